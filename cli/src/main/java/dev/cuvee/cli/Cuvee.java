@@ -1,0 +1,56 @@
+package dev.cuvee.cli;
+
+import dev.cuvee.cli.admin.AddTableCommand;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The {@code cuvee} command. Every subcommand class is loaded on every run, so each holds only its
+ * options and leaves the work, and any logger, to other classes.
+ */
+@Command(
+    name = "cuvee",
+    description = "Merges and rolls up the small segments of time-series tables.",
+    versionProvider = Cuvee.Version.class,
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      AddTableCommand.class,
+    })
+public final class Cuvee {
+  @Option(
+      names = {"-h", "--help", "-help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Cuvee() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  /** The whole command, ready to execute. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Cuvee())
+        .setSubcommandsCaseInsensitive(true)
+        .setPosixClusteredShortOptionsAllowed(false)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Failures::reportUsage)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> Failures.report(failure, command));
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"cuvee " + Cuvee.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Client commands that manage tables. */
+package dev.cuvee.cli.admin;

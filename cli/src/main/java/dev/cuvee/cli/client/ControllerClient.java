@@ -1,0 +1,133 @@
+package dev.cuvee.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.format.InvalidInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a controller's REST API. A call returns the JSON of a 2xx answer, or throws {@link
+ * ControllerException} with the controller's own message. Paths are sent as given: pass names
+ * through {@link #encode}.
+ */
+public final class ControllerClient {
+  private static final int CONNECT_TIMEOUT_MS = 10_000;
+  private static final int ANSWER_TIMEOUT_MS = 3_600_000;
+  private static final int CHUNK_BYTES = 1 << 16;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  /** A request body, streamed so that its size does not matter. */
+  @FunctionalInterface
+  public interface Body {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  private final String baseUrl;
+
+  /** Takes a URL, or just {@code host:port}. */
+  public ControllerClient(String url) {
+    baseUrl = (url.contains("://") ? url : "http://" + url).replaceAll("/+$", "");
+    if (!isHttpUrl(baseUrl)) {
+      throw new InvalidInputException(
+          "'" + url + "' is not a controller's URL; use one such as http://localhost:9000");
+    }
+  }
+
+  /** Makes a name safe as one part of a path or as a query value. */
+  public static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  public JsonNode get(String path) throws IOException {
+    return call("GET", path, null, null);
+  }
+
+  public JsonNode post(String path) throws IOException {
+    return send("POST", path, "application/json", out -> {});
+  }
+
+  public JsonNode post(String path, JsonNode body) throws IOException {
+    return send("POST", path, "application/json", out -> out.write(JSON.writeValueAsBytes(body)));
+  }
+
+  public JsonNode put(String path, JsonNode body) throws IOException {
+    return send("PUT", path, "application/json", out -> out.write(JSON.writeValueAsBytes(body)));
+  }
+
+  public JsonNode delete(String path) throws IOException {
+    return call("DELETE", path, null, null);
+  }
+
+  public JsonNode send(String method, String path, String contentType, Body body)
+      throws IOException {
+    return call(method, path, contentType, body);
+  }
+
+  // HttpURLConnection, because java.net.http takes longer to load than a whole command may take.
+  private JsonNode call(
+      String method, String path, @Nullable String contentType, @Nullable Body body)
+      throws IOException {
+    var connection = (HttpURLConnection) URI.create(baseUrl + path).toURL().openConnection();
+    connection.setRequestMethod(method);
+    connection.setConnectTimeout(CONNECT_TIMEOUT_MS);
+    connection.setReadTimeout(ANSWER_TIMEOUT_MS);
+    connection.setRequestProperty("Accept", "application/json");
+    try {
+      if (body != null) {
+        connection.setRequestProperty("Content-Type", contentType);
+        connection.setDoOutput(true);
+        connection.setChunkedStreamingMode(CHUNK_BYTES);
+        // Closed only on success: closing would pass off half a body as a whole one.
+        OutputStream out = connection.getOutputStream();
+        body.writeTo(out);
+        out.close();
+      }
+      return answer(connection);
+    } catch (SocketException | SocketTimeoutException | UnknownHostException e) {
+      String cause = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
+      throw new ControllerException("cannot reach the controller at " + baseUrl + ": " + cause, e);
+    }
+  }
+
+  private JsonNode answer(HttpURLConnection connection) throws IOException {
+    int status = connection.getResponseCode();
+    try (InputStream in =
+        status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+      JsonNode json = in == null ? JSON.missingNode() : JSON.readTree(in);
+      if (status / 100 != 2) {
+        throw new ControllerException(
+            status, json.path("error").asText(baseUrl + " answered HTTP " + status));
+      }
+      return json;
+    } catch (JsonProcessingException e) {
+      throw new ControllerException(
+          status, baseUrl + " answered HTTP " + status + " without JSON; is it a controller?");
+    }
+  }
+
+  private static boolean isHttpUrl(String url) {
+    try {
+      URI uri = new URI(url);
+      return uri.getScheme() != null
+          && uri.getScheme().matches("(?i)https?")
+          && uri.getRawAuthority() != null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The entry point of the {@code cuvee} command: its subcommands, and how failures are reported. */
+package dev.cuvee.cli;

@@ -30,6 +30,10 @@
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.curator</groupId>
+      <artifactId>curator-recipes</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -48,7 +52,6 @@
               <options>@generated=omit</options>
             </binaryMavenPlugin>
           </binaryMavenPlugins>
-          <failOnMissingSources>false</failOnMissingSources>
         </configuration>
         <executions>
           <execution>

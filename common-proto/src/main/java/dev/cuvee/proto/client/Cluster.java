@@ -1,0 +1,52 @@
+package dev.cuvee.proto.client;
+
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.ExponentialBackoffRetry;
+import org.apache.zookeeper.common.PathUtils;
+
+/** A cluster's place in ZooKeeper, and the znodes by which its processes find each other. */
+public record Cluster(String zkAddress, String name) {
+  public static final String DEFAULT_NAME = "cuvee";
+
+  private static final int SESSION_TIMEOUT_MS = 6_000;
+
+  public Cluster {
+    if (name.isBlank() || name.contains("/")) {
+      throw new IllegalArgumentException(
+          "The cluster name '%s' must be a word without '/'".formatted(name));
+    }
+    PathUtils.validatePath("/" + name);
+  }
+
+  /** Starts a client, which connects in the background and reconnects by itself. */
+  public CuratorFramework connect() {
+    CuratorFramework curator =
+        CuratorFrameworkFactory.builder()
+            .connectString(zkAddress)
+            .sessionTimeoutMs(SESSION_TIMEOUT_MS)
+            .connectionTimeoutMs(SESSION_TIMEOUT_MS)
+            .retryPolicy(new ExponentialBackoffRetry(50, 3))
+            .defaultData(new byte[0])
+            // The addresses that servers know each other by need not be reachable from here.
+            .ensembleTracker(false)
+            .build();
+    curator.start();
+    return curator;
+  }
+
+  /** The parent of all the cluster's znodes. */
+  public String rootPath() {
+    return "/" + name;
+  }
+
+  /** Holds the address of the controller that last became ready to lead. */
+  public String leaderPath() {
+    return rootPath() + "/leader";
+  }
+
+  /** Has one child for each running broker, which holds its address. */
+  public String brokersPath() {
+    return rootPath() + "/brokers";
+  }
+}

@@ -1,0 +1,2 @@
+/** What a task type implements on the minion, and what the minion gives it to work with. */
+package dev.cuvee.minion.task;

@@ -1,0 +1,219 @@
+package dev.cuvee.format.column;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.util.Arrays;
+
+/**
+ * One column of many rows. Every value is a {@code long}:
+ *
+ * <ul>
+ *   <li>INT, LONG and TIMESTAMP: the number; BOOLEAN: 0 or 1;
+ *   <li>FLOAT and DOUBLE: the bits of a double, never NaN or -0.0;
+ *   <li>STRING, JSON, BYTES and BIG_DECIMAL: an index into {@link #strings}. Rows may share one.
+ * </ul>
+ *
+ * <p>In a single-value column, value {@code i} belongs to row {@code i}, and is 0 where the row is
+ * null. In a multi-value column, add a row's values and then call {@link #endList}; an empty list
+ * is null, and a list holds no nulls. Not safe to change from several threads.
+ */
+public final class ColumnVector {
+  private final ByteStrings ownStrings = new ByteStrings();
+  private ByteStrings strings = ownStrings;
+  private Column column;
+  private long[] values = new long[0];
+  private boolean[] nulls = new boolean[0];
+  private int[] listStarts = new int[1];
+  private int valueCount;
+  private int listCount;
+  private int nullCount;
+
+  public ColumnVector(Column column) {
+    this.column = column;
+  }
+
+  public Column column() {
+    return column;
+  }
+
+  public int rowCount() {
+    return column.multiValue() ? listCount : valueCount;
+  }
+
+  public int valueCount() {
+    return valueCount;
+  }
+
+  public int nullCount() {
+    return nullCount;
+  }
+
+  /** The backing array, which may be longer than {@link #valueCount} and moves when it grows. */
+  public long[] values() {
+    return values;
+  }
+
+  public ByteStrings strings() {
+    return strings;
+  }
+
+  public boolean isNull(int row) {
+    if (column.multiValue()) {
+      return listStarts[row] == listStarts[row + 1];
+    }
+    return row < nulls.length && nulls[row];
+  }
+
+  /** The index of a row's first value, which is also the end of the row before. */
+  public int firstValue(int row) {
+    return column.multiValue() ? listStarts[row] : row;
+  }
+
+  public double getDouble(int index) {
+    return Double.longBitsToDouble(values[index]);
+  }
+
+  public byte[] getBytes(int index) {
+    return strings.get((int) values[index]);
+  }
+
+  public String getString(int index) {
+    return strings.text((int) values[index]);
+  }
+
+  public BigDecimal getDecimal(int index) {
+    return Decimals.decode(strings.data(), strings.start((int) values[index]), column.scale());
+  }
+
+  /** The size of what the vector holds, by which a writer decides that a row group is full. */
+  public long usedBytes() {
+    return 8L * valueCount + 4L * listCount + strings.byteCount();
+  }
+
+  /** Empties the vector and keeps its arrays. */
+  public ColumnVector clear() {
+    return reset(column);
+  }
+
+  /** Empties the vector and keeps its arrays, for use with another column. */
+  public ColumnVector reset(Column newColumn) {
+    if (nullCount > 0) {
+      Arrays.fill(nulls, 0, Math.min(nulls.length, valueCount), false);
+    }
+    column = newColumn;
+    valueCount = 0;
+    listCount = 0;
+    nullCount = 0;
+    ownStrings.clear();
+    strings = ownStrings;
+    return this;
+  }
+
+  /** Makes values index a table that others read too. No string may be added until a reset. */
+  public void shareStrings(ByteStrings table) {
+    strings = table;
+  }
+
+  /** Adds {@code count} values for the caller to fill in, and returns the index of the first. */
+  public int extend(int count) {
+    int first = valueCount;
+    if (first + (long) count > values.length) {
+      values = Arrays.copyOf(values, Capacity.grow(values.length, first + (long) count));
+    }
+    valueCount += count;
+    return first;
+  }
+
+  public void addLong(long value) {
+    int index = extend(1);
+    values[index] = value;
+  }
+
+  /** For a FLOAT column, pass a value that a float holds. */
+  public void addDouble(double value) {
+    addLong(Double.doubleToRawLongBits(value + 0.0));
+  }
+
+  public void addBytes(byte[] bytes, int offset, int length) {
+    addLong(strings.add(bytes, offset, length));
+  }
+
+  public void addBytes(byte[] bytes) {
+    addLong(strings.add(bytes));
+  }
+
+  public void addString(String text) {
+    addBytes(text.getBytes(UTF_8));
+  }
+
+  /** See {@link Decimals#encode} for the values that are refused. */
+  public void addDecimal(BigDecimal value) {
+    addBytes(Decimals.encode(value, column.scale()));
+  }
+
+  public void addNull() {
+    if (column.multiValue()) {
+      endList();
+    } else {
+      setNull(extend(1));
+    }
+  }
+
+  /** Makes a row of a single-value column null. */
+  public void setNull(int row) {
+    if (row >= nulls.length) {
+      nulls = Arrays.copyOf(nulls, values.length);
+    }
+    nullCount += nulls[row] ? 0 : 1;
+    nulls[row] = true;
+    values[row] = 0;
+  }
+
+  /** Ends a row of a multi-value column after the values added so far. */
+  public void endList() {
+    addList(valueCount - listStarts[listCount]);
+  }
+
+  /** Gives the next {@code length} values, which are added already or will be, to a new row. */
+  public void addList(int length) {
+    if (listCount + 1 == listStarts.length) {
+      listStarts = Arrays.copyOf(listStarts, Capacity.grow(listStarts.length, listCount + 2L));
+    }
+    listStarts[listCount + 1] = listStarts[listCount] + length;
+    listCount++;
+    nullCount += length == 0 ? 1 : 0;
+  }
+
+  /** Drops the rows from {@code rows} on, and the values of a list that has not ended. */
+  public void truncate(int rows) {
+    for (int row = rows; row < rowCount(); row++) {
+      if (isNull(row)) {
+        nullCount--;
+        if (!column.multiValue()) {
+          nulls[row] = false;
+        }
+      }
+    }
+    valueCount = firstValue(rows);
+    listCount = column.multiValue() ? rows : 0;
+  }
+
+  /** Adds rows {@code from} to {@code to} of a vector of the same type, copying their strings. */
+  public void addRows(ColumnVector source, int from, int to) {
+    boolean byteStrings = column.type().isByteString();
+    for (int row = from; row < to; row++) {
+      if (source.isNull(row)) {
+        addNull();
+        continue;
+      }
+      for (int index = source.firstValue(row); index < source.firstValue(row + 1); index++) {
+        long value = source.values[index];
+        addLong(byteStrings ? strings.add(source.strings, (int) value) : value);
+      }
+      if (column.multiValue()) {
+        endList();
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.cuvee.format.merge;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.DataType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** How a rollup folds a metric. Null values are passed over; a group of nulls stays null. */
+public enum Aggregation {
+  SUM("sum"),
+  MIN("min"),
+  MAX("max"),
+  /** The number of ingested rows, whatever they held in the column. */
+  COUNT("count"),
+  /** On a number, the mean of the ingested values. On BYTES, adds Pinot's sum and count pairs. */
+  AVG("avg"),
+  FIRST_WITH_TIME("firstWithTime"),
+  LAST_WITH_TIME("lastWithTime"),
+  THETA_SKETCH("distinctCountThetaSketch", "distinctCountRawThetaSketch"),
+  HLL("distinctCountHLL", "distinctCountRawHLL"),
+  KLL("percentileKLL", "percentileRawKLL");
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> names;
+
+  Aggregation(String... names) {
+    this.names = List.of(names);
+  }
+
+  /** Takes Pinot's name, in any case and with any underscores. */
+  public static Aggregation parse(String name) {
+    String wanted = name.strip().replace("_", "").toLowerCase(Locale.ROOT);
+    for (Aggregation aggregation : values()) {
+      if (aggregation.names.stream().anyMatch(wanted::equalsIgnoreCase)) {
+        return aggregation;
+      }
+    }
+    throw new InvalidInputException(
+        "'%s' is not an aggregation that Cuvée has; use one of %s"
+            .formatted(name, Arrays.stream(values()).map(Aggregation::pinotName).toList()));
+  }
+
+  public String pinotName() {
+    return names.get(0);
+  }
+
+  /** Whether it can fold a metric that the schema declares with this type. */
+  public boolean accepts(DataType type) {
+    return switch (this) {
+      case SUM, MIN, MAX, COUNT -> type.isNumeric();
+      case AVG -> type != DataType.BIG_DECIMAL;
+      case FIRST_WITH_TIME, LAST_WITH_TIME -> true;
+      case THETA_SKETCH, HLL, KLL -> type == DataType.BYTES;
+    };
+  }
+}

@@ -1,0 +1,39 @@
+package dev.cuvee.format.merge;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.schema.DataType;
+import java.util.List;
+
+/**
+ * A hidden column beside a metric, which lets a later rollup go on where an earlier one stopped. A
+ * segment has it for all of its rows or lacks it; without it, each row is one ingested row.
+ */
+public enum HelperColumn {
+  /** The ingested rows behind a count, or the ingested values behind an average. */
+  COUNT("$count", DataType.LONG),
+  /** The sum of the ingested values behind an average. */
+  SUM("$sum", DataType.DOUBLE),
+  /** When a first or last value was seen, in epoch milliseconds, before any rounding. */
+  TIME("$time", DataType.LONG);
+
+  private final String suffix;
+  private final DataType type;
+
+  HelperColumn(String suffix, DataType type) {
+    this.suffix = suffix;
+    this.type = type;
+  }
+
+  public static List<HelperColumn> neededBy(Aggregation aggregation, Column metric) {
+    return switch (aggregation) {
+      case COUNT -> List.of(COUNT);
+      case AVG -> metric.type() == DataType.BYTES ? List.of() : List.of(SUM, COUNT);
+      case FIRST_WITH_TIME, LAST_WITH_TIME -> List.of(TIME);
+      default -> List.of();
+    };
+  }
+
+  public Column beside(String metric) {
+    return Column.of(metric + suffix, type);
+  }
+}

@@ -1,0 +1,166 @@
+package dev.cuvee.format.merge;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.time.TimeGrain;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the engine needs to know to merge some segments. A spec that could fail on a minion
+ * cannot be built. {@link dev.cuvee.format.Json} reads and writes it.
+ *
+ * @param bucket no output segment crosses one of its borders; null for no such cut
+ * @param rounding what a rollup rounds the time down to; the other merge types never round
+ * @param metrics each metric's rule; a metric without one is summed
+ * @param erased the dimensions that become null
+ * @param sortedBy the columns that order the rows of a bucket and partition, nulls first
+ */
+public record MergeSpec(
+    Schema schema,
+    String timeColumn,
+    MergeType type,
+    @Nullable TimeGrain bucket,
+    @Nullable TimeGrain rounding,
+    Map<String, MetricRule> metrics,
+    List<String> erased,
+    List<String> sortedBy,
+    List<Partitioning> partitions,
+    long maxRowsPerSegment) {
+
+  public MergeSpec {
+    rounding = type == MergeType.ROLLUP ? rounding : null;
+    metrics = Map.copyOf(metrics);
+    erased = erased.stream().distinct().toList();
+    sortedBy = sortedBy.stream().distinct().toList();
+    partitions = List.copyOf(partitions);
+    if (maxRowsPerSegment < 1) {
+      throw invalid("maxNumRecordsPerSegment is %s; use a positive number", maxRowsPerSegment);
+    }
+    SegmentSchema stored = storedSchema(schema, timeColumn, metrics, partitions);
+    checkMetrics(schema, type, metrics);
+    for (String name : erased) {
+      if (field(schema, name, "eraseDimensionValues").role() != FieldRole.DIMENSION) {
+        throw invalid("eraseDimensionValues names '%s', which is not a dimension", name);
+      }
+    }
+    for (String name : sortedBy) {
+      checkKey(field(schema, name, "sortedColumn"), "sortedColumn", type);
+    }
+    for (Partitioning partitioning : partitions) {
+      String setting = "segmentPartitionConfig";
+      checkKey(field(schema, partitioning.column(), setting), setting, type);
+    }
+    if (rounding != null) {
+      checkRounding(rounding, Objects.requireNonNull(stored.time()), stored.column(timeColumn));
+    }
+  }
+
+  /** How a table stores its fields. A metric that is averaged is DOUBLE from ingestion on. */
+  public static SegmentSchema storedSchema(
+      Schema schema,
+      @Nullable String timeColumn,
+      Map<String, MetricRule> metrics,
+      List<Partitioning> partitions) {
+    SegmentSchema plain = SegmentSchema.of(schema, timeColumn, partitions);
+    List<Column> columns =
+        plain.columns().stream()
+            .map(
+                column ->
+                    column.type() == DataType.LONG
+                            && ruleOf(metrics, column.name()).aggregation() == Aggregation.AVG
+                        ? Column.of(column.name(), DataType.DOUBLE)
+                        : column)
+            .toList();
+    return new SegmentSchema(columns, plain.metrics(), plain.time(), partitions);
+  }
+
+  /** The table's columns, without {@link HelperColumn helpers}. */
+  public SegmentSchema storedSchema() {
+    return storedSchema(schema, timeColumn, metrics, partitions);
+  }
+
+  public MetricRule rule(String metric) {
+    return ruleOf(metrics, metric);
+  }
+
+  private static MetricRule ruleOf(Map<String, MetricRule> metrics, String metric) {
+    return metrics.getOrDefault(metric, MetricRule.SUM);
+  }
+
+  private static void checkMetrics(Schema schema, MergeType type, Map<String, MetricRule> metrics) {
+    for (String name : metrics.keySet()) {
+      if (field(schema, name, name + ".aggregationType").role() != FieldRole.METRIC) {
+        throw invalid("%s.aggregationType is set, but '%s' is not a metric", name, name);
+      }
+    }
+    for (FieldSpec field : schema.fields()) {
+      Aggregation aggregation = ruleOf(metrics, field.name()).aggregation();
+      boolean matters = type == MergeType.ROLLUP || metrics.containsKey(field.name());
+      if (field.role() == FieldRole.METRIC && matters && !aggregation.accepts(field.dataType())) {
+        throw invalid(
+            "%s.aggregationType is %s, which cannot roll up a %s metric",
+            field.name(), aggregation.pinotName(), field.dataType());
+      }
+    }
+  }
+
+  private static void checkKey(FieldSpec field, String setting, MergeType type) {
+    if (!field.singleValue()) {
+      throw invalid("%s names '%s', which is multi-value", setting, field.name());
+    }
+    if (type == MergeType.ROLLUP && field.role() == FieldRole.METRIC) {
+      throw invalid("%s names the metric '%s', which a rollup changes", setting, field.name());
+    }
+  }
+
+  /** A border that the column cannot hold would move its rows further back at every rollup. */
+  private static void checkRounding(TimeGrain rounding, TimeColumn time, Column column) {
+    ColumnVector probe = new ColumnVector(column);
+    long start = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
+    long stride = Duration.ofDays(17).plusSeconds(18_437).plusMillis(123).toMillis();
+    for (int sample = 0; sample < 48; sample++) {
+      long border = rounding.floor(asStored(start + sample * stride, time, probe));
+      if (asStored(border, time, probe) != border) {
+        throw invalid(
+            "roundBucketTimePeriod %s gives times such as %s, which '%s' cannot hold as %s",
+            rounding, Instant.ofEpochMilli(border), time.name(), time.format());
+      }
+    }
+  }
+
+  private static long asStored(long millis, TimeColumn time, ColumnVector probe) {
+    try {
+      time.add(millis, probe.clear());
+      return time.millis(probe)[0];
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw invalid(
+          "The %s column '%s' cannot hold times as %s",
+          probe.column().type(), time.name(), time.format());
+    }
+  }
+
+  private static FieldSpec field(Schema schema, String name, String setting) {
+    return schema
+        .field(name)
+        .orElseThrow(() -> invalid("%s names '%s', which is not in the schema", setting, name));
+  }
+
+  @FormatMethod
+  private static InvalidInputException invalid(String format, Object... arguments) {
+    return new InvalidInputException(format.formatted(arguments));
+  }
+}

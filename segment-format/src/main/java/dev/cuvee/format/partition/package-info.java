@@ -1,0 +1,2 @@
+/** Pinot's partition functions, bit for bit. */
+package dev.cuvee.format.partition;

@@ -1,0 +1,90 @@
+package dev.cuvee.format.schema;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.time.TimeFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One field of a schema.
+ *
+ * @param defaultNullValue the text of the value that fills a missing one, if declared
+ * @param scale the digits that a BIG_DECIMAL keeps after the point
+ * @param format how a date-time field writes a time; null for the other roles
+ * @param granularity a date-time field's declared granularity, which only describes it
+ */
+public record FieldSpec(
+    String name,
+    FieldRole role,
+    DataType dataType,
+    boolean singleValue,
+    @Nullable String defaultNullValue,
+    boolean notNull,
+    @Nullable LengthLimit lengthLimit,
+    int scale,
+    @Nullable TimeFormat format,
+    @Nullable String granularity) {
+
+  /** The digits of a BIG_DECIMAL in all: the most that Parquet's common readers keep exact. */
+  public static final int DECIMAL_PRECISION = 38;
+
+  public static final int DEFAULT_SCALE = 18;
+
+  public FieldSpec {
+    if (name.isBlank() || !name.equals(name.strip())) {
+      throw invalid(name, "a name cannot be empty, or start or end with a space");
+    }
+    if (name.contains("$") || name.chars().anyMatch(Character::isISOControl)) {
+      throw invalid(name, "a name cannot hold a control character or '$', which is reserved");
+    }
+    if (role == FieldRole.METRIC && !dataType.isNumeric() && dataType != DataType.BYTES) {
+      throw invalid(name, "a metric is a number or BYTES, not " + dataType);
+    }
+    if (!singleValue && (role != FieldRole.DIMENSION || dataType == DataType.JSON)) {
+      throw invalid(name, "singleValueField can be false only for a dimension that is not JSON");
+    }
+    if (scale < 0 || scale > DECIMAL_PRECISION) {
+      throw invalid(name, "scale is " + scale + "; use 0 to " + DECIMAL_PRECISION);
+    }
+    if (lengthLimit != null && lengthLimit.maxLength() < 1) {
+      throw invalid(name, "maxLength is " + lengthLimit.maxLength() + "; use a positive number");
+    }
+    if (role != FieldRole.DATE_TIME) {
+      format = null;
+    } else if (dataType == DataType.TIMESTAMP) {
+      format = TimeFormat.TIMESTAMP;
+    } else if (format == null) {
+      throw invalid(name, "a date-time field needs a format, such as 1:MILLISECONDS:EPOCH");
+    } else if (!canHoldTime(dataType)) {
+      throw invalid(name, "a date-time field cannot be " + dataType);
+    }
+  }
+
+  public static FieldSpec dimension(String name, DataType type) {
+    return plain(name, FieldRole.DIMENSION, type, true, null);
+  }
+
+  public static FieldSpec multiValue(String name, DataType type) {
+    return plain(name, FieldRole.DIMENSION, type, false, null);
+  }
+
+  public static FieldSpec metric(String name, DataType type) {
+    return plain(name, FieldRole.METRIC, type, true, null);
+  }
+
+  public static FieldSpec dateTime(String name, DataType type, TimeFormat format) {
+    return plain(name, FieldRole.DATE_TIME, type, true, format);
+  }
+
+  private static FieldSpec plain(
+      String name, FieldRole role, DataType type, boolean single, @Nullable TimeFormat format) {
+    return new FieldSpec(name, role, type, single, null, false, null, DEFAULT_SCALE, format, null);
+  }
+
+  private static boolean canHoldTime(DataType type) {
+    return type == DataType.STRING || (type.isNumeric() && type != DataType.BIG_DECIMAL);
+  }
+
+  private static InvalidInputException invalid(String name, String problem) {
+    return new InvalidInputException("Field '" + name + "': " + problem);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.cuvee.format.segment;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a segment stores, and what its footer says about it.
+ *
+ * @param metrics the columns that the ledger covers
+ */
+public record SegmentSchema(
+    List<Column> columns,
+    List<String> metrics,
+    @Nullable TimeColumn time,
+    List<Partitioning> partitions) {
+
+  public SegmentSchema {
+    columns = List.copyOf(columns);
+    metrics = List.copyOf(metrics);
+    partitions = List.copyOf(partitions);
+  }
+
+  /** The schema's fields as they are stored when no aggregation changes a type. */
+  public static SegmentSchema of(
+      Schema schema, @Nullable String timeColumn, List<Partitioning> partitions) {
+    return new SegmentSchema(
+        schema.fields().stream().map(Column::of).toList(),
+        schema.fields().stream()
+            .filter(field -> field.role() == FieldRole.METRIC)
+            .map(FieldSpec::name)
+            .toList(),
+        timeColumn == null ? null : timeColumn(schema, timeColumn),
+        partitions);
+  }
+
+  private static TimeColumn timeColumn(Schema schema, String name) {
+    return schema
+        .field(name)
+        .map(FieldSpec::format)
+        .map(format -> new TimeColumn(name, format))
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "The time column '%s' is not a date-time field of schema '%s'"
+                        .formatted(name, schema.name())));
+  }
+
+  public Column column(String name) {
+    return columns.stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new InvalidInputException("There is no column '" + name + "'"));
+  }
+}

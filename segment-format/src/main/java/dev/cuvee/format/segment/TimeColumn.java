@@ -1,0 +1,56 @@
+package dev.cuvee.format.segment;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.time.TimeFormat;
+
+/** A table's time column, which gives each row its bucket and each segment its range. */
+public record TimeColumn(String name, TimeFormat format) {
+  /** Each row's time in epoch milliseconds. The array may be the vector's own, and longer. */
+  public long[] millis(ColumnVector times) {
+    if (times.nullCount() > 0) {
+      throw new IllegalArgumentException("The time column '" + name + "' has a null");
+    }
+    long[] values = times.values();
+    if (format.isEpochMillis() && !isText(times) && !times.column().type().isFloating()) {
+      return values;
+    }
+    long[] millis = new long[times.rowCount()];
+    // Parsing is slow and times repeat, so each string, or recent number, is parsed once.
+    int slots = isText(times) ? times.strings().size() : 1024;
+    int[] parsedAt = new int[slots];
+    for (int row = 0; row < millis.length; row++) {
+      int slot = isText(times) ? (int) values[row] : Long.hashCode(values[row]) & (slots - 1);
+      int earlier = parsedAt[slot];
+      if (earlier < row && values[earlier] == values[row]) {
+        millis[row] = millis[earlier];
+      } else {
+        millis[row] = toMillis(times, row);
+        parsedAt[slot] = row;
+      }
+    }
+    return millis;
+  }
+
+  private long toMillis(ColumnVector times, int row) {
+    if (isText(times)) {
+      return format.toMillis(times.getString(row));
+    }
+    boolean floating = times.column().type().isFloating();
+    return format.toMillis(floating ? (long) times.getDouble(row) : times.values()[row]);
+  }
+
+  /** Adds a time to the vector, written in the column's own format. */
+  public void add(long millis, ColumnVector times) {
+    switch (times.column().type()) {
+      case STRING -> times.addString(format.toText(millis));
+      case FLOAT -> times.addDouble((float) format.toNumber(millis));
+      case DOUBLE -> times.addDouble((double) format.toNumber(millis));
+      case INT -> times.addLong(Math.toIntExact(format.toNumber(millis)));
+      default -> times.addLong(format.toNumber(millis));
+    }
+  }
+
+  private static boolean isText(ColumnVector times) {
+    return times.column().type().isByteString();
+  }
+}

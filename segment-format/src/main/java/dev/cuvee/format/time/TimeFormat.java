@@ -1,0 +1,181 @@
+package dev.cuvee.format.time;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.math.LongMath;
+import dev.cuvee.format.InvalidInputException;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.TimeZone;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.joda.time.DateTimeZone;
+import org.joda.time.format.DateTimeFormat;
+import org.joda.time.format.DateTimeFormatter;
+import org.joda.time.format.DateTimeFormatterBuilder;
+import org.joda.time.format.ISODateTimeFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a date-time field writes a time: as a count of units since the epoch, or by a Joda pattern.
+ * It takes Pinot's colon and pipe forms. Conversions throw {@link IllegalArgumentException} or
+ * {@link ArithmeticException} for a value that is not a time in this format.
+ */
+public final class TimeFormat {
+  private static final Pattern ZONE_SUFFIX = Pattern.compile("(.*?)\\s*tz\\((.*)\\)\\s*");
+  private static final long NANOS_PER_MILLI = 1_000_000;
+
+  public static final TimeFormat TIMESTAMP = parse("TIMESTAMP");
+
+  private final String text;
+  private final long millisPerTick;
+  private final long ticksPerMilli;
+  private final @Nullable DateTimeFormatter pattern;
+
+  private TimeFormat(String text, long nanosPerTick, @Nullable DateTimeFormatter pattern) {
+    // A tick lasts millisPerTick / ticksPerMilli ms; in lowest terms, so that products stay small.
+    long common = LongMath.gcd(nanosPerTick, NANOS_PER_MILLI);
+    this.text = text;
+    this.millisPerTick = nanosPerTick / common;
+    this.ticksPerMilli = NANOS_PER_MILLI / common;
+    this.pattern = pattern;
+  }
+
+  @JsonCreator
+  public static TimeFormat parse(String text) {
+    try {
+      return !text.isEmpty() && Character.isDigit(text.charAt(0))
+          ? colonForm(text)
+          : pipeForm(text);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new InvalidInputException(
+          ("'%s' is not a time format (%s); use one such as 1:MILLISECONDS:EPOCH, EPOCH|DAYS or"
+                  + " SIMPLE_DATE_FORMAT|yyyy-MM-dd")
+              .formatted(text, e.getMessage()),
+          e);
+    }
+  }
+
+  private static TimeFormat colonForm(String text) {
+    String[] parts = text.split(":", 4);
+    String pattern = part(parts, 3, "");
+    Matcher zoned = ZONE_SUFFIX.matcher(pattern);
+    return switch (part(parts, 2, "")) {
+      case "EPOCH" -> epoch(text, parts[1], parts[0]);
+      case "TIMESTAMP" -> epoch(text, "MILLISECONDS", "1");
+      case "SIMPLE_DATE_FORMAT" ->
+          zoned.matches()
+              ? patterned(text, zoned.group(1), zoned.group(2))
+              : patterned(text, pattern, "UTC");
+      default -> throw unknownKind();
+    };
+  }
+
+  private static TimeFormat pipeForm(String text) {
+    String[] parts = text.split("\\|", 3);
+    return switch (parts[0]) {
+      case "EPOCH" -> epoch(text, part(parts, 1, "MILLISECONDS"), part(parts, 2, "1"));
+      case "TIMESTAMP" -> epoch(text, "MILLISECONDS", "1");
+      case "SIMPLE_DATE_FORMAT" -> patterned(text, part(parts, 1, ""), part(parts, 2, "UTC"));
+      default -> throw unknownKind();
+    };
+  }
+
+  private static String part(String[] parts, int index, String absent) {
+    return index < parts.length ? parts[index] : absent;
+  }
+
+  private static IllegalArgumentException unknownKind() {
+    return new IllegalArgumentException("it needs EPOCH, TIMESTAMP or SIMPLE_DATE_FORMAT");
+  }
+
+  private static TimeFormat epoch(String text, String unit, String sizeText) {
+    if (!unit.matches("(NANO|MICRO|MILLI)?SECONDS|MINUTES|HOURS|DAYS")) {
+      throw new IllegalArgumentException("the unit must be from NANOSECONDS to DAYS");
+    }
+    if (!sizeText.matches("0*[1-9]\\d{0,8}")) {
+      throw new IllegalArgumentException("the size must be a positive number");
+    }
+    long nanos = Math.multiplyExact(TimeUnit.valueOf(unit).toNanos(1), Long.parseLong(sizeText));
+    return new TimeFormat(text, nanos, null);
+  }
+
+  private static TimeFormat patterned(String text, String pattern, String zoneName) {
+    DateTimeFormatter formatter =
+        pattern.isBlank()
+            ? new DateTimeFormatterBuilder()
+                .append(
+                    ISODateTimeFormat.dateTime().getPrinter(),
+                    ISODateTimeFormat.dateOptionalTimeParser().getParser())
+                .toFormatter()
+            : DateTimeFormat.forPattern(pattern.strip());
+    ZoneId zone = Zones.parse(zoneName).normalized();
+    DateTimeZone jodaZone =
+        zone instanceof ZoneOffset offset
+            ? DateTimeZone.forOffsetMillis(offset.getTotalSeconds() * 1000)
+            : DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone));
+    return new TimeFormat(
+        text, NANOS_PER_MILLI, formatter.withLocale(Locale.ENGLISH).withZone(jodaZone));
+  }
+
+  /** Whether times are written by a pattern rather than counted from the epoch. */
+  public boolean hasPattern() {
+    return pattern != null;
+  }
+
+  /** Whether a stored number is already epoch milliseconds. */
+  public boolean isEpochMillis() {
+    return pattern == null && millisPerTick == 1 && ticksPerMilli == 1;
+  }
+
+  public long toMillis(long stored) {
+    return pattern != null
+        ? pattern.parseMillis(Long.toString(stored))
+        : Math.floorDiv(Math.multiplyExact(stored, millisPerTick), ticksPerMilli);
+  }
+
+  /** A fraction of an epoch count is cut off. */
+  public long toMillis(String stored) {
+    if (pattern != null) {
+      return pattern.parseMillis(stored);
+    }
+    BigDecimal count = new BigDecimal(stored);
+    int wholeDigits = count.precision() - count.scale();
+    if (wholeDigits > 19) {
+      throw new ArithmeticException("long overflow");
+    }
+    return toMillis(wholeDigits <= 0 ? 0 : count.toBigInteger().longValueExact());
+  }
+
+  /** The time as a number field stores it. What the format cannot show is dropped. */
+  public long toNumber(long millis) {
+    return pattern != null
+        ? Long.parseLong(pattern.print(millis))
+        : Math.floorDiv(Math.multiplyExact(millis, ticksPerMilli), millisPerTick);
+  }
+
+  /** The time as a STRING field stores it. What the format cannot show is dropped. */
+  public String toText(long millis) {
+    return pattern != null ? pattern.print(millis) : Long.toString(toNumber(millis));
+  }
+
+  /** The format as it was written. */
+  @JsonValue
+  @Override
+  public String toString() {
+    return text;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TimeFormat format && text.equals(format.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+}

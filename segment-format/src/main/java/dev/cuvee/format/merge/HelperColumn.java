@@ -9,7 +9,9 @@ import java.util.List;
  * segment has it for all of its rows or lacks it; without it, each row is one ingested row.
  */
 public enum HelperColumn {
-  /** The ingested rows behind a count, or the ingested values behind an average. */
+  /** The number of ingested rows behind a count. */
+  ROWS("$rows", DataType.LONG),
+  /** The number of ingested values behind an average. */
   COUNT("$count", DataType.LONG),
   /** The sum of the ingested values behind an average. */
   SUM("$sum", DataType.DOUBLE),
@@ -26,7 +28,7 @@ public enum HelperColumn {
 
   public static List<HelperColumn> neededBy(Aggregation aggregation, Column metric) {
     return switch (aggregation) {
-      case COUNT -> List.of(COUNT);
+      case COUNT -> List.of(ROWS);
       case AVG -> metric.type() == DataType.BYTES ? List.of() : List.of(SUM, COUNT);
       case FIRST_WITH_TIME, LAST_WITH_TIME -> List.of(TIME);
       default -> List.of();

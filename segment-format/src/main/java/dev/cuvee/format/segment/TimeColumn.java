@@ -45,7 +45,10 @@ public record TimeColumn(String name, TimeFormat format) {
       case STRING -> times.addString(format.toText(millis));
       case FLOAT -> times.addDouble((float) format.toNumber(millis));
       case DOUBLE -> times.addDouble((double) format.toNumber(millis));
-      case INT -> times.addLong(Math.toIntExact(format.toNumber(millis)));
+      case INT -> {
+        int number = Math.toIntExact(format.toNumber(millis));
+        times.addLong(number);
+      }
       default -> times.addLong(format.toNumber(millis));
     }
   }

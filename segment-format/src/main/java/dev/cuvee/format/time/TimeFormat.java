@@ -34,14 +34,17 @@ public final class TimeFormat {
   private final long millisPerTick;
   private final long ticksPerMilli;
   private final @Nullable DateTimeFormatter pattern;
+  private final ZoneId zone;
 
-  private TimeFormat(String text, long nanosPerTick, @Nullable DateTimeFormatter pattern) {
+  private TimeFormat(
+      String text, long nanosPerTick, @Nullable DateTimeFormatter pattern, ZoneId zone) {
     // A tick lasts millisPerTick / ticksPerMilli ms; in lowest terms, so that products stay small.
     long common = LongMath.gcd(nanosPerTick, NANOS_PER_MILLI);
     this.text = text;
     this.millisPerTick = nanosPerTick / common;
     this.ticksPerMilli = NANOS_PER_MILLI / common;
     this.pattern = pattern;
+    this.zone = zone;
   }
 
   @JsonCreator
@@ -100,7 +103,7 @@ public final class TimeFormat {
       throw new IllegalArgumentException("the size must be a positive number");
     }
     long nanos = Math.multiplyExact(TimeUnit.valueOf(unit).toNanos(1), Long.parseLong(sizeText));
-    return new TimeFormat(text, nanos, null);
+    return new TimeFormat(text, nanos, null, ZoneOffset.UTC);
   }
 
   private static TimeFormat patterned(String text, String pattern, String zoneName) {
@@ -118,12 +121,17 @@ public final class TimeFormat {
             ? DateTimeZone.forOffsetMillis(offset.getTotalSeconds() * 1000)
             : DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone));
     return new TimeFormat(
-        text, NANOS_PER_MILLI, formatter.withLocale(Locale.ENGLISH).withZone(jodaZone));
+        text, NANOS_PER_MILLI, formatter.withLocale(Locale.ENGLISH).withZone(jodaZone), zone);
   }
 
   /** Whether times are written by a pattern rather than counted from the epoch. */
   public boolean hasPattern() {
     return pattern != null;
+  }
+
+  /** The zone of a time that names none: the pattern's, else UTC. */
+  public ZoneId zone() {
+    return zone;
   }
 
   /** Whether a stored number is already epoch milliseconds. */

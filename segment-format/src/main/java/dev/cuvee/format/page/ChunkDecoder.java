@@ -1,0 +1,160 @@
+package dev.cuvee.format.page;
+
+import dev.cuvee.format.column.ByteStrings;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import java.io.IOException;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+
+/** Turns the pages of one column chunk back into values, after those that a vector has. */
+public final class ChunkDecoder {
+  /** Supplies a chunk's stored bytes, having checked them. */
+  public interface Source {
+    void read(byte[] target) throws IOException;
+  }
+
+  /** How much of a chunk to decode. */
+  public enum Part {
+    ALL,
+    /** Only the dictionary, whose entries become the vector's rows. */
+    DICTIONARY,
+    /** Each value's place in the dictionary, which is not read. */
+    CODES
+  }
+
+  private final ChunkInfo info;
+  private final DataType type;
+  private final ColumnVector vector;
+  private final Workspace work;
+
+  private ChunkDecoder(ChunkInfo info, ColumnVector vector, Workspace work) {
+    this.info = info;
+    this.type = info.column().type();
+    this.vector = vector;
+    this.work = work;
+  }
+
+  /** The vector's column must be one that {@code canRead} the chunk's. */
+  public static void decode(ChunkInfo info, Source source, Part part, ColumnVector vector)
+      throws IOException {
+    try (Workspace work = Workspace.borrow()) {
+      work.stored.truncate(0);
+      work.stored.extend(info.storedBytes());
+      source.read(work.stored.bytes());
+      PageCursor pages = new PageCursor(work.stored.bytes(), 0, work.stored.size());
+      new ChunkDecoder(info, vector, work).decode(pages, part);
+    }
+  }
+
+  private void decode(PageCursor pages, Part part) throws IOException {
+    long[] dictionary = work.codes.of(info.dictionarySize());
+    boolean lookUp = info.hasDictionary() && part != Part.CODES;
+    if (lookUp) {
+      PageCursor page = open(pages, Util.readPageHeader(pages));
+      PlainValues.decode(type, page, dictionary, 0, info.dictionarySize(), vector.strings());
+    } else {
+      pages.take(info.dictionaryBytes());
+    }
+    if (part == Part.DICTIONARY) {
+      int first = vector.extend(info.dictionarySize());
+      System.arraycopy(dictionary, 0, vector.values(), first, info.dictionarySize());
+      return;
+    }
+    int firstValue = vector.valueCount();
+    while (pages.available() > 0) {
+      PageHeader header = Util.readPageHeader(pages);
+      PageCursor page = open(pages, header);
+      int levels = header.getData_page_header().getNum_values();
+      int count =
+          info.column().multiValue() ? readListLevels(page, levels) : readNullLevels(page, levels);
+      int slots = info.column().multiValue() ? count : levels;
+      int first = vector.extend(slots);
+      readValues(page, first, first + count, vector.strings());
+      if (lookUp) {
+        lookUp(dictionary, first, first + count);
+      }
+      if (count < slots) {
+        spreadAroundNulls(first, count, slots);
+      }
+    }
+    if (vector.column().type().isFloating() && !type.isFloating()) {
+      long[] values = vector.values();
+      for (int i = firstValue; i < vector.valueCount(); i++) {
+        values[i] = Double.doubleToRawLongBits((double) values[i]);
+      }
+    }
+  }
+
+  private PageCursor open(PageCursor pages, PageHeader header) {
+    return work.decompress(
+        pages, header.getCompressed_page_size(), header.getUncompressed_page_size());
+  }
+
+  private void readValues(PageCursor page, int from, int to, ByteStrings strings) {
+    if (info.hasDictionary()) {
+      RunLengths.decode(page, page.read(), vector.values(), from, to);
+    } else {
+      DirectValues.decode(type, page, vector.values(), from, to, strings);
+    }
+  }
+
+  private void lookUp(long[] dictionary, int from, int to) {
+    long[] values = vector.values();
+    for (int i = from; i < to; i++) {
+      values[i] = dictionary[(int) values[i]];
+    }
+  }
+
+  /** Returns the count of values, and leaves the levels in the workspace if there are nulls. */
+  private int readNullLevels(PageCursor page, int rows) {
+    PageCursor encoded = levelsOf(page);
+    if (info.nulls() == 0) {
+      return rows;
+    }
+    long[] levels = work.levels.of(rows);
+    RunLengths.decode(encoded, 1, levels, 0, rows);
+    long count = 0;
+    for (int i = 0; i < rows; i++) {
+      count += levels[i];
+    }
+    return (int) count;
+  }
+
+  private void spreadAroundNulls(int first, int count, int rows) {
+    long[] levels = work.levels.of(rows);
+    long[] values = vector.values();
+    // Backwards, so that no value is overwritten before it has moved.
+    for (int row = rows - 1, value = first + count; row >= 0; row--) {
+      if (levels[row] == 0) {
+        vector.setNull(first + row);
+      } else {
+        values[first + row] = values[--value];
+      }
+    }
+  }
+
+  /** Adds the page's rows to the vector, and returns the count of their values. */
+  private int readListLevels(PageCursor page, int levels) {
+    long[] repetitions = work.repetitions.of(levels);
+    long[] definitions = work.levels.of(levels);
+    RunLengths.decode(levelsOf(page), 1, repetitions, 0, levels);
+    RunLengths.decode(levelsOf(page), 2, definitions, 0, levels);
+    int count = 0;
+    for (int start = 0, end = 1; start < levels; start = end++) {
+      while (end < levels && repetitions[end] == 1) {
+        end++;
+      }
+      int length = definitions[start] == 0 ? 0 : end - start;
+      vector.addList(length);
+      count += length;
+    }
+    return count;
+  }
+
+  private static PageCursor levelsOf(PageCursor page) {
+    int length = (int) page.readFixed(Integer.BYTES);
+    int start = page.take(length);
+    return new PageCursor(page.bytes(), start, start + length);
+  }
+}

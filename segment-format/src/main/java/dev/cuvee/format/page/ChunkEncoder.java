@@ -1,0 +1,208 @@
+package dev.cuvee.format.page;
+
+import dev.cuvee.format.column.ByteStrings;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.Words;
+import dev.cuvee.format.schema.DataType;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a vector into the pages of one column chunk: all by a dictionary, or none. */
+public final class ChunkEncoder {
+  public static final int ZSTD_LEVEL = Workspace.ZSTD_LEVEL;
+  public static final int PAGE_ROWS = 1 << 16;
+  private static final int PAGE_BYTES = 1 << 20;
+
+  private final ColumnVector vector;
+  private final DataType type;
+  private final Workspace work;
+
+  /** The vector's values without the nulls. */
+  private final long[] values;
+
+  private final int valueCount;
+  private long pageBytes;
+
+  private ChunkEncoder(ColumnVector vector, Workspace work) {
+    this.vector = vector;
+    this.type = vector.column().type();
+    this.work = work;
+    boolean gaps = vector.nullCount() > 0 && !vector.column().multiValue();
+    this.valueCount = vector.valueCount() - (gaps ? vector.nullCount() : 0);
+    this.values = gaps ? withoutNulls(vector, work.present.of(valueCount + 1)) : vector.values();
+  }
+
+  /** Without {@code allowDictionary}, the pages can be spliced to others. */
+  public static Pages encode(ColumnVector vector, boolean allowDictionary) throws IOException {
+    try (Workspace work = Workspace.borrow()) {
+      return new ChunkEncoder(vector, work).encode(allowDictionary);
+    }
+  }
+
+  private static long[] withoutNulls(ColumnVector vector, long[] present) {
+    long[] all = vector.values();
+    for (int row = 0, rows = vector.rowCount(), count = 0; row < rows; row++) {
+      present[count] = all[row];
+      count += vector.isNull(row) ? 0 : 1;
+    }
+    return present;
+  }
+
+  private Pages encode(boolean allowDictionary) throws IOException {
+    work.stored.truncate(0);
+    long[] codes = work.codes.of(valueCount);
+    ChunkDictionary dictionary =
+        allowDictionary
+            ? ChunkDictionary.build(type, values, valueCount, vector.strings(), codes)
+            : null;
+    if (dictionary != null) {
+      writeDictionaryPage(dictionary);
+    }
+    int dictionaryBytes = work.stored.size();
+    for (int row = 0, value = 0; row < vector.rowCount(); ) {
+      int endRow = endOfPage(row, dictionary == null && type.isByteString());
+      value = writeDataPage(row, endRow, value, dictionary, codes);
+      row = endRow;
+    }
+    ChunkInfo info =
+        new ChunkInfo(
+            vector.column(),
+            (long) valueCount + vector.nullCount(),
+            vector.nullCount(),
+            work.stored.size(),
+            pageBytes,
+            stringBytes(),
+            dictionaryBytes,
+            dictionary == null ? 0 : dictionary.size,
+            dictionary == null
+                ? Bounds.of(type, values, valueCount, vector.strings())
+                : Bounds.of(type, dictionary.entries, dictionary.size, dictionary.strings));
+    return new Pages(info, List.of(Arrays.copyOf(work.stored.bytes(), work.stored.size())));
+  }
+
+  private long stringBytes() {
+    ByteStrings strings = vector.strings();
+    long total = 0;
+    for (int i = 0, count = type.isByteString() ? valueCount : 0; i < count; i++) {
+      total += strings.length((int) values[i]);
+    }
+    return total;
+  }
+
+  private int endOfPage(int firstRow, boolean holdsStrings) {
+    int limit = Math.min(vector.rowCount(), firstRow + PAGE_ROWS);
+    if (!holdsStrings && !vector.column().multiValue()) {
+      return limit;
+    }
+    long bytes = 0;
+    int row = firstRow;
+    for (; row < limit && bytes < PAGE_BYTES; row++) {
+      int end = vector.isNull(row) ? 0 : vector.firstValue(row + 1);
+      for (int i = vector.firstValue(row); i < end; i++) {
+        bytes += holdsStrings ? vector.strings().length((int) vector.values()[i]) : Long.BYTES;
+      }
+    }
+    return row;
+  }
+
+  private void writeDictionaryPage(ChunkDictionary dictionary) throws IOException {
+    work.page.truncate(0);
+    PlainValues.encode(type, dictionary.entries, 0, dictionary.size, dictionary.strings, work.page);
+    store(
+        new PageHeader()
+            .setType(PageType.DICTIONARY_PAGE)
+            .setDictionary_page_header(new DictionaryPageHeader(dictionary.size, Encoding.PLAIN)));
+  }
+
+  /** Returns the index of the next page's first value. */
+  private int writeDataPage(
+      int firstRow, int endRow, int firstValue, @Nullable ChunkDictionary dictionary, long[] codes)
+      throws IOException {
+    work.page.truncate(0);
+    int nulls = 0;
+    for (int row = vector.nullCount() > 0 ? firstRow : endRow; row < endRow; row++) {
+      nulls += vector.isNull(row) ? 1 : 0;
+    }
+    int count = vector.firstValue(endRow) - vector.firstValue(firstRow);
+    if (vector.column().multiValue()) {
+      writeListLevels(firstRow, endRow, count + nulls);
+    } else {
+      writeNullLevels(firstRow, endRow, nulls);
+      count -= nulls;
+    }
+    int endValue = firstValue + count;
+    if (dictionary == null) {
+      DirectValues.encode(type, values, firstValue, endValue, vector.strings(), work);
+    } else {
+      int width = Math.max(1, BitPacking.widthOf(dictionary.size - 1L));
+      work.page.write(width);
+      RunLengths.encode(codes, firstValue, endValue, width, work.page);
+    }
+    Encoding encoding =
+        dictionary == null ? DirectValues.encodingOf(type) : Encoding.RLE_DICTIONARY;
+    store(
+        new PageHeader()
+            .setType(PageType.DATA_PAGE)
+            .setData_page_header(
+                new DataPageHeader(count + nulls, encoding, Encoding.RLE, Encoding.RLE)));
+    return endValue;
+  }
+
+  private void writeNullLevels(int firstRow, int endRow, int nulls) {
+    int rows = endRow - firstRow;
+    if (nulls == 0) {
+      withLength(() -> RunLengths.writeRun(1, rows, 1, work.page));
+      return;
+    }
+    long[] levels = work.levels.of(rows);
+    for (int i = 0; i < rows; i++) {
+      levels[i] = vector.isNull(firstRow + i) ? 0 : 1;
+    }
+    withLength(() -> RunLengths.encode(levels, 0, rows, 1, work.page));
+  }
+
+  /** A null row is defined to level 0 and a value to level 2; 1, an empty list, is not used. */
+  private void writeListLevels(int firstRow, int endRow, int count) {
+    long[] repetitions = work.repetitions.of(count);
+    long[] definitions = work.levels.of(count);
+    Arrays.fill(repetitions, 0, count, 1);
+    Arrays.fill(definitions, 0, count, 2);
+    for (int row = firstRow, at = 0; row < endRow; row++) {
+      int length = vector.firstValue(row + 1) - vector.firstValue(row);
+      repetitions[at] = 0;
+      definitions[at] = length == 0 ? 0 : 2;
+      at += Math.max(1, length);
+    }
+    withLength(() -> RunLengths.encode(repetitions, 0, count, 1, work.page));
+    withLength(() -> RunLengths.encode(definitions, 0, count, 2, work.page));
+  }
+
+  private void withLength(Runnable writer) {
+    int at = work.page.extend(Integer.BYTES);
+    writer.run();
+    Words.putInt(work.page.bytes(), at, work.page.size() - at - Integer.BYTES);
+  }
+
+  private void store(PageHeader header) throws IOException {
+    work.compress();
+    CRC32 checksum = new CRC32();
+    checksum.update(work.compressed.bytes(), 0, work.compressed.size());
+    header
+        .setUncompressed_page_size(work.page.size())
+        .setCompressed_page_size(work.compressed.size())
+        .setCrc((int) checksum.getValue());
+    int before = work.stored.size();
+    Util.writePageHeader(header, work.stored);
+    pageBytes += work.stored.size() - before + work.page.size();
+    work.stored.write(work.compressed.bytes(), 0, work.compressed.size());
+  }
+}

@@ -1,0 +1,83 @@
+package dev.cuvee.format.page;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import dev.cuvee.format.column.Capacity;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.LinkedBlockingDeque;
+
+/**
+ * The buffers and zstd contexts that one thread needs for one chunk. They are pooled rather than
+ * thread-local, because the contexts hold native memory that a dying thread would not give back.
+ */
+final class Workspace implements AutoCloseable {
+  /** On columnar pages, level 1 is faster than zstd's default and no larger. */
+  static final int ZSTD_LEVEL = 1;
+
+  private static final int LARGEST_KEPT_BYTES = 16 << 20;
+  private static final BlockingDeque<Workspace> IDLE =
+      new LinkedBlockingDeque<>(Runtime.getRuntime().availableProcessors());
+
+  /** One page, not compressed. */
+  final PageBuffer page = new PageBuffer();
+
+  /** A chunk as it is stored. */
+  final PageBuffer stored = new PageBuffer();
+
+  final PageBuffer compressed = new PageBuffer();
+  final Longs levels = new Longs();
+  final Longs repetitions = new Longs();
+  final Longs present = new Longs();
+  final Longs codes = new Longs();
+
+  private final ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(ZSTD_LEVEL);
+  private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
+
+  /** A scratch array. */
+  static final class Longs {
+    private long[] array = new long[0];
+
+    long[] of(int length) {
+      if (array.length < length) {
+        array = new long[Capacity.grow(array.length, length)];
+      }
+      return array;
+    }
+  }
+
+  private Workspace() {}
+
+  static Workspace borrow() {
+    Workspace idle = IDLE.pollFirst();
+    return idle == null ? new Workspace() : idle;
+  }
+
+  /** Compresses {@link #page} into {@link #compressed}. */
+  void compress() {
+    compressed.truncate(0);
+    compressed.extend(Zstd.compressBound(page.size()));
+    compressed.truncate(
+        compressor.compressByteArray(
+            compressed.bytes(), 0, compressed.size(), page.bytes(), 0, page.size()));
+  }
+
+  /** Decompresses the next bytes into {@link #page}. */
+  PageCursor decompress(PageCursor in, int storedSize, int size) {
+    page.truncate(0);
+    page.extend(size);
+    int actual =
+        decompressor.decompressByteArray(
+            page.bytes(), 0, size, in.bytes(), in.take(storedSize), storedSize);
+    return new PageCursor(page.bytes(), 0, actual);
+  }
+
+  @Override
+  public void close() {
+    boolean swollen = Math.max(page.bytes().length, stored.bytes().length) > LARGEST_KEPT_BYTES;
+    if (swollen || !IDLE.offerFirst(this)) {
+      compressor.close();
+      decompressor.close();
+    }
+  }
+}

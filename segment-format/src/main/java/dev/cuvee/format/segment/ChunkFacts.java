@@ -1,0 +1,69 @@
+package dev.cuvee.format.segment;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.time.TimeRange;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the values of some chunks add to a segment's summary. */
+record ChunkFacts(
+    Map<String, MetricTotals> totals, @Nullable TimeRange time, Map<String, Integer> partitions) {
+
+  static final ChunkFacts NONE = new ChunkFacts(Map.of(), null, Map.of());
+
+  /** The id of rows that lie in several partitions. */
+  private static final Integer MIXED = Integer.MIN_VALUE;
+
+  /** Whether a summary says anything about this column. */
+  static boolean concern(SegmentSchema schema, String column) {
+    TimeColumn time = schema.time();
+    return schema.metrics().contains(column)
+        || (time != null && time.name().equals(column))
+        || schema.partitions().stream().anyMatch(by -> by.column().equals(column));
+  }
+
+  static ChunkFacts of(SegmentSchema schema, ColumnVector vector) {
+    String name = vector.column().name();
+    TimeColumn time = schema.time();
+    Map<String, Integer> partitions = new HashMap<>();
+    for (Partitioning by : schema.partitions()) {
+      if (by.column().equals(name)) {
+        int[] ids = by.partitionsOf(vector);
+        partitions.put(by.key(), Arrays.stream(ids).allMatch(id -> id == ids[0]) ? ids[0] : MIXED);
+      }
+    }
+    return new ChunkFacts(
+        schema.metrics().contains(name) ? Map.of(name, MetricTotals.of(vector)) : Map.of(),
+        time != null && time.name().equals(name)
+            ? TimeRange.of(time.millis(vector), vector.rowCount())
+            : null,
+        partitions);
+  }
+
+  static ChunkFacts sum(List<ChunkFacts> all) {
+    Map<String, MetricTotals> totals = new HashMap<>();
+    Map<String, Integer> partitions = new HashMap<>();
+    for (ChunkFacts facts : all) {
+      facts.totals.forEach((name, more) -> totals.merge(name, more, MetricTotals::plus));
+      facts.partitions.forEach(
+          (key, id) -> partitions.merge(key, id, (a, b) -> a.equals(b) ? a : MIXED));
+    }
+    TimeRange time =
+        all.stream()
+            .map(ChunkFacts::time)
+            .filter(Objects::nonNull)
+            .reduce(TimeRange::union)
+            .orElse(null);
+    return new ChunkFacts(totals, time, partitions);
+  }
+
+  SegmentSummary summary(long rows) {
+    Map<String, Integer> whole = new HashMap<>(partitions);
+    whole.values().removeIf(MIXED::equals);
+    return new SegmentSummary(new Ledger(rows, totals), time, whole);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.cuvee.format.segment;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A file is not a whole segment that this version can read. Trying again will not help. */
+public final class CorruptSegmentException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  private final String segment;
+
+  CorruptSegmentException(String segment, String problem, @Nullable Throwable cause) {
+    super("Segment " + segment + " cannot be read: " + problem, cause);
+    this.segment = segment;
+  }
+
+  /** The name under which the file was opened. */
+  public String segment() {
+    return segment;
+  }
+}

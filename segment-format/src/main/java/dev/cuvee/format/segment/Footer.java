@@ -1,0 +1,227 @@
+package dev.cuvee.format.segment;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.Decimals;
+import dev.cuvee.format.column.Words;
+import dev.cuvee.format.page.Bounds;
+import dev.cuvee.format.page.ChunkInfo;
+import dev.cuvee.format.page.PageBuffer;
+import dev.cuvee.format.page.PageCursor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SizeStatistics;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
+
+/**
+ * The end of a segment file: {@code checksum | Parquet footer | footer length | PAR1}. Other
+ * readers never see the checksum, since no offset points to it. See docs/segment-format.md.
+ *
+ * @param summary a {@link SegmentSummary} as JSON
+ */
+record Footer(
+    List<Column> columns, List<Group> groups, String summary, Map<String, String> properties) {
+  static final int FORMAT_VERSION = 1;
+  static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
+  private static final int TRAILER_BYTES = Integer.BYTES + 4;
+  private static final int LARGEST_BYTES = 256 << 20;
+  private static final String VERSION_KEY = "cuvee.format";
+  private static final String SUMMARY_KEY = "cuvee.summary";
+  private static final String CHECKSUMS_KEY = "cuvee.checksums";
+
+  private static final String PROPERTY_PREFIX = "cuvee.property.";
+
+  record Group(int rows, List<Chunk> chunks) {}
+
+  record Chunk(ChunkInfo info, long offset, int checksum) {}
+
+  static int checksum(byte[] bytes, int offset, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, offset, length);
+    return (int) crc.getValue();
+  }
+
+  byte[] toBytes() throws IOException {
+    ByteBuffer checksums = ByteBuffer.allocate(Integer.BYTES * groups.size() * columns.size());
+    groups.forEach(group -> group.chunks.forEach(chunk -> checksums.putInt(chunk.checksum)));
+    List<KeyValue> entries = new ArrayList<>();
+    entries.add(new KeyValue(VERSION_KEY).setValue(Integer.toString(FORMAT_VERSION)));
+    entries.add(new KeyValue(SUMMARY_KEY).setValue(summary));
+    entries.add(
+        new KeyValue(CHECKSUMS_KEY)
+            .setValue(Base64.getEncoder().encodeToString(checksums.array())));
+    new TreeMap<>(properties)
+        .forEach((key, value) -> entries.add(new KeyValue(PROPERTY_PREFIX + key).setValue(value)));
+    FileMetaData file =
+        new FileMetaData(
+                1,
+                ParquetSchemas.of(columns),
+                groups.stream().mapToLong(Group::rows).sum(),
+                groups.stream().map(Footer::toThrift).toList())
+            .setCreated_by("cuvee version " + FORMAT_VERSION + ".0.0")
+            .setColumn_orders(
+                Collections.nCopies(columns.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())))
+            .setKey_value_metadata(entries);
+    PageBuffer out = new PageBuffer();
+    out.writeFixed(0, Integer.BYTES);
+    Util.writeFileMetaData(file, out);
+    int length = out.size() - Integer.BYTES;
+    Words.putInt(out.bytes(), 0, checksum(out.bytes(), Integer.BYTES, length));
+    out.writeFixed(length, Integer.BYTES);
+    out.write(MAGIC);
+    return Arrays.copyOf(out.bytes(), out.size());
+  }
+
+  private static RowGroup toThrift(Group group) {
+    return new RowGroup(
+            group.chunks.stream().map(Footer::toThrift).toList(),
+            group.chunks.stream().mapToLong(chunk -> chunk.info.pageBytes()).sum(),
+            group.rows)
+        .setFile_offset(group.chunks.get(0).offset)
+        .setTotal_compressed_size(
+            group.chunks.stream().mapToLong(chunk -> chunk.info.storedBytes()).sum());
+  }
+
+  private static ColumnChunk toThrift(Chunk chunk) {
+    ChunkInfo info = chunk.info;
+    Statistics statistics = new Statistics().setNull_count(info.nulls());
+    Bounds bounds = info.bounds();
+    if (bounds != null) {
+      statistics.setMin_value(bounds.minBytes()).setMax_value(bounds.maxBytes());
+    }
+    ColumnMetaData meta =
+        new ColumnMetaData(
+                ParquetSchemas.physicalType(info.column().type()),
+                info.encodings(),
+                ParquetSchemas.pathOf(info.column()),
+                CompressionCodec.ZSTD,
+                info.levels(),
+                info.pageBytes(),
+                info.storedBytes(),
+                chunk.offset + info.dictionaryBytes())
+            .setStatistics(statistics);
+    if (info.hasDictionary()) {
+      meta.setDictionary_page_offset(chunk.offset);
+      statistics.setDistinct_count(info.dictionarySize());
+    }
+    if (meta.getType() == Type.BYTE_ARRAY) {
+      meta.setSize_statistics(
+          new SizeStatistics().setUnencoded_byte_array_data_bytes(info.stringBytes()));
+    }
+    return new ColumnChunk(0).setMeta_data(meta);
+  }
+
+  static Footer read(String name, long size, SegmentBytes source) throws IOException {
+    byte[] trailer = new byte[TRAILER_BYTES];
+    long room = size - MAGIC.length - Integer.BYTES - TRAILER_BYTES;
+    if (room > 0) {
+      source.read(size - TRAILER_BYTES, trailer, TRAILER_BYTES);
+    }
+    int length = Words.getInt(trailer, 0);
+    if (!Arrays.equals(trailer, Integer.BYTES, TRAILER_BYTES, MAGIC, 0, MAGIC.length)
+        || length <= 0
+        || length > Math.min(room, LARGEST_BYTES)) {
+      throw new CorruptSegmentException(name, "it is cut short, or is not a Parquet file", null);
+    }
+    byte[] bytes = new byte[Integer.BYTES + length];
+    source.read(size - TRAILER_BYTES - bytes.length, bytes, bytes.length);
+    if (Words.getInt(bytes, 0) != checksum(bytes, Integer.BYTES, length)) {
+      throw new CorruptSegmentException(
+          name, "its footer fails its checksum: it is damaged, or Cuvée did not write it", null);
+    }
+    try {
+      return of(Util.readFileMetaData(new PageCursor(bytes, Integer.BYTES, bytes.length)), size);
+    } catch (IOException | RuntimeException e) {
+      throw new CorruptSegmentException(name, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Footer of(FileMetaData file, long size) {
+    int version = Integer.parseInt(value(file, VERSION_KEY));
+    if (version > FORMAT_VERSION) {
+      throw new IllegalArgumentException(
+          "it has format %s, and this version of Cuvée reads up to %s; upgrade it"
+              .formatted(version, FORMAT_VERSION));
+    }
+    List<Column> columns = ParquetSchemas.columnsOf(file.getSchema());
+    ByteBuffer checksums = ByteBuffer.wrap(Base64.getDecoder().decode(value(file, CHECKSUMS_KEY)));
+    List<Group> groups = new ArrayList<>();
+    for (RowGroup group : file.getRow_groups()) {
+      List<Chunk> chunks = new ArrayList<>(columns.size());
+      for (Column column : columns) {
+        ColumnMetaData meta = group.getColumns().get(chunks.size()).getMeta_data();
+        Chunk chunk = chunkOf(column, meta, checksums.getInt());
+        Objects.checkFromIndexSize(chunk.offset, chunk.info.storedBytes(), size);
+        chunks.add(chunk);
+      }
+      groups.add(new Group(Math.toIntExact(group.getNum_rows()), chunks));
+    }
+    Map<String, String> properties = new HashMap<>();
+    for (KeyValue entry : file.getKey_value_metadata()) {
+      if (entry.getKey().startsWith(PROPERTY_PREFIX)) {
+        properties.put(entry.getKey().substring(PROPERTY_PREFIX.length()), entry.getValue());
+      }
+    }
+    return new Footer(columns, groups, value(file, SUMMARY_KEY), Map.copyOf(properties));
+  }
+
+  private static Chunk chunkOf(Column column, ColumnMetaData meta, int checksum) {
+    long offset =
+        meta.isSetDictionary_page_offset()
+            ? meta.getDictionary_page_offset()
+            : meta.getData_page_offset();
+    Statistics statistics = meta.getStatistics();
+    ChunkInfo info =
+        new ChunkInfo(
+            column,
+            meta.getNum_values(),
+            statistics.getNull_count(),
+            meta.getTotal_compressed_size(),
+            meta.getTotal_uncompressed_size(),
+            meta.isSetSize_statistics()
+                ? meta.getSize_statistics().getUnencoded_byte_array_data_bytes()
+                : fixedLengthBytes(meta),
+            Math.toIntExact(meta.getData_page_offset() - offset),
+            Math.toIntExact(statistics.getDistinct_count()),
+            statistics.isSetMin_value()
+                ? new Bounds(column.type(), statistics.getMin_value(), statistics.getMax_value())
+                : null);
+    return new Chunk(info, offset, checksum);
+  }
+
+  private static long fixedLengthBytes(ColumnMetaData meta) {
+    long values = meta.getNum_values() - meta.getStatistics().getNull_count();
+    return meta.getType() == Type.FIXED_LEN_BYTE_ARRAY ? values * Decimals.BYTES : 0;
+  }
+
+  private static String value(FileMetaData file, String key) {
+    for (KeyValue entry : file.getKey_value_metadata()) {
+      if (entry.getKey().equals(key)) {
+        return entry.getValue();
+      }
+    }
+    throw new IllegalArgumentException("its footer lacks " + key);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.cuvee.format.segment;
+
+import com.google.common.collect.Maps;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * A segment file, by its footer. It holds nothing open, and several threads may read through it.
+ * Damage shows as a {@link CorruptSegmentException}.
+ */
+public final class SegmentReader {
+  private final String name;
+  private final List<Column> columns;
+  private final List<StoredRowGroup> rowGroups;
+  private final SegmentSummary summary;
+  private final Map<String, String> properties;
+
+  private SegmentReader(String name, SegmentBytes source, Footer footer) throws IOException {
+    this.name = name;
+    this.columns = footer.columns();
+    this.properties = footer.properties();
+    this.rowGroups = footer.groups().stream().map(group -> open(name, source, group)).toList();
+    try {
+      this.summary = Json.read(footer.summary(), SegmentSummary.class);
+    } catch (UncheckedIOException e) {
+      throw new CorruptSegmentException(name, "its ledger is malformed", e);
+    }
+    if (summary.rows() != rowGroups.stream().mapToLong(StoredRowGroup::rows).sum()) {
+      throw new CorruptSegmentException(name, "its ledger and its row groups disagree", null);
+    }
+  }
+
+  public static SegmentReader open(Path file) throws IOException {
+    return open(String.valueOf(file.getFileName()), Files.size(file), SegmentBytes.of(file));
+  }
+
+  /** Errors call the segment by {@code name}. */
+  public static SegmentReader open(String name, long size, SegmentBytes source) throws IOException {
+    return new SegmentReader(name, source, Footer.read(name, size, source));
+  }
+
+  private static StoredRowGroup open(String name, SegmentBytes source, Footer.Group group) {
+    Map<String, StoredChunk> chunks = Maps.newHashMapWithExpectedSize(group.chunks().size());
+    for (Footer.Chunk chunk : group.chunks()) {
+      chunks.put(chunk.info().column().name(), new StoredChunk(name, source, chunk, group.rows()));
+    }
+    return new StoredRowGroup(group.rows(), chunks);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public List<StoredRowGroup> rowGroups() {
+    return rowGroups;
+  }
+
+  public SegmentSummary summary() {
+    return summary;
+  }
+
+  /** What the writer was given to keep. */
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  /** Reads a whole column, which must fit in memory. */
+  public ColumnVector read(Column column) throws IOException {
+    ColumnVector vector = new ColumnVector(column);
+    for (StoredRowGroup group : rowGroups) {
+      StoredChunk chunk = group.chunk(column.name());
+      if (chunk == null) {
+        throw new IllegalArgumentException(name + " has no column '" + column.name() + "'");
+      }
+      chunk.read(vector);
+    }
+    return vector;
+  }
+
+  /**
+   * Decodes every value, and returns the summary that a table with this schema gives them. Compare
+   * it with {@link #summary} to check the footer.
+   */
+  public SegmentSummary recount(SegmentSchema schema) throws IOException {
+    List<ChunkFacts> facts = new ArrayList<>();
+    for (Column column : columns) {
+      ColumnVector vector = new ColumnVector(column);
+      for (StoredRowGroup group : rowGroups) {
+        Objects.requireNonNull(group.chunk(column.name())).read(vector.clear());
+        facts.add(ChunkFacts.of(schema, vector));
+      }
+    }
+    return ChunkFacts.sum(facts).summary(summary.rows());
+  }
+}

@@ -1,0 +1,116 @@
+package dev.cuvee.format.segment;
+
+import dev.cuvee.format.Json;
+import dev.cuvee.format.column.ColumnVector;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32C;
+
+/**
+ * Writes one segment file, a row group at a time. The file is not synced; whoever stores it does
+ * that. Closing the writer before {@link #finish} deletes the file.
+ */
+public final class SegmentWriter implements AutoCloseable {
+  /** Large enough for dictionaries to pay, and small enough to merge in a small heap. */
+  public static final int ROW_GROUP_ROWS = 1 << 19;
+
+  /** The size in memory, by {@link ColumnVector#usedBytes}, at which a row group is full. */
+  public static final long ROW_GROUP_BYTES = 64L << 20;
+
+  private final Path file;
+  private final SegmentSchema schema;
+  private final OutputStream out;
+  private final List<Footer.Group> groups = new ArrayList<>();
+  private final List<ChunkFacts> facts = new ArrayList<>();
+  private long position;
+  private long rows;
+  private boolean finished;
+
+  /** The file is created, or emptied if it exists. */
+  public SegmentWriter(Path file, SegmentSchema schema) throws IOException {
+    this.file = file;
+    this.schema = schema;
+    this.out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 16);
+    append(Footer.MAGIC);
+  }
+
+  /** Whether vectors that are being filled make a whole row group. */
+  public static boolean isFull(List<ColumnVector> vectors) {
+    long bytes = 0;
+    for (ColumnVector vector : vectors) {
+      bytes += vector.usedBytes();
+    }
+    return vectors.get(0).rowCount() >= ROW_GROUP_ROWS || bytes >= ROW_GROUP_BYTES;
+  }
+
+  /** Writes a row group from one vector per column, in the schema's order. No rows, no group. */
+  public void write(List<ColumnVector> vectors) throws IOException {
+    if (vectors.stream().allMatch(vector -> vector.rowCount() == 0)) {
+      return;
+    }
+    List<EncodedChunk> chunks = new ArrayList<>();
+    for (ColumnVector vector : vectors) {
+      chunks.add(EncodedChunk.of(schema, vector, true));
+    }
+    writeEncoded(chunks);
+  }
+
+  /** Writes a row group from one chunk per column, in the schema's order. */
+  public void writeEncoded(List<EncodedChunk> chunks) throws IOException {
+    int groupRows = chunks.get(0).rows;
+    if (!chunks.stream().map(chunk -> chunk.pages.info().column()).toList().equals(schema.columns())
+        || chunks.stream().anyMatch(chunk -> chunk.rows != groupRows)) {
+      throw new IllegalArgumentException("A row group needs the schema's columns, equally long");
+    }
+    List<Footer.Chunk> written = new ArrayList<>();
+    for (EncodedChunk chunk : chunks) {
+      long offset = position;
+      CRC32C checksum = new CRC32C();
+      for (byte[] part : chunk.pages.parts()) {
+        checksum.update(part);
+        append(part);
+      }
+      written.add(new Footer.Chunk(chunk.pages.info(), offset, (int) checksum.getValue()));
+      facts.add(chunk.facts);
+    }
+    groups.add(new Footer.Group(groupRows, written));
+    rows += groupRows;
+  }
+
+  public SegmentSummary finish() throws IOException {
+    return finish(Map.of());
+  }
+
+  /** Keeps the properties in the footer. The same rows and properties give the same bytes. */
+  public SegmentSummary finish(Map<String, String> properties) throws IOException {
+    SegmentSummary summary = ChunkFacts.sum(facts).summary(rows);
+    append(new Footer(schema.columns(), groups, Json.write(summary), properties).toBytes());
+    out.close();
+    finished = true;
+    return summary;
+  }
+
+  private void append(byte[] bytes) throws IOException {
+    for (int at = 0; at < bytes.length; at += SegmentBytes.TRANSFER_BYTES) {
+      out.write(bytes, at, Math.min(SegmentBytes.TRANSFER_BYTES, bytes.length - at));
+    }
+    position += bytes.length;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (!finished) {
+      try {
+        out.close();
+      } finally {
+        Files.deleteIfExists(file);
+      }
+    }
+  }
+}

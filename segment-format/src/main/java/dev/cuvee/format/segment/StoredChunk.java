@@ -1,0 +1,80 @@
+package dev.cuvee.format.segment;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.page.ChunkDecoder;
+import dev.cuvee.format.page.ChunkDecoder.Part;
+import dev.cuvee.format.page.ChunkInfo;
+import dev.cuvee.format.page.Pages;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One column of one row group of a segment file. Every read checks the chunk's checksum. */
+public final class StoredChunk {
+  private final String segment;
+  private final SegmentBytes source;
+  private final Footer.Chunk chunk;
+  private final int rows;
+
+  StoredChunk(String segment, SegmentBytes source, Footer.Chunk chunk, int rows) {
+    this.segment = segment;
+    this.source = source;
+    this.chunk = chunk;
+    this.rows = rows;
+  }
+
+  public ChunkInfo info() {
+    return chunk.info();
+  }
+
+  /** Where the chunk starts in its file. */
+  public long offset() {
+    return chunk.offset();
+  }
+
+  /** Adds the chunk's rows to a vector of its own type or a wider one. */
+  public void read(ColumnVector vector) throws IOException {
+    read(Part.ALL, vector);
+  }
+
+  public void read(Part part, ColumnVector vector) throws IOException {
+    decode(this::fetch, part, vector);
+  }
+
+  /** The pages as they are stored, to be spliced into another file. */
+  Pages pages() throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(info().storedBytes())];
+    fetch(bytes);
+    return new Pages(info(), List.of(bytes));
+  }
+
+  void decode(ChunkDecoder.Source bytes, Part part, ColumnVector vector) throws IOException {
+    if (!vector.column().canRead(info().column())) {
+      throw new IllegalArgumentException(
+          "Segment %s stores %s, which cannot be read as %s"
+              .formatted(segment, info().column(), vector.column()));
+    }
+    int before = vector.rowCount();
+    try {
+      ChunkDecoder.decode(info(), bytes, part, vector);
+    } catch (RuntimeException e) {
+      throw corrupt("has a malformed page", e);
+    }
+    if (part != Part.DICTIONARY && vector.rowCount() - before != rows) {
+      throw corrupt("does not hold the " + rows + " rows of its row group", null);
+    }
+  }
+
+  private void fetch(byte[] target) throws IOException {
+    int length = Math.toIntExact(info().storedBytes());
+    source.read(chunk.offset(), target, length);
+    if (Footer.checksum(target, 0, length) != chunk.checksum()) {
+      throw corrupt("fails its checksum", null);
+    }
+  }
+
+  private CorruptSegmentException corrupt(String problem, @Nullable Throwable cause) {
+    return new CorruptSegmentException(
+        segment, "column '" + info().column().name() + "' " + problem, cause);
+  }
+}

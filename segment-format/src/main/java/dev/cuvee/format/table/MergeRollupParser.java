@@ -1,0 +1,282 @@
+package dev.cuvee.format.table;
+
+import static java.util.Comparator.comparingLong;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Floats;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.format.time.Zones;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the flat keys of MergeRollupTask into levels. Each refusal names a key. */
+final class MergeRollupParser {
+  private static final long DEFAULT_ROWS_PER_SEGMENT = 5_000_000;
+  private static final long DEFAULT_ROWS_PER_TASK = 50_000_000;
+
+  private static final List<String> LEVEL_KEYS =
+      List.of(
+          "bucketTimePeriod",
+          "bufferTimePeriod",
+          "roundBucketTimePeriod",
+          "timeZone",
+          "mergeType",
+          "eraseDimensionValues",
+          "maxNumRecordsPerSegment",
+          "maxNumRecordsPerTask",
+          "maxNumParallelBuckets");
+
+  /** Beside the first two, these concern the scheduler or tune parts that only Pinot has. */
+  private static final Set<String> TABLE_KEYS =
+      Set.of(
+          "mode",
+          "retentionExpiryBufferPeriod",
+          "schedule",
+          "minionInstanceTag",
+          "tableMaxNumTasks",
+          "segmentNamePostfix",
+          "segmentMapperFileSizeThresholdInBytes",
+          "maxDiskUsagePercentage",
+          "segmentDownloadParallelism",
+          "maxNumAttempts",
+          "initialRetryDelayMs",
+          "retryScaleFactor");
+
+  private static final String AGGREGATION_SUFFIX = ".aggregationType";
+  private static final Pattern PARAMETER =
+      Pattern.compile("(.+?)\\.aggregationFunctionParameters\\.(.+)\\.([^.]+)");
+  private static final Pattern LEVEL_NAME = Pattern.compile("[A-Za-z0-9_.-]{1,40}");
+
+  private final Map<String, String> keys;
+  private final Schema schema;
+  private final String timeColumn;
+  private final List<String> sortedColumns;
+  private final List<Partitioning> partitions;
+  private final Map<String, Aggregation> aggregations = new HashMap<>();
+  private final Set<String> levelNames = new TreeSet<>();
+  private final List<Parameter> parameters = new ArrayList<>();
+
+  private record Parameter(String key, String level, String metric, String name) {}
+
+  MergeRollupParser(
+      Map<String, String> keys,
+      Schema schema,
+      @Nullable String timeColumn,
+      List<String> sortedColumns,
+      List<Partitioning> partitions) {
+    if (timeColumn == null) {
+      throw invalid("segmentsConfig.timeColumnName", "MergeRollupTask needs a time column");
+    }
+    this.keys = keys;
+    this.schema = schema;
+    this.timeColumn = timeColumn;
+    this.sortedColumns = sortedColumns;
+    this.partitions = partitions;
+  }
+
+  MergeRollupConfig parse(RetentionConfig retention) {
+    keys.keySet().forEach(this::classify);
+    get("mode", Settings.oneOf("processFromWatermark", "processAll"));
+    if (levelNames.isEmpty() && !aggregations.isEmpty()) {
+      throw invalid("<level>.bucketTimePeriod", "an aggregationType needs at least one level");
+    }
+    List<MergeLevel> levels =
+        levelNames.stream()
+            .map(this::level)
+            .sorted(
+                comparingLong((MergeLevel level) -> level.bucket().nominalMs())
+                    .thenComparing(MergeLevel::buffer))
+            .toList();
+    checkDedupSeesWholeRows(levels);
+    Duration expiryBuffer =
+        get("retentionExpiryBufferPeriod", Settings::period).orElse(Duration.ZERO);
+    if (retention.rows() != null) {
+      checkRetention(levels, expiryBuffer, retention.rows());
+    }
+    return new MergeRollupConfig(levels, expiryBuffer);
+  }
+
+  private void classify(String key) {
+    Matcher parameter = PARAMETER.matcher(key);
+    int dot = key.lastIndexOf('.');
+    if (key.endsWith(AGGREGATION_SUFFIX)) {
+      String column = key.substring(0, dot);
+      if (schema.field(column).filter(field -> field.role() == FieldRole.METRIC).isEmpty()) {
+        throw invalid(key, "'%s' is not a metric of schema '%s'".formatted(column, schema.name()));
+      }
+      get(key, Aggregation::parse).ifPresent(aggregation -> aggregations.put(column, aggregation));
+    } else if (parameter.matches()) {
+      addLevel(key, parameter.group(1));
+      parameters.add(
+          new Parameter(key, parameter.group(1), parameter.group(2), parameter.group(3)));
+    } else if (LEVEL_KEYS.contains(key)) {
+      throw invalid(key, "it needs a level in front, as in 1day." + key);
+    } else if (LEVEL_KEYS.contains(key.substring(dot + 1))) {
+      addLevel(key, key.substring(0, dot));
+    } else if (!TABLE_KEYS.contains(key)) {
+      throw invalid(key, "MergeRollupTask has no such key; a level's keys are " + LEVEL_KEYS);
+    }
+  }
+
+  private void addLevel(String key, String name) {
+    if (!LEVEL_NAME.matcher(name).matches()) {
+      throw invalid(key, "a level's name is up to 40 ASCII letters, digits, '_', '-' and '.'");
+    }
+    if (keys.getOrDefault(name + ".bucketTimePeriod", "").isBlank()) {
+      throw invalid(key, "level '%s' needs a %s.bucketTimePeriod".formatted(name, name));
+    }
+    levelNames.add(name);
+  }
+
+  private MergeLevel level(String name) {
+    ZoneId zone = get(name + ".timeZone", Zones::parse).orElse(ZoneOffset.UTC);
+    Function<String, TimeGrain> grain = period -> TimeGrain.of(period, zone);
+    TimeGrain bucket = get(name + ".bucketTimePeriod", grain).orElseThrow();
+    TimeGrain rounding = get(name + ".roundBucketTimePeriod", grain).orElse(null);
+    MergeType type =
+        get(name + ".mergeType", Settings.oneOf(MergeType.values())).orElse(MergeType.CONCAT);
+    List<String> erased =
+        get(
+                name + ".eraseDimensionValues",
+                Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
+            .orElse(List.of());
+    long rowsPerSegment =
+        get(name + ".maxNumRecordsPerSegment", Settings::positiveLong)
+            .orElse(DEFAULT_ROWS_PER_SEGMENT);
+    Map<String, MetricRule> rules = rules(name);
+    MergeSpec spec;
+    try {
+      spec =
+          new MergeSpec(
+              schema,
+              timeColumn,
+              type,
+              bucket,
+              rounding,
+              rules,
+              erased,
+              sortedColumns,
+              partitions,
+              rowsPerSegment);
+    } catch (InvalidInputException e) {
+      String problem = String.valueOf(e.getMessage());
+      boolean ofLevelKey = LEVEL_KEYS.stream().anyMatch(problem::startsWith);
+      throw new InvalidInputException(
+          ofLevelKey ? name + "." + problem : "Level '" + name + "': " + problem, e);
+    }
+    return new MergeLevel(
+        name,
+        spec,
+        get(name + ".bufferTimePeriod", Settings::period).orElse(Duration.ZERO),
+        get(name + ".maxNumRecordsPerTask", Settings::positiveLong).orElse(DEFAULT_ROWS_PER_TASK),
+        get(name + ".maxNumParallelBuckets", Settings::positiveInt).orElse(Integer.MAX_VALUE));
+  }
+
+  private Map<String, MetricRule> rules(String level) {
+    Map<String, MetricRule> rules = new HashMap<>();
+    aggregations.forEach((metric, aggregation) -> rules.put(metric, MetricRule.of(aggregation)));
+    for (Parameter parameter : parameters) {
+      if (parameter.level().equals(level)) {
+        MetricRule rule = rules.getOrDefault(parameter.metric(), MetricRule.SUM);
+        get(parameter.key(), value -> with(rule, parameter, value))
+            .ifPresent(tuned -> rules.put(parameter.metric(), tuned));
+      }
+    }
+    return rules;
+  }
+
+  private static MetricRule with(MetricRule rule, Parameter parameter, String value) {
+    Aggregation aggregation = rule.aggregation();
+    boolean theta = aggregation == Aggregation.THETA_SKETCH;
+    if ((theta && parameter.name().equals("nominalEntries"))
+        || (aggregation == Aggregation.KLL && parameter.name().equalsIgnoreCase("K"))) {
+      return new MetricRule(aggregation, Settings.positiveInt(value), rule.samplingProbability());
+    }
+    if (theta && parameter.name().equals("samplingProbability")) {
+      Float probability = Floats.tryParse(value.strip());
+      return new MetricRule(
+          aggregation, rule.size(), probability == null ? Float.NaN : probability);
+    }
+    throw new InvalidInputException(
+        "the aggregationType of '%s' is %s, which has no parameter '%s'"
+            .formatted(parameter.metric(), aggregation.pinotName(), parameter.name()));
+  }
+
+  /** Rows that were rounded or erased can be equal without being duplicates. */
+  private static void checkDedupSeesWholeRows(List<MergeLevel> levels) {
+    String blurring = null;
+    for (MergeLevel level : levels) {
+      if (blurring != null && level.spec().type() == MergeType.DEDUP) {
+        throw invalid(
+            level.name() + ".mergeType",
+            "dedup would drop distinct rows that level '%s' made alike; dedup at a lower level"
+                .formatted(blurring));
+      }
+      if (level.spec().type() == MergeType.ROLLUP || !level.spec().erased().isEmpty()) {
+        blurring = level.name();
+      }
+    }
+  }
+
+  private void checkRetention(List<MergeLevel> levels, Duration expiryBuffer, Duration retention) {
+    String kept = "the retention (retentionTimeValue) is " + describe(retention);
+    if (expiryBuffer.compareTo(retention) >= 0) {
+      throw invalid(
+          "retentionExpiryBufferPeriod",
+          "it is %s and %s, so nothing would be merged".formatted(describe(expiryBuffer), kept));
+    }
+    for (MergeLevel level : levels) {
+      Duration bucket = Duration.ofMillis(level.bucket().nominalMs());
+      if (level.spec().type() == MergeType.ROLLUP
+          && bucket.plus(level.buffer()).compareTo(retention) > 0) {
+        throw invalid(
+            level.name() + ".bufferTimePeriod",
+            ("rows wait for a buffer of %s after a bucket of %s, but %s, so they would be deleted"
+                    + " before they are rolled up")
+                .formatted(describe(level.buffer()), level.bucket(), kept));
+      }
+    }
+  }
+
+  private static String describe(Duration period) {
+    String text =
+        "%sd%sh%sm%ss"
+            .formatted(
+                period.toDays(),
+                period.toHoursPart(),
+                period.toMinutesPart(),
+                period.toSecondsPart())
+            .replaceAll("(?<!\\d)0[dhms]", "");
+    return text.isEmpty() ? "0d" : text;
+  }
+
+  private <T> Optional<T> get(String key, Function<String, T> parser) {
+    return Optional.ofNullable(keys.get(key))
+        .filter(text -> !text.isBlank())
+        .map(text -> Settings.named(key, () -> parser.apply(text)));
+  }
+
+  private static InvalidInputException invalid(String key, String problem) {
+    return new InvalidInputException(key + ": " + problem);
+  }
+}

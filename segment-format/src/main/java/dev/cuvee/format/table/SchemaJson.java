@@ -1,0 +1,163 @@
+package dev.cuvee.format.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.LengthLimit;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.time.TimeFormat;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schema in Pinot's JSON.
+ *
+ * @param json the schema as it is stored and shown
+ * @param unrecognized the properties that mean nothing to Pinot or Cuvée, by JSON pointer
+ */
+public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrecognized) {
+  private static final String NULL_HANDLING = "enableColumnBasedNullHandling";
+  private static final String PRIMARY_KEY = "primaryKeyColumns";
+
+  public static Schema parse(String json) {
+    return read(json).schema();
+  }
+
+  public static SchemaJson read(String json) {
+    JsonSection root = JsonSection.parse(json, "schema");
+    String name = root.require("schemaName", TableNames::checked);
+    root.refuse("timeFieldSpec");
+    root.refuse("complexFieldSpecs");
+    root.accept("description tags");
+    List<FieldSpec> fields = new ArrayList<>();
+    for (FieldRole role : FieldRole.values()) {
+      root.sections(listOf(role)).forEach(field -> fields.add(readField(field, role)));
+    }
+    Schema schema = new Schema(name, fields);
+    ObjectNode shown = toTree(schema).put(NULL_HANDLING, root.flag(NULL_HANDLING, false));
+    root.texts(PRIMARY_KEY).forEach(column -> shown.withArrayProperty(PRIMARY_KEY).add(column));
+    return new SchemaJson(schema, shown.toString(), root.unrecognized());
+  }
+
+  public static String write(Schema schema) {
+    return toTree(schema).toString();
+  }
+
+  private static String listOf(FieldRole role) {
+    return switch (role) {
+      case DIMENSION -> "dimensionFieldSpecs";
+      case METRIC -> "metricFieldSpecs";
+      case DATE_TIME -> "dateTimeFieldSpecs";
+    };
+  }
+
+  private static FieldSpec readField(JsonSection field, FieldRole role) {
+    field.refuse("transformFunction");
+    field.refuse("virtualColumnProvider");
+    field.accept(
+        "fieldType allowTrailingZeros defaultNullValueString sampleValue description tags");
+    DataType type = field.require("dataType", Settings.oneOf(DataType.values()));
+    boolean timed = role == FieldRole.DATE_TIME;
+    field.accept(timed ? "format" : "");
+    return new FieldSpec(
+        field.require("name", name -> name),
+        role,
+        type,
+        field.flag("singleValueField", true),
+        readDefault(field, type),
+        field.flag("notNull", false),
+        readLengthLimit(field, type),
+        field
+            .get("scale", text -> (int) Settings.wholeNumber(text, 0, FieldSpec.DECIMAL_PRECISION))
+            .orElse(FieldSpec.DEFAULT_SCALE),
+        timed && type != DataType.TIMESTAMP
+            ? field.get("format", TimeFormat::parse).orElse(null)
+            : null,
+        timed ? field.text("granularity").orElse(null) : null);
+  }
+
+  private static @Nullable String readDefault(JsonSection field, DataType type) {
+    String text = field.text("defaultNullValue").orElse(null);
+    if (text != null && !isValue(text, type)) {
+      throw field.invalid("defaultNullValue", "'" + text + "' is not a value of type " + type);
+    }
+    return text;
+  }
+
+  private static boolean isValue(String text, DataType type) {
+    Double number = Doubles.tryParse(text);
+    return switch (type) {
+      case INT -> Ints.tryParse(text) != null;
+      case LONG -> Longs.tryParse(text) != null;
+      case FLOAT, DOUBLE -> number != null && !number.isNaN();
+      case BIG_DECIMAL -> number != null && Double.isFinite(number);
+      case BOOLEAN -> text.matches("(?i)true|false|0|1");
+      case BYTES -> text.length() % 2 == 0 && text.chars().allMatch(HexFormat::isHexDigit);
+      case TIMESTAMP, STRING, JSON -> true;
+    };
+  }
+
+  private static @Nullable LengthLimit readLengthLimit(JsonSection field, DataType type) {
+    LengthLimit.Strategy strategy =
+        field
+            .get("maxLengthExceedStrategy", Settings.oneOf(LengthLimit.Strategy.values()))
+            .orElse(
+                type == DataType.STRING
+                    ? LengthLimit.Strategy.TRIM_LENGTH
+                    : LengthLimit.Strategy.NO_ACTION);
+    return field
+        .get("maxLength", Settings::positiveInt)
+        .map(maxLength -> new LengthLimit(maxLength, strategy))
+        .orElse(null);
+  }
+
+  private static ObjectNode toTree(Schema schema) {
+    ObjectNode root = JsonNodeFactory.instance.objectNode();
+    root.put("schemaName", schema.name()).put(NULL_HANDLING, false);
+    for (FieldSpec field : schema.fields()) {
+      writeField(field, root.withArrayProperty(listOf(field.role())).addObject());
+    }
+    return root;
+  }
+
+  private static void writeField(FieldSpec field, ObjectNode out) {
+    out.put("name", field.name());
+    out.put("dataType", field.dataType().name());
+    out.put("fieldType", field.role().name());
+    if (!field.singleValue()) {
+      out.put("singleValueField", false);
+    }
+    String fill = field.defaultNullValue();
+    if (fill != null && field.dataType().isNumeric() && fill.matches("-?\\d+(\\.\\d+)?")) {
+      out.put("defaultNullValue", new BigDecimal(fill));
+    } else if (fill != null) {
+      out.put("defaultNullValue", fill);
+    }
+    if (field.notNull()) {
+      out.put("notNull", true);
+    }
+    if (field.lengthLimit() != null) {
+      out.put("maxLength", field.lengthLimit().maxLength());
+      out.put("maxLengthExceedStrategy", field.lengthLimit().strategy().name());
+    }
+    if (field.scale() != FieldSpec.DEFAULT_SCALE) {
+      out.put("scale", field.scale());
+    }
+    if (field.format() != null) {
+      out.put("format", field.format().toString());
+    }
+    if (field.granularity() != null) {
+      out.put("granularity", field.granularity());
+    }
+  }
+}

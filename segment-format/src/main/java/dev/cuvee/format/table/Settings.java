@@ -1,0 +1,65 @@
+package dev.cuvee.format.table;
+
+import com.google.common.primitives.Longs;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.time.Periods;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Parsers of single values. Each error says what arrived and what would work. */
+final class Settings {
+  private Settings() {}
+
+  /** Puts the setting's name in front of what is wrong with it. */
+  static <T> T named(String key, Supplier<T> parser) {
+    try {
+      return parser.get();
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException(key + ": " + e.getMessage(), e);
+    }
+  }
+
+  static boolean flag(String text) {
+    return oneOf(true, false).apply(text);
+  }
+
+  static long positiveLong(String text) {
+    return wholeNumber(text, 1, Long.MAX_VALUE);
+  }
+
+  static int positiveInt(String text) {
+    return (int) wholeNumber(text, 1, Integer.MAX_VALUE);
+  }
+
+  static long wholeNumber(String text, long min, long max) {
+    Long number = Longs.tryParse(text.strip());
+    if (number == null || number < min || number > max) {
+      throw new InvalidInputException(
+          "'%s' is not a whole number from %s to %s".formatted(text, min, max));
+    }
+    return number;
+  }
+
+  static Duration period(String text) {
+    Duration period = Periods.parse(text);
+    if (period.isNegative()) {
+      throw new InvalidInputException("'" + text + "' is negative; use 0d or more");
+    }
+    return period;
+  }
+
+  /** Picks a choice by its name, in any letter case. */
+  @SafeVarargs
+  static <T> Function<String, T> oneOf(T... choices) {
+    return text ->
+        Arrays.stream(choices)
+            .filter(choice -> choice.toString().equalsIgnoreCase(text.strip()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "'%s' is not one of %s".formatted(text, Arrays.toString(choices))));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.cuvee.format.text;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the spellings of a date that can mean only one day: year first, or with the month's name. A
+ * time of day and an offset may follow. It scans by hand because {@code DateTimeFormatter} takes
+ * longer over one cell than the rest of a row takes.
+ */
+final class DateParser {
+  private static final Pattern DAY_MONTH_YEAR =
+      Pattern.compile("(?<day>\\d\\d?)\\.?[ -](?<month>\\p{Alpha}{3,9})\\.?[ -](?<year>\\d{4}),?");
+  private static final Pattern MONTH_DAY_YEAR =
+      Pattern.compile("(?<month>\\p{Alpha}{3,9})\\.? (?<day>\\d\\d?),? (?<year>\\d{4}),?");
+  private static final Pattern YEAR_LAST = Pattern.compile("\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d");
+
+  private final ZoneRules rules;
+  private char[] text = new char[0];
+  private int position;
+  private int end;
+
+  /** A time without an offset is read in {@code zone}. */
+  DateParser(ZoneId zone) {
+    this.rules = zone.getRules();
+  }
+
+  /** Milliseconds since the epoch. Finer digits are cut off. */
+  long parse(char[] cell, int from, int to) {
+    text = cell;
+    position = from;
+    end = to;
+    try {
+      boolean yearFirst = to - from > 4 && isDigit(from + 2) && isDigit(from + 3) && isDigit(from);
+      LocalDate date = yearFirst ? yearFirstDate() : namedMonthDate();
+      boolean hasTime = accept('T') || skipSpaces();
+      LocalTime time = hasTime ? timeOfDay() : LocalTime.MIDNIGHT;
+      ZoneOffset offset = hasTime ? offset() : null;
+      if (position < end) {
+        throw notADate();
+      }
+      LocalDateTime local = date.atTime(time);
+      long seconds = local.toEpochSecond(offset == null ? rules.getOffset(local) : offset);
+      return seconds * 1000 + time.getNano() / 1_000_000;
+    } catch (DateTimeException e) {
+      throw new BadValueException("is not a real date and time: " + e.getMessage());
+    }
+  }
+
+  private LocalDate yearFirstDate() {
+    int year = number(4, 4);
+    char separator = text[position];
+    expect(separator == '/' || separator == '.' ? separator : '-');
+    int month = number(1, 2);
+    expect(separator);
+    return LocalDate.of(year, month, number(1, 2));
+  }
+
+  private LocalDate namedMonthDate() {
+    String cell = new String(text, position, end - position);
+    if (YEAR_LAST.matcher(cell).lookingAt()) {
+      throw new BadValueException(
+          "may have the day or the month first; give its pattern, such as dd/MM/yyyy HH:mm, in the timePattern setting");
+    }
+    Matcher date = (isDigit(position) ? DAY_MONTH_YEAR : MONTH_DAY_YEAR).matcher(cell);
+    if (date.lookingAt()) {
+      position += date.end();
+      for (Month month : Month.values()) {
+        if (month.name().startsWith(date.group("month").toUpperCase(Locale.ROOT))) {
+          return LocalDate.of(
+              Integer.parseInt(date.group("year")), month, Integer.parseInt(date.group("day")));
+        }
+      }
+    }
+    throw notADate();
+  }
+
+  private LocalTime timeOfDay() {
+    int hour = number(1, 2);
+    expect(':');
+    int minute = number(2, 2);
+    int second = 0;
+    int millis = 0;
+    if (accept(':')) {
+      second = number(2, 2);
+      if (accept('.') || accept(',')) {
+        for (int weight = 100; isDigit(position); weight /= 10) {
+          millis += weight * (text[position++] - '0');
+        }
+      }
+    }
+    skipSpaces();
+    boolean morning = acceptWord("AM");
+    if (morning || acceptWord("PM")) {
+      if (hour < 1 || hour > 12) {
+        throw notADate();
+      }
+      hour = hour % 12 + (morning ? 0 : 12);
+      skipSpaces();
+    }
+    return LocalTime.of(hour, minute, second, millis * 1_000_000);
+  }
+
+  private @Nullable ZoneOffset offset() {
+    if (acceptWord("Z")) {
+      return ZoneOffset.UTC;
+    }
+    boolean named = acceptWord("UTC") || acceptWord("GMT");
+    int sign = accept('+') ? 1 : accept('-') ? -1 : 0;
+    if (sign == 0) {
+      return named ? ZoneOffset.UTC : null;
+    }
+    int hours = number(2, 2);
+    int minutes = accept(':') || position < end ? number(2, 2) : 0;
+    return ZoneOffset.ofHoursMinutes(sign * hours, sign * minutes);
+  }
+
+  private int number(int minDigits, int maxDigits) {
+    int start = position;
+    int value = 0;
+    while (position - start < maxDigits && isDigit(position)) {
+      value = value * 10 + text[position++] - '0';
+    }
+    if (position - start < minDigits) {
+      throw notADate();
+    }
+    return value;
+  }
+
+  private boolean isDigit(int at) {
+    return at < end && text[at] >= '0' && text[at] <= '9';
+  }
+
+  private boolean skipSpaces() {
+    int start = position;
+    while (position < end && Character.isSpaceChar(text[position])) {
+      position++;
+    }
+    return position > start;
+  }
+
+  private boolean accept(char expected) {
+    boolean found = position < end && text[position] == expected;
+    position += found ? 1 : 0;
+    return found;
+  }
+
+  private boolean acceptWord(String upperCase) {
+    for (int i = 0; i < upperCase.length(); i++) {
+      if (position + i >= end || Character.toUpperCase(text[position + i]) != upperCase.charAt(i)) {
+        return false;
+      }
+    }
+    position += upperCase.length();
+    return true;
+  }
+
+  private void expect(char expected) {
+    if (!accept(expected)) {
+      throw notADate();
+    }
+  }
+
+  private static BadValueException notADate() {
+    return new BadValueException(
+        "is not a time such as 2024-03-01 12:00:00; give another spelling's pattern in the timePattern setting");
+  }
+}

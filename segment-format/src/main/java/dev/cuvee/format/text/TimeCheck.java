@@ -1,0 +1,55 @@
+package dev.cuvee.format.text;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.time.TimeRange;
+import java.time.Instant;
+
+/** Which times a column may hold. A time far from today nearly always has the wrong unit. */
+public enum TimeCheck {
+  /** For columns other than the table's time column. */
+  NONE(Long.MIN_VALUE, Long.MAX_VALUE, ""),
+  /** With both of the table's checks off, a time must still have a calendar date. */
+  ANY_YEAR(-62_135_596_800_000L, 253_402_300_799_999L, "the years 1 to 9999"),
+  /** {@code rowTimeValueCheck}: a time outside the range makes a bad row. */
+  EACH_ROW(31_536_000_000L, 3_187_296_000_000L, "1971 to 2071"),
+  /** {@code segmentTimeValueCheck}: it refuses the file, even under {@code continueOnError}. */
+  WHOLE_FILE(31_536_000_000L, 3_187_296_000_000L, "1971 to 2071");
+
+  private final long minMs;
+  private final long maxMs;
+  private final String range;
+
+  TimeCheck(long minMs, long maxMs, String range) {
+    this.minMs = minMs;
+    this.maxMs = maxMs;
+    this.range = range;
+  }
+
+  public static TimeCheck of(boolean rowTimeValueCheck, boolean segmentTimeValueCheck) {
+    return rowTimeValueCheck ? EACH_ROW : segmentTimeValueCheck ? WHOLE_FILE : ANY_YEAR;
+  }
+
+  /** Checks a segment that was built elsewhere. */
+  public void check(String segment, TimeRange times) {
+    for (long millis : new long[] {times.startMs(), times.endMs()}) {
+      if (!allows(millis)) {
+        throw new InvalidInputException("segment " + segment + ": a time " + complaint(millis));
+      }
+    }
+  }
+
+  boolean allows(long millis) {
+    return millis >= minMs && millis <= maxMs;
+  }
+
+  String complaint(long millis) {
+    String fault =
+        "is %s, outside %s; does the field's format have the right unit (seconds or milliseconds)?"
+            .formatted(Instant.ofEpochMilli(millis), range);
+    return switch (this) {
+      case EACH_ROW -> fault + " If so, turn off rowTimeValueCheck and segmentTimeValueCheck";
+      case WHOLE_FILE -> fault + " If so, set ingestionConfig.segmentTimeValueCheck to false";
+      default -> fault;
+    };
+  }
+}

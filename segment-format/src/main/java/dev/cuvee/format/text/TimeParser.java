@@ -1,0 +1,142 @@
+package dev.cuvee.format.text;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.time.TimeFormat;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a date-time field or a TIMESTAMP. A cell in the field's own format is stored as it stands.
+ * One in the declared {@code timePattern}, or in a spelling that can mean only one time, is
+ * rewritten in that format.
+ */
+final class TimeParser implements ValueParser {
+  private final TimeFormat format;
+  private final TimeColumn column;
+  private final ColumnVector vector;
+  private final DataType type;
+  private final TimeCheck check;
+  private final @Nullable TimeFormat declaredPattern;
+  private final NumberParser numbers;
+  private final DateParser dates;
+
+  TimeParser(TimeFormat format, ColumnVector vector, TextOptions options, TimeCheck check) {
+    this.format = format;
+    this.column = new TimeColumn(vector.column().name(), format);
+    this.vector = vector;
+    this.type = vector.column().type();
+    this.check = check;
+    this.declaredPattern = options.timePattern();
+    this.numbers = new NumberParser('.');
+    this.dates = new DateParser(format.zone());
+  }
+
+  static TimeParser ofTimestamps(ColumnVector vector, TextOptions options) {
+    return new TimeParser(TimeFormat.TIMESTAMP, vector, options, TimeCheck.NONE);
+  }
+
+  @Override
+  public boolean add(char[] text, int from, int to) {
+    try {
+      OptionalLong declared = match(declaredPattern, text, from, to);
+      if (declared.isPresent()) {
+        column.add(checked(declared.getAsLong()), vector);
+      } else if (format.hasPattern()) {
+        addPatterned(text, from, to);
+      } else if (isNumber(text, from, to)) {
+        addCount(text, from, to);
+      } else {
+        column.add(checked(dates.parse(text, from, to)), vector);
+      }
+      return true;
+    } catch (ArithmeticException | IllegalArgumentException e) {
+      throw new BadValueException(
+          "does not fit a time of type %s in the format %s".formatted(type, format));
+    }
+  }
+
+  private void addPatterned(char[] text, int from, int to) {
+    OptionalLong own = match(format, text, from, to);
+    if (own.isPresent() && type == DataType.STRING) {
+      checked(own.getAsLong());
+      vector.addString(new String(text, from, to - from));
+    } else if (own.isPresent()) {
+      column.add(checked(own.getAsLong()), vector);
+    } else if (isNumber(text, from, to)) {
+      throw new BadValueException("is not a time in the field's format, " + format);
+    } else {
+      column.add(checked(dates.parse(text, from, to)), vector);
+    }
+  }
+
+  /** A count of the format's units since the epoch. An integer field cuts off a fraction. */
+  private void addCount(char[] text, int from, int to) {
+    if (type.isFloating()) {
+      double count = numbers.parseDouble(text, from, to, type == DataType.FLOAT);
+      checkCount(whole(BigDecimal.valueOf(count)));
+      vector.addDouble(count);
+      return;
+    }
+    long count =
+        hasPoint(text, from, to)
+            ? whole(numbers.parseDecimal(text, from, to))
+            : numbers.parseLong(text, from, to);
+    checkCount(count);
+    if (type == DataType.STRING) {
+      vector.addString(new String(text, from, to - from));
+    } else {
+      vector.addLong(type == DataType.INT ? Math.toIntExact(count) : count);
+    }
+  }
+
+  private void checkCount(long count) {
+    if (check != TimeCheck.NONE) {
+      checked(format.isEpochMillis() ? count : format.toMillis(count));
+    }
+  }
+
+  private static long whole(BigDecimal count) {
+    return count.setScale(0, RoundingMode.DOWN).longValueExact();
+  }
+
+  private long checked(long millis) {
+    if (!check.allows(millis)) {
+      throw new BadValueException(check.complaint(millis), check == TimeCheck.WHOLE_FILE);
+    }
+    return millis;
+  }
+
+  private static OptionalLong match(@Nullable TimeFormat pattern, char[] text, int from, int to) {
+    try {
+      return pattern == null
+          ? OptionalLong.empty()
+          : OptionalLong.of(pattern.toMillis(new String(text, from, to - from)));
+    } catch (IllegalArgumentException e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  private static boolean isNumber(char[] text, int from, int to) {
+    int points = 0;
+    for (int i = text[from] == '-' ? from + 1 : from; i < to; i++) {
+      char c = text[i];
+      if ((c < '0' || c > '9') && c != 'e' && c != 'E' && c != '+' && (c != '.' || ++points > 1)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasPoint(char[] text, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (text[i] == '.') {
+        return true;
+      }
+    }
+    return false;
+  }
+}

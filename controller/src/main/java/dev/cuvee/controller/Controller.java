@@ -1,0 +1,173 @@
+package dev.cuvee.controller;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.io.Closer;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.metadata.Leadership;
+import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.rest.RestServer;
+import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.rest.StatusRoutes;
+import dev.cuvee.controller.rest.TaskRoutes;
+import dev.cuvee.controller.rpc.RpcServer;
+import dev.cuvee.controller.rpc.SegmentsService;
+import dev.cuvee.controller.rpc.TablesService;
+import dev.cuvee.controller.rpc.WorkService;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.controller.store.TempFolder;
+import dev.cuvee.controller.tasks.TaskMeters;
+import dev.cuvee.controller.tasks.TaskOutputs;
+import dev.cuvee.controller.tasks.TaskPolicy;
+import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.proto.Address;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.curator.framework.CuratorFramework;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running controller: builds the parts, starts them in order, and stops them in reverse. */
+public final class Controller implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+  private static final long TICK_MS = 250;
+
+  private final ControllerConfig config;
+  private final Closer started;
+  private final InstantSource clock = InstantSource.system();
+  private final PrometheusMeterRegistry meters =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final TaskTypes types;
+  private final CuratorFramework curator;
+  private final DeepStore store;
+  private final Path tempDir;
+  private final Catalog catalog;
+  private final TaskQueue queue;
+  private final TaskOutputs outputs;
+  private final RestServer rest;
+  private volatile boolean leading;
+
+  private Controller(ControllerConfig config, TaskTypes types, Closer started) throws IOException {
+    this.config = config;
+    this.types = types;
+    this.started = started;
+    curator = started.register(config.cluster().connect());
+    store = new LocalDeepStore(config.dataDir(), clock);
+    tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
+    catalog = new Catalog(clock, types);
+    queue = new TaskQueue(catalog, types, TaskPolicy.DEFAULT, clock);
+    outputs = new TaskOutputs(catalog, queue, types, store, clock);
+    rest = new RestServer(routes());
+  }
+
+  /** Returns once it listens and, if it is the only controller, leads. */
+  public static Controller start(ControllerConfig config) throws IOException {
+    return start(config, TaskTypes.onClassPath());
+  }
+
+  static Controller start(ControllerConfig config, TaskTypes types) throws IOException {
+    Closer started = Closer.create();
+    try {
+      Controller controller = new Controller(config, types, started);
+      controller.startParts();
+      return controller;
+    } catch (IOException | RuntimeException e) {
+      started.close();
+      throw e;
+    }
+  }
+
+  /** The HTTP port. */
+  public int port() {
+    return rest.port();
+  }
+
+  /** What {@code /metrics} shows. Other roles in the same process may add their meters. */
+  public PrometheusMeterRegistry meters() {
+    return meters;
+  }
+
+  Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public void close() throws IOException {
+    started.close();
+  }
+
+  private List<Routes> routes() {
+    return List.of(
+        new StatusRoutes(() -> leading && catalog.isOpen(), meters),
+        new TaskRoutes(catalog, queue, types));
+  }
+
+  private void startParts() throws IOException {
+    new JvmMemoryMetrics().bindTo(meters);
+    new TaskMeters(catalog, queue, types).bindTo(meters);
+
+    RpcServer rpc =
+        RpcServer.start(
+            config.host(),
+            config.grpcPort(),
+            List.of(
+                new WorkService(queue, outputs),
+                new SegmentsService(store, outputs, tempDir),
+                new TablesService(catalog, store)));
+    started.register(rpc::close);
+    rest.start(config.host(), config.port());
+    started.register(rest::close);
+
+    Address address =
+        Address.newBuilder()
+            .setHost(config.host())
+            .setHttpPort(rest.port())
+            .setGrpcPort(rpc.port())
+            .build();
+    Leadership leadership = new Leadership(curator, config.cluster(), address, new LeaderTerm());
+    started.register(leadership::close);
+    leadership.start(config.standalone());
+
+    ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));
+    started.register(timer::shutdown);
+    var unused = timer.scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, MILLISECONDS);
+  }
+
+  private void tick() {
+    try {
+      queue.tick();
+      outputs.deleteAbandoned();
+    } catch (NotLeaderException e) {
+      LOG.trace("Only the leader keeps time for tasks", e);
+    } catch (RuntimeException e) {
+      LOG.error("The task timer failed", e);
+    }
+  }
+
+  private final class LeaderTerm implements Leadership.Term {
+    @Override
+    public void begin(MetadataStore metadata, Runnable resign) throws IOException {
+      catalog.open(metadata, resign);
+      queue.beginTerm();
+      leading = true;
+    }
+
+    @Override
+    public void end() {
+      leading = false;
+      queue.endTerm();
+      catalog.close();
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.cuvee.controller.catalog;
+
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.TableRecord;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
+
+/**
+ * The whole catalog at one moment. It is immutable, and shares nearly all its memory with the state
+ * before it. Loading and committing both change it by applying stored records, so a restart arrives
+ * at the same state.
+ */
+public final class CatalogState {
+  static final CatalogState EMPTY =
+      new CatalogState(TreePMap.empty(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
+
+  private final PMap<String, Schema> schemas;
+  private final PMap<String, TableSnapshot> tables;
+  private final PMap<String, TaskSnapshot> tasks;
+  private final PMap<String, TaskSnapshot> openTasks;
+
+  private CatalogState(
+      PMap<String, Schema> schemas,
+      PMap<String, TableSnapshot> tables,
+      PMap<String, TaskSnapshot> tasks,
+      PMap<String, TaskSnapshot> openTasks) {
+    this.schemas = schemas;
+    this.tables = tables;
+    this.tasks = tasks;
+    this.openTasks = openTasks;
+  }
+
+  /** In order. */
+  public Set<String> schemaNames() {
+    return schemas.keySet();
+  }
+
+  public Optional<Schema> findSchema(String name) {
+    return Optional.ofNullable(schemas.get(name));
+  }
+
+  /** In order of name. */
+  public Collection<TableSnapshot> tables() {
+    return tables.values();
+  }
+
+  /** Takes the name with or without {@code _OFFLINE}. */
+  public Optional<TableSnapshot> findTable(String name) {
+    return Optional.ofNullable(tables.get(TableNames.raw(name)));
+  }
+
+  /** As {@link #findTable}, or throws {@link NotFoundException}. */
+  public TableSnapshot table(String name) {
+    return findTable(name)
+        .orElseThrow(() -> new NotFoundException("Table '%s' not found.".formatted(name)));
+  }
+
+  public Collection<TaskSnapshot> tasks() {
+    return tasks.values();
+  }
+
+  /** The tasks that have a waiting or running subtask. */
+  public Collection<TaskSnapshot> openTasks() {
+    return openTasks.values();
+  }
+
+  public Optional<TaskSnapshot> findTask(String name) {
+    return Optional.ofNullable(tasks.get(name));
+  }
+
+  /** As {@link #findTask}, or throws {@link NotFoundException}. */
+  public TaskSnapshot task(String name) {
+    return findTask(name)
+        .orElseThrow(() -> new NotFoundException("Task '%s' not found.".formatted(name)));
+  }
+
+  CatalogState with(StoredRecord record) {
+    String table = record.getTable();
+    return switch (record.getValueCase()) {
+      case SCHEMA -> {
+        Schema schema = SchemaJson.parse(record.getSchema().getJson());
+        yield new CatalogState(
+            schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
+      }
+      case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
+      case HEAD -> with(table(table).with(record.getHead()));
+      case SEGMENT -> with(table(table).with(record.getSegment()));
+      case LINEAGE -> with(table(table).with(record.getLineage()));
+      case SOURCE -> with(table(table).with(record.getSource()));
+      case TASK ->
+          with(
+              findTask(record.getTask().getName())
+                  .orElse(TaskSnapshot.EMPTY)
+                  .with(record.getTask()));
+      case SUBTASK -> with(task(record.getSubtask().getTask()).with(record.getSubtask()));
+      case VALUE_NOT_SET -> throw new IllegalArgumentException("The record is empty");
+    };
+  }
+
+  CatalogState without(StoredRecord record) {
+    String table = record.getTable();
+    return switch (record.getValueCase()) {
+      case SCHEMA ->
+          new CatalogState(schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
+      case TABLE_CONFIG -> new CatalogState(schemas, tables.minus(table), tasks, openTasks);
+      case SEGMENT -> with(table(table).without(record.getSegment()));
+      case LINEAGE -> with(table(table).without(record.getLineage()));
+      case SOURCE -> with(table(table).without(record.getSource()));
+      case TASK -> {
+        String task = record.getTask().getName();
+        yield new CatalogState(schemas, tables, tasks.minus(task), openTasks.minus(task));
+      }
+      case HEAD, SUBTASK, VALUE_NOT_SET ->
+          throw new IllegalArgumentException(record.getValueCase() + " goes only with its owner");
+    };
+  }
+
+  private TableSnapshot configured(String name, TableRecord record) {
+    TableConfig config = TableConfig.parse(record.getConfigJson(), findSchema(name).orElseThrow());
+    TableSnapshot before = tables.get(name);
+    return before == null ? TableSnapshot.empty(record, config) : before.with(record, config);
+  }
+
+  private CatalogState with(TableSnapshot table) {
+    return new CatalogState(schemas, tables.plus(table.name(), table), tasks, openTasks);
+  }
+
+  private CatalogState with(TaskSnapshot task) {
+    String name = task.name();
+    return new CatalogState(
+        schemas,
+        tables,
+        tasks.plus(name, task),
+        task.isFinished() ? openTasks.minus(name) : openTasks.plus(name, task));
+  }
+}

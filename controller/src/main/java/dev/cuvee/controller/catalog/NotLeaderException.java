@@ -1,0 +1,10 @@
+package dev.cuvee.controller.catalog;
+
+/** This controller does not lead at present: a 503. Nothing changed. */
+public final class NotLeaderException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public NotLeaderException() {
+    super("This controller is not the leader, or is still loading");
+  }
+}

@@ -1,0 +1,85 @@
+package dev.cuvee.controller.catalog;
+
+import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
+import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.SCHEMA;
+import static dev.cuvee.proto.StoredRecord.ValueCase.SEGMENT;
+import static dev.cuvee.proto.StoredRecord.ValueCase.SOURCE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.SUBTASK;
+import static dev.cuvee.proto.StoredRecord.ValueCase.TABLE_CONFIG;
+import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.hash.Hashing;
+import com.google.protobuf.ByteString;
+import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.StoredRecord.ValueCase;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+
+/** The stored form of the catalog: each record's envelope and key, and how they are read back. */
+final class StoredRecords {
+  static final int FORMAT_VERSION = 1;
+
+  /** Owners come before what they own, and lineage before the segments that it hides. */
+  private static final List<ValueCase> LOAD_ORDER =
+      List.of(SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TASK, SUBTASK);
+
+  private StoredRecords() {}
+
+  static StoredRecord.Builder record() {
+    return StoredRecord.newBuilder().setFormatVersion(FORMAT_VERSION);
+  }
+
+  static StoredRecord.Builder recordOf(TableSnapshot table) {
+    return record().setTable(table.name());
+  }
+
+  /** Says what a record is and whose, then tells it from its like by a hash of bounded length. */
+  static String key(StoredRecord record) {
+    String table = record.getTable();
+    return switch (record.getValueCase()) {
+      case SCHEMA -> key("schema", record.getSchema().getName(), "");
+      case TABLE_CONFIG -> key("table", table, "");
+      case HEAD -> key("watermarks", table, "");
+      case SEGMENT -> key("segment", table, record.getSegment().getFile());
+      case LINEAGE -> key("lineage", table, record.getLineage().getId());
+      case SOURCE -> key("source", table, record.getSource().getId());
+      case TASK -> key("task", record.getTask().getName(), "");
+      case SUBTASK ->
+          key("subtask", record.getSubtask().getTask(), "" + record.getSubtask().getIndex());
+      case VALUE_NOT_SET -> throw new IllegalArgumentException("An empty record has no key");
+    };
+  }
+
+  private static String key(String kind, String owner, String id) {
+    String hash = Hashing.sha256().hashString(owner + "/" + id, UTF_8).toString();
+    String hint = owner.substring(0, Math.min(owner.length(), 24)).replaceAll("\\W", "_");
+    return kind + "-" + hint + "-" + hash.substring(0, 32);
+  }
+
+  static CatalogState load(Collection<ByteString> values) throws IOException {
+    ListMultimap<ValueCase, StoredRecord> byKind = ArrayListMultimap.create();
+    for (ByteString value : values) {
+      StoredRecord record = StoredRecord.parseFrom(value);
+      if (record.getFormatVersion() > FORMAT_VERSION
+          || !LOAD_ORDER.contains(record.getValueCase())) {
+        throw new IOException(
+            ("The catalog was written by a newer Cuvée (record format %d; this release reads up to"
+                    + " %d). Upgrade this controller.")
+                .formatted(record.getFormatVersion(), FORMAT_VERSION));
+      }
+      byKind.put(record.getValueCase(), record);
+    }
+    CatalogState state = CatalogState.EMPTY;
+    for (ValueCase kind : LOAD_ORDER) {
+      for (StoredRecord record : byKind.get(kind)) {
+        state = state.with(record);
+      }
+    }
+    return state;
+  }
+}

@@ -1,0 +1,323 @@
+package dev.cuvee.controller.catalog;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.cuvee.controller.catalog.StoredRecords.record;
+import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
+
+import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.JournalPage.Write;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.SchemaRecord;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.TableHead;
+import dev.cuvee.proto.TableRecord;
+import dev.cuvee.proto.TaskRecord;
+import dev.cuvee.proto.Watermarks;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Changes that are stored together or not at all. It does no I/O: it collects them as values, and
+ * {@link #state} shows their effect at once. A method that throws has changed nothing.
+ */
+public final class Transaction {
+  private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+
+  private final Instant now;
+  private final Map<String, Write> writes = new LinkedHashMap<>();
+  private final Set<String> tablesWithNewVersion = new HashSet<>();
+  private final Set<String> tablesWithStaleWatermarks = new LinkedHashSet<>();
+  private CatalogState state;
+
+  Transaction(CatalogState state, Instant now) {
+    this.state = state;
+    this.now = now;
+  }
+
+  /** The catalog with this transaction's changes so far. */
+  public CatalogState state() {
+    return state;
+  }
+
+  /** Short for {@code state().table(name)}. */
+  public TableSnapshot table(String name) {
+    return state.table(name);
+  }
+
+  /** The one instant at which the whole transaction happens. */
+  public Instant now() {
+    return now;
+  }
+
+  /** Adds or changes a schema, and with it the table of the same name, if there is one. */
+  public void putSchema(Schema schema) {
+    Optional<TableSnapshot> table = state.findTable(schema.name());
+    if (table.isPresent()) {
+      putTable(TableConfig.parse(table.get().config().json(), schema));
+    } else {
+      put(schemaRecord(schema));
+    }
+  }
+
+  public void dropSchema(String name) {
+    Schema schema =
+        state
+            .findSchema(name)
+            .orElseThrow(() -> new NotFoundException("Schema %s not found".formatted(name)));
+    if (state.findTable(name).isPresent()) {
+      throw new ConflictException(
+          "Cannot delete schema %s, as it is associated with table %s"
+              .formatted(name, TableNames.typed(name)));
+    }
+    remove(schemaRecord(schema));
+  }
+
+  /** Adds or changes a table and its schema. Saving them as they are disturbs no running task. */
+  public void putTable(TableConfig table) {
+    String name = table.name();
+    checkArgument(name.equals(table.schema().name()), "Table %s has another's schema", name);
+    Optional<TableSnapshot> before = state.findTable(name);
+    TableRecord config =
+        TableRecord.newBuilder()
+            .setId(before.map(TableSnapshot::id).orElseGet(Transaction::newId))
+            .setConfigJson(table.json())
+            .build();
+    if (before.isPresent()
+        && before.get().record().equals(config)
+        && SchemaJson.write(before.get().schema()).equals(SchemaJson.write(table.schema()))) {
+      return;
+    }
+    put(schemaRecord(table.schema()));
+    put(record().setTable(name).setTableConfig(config));
+    raiseVersion(name);
+    TableSnapshot after = table(name);
+    putHead(after, after.head().toBuilder().setConfigVersion(after.version()));
+  }
+
+  /** Forgets a table, but not its schema. Returns it as it was, so that its files can follow. */
+  public TableSnapshot dropTable(String name) {
+    TableSnapshot table = table(name);
+    table.allSegments().forEach(segment -> erase(recordOf(table).setSegment(segment)));
+    table.lineage().forEach(entry -> erase(recordOf(table).setLineage(entry)));
+    table.sources().forEach(source -> erase(recordOf(table).setSource(source)));
+    erase(recordOf(table).setHead(table.head()));
+    remove(recordOf(table).setTableConfig(table.record()));
+    tablesWithNewVersion.remove(table.name());
+    tablesWithStaleWatermarks.remove(table.name());
+    return table;
+  }
+
+  /**
+   * The one way in which live segments change. It sets the new segments' push time. An ingested
+   * segment that goes for any cause but a rewrite takes its source record along, so that its file
+   * can be loaded again.
+   *
+   * @throws ConflictException if a segment to hide is not live, or a new one's name is taken
+   */
+  public void replace(String tableName, Replacement change) {
+    TableSnapshot table = table(tableName);
+    checkApplies(table, change);
+    if (change.from().isEmpty() && change.to().isEmpty()) {
+      return;
+    }
+    if (!change.from().isEmpty()) {
+      put(recordOf(table).setLineage(completedEntry(change)));
+    }
+    for (SegmentRecord segment : change.to()) {
+      put(recordOf(table).setSegment(segment.toBuilder().setPushMs(now.toEpochMilli())));
+    }
+    if (change.cause() != Cause.REPLACE) {
+      for (SegmentRecord segment : change.from()) {
+        table
+            .source(segment.getSourceId())
+            .filter(source -> source.getSegmentFile().equals(segment.getFile()))
+            .ifPresent(source -> forgetSource(tableName, source.getId()));
+      }
+    }
+    raiseVersion(table.name());
+  }
+
+  /** Removes the records of hidden segments. Their files may be deleted after the commit. */
+  public void forgetSegments(String tableName, Collection<SegmentRecord> segments) {
+    TableSnapshot table = table(tableName);
+    for (SegmentRecord segment : segments) {
+      if (table.isLive(segment.getFile())) {
+        throw new ConflictException("Segment %s is live".formatted(segment.getName()));
+      }
+    }
+    segments.forEach(segment -> remove(recordOf(table).setSegment(segment)));
+  }
+
+  /** Removes a lineage entry, if it exists. The segments that it hid must be forgotten first. */
+  public void forgetLineage(String tableName, String entryId) {
+    TableSnapshot table = table(tableName);
+    Optional<LineageEntry> entry = table.lineageEntry(entryId);
+    if (entry.isPresent()) {
+      if (!table.hiddenBy(entry.get()).isEmpty()) {
+        throw new ConflictException("Lineage entry %s still hides segments".formatted(entryId));
+      }
+      remove(recordOf(table).setLineage(entry.get()));
+    }
+  }
+
+  public void putSource(String tableName, SourceRecord source) {
+    put(recordOf(table(tableName)).setSource(source));
+  }
+
+  public void forgetSource(String tableName, String sourceId) {
+    TableSnapshot table = table(tableName);
+    table.source(sourceId).ifPresent(source -> remove(recordOf(table).setSource(source)));
+  }
+
+  /** Brings a task type's watermarks up to date, now and with each later change to the table. */
+  public void trackWatermarks(String tableName, String taskType) {
+    TableSnapshot table = table(tableName);
+    if (!table.head().containsWatermarksByTaskType(taskType)) {
+      putHead(
+          table,
+          table.head().toBuilder()
+              .putWatermarksByTaskType(taskType, Watermarks.getDefaultInstance()));
+    }
+    tablesWithStaleWatermarks.add(table.name());
+  }
+
+  /** Removes a task type's watermarks until it is next scheduled. */
+  public void clearWatermarks(String tableName, String taskType) {
+    TableSnapshot table = table(tableName);
+    putHead(table, table.head().toBuilder().removeWatermarksByTaskType(taskType));
+  }
+
+  public void putTask(TaskRecord task) {
+    put(record().setTask(task));
+  }
+
+  public void putSubtask(SubtaskRecord subtask) {
+    put(record().setSubtask(subtask));
+  }
+
+  public void dropTask(String name) {
+    TaskSnapshot task = state.task(name);
+    task.subtasks().forEach(subtask -> erase(record().setSubtask(subtask)));
+    remove(record().setTask(task.record()));
+  }
+
+  /** Adds the watermarks that follow from the changes, and returns all that must be stored. */
+  Collection<Write> finish(WatermarkSource source) {
+    for (String name : tablesWithStaleWatermarks) {
+      TableSnapshot table = table(name);
+      TableHead.Builder head = table.head().toBuilder();
+      for (String type : table.head().getWatermarksByTaskTypeMap().keySet()) {
+        try {
+          Map<String, Long> levels = source.watermarks(type, table, now);
+          head.putWatermarksByTaskType(
+              type, Watermarks.newBuilder().putAllMsByLevel(levels).build());
+        } catch (RuntimeException e) {
+          // Watermarks are derived, so they are no reason to refuse the change itself.
+          LOG.error("Could not derive the {} watermarks of {}", type, name, e);
+        }
+      }
+      putHead(table, head);
+    }
+    return writes.values();
+  }
+
+  private static void checkApplies(TableSnapshot table, Replacement change) {
+    Set<String> hiddenFiles = new HashSet<>();
+    for (SegmentRecord segment : change.from()) {
+      if (!table.isLive(segment.getFile()) || !hiddenFiles.add(segment.getFile())) {
+        throw new ConflictException(
+            "Segment %s of table %s was already replaced or deleted"
+                .formatted(segment.getName(), table.name()));
+      }
+    }
+    Set<String> names = new HashSet<>();
+    Set<String> files = new HashSet<>();
+    for (SegmentRecord segment : change.to()) {
+      boolean nameTaken =
+          table
+              .liveSegmentNamed(segment.getName())
+              .filter(holder -> !hiddenFiles.contains(holder.getFile()))
+              .isPresent();
+      if (nameTaken
+          || !names.add(segment.getName())
+          || !files.add(segment.getFile())
+          || table.segment(segment.getFile()).isPresent()) {
+        throw new ConflictException(
+            "Table %s already has segment %s".formatted(table.name(), segment.getName()));
+      }
+    }
+  }
+
+  private LineageEntry completedEntry(Replacement change) {
+    return LineageEntry.newBuilder()
+        .setId(newId())
+        .setState(LineageEntry.State.COMPLETED)
+        .setCause(change.cause())
+        .setTimestampMs(now.toEpochMilli())
+        .addAllFrom(Replacement.refs(change.from()))
+        .addAllTo(Replacement.refs(change.to()))
+        .setSubtask(change.subtask())
+        .setReport(change.report())
+        .build();
+  }
+
+  private void raiseVersion(String name) {
+    if (tablesWithNewVersion.add(name)) {
+      TableSnapshot table = table(name);
+      putHead(table, table.head().toBuilder().setVersion(table.version() + 1));
+    }
+    tablesWithStaleWatermarks.add(name);
+  }
+
+  private void putHead(TableSnapshot table, TableHead.Builder changed) {
+    TableHead head = changed.build();
+    if (!head.equals(table.head())) {
+      put(recordOf(table).setHead(head));
+    }
+  }
+
+  private static StoredRecord.Builder schemaRecord(Schema schema) {
+    return record()
+        .setSchema(
+            SchemaRecord.newBuilder().setName(schema.name()).setJson(SchemaJson.write(schema)));
+  }
+
+  private void put(StoredRecord.Builder builder) {
+    StoredRecord record = builder.build();
+    state = state.with(record);
+    String key = StoredRecords.key(record);
+    writes.put(key, MetadataStore.put(key, record.toByteString()));
+  }
+
+  private void remove(StoredRecord.Builder record) {
+    state = state.without(record.build());
+    erase(record);
+  }
+
+  /** For a record whose owner leaves the state in this transaction. */
+  private void erase(StoredRecord.Builder record) {
+    String key = StoredRecords.key(record.build());
+    writes.put(key, MetadataStore.delete(key));
+  }
+
+  private static String newId() {
+    return UUID.randomUUID().toString();
+  }
+}

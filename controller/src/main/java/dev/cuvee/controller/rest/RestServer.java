@@ -1,0 +1,90 @@
+package dev.cuvee.controller.rest;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.format.InvalidInputException;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The controller's HTTP server. Every error has Pinot's shape, {@code {"code", "error"}}. */
+public final class RestServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
+
+  /** For a body that is read into memory. Files are streamed, and have limits of their own. */
+  private static final long MAX_BODY_BYTES = 64 << 20;
+
+  record ErrorBody(int code, String error) {}
+
+  private final Javalin javalin;
+
+  public RestServer(List<Routes> areas) {
+    javalin = Javalin.create(config -> configure(config, areas));
+  }
+
+  /** Port 0 picks a free one. */
+  public void start(String host, int port) throws IOException {
+    try {
+      javalin.start(host, port);
+    } catch (JavalinException e) {
+      throw new IOException(
+          "Could not listen on %s:%d: %s"
+              .formatted(host, port, Throwables.getRootCause(e).getMessage()),
+          e);
+    }
+  }
+
+  public int port() {
+    return javalin.port();
+  }
+
+  @Override
+  public void close() {
+    javalin.stop();
+  }
+
+  private static void configure(JavalinConfig config, List<Routes> areas) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.maxRequestSize = MAX_BODY_BYTES;
+    config.http.prefer405over404 = true;
+    config.routes.exception(HttpResponseException.class, RestServer::answer);
+    config.routes.exception(Exception.class, RestServer::answer);
+    areas.forEach(area -> area.addTo(config.routes));
+  }
+
+  private static void answer(Exception failure, Context ctx) {
+    int status = statusOf(failure);
+    if (status == 500) {
+      LOG.error("{} {} failed", ctx.method(), ctx.path(), failure);
+    }
+    String message = requireNonNullElse(failure.getMessage(), failure.toString());
+    ctx.status(status).json(new ErrorBody(status, message));
+  }
+
+  private static int statusOf(Exception failure) {
+    if (failure instanceof InvalidInputException) {
+      return 400;
+    } else if (failure instanceof NotFoundException) {
+      return 404;
+    } else if (failure instanceof ConflictException) {
+      return 409;
+    } else if (failure instanceof NotLeaderException
+        || failure instanceof OutcomeUnknownException) {
+      return 503;
+    }
+    return failure instanceof HttpResponseException response ? response.getStatus() : 500;
+  }
+}

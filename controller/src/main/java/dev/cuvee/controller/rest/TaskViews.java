@@ -1,0 +1,160 @@
+package dev.cuvee.controller.rest;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.tasks.Subtasks;
+import dev.cuvee.controller.tasks.TaskState;
+import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.Progress;
+import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Tasks and subtasks in the JSON shapes that Pinot gives them. */
+final class TaskViews {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  record Counts(
+      int total,
+      int completed,
+      int running,
+      int waiting,
+      int error,
+      int unknown,
+      int dropped,
+      int timedOut,
+      int aborted) {}
+
+  record Config(Map<String, String> configs, String tableName, String taskId, String taskType) {}
+
+  @JsonInclude(NON_EMPTY)
+  record Debug(
+      TaskState taskState,
+      Counts subtaskCount,
+      String startTime,
+      String executionStartTime,
+      String finishTime,
+      String triggeredBy,
+      Map<String, String> planningErrors,
+      List<SubtaskInfo> subtaskInfos) {}
+
+  @JsonInclude(NON_EMPTY)
+  record SubtaskInfo(
+      String taskId,
+      String state,
+      int attempts,
+      String startTime,
+      String finishTime,
+      String participant,
+      String info,
+      String triggeredBy,
+      Config taskConfig) {}
+
+  record ProgressEvent(String level, String stage, long ts, String status, long rows, long bytes) {}
+
+  private TaskViews() {}
+
+  static String state(SubtaskRecord subtask) {
+    return subtask.getState().name();
+  }
+
+  static Counts counts(TaskSnapshot task) {
+    Multiset<State> states = EnumMultiset.create(State.class);
+    task.subtasks().forEach(subtask -> states.add(subtask.getState()));
+    return new Counts(
+        states.size(),
+        states.count(State.COMPLETED),
+        states.count(State.RUNNING),
+        states.count(State.WAITING),
+        states.count(State.TASK_ERROR),
+        states.count(State.UNRECOGNIZED),
+        states.count(State.DROPPED),
+        0,
+        0);
+  }
+
+  static Config config(TaskSnapshot task, SubtaskRecord subtask) {
+    String table = TableNames.typed(subtask.getTable());
+    Map<String, String> configs = new TreeMap<>(subtask.getConfigsMap());
+    configs.put("tableName", table);
+    configs.put("TASK_ID", Subtasks.name(subtask));
+    configs.put("triggeredBy", task.record().getTriggeredBy());
+    configs.put(
+        "segmentName",
+        subtask.getInputsList().stream().map(SegmentRef::getName).collect(joining(",")));
+    return new Config(configs, table, Subtasks.name(subtask), task.type());
+  }
+
+  /** Completed subtasks are listed only if asked for. */
+  static Debug debug(TaskSnapshot task, boolean verbose) {
+    long firstStartMs =
+        task.subtasks().stream()
+            .mapToLong(SubtaskRecord::getStartMs)
+            .filter(ms -> ms != 0)
+            .min()
+            .orElse(0);
+    long lastFinishMs =
+        task.subtasks().stream().mapToLong(SubtaskRecord::getFinishMs).max().orElse(0);
+    return new Debug(
+        TaskState.of(task),
+        counts(task),
+        time(task.record().getCreatedMs()),
+        time(firstStartMs),
+        time(task.isFinished() ? lastFinishMs : 0),
+        task.record().getTriggeredBy(),
+        task.record().getPlanningErrorsMap(),
+        task.subtasks().stream()
+            .filter(subtask -> verbose || subtask.getState() != State.COMPLETED)
+            .map(subtask -> info(task, subtask))
+            .toList());
+  }
+
+  /** A list with the latest event while the subtask runs, and a sentence otherwise. */
+  static Object progress(SubtaskRecord subtask, Optional<Progress> latest) {
+    if (latest.isEmpty() || subtask.getState() != State.RUNNING) {
+      return "No status from a minion. The subtask is " + state(subtask);
+    }
+    Progress now = latest.get();
+    return List.of(
+        new ProgressEvent(
+            "INFO",
+            "IN_PROGRESS",
+            now.getTimestampMs(),
+            now.getPhase(),
+            now.getRows(),
+            now.getBytes()));
+  }
+
+  private static SubtaskInfo info(TaskSnapshot task, SubtaskRecord subtask) {
+    return new SubtaskInfo(
+        Subtasks.name(subtask),
+        state(subtask),
+        subtask.getAttempt(),
+        time(subtask.getStartMs()),
+        time(subtask.getFinishMs()),
+        subtask.getMinion(),
+        subtask.getInfo(),
+        task.record().getTriggeredBy(),
+        config(task, subtask));
+  }
+
+  /** Zero stands for "not yet", and is left out of the JSON. */
+  private static String time(long ms) {
+    return ms == 0 ? "" : TIME.format(Instant.ofEpochMilli(ms));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.cuvee.controller.rpc;
+
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.tasks.TaskOutputs;
+import dev.cuvee.proto.Chunk;
+import dev.cuvee.proto.FetchRequest;
+import dev.cuvee.proto.SegmentsGrpc;
+import dev.cuvee.proto.UploadMessage;
+import dev.cuvee.proto.UploadedFile;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.nio.file.Path;
+
+/** Moves segment bytes between the deep store and minions or brokers. */
+public final class SegmentsService extends SegmentsGrpc.SegmentsImplBase {
+  private final DeepStore store;
+  private final TaskOutputs outputs;
+  private final Path tempDir;
+
+  public SegmentsService(DeepStore store, TaskOutputs outputs, Path tempDir) {
+    this.store = store;
+    this.outputs = outputs;
+    this.tempDir = tempDir;
+  }
+
+  @Override
+  public void fetch(FetchRequest request, StreamObserver<Chunk> caller) {
+    new FetchCall(store, request, (ServerCallStreamObserver<Chunk>) caller).start();
+  }
+
+  @Override
+  public StreamObserver<UploadMessage> upload(StreamObserver<UploadedFile> caller) {
+    return new UploadCall(outputs, tempDir, caller);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.cuvee.controller.rpc;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.proto.ListTablesReply;
+import dev.cuvee.proto.ListTablesRequest;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SnapshotReply;
+import dev.cuvee.proto.SnapshotRequest;
+import dev.cuvee.proto.TablesGrpc;
+import io.grpc.stub.StreamObserver;
+import java.nio.file.Path;
+
+/** Gives brokers the tables' snapshots. */
+public final class TablesService extends TablesGrpc.TablesImplBase {
+  private final Catalog catalog;
+  private final DeepStore store;
+
+  public TablesService(Catalog catalog, DeepStore store) {
+    this.catalog = catalog;
+    this.store = store;
+  }
+
+  @Override
+  public void listTables(ListTablesRequest request, StreamObserver<ListTablesReply> caller) {
+    Replies.answer(
+        caller,
+        () ->
+            ListTablesReply.newBuilder()
+                .addAllTables(catalog.state().tables().stream().map(TableSnapshot::name).toList())
+                .build());
+  }
+
+  @Override
+  public void getSnapshot(SnapshotRequest request, StreamObserver<SnapshotReply> caller) {
+    Replies.answer(caller, () -> snapshot(request));
+  }
+
+  private SnapshotReply snapshot(SnapshotRequest request) {
+    TableSnapshot table = catalog.table(request.getTable());
+    String tag = table.id() + "/" + table.version();
+    SnapshotReply.Builder reply = SnapshotReply.newBuilder().setTag(tag);
+    if (tag.equals(request.getKnownTag())) {
+      return reply.setUnchanged(true).build();
+    }
+    for (SegmentRecord segment : table.liveSegments()) {
+      reply.addSegments(segment.toBuilder().clearSummaryJson().clearCustom());
+    }
+    return reply
+        .setTable(table.name())
+        .setVersion(table.version())
+        .setSchemaJson(SchemaJson.write(table.schema()))
+        .setTableConfigJson(table.config().json())
+        .setDirectory(store.localFolder(table.name()).map(Path::toString).orElse(""))
+        .build();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.cuvee.controller.rpc;
+
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.tasks.MinionSession;
+import dev.cuvee.controller.tasks.TaskOutputs;
+import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.MinionMessage;
+import dev.cuvee.proto.WorkGrpc;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Connects minions to the task queue. */
+public final class WorkService extends WorkGrpc.WorkImplBase {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkService.class);
+
+  private final TaskQueue queue;
+  private final TaskOutputs outputs;
+
+  public WorkService(TaskQueue queue, TaskOutputs outputs) {
+    this.queue = queue;
+    this.outputs = outputs;
+  }
+
+  @Override
+  public StreamObserver<MinionMessage> connect(StreamObserver<ControllerMessage> minion) {
+    // With a handler, gRPC discards what is sent to a vanished minion instead of throwing.
+    ((ServerCallStreamObserver<ControllerMessage>) minion).setOnCancelHandler(() -> {});
+    return new Connection(minion);
+  }
+
+  @Override
+  public void commit(CommitRequest request, StreamObserver<CommitReply> caller) {
+    Replies.answer(caller, () -> outputs.commit(request));
+  }
+
+  /** gRPC delivers the minion's messages one at a time; the queue sends from any thread. */
+  private final class Connection implements StreamObserver<MinionMessage>, MinionSession.Outbox {
+    private final StreamObserver<ControllerMessage> minion;
+    private @Nullable MinionSession session;
+    private boolean closed;
+
+    Connection(StreamObserver<ControllerMessage> minion) {
+      this.minion = minion;
+    }
+
+    @Override
+    public void onNext(MinionMessage message) {
+      try {
+        if (message.hasHello() != (session == null)) {
+          throw new InvalidInputException("A minion must say hello first, and only once");
+        } else if (session == null) {
+          session = queue.connect(message.getHello(), this);
+        } else if (message.hasHeartbeat()) {
+          queue.heartbeat(session, message.getHeartbeat());
+        } else if (message.hasFailure()) {
+          queue.fail(message.getFailure());
+        }
+      } catch (RuntimeException e) {
+        if (markClosed()) {
+          Replies.fail(minion, e);
+        }
+        leave();
+      }
+    }
+
+    @Override
+    public void onError(Throwable cause) {
+      markClosed();
+      leave();
+    }
+
+    @Override
+    public void onCompleted() {
+      if (markClosed()) {
+        minion.onCompleted();
+      }
+      leave();
+    }
+
+    @Override
+    public synchronized void send(ControllerMessage message) {
+      if (!closed) {
+        minion.onNext(message);
+      }
+    }
+
+    @Override
+    public void close(String reason) {
+      if (markClosed()) {
+        minion.onError(Status.UNAVAILABLE.withDescription(reason).asException());
+      }
+    }
+
+    /** Returns true to the first caller only. */
+    private synchronized boolean markClosed() {
+      boolean first = !closed;
+      closed = true;
+      return first;
+    }
+
+    private void leave() {
+      try {
+        if (session != null) {
+          queue.disconnect(session);
+        }
+      } catch (NotLeaderException | OutcomeUnknownException e) {
+        LOG.debug("The next leader will find the minion gone", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.cuvee.controller.store;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Immutable files, in one folder per raw table name, and a trash beside them. It is safe from many
+ * threads. A table or file name that could lead outside its folder is an {@link
+ * dev.cuvee.format.InvalidInputException}.
+ */
+public interface DeepStore {
+  /** A finished local file, and the segment that it will be. */
+  record NewFile(String segmentName, Path path) {}
+
+  /**
+   * A durable file.
+   *
+   * @param name contains the segment's name, ends in {@code .parquet}, and is never given again
+   * @param crc the CRC-32C of all its bytes
+   */
+  record StoredFile(String name, long bytes, int crc) {}
+
+  /** A file in a listing, and when it came to the folder that was listed. */
+  record ListedFile(String name, Instant since) {}
+
+  /** Takes the files away from the caller, and returns them in the same order once durable. */
+  List<StoredFile> put(String table, List<NewFile> files) throws IOException;
+
+  /**
+   * Opens a file, even one in the trash, so that a reader of an older snapshot can finish.
+   *
+   * @throws java.nio.file.NoSuchFileException if it is in neither place
+   */
+  SeekableByteChannel open(String table, String file) throws IOException;
+
+  /** Where an outside reader finds a file that is not in the trash. */
+  URI uri(String table, String file);
+
+  /** The folder that holds a table's files, if they are on this machine's file system. */
+  Optional<Path> localFolder(String table);
+
+  /** Deletes a file that the catalog never named, if it exists. */
+  void delete(String table, String file) throws IOException;
+
+  /** Moves a file, if it exists, to {@code Deleted_Segments/<table>/}. */
+  void moveToTrash(String table, String file) throws IOException;
+
+  /** The tables that have a folder in the trash, dropped ones included. */
+  List<String> tablesInTrash() throws IOException;
+
+  List<ListedFile> listTrash(String table) throws IOException;
+
+  /** Deletes a file from the trash, if it is there. */
+  void purge(String table, String file) throws IOException;
+}

@@ -1,0 +1,38 @@
+package dev.cuvee.controller.store;
+
+import dev.cuvee.format.InvalidInputException;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The names of stored files and their folders. */
+final class FileNames {
+  /** With the suffix, this stays under the 255 bytes that file systems allow. */
+  private static final int MAX_STEM_LENGTH = 200;
+
+  private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
+  private static final Pattern OURS = Pattern.compile(".*\\.\\p{XDigit}{32}\\.parquet");
+  private static final Pattern ONE_VISIBLE_STEP = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
+
+  private FileNames() {}
+
+  /** Readers take the name as a path, a URI or a glob, so only plain characters are kept. */
+  static String unique(String segmentName) {
+    String stem = UNSAFE_IN_STEM.matcher(segmentName).replaceAll("-");
+    return "%s.%s.parquet"
+        .formatted(
+            stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH)),
+            UUID.randomUUID().toString().replace("-", ""));
+  }
+
+  static boolean isOurs(String name) {
+    return OURS.matcher(name).matches();
+  }
+
+  /** Returns the name, if it cannot lead anywhere but to a child of its folder. */
+  static String checked(String name) {
+    if (!ONE_VISIBLE_STEP.matcher(name).matches()) {
+      throw new InvalidInputException("'%s' cannot name a table or a file".formatted(name));
+    }
+    return name;
+  }
+}

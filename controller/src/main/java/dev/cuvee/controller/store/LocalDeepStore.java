@@ -1,0 +1,167 @@
+package dev.cuvee.controller.store;
+
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.cuvee.format.InvalidInputException;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+
+/** A deep store in a local or mounted folder. */
+public final class LocalDeepStore implements DeepStore {
+  private static final String TRASH = "Deleted_Segments";
+  private static final boolean CAN_SYNC_FOLDERS = File.separatorChar == '/';
+
+  private final Path root;
+  private final InstantSource clock;
+
+  public LocalDeepStore(Path root, InstantSource clock) throws IOException {
+    this.root = Files.createDirectories(root.toAbsolutePath().normalize());
+    this.clock = clock;
+  }
+
+  @Override
+  public List<StoredFile> put(String table, List<NewFile> files) throws IOException {
+    Path folder = folder(table);
+    createDurably(folder);
+    List<StoredFile> stored = new ArrayList<>();
+    ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
+    for (NewFile file : files) {
+      String name = FileNames.unique(file.segmentName());
+      // Move first: across file systems a move is a copy, and it is the copy that must be synced.
+      stored.add(checksumAndSync(Files.move(file.path(), folder.resolve(name)), name, buffer));
+    }
+    syncFolder(folder);
+    return stored;
+  }
+
+  @Override
+  public SeekableByteChannel open(String table, String file) throws IOException {
+    try {
+      return FileChannel.open(path(table, file));
+    } catch (NoSuchFileException e) {
+      return FileChannel.open(trashPath(table, file));
+    }
+  }
+
+  @Override
+  public URI uri(String table, String file) {
+    return path(table, file).toUri();
+  }
+
+  @Override
+  public Optional<Path> localFolder(String table) {
+    return Optional.of(folder(table));
+  }
+
+  @Override
+  public void delete(String table, String file) throws IOException {
+    Files.deleteIfExists(path(table, file));
+  }
+
+  @Override
+  public void moveToTrash(String table, String file) throws IOException {
+    Path source = path(table, file);
+    if (Files.exists(source)) {
+      Files.createDirectories(trashFolder(table));
+      // The modification time tells how long the file has been in the trash.
+      Files.setLastModifiedTime(source, FileTime.from(clock.instant()));
+      Files.move(source, trashPath(table, file));
+    }
+  }
+
+  @Override
+  public List<String> tablesInTrash() throws IOException {
+    return children(root.resolve(TRASH)).stream()
+        .filter(Files::isDirectory)
+        .map(folder -> folder.getFileName().toString())
+        .toList();
+  }
+
+  @Override
+  public List<ListedFile> listTrash(String table) throws IOException {
+    List<ListedFile> files = new ArrayList<>();
+    for (Path file : children(trashFolder(table))) {
+      String name = file.getFileName().toString();
+      if (FileNames.isOurs(name)) {
+        files.add(new ListedFile(name, Files.getLastModifiedTime(file).toInstant()));
+      }
+    }
+    return files;
+  }
+
+  @Override
+  public void purge(String table, String file) throws IOException {
+    Files.deleteIfExists(trashPath(table, file));
+  }
+
+  private Path folder(String table) {
+    if (table.equalsIgnoreCase(TRASH)) {
+      throw new InvalidInputException("A table cannot be named " + table);
+    }
+    return root.resolve(FileNames.checked(table));
+  }
+
+  private Path trashFolder(String table) {
+    return root.resolve(TRASH).resolve(FileNames.checked(table));
+  }
+
+  private Path path(String table, String file) {
+    return folder(table).resolve(FileNames.checked(file));
+  }
+
+  private Path trashPath(String table, String file) {
+    return trashFolder(table).resolve(FileNames.checked(file));
+  }
+
+  /** Synchronized, so that nobody relies on a new folder before it is durable. */
+  private synchronized void createDurably(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder);
+      syncFolder(root);
+    }
+  }
+
+  private static StoredFile checksumAndSync(Path path, String name, ByteBuffer buffer)
+      throws IOException {
+    try (FileChannel file = FileChannel.open(path, READ, WRITE)) {
+      CRC32C crc = new CRC32C();
+      while (file.read(buffer.clear()) >= 0) {
+        crc.update(buffer.flip());
+      }
+      file.force(true);
+      return new StoredFile(name, file.size(), (int) crc.getValue());
+    }
+  }
+
+  private static void syncFolder(Path folder) throws IOException {
+    if (CAN_SYNC_FOLDERS) {
+      try (FileChannel channel = FileChannel.open(folder)) {
+        channel.force(true);
+      }
+    }
+  }
+
+  private static List<Path> children(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.sorted().toList();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.cuvee.controller.store;
+
+import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+
+/** Turns a stored file and its footer into a catalog record, and back. */
+public final class SegmentRecords {
+  private SegmentRecords() {}
+
+  /** The caller adds where the segment came from: its source or its merge mark. */
+  public static SegmentRecord.Builder describe(
+      String segmentName, StoredFile file, SegmentSummary summary, Instant created) {
+    SegmentRecord.Builder record =
+        SegmentRecord.newBuilder()
+            .setName(segmentName)
+            .setFile(file.name())
+            .setBytes(file.bytes())
+            .setCrc(file.crc())
+            .setRows(summary.rows())
+            .setSummaryJson(Json.write(summary))
+            .putAllPartitions(summary.partitions())
+            .setCreationMs(created.toEpochMilli());
+    TimeRange time = summary.time();
+    if (time != null) {
+      record.setStartMs(time.startMs()).setEndMs(time.endMs()).setExpiryBasisMs(time.endMs());
+    }
+    return record;
+  }
+
+  public static SegmentSummary summary(SegmentRecord record) {
+    return Json.read(record.getSummaryJson(), SegmentSummary.class);
+  }
+}

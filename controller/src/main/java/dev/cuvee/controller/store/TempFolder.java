@@ -1,0 +1,38 @@
+package dev.cuvee.controller.store;
+
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+
+import com.google.common.io.MoreFiles;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The folder for files on their way to the deep store. Whoever puts one there removes it. */
+public final class TempFolder {
+  private static final Duration SURELY_ABANDONED = Duration.ofDays(1);
+
+  private TempFolder() {}
+
+  /**
+   * Creates the folder, and clears it of what a killed controller left.
+   *
+   * @param exclusive no other controller can be using it
+   */
+  public static Path prepare(Path folder, boolean exclusive, Instant now) throws IOException {
+    Instant cutoff = now.minus(SURELY_ABANDONED);
+    try (DirectoryStream<Path> entries =
+        Files.newDirectoryStream(Files.createDirectories(folder))) {
+      for (Path entry : entries) {
+        // A file that another controller has just removed has the time 0.
+        long modifiedMs = entry.toFile().lastModified();
+        if (modifiedMs != 0 && (exclusive || modifiedMs < cutoff.toEpochMilli())) {
+          MoreFiles.deleteRecursively(entry, ALLOW_INSECURE);
+        }
+      }
+    }
+    return folder;
+  }
+}

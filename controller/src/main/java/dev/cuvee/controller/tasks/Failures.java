@@ -1,0 +1,18 @@
+package dev.cuvee.controller.tasks;
+
+import static java.util.Objects.requireNonNullElse;
+
+/** Words for a failure, as a task's record keeps them. */
+final class Failures {
+  private static final int MAX_LENGTH = 2_000;
+
+  private Failures() {}
+
+  static String describe(Exception failure) {
+    return shorten(requireNonNullElse(failure.getMessage(), failure.toString()));
+  }
+
+  static String shorten(String reason) {
+    return reason.length() <= MAX_LENGTH ? reason : reason.substring(0, MAX_LENGTH) + "...";
+  }
+}

@@ -1,0 +1,50 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.Heartbeat;
+import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.Progress;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One connection of a minion, with the leases that it holds. None of this is stored. */
+public final class MinionSession {
+  /** The way to the minion. Neither method may block, throw or call back into the queue. */
+  public interface Outbox {
+    void send(ControllerMessage message);
+
+    /** Ends the connection; the minion will connect again. */
+    void close(String reason);
+  }
+
+  final Hello hello;
+  final Outbox outbox;
+
+  /** Guarded by the queue. */
+  final Set<AttemptId> attempts = new LinkedHashSet<>();
+
+  private volatile Instant lastHeard;
+  private volatile List<Progress> progress = List.of();
+
+  MinionSession(Hello hello, Outbox outbox, Instant now) {
+    this.hello = hello;
+    this.outbox = outbox;
+    lastHeard = now;
+  }
+
+  void heard(Heartbeat heartbeat, Instant now) {
+    lastHeard = now;
+    progress = heartbeat.getProgressList();
+  }
+
+  Instant lastHeard() {
+    return lastHeard;
+  }
+
+  List<Progress> progress() {
+    return progress;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitReply.Outcome;
+import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
+import java.util.Optional;
+
+/** Questions about a subtask and its attempts, answered from one catalog state. */
+public final class Subtasks {
+  private Subtasks() {}
+
+  /** Pinot's name for it: the task's name and the index. */
+  public static String name(SubtaskRecord subtask) {
+    return subtask.getTask() + "_" + subtask.getIndex();
+  }
+
+  static AttemptId latestAttempt(SubtaskRecord subtask) {
+    return AttemptId.newBuilder()
+        .setTask(subtask.getTask())
+        .setIndex(subtask.getIndex())
+        .setAttempt(subtask.getAttempt())
+        .build();
+  }
+
+  static Optional<SubtaskRecord> find(CatalogState state, AttemptId attempt) {
+    return state.findTask(attempt.getTask()).flatMap(task -> task.subtask(attempt.getIndex()));
+  }
+
+  /** The subtask, if this attempt is the one that may commit it. */
+  static Optional<SubtaskRecord> heldBy(CatalogState state, AttemptId attempt) {
+    return find(state, attempt)
+        .filter(s -> s.getState() == State.RUNNING && s.getAttempt() == attempt.getAttempt());
+  }
+
+  /** The answer to any commit by this attempt, once it is over. It never changes again. */
+  static Optional<CommitReply> verdict(CatalogState state, AttemptId attempt) {
+    SubtaskRecord subtask = find(state, attempt).orElse(null);
+    if (subtask == null || subtask.getAttempt() != attempt.getAttempt()) {
+      return reply(Outcome.LEASE_LOST, "The attempt no longer holds the subtask");
+    }
+    return switch (subtask.getState()) {
+      case RUNNING -> Optional.empty();
+      case COMPLETED -> reply(Outcome.COMMITTED, "");
+      case DROPPED -> reply(Outcome.OUTDATED, subtask.getInfo());
+      case TASK_ERROR -> reply(Outcome.REJECTED, subtask.getInfo());
+      case WAITING, UNRECOGNIZED -> reply(Outcome.LEASE_LOST, subtask.getInfo());
+    };
+  }
+
+  /** The subtask's table, unless it was deleted since. */
+  static Optional<TableSnapshot> table(CatalogState state, SubtaskRecord subtask) {
+    return state.findTable(subtask.getTable()).filter(t -> t.id().equals(subtask.getTableId()));
+  }
+
+  /** Why the subtask's plan no longer holds, if it does not. */
+  static Optional<String> whyOutdated(CatalogState state, SubtaskRecord subtask) {
+    Optional<String> reason = whyConfigOutdated(state, subtask);
+    if (reason.isPresent()) {
+      return reason;
+    }
+    TableSnapshot table = state.table(subtask.getTable());
+    return subtask.getInputsList().stream()
+        .filter(input -> !table.isLive(input.getFile()))
+        .findFirst()
+        .map(input -> "Segment %s was replaced or deleted".formatted(input.getName()));
+  }
+
+  /** The part of {@link #whyOutdated} whose cost does not depend on the inputs. */
+  static Optional<String> whyConfigOutdated(CatalogState state, SubtaskRecord subtask) {
+    Optional<TableSnapshot> table = table(state, subtask);
+    if (table.isEmpty()) {
+      return Optional.of("The table was deleted");
+    }
+    return table.get().configVersion() == subtask.getConfigVersion()
+        ? Optional.empty()
+        : Optional.of("The table's schema or config changed");
+  }
+
+  /** The subtask as its generator planned it, less any inputs that the table has forgotten. */
+  static PlannedSubtask plan(TableSnapshot table, SubtaskRecord subtask) {
+    return new PlannedSubtask(
+        subtask.getInputsList().stream()
+            .map(SegmentRef::getFile)
+            .flatMap(file -> table.segment(file).stream())
+            .toList(),
+        subtask.getPayload(),
+        subtask.getConfigsMap());
+  }
+
+  private static Optional<CommitReply> reply(Outcome outcome, String reason) {
+    return Optional.of(CommitReply.newBuilder().setOutcome(outcome).setReason(reason).build());
+  }
+}

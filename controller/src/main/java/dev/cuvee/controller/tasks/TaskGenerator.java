@@ -1,0 +1,81 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The controller's half of a task type, found through {@link java.util.ServiceLoader}. Its methods
+ * are pure functions: they do no I/O, read no clock, and may run on any thread.
+ */
+public interface TaskGenerator {
+  /** The name in table configs, such as {@code MergeRollupTask}. */
+  String taskType();
+
+  /** Whether the table's config asks for this task type. */
+  boolean isEnabled(TableSnapshot table);
+
+  /**
+   * Plans what can run now. The same task asks again as its subtasks end, and is finished when none
+   * is open and the answer is empty. So planning must settle.
+   */
+  Plan plan(Request request);
+
+  /** Names an output, by its position among those of the subtask. */
+  String outputName(Subtask subtask, int sequence, SegmentSummary output);
+
+  /**
+   * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
+   * task type wants on them. Any exception refuses the commit and fails the subtask.
+   *
+   * @param outputs named, and described from their footers; the expiry basis is their end time
+   * @param report what the executor reported, or empty
+   */
+  List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now);
+
+  /**
+   * Milliseconds by level. They are stored with each change to the table, so this must be cheap.
+   */
+  default Map<String, Long> watermarks(TableSnapshot table, Instant now) {
+    return Map.of();
+  }
+
+  /**
+   * A question to the generator.
+   *
+   * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
+   *     type, and of those that failed for good in this task
+   * @param open this type's waiting and running subtasks for the table, in any task
+   * @param scheduledAt when the task began
+   */
+  record Request(
+      TableSnapshot table,
+      Set<String> claimedFiles,
+      List<PlannedSubtask> open,
+      Instant now,
+      Instant scheduledAt) {}
+
+  /**
+   * The generator's answer.
+   *
+   * @param notes why other work was passed over, for the log
+   */
+  record Plan(List<PlannedSubtask> subtasks, List<String> notes) {}
+
+  /**
+   * Work for one minion.
+   *
+   * @param inputs live, unclaimed segments, which the outputs will replace
+   * @param payload what the executor needs to know; the queue does not read it
+   * @param configs what REST shows as the subtask's config
+   */
+  record PlannedSubtask(List<SegmentRecord> inputs, String payload, Map<String, String> configs) {}
+
+  /** A running subtask, with a snapshot whose config is the one that it was planned with. */
+  record Subtask(TableSnapshot table, PlannedSubtask plan) {}
+}

@@ -1,0 +1,194 @@
+package dev.cuvee.controller.tasks;
+
+import com.google.common.io.ByteStreams;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
+import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.Failure;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.UploadedFile;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes an attempt's output files from upload to commit. It believes only the files' own footers,
+ * and does its I/O outside every lock. A file is deleted only once the catalog shows that its
+ * attempt is over and did not commit it, so never while an outcome is unknown.
+ */
+public final class TaskOutputs {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskOutputs.class);
+
+  private record Upload(AttemptId attempt, String table, String file) {}
+
+  private record Running(TaskGenerator generator, Subtask subtask) {}
+
+  private final Catalog catalog;
+  private final TaskQueue queue;
+  private final TaskTypes types;
+  private final DeepStore store;
+  private final InstantSource clock;
+  private final Set<Upload> undecided = ConcurrentHashMap.newKeySet();
+
+  public TaskOutputs(
+      Catalog catalog, TaskQueue queue, TaskTypes types, DeepStore store, InstantSource clock) {
+    this.catalog = catalog;
+    this.queue = queue;
+    this.types = types;
+    this.store = store;
+    this.clock = clock;
+  }
+
+  /**
+   * Moves a received file to the deep store, under the name that its generator gives it.
+   *
+   * @throws ConflictException if the attempt can no longer commit
+   */
+  public UploadedFile store(AttemptId attempt, int sequence, Path received) throws IOException {
+    Running running =
+        running(catalog.state(), attempt)
+            .orElseThrow(() -> new ConflictException("The attempt can no longer commit"));
+    String table = running.subtask().table().name();
+    SegmentSummary summary = SegmentReader.open(received).summary();
+    String name = running.generator().outputName(running.subtask(), sequence, summary);
+    StoredFile file = store.put(table, List.of(new NewFile(name, received))).get(0);
+    undecided.add(new Upload(attempt, table, file.name()));
+    return UploadedFile.newBuilder()
+        .setFile(file.name())
+        .setBytes(file.bytes())
+        .setCrc(file.crc())
+        .build();
+  }
+
+  /** Ends the attempt, by committing its outputs if they may be. A repeat gets the same answer. */
+  public CommitReply commit(CommitRequest request) throws IOException {
+    AttemptId attempt = request.getAttempt();
+    CatalogState state = catalog.state();
+    adoptUploads(state, request);
+    Optional<Running> running = running(state, attempt);
+    if (running.isPresent()) {
+      vetAndCommit(running.get(), request);
+    } else {
+      // The queue finds the attempt over or its plan outdated, so the reason is never recorded.
+      queue.fail(Failure.newBuilder().setAttempt(attempt).build());
+    }
+    CommitReply reply = Subtasks.verdict(catalog.state(), attempt).orElseThrow();
+    deleteAbandoned();
+    return reply;
+  }
+
+  /** Deletes the uploads of attempts that ended without committing them. */
+  public void deleteAbandoned() {
+    // Listed before the state is read, so that the state knows each of their attempts.
+    List<Upload> uploads = List.copyOf(undecided);
+    CatalogState state = catalog.state();
+    for (Upload upload : uploads) {
+      Optional<CommitReply> verdict = Subtasks.verdict(state, upload.attempt());
+      if (verdict.isPresent() && undecided.remove(upload) && isAbandoned(state, upload)) {
+        try {
+          store.delete(upload.table(), upload.file());
+        } catch (IOException e) {
+          LOG.warn("Could not delete {} of {}", upload.file(), upload.table(), e);
+        }
+      }
+    }
+  }
+
+  private static boolean isAbandoned(CatalogState state, Upload upload) {
+    return state.findTable(upload.table()).flatMap(table -> table.segment(upload.file())).isEmpty();
+  }
+
+  /** An earlier leader may have received them. */
+  private void adoptUploads(CatalogState state, CommitRequest request) {
+    AttemptId attempt = request.getAttempt();
+    Subtasks.find(state, attempt)
+        .filter(subtask -> subtask.getAttempt() >= attempt.getAttempt())
+        .ifPresent(
+            subtask ->
+                request
+                    .getOutputsList()
+                    .forEach(
+                        file ->
+                            undecided.add(
+                                new Upload(attempt, subtask.getTable(), file.getFile()))));
+  }
+
+  private void vetAndCommit(Running running, CommitRequest request) throws IOException {
+    Instant now = clock.instant();
+    List<SegmentRecord> accepted;
+    try {
+      List<SegmentRecord> outputs = describe(running, request.getOutputsList(), now);
+      accepted = running.generator().accept(running.subtask(), outputs, request.getReport(), now);
+    } catch (RuntimeException e) {
+      String reason = "The outputs were refused: " + Failures.describe(e);
+      LOG.error("{}: {}", request.getAttempt().getTask(), reason, e);
+      queue.fail(
+          Failure.newBuilder()
+              .setAttempt(request.getAttempt())
+              .setReason(reason)
+              .setPermanent(true)
+              .build());
+      return;
+    }
+    queue.commit(request.getAttempt(), accepted, request.getReport());
+  }
+
+  private List<SegmentRecord> describe(Running running, List<UploadedFile> files, Instant now)
+      throws IOException {
+    List<SegmentRecord> records = new ArrayList<>();
+    for (UploadedFile file : files) {
+      SegmentSummary summary = readFooter(running.subtask().table().name(), file.getFile());
+      String name = running.generator().outputName(running.subtask(), records.size(), summary);
+      StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
+      records.add(SegmentRecords.describe(name, stored, summary, now).build());
+    }
+    return records;
+  }
+
+  /** Empty if the attempt is over or its plan is outdated. */
+  private Optional<Running> running(CatalogState state, AttemptId attempt) {
+    return Subtasks.heldBy(state, attempt)
+        .filter(subtask -> Subtasks.whyOutdated(state, subtask).isEmpty())
+        .map(subtask -> running(state, subtask));
+  }
+
+  private Running running(CatalogState state, SubtaskRecord subtask) {
+    TableSnapshot table = state.table(subtask.getTable());
+    return new Running(
+        types.generator(state.task(subtask.getTask()).type()),
+        new Subtask(table, Subtasks.plan(table, subtask)));
+  }
+
+  private SegmentSummary readFooter(String table, String file) throws IOException {
+    try (SeekableByteChannel channel = store.open(table, file)) {
+      SegmentBytes bytes =
+          (position, target, length) ->
+              ByteStreams.readFully(
+                  Channels.newInputStream(channel.position(position)), target, 0, length);
+      return SegmentReader.open(file, channel.size(), bytes).summary();
+    }
+  }
+}

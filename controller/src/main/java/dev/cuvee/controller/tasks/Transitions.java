@@ -1,0 +1,101 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The rules by which a subtask changes state, as changes to a transaction. An attempt that no
+ * longer holds its subtask changes nothing.
+ *
+ * <pre>
+ * WAITING -> RUNNING -> COMPLETED
+ *            RUNNING -> WAITING, until the attempts are used up; then TASK_ERROR
+ * either  -> DROPPED, when its inputs or its config have changed
+ * </pre>
+ */
+final class Transitions {
+  private final TaskPlanning planning;
+  private final TaskPolicy policy;
+
+  Transitions(TaskPlanning planning, TaskPolicy policy) {
+    this.planning = planning;
+    this.policy = policy;
+  }
+
+  /** Starts the next attempt of a waiting subtask. */
+  AttemptId grant(Transaction tx, SubtaskRecord subtask, Hello minion) {
+    SubtaskRecord running =
+        subtask.toBuilder()
+            .setState(State.RUNNING)
+            .setAttempt(subtask.getAttempt() + 1)
+            .setMinion(minion.getInstance())
+            .setMinionSession(minion.getSession())
+            .setStartMs(tx.now().toEpochMilli())
+            .build();
+    tx.putSubtask(running);
+    return Subtasks.latestAttempt(running);
+  }
+
+  /** Swaps the inputs for the outputs, completes the subtask and plans what follows. */
+  void commit(Transaction tx, AttemptId attempt, List<SegmentRecord> outputs, String report) {
+    SubtaskRecord subtask = Subtasks.heldBy(tx.state(), attempt).orElse(null);
+    if (subtask == null || dropIfOutdated(tx, subtask)) {
+      return;
+    }
+    List<SegmentRecord> inputs = Subtasks.plan(tx.table(subtask.getTable()), subtask).inputs();
+    try {
+      tx.replace(
+          subtask.getTable(),
+          new Replacement(Cause.REPLACE, inputs, outputs, Subtasks.name(subtask), report));
+    } catch (ConflictException e) {
+      fail(tx, attempt, Failures.describe(e), /* permanent= */ true);
+      return;
+    }
+    end(tx, subtask, State.COMPLETED, "Succeeded");
+  }
+
+  void fail(Transaction tx, AttemptId attempt, String reason, boolean permanent) {
+    SubtaskRecord subtask = Subtasks.heldBy(tx.state(), attempt).orElse(null);
+    if (subtask == null || dropIfOutdated(tx, subtask)) {
+      return;
+    }
+    int failures = subtask.getFailures() + 1;
+    SubtaskRecord.Builder failed = subtask.toBuilder().setFailures(failures);
+    if (permanent || failures >= policy.maxAttempts()) {
+      end(tx, failed.build(), State.TASK_ERROR, Failures.shorten(reason));
+    } else {
+      tx.putSubtask(
+          failed
+              .setState(State.WAITING)
+              .setNotBeforeMs(tx.now().plus(policy.backOffAfter(failures)).toEpochMilli())
+              .setInfo(Failures.shorten(reason))
+              .build());
+    }
+  }
+
+  /** If an open subtask's plan no longer holds, ends it, plans again and returns true. */
+  boolean dropIfOutdated(Transaction tx, SubtaskRecord subtask) {
+    Optional<String> reason = Subtasks.whyOutdated(tx.state(), subtask);
+    reason.ifPresent(why -> end(tx, subtask, State.DROPPED, why));
+    return reason.isPresent();
+  }
+
+  private void end(Transaction tx, SubtaskRecord subtask, State state, String info) {
+    tx.putSubtask(
+        subtask.toBuilder()
+            .setState(state)
+            .setInfo(info)
+            .setFinishMs(tx.now().toEpochMilli())
+            .build());
+    planning.followUp(tx, subtask);
+  }
+}

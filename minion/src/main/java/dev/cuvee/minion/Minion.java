@@ -1,0 +1,57 @@
+package dev.cuvee.minion;
+
+import com.google.common.io.Closer;
+import dev.cuvee.minion.task.TaskExecutor;
+import dev.cuvee.minion.worker.ScratchSpace;
+import dev.cuvee.minion.worker.Slots;
+import dev.cuvee.minion.worker.WorkLoop;
+import dev.cuvee.proto.client.ControllerLink;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.ServiceLoader;
+
+/** A running minion. It finds the leading controller by itself, and again whenever it loses it. */
+public final class Minion implements AutoCloseable {
+  private final Closer started;
+  private final WorkLoop loop;
+
+  private Minion(Closer started, WorkLoop loop) {
+    this.started = started;
+    this.loop = loop;
+  }
+
+  /** Returns at once; ZooKeeper and the controller may start later. */
+  public static Minion start(MinionConfig config, MeterRegistry meters) throws IOException {
+    return start(config, meters, ServiceLoader.load(TaskExecutor.class));
+  }
+
+  static Minion start(MinionConfig config, MeterRegistry meters, Iterable<TaskExecutor> executors)
+      throws IOException {
+    Closer started = Closer.create();
+    try {
+      ScratchSpace scratch = started.register(ScratchSpace.open(config.scratchDir()));
+      ControllerLink link =
+          ControllerLink.open(config.cluster().zkAddress(), config.cluster().name());
+      started.register(link::close);
+      Slots.Size size = new Slots.Size(config.slots(), config.threads(), config.memoryBytes());
+      Slots slots = started.register(new Slots(size, executors, scratch, meters));
+      WorkLoop loop = started.register(new WorkLoop(config.instance(), link, slots));
+      loop.start();
+      return new Minion(started, loop);
+    } catch (IOException | RuntimeException e) {
+      started.close();
+      throw e;
+    }
+  }
+
+  /** Whether a leader has admitted it, so that it can be given work. */
+  public boolean isReady() {
+    return loop.isAdmitted();
+  }
+
+  /** Stops its attempts, which the controller hands to other minions. */
+  @Override
+  public void close() throws IOException {
+    started.close();
+  }
+}

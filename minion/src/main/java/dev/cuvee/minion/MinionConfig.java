@@ -1,0 +1,56 @@
+package dev.cuvee.minion;
+
+import com.google.common.primitives.Ints;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.client.Cluster;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * A minion's settings.
+ *
+ * @param instance its name in listings. One that restarts under the same name gives up its old work
+ *     at once, even if the controller has restarted too.
+ * @param slots how many subtasks run at once
+ * @param threads how many threads they share
+ * @param memoryBytes how much of the heap they share, in equal parts
+ * @param scratchDir where their folders are made
+ */
+public record MinionConfig(
+    Cluster cluster, String instance, int slots, int threads, long memoryBytes, Path scratchDir) {
+
+  /**
+   * Reads {@code pinot.minion.instance.id}, {@code dataDir}, {@code minion.slots}, {@code
+   * minion.threads} and {@code minion.memory.mb}. All have defaults.
+   */
+  public static MinionConfig from(
+      String zkAddress, String clusterName, Map<String, String> properties) {
+    int threads = count(properties, "minion.threads", Runtime.getRuntime().availableProcessors());
+    int halfHeapMb = (int) (Runtime.getRuntime().maxMemory() >> 21);
+    String anonymous = "Minion_" + UUID.randomUUID().toString().substring(0, 8);
+    return new MinionConfig(
+        new Cluster(zkAddress, clusterName),
+        text(properties, "pinot.minion.instance.id", anonymous),
+        // Each subtask can use all threads. A second slot keeps them busy while one transfers.
+        count(properties, "minion.slots", Math.max(2, threads / 4)),
+        threads,
+        (long) count(properties, "minion.memory.mb", halfHeapMb) << 20,
+        Path.of(text(properties, "dataDir", System.getProperty("java.io.tmpdir"))));
+  }
+
+  private static String text(Map<String, String> properties, String key, String fallback) {
+    String value = properties.getOrDefault(key, "").strip();
+    return value.isEmpty() ? fallback : value;
+  }
+
+  private static int count(Map<String, String> properties, String key, int fallback) {
+    String value = text(properties, key, String.valueOf(fallback));
+    Integer count = Ints.tryParse(value);
+    if (count == null || count < 1) {
+      throw new InvalidInputException(
+          "%s is '%s'; use a whole number above 0".formatted(key, value));
+    }
+    return count;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.cuvee.minion.worker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.cuvee.proto.Assignment;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.FileRange;
+import dev.cuvee.proto.Progress;
+import dev.cuvee.proto.UploadedFile;
+import dev.cuvee.proto.WorkGrpc;
+import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.RangeSink;
+import io.grpc.Context;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+
+/** One attempt's calls to the controller, its progress and its cancellation, for any thread. */
+final class Attempt {
+  private static final int COMMIT_DEADLINE_SECONDS = 60;
+  private static final int RETRY_PAUSE_MS = 100;
+
+  /** The controller did not answer, so it may or may not have acted. */
+  private static final Set<Status.Code> UNANSWERED =
+      EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED, Status.Code.CANCELLED);
+
+  private interface Call<T> {
+    T make() throws IOException;
+  }
+
+  private final Assignment assignment;
+  private final ControllerLink link;
+  private final Context.CancellableContext calls = Context.ROOT.withCancellation();
+  private volatile boolean cancelled;
+  private volatile Progress progress;
+
+  Attempt(Assignment assignment, ControllerLink link) {
+    this.assignment = assignment;
+    this.link = link;
+    progress = progressNow("Waiting for a slot", 0, 0);
+  }
+
+  Assignment assignment() {
+    return assignment;
+  }
+
+  AttemptId id() {
+    return assignment.getAttempt();
+  }
+
+  /** Stops an attempt that nobody wants any more. */
+  void cancel() {
+    cancelled = true;
+    stopCalls();
+  }
+
+  /** Breaks off the calls that are under way, and allows no more. */
+  void stopCalls() {
+    calls.close();
+  }
+
+  boolean isCancelled() {
+    return cancelled;
+  }
+
+  void checkCancelled() {
+    if (calls.isCancelled()) {
+      throw new CancellationException("The attempt was cancelled");
+    }
+  }
+
+  Progress progress() {
+    return progress;
+  }
+
+  void progress(String phase, long rows, long bytes) {
+    progress = progressNow(phase, rows, bytes);
+  }
+
+  void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
+    once(
+        () -> {
+          link.segments().fetch(assignment.getTable(), ranges, sink);
+          return ranges;
+        });
+  }
+
+  /** If a lost reply makes it store the file twice, the controller deletes the unused copy. */
+  UploadedFile upload(int sequence, Path file) throws IOException {
+    return untilAnswered(() -> link.segments().upload(id(), sequence, file));
+  }
+
+  CommitReply commit(List<UploadedFile> outputs, String report) throws IOException {
+    CommitRequest request =
+        CommitRequest.newBuilder()
+            .setAttempt(id())
+            .addAllOutputs(outputs)
+            .setReport(report)
+            .build();
+    return untilAnswered(
+        () ->
+            WorkGrpc.newBlockingStub(link.control())
+                .withDeadlineAfter(COMMIT_DEADLINE_SECONDS, SECONDS)
+                .commit(request));
+  }
+
+  /** Only an answer or a cancellation ends this: finished work is worth waiting for a leader. */
+  private <T> T untilAnswered(Call<T> call) throws IOException {
+    while (true) {
+      try {
+        return once(call);
+      } catch (IOException | StatusRuntimeException e) {
+        if (!UNANSWERED.contains(Status.fromThrowable(e).getCode())) {
+          throw e;
+        }
+        checkCancelled();
+        Uninterruptibles.sleepUninterruptibly(RETRY_PAUSE_MS, MILLISECONDS);
+      }
+    }
+  }
+
+  private <T> T once(Call<T> call) throws IOException {
+    checkCancelled();
+    Context previous = calls.attach();
+    try {
+      return call.make();
+    } finally {
+      calls.detach(previous);
+    }
+  }
+
+  private Progress progressNow(String phase, long rows, long bytes) {
+    return Progress.newBuilder()
+        .setAttempt(id())
+        .setPhase(phase)
+        .setRows(rows)
+        .setBytes(bytes)
+        .setTimestampMs(System.currentTimeMillis())
+        .build();
+  }
+}

@@ -1,0 +1,141 @@
+package dev.cuvee.minion.worker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.segment.CorruptSegmentException;
+import dev.cuvee.minion.task.TaskExecutor;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.Failure;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The minion's threads. Each slot takes one attempt at a time from its start to its commit. */
+public final class Slots implements Closeable {
+  /** How many attempts run at once, and the threads and heap that they share. */
+  public record Size(int slots, int threads, long memoryBytes) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Slots.class);
+  private static final int UPLOADS_PER_SLOT = 2;
+  private static final int CLOSE_WAIT_SECONDS = 10;
+
+  private final Size size;
+  private final Map<String, TaskExecutor> executors;
+  private final ScratchSpace scratch;
+  private final MeterRegistry meters;
+  private final ExecutorService slots;
+  private final ExecutorService workers;
+  private final ExecutorService uploaders;
+
+  public Slots(
+      Size size, Iterable<TaskExecutor> executors, ScratchSpace scratch, MeterRegistry meters) {
+    this.size = size;
+    this.executors = Maps.uniqueIndex(executors, TaskExecutor::taskType);
+    this.scratch = scratch;
+    this.meters = meters;
+    slots = pool("slot", size.slots());
+    workers = pool("worker", size.threads());
+    uploaders = pool("upload", UPLOADS_PER_SLOT * size.slots());
+  }
+
+  int count() {
+    return size.slots();
+  }
+
+  Set<String> taskTypes() {
+    return executors.keySet();
+  }
+
+  /** Runs the attempt when a slot is free, then says what failure the controller must be told. */
+  void start(Attempt attempt, Consumer<Optional<Failure>> onEnd) {
+    slots.execute(() -> onEnd.accept(run(attempt)));
+  }
+
+  /** Cancel the attempts first. */
+  @Override
+  public void close() {
+    for (ExecutorService pool : List.of(slots, uploaders, workers)) {
+      MoreExecutors.shutdownAndAwaitTermination(pool, CLOSE_WAIT_SECONDS, SECONDS);
+    }
+  }
+
+  private Optional<Failure> run(Attempt attempt) {
+    String type = attempt.assignment().getTaskType();
+    String name = attempt.id().getTask() + "_" + attempt.id().getIndex();
+    Timer.Sample timer = Timer.start(meters);
+    String outcome = "failed";
+    try {
+      CommitReply reply = executeAndCommit(attempt, requireNonNull(executors.get(type)));
+      outcome = reply.getOutcome().name().toLowerCase(Locale.ROOT);
+      LOG.debug("{}: {} {}", name, outcome, reply.getReason());
+      return Optional.empty();
+    } catch (Throwable e) {
+      // Errors too: the slot and the lease must be given back even after running out of memory.
+      if (attempt.isCancelled()) {
+        outcome = "cancelled";
+        return Optional.empty();
+      }
+      Failure failure = describe(attempt, e);
+      LOG.warn("Attempt {} of {} failed", attempt.id().getAttempt(), name, e);
+      return Optional.of(failure);
+    } finally {
+      timer.stop(meters.timer("cuvee.minion.attempts", "type", type, "outcome", outcome));
+    }
+  }
+
+  private CommitReply executeAndCommit(Attempt attempt, TaskExecutor executor) throws IOException {
+    attempt.checkCancelled();
+    attempt.progress("Starting", 0, 0);
+    AttemptContext.Shared shared = new AttemptContext.Shared(size, workers, uploaders);
+    try (AttemptContext context = new AttemptContext(attempt, shared, scratch.lend())) {
+      executor.execute(context);
+      return context.commit();
+    }
+  }
+
+  private static Failure describe(Attempt attempt, Throwable thrown) {
+    List<Throwable> causes = Throwables.getCausalChain(thrown);
+    Optional<Throwable> lasting =
+        causes.stream()
+            .filter(e -> e instanceof InvalidInputException || e instanceof CorruptSegmentException)
+            .findFirst();
+    Throwable cause = causes.stream().filter(e -> !isWrapper(e)).findFirst().orElse(thrown);
+    return Failure.newBuilder()
+        .setAttempt(attempt.id())
+        .setReason(lasting.map(Throwable::getMessage).orElse(cause.toString()))
+        .setPermanent(lasting.isPresent())
+        .build();
+  }
+
+  private static boolean isWrapper(Throwable e) {
+    return e instanceof CompletionException
+        || e instanceof ExecutionException
+        || e instanceof UncheckedIOException;
+  }
+
+  private static ExecutorService pool(String name, int threads) {
+    return Executors.newFixedThreadPool(
+        threads,
+        new ThreadFactoryBuilder().setNameFormat("cuvee-" + name + "-%d").setDaemon(true).build());
+  }
+}

@@ -7,6 +7,7 @@ import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.zone.ZoneRules;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -51,7 +52,7 @@ final class DateParser {
       }
       LocalDateTime local = date.atTime(time);
       long seconds = local.toEpochSecond(offset == null ? rules.getOffset(local) : offset);
-      return seconds * 1000 + time.getNano() / 1_000_000;
+      return seconds * 1000 + time.get(ChronoField.MILLI_OF_SECOND);
     } catch (DateTimeException e) {
       throw new BadValueException("is not a real date and time: " + e.getMessage());
     }

@@ -1,0 +1,51 @@
+package dev.cuvee.format.ingest;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The file that a segment was built from. It travels in the segment's footer, so that a table knows
+ * a file again however its segment arrives.
+ *
+ * @param uri {@code file:} and a path, which a corrected file keeps; {@code upload:} and a name,
+ *     which says nothing, since any file may be called data.csv; or {@code segment:} and the name
+ *     that the user fixed for the segment
+ * @param sha256 of the file's content, unpacked, in hex
+ */
+public record Origin(String uri, String sha256) {
+  private static final String URI_KEY = "input.data.file.uri";
+  private static final String SHA256_KEY = "input.data.file.sha256";
+  private static final String UPLOAD = "upload:";
+  private static final String SEGMENT = "segment:";
+
+  public static String uriOfFile(Path file) {
+    return "file:" + file.toAbsolutePath().normalize().toUri().getRawPath();
+  }
+
+  public static String uriOfUpload(String fileName) {
+    return UPLOAD + fileName;
+  }
+
+  public static String uriOfFixedName(String segmentName) {
+    return SEGMENT + segmentName;
+  }
+
+  public static Optional<Origin> fromProperties(Map<String, String> properties) {
+    String uri = properties.get(URI_KEY);
+    String sha256 = properties.get(SHA256_KEY);
+    return uri == null || sha256 == null ? Optional.empty() : Optional.of(new Origin(uri, sha256));
+  }
+
+  public Map<String, String> properties() {
+    return Map.of(URI_KEY, uri, SHA256_KEY, sha256);
+  }
+
+  public boolean isUpload() {
+    return uri.startsWith(UPLOAD);
+  }
+
+  public boolean hasFixedName() {
+    return uri.startsWith(SEGMENT);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.cuvee.format.ingest.csv;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.RecordType;
+import dev.cuvee.format.ingest.rows.ColumnMatcher;
+import dev.cuvee.format.ingest.rows.RowWriter;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Hands cells from the parser's buffer to their columns, with no object per cell or row. */
+final class CellHandler extends CsvCallbackHandler<CellHandler> {
+  private final RowWriter rows;
+  private final int[] columnOfCell;
+  private final int linesAbove;
+  private final boolean trimsSpaces;
+  private final boolean allowsShortRows;
+  private final char @Nullable [] nullText;
+  private final @Nullable EscapeReader escapes;
+
+  private boolean inHeader;
+  private long line;
+  private int cells;
+  private int lastFilledCell;
+  private char firstCharacter;
+
+  CellHandler(
+      RowWriter rows,
+      int[] columnOfCell,
+      CsvLayout layout,
+      CsvOptions options,
+      @Nullable EscapeReader escapes) {
+    this.rows = rows;
+    this.columnOfCell = columnOfCell;
+    this.linesAbove = layout.linesAbove();
+    this.inHeader = layout.startsWithHeader();
+    this.trimsSpaces = options.trimsSpaces();
+    this.allowsShortRows = options.allowsShortRows();
+    String nullText = options.nullText();
+    this.nullText = nullText == null ? null : nullText.toCharArray();
+    this.escapes = escapes;
+  }
+
+  /** The line on which the current record starts. */
+  long line() {
+    return line;
+  }
+
+  /** The cell being read, from 1. */
+  int cell() {
+    return cells + 1;
+  }
+
+  @Override
+  protected void beginRecord(long startingLine) {
+    line = linesAbove + startingLine;
+    cells = 0;
+    lastFilledCell = -1;
+  }
+
+  @Override
+  protected void addField(char[] text, int offset, int length, boolean quoted) {
+    int cell = cells++;
+    int from = offset;
+    int to = offset + length;
+    while (from < to && text[from] <= ' ') {
+      from++;
+    }
+    while (from < to && text[to - 1] <= ' ') {
+      to--;
+    }
+    boolean blank = from == to;
+    if (quoted || !trimsSpaces) {
+      from = offset;
+      to = offset + length;
+    }
+    if (from == to || (blank && cell >= columnOfCell.length)) {
+      return;
+    }
+    lastFilledCell = cell;
+    if (cell == 0) {
+      firstCharacter = text[from];
+    }
+    if (inHeader || cell >= columnOfCell.length || columnOfCell[cell] == ColumnMatcher.NONE) {
+      return;
+    }
+    if (nullText != null && Arrays.equals(text, from, to, nullText, 0, nullText.length)) {
+      return;
+    }
+    if (escapes != null) {
+      escapes.restore(text, from, to);
+    }
+    rows.set(columnOfCell[cell], text, from, to);
+  }
+
+  /** Completes the record just parsed. A record of empty cells is no row. */
+  void endRecord() throws IOException {
+    if (lastFilledCell < 0) {
+      return;
+    }
+    if (inHeader) {
+      inHeader = false;
+      return;
+    }
+    int width = columnOfCell.length;
+    if (lastFilledCell >= width) {
+      rows.reject(
+          "the row has %d cells and the header %d; put quotes around text that holds the separator"
+              .formatted(lastFilledCell + 1, width));
+    } else if (cells < width && !allowsShortRows) {
+      rows.reject(
+          "the row has %d of the header's %d cells; %s"
+              .formatted(
+                  cells,
+                  width,
+                  firstCharacter == '#'
+                      ? "if it is a comment, set commentMarker"
+                      : "is the file cut short? If the rest are meant to be null, set allowShortRows"));
+    }
+    rows.endRow(line);
+  }
+
+  @Override
+  protected void setComment(char[] text, int offset, int length) {}
+
+  @Override
+  protected void setEmpty() {}
+
+  @Override
+  protected RecordType getRecordType() {
+    return RecordType.DATA;
+  }
+
+  @Override
+  protected int getFieldCount() {
+    return cells;
+  }
+
+  @Override
+  protected CellHandler buildRecord() {
+    return this;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.cuvee.format.ingest.csv;
+
+import com.google.common.base.Throwables;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.ingest.rows.RowSource;
+import dev.cuvee.format.ingest.rows.RowWriter;
+import dev.cuvee.format.text.Settings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+
+/** Reads CSV, TSV and other delimited text. */
+public final class CsvSource implements RowSource {
+  private final CsvOptions options;
+
+  public CsvSource(Settings settings) {
+    this.options = CsvOptions.parse(settings);
+  }
+
+  @Override
+  public void read(InputFile file, InputStream content, RowWriter rows) throws IOException {
+    try {
+      CsvLayout layout;
+      try (Reader text = decode(file.open())) {
+        layout = new HeaderFinder(file, text, options, rows.matcher()).find();
+      }
+      readRecords(file, decode(content), layout, rows);
+    } catch (CharacterCodingException e) {
+      throw file.refusal(
+          "the file is not %s text; save it as CSV in UTF-8, or name its encoding (such as UTF-16 or windows-1252) with the encoding setting"
+              .formatted(options.encoding()));
+    }
+  }
+
+  private Reader decode(InputStream bytes) {
+    return new InputStreamReader(bytes, options.encoding().newDecoder());
+  }
+
+  private void readRecords(InputFile file, Reader text, CsvLayout layout, RowWriter rows)
+      throws IOException {
+    text.skip(layout.offset());
+    Character escape = options.escape();
+    EscapeReader escapes =
+        escape == null ? null : new EscapeReader(text, escape, layout.delimiter(), options.quote());
+    CellHandler cells = new CellHandler(rows, rows.bind(layout.names()), layout, options, escapes);
+    try {
+      for (CellHandler record :
+          options.parser(layout.delimiter()).build(cells, escapes == null ? text : escapes)) {
+        record.endRecord();
+      }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (CsvParseException e) {
+      throw explain(e, file, cells);
+    }
+  }
+
+  /** Broken quoting hides where rows end, so it refuses the file even under continueOnError. */
+  private static InvalidInputException explain(
+      CsvParseException failure, InputFile file, CellHandler cells) {
+    // The parser wraps whatever is thrown while it runs, a lack of memory too.
+    Throwable cause = Throwables.getRootCause(failure);
+    if (!(cause instanceof CsvParseException)) {
+      Throwables.throwIfUnchecked(cause);
+    }
+    String message = String.valueOf(cause.getMessage());
+    String fault;
+    if (message.startsWith("Unclosed")) {
+      fault = "opens a quote that never closes; is the file cut short?";
+    } else if (message.contains("maximum buffer size")) {
+      fault =
+          "is over the limit of %d characters, or opens a quote that never closes"
+              .formatted(CsvOptions.MAX_CELL_CHARS);
+    } else {
+      fault =
+          "has text after its closing quote; double the quotes inside a cell, or set escapeCharacter or quoteCharacter";
+    }
+    return file.refusal(cells.line(), "cell " + cells.cell() + " " + fault);
+  }
+}

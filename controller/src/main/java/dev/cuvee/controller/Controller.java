@@ -7,6 +7,8 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.query.Brokers;
+import dev.cuvee.controller.query.QueryRoutes;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.rest.StatusRoutes;
@@ -92,6 +94,11 @@ public final class Controller implements AutoCloseable {
     return rest.port();
   }
 
+  /** Whether it leads, and so can serve. */
+  public boolean isReady() {
+    return leading && catalog.isOpen();
+  }
+
   /** What {@code /metrics} shows. Other roles in the same process may add their meters. */
   public PrometheusMeterRegistry meters() {
     return meters;
@@ -108,7 +115,8 @@ public final class Controller implements AutoCloseable {
 
   private List<Routes> routes() {
     return List.of(
-        new StatusRoutes(() -> leading && catalog.isOpen(), meters),
+        new StatusRoutes(this::isReady, meters),
+        new QueryRoutes(catalog, new Brokers(curator, config.cluster())),
         new TaskRoutes(catalog, queue, types));
   }
 

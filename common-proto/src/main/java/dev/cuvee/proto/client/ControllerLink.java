@@ -102,6 +102,11 @@ public final class ControllerLink implements AutoCloseable {
     node.start();
   }
 
+  /** Whether {@link #announceBroker} has reached ZooKeeper. */
+  public boolean isAnnounced() {
+    return announcements.stream().anyMatch(node -> node.getActualPath() != null);
+  }
+
   @Override
   public void close() {
     announcements.forEach(CloseableUtils::closeQuietly);

@@ -1,0 +1,140 @@
+package dev.cuvee.broker;
+
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.google.common.io.MoreFiles;
+import dev.cuvee.broker.snapshot.SegmentCache;
+import dev.cuvee.broker.snapshot.Snapshots;
+import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.worker.WorkerPool;
+import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.client.ControllerLink;
+import io.javalin.Javalin;
+import io.javalin.http.HttpStatus;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running broker. DuckDB is not loaded until the first query, and never in this process. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+  private static final long TIDY_PERIOD_MINUTES = 5;
+
+  private final Path folder;
+  private final ControllerLink link;
+  private final Snapshots snapshots;
+  private final SegmentCache cache;
+  private final WorkerPool workers;
+  private final Javalin http;
+  private final ScheduledExecutorService tidier = Executors.newSingleThreadScheduledExecutor();
+
+  private Broker(Cluster cluster, BrokerConfig config, Path folder, PrometheusMeterRegistry meters)
+      throws IOException {
+    this.folder = folder;
+    Path segments = Files.createDirectories(folder.resolve("segments")).toRealPath();
+    Path scratch = Files.createDirectories(folder.resolve("scratch")).toRealPath();
+    link = ControllerLink.open(cluster.zkAddress(), cluster.name());
+    snapshots = new Snapshots(link);
+    cache =
+        new SegmentCache(
+            segments,
+            config.cacheBytes(),
+            (table, segment, target) -> link.segments().download(table, segment, target));
+    meters.gauge("cuvee.broker.cache.bytes", cache, SegmentCache::copiedBytes);
+    workers = new WorkerPool(config.slots(), segments, scratch, config.limits());
+    Queries queries = new Queries(snapshots, cache, workers, scratch);
+    http = server(new QueryEndpoint(queries, config.host(), config.timeout(), meters), meters);
+  }
+
+  /**
+   * Returns once it listens; ZooKeeper and the controller may start later.
+   *
+   * @param dataFolder where it keeps {@code broker-cache}, which no other broker may share
+   */
+  public static Broker start(
+      Cluster cluster, BrokerConfig config, Path dataFolder, PrometheusMeterRegistry meters)
+      throws IOException {
+    Path folder = dataFolder.resolve("broker-cache");
+    delete(folder);
+    Broker broker = new Broker(cluster, config, folder, meters);
+    try {
+      broker.listen(config);
+    } catch (RuntimeException e) {
+      broker.close();
+      throw e;
+    }
+    return broker;
+  }
+
+  public int port() {
+    return http.port();
+  }
+
+  /** Whether a controller answers this broker, and can find it. */
+  public boolean isReady() {
+    try {
+      snapshots.tables();
+      return link.isAnnounced();
+    } catch (QueryException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    tidier.shutdownNow();
+    link.close();
+    workers.close();
+    http.stop();
+    delete(folder);
+  }
+
+  private Javalin server(QueryEndpoint endpoint, PrometheusMeterRegistry meters) {
+    return Javalin.create(
+        server -> {
+          server.startup.showJavalinBanner = false;
+          server.startup.showOldJavalinVersionWarning = false;
+          server.startup.startupWatcherEnabled = false;
+          server.routes.get("/query/sql", endpoint);
+          server.routes.post("/query/sql", endpoint);
+          server.routes.get("/metrics", request -> request.result(meters.scrape()));
+          server.routes.get(
+              "/health",
+              request -> {
+                if (isReady()) {
+                  request.result("OK");
+                } else {
+                  request.status(HttpStatus.SERVICE_UNAVAILABLE).result("No controller answers");
+                }
+              });
+        });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // tidy reports its own failures
+  private void listen(BrokerConfig config) {
+    http.start(config.host(), config.port());
+    link.announceBroker(config.host(), port());
+    tidier.scheduleWithFixedDelay(this::tidy, TIDY_PERIOD_MINUTES, TIDY_PERIOD_MINUTES, MINUTES);
+  }
+
+  private void tidy() {
+    try {
+      workers.retireUnused();
+      cache.dropDeparted(snapshots);
+    } catch (QueryException | IOException | RuntimeException e) {
+      LOG.warn("Could not tidy the segment cache: {}", e.toString());
+    }
+  }
+
+  private static void delete(Path folder) throws IOException {
+    if (Files.exists(folder)) {
+      MoreFiles.deleteRecursively(folder, ALLOW_INSECURE);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.cuvee.broker;
+
+import dev.cuvee.broker.snapshot.SegmentCache;
+import dev.cuvee.broker.snapshot.Snapshot;
+import dev.cuvee.broker.snapshot.Snapshots;
+import dev.cuvee.broker.sql.Deadline;
+import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.sql.Select;
+import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.worker.Worker;
+import dev.cuvee.broker.worker.WorkerPool;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Takes a query from its text to its answer. */
+final class Queries {
+  private final Snapshots snapshots;
+  private final SegmentCache cache;
+  private final WorkerPool workers;
+  private final Path scratch;
+
+  Queries(Snapshots snapshots, SegmentCache cache, WorkerPool workers, Path scratch) {
+    this.snapshots = snapshots;
+    this.cache = cache;
+    this.workers = workers;
+    this.scratch = scratch;
+  }
+
+  Answer answer(String sql, Deadline deadline)
+      throws QueryException, IOException, InterruptedException {
+    return workers.submit(
+        deadline, worker -> answer(worker.check(sql, deadline), worker, deadline));
+  }
+
+  private Answer answer(Select select, Worker worker, Deadline deadline)
+      throws QueryException, IOException {
+    // One snapshot of a table, however many ways the query spells its name.
+    Map<String, Snapshot> read = new LinkedHashMap<>();
+    Set<String> spellings = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    spellings.addAll(select.tables());
+    try (SegmentCache.Lease files = cache.lease()) {
+      List<TableView> views = new ArrayList<>();
+      for (String spelling : spellings) {
+        String table = snapshots.resolve(spelling);
+        Snapshot snapshot = read.containsKey(table) ? read.get(table) : snapshots.current(table);
+        read.put(table, snapshot);
+        views.add(new TableView(spelling, snapshot.columns(), files.add(snapshot, deadline)));
+      }
+      List<SegmentRecord> segments =
+          read.values().stream().flatMap(snapshot -> snapshot.segments().stream()).toList();
+      Path result = Files.createTempFile(scratch, "answer-", ".json");
+      try {
+        return new Answer(
+            result,
+            worker.run(select, views, result, deadline),
+            List.copyOf(read.keySet()),
+            segments.size(),
+            segments.stream().mapToLong(SegmentRecord::getRows).sum());
+      } catch (QueryException | RuntimeException e) {
+        Files.delete(result);
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.cuvee.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.broker.sql.Deadline;
+import dev.cuvee.broker.sql.QueryError;
+import dev.cuvee.broker.sql.QueryException;
+import io.javalin.http.ContentType;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpStatus;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * {@code /query/sql}, in Pinot's shape. As there, a query that fails is a 200 with {@code
+ * exceptions}, which is where Pinot's clients look.
+ */
+final class QueryEndpoint implements Handler {
+  private final ObjectMapper json = new ObjectMapper();
+  private final AtomicLong requestIds = new AtomicLong();
+  private final Queries queries;
+  private final String host;
+  private final Duration timeout;
+  private final MeterRegistry meters;
+
+  QueryEndpoint(Queries queries, String host, Duration timeout, MeterRegistry meters) {
+    this.queries = queries;
+    this.host = host;
+    this.timeout = timeout;
+    this.meters = meters;
+  }
+
+  @Override
+  public void handle(Context http) throws IOException, InterruptedException {
+    Deadline deadline = new Deadline(timeout);
+    http.contentType(ContentType.APPLICATION_JSON);
+    String outcome = "ok";
+    try (Answer answer = queries.answer(sqlOf(http), deadline)) {
+      send(answer, envelope(http, deadline), http.outputStream());
+    } catch (QueryException e) {
+      outcome = e.error().name().toLowerCase(Locale.ROOT);
+      ObjectNode body = envelope(http, deadline).put("partialResult", true);
+      body.withArrayProperty("exceptions")
+          .addObject()
+          .put("message", e.getMessage())
+          .put("errorCode", e.error().code());
+      http.status(e.error() == QueryError.JSON_PARSING ? HttpStatus.BAD_REQUEST : HttpStatus.OK);
+      http.result(json.writeValueAsBytes(body));
+    }
+    meters.timer("cuvee.queries", "outcome", outcome).record(deadline.elapsed());
+  }
+
+  private String sqlOf(Context http) throws IOException, QueryException {
+    String sql = http.queryParam("sql");
+    if (http.method().equals(HandlerType.POST)) {
+      try {
+        JsonNode body = json.readTree(http.bodyAsBytes());
+        sql = body.path("sql").textValue();
+      } catch (JsonProcessingException e) {
+        throw new QueryException(
+            QueryError.JSON_PARSING, "send {\"sql\": \"...\"}: " + e.getOriginalMessage());
+      }
+    }
+    if (sql == null) {
+      throw new QueryException(QueryError.JSON_PARSING, "the request has no text named 'sql'");
+    }
+    return sql;
+  }
+
+  private ObjectNode envelope(Context http, Deadline deadline) {
+    ObjectNode body =
+        json.createObjectNode().put("numRowsResultSet", 0).put("partialResult", false);
+    body.putArray("exceptions");
+    body.put("numGroupsLimitReached", false)
+        .put("timeUsedMs", deadline.elapsed().toMillis())
+        .put("requestId", Long.toString(requestIds.incrementAndGet()))
+        .put("brokerId", "Broker_" + host + "_" + http.req().getLocalPort())
+        .putObject("traceInfo");
+    return body;
+  }
+
+  private void send(Answer answer, ObjectNode envelope, OutputStream out) throws IOException {
+    envelope
+        .put("numRowsResultSet", answer.rows())
+        .put("totalDocs", answer.totalRows())
+        .put("numServersQueried", 1)
+        .put("numServersResponded", 1)
+        .put("numSegmentsQueried", answer.segments());
+    answer.tables().forEach(envelope.putArray("tablesQueried")::add);
+    out.write("{\"resultTable\":".getBytes(UTF_8));
+    Files.copy(answer.resultTable(), out);
+    // The envelope's fields go on in the same object.
+    byte[] rest = json.writeValueAsBytes(envelope);
+    rest[0] = ',';
+    out.write(rest);
+  }
+}

@@ -1,0 +1,194 @@
+package dev.cuvee.broker.snapshot;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.cuvee.broker.sql.Deadline;
+import dev.cuvee.broker.sql.QueryError;
+import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.sql.TableView.SegmentFile;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The only folder that queries read. A segment gets here as a hard link if the deep store is on the
+ * same disk, and otherwise as a copy. Either way, retention cannot take it from a running query.
+ * Copies count towards the capacity, and the least recently used make room. Safe from many threads.
+ */
+public final class SegmentCache {
+  /** Copies a segment from the controller. */
+  @FunctionalInterface
+  public interface Downloader {
+    void download(String table, SegmentRecord segment, Path target) throws IOException;
+  }
+
+  private record Key(String table, String file) {}
+
+  /** Its monitor guards {@code present}; the cache's guards the rest. */
+  private static final class Entry {
+    final Path path;
+    boolean present;
+    int readers;
+    long copiedBytes;
+
+    Entry(Path path) {
+      this.path = path;
+    }
+  }
+
+  private final Path folder;
+  private final long capacityBytes;
+  private final Downloader downloader;
+  private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private long copiedBytes;
+  private long nextId;
+
+  public SegmentCache(Path folder, long capacityBytes, Downloader downloader) {
+    this.folder = folder;
+    this.capacityBytes = capacityBytes;
+    this.downloader = downloader;
+  }
+
+  /** The files that one query reads. They stay until it is closed. */
+  public final class Lease implements AutoCloseable {
+    private final List<Entry> held = new ArrayList<>();
+
+    public List<SegmentFile> add(Snapshot snapshot, Deadline deadline) throws QueryException {
+      // All are held first, so that fetching one cannot push out another that is here already.
+      List<Entry> wanted = hold(snapshot);
+      held.addAll(wanted);
+      List<SegmentFile> files = new ArrayList<>();
+      for (int index = 0; index < wanted.size(); index++) {
+        deadline.check();
+        SegmentRecord segment = snapshot.segments().get(index);
+        Entry entry = wanted.get(index);
+        fill(entry, snapshot, segment);
+        files.add(new SegmentFile(segment.getName(), entry.path.getFileName().toString()));
+      }
+      return files;
+    }
+
+    @Override
+    public void close() {
+      synchronized (SegmentCache.this) {
+        held.forEach(entry -> entry.readers--);
+      }
+    }
+  }
+
+  public Lease lease() {
+    return new Lease();
+  }
+
+  public synchronized long copiedBytes() {
+    return copiedBytes;
+  }
+
+  /** Drops the files that have left their tables, so that deleted rows do not linger here. */
+  public void dropDeparted(Snapshots snapshots) throws QueryException, IOException {
+    for (String table : tables()) {
+      keepOnly(table, snapshots.find(table).map(Snapshot::segments).orElse(List.of()));
+    }
+  }
+
+  synchronized void keepOnly(String table, List<SegmentRecord> live) throws IOException {
+    Set<String> files = live.stream().map(SegmentRecord::getFile).collect(toSet());
+    for (var cached = entries.entrySet().iterator(); cached.hasNext(); ) {
+      Map.Entry<Key, Entry> next = cached.next();
+      Key key = next.getKey();
+      if (key.table().equals(table)
+          && !files.contains(key.file())
+          && next.getValue().readers == 0) {
+        discard(next.getValue());
+        cached.remove();
+      }
+    }
+  }
+
+  private synchronized Set<String> tables() {
+    return entries.keySet().stream().map(Key::table).collect(toSet());
+  }
+
+  private synchronized List<Entry> hold(Snapshot snapshot) {
+    List<Entry> held = new ArrayList<>();
+    for (SegmentRecord segment : snapshot.segments()) {
+      Entry entry =
+          entries.computeIfAbsent(
+              new Key(snapshot.table(), segment.getFile()),
+              key -> new Entry(folder.resolve(nextId++ + ".parquet")));
+      entry.readers++;
+      held.add(entry);
+    }
+    return held;
+  }
+
+  private void fill(Entry entry, Snapshot snapshot, SegmentRecord segment) throws QueryException {
+    synchronized (entry) {
+      try {
+        if (!entry.present && !link(entry, snapshot, segment)) {
+          copy(entry, snapshot.table(), segment);
+        }
+        entry.present = true;
+      } catch (IOException e) {
+        throw new QueryException(
+            QueryError.SEGMENT_UNAVAILABLE,
+            "cannot read segment " + segment.getName() + ": " + e.getMessage());
+      }
+    }
+  }
+
+  private static boolean link(Entry entry, Snapshot snapshot, SegmentRecord segment) {
+    if (snapshot.directory().isEmpty()) {
+      return false;
+    }
+    try {
+      Files.createLink(entry.path, Path.of(snapshot.directory(), segment.getFile()));
+      return true;
+    } catch (IOException | UnsupportedOperationException elsewhere) {
+      return false;
+    }
+  }
+
+  private void copy(Entry entry, String table, SegmentRecord segment)
+      throws IOException, QueryException {
+    reserve(entry, segment.getBytes());
+    try {
+      downloader.download(table, segment, entry.path);
+    } catch (IOException | RuntimeException e) {
+      discard(entry);
+      throw e;
+    }
+  }
+
+  private synchronized void reserve(Entry entry, long bytes) throws IOException, QueryException {
+    Iterator<Entry> oldestFirst = entries.values().iterator();
+    while (copiedBytes + bytes > capacityBytes) {
+      if (!oldestFirst.hasNext()) {
+        throw new QueryException(
+            QueryError.RESOURCE_LIMIT,
+            "the segments of the running queries do not fit in broker.cacheMb (%d MiB)"
+                .formatted(capacityBytes >> 20));
+      }
+      Entry oldest = oldestFirst.next();
+      if (oldest.readers == 0 && oldest.copiedBytes > 0) {
+        discard(oldest);
+        oldestFirst.remove();
+      }
+    }
+    entry.copiedBytes = bytes;
+    copiedBytes += bytes;
+  }
+
+  private synchronized void discard(Entry entry) throws IOException {
+    Files.deleteIfExists(entry.path);
+    copiedBytes -= entry.copiedBytes;
+    entry.copiedBytes = 0;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.cuvee.broker.snapshot;
+
+import dev.cuvee.broker.sql.QueryError;
+import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.proto.ListTablesRequest;
+import dev.cuvee.proto.SnapshotReply;
+import dev.cuvee.proto.SnapshotRequest;
+import dev.cuvee.proto.client.ControllerLink;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Asks the leader every time, so that a query sees all that was acknowledged before it. A snapshot
+ * that has not changed is not sent again.
+ */
+public final class Snapshots {
+  private final ControllerLink link;
+  private final Map<String, Snapshot> known = new ConcurrentHashMap<>();
+
+  public Snapshots(ControllerLink link) {
+    this.link = link;
+  }
+
+  /** Finds the table that a query means, whatever its letter case, with or without the type. */
+  public String resolve(String spelling) throws QueryException {
+    List<String> tables = tables();
+    String name = spelling.replaceFirst("(?i)_OFFLINE$", "");
+    if (tables.contains(name)) {
+      return name;
+    }
+    List<String> alike = tables.stream().filter(name::equalsIgnoreCase).toList();
+    if (alike.size() != 1) {
+      throw noTable(spelling);
+    }
+    return alike.get(0);
+  }
+
+  public List<String> tables() throws QueryException {
+    try {
+      return link.catalog().listTables(ListTablesRequest.getDefaultInstance()).getTablesList();
+    } catch (StatusRuntimeException e) {
+      throw unavailable(e);
+    }
+  }
+
+  public Snapshot current(String table) throws QueryException {
+    return find(table).orElseThrow(() -> noTable(table));
+  }
+
+  /** Empty if there is no such table. */
+  Optional<Snapshot> find(String table) throws QueryException {
+    Snapshot last = known.get(table);
+    SnapshotRequest request =
+        SnapshotRequest.newBuilder()
+            .setTable(table)
+            .setKnownTag(last == null ? "" : last.tag())
+            .build();
+    try {
+      SnapshotReply reply = link.catalog().getSnapshot(request);
+      if (last != null && reply.getUnchanged()) {
+        return Optional.of(last);
+      }
+      Snapshot snapshot =
+          new Snapshot(
+              table,
+              reply.getTag(),
+              reply.getDirectory(),
+              VisibleColumns.of(reply.getSchemaJson(), reply.getTableConfigJson()),
+              reply.getSegmentsList());
+      known.put(table, snapshot);
+      return Optional.of(snapshot);
+    } catch (StatusRuntimeException e) {
+      if (e.getStatus().getCode() != Status.Code.NOT_FOUND) {
+        throw unavailable(e);
+      }
+      known.remove(table);
+      return Optional.empty();
+    }
+  }
+
+  private static QueryException noTable(String name) {
+    return new QueryException(QueryError.TABLE_DOES_NOT_EXIST, "there is no table " + name);
+  }
+
+  private static QueryException unavailable(StatusRuntimeException failure) {
+    return new QueryException(
+        QueryError.SEGMENT_UNAVAILABLE, "cannot reach the controller: " + failure.getMessage());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.cuvee.broker.snapshot;
+
+import static dev.cuvee.broker.sql.SqlText.literal;
+
+import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.text.DefaultValues;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+
+/** A schema's fields in DuckDB's terms, in the alphabetical order that Pinot gives {@code *}. */
+final class VisibleColumns {
+  private VisibleColumns() {}
+
+  static List<TableView.Column> of(String schemaJson, String tableConfigJson) {
+    TableConfig table = TableConfig.parse(tableConfigJson, SchemaJson.parse(schemaJson));
+    return table.schema().fields().stream()
+        .sorted(Comparator.comparing(FieldSpec::name))
+        .map(field -> column(field, table.segmentSchema().column(field.name())))
+        .toList();
+  }
+
+  private static TableView.Column column(FieldSpec field, Column stored) {
+    String type = valueType(stored);
+    ColumnVector fill = new ColumnVector(stored);
+    DefaultValues.add(field, fill);
+    String value = fill.isNull(0) ? "NULL" : "CAST(" + firstValue(fill) + " AS " + type + ")";
+    return stored.multiValue()
+        ? new TableView.Column(
+            field.name(), type + "[]", fill.isNull(0) ? value : "[" + value + "]")
+        : new TableView.Column(field.name(), type, value);
+  }
+
+  private static String valueType(Column column) {
+    return switch (column.type()) {
+      case INT -> "INTEGER";
+      case LONG -> "BIGINT";
+      case FLOAT -> "FLOAT";
+      case DOUBLE -> "DOUBLE";
+      case BIG_DECIMAL -> "DECIMAL(" + FieldSpec.DECIMAL_PRECISION + ", " + column.scale() + ")";
+      case BOOLEAN -> "BOOLEAN";
+      case TIMESTAMP -> "TIMESTAMPTZ";
+      case STRING -> "VARCHAR";
+      case JSON -> "JSON";
+      case BYTES -> "BLOB";
+    };
+  }
+
+  private static String firstValue(ColumnVector vector) {
+    return switch (vector.column().type()) {
+      case INT, LONG, BOOLEAN -> literal(Long.toString(vector.values()[0]));
+      case FLOAT, DOUBLE -> literal(Double.toString(vector.getDouble(0)));
+      case BIG_DECIMAL -> literal(vector.getDecimal(0).toPlainString());
+      case TIMESTAMP -> "epoch_ms(" + vector.values()[0] + ")";
+      case STRING, JSON -> literal(vector.getString(0));
+      case BYTES -> "unhex('" + HexFormat.of().formatHex(vector.getBytes(0)) + "')";
+    };
+  }
+}

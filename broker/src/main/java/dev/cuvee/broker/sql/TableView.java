@@ -1,0 +1,69 @@
+package dev.cuvee.broker.sql;
+
+import static dev.cuvee.broker.sql.SqlText.identifier;
+import static dev.cuvee.broker.sql.SqlText.literal;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * A table as one query sees it.
+ *
+ * @param columns in the order of {@code *}; other columns of the files do not show
+ */
+public record TableView(String name, List<Column> columns, List<SegmentFile> segments) {
+
+  /**
+   * A visible column.
+   *
+   * @param type its DuckDB type, to which a file's narrower one is widened
+   * @param whenMissing the SQL for its value in a file that lacks it
+   */
+  public record Column(String name, String type, String whenMissing) {}
+
+  /** A segment's name, and its file's name in the folder that DuckDB may read. */
+  public record SegmentFile(String segment, String file) {}
+
+  /** The statement that creates the view, for one connection. */
+  String definition(Path folder, boolean withSegmentName) {
+    List<String> names = new ArrayList<>();
+    List<String> values = new ArrayList<>();
+    for (int index = 0; index < columns.size(); index++) {
+      names.add(identifier(columns.get(index).name()));
+      values.add(segments.isEmpty() ? "NULL::" + columns.get(index).type() : "c" + index);
+    }
+    if (withSegmentName) {
+      names.add(identifier(SqlText.SEGMENT_NAME));
+      String segmentNames = list(segments.stream().map(SegmentFile::segment).toList());
+      values.add(segments.isEmpty() ? "''" : segmentNames + "[file_index::BIGINT + 1]");
+    }
+    return "CREATE TEMP VIEW %s (%s) AS SELECT %s %s"
+        .formatted(
+            identifier(name),
+            String.join(", ", names),
+            String.join(", ", values),
+            segments.isEmpty() ? "WHERE false" : "FROM " + scan(folder));
+  }
+
+  /** Calls the columns c0, c1 and so on, so that none can hide DuckDB's {@code file_index}. */
+  private String scan(Path folder) {
+    StringJoiner schema = new StringJoiner(", ");
+    for (int index = 0; index < columns.size(); index++) {
+      Column column = columns.get(index);
+      schema.add(
+          "%s: {name: 'c%s', type: %s, default_value: CAST(%s AS VARCHAR)}"
+              .formatted(
+                  literal(column.name()), index, literal(column.type()), column.whenMissing()));
+    }
+    String files = list(segments.stream().map(s -> folder.resolve(s.file()).toString()).toList());
+    return "read_parquet(%s, hive_partitioning = false, schema = MAP {%s})"
+        .formatted(files, schema);
+  }
+
+  /** One long string parses far faster than a list of many. */
+  private static String list(List<String> items) {
+    return "string_split(" + literal(String.join("\n", items)) + ", chr(10))";
+  }
+}

@@ -1,0 +1,48 @@
+package dev.cuvee.broker.worker;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.broker.sql.QueryError;
+import dev.cuvee.broker.sql.QueryLimits;
+import dev.cuvee.broker.sql.Select;
+import dev.cuvee.broker.sql.TableView;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a broker and its worker say over the worker's standard streams, as one line of JSON each: a
+ * {@link Setup}, then a {@link Reply} for every {@link Request}.
+ */
+final class Protocol {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  record Setup(String segmentFolder, String spillFolder, QueryLimits limits) {}
+
+  /** Either a text to check, or a checked statement to run. */
+  record Request(@Nullable String check, @Nullable Run run) {}
+
+  record Run(Select select, List<TableView> views, String resultFile) {}
+
+  record Reply(@Nullable Select checked, long rows, @Nullable Failure failure) {}
+
+  record Failure(QueryError error, String detail) {}
+
+  private Protocol() {}
+
+  static void send(Object message, OutputStream out) throws IOException {
+    out.write(JSON.writeValueAsBytes(message));
+    out.write('\n');
+    out.flush();
+  }
+
+  static <T> T receive(Class<T> type, BufferedReader in) throws IOException {
+    String line = in.readLine();
+    if (line == null) {
+      throw new EOFException("the other process has ended");
+    }
+    return JSON.readValue(line, type);
+  }
+}

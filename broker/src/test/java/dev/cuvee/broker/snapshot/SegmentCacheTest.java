@@ -1,0 +1,105 @@
+package dev.cuvee.broker.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cuvee.broker.sql.Deadline;
+import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.sql.TableView.SegmentFile;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SegmentCacheTest {
+  private static final long SEGMENT_BYTES = 10;
+
+  private final Deadline deadline = new Deadline(Duration.ofMinutes(1));
+  private final List<String> downloads = new ArrayList<>();
+  @TempDir Path folder;
+  @TempDir Path deepStore;
+  private SegmentCache cache;
+
+  @BeforeEach
+  void holdTwoSegments() {
+    cache = new SegmentCache(folder, 2 * SEGMENT_BYTES, this::download);
+  }
+
+  @Test
+  void aLinkedFileOutlivesItsPlaceInTheDeepStore() throws Exception {
+    Path stored = Files.writeString(deepStore.resolve("a"), "stored");
+    try (SegmentCache.Lease lease = cache.lease()) {
+      SegmentFile file = lease.add(snapshot("a"), deadline).get(0);
+      Files.delete(stored);
+      cache.keepOnly("t", List.of());
+      assertThat(folder.resolve(file.file())).hasContent("stored");
+    }
+    assertThat(downloads).isEmpty();
+    cache.keepOnly("t", List.of());
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void theLeastRecentlyUsedCopyMakesRoom() throws Exception {
+    read("a", "b");
+    read("a");
+    read("c");
+    read("d", "a");
+    assertThat(downloads).containsExactly("a", "b", "c", "d");
+    assertThat(folder.toFile().list()).hasSize(2);
+  }
+
+  @Test
+  void refusesRatherThanEvictAFileInUse() throws Exception {
+    try (SegmentCache.Lease running = cache.lease()) {
+      running.add(snapshot("a", "b"), deadline);
+      assertThatThrownBy(() -> read("c")).hasMessageContaining("broker.cacheMb");
+    }
+    read("c");
+    assertThat(downloads).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aFailedDownloadLeavesNothingAndIsTriedAgain() {
+    assertThatThrownBy(() -> read("broken")).hasMessageContaining("cannot read segment broken");
+    assertThatThrownBy(() -> read("broken")).isInstanceOf(QueryException.class);
+    assertThat(downloads).hasSize(2);
+    assertThat(folder).isEmptyDirectory();
+    assertThat(cache.copiedBytes()).isZero();
+  }
+
+  private void download(String table, SegmentRecord segment, Path target) throws IOException {
+    downloads.add(segment.getFile());
+    Files.writeString(target, table);
+    if (segment.getFile().equals("broken")) {
+      throw new IOException("cut off");
+    }
+  }
+
+  private void read(String... files) throws QueryException {
+    try (SegmentCache.Lease lease = cache.lease()) {
+      lease.add(snapshot(files), deadline);
+    }
+  }
+
+  private Snapshot snapshot(String... files) {
+    List<SegmentRecord> segments =
+        Stream.of(files)
+            .map(
+                f ->
+                    SegmentRecord.newBuilder()
+                        .setName(f)
+                        .setFile(f)
+                        .setBytes(SEGMENT_BYTES)
+                        .build())
+            .toList();
+    return new Snapshot("t", "", deepStore.toString(), List.of(), segments);
+  }
+}

@@ -1,6 +1,12 @@
 package dev.cuvee.cli;
 
 import dev.cuvee.cli.admin.AddTableCommand;
+import dev.cuvee.cli.demo.DemoCommand;
+import dev.cuvee.cli.role.BrokerCommand;
+import dev.cuvee.cli.role.ControllerCommand;
+import dev.cuvee.cli.role.MinionCommand;
+import dev.cuvee.cli.role.StartCommand;
+import dev.cuvee.cli.role.ZooKeeperCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -17,6 +23,12 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Cuvee.Version.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
+      StartCommand.class,
+      ZooKeeperCommand.class,
+      ControllerCommand.class,
+      MinionCommand.class,
+      BrokerCommand.class,
       AddTableCommand.class,
     })
 public final class Cuvee {

@@ -1,0 +1,57 @@
+package dev.cuvee.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** A week of web requests, as one CSV file for each hour. It adds up what it hands out. */
+final class SampleTraffic {
+  static final int HOURS = 7 * 24;
+
+  private static final int ROWS_PER_HOUR = 2_000;
+  private static final Instant START = Instant.parse("2024-05-06T00:00:00Z");
+  private static final long HOUR_MS = Duration.ofHours(1).toMillis();
+  private static final List<String> PAGES = List.of("/", "/docs", "/blog", "/pricing", "/search");
+  private static final List<String> COUNTRIES = List.of("BR", "DE", "FR", "IN", "JP", "NG", "US");
+  private static final List<String> DEVICES = List.of("desktop", "phone", "tablet");
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private Totals totals = new Totals(0, 0, 0);
+
+  /** What no merge may change. */
+  record Totals(long requests, long bytesSent, long slowestMs) {}
+
+  byte[] csv(int hour) {
+    StringBuilder csv =
+        new StringBuilder("servedAt,page,country,device,requests,bytesSent,slowestMs\n");
+    for (int row = 0; row < ROWS_PER_HOUR; row++) {
+      long bytesSent = random.nextLong(500, 200_000);
+      long tookMs = 5 + (long) (80 * random.nextExponential());
+      csv.append(START.toEpochMilli() + hour * HOUR_MS + row * HOUR_MS / ROWS_PER_HOUR)
+          .append(',')
+          .append(String.join(",", pick(PAGES), pick(COUNTRIES), pick(DEVICES)))
+          .append(",1,")
+          .append(bytesSent)
+          .append(',')
+          .append(tookMs)
+          .append('\n');
+      totals =
+          new Totals(
+              totals.requests() + 1,
+              totals.bytesSent() + bytesSent,
+              Math.max(totals.slowestMs(), tookMs));
+    }
+    return csv.toString().getBytes(UTF_8);
+  }
+
+  Totals totals() {
+    return totals;
+  }
+
+  private String pick(List<String> values) {
+    return values.get(random.nextInt(values.size()));
+  }
+}

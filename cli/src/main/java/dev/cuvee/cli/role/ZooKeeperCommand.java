@@ -1,0 +1,43 @@
+package dev.cuvee.cli.role;
+
+import dev.cuvee.cli.server.Lifetime;
+import dev.cuvee.cli.server.Servers;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code cuvee zookeeper}. */
+@Command(name = "zookeeper", aliases = "StartZookeeper", description = "Run a ZooKeeper server.")
+public final class ZooKeeperCommand extends ServerCommand {
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      description = "Where to listen. Default: 127.0.0.1.")
+  @Nullable String host;
+
+  @Option(
+      names = {"--port", "-zkPort"},
+      paramLabel = "PORT",
+      description = "Default: 2181.")
+  @Nullable Integer port;
+
+  @Option(
+      names = {"--data-dir", "-dataDir"},
+      paramLabel = "DIR",
+      description = "Default: cuvee-data/zookeeper.")
+  Path dataDir = Path.of("cuvee-data", "zookeeper");
+
+  @Override
+  void applyFlags(Map<String, String> settings) {
+
+    putIfGiven(settings, "zookeeper.host", host);
+    putIfGiven(settings, "zookeeper.port", port);
+  }
+
+  @Override
+  String start(Servers servers, Lifetime lifetime) throws Exception {
+    return "ZooKeeper is ready at " + servers.startZooKeeper(dataDir);
+  }
+}

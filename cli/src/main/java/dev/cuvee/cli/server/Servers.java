@@ -1,0 +1,169 @@
+package dev.cuvee.cli.server;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.net.HostAndPort;
+import com.google.common.primitives.Ints;
+import dev.cuvee.broker.Broker;
+import dev.cuvee.broker.BrokerConfig;
+import dev.cuvee.controller.Controller;
+import dev.cuvee.controller.ControllerConfig;
+import dev.cuvee.controller.rest.RestServer;
+import dev.cuvee.controller.rest.StatusRoutes;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.minion.Minion;
+import dev.cuvee.minion.MinionConfig;
+import dev.cuvee.proto.client.Cluster;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts roles from settings. Each method returns an address, once its role can serve there. */
+public final class Servers {
+  private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final int CONTROLLER_PORT = 9000;
+  private static final int ZOOKEEPER_PORT = 2181;
+  private static final int BROKER_PORT = 8099;
+  private static final int MINION_PORT = 9514;
+  private static final long READY_POLL_MS = 10;
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  /** Where the parts of a whole cluster listen. */
+  public record Addresses(String zooKeeper, String controller, String broker) {}
+
+  private final Map<String, String> settings;
+  private final Lifetime lifetime;
+
+  public Servers(Map<String, String> settings, Lifetime lifetime) {
+    this.settings = new HashMap<>(settings);
+    this.lifetime = lifetime;
+  }
+
+  /** Starts a whole cluster, with all its data in one folder. */
+  public Addresses startAll(Path dataFolder) throws Exception {
+    Path folder = DataFolder.claim(dataFolder, lifetime);
+    boolean usualPorts = port("controller.port", CONTROLLER_PORT) == CONTROLLER_PORT;
+    preferPort("zookeeper", usualPorts ? ZOOKEEPER_PORT : 0);
+    if (!settings.containsKey("pinot.broker.client.queryPort")) {
+      preferPort("broker", usualPorts ? BROKER_PORT : 0);
+    }
+    settings.putIfAbsent("controller.data.dir", folder.resolve("segments").toString());
+    settings.putIfAbsent("dataDir", folder.resolve("minion").toString());
+    settings.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
+    settings.put("controller.standalone", "true");
+
+    String zooKeeper = startZooKeeper(folder.resolve("zookeeper"));
+    settings.put("controller.zk.str", zooKeeper);
+    Controller controller = controller();
+    Minion minion = minion(controller.meters());
+    Broker broker = broker(folder, controller.meters());
+    awaitReady(() -> controller.isReady() && minion.isReady() && broker.isReady());
+    return new Addresses(
+        zooKeeper, url("controller", controller.port()), url("broker", broker.port()));
+  }
+
+  public String startZooKeeper(Path dataFolder) throws Exception {
+    Path folder = DataFolder.claim(dataFolder, lifetime);
+    int port = port("zookeeper.port", ZOOKEEPER_PORT);
+    return lifetime.add(ZooKeeperServer.start(folder, host("zookeeper"), port)).address();
+  }
+
+  public String startController() throws IOException, InterruptedException {
+    Controller controller = controller();
+    awaitReady(controller::isReady);
+    return url("controller", controller.port());
+  }
+
+  public String startMinion() throws IOException, InterruptedException {
+    preferPort("minion", MINION_PORT);
+    int port = port("minion.port", MINION_PORT);
+    Ports.requireFree(host("minion"), port, "The minion");
+    PrometheusMeterRegistry meters = newMeters();
+    Minion minion = minion(meters);
+    RestServer status = new RestServer(List.of(new StatusRoutes(minion::isReady, meters)));
+    lifetime.add(status).start(host("minion"), port);
+    awaitReady(minion::isReady);
+    return url("minion", status.port());
+  }
+
+  public String startBroker(Path dataFolder) throws IOException, InterruptedException {
+    Broker broker = broker(DataFolder.claim(dataFolder, lifetime), newMeters());
+    awaitReady(broker::isReady);
+    return url("broker", broker.port());
+  }
+
+  private Controller controller() throws IOException {
+    ControllerConfig config = ControllerConfig.from(settings);
+    Ports.requireFree(config.host(), config.port(), "The controller");
+    return lifetime.add(Controller.start(config));
+  }
+
+  private Minion minion(PrometheusMeterRegistry meters) throws IOException {
+    MinionConfig config = MinionConfig.from(cluster().zkAddress(), cluster().name(), settings);
+    return lifetime.add(Minion.start(config, meters));
+  }
+
+  private Broker broker(Path folder, PrometheusMeterRegistry meters) throws IOException {
+    BrokerConfig config = BrokerConfig.from(settings);
+    Ports.requireFree(config.host(), config.port(), "The broker");
+    return lifetime.add(Broker.start(cluster(), config, folder, meters));
+  }
+
+  /** Every role reads the controller's keys, so that one config file serves them all. */
+  private Cluster cluster() {
+    return new Cluster(
+        settings.getOrDefault("controller.zk.str", LOOPBACK + ":" + ZOOKEEPER_PORT),
+        settings.getOrDefault("controller.helix.cluster.name", Cluster.DEFAULT_NAME));
+  }
+
+  private void awaitReady(BooleanSupplier isReady) throws InterruptedException {
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (!isReady.getAsBoolean()) {
+      if (waiting.isRunning() && waiting.elapsed().compareTo(PATIENCE) > 0) {
+        waiting.stop();
+        LOG.warn(
+            "Still waiting for ZooKeeper at {}, or for a controller to take the lead of cluster {}",
+            cluster().zkAddress(),
+            cluster().name());
+      }
+      Thread.sleep(READY_POLL_MS);
+    }
+  }
+
+  /** Unless the user chose a port, the role takes this one or, if that is taken, a free one. */
+  private void preferPort(String role, int port) {
+    settings.computeIfAbsent(
+        role + ".port", key -> Integer.toString(Ports.usualOrFree(host(role), port)));
+  }
+
+  private int port(String key, int otherwise) {
+    Integer port = Ints.tryParse(settings.getOrDefault(key, Integer.toString(otherwise)));
+    if (port == null) {
+      throw new InvalidInputException(key + " is '" + settings.get(key) + "'; use a port number");
+    }
+    return port;
+  }
+
+  private String host(String role) {
+    return settings.getOrDefault(role + ".host", LOOPBACK);
+  }
+
+  private String url(String role, int port) {
+    return "http://" + HostAndPort.fromParts(host(role), port);
+  }
+
+  private static PrometheusMeterRegistry newMeters() {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    return meters;
+  }
+}

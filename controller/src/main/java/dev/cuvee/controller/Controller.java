@@ -7,12 +7,22 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.periodic.PeriodicTimer;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
+import dev.cuvee.controller.rest.Definitions;
+import dev.cuvee.controller.rest.PeriodicTaskRoutes;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.rest.SchemaRoutes;
+import dev.cuvee.controller.rest.SegmentRoutes;
 import dev.cuvee.controller.rest.StatusRoutes;
+import dev.cuvee.controller.rest.TableConfigsRoutes;
+import dev.cuvee.controller.rest.TableRoutes;
 import dev.cuvee.controller.rest.TaskRoutes;
+import dev.cuvee.controller.rest.WatermarkRoutes;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
@@ -56,6 +66,7 @@ public final class Controller implements AutoCloseable {
   private final Catalog catalog;
   private final TaskQueue queue;
   private final TaskOutputs outputs;
+  private final RetentionManager retention;
   private final RestServer rest;
   private volatile boolean leading;
 
@@ -69,6 +80,8 @@ public final class Controller implements AutoCloseable {
     catalog = new Catalog(clock, types);
     queue = new TaskQueue(catalog, types, TaskPolicy.DEFAULT, clock);
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
+    retention =
+        new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
     rest = new RestServer(routes());
   }
 
@@ -114,9 +127,16 @@ public final class Controller implements AutoCloseable {
   }
 
   private List<Routes> routes() {
+    Definitions definitions = new Definitions(types);
     return List.of(
         new StatusRoutes(this::isReady, meters),
         new QueryRoutes(catalog, new Brokers(curator, config.cluster())),
+        new SchemaRoutes(catalog, definitions),
+        new TableRoutes(catalog, definitions, retention),
+        new TableConfigsRoutes(catalog, definitions, retention),
+        new SegmentRoutes(catalog, store, retention),
+        new WatermarkRoutes(catalog, types),
+        new PeriodicTaskRoutes(catalog, List.of(retention)),
         new TaskRoutes(catalog, queue, types));
   }
 
@@ -145,6 +165,8 @@ public final class Controller implements AutoCloseable {
     Leadership leadership = new Leadership(curator, config.cluster(), address, new LeaderTerm());
     started.register(leadership::close);
     leadership.start(config.standalone());
+
+    started.register(new PeriodicTimer(List.of(retention))::close);
 
     ScheduledExecutorService timer =
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));

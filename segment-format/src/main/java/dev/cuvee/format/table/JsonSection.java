@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
@@ -26,11 +27,15 @@ import java.util.function.Function;
  * were asked for, so that the rest can be reported. A null counts as absent.
  */
 public final class JsonSection {
+  /** The most characters in a document. */
+  public static final int MAX_LENGTH = 4 << 20;
+
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
   private final ObjectNode node;
@@ -47,6 +52,9 @@ public final class JsonSection {
 
   /** Reads a document; {@code what} says what it is, for errors. */
   public static JsonSection parse(String json, String what) {
+    if (json.length() > MAX_LENGTH) {
+      throw new InvalidInputException("Invalid " + what + ": it is larger than 4 MiB");
+    }
     try {
       if (MAPPER.readTree(json.getBytes(UTF_8)) instanceof ObjectNode object) {
         return new JsonSection(object, "", "");
@@ -70,8 +78,13 @@ public final class JsonSection {
     return node;
   }
 
+  /** The text of an object that is a document in its own right. */
+  public String document(String key) {
+    return value(key).orElseThrow(() -> invalid(key, "it is required")).toString();
+  }
+
   /** The object under the key, or an empty one. */
-  public JsonSection section(String key) {
+  JsonSection section(String key) {
     return child(value(key).orElseGet(node::objectNode), key, key);
   }
 
@@ -135,7 +148,7 @@ public final class JsonSection {
   }
 
   /** The values that nobody asked for, by JSON pointer. */
-  Map<String, JsonNode> unrecognized() {
+  public Map<String, JsonNode> unrecognized() {
     Map<String, JsonNode> rest = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> property : node.properties()) {
       if (!known.contains(property.getKey())) {

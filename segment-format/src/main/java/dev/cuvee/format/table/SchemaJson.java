@@ -3,18 +3,15 @@ package dev.cuvee.format.table;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.LengthLimit;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.text.DefaultValues;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A schema in Pinot's JSON.
  *
- * @param json the schema as it is stored and shown
  * @param unrecognized the properties that mean nothing to Pinot or Cuvée, by JSON pointer
  */
-public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrecognized) {
-  private static final String NULL_HANDLING = "enableColumnBasedNullHandling";
-  private static final String PRIMARY_KEY = "primaryKeyColumns";
+public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
 
   public static Schema parse(String json) {
     return read(json).schema();
@@ -38,15 +32,13 @@ public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrec
     String name = root.require("schemaName", TableNames::checked);
     root.refuse("timeFieldSpec");
     root.refuse("complexFieldSpecs");
-    root.accept("description tags");
+    root.accept("enableColumnBasedNullHandling primaryKeyColumns description tags");
     List<FieldSpec> fields = new ArrayList<>();
     for (FieldRole role : FieldRole.values()) {
       root.sections(listOf(role)).forEach(field -> fields.add(readField(field, role)));
     }
-    Schema schema = new Schema(name, fields);
-    ObjectNode shown = toTree(schema).put(NULL_HANDLING, root.flag(NULL_HANDLING, false));
-    root.texts(PRIMARY_KEY).forEach(column -> shown.withArrayProperty(PRIMARY_KEY).add(column));
-    return new SchemaJson(schema, shown.toString(), root.unrecognized());
+    fields.forEach(DefaultValues::of);
+    return new SchemaJson(new Schema(name, fields), root.unrecognized());
   }
 
   public static String write(Schema schema) {
@@ -74,7 +66,7 @@ public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrec
         role,
         type,
         field.flag("singleValueField", true),
-        readDefault(field, type),
+        field.text("defaultNullValue").orElse(null),
         field.flag("notNull", false),
         readLengthLimit(field, type),
         field
@@ -84,27 +76,6 @@ public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrec
             ? field.get("format", TimeFormat::parse).orElse(null)
             : null,
         timed ? field.text("granularity").orElse(null) : null);
-  }
-
-  private static @Nullable String readDefault(JsonSection field, DataType type) {
-    String text = field.text("defaultNullValue").orElse(null);
-    if (text != null && !isValue(text, type)) {
-      throw field.invalid("defaultNullValue", "'" + text + "' is not a value of type " + type);
-    }
-    return text;
-  }
-
-  private static boolean isValue(String text, DataType type) {
-    Double number = Doubles.tryParse(text);
-    return switch (type) {
-      case INT -> Ints.tryParse(text) != null;
-      case LONG -> Longs.tryParse(text) != null;
-      case FLOAT, DOUBLE -> number != null && !number.isNaN();
-      case BIG_DECIMAL -> number != null && Double.isFinite(number);
-      case BOOLEAN -> text.matches("(?i)true|false|0|1");
-      case BYTES -> text.length() % 2 == 0 && text.chars().allMatch(HexFormat::isHexDigit);
-      case TIMESTAMP, STRING, JSON -> true;
-    };
   }
 
   private static @Nullable LengthLimit readLengthLimit(JsonSection field, DataType type) {
@@ -121,9 +92,9 @@ public record SchemaJson(Schema schema, String json, Map<String, JsonNode> unrec
         .orElse(null);
   }
 
-  private static ObjectNode toTree(Schema schema) {
+  public static ObjectNode toTree(Schema schema) {
     ObjectNode root = JsonNodeFactory.instance.objectNode();
-    root.put("schemaName", schema.name()).put(NULL_HANDLING, false);
+    root.put("schemaName", schema.name()).put("enableColumnBasedNullHandling", false);
     for (FieldSpec field : schema.fields()) {
       writeField(field, root.withArrayProperty(listOf(field.role())).addObject());
     }

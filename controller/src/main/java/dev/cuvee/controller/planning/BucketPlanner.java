@@ -1,0 +1,113 @@
+package dev.cuvee.controller.planning;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.cuvee.controller.planning.MergePlan.Bucket;
+import dev.cuvee.controller.planning.MergePlan.Merge;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.proto.SegmentRecord;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Finds the merges that a due bucket needs at one stage. */
+final class BucketPlanner {
+  private static final List<Integer> MIXED = List.of();
+
+  private final Stage stage;
+  private final Batches batches;
+  private final long dueBeforeMs;
+  private final List<String> partitions;
+
+  BucketPlanner(Stage stage, long dueBeforeMs) {
+    this.stage = stage;
+    this.batches = new Batches(stage);
+    this.dueBeforeMs = dueBeforeMs;
+    this.partitions = stage.spec().partitions().stream().map(Partitioning::key).toList();
+  }
+
+  /** The members are the segments that start in the bucket, in time order. */
+  List<Merge> plan(Bucket bucket, List<Candidate> members) {
+    Predicate<Candidate> mustRewrite = member -> mustRewrite(member, bucket);
+    if (members.size() == 1 && !mustRewrite.test(members.get(0))) {
+      return List.of();
+    }
+    List<Candidate> partlyYoung = members.stream().filter(this::wouldChangeYoungRows).toList();
+    if (!partlyYoung.isEmpty()) {
+      return merges(bucket, MIXED, batches.ofAll(partlyYoung), stage.cutSpec(), stage.cutRecipe());
+    }
+    List<Merge> merges = new ArrayList<>();
+    groups(members)
+        .forEach(
+            (partition, group) -> {
+              List<List<Candidate>> inputs =
+                  stage.isKeyed()
+                      ? batches.forKeys(group, mustRewrite)
+                      : batches.forConcat(group, mustRewrite);
+              merges.addAll(merges(bucket, partition, inputs, stage.spec(), stage.recipe()));
+            });
+    return merges;
+  }
+
+  /** Whether a bucket that needs no merge may yet hold one key twice. */
+  boolean mayRepeatKeys(List<Candidate> members) {
+    return stage.isKeyed()
+        && members.size() > 1
+        && groups(members).values().stream().anyMatch(group -> Batches.runs(group).size() > 1);
+  }
+
+  private boolean wouldChangeYoungRows(Candidate member) {
+    return stage.changesRows() && member.endMs() >= dueBeforeMs;
+  }
+
+  private boolean mustRewrite(Candidate member, Bucket bucket) {
+    if (member.endMs() >= bucket.endMs()) {
+      return true;
+    }
+    return !member.wasWrittenBy(stage)
+        && (stage.changesRows()
+            || member.rows() > stage.spec().maxRowsPerSegment()
+            || (!stage.spec().sortedBy().isEmpty() && !member.segment().hasMerge())
+            || (!partitions.isEmpty() && partitionOf(member).isEmpty()));
+  }
+
+  /** The segments that may be merged with each other, by partition. */
+  private Map<List<Integer>, List<Candidate>> groups(List<Candidate> members) {
+    if (partitions.isEmpty()) {
+      return Map.of(MIXED, members);
+    }
+    Map<List<Integer>, List<Candidate>> groups =
+        members.stream().collect(groupingBy(this::partitionOf, LinkedHashMap::new, toList()));
+    List<Candidate> mixed = groups.getOrDefault(MIXED, List.of());
+    if (mixed.stream().anyMatch(member -> !member.wasWrittenBy(stage))) {
+      // Their rows will land in any partition, so the partitions wait for them.
+      return Map.of(MIXED, mixed);
+    }
+    return stage.isKeyed() && !mixed.isEmpty() ? Map.of(MIXED, members) : groups;
+  }
+
+  private List<Integer> partitionOf(Candidate member) {
+    Map<String, Integer> ids = member.segment().getPartitionsMap();
+    return ids.keySet().containsAll(partitions)
+        ? partitions.stream().map(ids::get).toList()
+        : MIXED;
+  }
+
+  private static List<Merge> merges(
+      Bucket bucket,
+      List<Integer> partition,
+      List<List<Candidate>> batches,
+      MergeSpec spec,
+      String recipe) {
+    List<Merge> merges = new ArrayList<>();
+    for (List<Candidate> batch : batches) {
+      List<SegmentRecord> inputs = batch.stream().map(Candidate::segment).toList();
+      merges.add(new Merge(bucket, partition, merges.size(), inputs, spec, recipe));
+    }
+    return merges;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.cuvee.controller.planning;
+
+import dev.cuvee.proto.MergeMark;
+import dev.cuvee.proto.SegmentRecord;
+import java.util.List;
+
+/** A segment, and how far it has come through the stages. */
+final class Candidate {
+  private static final int UNMERGED = -1;
+
+  private final SegmentRecord segment;
+  private final int rank;
+  private int settledThrough;
+
+  Candidate(SegmentRecord segment, List<Stage> stages) {
+    this.segment = segment;
+    this.rank = segment.hasMerge() ? rankOf(segment.getMerge(), stages) : UNMERGED;
+    this.settledThrough = Math.max(UNMERGED, rank - 1);
+  }
+
+  /** A level that was edited is still known by its name, and one that was renamed by its recipe. */
+  private static int rankOf(MergeMark mark, List<Stage> stages) {
+    int byName = UNMERGED;
+    int byRecipe = UNMERGED;
+    for (Stage stage : stages) {
+      boolean sameName = stage.level().name().equals(mark.getLevel());
+      boolean sameRecipe =
+          stage.recipe().equals(mark.getRecipe()) || stage.cutRecipe().equals(mark.getRecipe());
+      if (sameName && sameRecipe) {
+        return stage.rank();
+      }
+      byName = sameName ? stage.rank() : byName;
+      byRecipe = sameRecipe ? stage.rank() : byRecipe;
+    }
+    return byName != UNMERGED ? byName : byRecipe;
+  }
+
+  SegmentRecord segment() {
+    return segment;
+  }
+
+  long rows() {
+    return segment.getRows();
+  }
+
+  long startMs() {
+    return segment.getStartMs();
+  }
+
+  long endMs() {
+    return segment.getEndMs();
+  }
+
+  /** Segments of one run, bucket and partition share no key. Empty for an ingested segment. */
+  String run() {
+    return segment.getMerge().getRun();
+  }
+
+  /** A lower stage never sees what a higher one wrote. */
+  boolean isPast(Stage stage) {
+    return rank > stage.rank();
+  }
+
+  boolean isReadyFor(Stage stage) {
+    return settledThrough >= stage.rank() - 1;
+  }
+
+  boolean wasWrittenBy(Stage stage) {
+    return rank == stage.rank() && segment.getMerge().getRecipe().equals(stage.recipe());
+  }
+
+  /** Its bucket needs nothing at this stage, whether or not the stage ever rewrote it. */
+  void settleAt(Stage stage) {
+    settledThrough = stage.rank();
+  }
+}

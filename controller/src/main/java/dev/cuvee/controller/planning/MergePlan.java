@@ -1,0 +1,76 @@
+package dev.cuvee.controller.planning;
+
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What can be merged now, and why each other bucket that holds segments is passed over. */
+record MergePlan(List<Merge> merges, List<Skip> skipped) {
+  /** A level's half-open span of time. */
+  record Bucket(String level, long startMs, long endMs) {}
+
+  /**
+   * One subtask.
+   *
+   * @param bucket where its inputs start; they may reach into later buckets
+   * @param partition the partition ids that all inputs share, or none
+   * @param index counts the subtasks of this bucket and partition
+   * @param recipe what the outputs are marked with
+   */
+  record Merge(
+      Bucket bucket,
+      List<Integer> partition,
+      int index,
+      List<SegmentRecord> inputs,
+      MergeSpec spec,
+      String recipe) {}
+
+  record Skip(Bucket bucket, Reason reason) {
+    private boolean isLike(Skip other) {
+      return reason == other.reason && bucket.level().equals(other.bucket.level());
+    }
+  }
+
+  enum Reason {
+    MERGED("already merged"),
+    NOT_DUE("within the level's bufferTimePeriod"),
+    LOWER_LEVEL("waiting for a lower level"),
+    CLAIMED("held by a subtask that is open or has failed"),
+    EARLIER_BUCKET("waiting for a segment that reaches in from an earlier bucket"),
+    PARALLEL_LIMIT("waiting, because maxNumParallelBuckets are in progress"),
+    TOO_LARGE("merged in parts that may share keys; raise maxNumRecordsPerTask to join them"),
+    OPTED_OUT("has a segment with shouldNotMerge"),
+    EXPIRING("has a segment that is left to expire");
+
+    private final String text;
+
+    Reason(String text) {
+      this.text = text;
+    }
+  }
+
+  /** The reasons as text, one line for each stretch of buckets that share a level and a reason. */
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    int next = 0;
+    while (next < skipped.size()) {
+      Skip first = skipped.get(next);
+      int count = 0;
+      for (; next < skipped.size() && skipped.get(next).isLike(first); next++) {
+        count++;
+      }
+      notes.add(
+          first.bucket().level()
+              + ": "
+              + (count == 1 ? "the bucket from " : count + " buckets between ")
+              + Instant.ofEpochMilli(first.bucket().startMs())
+              + (count == 1 ? " to " : " and ")
+              + Instant.ofEpochMilli(skipped.get(next - 1).bucket().endMs())
+              + ": "
+              + first.reason().text);
+    }
+    return notes;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.cuvee.controller.planning;
+
+import com.google.common.collect.Iterables;
+import dev.cuvee.controller.planning.MergePlan.Merge;
+import dev.cuvee.controller.planning.MergePlan.Reason;
+import dev.cuvee.controller.planning.MergePlan.Skip;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans a table at one instant, in time proportional to its segments. It is pure. A plan holds what
+ * can run side by side; asking again as merges commit drains all that is due, through all levels,
+ * and then gives nothing. Segments are passed in the order of their start.
+ */
+final class MergePlanner {
+  private static final int FIRST_WATERMARK_WINDOW = 256;
+
+  private final List<Stage> stages;
+  private final Instant now;
+  private final long expiringBeforeMs;
+
+  MergePlanner(TableConfig table, Instant now) {
+    MergeRollupConfig config =
+        table
+            .mergeRollup()
+            .filter(unused -> !table.ingestion().refresh())
+            .orElse(new MergeRollupConfig(List.of(), Duration.ZERO));
+    Duration retention = table.retention().rows();
+    this.stages = Stage.of(config.levels());
+    this.now = now;
+    this.expiringBeforeMs =
+        retention == null
+            ? Long.MIN_VALUE
+            : now.toEpochMilli() - retention.minus(config.expiryBuffer()).toMillis();
+  }
+
+  /** Gives what can start now; {@code openBuckets} counts those in progress, by level. */
+  MergePlan plan(
+      Iterable<SegmentRecord> segments,
+      Set<String> claimedFiles,
+      Map<String, Integer> openBuckets) {
+    List<Merge> merges = new ArrayList<>();
+    List<Skip> skipped = new ArrayList<>();
+    if (stages.isEmpty()) {
+      return new MergePlan(merges, skipped);
+    }
+    List<Candidate> candidates = candidates(segments);
+    Map<String, Integer> busy = new HashMap<>(openBuckets);
+    for (Stage stage : stages) {
+      String level = stage.level().name();
+      MergePlan part =
+          new StageWalk(stage, claimedFiles, busy.getOrDefault(level, 0), now).walk(candidates);
+      int started = (int) part.merges().stream().map(Merge::bucket).distinct().count();
+      busy.merge(level, started, Integer::sum);
+      merges.addAll(part.merges());
+      skipped.addAll(part.skipped());
+    }
+    skipped.addAll(leftAlone(segments));
+    return new MergePlan(merges, skipped);
+  }
+
+  /**
+   * By level, the time before which everything is merged. Every commit asks for this, so it reads
+   * no further into a backlog than it must: only until each level has met an unmerged bucket.
+   */
+  Map<String, Long> watermarks(Collection<SegmentRecord> segments) {
+    for (long window = FIRST_WATERMARK_WINDOW; ; window *= 4) {
+      boolean known = true;
+      List<Candidate> candidates = candidates(Iterables.limit(segments, (int) window));
+      Map<String, Long> watermarks = new HashMap<>();
+      if (!candidates.isEmpty()) {
+        long lastStartMs = Iterables.getLast(candidates).startMs();
+        long lastRowMs = candidates.stream().mapToLong(Candidate::endMs).max().orElseThrow();
+        for (Stage stage : stages) {
+          StageWalk walk = new StageWalk(stage, Set.of(), 0, now);
+          walk.walk(candidates);
+          watermarks.merge(stage.level().name(), walk.watermarkMs(lastRowMs), Math::min);
+          known &= walk.firstUnmerged().filter(first -> first.endMs() <= lastStartMs).isPresent();
+        }
+      }
+      if (window >= segments.size() || (known && !candidates.isEmpty())) {
+        return watermarks;
+      }
+    }
+  }
+
+  private List<Candidate> candidates(Iterable<SegmentRecord> segments) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (SegmentRecord segment : segments) {
+      if (segment.hasStartMs() && whyLeftAlone(segment) == null) {
+        candidates.add(new Candidate(segment, stages));
+      }
+    }
+    return candidates;
+  }
+
+  private Set<Skip> leftAlone(Iterable<SegmentRecord> segments) {
+    Set<Skip> skipped = new LinkedHashSet<>();
+    for (SegmentRecord segment : segments) {
+      Reason reason = whyLeftAlone(segment);
+      if (reason != null && segment.hasStartMs()) {
+        skipped.add(new Skip(StageWalk.bucketOf(stages.get(0), segment.getStartMs()), reason));
+      }
+    }
+    return skipped;
+  }
+
+  private @Nullable Reason whyLeftAlone(SegmentRecord segment) {
+    if (Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", ""))) {
+      return Reason.OPTED_OUT;
+    }
+    return segment.getExpiryBasisMs() < expiringBeforeMs ? Reason.EXPIRING : null;
+  }
+}

@@ -1,0 +1,197 @@
+package dev.cuvee.controller.planning;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.planning.MergePlan.Bucket;
+import dev.cuvee.controller.planning.MergePlan.Merge;
+import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.tasks.TaskGenerator;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeReport;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.MergeLevel;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.time.TimeFormat;
+import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.MergeMark;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Turns the planner's merges into subtasks, and names, checks and marks what they write. */
+public final class MergeRollupGenerator implements TaskGenerator {
+  private static final String TASK_TYPE = MergeRollupConfig.TASK_TYPE;
+
+  @Override
+  public String taskType() {
+    return TASK_TYPE;
+  }
+
+  @Override
+  public boolean isEnabled(TableSnapshot table) {
+    return table.config().mergeRollup().isPresent();
+  }
+
+  @Override
+  public Plan plan(Request request) {
+    TableSnapshot table = request.table();
+    List<MergeLabel> open =
+        request.open().stream().map(subtask -> MergeLabel.from(subtask.configs())).toList();
+    long scheduledMs = request.scheduledAt().toEpochMilli();
+    // Later uploads are left to a later task; else steady appends would keep this one alive.
+    Iterable<SegmentRecord> segments =
+        Iterables.filter(
+            table.liveSegments(),
+            segment -> segment.hasMerge() || segment.getPushMs() <= scheduledMs);
+    MergePlan plan =
+        new MergePlanner(table.config(), request.now())
+            .plan(segments, request.claimedFiles(), openBuckets(open));
+    long plannedMs = request.now().toEpochMilli();
+    for (MergeLabel label : open) {
+      plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
+    }
+    return new Plan(subtasks(plan.merges(), plannedMs), plan.notes());
+  }
+
+  private static Map<String, Integer> openBuckets(List<MergeLabel> open) {
+    Map<String, Integer> counts = new HashMap<>();
+    open.stream()
+        .map(MergeLabel::bucket)
+        .distinct()
+        .forEach(bucket -> counts.merge(bucket.level(), 1, Integer::sum));
+    return counts;
+  }
+
+  private static List<PlannedSubtask> subtasks(List<Merge> merges, long plannedMs) {
+    // An output's times tell it from those of other buckets, unless rows can leave their bucket.
+    boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
+    Map<MergeSpec, String> payloads = new IdentityHashMap<>();
+    List<PlannedSubtask> subtasks = new ArrayList<>();
+    for (Merge merge : merges) {
+      String position =
+          merge.partition().stream().map(id -> id + "_").collect(joining())
+              + (numberAcrossBuckets ? subtasks.size() : merge.index());
+      MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe(), plannedMs, position);
+      subtasks.add(
+          new PlannedSubtask(
+              merge.inputs(),
+              payloads.computeIfAbsent(merge.spec(), Json::write),
+              label.toConfigs(merge.spec())));
+    }
+    return subtasks;
+  }
+
+  private static boolean mayLeaveBucket(Merge merge) {
+    Bucket bucket = merge.bucket();
+    TimeGrain rounding = merge.spec().rounding();
+    return (rounding != null && rounding.floor(bucket.startMs()) < bucket.startMs())
+        || merge.inputs().stream().anyMatch(input -> input.getEndMs() >= bucket.endMs());
+  }
+
+  /** As in Pinot: {@code merged_<level>_<plan time>_<position>_<table>_<first>_<last>_<n>}. */
+  @Override
+  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
+    TableSnapshot table = subtask.table();
+    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    TimeFormat format = requireNonNull(table.config().segmentSchema().time()).format();
+    TimeRange time = requireNonNull(output.time(), "An output has no rows");
+    String tail =
+        "%s_%s_%s_%s_%s"
+            .formatted(
+                label.position(),
+                table.name(),
+                format.toText(time.startMs()),
+                format.toText(time.endMs()),
+                sequence)
+            .replaceAll("[^\\w.-]", "-");
+    for (long plannedMs = label.plannedMs(); ; plannedMs++) {
+      String name = "merged_" + label.bucket().level() + "_" + plannedMs + "_" + tail;
+      if (table.liveSegmentNamed(name).isEmpty()) {
+        return name;
+      }
+    }
+  }
+
+  @Override
+  public List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+    List<SegmentRecord> inputs = subtask.plan().inputs();
+    MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
+    checkRows(ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
+
+    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    String level = label.bucket().level();
+    ExpiryBasis expiry =
+        new ExpiryBasis(inputs, spec.rounding(), levelsThrough(level, subtask.table()));
+    TimeGrain buckets = requireNonNull(spec.bucket());
+    // File names are never reused, so the first one identifies the run.
+    String run = Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString();
+    List<SegmentRecord> marked = new ArrayList<>();
+    for (SegmentRecord output : outputs) {
+      MergeMark.Builder mark =
+          MergeMark.newBuilder()
+              .setLevel(level)
+              .setRecipe(label.recipe())
+              .setRun(run)
+              .setBucketStartMs(buckets.floor(output.getStartMs()))
+              .setBucketEndMs(buckets.next(output.getStartMs()));
+      if (output.getEndMs() >= mark.getBucketEndMs()) {
+        throw new IllegalStateException(output.getName() + " crosses a bucket border");
+      }
+      marked.add(
+          output.toBuilder()
+              .setMerge(mark)
+              .setExpiryBasisMs(expiry.of(output.getEndMs()))
+              .putCustom(TASK_TYPE + ".mergeLevel", level)
+              .putCustom(TASK_TYPE + ".time", Long.toString(now.toEpochMilli()))
+              .build());
+    }
+    return marked;
+  }
+
+  private static void checkRows(List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
+    long expected = inputs.stream().mapToLong(Ledger::rows).sum() - report.foldedRows();
+    long written = outputs.stream().mapToLong(Ledger::rows).sum();
+    if (written != expected) {
+      throw new IllegalStateException("The outputs have " + written + " rows, not " + expected);
+    }
+  }
+
+  private static List<MergeLevel> levelsThrough(String level, TableSnapshot table) {
+    List<MergeLevel> levels = table.config().mergeRollup().orElseThrow().levels();
+    return levels.subList(0, Iterables.indexOf(levels, each -> each.name().equals(level)) + 1);
+  }
+
+  private static List<Ledger> ledgers(List<SegmentRecord> segments) {
+    return segments.stream().map(segment -> SegmentRecords.summary(segment).ledger()).toList();
+  }
+
+  @Override
+  public Map<String, Long> watermarks(TableSnapshot table, Instant now) {
+    return new MergePlanner(table.config(), now).watermarks(table.liveSegments());
+  }
+
+  /** Whether a live segment may hold rows that a rollup folded, even if a concat came after. */
+  public static boolean mayHoldRollups(TableSnapshot table) {
+    boolean rollsUp =
+        table.config().mergeRollup().stream()
+            .flatMap(config -> config.levels().stream())
+            .anyMatch(level -> level.spec().type() == MergeType.ROLLUP);
+    return table.liveSegments().stream()
+        .filter(SegmentRecord::hasMerge)
+        .anyMatch(segment -> rollsUp || segment.getMerge().getRecipe().startsWith("rollup"));
+  }
+}

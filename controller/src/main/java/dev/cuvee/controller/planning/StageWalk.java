@@ -1,0 +1,108 @@
+package dev.cuvee.controller.planning;
+
+import dev.cuvee.controller.planning.MergePlan.Bucket;
+import dev.cuvee.controller.planning.MergePlan.Merge;
+import dev.cuvee.controller.planning.MergePlan.Reason;
+import dev.cuvee.controller.planning.MergePlan.Skip;
+import dev.cuvee.format.time.TimeGrain;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One stage's pass over the buckets in which a segment starts. Empty buckets are never visited. */
+final class StageWalk {
+  private final Stage stage;
+  private final TimeGrain grain;
+  private final long dueBeforeMs;
+  private final Set<String> claimedFiles;
+  private final BucketPlanner bucketPlanner;
+  private final List<Merge> merges = new ArrayList<>();
+  private final List<Skip> skipped = new ArrayList<>();
+  private int freeSlots;
+  private long reachMs = Long.MIN_VALUE;
+  private @Nullable Bucket firstUnmerged;
+
+  StageWalk(Stage stage, Set<String> claimedFiles, int openBuckets, Instant now) {
+    this.stage = stage;
+    this.grain = stage.level().bucket();
+    this.dueBeforeMs = grain.floor(now.minus(stage.level().buffer()).toEpochMilli());
+    this.claimedFiles = claimedFiles;
+    this.bucketPlanner = new BucketPlanner(stage, dueBeforeMs);
+    this.freeSlots = stage.level().maxParallelBuckets() - openBuckets;
+  }
+
+  /** Takes the candidates in time order, after the lower stages have walked them. */
+  MergePlan walk(List<Candidate> candidates) {
+    List<Candidate> visible = candidates.stream().filter(each -> !each.isPast(stage)).toList();
+    int next = 0;
+    while (next < visible.size()) {
+      int first = next;
+      Bucket bucket = bucketOf(stage, visible.get(first).startMs());
+      long endMs = reachMs;
+      for (; next < visible.size() && visible.get(next).startMs() < bucket.endMs(); next++) {
+        endMs = Math.max(endMs, visible.get(next).endMs());
+      }
+      visit(bucket, visible.subList(first, next));
+      reachMs = endMs;
+    }
+    return new MergePlan(merges, skipped);
+  }
+
+  static Bucket bucketOf(Stage stage, long millis) {
+    TimeGrain grain = stage.level().bucket();
+    return new Bucket(stage.level().name(), grain.floor(millis), grain.next(millis));
+  }
+
+  Optional<Bucket> firstUnmerged() {
+    return Optional.ofNullable(firstUnmerged);
+  }
+
+  /** The time before which all is merged at this stage, for a table whose last row is given. */
+  long watermarkMs(long lastRowMs) {
+    return Math.min(
+        dueBeforeMs, firstUnmerged == null ? grain.next(lastRowMs) : firstUnmerged.startMs());
+  }
+
+  private void visit(Bucket bucket, List<Candidate> members) {
+    Reason obstacle = obstacle(bucket, members);
+    List<Merge> needed = obstacle == null ? bucketPlanner.plan(bucket, members) : List.of();
+    if (obstacle == null && needed.isEmpty()) {
+      members.forEach(member -> member.settleAt(stage));
+      boolean inParts = bucketPlanner.mayRepeatKeys(members);
+      skipped.add(new Skip(bucket, inParts ? Reason.TOO_LARGE : Reason.MERGED));
+      return;
+    }
+    if (firstUnmerged == null) {
+      firstUnmerged = bucket;
+    }
+    if (obstacle == null && freeSlots > 0) {
+      freeSlots--;
+      merges.addAll(needed);
+    } else {
+      skipped.add(new Skip(bucket, obstacle == null ? Reason.PARALLEL_LIMIT : obstacle));
+    }
+  }
+
+  private @Nullable Reason obstacle(Bucket bucket, List<Candidate> members) {
+    if (bucket.endMs() > dueBeforeMs) {
+      return Reason.NOT_DUE;
+    }
+    boolean spills = false;
+    boolean claimed = false;
+    for (Candidate member : members) {
+      if (!member.isReadyFor(stage)) {
+        return Reason.LOWER_LEVEL;
+      }
+      claimed |= claimedFiles.contains(member.segment().getFile());
+      spills |= member.endMs() >= bucket.endMs();
+    }
+    if (claimed) {
+      return Reason.CLAIMED;
+    }
+    // Waiting saves a rewrite. But where each bucket spills into the next, all would wait in a row.
+    return reachMs >= bucket.startMs() && !spills ? Reason.EARLIER_BUCKET : null;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.cuvee.controller.rest;
+
+import com.cronutils.model.CronType;
+import com.cronutils.model.definition.CronDefinitionBuilder;
+import com.cronutils.parser.CronParser;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.planning.MergeRollupGenerator;
+import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.Evolution;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TableNames;
+import java.util.Optional;
+
+/** Checks a schema or a table config against what the cluster already has, and saves it. */
+public final class Definitions {
+  private final TaskTypes taskTypes;
+
+  public Definitions(TaskTypes taskTypes) {
+    this.taskTypes = taskTypes;
+  }
+
+  /** Reads a table config against the stored schema of its name. */
+  TableConfig parseTable(CatalogState state, String json) {
+    String name = TableConfig.nameIn(json);
+    Schema schema =
+        state
+            .findSchema(name)
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "Failed to find schema for table: %s. Add a schema named '%s' first."
+                            .formatted(TableNames.typed(name), name)));
+    return TableConfig.parse(json, schema);
+  }
+
+  void saveSchema(Transaction tx, Schema schema) {
+    checkSchema(tx.state(), schema);
+    tx.putSchema(schema);
+  }
+
+  /** Saves the config together with its schema. */
+  void saveTable(Transaction tx, TableConfig config) {
+    checkTable(tx.state(), config);
+    tx.putTable(config);
+  }
+
+  void checkSchema(CatalogState state, Schema schema) {
+    checkEvolution(state, schema);
+    state
+        .findTable(schema.name())
+        .ifPresent(table -> checkEdit(table, TableConfig.parse(table.config().json(), schema)));
+  }
+
+  void checkTable(CatalogState state, TableConfig config) {
+    checkEvolution(state, config.schema());
+    config
+        .tasks()
+        .forEach((type, settings) -> checkTask(type, settings.getOrDefault("schedule", "")));
+    state.findTable(config.name()).ifPresent(table -> checkEdit(table, config));
+  }
+
+  private static void checkEvolution(CatalogState state, Schema schema) {
+    Optional<Schema> before = state.findSchema(schema.name());
+    before.ifPresent(old -> Evolution.checkSchema(old, schema));
+    for (String other : state.schemaNames()) {
+      // SQL, and some file systems, could not tell the two apart.
+      if (before.isEmpty() && other.equalsIgnoreCase(schema.name())) {
+        throw new ConflictException(
+            "'%s' differs from schema '%s' only in letter case".formatted(schema.name(), other));
+      }
+    }
+  }
+
+  private static void checkEdit(TableSnapshot table, TableConfig edited) {
+    if (!table.liveSegments().isEmpty()) {
+      Evolution.checkConfig(table.config(), edited, MergeRollupGenerator.mayHoldRollups(table));
+    }
+  }
+
+  private void checkTask(String type, String schedule) {
+    if (!taskTypes.names().contains(type)) {
+      throw new InvalidInputException(
+          "task.taskTypeConfigsMap: '%s' is not a task type; use one of %s"
+              .formatted(type, taskTypes.names()));
+    }
+    try {
+      if (!schedule.isBlank()) {
+        new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.QUARTZ))
+            .parse(schedule)
+            .validate();
+      }
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "Task %s contains an invalid cron schedule: %s. Use Quartz's form, such as 0 */10 * ? * *"
+              .formatted(type, schedule),
+          e);
+    }
+  }
+}

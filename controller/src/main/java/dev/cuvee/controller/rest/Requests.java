@@ -1,0 +1,83 @@
+package dev.cuvee.controller.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Longs;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.format.InvalidInputException;
+import io.javalin.http.Context;
+import java.util.Map;
+
+/**
+ * What the routes for schemas, tables and segments read from a request, and their usual replies.
+ */
+final class Requests {
+  record Status(String status) {}
+
+  record Saved(Map<String, JsonNode> unrecognizedProperties, String status) {}
+
+  private Requests() {}
+
+  /** Pinot's own tools label JSON as a form, or not at all, so the Content-Type is not heeded. */
+  static String body(Context ctx) {
+    return new String(ctx.bodyAsBytes(), UTF_8);
+  }
+
+  /** The table that the path and the optional {@code type} name. */
+  static TableSnapshot table(Context ctx, Catalog catalog) {
+    return catalog.table(tableName(ctx));
+  }
+
+  static String tableName(Context ctx) {
+    return offline(ctx, ctx.pathParam("table"));
+  }
+
+  /** Returns the name, unless {@code type} asks for a real-time table. */
+  static String offline(Context ctx, String table) {
+    if (asksForRealtime(ctx)) {
+      throw new NotFoundException("Table '%s_REALTIME' not found.".formatted(table));
+    }
+    return table;
+  }
+
+  static boolean asksForRealtime(Context ctx) {
+    String type = parameter(ctx, "type");
+    if (!type.matches("(?i)|OFFLINE|REALTIME")) {
+      throw new InvalidInputException("Illegal table type '" + type + "'");
+    }
+    return type.equalsIgnoreCase("REALTIME");
+  }
+
+  /** A query parameter; empty if it is absent. */
+  static String parameter(Context ctx, String name) {
+    String value = ctx.queryParam(name);
+    return value == null ? "" : value;
+  }
+
+  static boolean flag(Context ctx, String name, boolean absent) {
+    String value = parameter(ctx, name);
+    if (!value.matches("(?i)|true|false")) {
+      throw new InvalidInputException("%s is '%s'; use true or false".formatted(name, value));
+    }
+    return value.isEmpty() ? absent : Boolean.parseBoolean(value);
+  }
+
+  static long millis(Context ctx, String name, long absent) {
+    String value = parameter(ctx, name);
+    Long millis = value.isEmpty() ? Long.valueOf(absent) : Longs.tryParse(value);
+    if (millis == null) {
+      throw new InvalidInputException("%s is '%s'; use epoch milliseconds".formatted(name, value));
+    }
+    return millis;
+  }
+
+  static void checkSameName(String what, String inRequest, String inBody) {
+    if (!inRequest.equals(inBody)) {
+      throw new InvalidInputException(
+          "The request names %s '%s', but its body names '%s'".formatted(what, inRequest, inBody));
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.cuvee.controller.rest;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.net.UrlEscapers;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
+import io.javalin.http.Context;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How REST shows a table's segments. */
+final class SegmentViews {
+  record Snapshot(long version, List<SnapshotSegment> segments) {}
+
+  record SnapshotSegment(
+      String name,
+      String uri,
+      String downloadUrl,
+      long rows,
+      long bytes,
+      @Nullable Long startTimeMs,
+      @Nullable Long endTimeMs) {}
+
+  record Lineage(String tableNameWithType, Map<String, Entry> lineageEntries) {}
+
+  record Entry(String state, long timestamp, List<String> segmentsFrom, List<String> segmentsTo) {}
+
+  private SegmentViews() {}
+
+  /** Its links name files rather than segments, so that they keep to this version. */
+  static Snapshot snapshot(Context ctx, TableSnapshot table, DeepStore store) {
+    String folderUrl = folderUrl(ctx, table);
+    return new Snapshot(
+        table.version(),
+        table.liveSegments().stream()
+            .map(
+                segment ->
+                    new SnapshotSegment(
+                        segment.getName(),
+                        store.uri(table.name(), segment.getFile()).toString(),
+                        folderUrl + segment.getFile(),
+                        segment.getRows(),
+                        segment.getBytes(),
+                        segment.hasStartMs() ? segment.getStartMs() : null,
+                        segment.hasEndMs() ? segment.getEndMs() : null))
+            .toList());
+  }
+
+  /** The segments that a merge has hidden. Those that were deleted or overwritten do not show. */
+  static Stream<SegmentRecord> replaced(TableSnapshot table) {
+    return replacements(table).flatMap(entry -> table.hiddenBy(entry).stream());
+  }
+
+  static Lineage lineage(TableSnapshot table) {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    replacements(table)
+        .sorted(Comparator.comparingLong(LineageEntry::getTimestampMs))
+        .forEachOrdered(
+            entry ->
+                entries.put(
+                    entry.getId(),
+                    new Entry(
+                        entry.getState().name(),
+                        entry.getTimestampMs(),
+                        names(entry.getFromList()),
+                        names(entry.getToList()))));
+    return new Lineage(table.nameWithType(), entries);
+  }
+
+  /** Pinot's keys, whose values are all text. */
+  static ObjectNode metadata(Context ctx, TableSnapshot table, SegmentRecord segment) {
+    ObjectNode shown = JsonNodeFactory.instance.objectNode();
+    TimeColumn time = table.config().segmentSchema().time();
+    if (time != null && segment.hasStartMs()) {
+      shown.put("segment.start.time", Long.toString(segment.getStartMs()));
+      shown.put("segment.end.time", Long.toString(segment.getEndMs()));
+      shown.put("segment.time.unit", "MILLISECONDS");
+      shown.put("segment.start.time.raw", time.format().toText(segment.getStartMs()));
+      shown.put("segment.end.time.raw", time.format().toText(segment.getEndMs()));
+    }
+    shown.put("segment.total.docs", Long.toString(segment.getRows()));
+    shown.put("segment.size.in.bytes", Long.toString(segment.getBytes()));
+    shown.put("segment.creation.time", Long.toString(segment.getCreationMs()));
+    shown.put("segment.push.time", Long.toString(segment.getPushMs()));
+    shown.put("segment.index.version", "parquet");
+    shown.put("segment.crc", crc(segment));
+    shown.put("segment.data.crc", crc(segment));
+    shown.put(
+        "segment.download.url",
+        folderUrl(ctx, table) + UrlEscapers.urlPathSegmentEscaper().escape(segment.getName()));
+    ObjectNode custom = shown.objectNode();
+    new TreeMap<>(segment.getCustomMap()).forEach(custom::put);
+    return shown.put("custom.map", custom.toString());
+  }
+
+  static String crc(SegmentRecord segment) {
+    return Integer.toUnsignedString(segment.getCrc());
+  }
+
+  private static Stream<LineageEntry> replacements(TableSnapshot table) {
+    return table.lineage().stream().filter(e -> e.getCause() == LineageEntry.Cause.REPLACE);
+  }
+
+  private static List<String> names(List<SegmentRef> segments) {
+    return segments.stream().map(SegmentRef::getName).toList();
+  }
+
+  /** Built on the address by which the caller reached the controller. */
+  private static String folderUrl(Context ctx, TableSnapshot table) {
+    return ctx.scheme() + "://" + ctx.host() + "/segments/" + table.name() + "/";
+  }
+}

@@ -1,0 +1,191 @@
+package dev.cuvee.controller.retention;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.periodic.PeriodicTask;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LineageEntry.State;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Expires old segments, retires hidden ones and empties the trash. A lineage entry names its files
+ * until they have moved, so a run that is cut short at any point is completed by the next.
+ */
+public final class RetentionManager implements PeriodicTask {
+  private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
+
+  /** An earlier time more likely comes from a wrong unit than from old data. */
+  private static final long EARLIEST_EXPIRING_MS =
+      Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
+
+  private final Catalog catalog;
+  private final DeepStore store;
+  private final InstantSource clock;
+  private final RetentionSettings settings;
+
+  public RetentionManager(
+      Catalog catalog, DeepStore store, InstantSource clock, RetentionSettings settings) {
+    this.catalog = catalog;
+    this.store = store;
+    this.clock = clock;
+    this.settings = settings;
+  }
+
+  @Override
+  public String name() {
+    return "RetentionManager";
+  }
+
+  @Override
+  public Duration initialDelay() {
+    return settings.initialDelay();
+  }
+
+  @Override
+  public Duration period() {
+    return settings.period();
+  }
+
+  /** One table's failure does not stop the others; it is thrown at the end. */
+  @Override
+  public void runForAll() throws IOException {
+    CatalogState state = catalog.state();
+    Set<String> tables = new TreeSet<>(store.tablesInTrash());
+    state.tables().forEach(table -> tables.add(table.name()));
+    List<String> failures = new ArrayList<>();
+    for (String table : tables) {
+      try {
+        runFor(table);
+      } catch (IOException | RuntimeException e) {
+        LOG.error("Retention failed for {}", table, e);
+        failures.add(table + ": " + e);
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw new IOException("Retention failed for " + String.join("; ", failures));
+    }
+  }
+
+  /** The name may also be that of a deleted table, which still has a trash. */
+  @Override
+  public synchronized void runFor(String name) throws IOException {
+    Optional<TableSnapshot> table = catalog.state().findTable(name);
+    if (table.isPresent()) {
+      catalog.update(tx -> expire(tx, tx.table(name)));
+      long replacedBeforeMs =
+          clock.millis() - table.get().config().retention().replaced().toMillis();
+      retire(
+          name,
+          entry -> entry.getCause() != Cause.REPLACE || entry.getTimestampMs() <= replacedBeforeMs);
+    }
+    emptyTrash(
+        name,
+        table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife()));
+  }
+
+  /** Moves the segments that a user has just deleted to the trash, without waiting for a run. */
+  public synchronized void retireDeleted(String table) {
+    try {
+      retire(table, entry -> entry.getCause() == Cause.DELETE);
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("The deleted segments of {} are left to the next retention run", table, e);
+    }
+  }
+
+  /** Moves the files of a table that the catalog has dropped to the trash. */
+  public synchronized void retireDropped(TableSnapshot table) throws IOException {
+    for (SegmentRecord segment : table.allSegments()) {
+      store.moveToTrash(table.name(), segment.getFile());
+    }
+    for (LineageEntry entry : table.lineage()) {
+      moveForgottenFiles(table, entry);
+    }
+  }
+
+  private static void expire(Transaction tx, TableSnapshot table) {
+    Duration retention = table.config().retention().rows();
+    if (retention == null || table.config().ingestion().refresh()) {
+      return;
+    }
+    long cutoffMs = tx.now().toEpochMilli() - retention.toMillis();
+    List<SegmentRecord> expired =
+        table.liveSegments().stream()
+            .filter(segment -> segment.getExpiryBasisMs() >= EARLIEST_EXPIRING_MS)
+            .filter(segment -> segment.getExpiryBasisMs() < cutoffMs)
+            .toList();
+    tx.replace(table.name(), Replacement.expire(expired));
+  }
+
+  private void retire(String name, Predicate<LineageEntry> isDue) throws IOException {
+    TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), isDue));
+    TableSnapshot after = catalog.table(name);
+    List<String> finished = new ArrayList<>();
+    int retired = 0;
+    for (LineageEntry entry : closedEntries(before, isDue)) {
+      moveForgottenFiles(after, entry);
+      int hidden = before.hiddenBy(entry).size();
+      retired += hidden;
+      // As in Pinot, a merge's entry stays on show for one more run than its inputs.
+      if (entry.getCause() != Cause.REPLACE || hidden == 0) {
+        finished.add(entry.getId());
+      }
+    }
+    catalog.update(tx -> finished.forEach(id -> tx.forgetLineage(name, id)));
+    if (retired > 0) {
+      LOG.info("Moved {} segments of {} to Deleted_Segments", retired, name);
+    }
+  }
+
+  private static TableSnapshot forgetHidden(
+      Transaction tx, TableSnapshot table, Predicate<LineageEntry> isDue) {
+    for (LineageEntry entry : closedEntries(table, isDue)) {
+      tx.forgetSegments(table.name(), tx.table(table.name()).hiddenBy(entry));
+    }
+    return table;
+  }
+
+  private static List<LineageEntry> closedEntries(
+      TableSnapshot table, Predicate<LineageEntry> isDue) {
+    return table.lineage().stream()
+        .filter(entry -> entry.getState() != State.IN_PROGRESS)
+        .filter(isDue)
+        .toList();
+  }
+
+  private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {
+    boolean completed = entry.getState() == State.COMPLETED;
+    for (SegmentRef hidden : completed ? entry.getFromList() : entry.getToList()) {
+      if (table.segment(hidden.getFile()).isEmpty()) {
+        store.moveToTrash(table.name(), hidden.getFile());
+      }
+    }
+  }
+
+  private void emptyTrash(String table, Duration life) throws IOException {
+    Instant purgeUpTo = clock.instant().minus(life);
+    for (ListedFile file : store.listTrash(table)) {
+      if (!file.since().isAfter(purgeUpTo)) {
+        store.purge(table, file.name());
+      }
+    }
+  }
+}

@@ -3,6 +3,7 @@ package dev.cuvee.controller.tasks;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;
@@ -91,6 +92,12 @@ public final class Subtasks {
             .toList(),
         subtask.getPayload(),
         subtask.getConfigsMap());
+  }
+
+  /** For a subtask that is not outdated. */
+  static Subtask running(CatalogState state, SubtaskRecord subtask) {
+    TableSnapshot table = state.table(subtask.getTable());
+    return new Subtask(table, plan(table, subtask));
   }
 
   private static Optional<CommitReply> reply(Outcome outcome, String reason) {

@@ -30,7 +30,8 @@ public interface TaskGenerator {
 
   /**
    * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
-   * task type wants on them. Any exception refuses the commit and fails the subtask.
+   * task type wants on them. It runs in the commit's transaction. Any exception refuses the commit
+   * and fails the subtask.
    *
    * @param outputs named, and described from their footers; the expiry basis is their end time
    * @param report what the executor reported, or empty

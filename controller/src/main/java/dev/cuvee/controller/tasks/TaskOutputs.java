@@ -4,7 +4,6 @@ import com.google.common.io.ByteStreams;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
-import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
@@ -16,15 +15,12 @@ import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitRequest;
-import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.UploadedFile;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,14 +84,14 @@ public final class TaskOutputs {
     AttemptId attempt = request.getAttempt();
     CatalogState state = catalog.state();
     adoptUploads(state, request);
-    Optional<Running> running = running(state, attempt);
-    if (running.isPresent()) {
-      vetAndCommit(running.get(), request);
-    } else {
-      // The queue finds the attempt over or its plan outdated, so the reason is never recorded.
-      queue.fail(Failure.newBuilder().setAttempt(attempt).build());
+    CommitReply reply = Subtasks.verdict(state, attempt).orElse(null);
+    if (reply == null) {
+      // An outdated plan stays outdated, so the queue will not look at its outputs.
+      Running running = running(state, attempt).orElse(null);
+      List<SegmentRecord> outputs =
+          running == null ? List.of() : describe(running, request.getOutputsList());
+      reply = queue.commit(attempt, outputs, request.getReport());
     }
-    CommitReply reply = Subtasks.verdict(catalog.state(), attempt).orElseThrow();
     deleteAbandoned();
     return reply;
   }
@@ -136,34 +132,14 @@ public final class TaskOutputs {
                                 new Upload(attempt, subtask.getTable(), file.getFile()))));
   }
 
-  private void vetAndCommit(Running running, CommitRequest request) throws IOException {
-    Instant now = clock.instant();
-    List<SegmentRecord> accepted;
-    try {
-      List<SegmentRecord> outputs = describe(running, request.getOutputsList(), now);
-      accepted = running.generator().accept(running.subtask(), outputs, request.getReport(), now);
-    } catch (RuntimeException e) {
-      String reason = "The outputs were refused: " + Failures.describe(e);
-      LOG.error("{}: {}", request.getAttempt().getTask(), reason, e);
-      queue.fail(
-          Failure.newBuilder()
-              .setAttempt(request.getAttempt())
-              .setReason(reason)
-              .setPermanent(true)
-              .build());
-      return;
-    }
-    queue.commit(request.getAttempt(), accepted, request.getReport());
-  }
-
-  private List<SegmentRecord> describe(Running running, List<UploadedFile> files, Instant now)
+  private List<SegmentRecord> describe(Running running, List<UploadedFile> files)
       throws IOException {
     List<SegmentRecord> records = new ArrayList<>();
     for (UploadedFile file : files) {
       SegmentSummary summary = readFooter(running.subtask().table().name(), file.getFile());
       String name = running.generator().outputName(running.subtask(), records.size(), summary);
       StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
-      records.add(SegmentRecords.describe(name, stored, summary, now).build());
+      records.add(SegmentRecords.describe(name, stored, summary, clock.instant()).build());
     }
     return records;
   }
@@ -172,14 +148,11 @@ public final class TaskOutputs {
   private Optional<Running> running(CatalogState state, AttemptId attempt) {
     return Subtasks.heldBy(state, attempt)
         .filter(subtask -> Subtasks.whyOutdated(state, subtask).isEmpty())
-        .map(subtask -> running(state, subtask));
-  }
-
-  private Running running(CatalogState state, SubtaskRecord subtask) {
-    TableSnapshot table = state.table(subtask.getTable());
-    return new Running(
-        types.generator(state.task(subtask.getTask()).type()),
-        new Subtask(table, Subtasks.plan(table, subtask)));
+        .map(
+            subtask ->
+                new Running(
+                    types.generator(state.task(subtask.getTask()).type()),
+                    Subtasks.running(state, subtask)));
   }
 
   private SegmentSummary readFooter(String table, String file) throws IOException {

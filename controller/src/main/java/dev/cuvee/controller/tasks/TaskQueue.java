@@ -61,7 +61,7 @@ public final class TaskQueue {
     this.clock = clock;
     this.policy = policy;
     planning = new TaskPlanning(types);
-    transitions = new Transitions(planning, policy);
+    transitions = new Transitions(types, planning, policy);
   }
 
   /** Call once the catalog is open. Running attempts get one lease period to be claimed. */
@@ -129,9 +129,13 @@ public final class TaskQueue {
                 tx, failure.getAttempt(), failure.getReason(), failure.getPermanent()));
   }
 
-  /** Commits vetted outputs, if the attempt still may. Either way the attempt is then over. */
-  synchronized void commit(AttemptId attempt, List<SegmentRecord> outputs, String report) {
-    update(tx -> transitions.commit(tx, attempt, outputs, report));
+  /** Commits the outputs, if the attempt still may. Either way the attempt is then over. */
+  synchronized CommitReply commit(AttemptId attempt, List<SegmentRecord> outputs, String report) {
+    return compute(
+        tx -> {
+          transitions.commit(tx, attempt, outputs, report);
+          return Subtasks.verdict(tx.state(), attempt).orElseThrow();
+        });
   }
 
   /** Does what only time sets off: leases and back-offs run out, and finished tasks expire. */

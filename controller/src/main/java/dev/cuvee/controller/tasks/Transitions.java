@@ -1,8 +1,8 @@
 package dev.cuvee.controller.tasks;
 
-import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -11,6 +11,8 @@ import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The rules by which a subtask changes state, as changes to a transaction. An attempt that no
@@ -23,10 +25,14 @@ import java.util.Optional;
  * </pre>
  */
 final class Transitions {
+  private static final Logger LOG = LoggerFactory.getLogger(Transitions.class);
+
+  private final TaskTypes types;
   private final TaskPlanning planning;
   private final TaskPolicy policy;
 
-  Transitions(TaskPlanning planning, TaskPolicy policy) {
+  Transitions(TaskTypes types, TaskPlanning planning, TaskPolicy policy) {
+    this.types = types;
     this.planning = planning;
     this.policy = policy;
   }
@@ -45,19 +51,23 @@ final class Transitions {
     return Subtasks.latestAttempt(running);
   }
 
-  /** Swaps the inputs for the outputs, completes the subtask and plans what follows. */
+  /** Has the outputs vetted, swaps them for the inputs, and plans what follows. */
   void commit(Transaction tx, AttemptId attempt, List<SegmentRecord> outputs, String report) {
     SubtaskRecord subtask = Subtasks.heldBy(tx.state(), attempt).orElse(null);
     if (subtask == null || dropIfOutdated(tx, subtask)) {
       return;
     }
-    List<SegmentRecord> inputs = Subtasks.plan(tx.table(subtask.getTable()), subtask).inputs();
+    Subtask running = Subtasks.running(tx.state(), subtask);
     try {
+      TaskGenerator generator = types.generator(tx.state().task(subtask.getTask()).type());
+      List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
+      List<SegmentRecord> inputs = running.plan().inputs();
       tx.replace(
           subtask.getTable(),
-          new Replacement(Cause.REPLACE, inputs, outputs, Subtasks.name(subtask), report));
-    } catch (ConflictException e) {
-      fail(tx, attempt, Failures.describe(e), /* permanent= */ true);
+          new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(subtask), report));
+    } catch (RuntimeException e) {
+      LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
+      fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
     end(tx, subtask, State.COMPLETED, "Succeeded");

@@ -2,6 +2,7 @@ package dev.cuvee.cli;
 
 import dev.cuvee.cli.admin.AddTableCommand;
 import dev.cuvee.cli.demo.DemoCommand;
+import dev.cuvee.cli.job.LaunchDataIngestionJob;
 import dev.cuvee.cli.role.BrokerCommand;
 import dev.cuvee.cli.role.ControllerCommand;
 import dev.cuvee.cli.role.MinionCommand;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ScopeType;
       MinionCommand.class,
       BrokerCommand.class,
       AddTableCommand.class,
+      LaunchDataIngestionJob.class,
     })
 public final class Cuvee {
   @Option(

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.periodic.PeriodicTimer;
@@ -137,6 +138,7 @@ public final class Controller implements AutoCloseable {
         new SegmentRoutes(catalog, store, retention),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, List.of(retention)),
+        new IngestRoutes(catalog, store, tempDir, clock),
         new TaskRoutes(catalog, queue, types));
   }
 

@@ -1,0 +1,59 @@
+package dev.cuvee.cli.job;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches the table that a job builds for: from where its spec says, or from the controller. */
+final class JobTable {
+  private static final Pattern HTTP_URL = Pattern.compile("(?i)(https?://[^/]+)(/.*)");
+
+  private JobTable() {}
+
+  static TableConfig fetch(JobSpec spec, List<ControllerClient> controllers) throws IOException {
+    String path = "/tables/" + ControllerClient.encode(spec.tableName());
+    JsonNode config = read(spec.table().tableConfigURI(), "tableConfigURI", controllers, path);
+    JsonNode schema = read(spec.table().schemaURI(), "schemaURI", controllers, path + "/schema");
+    TableConfig table =
+        TableConfig.parse(
+            (config.has("OFFLINE") ? config.get("OFFLINE") : config).toString(),
+            SchemaJson.parse(schema.toString()));
+    if (!table.name().equals(spec.tableName())) {
+      throw new InvalidInputException(
+          "tableSpec.tableName is '%s', but tableConfigURI gives table '%s'"
+              .formatted(spec.tableName(), table.name()));
+    }
+    return table;
+  }
+
+  private static JsonNode read(
+      @Nullable String location, String key, List<ControllerClient> controllers, String path)
+      throws IOException {
+    if (location == null) {
+      if (controllers.isEmpty()) {
+        throw new InvalidInputException(
+            "the job spec has neither tableSpec." + key + " nor pinotClusterSpecs");
+      }
+      return controllers.get(0).get(path);
+    }
+    Matcher url = HTTP_URL.matcher(location);
+    if (url.matches()) {
+      return new ControllerClient(url.group(1)).get(url.group(2));
+    }
+    try {
+      return new ObjectMapper().readTree(Files.readAllBytes(JobSpec.localPath(location, key)));
+    } catch (JsonProcessingException e) {
+      throw new InvalidInputException(location + " is not JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.cuvee.controller.ingest;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Pinot's {@code batchConfigMapStr}: how to read an upload and what to call its segment. */
+record BatchConfig(
+    String format,
+    Map<String, String> readerSettings,
+    @Nullable String nameType,
+    Map<String, String> nameSettings) {
+
+  private static final String READER_PREFIX = "recordReader.prop.";
+  private static final String NAME_PREFIX = "segmentNameGenerator.configs.";
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  /** These choose Pinot's plug-ins and its way of pushing. */
+  private static final List<String> WITHOUT_EFFECT =
+      List.of("recordReader.className", "recordReader.configClassName", "push.mode");
+
+  static BatchConfig parse(@Nullable String json) {
+    Map<String, String> reader = new HashMap<>();
+    Map<String, String> naming = new HashMap<>();
+    Map<String, String> others = new HashMap<>();
+    for (Map.Entry<String, JsonNode> entry : object(json == null ? "{}" : json).properties()) {
+      String key = entry.getKey();
+      if (entry.getValue().isContainerNode() || entry.getValue().isNull()) {
+        throw new InvalidInputException("batchConfigMapStr: " + key + " must be a string");
+      }
+      String value = entry.getValue().asText();
+      if (key.startsWith(READER_PREFIX)) {
+        reader.put(key.substring(READER_PREFIX.length()), value);
+      } else if (key.startsWith(NAME_PREFIX)) {
+        naming.put(key.substring(NAME_PREFIX.length()), value);
+      } else if (!WITHOUT_EFFECT.contains(key)) {
+        others.put(key, value);
+      }
+    }
+    Settings settings = new Settings("batchConfigMapStr key", others);
+    BatchConfig config =
+        new BatchConfig(
+            settings.text("inputFormat", "csv"),
+            reader,
+            settings.text("segmentNameGenerator.type"),
+            naming);
+    // Asked for only so that the refusal of a key without its prefix lists the prefixes.
+    settings.text(READER_PREFIX + "*");
+    settings.text(NAME_PREFIX + "*");
+    settings.refuseUnknown();
+    return config;
+  }
+
+  private static JsonNode object(String json) {
+    String problem = "";
+    try {
+      JsonNode node = JSON.readTree(json);
+      if (node.isObject()) {
+        return node;
+      }
+    } catch (JsonProcessingException e) {
+      problem = ": " + e.getOriginalMessage();
+    }
+    throw new InvalidInputException(
+        "batchConfigMapStr must be a JSON object, such as {\"inputFormat\":\"csv\"}" + problem);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.cuvee.controller.ingest;
+
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.BuiltSegment;
+import dev.cuvee.format.ingest.FileWork;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.ingest.SegmentBuilder;
+import dev.cuvee.format.ingest.SegmentNames;
+import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.ingest.rows.Omissions;
+import io.javalin.http.Context;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The routes by which rows enter a table. Each request takes effect whole or not at all. */
+public final class IngestRoutes implements Routes {
+  private final Catalog catalog;
+  private final Publisher publisher;
+  private final Path scratch;
+  private final InstantSource clock;
+  private final FileWork work = new FileWork();
+
+  public IngestRoutes(Catalog catalog, DeepStore store, Path scratch, InstantSource clock) {
+    this.catalog = catalog;
+    this.publisher = new Publisher(catalog, store, clock);
+    this.scratch = scratch;
+    this.clock = clock;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.post("/ingestFromFile", this::ingestFiles);
+    routes.post("/v2/segments", this::uploadSegments);
+    routes.post("/segments", this::uploadSegments);
+    routes.post("/v2/segments/batch", this::pushJob);
+  }
+
+  private void ingestFiles(Context request) throws IOException, InterruptedException {
+    TableSnapshot table = catalog.table(required(request, "tableNameWithType"));
+    BatchConfig config = BatchConfig.parse(request.queryParam("batchConfigMapStr"));
+    var builder = new SegmentBuilder(table.config(), config.format(), config.readerSettings());
+    String now = String.valueOf(clock.millis());
+    var names =
+        new SegmentNames(
+            table.config(), config.nameType(), config.nameSettings(), table.name(), now);
+    try (Uploads uploads = new Uploads(request, scratch)) {
+      List<InputFile> files = uploads.receiveFiles("the upload");
+      names.checkCanName(files.size());
+      List<BuiltSegment> built =
+          work.map(
+              files,
+              file -> {
+                String uri = names.originUri(Origin.uriOfUpload(file.name()));
+                return builder.build(file, uri, uploads.newPath());
+              });
+      List<NewSegment> segments = new ArrayList<>();
+      List<Omissions> omissions = new ArrayList<>();
+      for (int i = 0; i < files.size(); i++) {
+        BuiltSegment segment = built.get(i);
+        if (segment.summary().rows() > 0) {
+          String name = names.name(files.get(i).name(), segment.summary().time(), null);
+          segments.add(new NewSegment(name, segment.path(), segment.summary(), segment.origin()));
+          omissions.add(segment.omissions());
+        }
+      }
+      List<Load> loads = publisher.publish(table, segments);
+      request.json(
+          LoadReport.ofFiles(
+              table.nameWithType(),
+              Streams.zip(loads.stream(), omissions.stream(), LoadReport.Segment::of).toList()));
+    }
+  }
+
+  private void uploadSegments(Context request) throws IOException, InterruptedException {
+    TableSnapshot table = tableOfSegments(request);
+    if (!request.isMultipartFormData()) {
+      throw new InvalidInputException("Send the segment in a multipart form, as curl -F does");
+    }
+    try (Uploads uploads = new Uploads(request, scratch)) {
+      List<InputFile> files = uploads.receiveFiles("");
+      request.json(LoadReport.ofSegments(table.nameWithType(), inspectAndPublish(table, files)));
+    }
+  }
+
+  private void pushJob(Context request) throws IOException, InterruptedException {
+    TableSnapshot table = tableOfSegments(request);
+    int count = Objects.requireNonNullElse(Ints.tryParse(required(request, "count")), 0);
+    try (Uploads uploads = new Uploads(request, scratch)) {
+      List<InputFile> files = uploads.receiveArchive(count);
+      request.json(LoadReport.ofJob(table.nameWithType(), inspectAndPublish(table, files)));
+    }
+  }
+
+  private List<LoadReport.Segment> inspectAndPublish(TableSnapshot table, List<InputFile> files)
+      throws IOException, InterruptedException {
+    List<NewSegment> segments = work.map(files, new SegmentInspector(table.config())::inspect);
+    return publisher.publish(table, segments).stream()
+        .map(load -> LoadReport.Segment.of(load, new Omissions(0, List.of())))
+        .toList();
+  }
+
+  private TableSnapshot tableOfSegments(Context request) {
+    String type = request.queryParam("tableType");
+    if (type != null && !type.equalsIgnoreCase("OFFLINE")) {
+      throw new InvalidInputException("tableType is '" + type + "'; all tables are OFFLINE");
+    }
+    return catalog.table(required(request, "tableName"));
+  }
+
+  private static String required(Context request, String parameter) {
+    String value = request.queryParam(parameter);
+    if (value == null || value.isEmpty()) {
+      throw new InvalidInputException("The query parameter " + parameter + " is missing");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,236 @@
+package dev.cuvee.controller.ingest;
+
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.ingest.Load.Action;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, for one job, which files are new, which correct an earlier one, and which the table has
+ * already. It does no I/O.
+ *
+ * <p>Each earlier file answers for at most one of the job's, and the surest matches are made first.
+ * So two files with equal content both load and neither loads twice, and when a.csv is rotated to
+ * a.1.csv, the new a.csv is not taken for a correction.
+ */
+final class LoadPlanner {
+  private enum Overlap {
+    NONE,
+    SLIGHT,
+    MOST
+  }
+
+  private final TableSnapshot table;
+  private final SourceIndex sources;
+  private final Map<String, SourceRecord> earlierByFile = new HashMap<>();
+  private final Set<String> matchedIds = new HashSet<>();
+  private final Set<String> newNames = new HashSet<>();
+
+  private LoadPlanner(TableSnapshot table, SourceIndex sources) {
+    this.table = table;
+    this.sources = sources;
+  }
+
+  /**
+   * One load for each arrival, in order.
+   *
+   * @throws ConflictException if any of them could lose or double rows
+   */
+  static List<Load> plan(TableSnapshot table, SourceIndex sources, List<Arrival> arrivals) {
+    LoadPlanner planner = new LoadPlanner(table, sources);
+    planner.checkOneVersionOfEach(arrivals);
+    planner.match(arrivals, planner::sameFile);
+    planner.match(arrivals, planner::sameContent);
+    planner.match(arrivals, planner::earlierVersion);
+    return arrivals.stream().map(planner::decide).toList();
+  }
+
+  private void checkOneVersionOfEach(List<Arrival> arrivals) {
+    Map<String, List<SegmentRecord>> byUri = new HashMap<>();
+    for (Arrival arrival : arrivals) {
+      if (!arrival.origin().isUpload()) {
+        SegmentRecord segment = arrival.segment();
+        List<SegmentRecord> others =
+            byUri.computeIfAbsent(arrival.origin().uri(), uri -> new ArrayList<>());
+        for (SegmentRecord other : others) {
+          if (overlap(segment, other.getStartMs(), other.getEndMs()) != Overlap.NONE) {
+            throw new ConflictException(
+                "Segments %s and %s are two versions of %s; push only one of them"
+                    .formatted(other.getName(), segment.getName(), arrival.origin().uri()));
+          }
+        }
+        others.add(segment);
+      }
+    }
+  }
+
+  private void match(List<Arrival> arrivals, Function<Arrival, List<SourceRecord>> candidates) {
+    for (Arrival arrival : arrivals) {
+      if (!earlierByFile.containsKey(arrival.segment().getFile())) {
+        for (SourceRecord source : candidates.apply(arrival)) {
+          if (matchedIds.add(source.getId())) {
+            earlierByFile.put(arrival.segment().getFile(), source);
+            break;
+          }
+        }
+      }
+    }
+  }
+
+  private List<SourceRecord> sameFile(Arrival arrival) {
+    Origin origin = arrival.origin();
+    if (origin.hasFixedName()) {
+      return sources.ofSegmentNamed(arrival.segment().getName()).stream().toList();
+    }
+    return sources.at(origin.uri()).stream()
+        .filter(source -> source.getSha256().equals(origin.sha256()))
+        .toList();
+  }
+
+  private List<SourceRecord> sameContent(Arrival arrival) {
+    Origin origin = arrival.origin();
+    return origin.hasFixedName() ? List.of() : sources.withContent(origin.sha256());
+  }
+
+  /** Other content at the same path is a correction only if it is about the same times. */
+  private List<SourceRecord> earlierVersion(Arrival arrival) {
+    if (arrival.origin().hasFixedName() || arrival.origin().isUpload()) {
+      return List.of();
+    }
+    List<SourceRecord> versions = overlappingAtSameUri(arrival);
+    for (SourceRecord version : versions) {
+      if (versions.size() > 1 || overlap(arrival, version) == Overlap.SLIGHT) {
+        throw new ConflictException(
+            "%s was loaded before with other content, as segment %s (%s), and their times partly overlap. If it is a new file, give it another name; if it is a correction, delete that segment first"
+                .formatted(arrival.origin().uri(), version.getSegmentName(), range(version)));
+      }
+    }
+    return versions;
+  }
+
+  private List<SourceRecord> overlappingAtSameUri(Arrival arrival) {
+    return sources.at(arrival.origin().uri()).stream()
+        .filter(source -> !matchedIds.contains(source.getId()))
+        .filter(source -> overlap(arrival, source) != Overlap.NONE)
+        .toList();
+  }
+
+  private Overlap overlap(Arrival arrival, SourceRecord source) {
+    return overlap(arrival.segment(), source.getStartMs(), source.getEndMs());
+  }
+
+  /** MOST is at least half of the shorter range. Ranges that only touch do not overlap. */
+  private Overlap overlap(SegmentRecord segment, long startMs, long endMs) {
+    if (!segment.hasStartMs() || table.config().ingestion().refresh()) {
+      return Overlap.MOST;
+    }
+    long shared = Math.min(endMs, segment.getEndMs()) - Math.max(startMs, segment.getStartMs());
+    long shorter = Math.min(endMs - startMs, segment.getEndMs() - segment.getStartMs());
+    if (2 * shared >= shorter) {
+      return Overlap.MOST;
+    }
+    return shared > 0 ? Overlap.SLIGHT : Overlap.NONE;
+  }
+
+  private Load decide(Arrival arrival) {
+    SourceRecord earlier = earlierByFile.get(arrival.segment().getFile());
+    if (earlier == null) {
+      return add(arrival);
+    }
+    boolean sameContent = earlier.getSha256().equals(arrival.origin().sha256());
+    Optional<SegmentRecord> live =
+        table.segment(earlier.getSegmentFile()).filter(own -> table.isLive(own.getFile()));
+    if (live.isEmpty() && !sameContent) {
+      throw new ConflictException(
+          "%s has changed since it was loaded, but its rows (%s) were merged with others, so they cannot be replaced alone. Delete the merged segments of that range, then load all of its files again"
+              .formatted(arrival.origin().uri(), range(earlier)));
+    }
+    if (live.isPresent() && (!sameContent || readsDifferently(arrival, live.get()))) {
+      return new Load(arrival, Action.REPLACED, freeName(arrival, earlier), earlier, "");
+    }
+    String note =
+        live.isEmpty() && !hasSameExtent(arrival.segment(), earlier)
+            ? "the file now gives other rows, but those loaded before (%s) are merged, and stay"
+                .formatted(range(earlier))
+            : "";
+    return new Load(arrival, Action.UNCHANGED, earlier.getSegmentName(), earlier, note);
+  }
+
+  /** The same file gives other rows after a change to the schema or to the reader's settings. */
+  private static boolean readsDifferently(Arrival arrival, SegmentRecord live) {
+    // The footer holds the URI, so the bytes can be compared only if that is the same.
+    return Origin.fromProperties(live.getCustomMap()).equals(Optional.of(arrival.origin()))
+        ? live.getCrc() != arrival.segment().getCrc()
+        : !live.getSummaryJson().equals(arrival.segment().getSummaryJson());
+  }
+
+  private static boolean hasSameExtent(SegmentRecord segment, SourceRecord source) {
+    return segment.getRows() == source.getRows()
+        && segment.getStartMs() == source.getStartMs()
+        && segment.getEndMs() == source.getEndMs();
+  }
+
+  private Load add(Arrival arrival) {
+    Origin origin = arrival.origin();
+    String name = arrival.segment().getName();
+    Optional<SegmentRecord> holder = table.liveSegmentNamed(name);
+    if (origin.hasFixedName() && holder.isPresent()) {
+      if (holder.get().getCrc() == arrival.segment().getCrc()) {
+        return new Load(arrival, Action.UNCHANGED, name, null, "");
+      }
+      throw new ConflictException(
+          "Segment %s holds merged rows of other files, so an upload cannot overwrite it"
+              .formatted(name));
+    }
+    return new Load(arrival, Action.ADDED, freeName(arrival, null), null, noteOnNamesake(arrival));
+  }
+
+  private String noteOnNamesake(Arrival arrival) {
+    if (arrival.origin().isUpload()) {
+      return overlappingAtSameUri(arrival).stream()
+          .findFirst()
+          .map(
+              namesake ->
+                  "an earlier upload of this name and these times stays, as segment %s; to replace a segment, upload with its name as the fixed segment name"
+                      .formatted(namesake.getSegmentName()))
+          .orElse("");
+    }
+    boolean isReused =
+        sources.at(arrival.origin().uri()).stream()
+            .anyMatch(source -> !matchedIds.contains(source.getId()));
+    return isReused ? "the rows loaded from this path before are of other times, and stay" : "";
+  }
+
+  /** Pinot's names come from times and positions, so two files may well propose the same one. */
+  private String freeName(Arrival arrival, @Nullable SourceRecord replaced) {
+    String proposed = arrival.segment().getName();
+    String name = proposed;
+    for (int tries = 1; isTaken(name, replaced) || !newNames.add(name); tries++) {
+      name = proposed + "_" + arrival.origin().sha256().substring(0, 8) + (tries > 1 ? tries : "");
+    }
+    return name;
+  }
+
+  private boolean isTaken(String name, @Nullable SourceRecord replaced) {
+    return (replaced == null || !replaced.getSegmentName().equals(name))
+        && (table.liveSegmentNamed(name).isPresent() || sources.ofSegmentNamed(name).isPresent());
+  }
+
+  private static String range(SourceRecord source) {
+    return source.hasStartMs()
+        ? Instant.ofEpochMilli(source.getStartMs()) + "/" + Instant.ofEpochMilli(source.getEndMs())
+        : "all times";
+  }
+}

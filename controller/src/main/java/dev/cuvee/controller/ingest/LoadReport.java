@@ -1,0 +1,71 @@
+package dev.cuvee.controller.ingest;
+
+import dev.cuvee.controller.ingest.Load.Action;
+import dev.cuvee.format.ingest.rows.Omissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/**
+ * The answer to an upload or a push. Pinot's has only the status.
+ *
+ * @param segments one for each file that had rows, in the order in which they were sent
+ */
+record LoadReport(String status, List<Segment> segments) {
+  record Segment(String name, String outcome, long rows, long skippedRows, List<String> notes) {
+    static Segment of(Load load, Omissions omissions) {
+      List<String> notes = new ArrayList<>(omissions.notes());
+      if (!load.note().isEmpty()) {
+        notes.add(load.note());
+      }
+      return new Segment(
+          load.name(),
+          word(load.action()),
+          load.arrival().segment().getRows(),
+          omissions.skippedRows(),
+          notes);
+    }
+  }
+
+  static LoadReport ofFiles(String table, List<Segment> segments) {
+    if (segments.isEmpty()) {
+      return new LoadReport("The file has no rows; table " + table + " is unchanged", segments);
+    }
+    String start =
+        count(segments, Action.UNCHANGED) == segments.size()
+            ? "File was already ingested"
+            : "Successfully ingested file";
+    return new LoadReport(
+        "%s into table: %s as segment: %s".formatted(start, table, names(segments)), segments);
+  }
+
+  static LoadReport ofSegments(String table, List<Segment> segments) {
+    return new LoadReport(
+        "Successfully uploaded segment: %s of table: %s".formatted(names(segments), table),
+        segments);
+  }
+
+  static LoadReport ofJob(String table, List<Segment> segments) {
+    return new LoadReport(
+        "Segments of table %s: %d added, %d replaced, %d unchanged"
+            .formatted(
+                table,
+                count(segments, Action.ADDED),
+                count(segments, Action.REPLACED),
+                count(segments, Action.UNCHANGED)),
+        segments);
+  }
+
+  private static long count(List<Segment> segments, Action action) {
+    return segments.stream().filter(segment -> segment.outcome().equals(word(action))).count();
+  }
+
+  private static String word(Action action) {
+    return action.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static String names(List<Segment> segments) {
+    return segments.stream().map(Segment::name).collect(Collectors.joining(", "));
+  }
+}

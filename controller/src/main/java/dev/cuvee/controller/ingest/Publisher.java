@@ -1,0 +1,139 @@
+package dev.cuvee.controller.ingest;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.ingest.Load.Action;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stores a job's segments, then shows them to readers all at once, or not at all. */
+final class Publisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+  private final Catalog catalog;
+  private final DeepStore store;
+  private final InstantSource clock;
+
+  Publisher(Catalog catalog, DeepStore store, InstantSource clock) {
+    this.clock = clock;
+    this.catalog = catalog;
+    this.store = store;
+  }
+
+  /** {@code table} is the one that the segments were built for or checked against. */
+  List<Load> publish(TableSnapshot table, List<NewSegment> segments) throws IOException {
+    List<StoredFile> files =
+        store.put(
+            table.name(), segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
+    List<Arrival> arrivals = new ArrayList<>();
+    for (int i = 0; i < files.size(); i++) {
+      arrivals.add(arrival(segments.get(i), files.get(i)));
+    }
+    List<Load> loads;
+    try {
+      loads = catalog.compute(transaction -> apply(transaction, table, arrivals));
+    } catch (OutcomeUnknownException e) {
+      throw e; // The catalog may name the files, so they stay.
+    } catch (RuntimeException e) {
+      arrivals.forEach(arrival -> discard(table, arrival));
+      throw e;
+    }
+    for (Load load : loads) {
+      if (load.action() == Action.UNCHANGED) {
+        discard(table, load.arrival());
+      }
+    }
+    return loads;
+  }
+
+  private Arrival arrival(NewSegment segment, StoredFile file) {
+    return new Arrival(
+        SegmentRecords.describe(segment.name(), file, segment.summary(), clock.instant())
+            .putAllCustom(segment.origin().properties())
+            .build(),
+        segment.origin());
+  }
+
+  private static List<Load> apply(
+      Transaction transaction, TableSnapshot builtFor, List<Arrival> arrivals) {
+    TableSnapshot table = transaction.table(builtFor.name());
+    if (!table.id().equals(builtFor.id())) {
+      throw new ConflictException(
+          "Table " + table.name() + " was dropped and made anew meanwhile; try again");
+    }
+    SourceIndex sources = new SourceIndex(table);
+    List<Load> loads = LoadPlanner.plan(table, sources, arrivals);
+    sources.gone().forEach(source -> transaction.forgetSource(table.name(), source.getId()));
+
+    List<SegmentRecord> replaced = new ArrayList<>();
+    List<SegmentRecord> added = new ArrayList<>();
+    for (Load load : loads) {
+      SourceRecord earlier = load.earlier();
+      if (load.action() != Action.UNCHANGED) {
+        SegmentRecord segment =
+            load.arrival().segment().toBuilder()
+                .setName(load.name())
+                .setSourceId(UUID.randomUUID().toString())
+                .build();
+        added.add(segment);
+        transaction.putSource(table.name(), source(load, segment));
+        if (earlier != null) {
+          replaced.add(table.segment(earlier.getSegmentFile()).orElseThrow());
+        }
+      } else if (earlier != null && !uri(load).equals(earlier.getUri())) {
+        transaction.putSource(table.name(), earlier.toBuilder().setUri(uri(load)).build());
+      }
+    }
+    transaction.replace(table.name(), Replacement.publish(replaced, added));
+    return loads;
+  }
+
+  private static SourceRecord source(Load load, SegmentRecord segment) {
+    SourceRecord.Builder source =
+        SourceRecord.newBuilder()
+            .setId(segment.getSourceId())
+            .setUri(uri(load))
+            .setSha256(load.arrival().origin().sha256())
+            .setSegmentName(segment.getName())
+            .setSegmentFile(segment.getFile())
+            .setRows(segment.getRows())
+            .setLoadedMs(segment.getCreationMs());
+    if (segment.hasStartMs()) {
+      source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
+    }
+    return source.build();
+  }
+
+  /** A record follows its file to a new path, and keeps its path when an upload stands in. */
+  private static String uri(Load load) {
+    Origin origin = load.arrival().origin();
+    SourceRecord earlier = load.earlier();
+    return earlier != null && (origin.isUpload() || origin.hasFixedName())
+        ? earlier.getUri()
+        : origin.uri();
+  }
+
+  private void discard(TableSnapshot table, Arrival arrival) {
+    try {
+      store.delete(table.name(), arrival.segment().getFile());
+    } catch (IOException e) {
+      LOG.warn("Could not delete the unused file {}", arrival.segment().getFile(), e);
+    }
+  }
+}

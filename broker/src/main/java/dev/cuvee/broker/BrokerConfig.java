@@ -6,6 +6,7 @@ import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.format.InvalidInputException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -17,11 +18,27 @@ import java.util.Map;
  */
 public record BrokerConfig(
     String host, int port, int slots, Duration timeout, long cacheBytes, QueryLimits limits) {
+  private static final List<String> KEYS =
+      List.of(
+          "broker.host",
+          "broker.port",
+          "broker.timeoutMs",
+          "broker.cacheMb",
+          "broker.query.slots",
+          "broker.query.memoryMb",
+          "broker.query.spillMb",
+          "broker.query.responseMb");
   private static final int DEFAULT_SLOTS = 4;
   private static final int MIN_MEMORY_MB = 64;
 
   /** Reads the {@code broker.} keys, and Pinot's names for those that it has too. */
   public static BrokerConfig from(Map<String, String> settings) {
+    for (String key : settings.keySet()) {
+      if (key.startsWith("broker.") && !KEYS.contains(key)) {
+        throw new InvalidInputException(
+            "there is no setting %s; the broker has %s".formatted(key, String.join(", ", KEYS)));
+      }
+    }
     int slots = number(settings, "broker.query.slots", 1, DEFAULT_SLOTS);
     int pinotPort = number(settings, "pinot.broker.client.queryPort", 0, 8099);
     int pinotTimeout = number(settings, "pinot.broker.timeoutMs", 1, 60_000);

@@ -7,6 +7,7 @@ import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.TableView.SegmentFile;
 import dev.cuvee.proto.SegmentRecord;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,7 +137,7 @@ public final class SegmentCache {
           copy(entry, snapshot.table(), segment);
         }
         entry.present = true;
-      } catch (IOException e) {
+      } catch (IOException | StatusRuntimeException e) {
         throw new QueryException(
             QueryError.SEGMENT_UNAVAILABLE,
             "cannot read segment " + segment.getName() + ": " + e.getMessage());

@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The broker's end of one worker process, which it kills when a query oversteps its limits. */
@@ -35,6 +36,9 @@ public final class Worker {
   private static final long HEAP_BYTES = 512L << 20;
   private static final long WATCH_PERIOD_MS = 25;
   private static final int OUT_OF_HEAP_EXIT_CODE = 3;
+
+  /** After one of these, DuckDB refuses every further query. */
+  private static final Pattern BROKEN_DATABASE = Pattern.compile("(INTERNAL|FATAL) Error");
 
   private final Path folder;
   private final long maxResidentBytes;
@@ -118,6 +122,9 @@ public final class Worker {
       throw overstepped;
     }
     if (reply.failure() != null) {
+      if (BROKEN_DATABASE.matcher(reply.failure().detail()).lookingAt()) {
+        kill();
+      }
       throw new QueryException(reply.failure().error(), reply.failure().detail());
     }
     return reply;

@@ -25,9 +25,8 @@ final class WorkerMain {
 
   public static void main(String[] args) throws IOException, SQLException {
     // In the middle of a query nothing reads the pipe, so its closing would go unnoticed.
-    ProcessHandle.current()
-        .parent()
-        .ifPresent(broker -> broker.onExit().thenRun(() -> Runtime.getRuntime().halt(0)));
+    ProcessHandle broker = ProcessHandle.current().parent().orElseThrow();
+    var unused = broker.onExit().thenRun(() -> Runtime.getRuntime().halt(0));
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     Setup setup = Protocol.receive(Setup.class, in);
     try (Sandbox sandbox =

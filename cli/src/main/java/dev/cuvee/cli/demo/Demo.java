@@ -1,7 +1,5 @@
 package dev.cuvee.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.base.Stopwatch;
@@ -23,7 +21,6 @@ import java.util.concurrent.TimeoutException;
 final class Demo {
   private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
   private static final long POLL_PERIOD_MS = 10;
-  private static final String BOUNDARY = "cuvee-demo-boundary";
 
   private record Measures(int segments, long rows, long bytes, Totals totals) {}
 
@@ -76,18 +73,7 @@ final class Demo {
             + ControllerClient.encode("{\"inputFormat\": \"csv\"}");
     for (int hour = 0; hour < SampleTraffic.HOURS; hour++) {
       byte[] csv = traffic.csv(hour);
-      String head =
-          "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"hour-%s.csv\"\r\n\r\n"
-              .formatted(BOUNDARY, hour);
-      rest.send(
-          "POST",
-          path,
-          "multipart/form-data; boundary=" + BOUNDARY,
-          body -> {
-            body.write(head.getBytes(UTF_8));
-            body.write(csv);
-            body.write(("\r\n--" + BOUNDARY + "--\r\n").getBytes(UTF_8));
-          });
+      rest.send("POST", path, "text/csv", body -> body.write(csv));
     }
   }
 

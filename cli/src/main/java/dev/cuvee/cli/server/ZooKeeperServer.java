@@ -1,6 +1,9 @@
 package dev.cuvee.cli.server;
 
 import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 import org.apache.zookeeper.server.embedded.ExitHandler;
@@ -37,9 +40,20 @@ public final class ZooKeeperServer implements AutoCloseable {
             .configuration(config)
             .exitHandler(ExitHandler.EXIT)
             .build();
+    deleteConfigCopies(folder);
     server.start(START_TIMEOUT_MS);
     int bound = HostAndPort.fromString(server.getConnectionString()).getPort();
     return new ZooKeeperServer(server, HostAndPort.fromParts(host, bound));
+  }
+
+  /** The builder writes its settings to a new file each time, and has read them back by now. */
+  private static void deleteConfigCopies(Path folder) throws IOException {
+    try (DirectoryStream<Path> copies =
+        Files.newDirectoryStream(folder, "zookeeper.configuration*.properties")) {
+      for (Path copy : copies) {
+        Files.delete(copy);
+      }
+    }
   }
 
   /** As {@code host:port}. */

@@ -1,0 +1,211 @@
+package dev.cuvee.controller.catalog;
+
+import static dev.cuvee.controller.Clicks.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterables;
+import dev.cuvee.controller.Clicks;
+import dev.cuvee.controller.metadata.MemoryStore;
+import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.StoredRecord;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CatalogTest {
+  private static final SegmentRecord A = segment("a", "a1", 30);
+  private static final SegmentRecord CORRECTED_A = segment("a", "a2", 30);
+  private static final SegmentRecord B = segment("b", "b1", -10);
+  private static final SegmentRecord MERGED = segment("m", "m1", 0);
+
+  private final MemoryStore store = new MemoryStore();
+  private final Catalog catalog = open();
+
+  @BeforeEach
+  void addTable() {
+    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    apply(Replacement.publish(List.of(), List.of(A, B)));
+  }
+
+  @Test
+  void aSnapshotKeepsShowingItsOwnVersionInTimeOrder() {
+    TableSnapshot before = catalog.table(TABLE);
+    apply(merge());
+    TableSnapshot after = catalog.table(TABLE + "_OFFLINE");
+
+    assertThat(liveFiles(before)).containsExactly("b1", "a1");
+    assertThat(liveFiles(after)).containsExactly("m1");
+    assertThat(after.version()).isEqualTo(before.version() + 1);
+    assertThat(after.allSegments()).hasSize(3);
+  }
+
+  @Test
+  void aCorrectedFileTakesOverItsNameAlsoAfterARestart() {
+    apply(Replacement.publish(List.of(A), List.of(CORRECTED_A)));
+
+    for (TableSnapshot table : List.of(catalog.table(TABLE), open().table(TABLE))) {
+      assertThat(table.liveSegmentNamed("a").orElseThrow().getFile()).isEqualTo("a2");
+      assertThat(liveFiles(table)).containsExactly("b1", "a2");
+      assertThat(table.version()).isEqualTo(3);
+    }
+    assertThatThrownBy(() -> apply(merge())).isInstanceOf(ConflictException.class);
+  }
+
+  @Test
+  void aRefusalUndoesTheWholeTransaction() {
+    int writes = store.writeCount();
+    assertThatThrownBy(
+            () ->
+                catalog.update(
+                    tx -> {
+                      tx.replace(TABLE, Replacement.delete(List.of(B)));
+                      tx.replace(TABLE, Replacement.publish(List.of(), List.of(CORRECTED_A)));
+                    }))
+        .isInstanceOf(ConflictException.class)
+        .hasMessage("Table clicks already has segment a");
+
+    assertThat(liveFiles(catalog.table(TABLE))).containsExactly("b1", "a1");
+    assertThat(store.writeCount()).isEqualTo(writes);
+  }
+
+  @Test
+  void cleaningUpCanNeitherLoseNorRevealASegment() {
+    apply(merge());
+    LineageEntry entry = Iterables.getOnlyElement(catalog.table(TABLE).lineage());
+
+    assertThatThrownBy(() -> catalog.update(tx -> tx.forgetSegments(TABLE, List.of(MERGED))))
+        .isInstanceOf(ConflictException.class);
+    assertThatThrownBy(() -> catalog.update(tx -> tx.forgetLineage(TABLE, entry.getId())))
+        .isInstanceOf(ConflictException.class);
+    catalog.update(
+        tx -> {
+          tx.forgetSegments(TABLE, tx.table(TABLE).hiddenBy(entry));
+          tx.forgetLineage(TABLE, entry.getId());
+        });
+
+    TableSnapshot reloaded = open().table(TABLE);
+    assertThat(reloaded.allSegments()).extracting(SegmentRecord::getFile).containsExactly("m1");
+    assertThat(reloaded.lineage()).isEmpty();
+  }
+
+  @Test
+  void aSourceOutlivesAMergeButNotADelete() {
+    catalog.update(tx -> List.of(A, B).forEach(segment -> tx.putSource(TABLE, sourceOf(segment))));
+    apply(Replacement.delete(List.of(A)));
+    apply(new Replacement(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
+    catalog.update(tx -> tx.forgetSegments(TABLE, List.of(A, B)));
+
+    assertThat(open().table(TABLE).sources()).containsExactly(sourceOf(B));
+  }
+
+  @Test
+  void watermarksChangeInTheSameWriteAsTheSegments() {
+    catalog.update(tx -> tx.trackWatermarks(TABLE, "Any"));
+    int writes = store.writeCount();
+    apply(merge());
+
+    assertThat(store.writeCount()).isEqualTo(writes + 1);
+    assertThat(open().table(TABLE).watermarks("Any")).isEqualTo(Map.of("live", 1L));
+  }
+
+  @Test
+  void onlyARealEditChangesTheConfigVersion() {
+    long before = catalog.table(TABLE).configVersion();
+    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    catalog.update(tx -> tx.putSchema(Clicks.config(1).schema()));
+    assertThat(catalog.table(TABLE).configVersion()).isEqualTo(before);
+
+    catalog.update(tx -> tx.putTable(Clicks.config(2)));
+    assertThat(catalog.table(TABLE).configVersion()).isGreaterThan(before);
+  }
+
+  @Test
+  void aDroppedTableLeavesNothingForItsSuccessor() {
+    apply(merge());
+    catalog.update(tx -> tx.putSource(TABLE, sourceOf(A)));
+    String firstId = catalog.compute(tx -> tx.dropTable(TABLE)).id();
+    catalog.update(tx -> tx.dropSchema(TABLE));
+    assertThat(store.readAll()).isEmpty();
+
+    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    assertThat(catalog.table(TABLE).id()).isNotEqualTo(firstId);
+  }
+
+  @Test
+  void thousandsOfSegmentsComeAndGoTogether() {
+    List<SegmentRecord> many =
+        IntStream.range(0, 10_000).mapToObj(i -> segment("n".repeat(60) + i, "f" + i, i)).toList();
+    apply(Replacement.publish(List.of(A, B), many));
+    assertThat(open().table(TABLE).liveSegments()).hasSize(10_000);
+
+    apply(Replacement.delete(many));
+    assertThat(open().table(TABLE).liveSegments()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void afterAFailedWriteItServesNothingUntilItHasLoadedAgain(boolean landed) {
+    store.failAfter(0, landed);
+    assertThatThrownBy(() -> apply(merge())).isInstanceOf(OutcomeUnknownException.class);
+
+    assertThatThrownBy(catalog::state).isInstanceOf(NotLeaderException.class);
+    assertThat(liveFiles(open().table(TABLE)))
+        .isEqualTo(landed ? List.of("m1") : List.of("b1", "a1"));
+  }
+
+  @Test
+  void aNewerFormatIsRefused() throws IOException {
+    StoredRecord newer = StoredRecord.newBuilder().setFormatVersion(2).setSegment(A).build();
+    store.write(List.of(MetadataStore.put("newer", newer.toByteString())));
+
+    assertThatThrownBy(this::open).hasMessageContaining("newer Cuvée (record format 2");
+  }
+
+  private Catalog open() {
+    return TestCatalog.open(
+        store,
+        InstantSource.fixed(Instant.EPOCH),
+        (type, table, now) -> Map.of("live", (long) table.liveSegments().size()));
+  }
+
+  private void apply(Replacement change) {
+    catalog.update(tx -> tx.replace(TABLE, change));
+  }
+
+  private static Replacement merge() {
+    return new Replacement(Cause.REPLACE, List.of(A, B), List.of(MERGED), "", "");
+  }
+
+  private static List<String> liveFiles(TableSnapshot table) {
+    return table.liveSegments().stream().map(SegmentRecord::getFile).toList();
+  }
+
+  private static SourceRecord sourceOf(SegmentRecord segment) {
+    return SourceRecord.newBuilder()
+        .setId(segment.getSourceId())
+        .setSegmentFile(segment.getFile())
+        .build();
+  }
+
+  private static SegmentRecord segment(String name, String file, long startMs) {
+    return SegmentRecord.newBuilder()
+        .setName(name)
+        .setFile(file)
+        .setSourceId("source of " + file)
+        .setStartMs(startMs)
+        .setEndMs(startMs + 5)
+        .build();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.cuvee.controller.tasks;
+
+import static dev.cuvee.controller.Clicks.TABLE;
+
+import dev.cuvee.controller.Clicks;
+import dev.cuvee.controller.PairingGenerator;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.metadata.MemoryStore;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.proto.Assignment;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.Stream;
+
+/** The real queue, catalog and deep store in one thread, with a fake clock and fake minions. */
+final class QueueRig {
+  /** Remembers what the queue tells it. */
+  static final class FakeMinion implements MinionSession.Outbox {
+    final Queue<Assignment> assignments = new ArrayDeque<>();
+    final List<AttemptId> cancelled = new ArrayList<>();
+    MinionSession session;
+    boolean closed;
+
+    @Override
+    public void send(ControllerMessage message) {
+      if (message.hasAssignment()) {
+        assignments.add(message.getAssignment());
+      } else if (message.hasCancel()) {
+        cancelled.add(message.getCancel());
+      }
+    }
+
+    @Override
+    public void close(String reason) {
+      closed = true;
+    }
+  }
+
+  final MemoryStore metadata = new MemoryStore();
+  Catalog catalog;
+  TaskQueue queue;
+  TaskOutputs outputs;
+
+  private final Path folder;
+  private final TaskTypes types;
+  private final DeepStore store;
+  private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+  private final InstantSource clock = () -> now;
+
+  QueueRig(Path folder, TaskGenerator generator) throws IOException {
+    this.folder = folder;
+    types = new TaskTypes(List.of(generator));
+    store = new LocalDeepStore(folder.resolve("store"), clock);
+    restart();
+    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+  }
+
+  /** Forgets all that is in memory. */
+  void restart() {
+    catalog = TestCatalog.open(metadata, clock, types);
+    queue = new TaskQueue(catalog, types, TaskPolicy.DEFAULT, clock);
+    outputs = new TaskOutputs(catalog, queue, types, store, clock);
+    queue.beginTerm();
+  }
+
+  void pass(Duration time) {
+    now = now.plus(time);
+    queue.tick();
+    outputs.deleteAbandoned();
+  }
+
+  /** Each has ten rows. */
+  void publish(String... names) throws IOException {
+    for (String name : names) {
+      Clicks.publish(catalog, store, folder, name, 10);
+    }
+  }
+
+  Scheduled schedule() {
+    return queue.schedule(PairingGenerator.TYPE, null, "TEST");
+  }
+
+  FakeMinion connect(String instance, String session, int slots, AttemptId... running) {
+    FakeMinion minion = new FakeMinion();
+    Hello hello =
+        Hello.newBuilder()
+            .setInstance(instance)
+            .setSession(session)
+            .setSlots(slots)
+            .addTaskTypes(PairingGenerator.TYPE)
+            .addAllRunning(List.of(running))
+            .build();
+    minion.session = queue.connect(hello, minion);
+    return minion;
+  }
+
+  CommitRequest upload(Assignment work) throws IOException {
+    return upload(work, PairingGenerator.rows(work.getInputsList()));
+  }
+
+  CommitRequest upload(Assignment work, long rows) throws IOException {
+    return CommitRequest.newBuilder()
+        .setAttempt(work.getAttempt())
+        .addOutputs(outputs.store(work.getAttempt(), 0, Clicks.file(folder, rows)))
+        .build();
+  }
+
+  /** Does the minion's assignments, and those that follow, until there are none. */
+  void drain(FakeMinion minion) throws IOException {
+    while (!minion.assignments.isEmpty()) {
+      outputs.commit(upload(minion.assignments.remove()));
+    }
+  }
+
+  TaskState state(String task) {
+    return TaskState.of(catalog.state().task(task));
+  }
+
+  List<String> liveNames() {
+    return catalog.table(TABLE).liveSegments().stream().map(SegmentRecord::getName).toList();
+  }
+
+  List<String> filesInCatalog() {
+    return catalog.table(TABLE).allSegments().stream()
+        .map(SegmentRecord::getFile)
+        .sorted()
+        .toList();
+  }
+
+  List<String> filesInStore() throws IOException {
+    try (Stream<Path> files = Files.list(store.localFolder(TABLE).orElseThrow())) {
+      return files.map(file -> file.getFileName().toString()).sorted().toList();
+    }
+  }
+}

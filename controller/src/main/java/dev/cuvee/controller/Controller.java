@@ -160,7 +160,7 @@ public final class Controller implements AutoCloseable {
 
     Address address =
         Address.newBuilder()
-            .setHost(config.host())
+            .setHost(config.advertisedHost())
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
             .build();

@@ -3,14 +3,16 @@ package dev.cuvee.controller;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.Cluster;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Map;
 
 /**
  * A controller's settings.
  *
- * @param host what it listens on, and tells the other processes to connect to
+ * @param host what it listens on
  * @param port for HTTP; 0 picks a free one
  * @param grpcPort 0 picks a free one, which the other processes learn from ZooKeeper
  * @param dataDir the deep store
@@ -43,6 +45,13 @@ public record ControllerConfig(
         folder(tempKey, text(properties, tempKey, dataDir.toString())).resolve(".incoming"),
         flag(properties, "controller.standalone"),
         Map.copyOf(properties));
+  }
+
+  /** The host for others to connect to: the machine's name, if it listens on every interface. */
+  String advertisedHost() throws UnknownHostException {
+    return InetAddress.getByName(host).isAnyLocalAddress()
+        ? InetAddress.getLocalHost().getHostName()
+        : host;
   }
 
   private static String text(Map<String, String> properties, String key, String fallback) {

@@ -2,6 +2,7 @@ package dev.cuvee.controller.metadata;
 
 import static dev.cuvee.controller.metadata.MetadataStore.delete;
 import static dev.cuvee.controller.metadata.MetadataStore.put;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.JournalPage;
@@ -40,7 +41,7 @@ public final class JournaledStore {
     boolean committed = stored.remove(MARKER) != null;
     // No key is on two pages, so their order does not matter.
     for (String key : stored.keySet().stream().filter(k -> k.startsWith(PAGE_PREFIX)).toList()) {
-      JournalPage page = JournalPage.parseFrom(stored.remove(key));
+      JournalPage page = JournalPage.parseFrom(requireNonNull(stored.remove(key)));
       List<Write> writes = committed ? page.getWritesList() : List.of();
       applyPage(key, writes);
       for (Write write : writes) {

@@ -178,7 +178,7 @@ public final class TaskQueue {
   /** Returns the attempts that this process, or a dead one of the same name, was last granted. */
   private List<AttemptId> takeOverFromEarlierConnections(Hello hello) {
     List<AttemptId> held = new ArrayList<>();
-    for (MinionSession earlier : minions) {
+    for (MinionSession earlier : List.copyOf(minions)) {
       if (earlier.hello.getSession().equals(hello.getSession())) {
         minions.remove(earlier);
         earlier.outbox.close("The minion connected again");

@@ -112,6 +112,24 @@ public final class ByteStrings {
     size += to - from;
   }
 
+  /** Adds the source's strings at the first {@code count} of the given indexes. */
+  public void addPicked(ByteStrings source, int[] picks, int count) {
+    reserve(count, 0);
+    int[] from = source.offsets;
+    int[] to = offsets;
+    int first = size;
+    long end = to[first];
+    for (int i = 0; i < count; i++) {
+      end += from[picks[i] + 1] - from[picks[i]];
+      to[first + i + 1] = (int) end;
+    }
+    reserve(count, end - to[first]);
+    for (int i = 0; i < count; i++) {
+      source.copy(from[picks[i]], to[first + i + 1] - to[first + i], data, to[first + i]);
+    }
+    size += count;
+  }
+
   /** Copies part of {@link #data}. It may overwrite up to 32 bytes of the target past the end. */
   public void copy(int from, int length, byte[] target, int at) {
     if (length > PADDING) {

@@ -29,6 +29,13 @@ public record Column(String name, DataType type, boolean multiValue, int scale) 
     return new Column(field.name(), type, !field.singleValue(), field.scale());
   }
 
+  /** The type as a message names it. */
+  public String describeType() {
+    return (multiValue ? "multi-value " : "")
+        + type
+        + (type == DataType.BIG_DECIMAL ? " of scale " + scale : "");
+  }
+
   /** Whether the values of a segment that stores {@code older} can be read as this column. */
   public boolean canRead(Column older) {
     boolean widens =

@@ -160,6 +160,35 @@ public final class ColumnVector {
     }
   }
 
+  public void addNulls(int count) {
+    if (column.multiValue()) {
+      for (int i = 0; i < count; i++) {
+        endList();
+      }
+    } else if (count > 0) {
+      int first = extend(count);
+      setNull(valueCount - 1);
+      Arrays.fill(values, first, valueCount, 0);
+      Arrays.fill(nulls, first, valueCount, true);
+      nullCount += count - 1;
+    }
+  }
+
+  /** Adds copies of the last row, which is not null. */
+  public void repeatLastRow(int count) {
+    int from = firstValue(rowCount() - 1);
+    int length = valueCount - from;
+    int first = extend(Math.multiplyExact(count, length));
+    if (column.multiValue()) {
+      for (int i = 0; i < count; i++) {
+        System.arraycopy(values, from, values, first + i * length, length);
+        addList(length);
+      }
+    } else {
+      Arrays.fill(values, first, valueCount, values[from]);
+    }
+  }
+
   /** Makes a row of a single-value column null. */
   public void setNull(int row) {
     if (row >= nulls.length) {

@@ -113,6 +113,33 @@ public record MetricTotals(
         either(magnitude, other.magnitude, BigDecimal::add));
   }
 
+  /** The totals of as many copies of these rows. */
+  public MetricTotals times(long copies) {
+    if (copies == 0) {
+      return ofNulls(0);
+    }
+    BigDecimal factor = BigDecimal.valueOf(copies);
+    return new MetricTotals(
+        nulls * copies,
+        sum.multiply(factor),
+        min,
+        max,
+        magnitude == null ? null : magnitude.multiply(factor));
+  }
+
+  /** The totals of these rows when read as doubles. Whole numbers' range bounds their magnitude. */
+  public MetricTotals asDoubles(long rows) {
+    if (magnitude != null || min == null || max == null) {
+      return this;
+    }
+    return new MetricTotals(
+        nulls, sum, min, max, min.abs().max(max.abs()).multiply(BigDecimal.valueOf(rows)));
+  }
+
+  public BigDecimal magnitudeOrZero() {
+    return magnitude == null ? BigDecimal.ZERO : magnitude;
+  }
+
   private static @Nullable BigDecimal either(
       @Nullable BigDecimal first, @Nullable BigDecimal second, BinaryOperator<BigDecimal> both) {
     if (first == null || second == null) {

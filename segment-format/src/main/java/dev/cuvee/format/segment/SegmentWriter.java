@@ -61,8 +61,8 @@ public final class SegmentWriter implements AutoCloseable {
     writeEncoded(chunks);
   }
 
-  /** Writes a row group from one chunk per column, in the schema's order. */
-  public void writeEncoded(List<EncodedChunk> chunks) throws IOException {
+  /** Writes a row group from one chunk per column, in the schema's order. Returns its bytes. */
+  public long writeEncoded(List<EncodedChunk> chunks) throws IOException {
     int groupRows = chunks.get(0).rows;
     if (!chunks.stream().map(chunk -> chunk.pages.info().column()).toList().equals(schema.columns())
         || chunks.stream().anyMatch(chunk -> chunk.rows != groupRows)) {
@@ -81,6 +81,7 @@ public final class SegmentWriter implements AutoCloseable {
     }
     groups.add(new Footer.Group(groupRows, written));
     rows += groupRows;
+    return position - written.get(0).offset();
   }
 
   public SegmentSummary finish() throws IOException {

@@ -1,0 +1,37 @@
+package dev.cuvee.minion.engine.fold;
+
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.minion.engine.rows.RowSorter;
+import dev.cuvee.minion.engine.rows.Rows;
+import java.util.List;
+
+/** Sorts rows and, unless they are to be concatenated, folds equal keys. One per thread. */
+public final class Reducer {
+  private final MergeType type;
+  private final List<Fold> folds;
+  private final RowSorter sorter = new RowSorter();
+  private final Groups groups = new Groups();
+
+  /** Together, the folds fill in all that lies outside the key. */
+  public Reducer(MergeType type, List<Fold> folds) {
+    this.type = type;
+    this.folds = folds;
+  }
+
+  /** Returns new rows, no larger than they need be. */
+  public Rows reduce(Rows rows) {
+    int[] order = sorter.sort(rows);
+    if (type == MergeType.CONCAT) {
+      return rows.gather(order, rows.count(), rows.shape());
+    }
+    groups.part(order, sorter.tied(), rows.count());
+    if (groups.count == rows.count()) {
+      return rows.gather(order, rows.count(), rows.shape());
+    }
+    Rows result = rows.gather(groups.firstRows, groups.count, rows.shape().keyOnly());
+    for (Fold fold : folds) {
+      fold.fold(rows, groups, result);
+    }
+    return result;
+  }
+}

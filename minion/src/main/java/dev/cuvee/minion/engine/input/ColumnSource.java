@@ -1,0 +1,18 @@
+package dev.cuvee.minion.engine.input;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.segment.StoredChunk;
+import dev.cuvee.format.segment.StoredRowGroup;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Where the values of one output column come from, for any input row group. */
+public interface ColumnSource {
+  /** The chunk that holds just these values, or null if they are made up or worked out. */
+  @Nullable StoredChunk stored(StoredRowGroup group);
+
+  /** Adds the group's rows to the vector. */
+  void read(StoredRowGroup group, ColumnVector vector) throws IOException;
+
+  Extent extent(StoredRowGroup group);
+}

@@ -1,0 +1,70 @@
+package dev.cuvee.minion.engine.input;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.segment.StoredChunk;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.segment.TimeColumn;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A metric's hidden helper column, worked out for the segments that were never rolled up. */
+record HelperSource(HelperColumn kind, FieldSource metric, FieldSource times, TimeColumn time)
+    implements ColumnSource {
+
+  Column column() {
+    return kind.beside(metric.column().name());
+  }
+
+  @Override
+  public @Nullable StoredChunk stored(StoredRowGroup group) {
+    return group.chunk(column().name());
+  }
+
+  @Override
+  public void read(StoredRowGroup group, ColumnVector vector) throws IOException {
+    StoredChunk chunk = stored(group);
+    if (chunk != null) {
+      chunk.read(vector);
+      return;
+    }
+    switch (kind) {
+      case ROWS -> {
+        vector.addLong(1);
+        vector.repeatLastRow(group.rows() - 1);
+      }
+      case SUM -> metric.read(group, vector);
+      case COUNT -> {
+        ColumnVector values = readAll(metric, group);
+        for (int row = 0; row < group.rows(); row++) {
+          vector.addLong(values.isNull(row) ? 0 : 1);
+        }
+      }
+      case TIME -> {
+        ColumnVector values = readAll(metric, group);
+        long[] millis = time.millis(readAll(times, group));
+        for (int row = 0; row < group.rows(); row++) {
+          if (values.isNull(row)) {
+            vector.addNull();
+          } else {
+            vector.addLong(millis[row]);
+          }
+        }
+      }
+    }
+  }
+
+  static ColumnVector readAll(FieldSource source, StoredRowGroup group) throws IOException {
+    ColumnVector vector = new ColumnVector(source.column());
+    source.read(group, vector);
+    return vector;
+  }
+
+  @Override
+  public Extent extent(StoredRowGroup group) {
+    boolean nullable = kind == HelperColumn.SUM || kind == HelperColumn.TIME;
+    return Extent.unbounded(
+        nullable && metric.extent(group).hasNulls(), (long) group.rows() * Long.BYTES);
+  }
+}

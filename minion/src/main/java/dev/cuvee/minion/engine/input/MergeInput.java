@@ -1,0 +1,171 @@
+package dev.cuvee.minion.engine.input;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.text.DefaultValues;
+import dev.cuvee.format.time.TimeRange;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A merge's segments, seen as row groups of the output's columns: erased, filled in, widened and
+ * given their helpers.
+ */
+public final class MergeInput {
+  private final List<SegmentReader> segments;
+  private final List<StoredRowGroup> groups;
+  private final Map<Column, ColumnSource> sources = new LinkedHashMap<>();
+  private final SegmentSchema outputSchema;
+  private final TimeColumn time;
+
+  /** The segments have rows. */
+  public MergeInput(MergeSpec spec, List<SegmentReader> segments) {
+    SegmentSchema table = spec.storedSchema();
+    this.segments = segments;
+    this.groups = segments.stream().flatMap(segment -> segment.rowGroups().stream()).toList();
+    this.time = Objects.requireNonNull(table.time());
+    Map<String, FieldSource> fields = fieldSources(spec, table);
+    checkColumns(fields);
+    for (Column column : table.columns()) {
+      boolean erased = spec.erased().contains(column.name());
+      sources.put(column, erased ? FieldSource.erased(column) : get(fields, column.name()));
+    }
+    List<String> metrics = new ArrayList<>(table.metrics());
+    metrics.addAll(addHelpers(spec, table, fields));
+    this.outputSchema =
+        new SegmentSchema(List.copyOf(sources.keySet()), metrics, time, table.partitions());
+  }
+
+  /** Whether a merge reads the stored column at all, and so whether it is worth fetching. */
+  public static boolean reads(MergeSpec spec, String column) {
+    return spec.type() == MergeType.DEDUP || !spec.erased().contains(column);
+  }
+
+  private static Map<String, FieldSource> fieldSources(MergeSpec spec, SegmentSchema table) {
+    Map<String, FieldSource> fields = new HashMap<>();
+    List<FieldSpec> declared = spec.schema().fields();
+    for (int i = 0; i < declared.size(); i++) {
+      ColumnVector filler = new ColumnVector(table.columns().get(i));
+      DefaultValues.add(declared.get(i), filler);
+      fields.put(declared.get(i).name(), FieldSource.filledWith(filler));
+    }
+    return fields;
+  }
+
+  private void checkColumns(Map<String, FieldSource> fields) {
+    for (SegmentReader segment : segments) {
+      for (Column stored : segment.columns()) {
+        FieldSource field = fields.get(stored.name());
+        if (field == null ? !stored.name().contains("$") : !field.column().canRead(stored)) {
+          throw new InvalidInputException(
+              "Segment %s holds '%s' as %s, which the schema %s"
+                  .formatted(
+                      segment.name(),
+                      stored.name(),
+                      stored.describeType(),
+                      field == null ? "lacks" : "has as " + field.column().describeType()));
+        }
+      }
+    }
+  }
+
+  /** Returns the names of the helpers that the ledger covers. */
+  private List<String> addHelpers(
+      MergeSpec spec, SegmentSchema table, Map<String, FieldSource> fields) {
+    Set<String> stored =
+        segments.stream()
+            .flatMap(segment -> segment.columns().stream())
+            .map(Column::name)
+            .collect(Collectors.toSet());
+    boolean rollup = spec.type() == MergeType.ROLLUP;
+    List<String> counted = new ArrayList<>();
+    for (String name : table.metrics()) {
+      FieldSource metric = get(fields, name);
+      for (HelperColumn kind :
+          HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
+        HelperSource helper = new HelperSource(kind, metric, get(fields, time.name()), time);
+        if (rollup || stored.contains(helper.column().name())) {
+          sources.put(helper.column(), helper);
+          if (kind != HelperColumn.TIME) {
+            counted.add(helper.column().name());
+          }
+        }
+      }
+    }
+    List<FieldSource> erasing =
+        spec.type() == MergeType.DEDUP
+            ? spec.erased().stream().map(name -> get(fields, name)).toList()
+            : List.of();
+    if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
+      sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));
+    }
+    return counted;
+  }
+
+  private static FieldSource get(Map<String, FieldSource> fields, String name) {
+    return Objects.requireNonNull(fields.get(name));
+  }
+
+  public SegmentSchema outputSchema() {
+    return outputSchema;
+  }
+
+  public TimeColumn time() {
+    return time;
+  }
+
+  public List<SegmentReader> segments() {
+    return segments;
+  }
+
+  public List<StoredRowGroup> groups() {
+    return groups;
+  }
+
+  public long rows() {
+    return groups.stream().mapToLong(StoredRowGroup::rows).sum();
+  }
+
+  public TimeRange timeRange() {
+    return segments.stream().map(this::timeRangeOf).reduce(TimeRange::union).orElseThrow();
+  }
+
+  private TimeRange timeRangeOf(SegmentReader segment) {
+    TimeRange range = segment.summary().time();
+    if (range == null) {
+      throw new InvalidInputException(
+          "Segment %s was written without the time column '%s'"
+              .formatted(segment.name(), time.name()));
+    }
+    return range;
+  }
+
+  public ColumnSource source(Column column) {
+    return Objects.requireNonNull(sources.get(column));
+  }
+
+  public Extent extent(Column column) {
+    ColumnSource source = source(column);
+    return groups.stream().map(source::extent).reduce(Extent.ofNulls(0), Extent::plus);
+  }
+
+  /** The size of a row group's values in vectors. */
+  public long decodedBytes(StoredRowGroup group) {
+    return sources.values().stream().mapToLong(source -> source.extent(group).bytes()).sum();
+  }
+}

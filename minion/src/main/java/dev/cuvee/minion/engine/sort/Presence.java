@@ -1,0 +1,46 @@
+package dev.cuvee.minion.engine.sort;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.minion.engine.input.Extent;
+import dev.cuvee.minion.engine.rows.Bits;
+import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.rows.ShapeBuilder;
+
+/**
+ * The bit that is set where a column has a value. In a key it comes before the value, so that nulls
+ * sort first and equal no value. A column without nulls needs none.
+ */
+record Presence(Bits bit) {
+  static Presence of(Extent extent, ShapeBuilder shape) {
+    return new Presence(shape.bits(extent.hasNulls() ? 0 : 1, 1));
+  }
+
+  void pack(ColumnVector vector, Rows rows, int firstRow) {
+    if (bit.width() == 0) {
+      if (vector.nullCount() > 0) {
+        throw new IllegalStateException("A segment holds a null that its footer does not count");
+      }
+      return;
+    }
+    long[] words = rows.word(bit.word());
+    long set = 1L << bit.shift();
+    for (int row = 0, count = vector.rowCount(); row < count; row++) {
+      words[firstRow + row] |= vector.isNull(row) ? 0 : set;
+    }
+  }
+
+  /** Marks the nulls among the rows that were just added to the vector. */
+  void unpack(Rows rows, int from, int to, ColumnVector vector) {
+    if (bit.width() == 0) {
+      return;
+    }
+    long[] words = rows.word(bit.word());
+    long set = 1L << bit.shift();
+    int offset = vector.rowCount() - to;
+    for (int row = from; row < to; row++) {
+      if ((words[row] & set) == 0) {
+        vector.setNull(offset + row);
+      }
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.cuvee.minion.engine.sort;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.minion.engine.fold.Fold;
+import dev.cuvee.minion.engine.input.ColumnSource;
+import dev.cuvee.minion.engine.input.Extent;
+import dev.cuvee.minion.engine.input.MergeInput;
+import dev.cuvee.minion.engine.rows.Bits;
+import dev.cuvee.minion.engine.rows.RowShape;
+import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.rows.ShapeBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Where each column of a merge lies in a packed row. The key is the cell, the sorted columns and,
+ * unless rows are only concatenated, all other columns that tell rows apart.
+ */
+final class RowLayout {
+  private final MergeSpec spec;
+  private final MergeInput input;
+  private final Map<Column, SharedDictionary> dictionaries;
+  private final Map<Column, Extent> extents = new HashMap<>();
+  private final Map<Column, Slot> slots = new LinkedHashMap<>();
+  private final Cells cells;
+  private final List<Fold> folds;
+  private final RowShape shape;
+
+  RowLayout(MergeSpec spec, MergeInput input, Map<Column, SharedDictionary> dictionaries) {
+    this.spec = spec;
+    this.input = input;
+    this.dictionaries = dictionaries;
+    List<Column> columns = input.outputSchema().columns();
+    columns.forEach(column -> extents.put(column, input.extent(column)));
+    ShapeBuilder builder = new ShapeBuilder();
+    this.cells = new Cells(spec, input, builder);
+    for (Column column : keyColumns()) {
+      slots.put(column, place(column, builder));
+    }
+    builder.endKey();
+    if (spec.type() == MergeType.ROLLUP) {
+      MetricLayout metrics = new MetricLayout(spec, input, builder);
+      slots.putAll(metrics.slots());
+      this.folds = metrics.folds();
+    } else {
+      columns.forEach(column -> slots.computeIfAbsent(column, rest -> place(rest, builder)));
+      this.folds = List.of();
+    }
+    this.shape = builder.build();
+  }
+
+  /** The columns that a rollup groups by, or all columns for the other merge types. */
+  static List<Column> unfoldedColumns(MergeSpec spec, MergeInput input) {
+    SegmentSchema schema = input.outputSchema();
+    Set<String> metrics = Set.copyOf(schema.metrics());
+    return schema.columns().stream()
+        .filter(
+            column ->
+                spec.type() != MergeType.ROLLUP
+                    || !(metrics.contains(column.name()) || column.name().contains("$")))
+        .toList();
+  }
+
+  private Set<Column> keyColumns() {
+    SegmentSchema schema = input.outputSchema();
+    Set<Column> key = new LinkedHashSet<>();
+    spec.sortedBy().forEach(name -> key.add(schema.column(name)));
+    if (spec.type() != MergeType.CONCAT) {
+      // Time first, for readers' sake; then few values before many, which makes the longest runs.
+      key.add(schema.column(spec.timeColumn()));
+      List<Column> rest = new ArrayList<>(unfoldedColumns(spec, input));
+      rest.sort(Comparator.comparingDouble(this::variety));
+      key.addAll(rest);
+    }
+    return key;
+  }
+
+  /** The most distinct values that the column can have. */
+  private double variety(Column column) {
+    SharedDictionary dictionary = dictionaries.get(column);
+    if (dictionary != null) {
+      return dictionary.entries().size();
+    }
+    Extent extent = extent(column);
+    return column.multiValue() || column.type().isByteString()
+        ? Double.MAX_VALUE
+        : (double) extent.max() - (double) extent.min();
+  }
+
+  private Slot place(Column column, ShapeBuilder builder) {
+    ColumnSource source = input.source(column);
+    Extent extent = extent(column);
+    TimeGrain rounding = spec.rounding();
+    if (rounding != null && column.name().equals(spec.timeColumn())) {
+      TimeSteps steps = new TimeSteps(rounding);
+      TimeRange range = input.timeRange();
+      Bits bits = builder.bits(steps.stepOf(range.startMs()), steps.stepOf(range.endMs()));
+      return new RoundedTimeSlot(source, input.time(), steps, bits);
+    }
+    if (!extent.hasValues()) {
+      return new NullSlot();
+    }
+    if (column.multiValue()) {
+      return new ListSlot(source, builder.string());
+    }
+    Presence presence = Presence.of(extent, builder);
+    SharedDictionary dictionary = dictionaries.get(column);
+    if (dictionary != null) {
+      return new CodedSlot(dictionary, presence, builder.bits(0, dictionary.entries().size() - 1L));
+    }
+    if (column.type().isByteString()) {
+      return new StringSlot(
+          source, presence, builder.string(), column.type() == DataType.BIG_DECIMAL);
+    }
+    Bits bits = builder.bits(extent.min(), extent.max());
+    return new NumberSlot(source, presence, bits, column.type().isFloating(), extent.min());
+  }
+
+  private Extent extent(Column column) {
+    return Objects.requireNonNull(extents.get(column));
+  }
+
+  RowShape shape() {
+    return shape;
+  }
+
+  Cells cells() {
+    return cells;
+  }
+
+  List<Fold> folds() {
+    return folds;
+  }
+
+  Slot slot(Column column) {
+    return Objects.requireNonNull(slots.get(column));
+  }
+
+  /** About the size of a row group's rows when they are packed. */
+  long packedBytes(StoredRowGroup group) {
+    long bytes = (long) group.rows() * Math.max(1, shape.fixedBytes());
+    for (Map.Entry<Column, Slot> entry : slots.entrySet()) {
+      if (entry.getValue() instanceof StringSlot || entry.getValue() instanceof ListSlot) {
+        bytes += input.source(entry.getKey()).extent(group).bytes();
+      }
+    }
+    return bytes;
+  }
+
+  /** Replaces the rows by those of the groups. */
+  void pack(List<StoredRowGroup> groups, ColumnVector scratch, Rows rows) throws IOException {
+    rows.clear().extend(groups.stream().mapToInt(StoredRowGroup::rows).sum());
+    for (int word = 0; word < shape.words(); word++) {
+      Arrays.fill(rows.word(word), 0, rows.count(), 0);
+    }
+    for (Map.Entry<Column, Slot> entry : slots.entrySet()) {
+      int firstRow = 0;
+      for (StoredRowGroup group : groups) {
+        entry.getValue().pack(group, scratch.reset(entry.getKey()), rows, firstRow);
+        firstRow += group.rows();
+      }
+    }
+    cells.pack(rows, this::slot, scratch);
+  }
+}

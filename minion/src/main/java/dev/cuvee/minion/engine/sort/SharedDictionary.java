@@ -1,0 +1,128 @@
+package dev.cuvee.minion.engine.sort;
+
+import dev.cuvee.format.column.ByteStrings;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.StringDictionary;
+import dev.cuvee.format.page.ChunkDecoder.Part;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.StoredChunk;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.minion.engine.input.ColumnSource;
+import dev.cuvee.minion.engine.input.MergeInput;
+import dev.cuvee.minion.engine.rows.RowShape;
+import dev.cuvee.minion.engine.rows.RowSorter;
+import dev.cuvee.minion.engine.rows.Rows;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * One column's dictionaries from all inputs, joined and sorted, so that codes order like strings.
+ * [us, de] and [fr, us] give [de, fr, us], with the remaps [2, 0] and [1, 2].
+ */
+final class SharedDictionary {
+  private final ColumnSource source;
+  private final ByteStrings entries;
+  private final Map<StoredRowGroup, int[]> remaps;
+
+  private SharedDictionary(
+      ColumnSource source, ByteStrings entries, Map<StoredRowGroup, int[]> remaps) {
+    this.source = source;
+    this.entries = entries;
+    this.remaps = remaps;
+  }
+
+  /** Whether, by the footers, the column's values repeat enough for codes to be quicker. */
+  static boolean mayPay(Column column, MergeInput input) {
+    if (!column.type().isByteString()
+        || column.type() == DataType.BIG_DECIMAL
+        || column.multiValue()) {
+      return false;
+    }
+    long lookUps = 0;
+    for (StoredRowGroup group : input.groups()) {
+      StoredChunk chunk = input.source(column).stored(group);
+      if (chunk != null) {
+        // Values without a dictionary are decoded twice, and count double.
+        lookUps +=
+            chunk.info().hasDictionary()
+                ? chunk.info().dictionarySize()
+                : 2 * chunk.info().values();
+      }
+    }
+    return input.extent(column).hasValues() && lookUps <= input.rows() / 2;
+  }
+
+  /** Gives up, and returns nothing, once it would take more than {@code mostBytes}. */
+  static Optional<SharedDictionary> build(Column column, MergeInput input, long mostBytes)
+      throws IOException {
+    ColumnSource source = input.source(column);
+    StringDictionary dictionary = new StringDictionary();
+    Map<StoredRowGroup, int[]> remaps = new IdentityHashMap<>();
+    ColumnVector vector = new ColumnVector(column);
+    long remapBytes = 0;
+    for (StoredRowGroup group : input.groups()) {
+      read(source, group, Part.DICTIONARY, vector.clear());
+      // Null rows point at entry 0, so there is one even where there is no string.
+      int[] remap = new int[Math.max(1, vector.strings().size())];
+      for (int entry = 0; entry < vector.strings().size(); entry++) {
+        remap[entry] = dictionary.codeOf(vector.strings(), entry);
+      }
+      remaps.put(group, remap);
+      remapBytes += (long) remap.length * Integer.BYTES;
+      if (remapBytes + 2 * dictionary.retainedBytes() > mostBytes) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new SharedDictionary(source, sort(dictionary.entries(), remaps), remaps));
+  }
+
+  private static void read(
+      ColumnSource source, StoredRowGroup group, Part part, ColumnVector vector)
+      throws IOException {
+    StoredChunk chunk = source.stored(group);
+    if (chunk != null && chunk.info().hasDictionary()) {
+      chunk.read(part, vector);
+    } else {
+      source.read(group, vector);
+    }
+  }
+
+  private static ByteStrings sort(ByteStrings unsorted, Map<StoredRowGroup, int[]> remaps) {
+    int size = unsorted.size();
+    Rows rows = new Rows(RowShape.ONE_STRING);
+    rows.extend(size);
+    rows.strings(0).addAll(unsorted, 0, size);
+    int[] order = new RowSorter().sort(rows);
+    int[] rank = new int[size];
+    for (int position = 0; position < size; position++) {
+      rank[order[position]] = position;
+    }
+    for (int[] remap : remaps.values()) {
+      for (int entry = 0; entry < remap.length; entry++) {
+        remap[entry] = rank[remap[entry]];
+      }
+    }
+    return rows.gather(order, size, rows.shape()).strings(0);
+  }
+
+  ByteStrings entries() {
+    return entries;
+  }
+
+  /** Fills the empty vector's values with the group's shared codes, and 0 for nulls. */
+  void readCodes(StoredRowGroup group, ColumnVector vector) throws IOException {
+    read(source, group, Part.CODES, vector);
+    int[] remap = Objects.requireNonNull(remaps.get(group));
+    long[] values = vector.values();
+    for (int row = 0; row < group.rows(); row++) {
+      values[row] = remap[(int) values[row]];
+    }
+    for (int row = 0, end = vector.nullCount() > 0 ? group.rows() : 0; row < end; row++) {
+      values[row] = vector.isNull(row) ? 0 : values[row];
+    }
+  }
+}

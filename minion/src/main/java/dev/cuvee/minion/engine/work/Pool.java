@@ -1,0 +1,24 @@
+package dev.cuvee.minion.engine.work;
+
+import java.io.IOException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
+
+/** Scratch objects that jobs take turns with. Unlike thread-locals, they end with their merge. */
+public final class Pool<T> {
+  private final Deque<T> idle = new ConcurrentLinkedDeque<>();
+  private final Supplier<T> factory;
+
+  public Pool(Supplier<T> factory) {
+    this.factory = factory;
+  }
+
+  public <R> R use(Jobs.Step<T, R> work) throws IOException {
+    T pooled = idle.pollFirst();
+    T scratch = pooled == null ? factory.get() : pooled;
+    R result = work.apply(scratch);
+    idle.addFirst(scratch);
+    return result;
+  }
+}

@@ -1,0 +1,209 @@
+package dev.cuvee.minion.merge;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.StoredChunk;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.minion.engine.work.Jobs;
+import dev.cuvee.minion.task.TaskContext;
+import dev.cuvee.proto.FileRange;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subtask's input files, laid end to end in one sparse scratch file. Footers come first; then the
+ * chunks that the merge reads arrive in the background, and a read waits only for its own bytes.
+ */
+final class FetchedInputs implements AutoCloseable {
+  /** A file up to this size comes whole, in the first call. */
+  private static final long SMALL_FILE_BYTES = 256 << 10;
+
+  /** Enough for the footer of most files. A longer one takes another call. */
+  private static final long TAIL_BYTES = 16 << 10;
+
+  /** An input, and where its first byte lies in the scratch file. */
+  private record Input(SegmentRecord segment, long base) {}
+
+  /** Bytes of an input, by their place in the scratch file. */
+  private record Part(Input input, Range<Long> span) {}
+
+  private final TaskContext context;
+  private final FileChannel scratch;
+  private final List<Input> inputs = new ArrayList<>();
+  private final RangeSet<Long> requested = TreeRangeSet.create();
+  private final RangeSet<Long> arrived = TreeRangeSet.create();
+  private long arrivedBytes;
+  private @Nullable Throwable failure;
+  private @Nullable Thread fetcher;
+
+  FetchedInputs(TaskContext context) throws IOException {
+    this.context = context;
+    this.scratch =
+        FileChannel.open(
+            context.scratchDir().resolve("inputs"), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+    long base = 0;
+    for (SegmentRecord segment : context.inputs()) {
+      inputs.add(new Input(segment, base));
+      base += segment.getBytes();
+    }
+  }
+
+  /** Reads the footers, and starts to fetch the columns that are wanted. */
+  List<SegmentReader> open(Predicate<String> wanted) throws IOException {
+    List<Part> tails = new ArrayList<>();
+    for (Input input : inputs) {
+      long size = input.segment.getBytes();
+      long length = size <= SMALL_FILE_BYTES ? size : TAIL_BYTES;
+      tails.addAll(request(input, size - length, length));
+    }
+    fetch(tails, true);
+    List<SegmentReader> readers;
+    try (Jobs jobs = new Jobs(context)) {
+      readers = jobs.mapSmall(inputs, this::openFooter);
+    }
+    List<Part> chunks = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      requestChunks(inputs.get(i), readers.get(i), wanted, chunks);
+    }
+    if (!chunks.isEmpty()) {
+      fetcher = new Thread(() -> fetchInBackground(chunks), "fetch");
+      fetcher.start();
+    }
+    return readers;
+  }
+
+  private SegmentReader openFooter(Input input) throws IOException {
+    SegmentBytes file = SegmentBytes.of(scratch);
+    return SegmentReader.open(
+        input.segment.getName(),
+        input.segment.getBytes(),
+        (position, target, length) -> {
+          await(input, position, length);
+          file.read(input.base + position, target, length);
+        });
+  }
+
+  private void requestChunks(
+      Input input, SegmentReader reader, Predicate<String> wanted, List<Part> parts) {
+    if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
+      return;
+    }
+    RangeSet<Long> chunks = TreeRangeSet.create();
+    for (StoredRowGroup group : reader.rowGroups()) {
+      for (Column column : reader.columns()) {
+        StoredChunk chunk = group.chunk(column.name());
+        if (chunk != null && wanted.test(column.name())) {
+          chunks.add(Range.closedOpen(chunk.offset(), chunk.offset() + chunk.info().storedBytes()));
+        }
+      }
+    }
+    for (Range<Long> span : chunks.asRanges()) {
+      parts.addAll(
+          request(input, span.lowerEndpoint(), span.upperEndpoint() - span.lowerEndpoint()));
+    }
+  }
+
+  /** Returns what nobody has asked for yet, which the caller must now fetch. */
+  private synchronized List<Part> request(Input input, long position, long length) {
+    Range<Long> span = Range.closedOpen(input.base + position, input.base + position + length);
+    List<Part> missing =
+        requested.complement().subRangeSet(span).asRanges().stream()
+            .map(gap -> new Part(input, gap))
+            .toList();
+    requested.add(span);
+    return missing;
+  }
+
+  private void fetchInBackground(List<Part> parts) {
+    try {
+      fetch(parts, false);
+    } catch (IOException | RuntimeException | Error e) {
+      failed(e);
+    }
+  }
+
+  private void fetch(List<Part> parts, boolean reportProgress) throws IOException {
+    if (parts.isEmpty()) {
+      return;
+    }
+    context.fetch(
+        parts.stream().map(FetchedInputs::toFileRange).toList(),
+        (range, offsetInRange, bytes) -> {
+          long start = parts.get(range).span.lowerEndpoint() + offsetInRange;
+          long end = start + bytes.remaining();
+          while (bytes.hasRemaining()) {
+            scratch.write(bytes, end - bytes.remaining());
+          }
+          long total = arrived(start, end);
+          if (reportProgress) {
+            context.progress("fetching", 0, total);
+          }
+        });
+  }
+
+  private static FileRange toFileRange(Part part) {
+    return FileRange.newBuilder()
+        .setFile(part.input.segment.getFile())
+        .setOffset(part.span.lowerEndpoint() - part.input.base)
+        .setLength(part.span.upperEndpoint() - part.span.lowerEndpoint())
+        .build();
+  }
+
+  private synchronized long arrived(long start, long end) {
+    arrived.add(Range.closedOpen(start, end));
+    arrivedBytes += end - start;
+    notifyAll();
+    return arrivedBytes;
+  }
+
+  private synchronized void failed(Throwable cause) {
+    failure = cause;
+    notifyAll();
+  }
+
+  private void await(Input input, long position, int length) throws IOException {
+    if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
+      return;
+    }
+    fetch(request(input, position, length), false);
+    Range<Long> span = Range.closedOpen(input.base + position, input.base + position + length);
+    synchronized (this) {
+      while (!arrived.encloses(span)) {
+        if (failure != null) {
+          throw new IOException(failure.getMessage(), failure);
+        }
+        try {
+          wait();
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          throw new InterruptedIOException("The fetch was interrupted");
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (fetcher != null) {
+      fetcher.interrupt();
+      Uninterruptibles.joinUninterruptibly(fetcher);
+    }
+    scratch.close();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.cuvee.minion.merge;
+
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeReport;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.minion.engine.MergeEngine;
+import dev.cuvee.minion.engine.input.MergeInput;
+import dev.cuvee.minion.task.TaskContext;
+import dev.cuvee.minion.task.TaskExecutor;
+import java.io.IOException;
+import java.util.List;
+
+/** Merges a subtask's inputs as its {@link MergeSpec} says, while they are still arriving. */
+public final class MergeRollupExecutor implements TaskExecutor {
+  @Override
+  public String taskType() {
+    return "MergeRollupTask";
+  }
+
+  @Override
+  public void execute(TaskContext context) throws IOException {
+    MergeSpec spec = Json.read(context.payload(), MergeSpec.class);
+    try (FetchedInputs inputs = new FetchedInputs(context)) {
+      List<SegmentReader> segments = inputs.open(column -> MergeInput.reads(spec, column));
+      MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
+      context.report(Json.write(report));
+    }
+  }
+}

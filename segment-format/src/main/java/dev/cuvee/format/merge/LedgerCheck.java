@@ -1,0 +1,188 @@
+package dev.cuvee.format.merge;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.MetricTotals;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.text.DefaultValues;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that the ledgers of a merge's outputs follow from those of its inputs. Whole numbers and
+ * decimals must agree exactly. A sum of n doubles may be off by n * 2^-51 times the sum of their
+ * absolute values, which is twice the most that two orders of adding them can differ by.
+ */
+public final class LedgerCheck {
+  private static final BigDecimal ERROR_PER_ROW = BigDecimal.valueOf(Math.scalb(1.0, -51));
+
+  private final MergeSpec spec;
+  private final List<Ledger> inputs;
+  private final List<Ledger> outputs;
+  private final long rows;
+  private final long foldedRows;
+
+  private LedgerCheck(MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, long foldedRows) {
+    this.spec = spec;
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.rows = rowsOf(inputs);
+    this.foldedRows = foldedRows;
+  }
+
+  /** Throws {@link InvalidInputException}, naming the first figure that does not follow. */
+  public static void verify(
+      MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
+    LedgerCheck check = new LedgerCheck(spec, inputs, outputs, report.foldedRows());
+    check.rowCounts();
+    SegmentSchema schema = spec.storedSchema();
+    for (String metric : schema.metrics()) {
+      check.metric(schema.column(metric));
+    }
+  }
+
+  private static long rowsOf(List<Ledger> ledgers) {
+    return ledgers.stream().mapToLong(Ledger::rows).sum();
+  }
+
+  private void rowCounts() {
+    long mostFolded = spec.type() == MergeType.CONCAT ? 0 : Math.max(0, rows - 1);
+    if (foldedRows < 0 || foldedRows > mostFolded || rowsOf(outputs) + foldedRows != rows) {
+      throw new InvalidInputException(
+          "The merge's ledger does not add up: %s rows went in, %s came out and %s were folded"
+              .formatted(rows, rowsOf(outputs), foldedRows));
+    }
+  }
+
+  private void metric(Column column) {
+    Line line = new Line(column, total(inputs, ledger -> held(ledger, column)), written(column));
+    if (spec.type() == MergeType.ROLLUP) {
+      rolledUp(line);
+      return;
+    }
+    line.sameMin();
+    line.sameMax();
+    if (foldedRows == 0) {
+      line.sameSum();
+      line.require(line.in.nulls() == line.out.nulls(), "null count", MetricTotals::nulls);
+    }
+  }
+
+  private void rolledUp(Line line) {
+    Column column = line.column;
+    Aggregation aggregation = spec.rule(column.name()).aggregation();
+    for (HelperColumn kind : HelperColumn.neededBy(aggregation, column)) {
+      if (kind != HelperColumn.TIME) {
+        Column helper = kind.beside(column.name());
+        MetricTotals in = total(inputs, ledger -> heldHelper(ledger, kind, column));
+        new Line(helper, in, written(helper)).sameSum();
+        if (kind == HelperColumn.ROWS) {
+          new Line(column, in, line.out).sameSum();
+          return;
+        }
+      }
+    }
+    boolean hadValues = line.in.nulls() < rows;
+    line.require(
+        hadValues == (line.out.nulls() < rowsOf(outputs)) && line.out.nulls() <= line.in.nulls(),
+        "null count",
+        MetricTotals::nulls);
+    switch (aggregation) {
+      case SUM -> line.sameSum();
+      case MIN -> line.sameMin();
+      case MAX -> line.sameMax();
+      default -> {}
+    }
+    if (aggregation != Aggregation.SUM && aggregation != Aggregation.AVG) {
+      line.withinInputRange();
+    }
+  }
+
+  /** What an input adds for a metric. One that lacks it is read as full of its default. */
+  private MetricTotals held(Ledger ledger, Column column) {
+    MetricTotals totals = ledger.metrics().get(column.name());
+    if (totals != null) {
+      return column.type() == DataType.DOUBLE ? totals.asDoubles(ledger.rows()) : totals;
+    }
+    ColumnVector filler = new ColumnVector(column);
+    DefaultValues.add(spec.schema().field(column.name()).orElseThrow(), filler);
+    return MetricTotals.of(filler).times(ledger.rows());
+  }
+
+  private MetricTotals heldHelper(Ledger ledger, HelperColumn kind, Column metric) {
+    MetricTotals totals = ledger.metrics().get(kind.beside(metric.name()).name());
+    if (totals != null) {
+      return totals;
+    }
+    MetricTotals values = held(ledger, metric);
+    long count = ledger.rows() - (kind == HelperColumn.ROWS ? 0 : values.nulls());
+    return kind == HelperColumn.SUM
+        ? values
+        : new MetricTotals(0, BigDecimal.valueOf(count), null, null, null);
+  }
+
+  private MetricTotals written(Column column) {
+    return total(
+        outputs,
+        ledger ->
+            ledger.metrics().getOrDefault(column.name(), MetricTotals.ofNulls(ledger.rows())));
+  }
+
+  private static MetricTotals total(List<Ledger> ledgers, Function<Ledger, MetricTotals> line) {
+    return ledgers.stream().map(line).reduce(MetricTotals.ofNulls(0), MetricTotals::plus);
+  }
+
+  /** One column's totals, before and after. */
+  private final class Line {
+    final Column column;
+    final MetricTotals in;
+    final MetricTotals out;
+
+    Line(Column column, MetricTotals in, MetricTotals out) {
+      this.column = column;
+      this.in = in;
+      this.out = out;
+    }
+
+    void sameSum() {
+      BigDecimal allowed =
+          in.magnitudeOrZero().multiply(ERROR_PER_ROW).multiply(BigDecimal.valueOf(rows + 2));
+      require(in.sum().subtract(out.sum()).abs().compareTo(allowed) <= 0, "sum", MetricTotals::sum);
+    }
+
+    void sameMin() {
+      require(compare(in.min(), out.min()) == 0, "minimum", MetricTotals::min);
+    }
+
+    void sameMax() {
+      require(compare(in.max(), out.max()) == 0, "maximum", MetricTotals::max);
+    }
+
+    void withinInputRange() {
+      require(compare(in.min(), out.min()) <= 0, "minimum", MetricTotals::min);
+      require(compare(out.max(), in.max()) <= 0, "maximum", MetricTotals::max);
+    }
+
+    private int compare(@Nullable BigDecimal first, @Nullable BigDecimal second) {
+      if (first == null || second == null) {
+        return first == null && second == null ? 0 : 1;
+      }
+      return column.type() == DataType.DOUBLE
+          ? Double.compare(first.doubleValue(), second.doubleValue())
+          : first.compareTo(second);
+    }
+
+    void require(boolean holds, String figure, Function<MetricTotals, @Nullable Object> value) {
+      if (!holds) {
+        throw new InvalidInputException(
+            "The merge's ledger does not add up: the %s of '%s' was %s and is now %s"
+                .formatted(figure, column.name(), value.apply(in), value.apply(out)));
+      }
+    }
+  }
+}

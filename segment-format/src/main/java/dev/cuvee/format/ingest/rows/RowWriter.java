@@ -26,7 +26,7 @@ public final class RowWriter {
   private final InputFile file;
   private final TableConfig table;
   private final SegmentWriter segment;
-  private final List<ColumnVector> vectors = new ArrayList<>();
+  private final List<ColumnVector> vectors;
   private final FieldLoader[] loaders;
   private final ColumnMatcher matcher;
   private final List<String> notes = new ArrayList<>();
@@ -40,22 +40,30 @@ public final class RowWriter {
   private long skippedRows;
   private String firstSkip = "";
 
-  public RowWriter(InputFile file, TableConfig table, TextOptions options, SegmentWriter segment) {
+  /**
+   * {@code vectors} are the segment's columns. They are empty now, and again once it is finished.
+   */
+  public RowWriter(
+      InputFile file,
+      TableConfig table,
+      TextOptions options,
+      List<ColumnVector> vectors,
+      SegmentWriter segment) {
     this.file = file;
     this.table = table;
+    this.vectors = vectors;
     this.segment = segment;
     Map<String, FieldSpec> fields = new HashMap<>();
     table.schema().fields().forEach(field -> fields.put(field.name(), field));
     List<FieldLoader> fieldLoaders = new ArrayList<>();
-    for (Column column : table.segmentSchema().columns()) {
-      ColumnVector vector = new ColumnVector(column);
+    for (ColumnVector vector : vectors) {
+      Column column = vector.column();
       FieldSpec field = Objects.requireNonNull(fields.get(column.name()));
       TimeCheck check =
           isTimeColumn(column.name())
               ? TimeCheck.of(
                   table.ingestion().rowTimeValueCheck(), table.ingestion().segmentTimeValueCheck())
               : TimeCheck.NONE;
-      vectors.add(vector);
       fieldLoaders.add(new FieldLoader(field, vector, options, check));
     }
     this.loaders = fieldLoaders.toArray(FieldLoader[]::new);

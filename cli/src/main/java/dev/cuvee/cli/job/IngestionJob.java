@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a job spec. */
@@ -61,11 +62,23 @@ final class IngestionJob {
         push(segments);
       }
       if (!type.pushes() || !spec.cleanUpOutputDir()) {
-        output.keep(segments, out);
+        keep(segments);
       }
     } finally {
       MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
     }
+  }
+
+  private void keep(List<JobSegment> segments) throws IOException {
+    Optional<Path> outdated = output.findOutdated(segments);
+    if (outdated.isPresent()) {
+      String fault = outdated.get() + " is from an earlier run and differs; set overwriteOutput";
+      if (!type.pushes()) {
+        throw new InvalidInputException(fault);
+      }
+      out.println("The table is up to date, but " + fault);
+    }
+    output.keep(segments);
   }
 
   private void push(List<JobSegment> segments) throws IOException, InterruptedException {

@@ -1,16 +1,19 @@
 package dev.cuvee.cli.job;
 
+import com.google.common.io.MoreFiles;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentReader;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A job's {@code outputDirURI}, which holds {@code <segment name>.parquet} files. */
@@ -35,22 +38,30 @@ final class OutputFolder {
     return Files.createTempDirectory(Files.createDirectories(root), ".building");
   }
 
-  /** What an earlier {@code SegmentCreation} job left. */
+  /** What earlier jobs left. Of one input, built twice under two names, the newer build counts. */
   List<JobSegment> findSegments() throws IOException {
     PathMatcher wanted =
         FileFinder.matcher("pushFileNamePattern", spec.push().pushFileNamePattern(), true);
-    List<Path> files = Files.isDirectory(root) ? FileFinder.list(root, true) : List.of();
-    List<JobSegment> segments =
-        files.stream()
-            .filter(file -> holds(file) && wanted.matches(file))
-            .map(file -> new JobSegment(nameOf(file), file, file))
-            .toList();
-    if (segments.isEmpty()) {
+    List<Path> files = new ArrayList<>();
+    Map<Origin, Path> newest = new HashMap<>();
+    for (Path file : Files.isDirectory(root) ? FileFinder.list(root, true) : List.<Path>of()) {
+      if (holds(file) && wanted.matches(file)) {
+        originOf(file)
+            .ifPresentOrElse(
+                origin -> newest.merge(origin, file, OutputFolder::newer), () -> files.add(file));
+      }
+    }
+    files.addAll(newest.values());
+    if (files.isEmpty()) {
       throw new InvalidInputException(
           "there are no segments to push in %s; build them with a SegmentCreation job (Pinot's tar.gz segments cannot be pushed)"
               .formatted(root));
     }
-    return segments;
+    return files.stream().sorted().map(file -> new JobSegment(nameOf(file), file, file)).toList();
+  }
+
+  private static Path newer(Path first, Path second) {
+    return first.toFile().lastModified() > second.toFile().lastModified() ? first : second;
   }
 
   private static String nameOf(Path file) {
@@ -58,18 +69,24 @@ final class OutputFolder {
     return name.substring(0, name.length() - JobSegment.EXTENSION.length());
   }
 
+  /** An earlier build that differs from one of these segments, and that may not be overwritten. */
+  Optional<Path> findOutdated(List<JobSegment> segments) throws IOException {
+    for (JobSegment segment : spec.overwriteOutput() ? List.<JobSegment>of() : segments) {
+      Path target = placeOf(segment);
+      if (Files.exists(target) && Files.mismatch(segment.path(), target) >= 0) {
+        return Optional.of(target);
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Moves new segments into place, in the same subfolders as their inputs. */
-  void keep(List<JobSegment> segments, PrintWriter out) throws IOException {
+  void keep(List<JobSegment> segments) throws IOException {
     for (JobSegment segment : segments) {
       Path target = placeOf(segment);
       if (!Files.exists(target) || spec.overwriteOutput()) {
+        MoreFiles.createParentDirectories(target);
         Files.move(segment.path(), target, StandardCopyOption.REPLACE_EXISTING);
-      } else if (Files.mismatch(segment.path(), target) >= 0) {
-        String fault = target + " is from an earlier run and differs; set overwriteOutput to true";
-        if (!spec.type().pushes()) {
-          throw new InvalidInputException(fault);
-        }
-        out.println("The table has the new segment, but " + fault);
       }
     }
   }
@@ -77,7 +94,7 @@ final class OutputFolder {
   /** Never the place of a file from another input, whatever {@code overwriteOutput} says. */
   private Path placeOf(JobSegment segment) throws IOException {
     Path below = spec.inputRoot().relativize(segment.source()).resolveSibling("");
-    Path folder = Files.createDirectories(root.resolve(below));
+    Path folder = root.resolve(below);
     Path target = folder.resolve(segment.name() + JobSegment.EXTENSION);
     for (int tries = 2; Files.exists(target) && !sameInput(target, segment.path()); tries++) {
       target = folder.resolve(segment.name() + "_" + tries + JobSegment.EXTENSION);
@@ -86,14 +103,17 @@ final class OutputFolder {
   }
 
   private static boolean sameInput(Path existing, Path built) throws IOException {
-    try {
-      return inputOf(existing).equals(inputOf(built));
-    } catch (CorruptSegmentException e) {
-      return false;
-    }
+    Origin origin = originOf(built).orElseThrow();
+    return originOf(existing)
+        .filter(other -> other.uri().equals(origin.uri()) || other.sha256().equals(origin.sha256()))
+        .isPresent();
   }
 
-  private static Optional<String> inputOf(Path segment) throws IOException {
-    return Origin.fromProperties(SegmentReader.open(segment).properties()).map(Origin::uri);
+  private static Optional<Origin> originOf(Path segment) throws IOException {
+    try {
+      return Origin.fromProperties(SegmentReader.open(segment).properties());
+    } catch (CorruptSegmentException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -26,6 +26,9 @@ import java.util.Optional;
 
 /** Checks a segment that was built elsewhere against a table, by decoding all of it. */
 final class SegmentInspector {
+  /** It goes into the catalog, whose records must stay small. */
+  private static final int MAX_URI_CHARS = 16_384;
+
   private final TableConfig table;
   private final Map<String, Column> columns = new HashMap<>();
 
@@ -111,7 +114,8 @@ final class SegmentInspector {
   private static Origin origin(String name, Path path, SegmentReader reader) throws IOException {
     Optional<Origin> declared =
         Origin.fromProperties(reader.properties())
-            .filter(origin -> origin.sha256().matches("[0-9a-f]{64}"));
+            .filter(origin -> origin.sha256().matches("[0-9a-f]{64}"))
+            .filter(origin -> origin.uri().length() <= MAX_URI_CHARS);
     if (declared.isEmpty()) {
       String sha256 = MoreFiles.asByteSource(path).hash(Hashing.sha256()).toString();
       return new Origin(Origin.uriOfFixedName(name), sha256);

@@ -102,7 +102,7 @@ final class Uploads implements Closeable {
         }
       }
       ByteStreams.exhaust(ByteStreams.limit(body, MAX_BYTES - bytes));
-    } catch (ZipException | EOFException e) {
+    } catch (ZipException | EOFException | IllegalArgumentException e) {
       throw new InvalidInputException("The zip archive is damaged: " + e.getMessage(), e);
     }
     if (files.size() != count) {

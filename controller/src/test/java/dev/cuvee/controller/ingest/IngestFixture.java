@@ -48,6 +48,7 @@ final class IngestFixture implements AutoCloseable {
       """;
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   record Upload(String name, byte[] content) {}
 
   record Answer(int code, JsonNode body) {

@@ -42,7 +42,7 @@ final class DateParser {
     position = from;
     end = to;
     try {
-      boolean yearFirst = to - from > 4 && isDigit(from + 2) && isDigit(from + 3) && isDigit(from);
+      boolean yearFirst = to - from > 4 && isDigit(from) && isDigit(from + 1) && isDigit(from + 2);
       LocalDate date = yearFirst ? yearFirstDate() : namedMonthDate();
       boolean hasTime = accept('T') || skipSpaces();
       LocalTime time = hasTime ? timeOfDay() : LocalTime.MIDNIGHT;
@@ -71,7 +71,7 @@ final class DateParser {
     String cell = new String(text, position, end - position);
     if (YEAR_LAST.matcher(cell).lookingAt()) {
       throw new BadValueException(
-          "may have the day or the month first; give its pattern, such as dd/MM/yyyy HH:mm, in the timePattern setting");
+          "does not start with the year, so day and month could be mixed up; give its pattern, such as dd/MM/yyyy HH:mm, in the timePattern setting");
     }
     Matcher date = (isDigit(position) ? DAY_MONTH_YEAR : MONTH_DAY_YEAR).matcher(cell);
     if (date.lookingAt()) {

@@ -28,14 +28,14 @@ public final class FieldLoader {
     this.fill = new ColumnVector(vector.column());
     DefaultValues.add(field, fill);
     this.isNeeded =
-        fill.isNull(0) ? field.notNull() || check != TimeCheck.NONE : !fillPasses(check);
+        fill.isNull(0) ? field.notNull() || check.isForTimeColumn() : !fillPasses(check);
   }
 
   /** A default outside the valid range, such as the smallest long, is a placeholder, not a time. */
   private boolean fillPasses(TimeCheck check) {
     TimeFormat format = field.format();
     return format == null
-        || check == TimeCheck.NONE
+        || !check.isForTimeColumn()
         || check.allows(new TimeColumn(field.name(), format).millis(fill)[0]);
   }
 
@@ -87,7 +87,7 @@ public final class FieldLoader {
   }
 
   private static boolean isSpace(char c) {
-    return c <= ' ' || c == '\u00A0';
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\u00A0';
   }
 
   /** Adds a row that has no value. */

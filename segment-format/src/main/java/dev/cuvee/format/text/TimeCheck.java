@@ -6,8 +6,10 @@ import java.time.Instant;
 
 /** Which times a column may hold. A time far from today nearly always has the wrong unit. */
 public enum TimeCheck {
-  /** For columns other than the table's time column. */
+  /** For default values, and for other columns than the time column when its checks are off. */
   NONE(Long.MIN_VALUE, Long.MAX_VALUE, ""),
+  /** For other columns, which may hold any time: only a sign of the wrong unit is refused. */
+  UNIT(Long.MIN_VALUE, Long.MAX_VALUE, ""),
   /** With both of the table's checks off, a time must still have a calendar date. */
   ANY_YEAR(-62_135_596_800_000L, 253_402_300_799_999L, "the years 1 to 9999"),
   /** {@code rowTimeValueCheck}: a time outside the range makes a bad row. */
@@ -27,6 +29,15 @@ public enum TimeCheck {
 
   public static TimeCheck of(boolean rowTimeValueCheck, boolean segmentTimeValueCheck) {
     return rowTimeValueCheck ? EACH_ROW : segmentTimeValueCheck ? WHOLE_FILE : ANY_YEAR;
+  }
+
+  /** Given the time column's check, the one for the table's other columns. */
+  public TimeCheck forOtherColumns() {
+    return this == ANY_YEAR ? NONE : UNIT;
+  }
+
+  boolean isForTimeColumn() {
+    return this != NONE && this != UNIT;
   }
 
   /** Checks a segment that was built elsewhere. */

@@ -6,6 +6,7 @@ import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class TimeParser implements ValueParser {
   private final @Nullable TimeFormat declaredPattern;
   private final NumberParser numbers;
   private final DateParser dates;
+  private boolean unitIsUnchecked;
 
   TimeParser(TimeFormat format, ColumnVector vector, TextOptions options, TimeCheck check) {
     this.format = format;
@@ -32,11 +34,8 @@ final class TimeParser implements ValueParser {
     this.check = check;
     this.declaredPattern = options.timePattern();
     this.numbers = new NumberParser('.');
+    this.unitIsUnchecked = check == TimeCheck.UNIT && format.isEpochMillis();
     this.dates = new DateParser(format.zone());
-  }
-
-  static TimeParser ofTimestamps(ColumnVector vector, TextOptions options) {
-    return new TimeParser(TimeFormat.TIMESTAMP, vector, options, TimeCheck.NONE);
   }
 
   @Override
@@ -94,8 +93,28 @@ final class TimeParser implements ValueParser {
   }
 
   private void checkCount(long count) {
-    if (check != TimeCheck.NONE) {
+    if (check.isForTimeColumn()) {
       checked(format.isEpochMillis() ? count : format.toMillis(count));
+    } else if (unitIsUnchecked && count > 0) {
+      unitIsUnchecked = false;
+      checkIsMillis(count);
+    }
+  }
+
+  /**
+   * Read as milliseconds, a spreadsheet's day number or a count of seconds falls early in 1970. A
+   * wrong unit is wrong in every row, so only the first is tested, which spares the odd true time.
+   */
+  private static void checkIsMillis(long count) {
+    boolean likeDayNumber = count >= 20_000 && count < 80_000;
+    boolean likeSeconds = count >= 600_000_000 && count < 3_200_000_000L;
+    if (likeDayNumber || likeSeconds) {
+      throw new BadValueException(
+          "is %s as milliseconds, and looks like %s; write it as a date, or if it is right, set ingestionConfig.segmentTimeValueCheck to false"
+              .formatted(
+                  Instant.ofEpochMilli(count),
+                  likeSeconds ? "seconds" : "a spreadsheet's day number"),
+          true);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.LengthLimit;
+import dev.cuvee.format.time.TimeFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HexFormat;
@@ -38,7 +39,7 @@ final class ValueParsers {
       case FLOAT, DOUBLE -> parsers::addFloating;
       case BIG_DECIMAL -> parsers::addDecimal;
       case BOOLEAN -> parsers::addBoolean;
-      case TIMESTAMP -> TimeParser.ofTimestamps(vector, options);
+      case TIMESTAMP -> new TimeParser(TimeFormat.TIMESTAMP, vector, options, check);
       case STRING -> parsers.limited(parsers::addText, 1);
       case JSON -> parsers.limited(parsers::addJson, 1);
       case BYTES -> parsers.limited(parsers::addHex, 2);

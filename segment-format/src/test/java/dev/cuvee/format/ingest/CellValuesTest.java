@@ -116,6 +116,9 @@ class CellValuesTest {
           BOOLEAN     #                 # 2                    # neither true nor false
           TIMESTAMP   #                 # 03/04/2024           # timePattern
           TIMESTAMP   #                 # 1.3.2024 12:00       # timePattern
+          TIMESTAMP   #                 # 1/17/2024            # timePattern
+          TIMESTAMP   #                 # 45352.5              # a spreadsheet's day number
+          TIMESTAMP   #                 # 1709251200           # looks like seconds
           TIMESTAMP   #                 # 2023-02-29           # not a real date
           TIMESTAMP   #                 # 2024-03-01 12:00 CET # not a time
           JSON        #                 # {"a":                # not JSON

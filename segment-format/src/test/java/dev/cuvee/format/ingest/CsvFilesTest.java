@@ -87,6 +87,7 @@ class CsvFilesTest {
             "Title\n\n" + CLEAN + "\"a\nb\",1,1709251200\nc,x,1", "line 8, column 'sold': 'x'"),
         arguments(CLEAN + "Total,7,\n", "line 4, column 'ts': the time is missing"),
         arguments(CLEAN + "York,5,1709251200000", "the right unit (seconds or milliseconds)"),
+        arguments(CLEAN + ",".repeat(20_000), "line 4: the row is over the limit of 20000 cells"),
         arguments(BODY + CLEAN, "line 1: this looks like data"));
   }
 

@@ -3,6 +3,7 @@ package dev.cuvee.format.ingest.csv;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
+import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowWriter;
 import java.io.IOException;
 import java.util.Arrays;
@@ -10,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands cells from the parser's buffer to their columns, with no object per cell or row. */
 final class CellHandler extends CsvCallbackHandler<CellHandler> {
+  private static final int MAX_CELLS = 20_000;
+  private static final int MAX_ROW_CHARS = 2 * CsvOptions.MAX_CELL_CHARS;
+
+  private final InputFile file;
   private final RowWriter rows;
   private final int[] columnOfCell;
   private final int linesAbove;
@@ -21,17 +26,19 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   private boolean inHeader;
   private long line;
   private int cells;
+  private int rowChars;
   private int lastFilledCell;
   private char firstCharacter;
 
   CellHandler(
+      InputFile file,
       RowWriter rows,
-      int[] columnOfCell,
       CsvLayout layout,
       CsvOptions options,
       @Nullable EscapeReader escapes) {
     this.rows = rows;
-    this.columnOfCell = columnOfCell;
+    this.file = file;
+    this.columnOfCell = rows.bind(layout.names());
     this.linesAbove = layout.linesAbove();
     this.inHeader = layout.startsWithHeader();
     this.trimsSpaces = options.trimsSpaces();
@@ -55,18 +62,26 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   protected void beginRecord(long startingLine) {
     line = linesAbove + startingLine;
     cells = 0;
+    rowChars = 0;
     lastFilledCell = -1;
   }
 
   @Override
   protected void addField(char[] text, int offset, int length, boolean quoted) {
     int cell = cells++;
+    rowChars += length;
+    if (cells > MAX_CELLS || rowChars > MAX_ROW_CHARS) {
+      throw file.refusal(
+          line,
+          "the row is over the limit of %d cells or %d characters"
+              .formatted(MAX_CELLS, MAX_ROW_CHARS));
+    }
     int from = offset;
     int to = offset + length;
-    while (from < to && text[from] <= ' ') {
+    while (from < to && isSpace(text[from])) {
       from++;
     }
-    while (from < to && text[to - 1] <= ' ') {
+    while (from < to && isSpace(text[to - 1])) {
       to--;
     }
     boolean blank = from == to;
@@ -91,6 +106,10 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
       escapes.restore(text, from, to);
     }
     rows.set(columnOfCell[cell], text, from, to);
+  }
+
+  private static boolean isSpace(char c) {
+    return c == ' ' || c == '\t';
   }
 
   /** Completes the record just parsed. A record of empty cells is no row. */

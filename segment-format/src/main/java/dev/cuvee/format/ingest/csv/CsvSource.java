@@ -47,7 +47,7 @@ public final class CsvSource implements RowSource {
     Character escape = options.escape();
     EscapeReader escapes =
         escape == null ? null : new EscapeReader(text, escape, layout.delimiter(), options.quote());
-    CellHandler cells = new CellHandler(rows, rows.bind(layout.names()), layout, options, escapes);
+    CellHandler cells = new CellHandler(file, rows, layout, options, escapes);
     try {
       for (CellHandler record :
           options.parser(layout.delimiter()).build(cells, escapes == null ? text : escapes)) {

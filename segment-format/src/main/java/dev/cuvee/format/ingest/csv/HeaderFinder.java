@@ -2,6 +2,7 @@ package dev.cuvee.format.ingest.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
@@ -138,7 +139,8 @@ final class HeaderFinder {
   private List<String> firstRecord(String text, int offset, char delimiter) throws IOException {
     Reader reader = new StringReader(text);
     reader.skip(offset);
-    try (var records = options.parser(delimiter).ofCsvRecord(reader)) {
+    CsvRecordHandler handler = CsvRecordHandler.of(limits -> limits.maxFields(MAX_CHARS));
+    try (var records = options.parser(delimiter).build(handler, reader)) {
       return records.stream()
           .findFirst()
           .filter(record -> record.getStartingLineNumber() == 1)

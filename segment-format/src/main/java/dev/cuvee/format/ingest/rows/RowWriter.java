@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * names, and then, for each row, {@link #set} for its cells and {@link #endRow}.
  */
 public final class RowWriter {
+  /** Measuring the vectors after every row would cost as much as filling them. */
+  private static final int CHARS_BETWEEN_MEASURES = 1 << 16;
+
   private final InputFile file;
   private final TableConfig table;
   private final SegmentWriter segment;
@@ -35,7 +38,7 @@ public final class RowWriter {
   private @Nullable String fault;
   private boolean faultRefusesFile;
   private int groupRows;
-  private long groupBytes;
+  private long unmeasuredChars;
   private boolean hasRows;
   private long skippedRows;
   private String firstSkip = "";
@@ -55,15 +58,14 @@ public final class RowWriter {
     this.segment = segment;
     Map<String, FieldSpec> fields = new HashMap<>();
     table.schema().fields().forEach(field -> fields.put(field.name(), field));
+    TimeCheck timeCheck =
+        TimeCheck.of(
+            table.ingestion().rowTimeValueCheck(), table.ingestion().segmentTimeValueCheck());
     List<FieldLoader> fieldLoaders = new ArrayList<>();
     for (ColumnVector vector : vectors) {
       Column column = vector.column();
       FieldSpec field = Objects.requireNonNull(fields.get(column.name()));
-      TimeCheck check =
-          isTimeColumn(column.name())
-              ? TimeCheck.of(
-                  table.ingestion().rowTimeValueCheck(), table.ingestion().segmentTimeValueCheck())
-              : TimeCheck.NONE;
+      TimeCheck check = isTimeColumn(column.name()) ? timeCheck : timeCheck.forOtherColumns();
       fieldLoaders.add(new FieldLoader(field, vector, options, check));
     }
     this.loaders = fieldLoaders.toArray(FieldLoader[]::new);
@@ -118,7 +120,7 @@ public final class RowWriter {
 
   /** Gives a column of the current row its text, which is not empty. */
   public void set(int column, char[] text, int from, int to) {
-    groupBytes += to - from;
+    unmeasuredChars += to - from;
     try {
       cellsSet += loaders[column].add(text, from, to) ? 1 : 0;
     } catch (BadValueException e) {
@@ -150,9 +152,12 @@ public final class RowWriter {
       dropRow("line " + line + fault);
     }
     cellsSet = 0;
-    groupBytes += (long) Long.BYTES * loaders.length;
-    if (groupRows == SegmentWriter.ROW_GROUP_ROWS || groupBytes >= SegmentWriter.ROW_GROUP_BYTES) {
-      flush();
+    unmeasuredChars += loaders.length;
+    if (unmeasuredChars >= CHARS_BETWEEN_MEASURES || groupRows == SegmentWriter.ROW_GROUP_ROWS) {
+      unmeasuredChars = 0;
+      if (SegmentWriter.isFull(vectors)) {
+        flush();
+      }
     }
   }
 
@@ -186,7 +191,6 @@ public final class RowWriter {
     }
     vectors.forEach(ColumnVector::clear);
     groupRows = 0;
-    groupBytes = 0;
   }
 
   /** Writes the last rows, and says what did not get in. */

@@ -12,12 +12,9 @@ public final class Chunks {
   /** Small enough to stay in a core's cache, large enough that per-message costs vanish. */
   public static final int MAX_BYTES = 256 << 10;
 
-  /** The HTTP/2 window: how many bytes of one transfer may be under way. */
-  public static final int WINDOW_BYTES = 4 << 20;
-
   private Chunks() {}
 
-  /** The chunk shares the buffer, which may be reused once gRPC's {@code onNext} has returned. */
+  /** The chunk shares the buffer, which a server may reuse once {@code onNext} has returned. */
   public static Chunk of(ByteBuffer bytes) {
     ByteString data = UnsafeByteOperations.unsafeWrap(bytes);
     return Chunk.newBuilder().setData(data).setCrc32C(crc(data)).build();

@@ -8,7 +8,6 @@ import dev.cuvee.proto.TablesGrpc;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
-import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -28,12 +27,6 @@ import org.jspecify.annotations.Nullable;
  * briefly and then throws UNAVAILABLE.
  */
 public final class ControllerLink implements AutoCloseable {
-  /** A snapshot of a million segments fits. */
-  public static final int MAX_MESSAGE_BYTES = 512 << 20;
-
-  /** How often a quiet connection is probed, so that a call to a frozen peer ends. */
-  public static final int KEEP_ALIVE_SECONDS = 10;
-
   private static final int LEADER_WAIT_SECONDS = 5;
   private static final int CALL_DEADLINE_SECONDS = 60;
 
@@ -157,15 +150,7 @@ public final class ControllerLink implements AutoCloseable {
   }
 
   private static ManagedChannel connect(Address address) {
-    ManagedChannel channel =
-        NettyChannelBuilder.forAddress(address.getHost(), address.getGrpcPort())
-            .usePlaintext()
-            .disableRetry()
-            .proxyDetector(target -> null)
-            .flowControlWindow(Chunks.WINDOW_BYTES)
-            .maxInboundMessageSize(MAX_MESSAGE_BYTES)
-            .keepAliveTime(KEEP_ALIVE_SECONDS, SECONDS)
-            .build();
+    ManagedChannel channel = Sockets.client(address.getHost(), address.getGrpcPort()).build();
     channel.getState(/* requestConnection= */ true);
     return channel;
   }

@@ -2,13 +2,11 @@ package dev.cuvee.controller.rpc;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.cuvee.proto.client.Chunks;
-import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.Sockets;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.List;
 
 /** The controller's gRPC server. */
@@ -24,12 +22,7 @@ public final class RpcServer implements AutoCloseable {
   /** Port 0 picks a free one. */
   public static RpcServer start(String host, int port, List<BindableService> services)
       throws IOException {
-    NettyServerBuilder builder =
-        NettyServerBuilder.forAddress(new InetSocketAddress(host, port))
-            .flowControlWindow(Chunks.WINDOW_BYTES)
-            .maxInboundMessageSize(64 << 20)
-            .keepAliveTime(ControllerLink.KEEP_ALIVE_SECONDS, SECONDS)
-            .permitKeepAliveTime(ControllerLink.KEEP_ALIVE_SECONDS / 2, SECONDS);
+    NettyServerBuilder builder = Sockets.server(host, port);
     services.forEach(builder::addService);
     return new RpcServer(builder.build().start());
   }

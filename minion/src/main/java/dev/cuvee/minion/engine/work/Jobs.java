@@ -33,10 +33,10 @@ public final class Jobs implements AutoCloseable {
 
   private final MergeContext context;
 
-  /** A running job holds the read lock, so the write lock is had only when none runs. */
-  private final ReadWriteLock running = new ReentrantReadWriteLock();
+  /** A running job holds the read lock, and no job gets it while a close is waiting. */
+  private final ReadWriteLock running = new ReentrantReadWriteLock(true);
 
-  private volatile boolean closed;
+  private boolean closed;
 
   public Jobs(MergeContext context) {
     this.context = context;
@@ -116,8 +116,6 @@ public final class Jobs implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
-    running.writeLock().lock();
-    running.writeLock().unlock();
+    running.writeLock().lock(); try { closed = true; } finally { running.writeLock().unlock(); }
   }
 }

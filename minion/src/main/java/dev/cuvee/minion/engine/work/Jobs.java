@@ -116,6 +116,11 @@ public final class Jobs implements AutoCloseable {
 
   @Override
   public void close() {
-    running.writeLock().lock(); try { closed = true; } finally { running.writeLock().unlock(); }
+    running.writeLock().lock();
+    try {
+      closed = true;
+    } finally {
+      running.writeLock().unlock();
+    }
   }
 }

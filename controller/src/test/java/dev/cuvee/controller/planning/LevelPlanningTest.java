@@ -1,0 +1,170 @@
+package dev.cuvee.controller.planning;
+
+import static dev.cuvee.controller.planning.ModelTable.DAY;
+import static dev.cuvee.controller.planning.ModelTable.HOUR;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cuvee.controller.planning.ModelTable.Row;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Rollup, dedup and several levels: the end states that one task reaches. */
+class LevelPlanningTest {
+  private static final String DAILY = "daily.bucketTimePeriod=1d daily.bufferTimePeriod=2d ";
+  private static final String MONTHLY =
+      "monthly.mergeType=rollup monthly.bucketTimePeriod=30d monthly.bufferTimePeriod=30d ";
+
+  /** One segment for each of these months of 2014, with a row for each day. */
+  private static void addMonths(ModelTable table, String prefix, int first, int last) {
+    for (int month = first; month <= last; month++) {
+      LocalDate start = LocalDate.of(2014, month, 1);
+      table.add(
+          prefix + month,
+          LongStream.range(start.toEpochDay(), start.plusMonths(1).toEpochDay())
+              .mapToObj(day -> Row.at(day * DAY, (int) day))
+              .toList());
+    }
+  }
+
+  @Test
+  void oneTaskDrainsAllLevelsAndTheNewestBucket() {
+    ModelTable table = new ModelTable(DAILY + MONTHLY + "monthly.roundBucketTimePeriod=30d");
+    table.add("A", DAY, DAY + HOUR, 3);
+    table.add("B", DAY, DAY + 4 * HOUR, 3);
+    table.add("D", 29 * DAY, 30 * DAY + 10_000, 3);
+    table.add("E", 30 * DAY, 30 * DAY + 20_000, 3);
+    table.drain();
+
+    assertThat(table.days()).containsExactly("0-0", "30-30");
+    assertThat(table.rows()).extracting(Row::n).containsExactlyInAnyOrder(3L, 3L, 2L, 1L, 1L, 2L);
+    assertThat(table.watermarks()).isEqualTo(Map.of("daily", 31 * DAY, "monthly", 60 * DAY));
+  }
+
+  @Test
+  void lateDataClimbsAloneAndMeetsOlderRowsAtTheirLevel() {
+    ModelTable table = new ModelTable(DAILY + MONTHLY);
+    table.add("old", DAY, 29 * DAY, 29);
+    table.drain();
+    table.add("late1", List.of(Row.at(DAY, 0)));
+    table.add("late2", List.of(Row.at(DAY, 0)));
+    table.add("next", 31 * DAY, 31 * DAY, 1);
+
+    assertThat(table.plannedInputs()).containsExactly("late1+late2", "next");
+    table.drain();
+    assertThat(table.days()).containsExactly("1-29", "31-31");
+    assertThat(table.rows()).hasSize(30).contains(new Row(DAY, 0, 3, DAY));
+  }
+
+  @Test
+  void aBackfillReachesTheTopLevel() {
+    ModelTable table = new ModelTable("a.bucketTimePeriod=100d b.bucketTimePeriod=200d");
+    addMonths(table, "M", 7, 12);
+    table.drain();
+    addMonths(table, "M", 1, 6);
+    table.drain();
+
+    assertThat(table.days()).containsExactly("16071-16199", "16200-16399", "16400-16435");
+  }
+
+  @Test
+  void rowsThatRoundIntoThePreviousBucketMeetTheirNeighbours() {
+    ModelTable table =
+        new ModelTable("r.mergeType=rollup r.bucketTimePeriod=150d r.roundBucketTimePeriod=7d");
+    addMonths(table, "M", 1, 12);
+    addMonths(table, "copy", 1, 12);
+    table.drain();
+
+    assertThat(table.days()).containsExactly("16065-16198", "16205-16345", "16352-16429");
+    assertThat(table.rows()).hasSize(365).allMatch(row -> row.n() == 2);
+    assertThat(table.segments())
+        .extracting(segment -> segment.getExpiryBasisMs() / DAY)
+        .containsExactly(16204L, 16351L, 16435L);
+  }
+
+  @Test
+  void rowsWithinTheBufferKeepTheirDetailThoughTheirSegmentIsOld() {
+    ModelTable table =
+        new ModelTable(
+            "r.mergeType=rollup r.bucketTimePeriod=1d r.bufferTimePeriod=30d"
+                + " r.roundBucketTimePeriod=1d r.eraseDimensionValues=key");
+    table.setNow(40 * DAY);
+    table.add("all", HOUR, 39 * DAY + HOUR, 40);
+    table.drain();
+
+    assertThat(table.rows())
+        .hasSize(40)
+        .allMatch(row -> (row.key() == ModelTable.ERASED) == (row.timeMs() < 10 * DAY))
+        .allMatch(row -> row.timeMs() % DAY == (row.timeMs() < 10 * DAY ? 0 : HOUR));
+  }
+
+  @Test
+  void equalKeysMeetAlthoughTheRowLimitSplitsTheBucket() {
+    ModelTable table =
+        new ModelTable(
+            DAILY
+                + "daily.mergeType=rollup daily.maxNumRecordsPerTask=10"
+                + " daily.maxNumRecordsPerSegment=4");
+    for (int copy = 0; copy < 9; copy++) {
+      table.add("s" + copy, DAY, DAY + HOUR, 10);
+    }
+    assertThat(table.plannedInputs()).hasSize(9);
+    table.drain();
+
+    assertThat(table.rows()).hasSize(10).allMatch(row -> row.n() == 9);
+  }
+
+  @Test
+  void aResultThatCannotFitSettlesAndSaysSo() {
+    ModelTable table =
+        new ModelTable(
+            DAILY
+                + "daily.mergeType=rollup daily.maxNumRecordsPerTask=10"
+                + " daily.maxNumRecordsPerSegment=10");
+    table.add("A", DAY, DAY + HOUR, 11);
+    table.add("B", DAY, DAY + HOUR, 11);
+
+    assertThat(table.drain()).isEqualTo(1);
+    assertThat(table.plan().notes()).singleElement().asString().contains("maxNumRecordsPerTask");
+  }
+
+  @Test
+  void rowsThatErasingMadeAlikeAreNeverTakenForDuplicates() {
+    ModelTable table =
+        new ModelTable(DAILY + "daily.mergeType=dedup daily.eraseDimensionValues=key");
+    table.add("A", DAY, DAY, 3);
+    table.add("copy", DAY, DAY, 3);
+    table.drain();
+    table.add("late", List.of(Row.at(DAY, 7)));
+    table.drain();
+
+    assertThat(table.segments()).hasSize(1);
+    assertThat(table.rows()).hasSize(4).allMatch(row -> row.key() == ModelTable.ERASED);
+  }
+
+  @Test
+  void aRenamedLevelRewritesNothingAndAnEditedOneDoes() {
+    ModelTable table = new ModelTable(DAILY + MONTHLY);
+    table.add("A", DAY, 29 * DAY, 29);
+    table.drain();
+
+    table.reconfigure(DAILY + MONTHLY.replace("monthly", "30days"));
+    assertThat(table.drain()).isZero();
+    table.reconfigure(DAILY + MONTHLY + "monthly.eraseDimensionValues=key");
+    assertThat(table.drain()).isEqualTo(1);
+  }
+
+  @Test
+  void aLocalDayIsOneBucketAcrossDaylightSaving() {
+    ModelTable table = new ModelTable("d.bucketTimePeriod=P1D d.timeZone=America/New_York");
+    long midnight = Instant.parse("2024-03-10T05:00:00Z").toEpochMilli();
+    table.add("hours", midnight, midnight + 46 * HOUR, 47);
+    table.drain();
+
+    assertThat(table.segments()).extracting(SegmentRecord::getRows).containsExactly(23L, 24L);
+  }
+}

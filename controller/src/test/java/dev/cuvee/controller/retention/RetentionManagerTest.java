@@ -1,0 +1,177 @@
+package dev.cuvee.controller.retention;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RetentionManagerTest {
+  @TempDir private Path root;
+  private Instant now = Instant.parse("2024-06-01T00:00:00Z");
+  private final Catalog catalog = TestCatalog.open(() -> now);
+  private DeepStore store;
+  private RetentionManager retention;
+
+  @BeforeEach
+  void start() throws IOException {
+    store = new LocalDeepStore(root, () -> now);
+    retention = new RetentionManager(catalog, store, () -> now, RetentionSettings.from(Map.of()));
+  }
+
+  @Test
+  void replacedSegmentsGoToTheTrashOnTheNextRunAndArePurgedAfterAWeek() throws IOException {
+    addTable("t", "");
+    SegmentRecord input = add("t", "input", now);
+    SegmentRecord output = merge("t", input);
+
+    retention.runForAll();
+    assertThat(catalog.table("t").allSegments()).hasSize(1);
+    assertThat(root.resolve("Deleted_Segments/t/" + input.getFile())).exists();
+    assertThat(catalog.table("t").lineage()).hasSize(1);
+
+    runAfter(Duration.ofDays(7).minusSeconds(1));
+    assertThat(catalog.table("t").lineage()).isEmpty();
+    assertThat(trash("t")).containsExactly(input.getFile());
+
+    runAfter(Duration.ofSeconds(1));
+    assertThat(trash("t")).isEmpty();
+    assertThat(root.resolve("t").toFile().list()).containsExactly(output.getFile());
+  }
+
+  @Test
+  void aTableSetsItsOwnCleanUpPeriods() throws IOException {
+    addTable(
+        "t", "'replacedSegmentsRetentionPeriod': '4h', 'deletedSegmentsRetentionPeriod': '0d',");
+    SegmentRecord input = add("t", "input", now);
+    merge("t", input);
+
+    runAfter(Duration.ofHours(3));
+    assertThat(root.resolve("t/" + input.getFile())).exists();
+    runAfter(Duration.ofHours(1));
+    assertThat(root.resolve("t/" + input.getFile())).doesNotExist();
+    assertThat(trash("t")).isEmpty();
+  }
+
+  @Test
+  void aSegmentExpiresByItsLatestUnroundedTimeAndItsOwnTablesRetention() throws IOException {
+    addTable("week", "'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '7',");
+    addTable("ever", "");
+    Instant weekAgo = now.minus(Duration.ofDays(7));
+    SegmentRecord expired = add("week", "expired", weekAgo.minusMillis(1));
+    add("week", "onTheBorder", weekAgo);
+    add("week", "wrongUnit", Instant.ofEpochMilli(1_700_000_000));
+    add("ever", "old", weekAgo.minusMillis(1));
+
+    retention.runForAll();
+
+    assertThat(catalog.table("week").liveSegments())
+        .extracting(SegmentRecord::getName)
+        .containsExactlyInAnyOrder("onTheBorder", "wrongUnit");
+    assertThat(trash("week")).containsExactly(expired.getFile());
+    assertThat(catalog.table("ever").liveSegments()).hasSize(1);
+  }
+
+  @Test
+  void aMoveThatFailedIsMadeByTheNextRunAndHoldsUpNoOtherTable() throws IOException {
+    addTable("a", "");
+    addTable("b", "");
+    SegmentRecord stuck = add("a", "input", now);
+    merge("a", stuck);
+    merge("b", add("b", "input", now));
+    Path inTheWay =
+        Files.createFile(Files.createDirectory(root.resolve("Deleted_Segments")).resolve("a"));
+
+    assertThatThrownBy(retention::runForAll).hasMessageContaining("Retention failed for a");
+    assertThat(trash("b")).hasSize(1);
+    Files.delete(inTheWay);
+    retention.runForAll();
+    assertThat(trash("a")).containsExactly(stuck.getFile());
+  }
+
+  @Test
+  void theTrashOfADroppedTableIsEmptiedToo() throws IOException {
+    addTable("t", "");
+    merge("t", add("t", "input", now));
+    retention.retireDropped(catalog.compute(tx -> tx.dropTable("t")));
+    assertThat(trash("t")).hasSize(2);
+
+    runAfter(Duration.ofDays(7));
+    assertThat(trash("t")).isEmpty();
+  }
+
+  @Test
+  void aClusterPeriodIsAPeriodOrSeconds() {
+    String key = "controller.retention.frequencyPeriod";
+
+    assertThat(RetentionSettings.from(Map.of(key, "90")))
+        .isEqualTo(RetentionSettings.from(Map.of(key, "1m30s")))
+        .isEqualTo(
+            new RetentionSettings(
+                Duration.ofSeconds(90), Duration.ofSeconds(90), Duration.ofDays(7)));
+    assertThatThrownBy(() -> RetentionSettings.from(Map.of(key, "soon"))).hasMessageContaining(key);
+  }
+
+  private void runAfter(Duration pause) throws IOException {
+    now = now.plus(pause);
+    retention.runForAll();
+  }
+
+  private List<String> trash(String table) throws IOException {
+    return store.listTrash(table).stream().map(ListedFile::name).toList();
+  }
+
+  private void addTable(String name, String segmentsConfig) {
+    String schema =
+        "{'schemaName': '%s', 'dateTimeFieldSpecs': [{'name': 'ts', 'dataType': 'TIMESTAMP'}]}";
+    String config =
+        "{'tableName': '%s', 'tableType': 'OFFLINE', 'segmentsConfig': {%s 'timeColumnName': 'ts'}}";
+    TestCatalog.addTable(
+        catalog,
+        schema.formatted(name).replace('\'', '"'),
+        config.formatted(name, segmentsConfig).replace('\'', '"'));
+  }
+
+  private SegmentRecord add(String table, String name, Instant latest) throws IOException {
+    SegmentRecord segment = stored(table, name, latest);
+    catalog.update(tx -> tx.replace(table, Replacement.publish(List.of(), List.of(segment))));
+    return segment;
+  }
+
+  private SegmentRecord merge(String table, SegmentRecord input) throws IOException {
+    SegmentRecord output = stored(table, "merged", now);
+    catalog.update(
+        tx -> tx.replace(table, new Replacement(Cause.REPLACE, List.of(input), List.of(output), "", "")));
+    return output;
+  }
+
+  /** Its rows were rounded down by a month. */
+  private SegmentRecord stored(String table, String name, Instant latest) throws IOException {
+    NewFile file = new NewFile(name, Files.createTempFile(root, name, ""));
+    long roundedMs = latest.minus(Duration.ofDays(30)).toEpochMilli();
+    return SegmentRecord.newBuilder()
+        .setName(name)
+        .setFile(store.put(table, List.of(file)).get(0).name())
+        .setStartMs(roundedMs)
+        .setEndMs(roundedMs)
+        .setExpiryBasisMs(latest.toEpochMilli())
+        .build();
+  }
+}

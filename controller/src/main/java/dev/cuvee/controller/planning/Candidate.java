@@ -20,19 +20,16 @@ final class Candidate {
 
   /** A level that was edited is still known by its name, and one that was renamed by its recipe. */
   private static int rankOf(MergeMark mark, List<Stage> stages) {
-    int byName = UNMERGED;
     int byRecipe = UNMERGED;
     for (Stage stage : stages) {
-      boolean sameName = stage.level().name().equals(mark.getLevel());
-      boolean sameRecipe =
-          stage.recipe().equals(mark.getRecipe()) || stage.cutRecipe().equals(mark.getRecipe());
-      if (sameName && sameRecipe) {
+      if (stage.level().name().equals(mark.getLevel())) {
         return stage.rank();
       }
-      byName = sameName ? stage.rank() : byName;
-      byRecipe = sameRecipe ? stage.rank() : byRecipe;
+      if (stage.recipe().equals(mark.getRecipe()) || stage.cutRecipe().equals(mark.getRecipe())) {
+        byRecipe = stage.rank();
+      }
     }
-    return byName != UNMERGED ? byName : byRecipe;
+    return byRecipe;
   }
 
   SegmentRecord segment() {
@@ -59,6 +56,10 @@ final class Candidate {
   /** A lower stage never sees what a higher one wrote. */
   boolean isPast(Stage stage) {
     return rank > stage.rank();
+  }
+
+  boolean mustSkip(Stage stage) {
+    return stage.mustLeave(segment.getMerge().getRecipe());
   }
 
   boolean isReadyFor(Stage stage) {

@@ -56,13 +56,9 @@ final class MergePlanner {
       return new MergePlan(merges, skipped);
     }
     List<Candidate> candidates = candidates(segments);
-    Map<String, Integer> busy = new HashMap<>(openBuckets);
     for (Stage stage : stages) {
-      String level = stage.level().name();
-      MergePlan part =
-          new StageWalk(stage, claimedFiles, busy.getOrDefault(level, 0), now).walk(candidates);
-      int started = (int) part.merges().stream().map(Merge::bucket).distinct().count();
-      busy.merge(level, started, Integer::sum);
+      int open = openBuckets.getOrDefault(stage.level().name(), 0);
+      MergePlan part = new StageWalk(stage, claimedFiles, open, now).walk(candidates);
       merges.addAll(part.merges());
       skipped.addAll(part.skipped());
     }
@@ -80,12 +76,12 @@ final class MergePlanner {
       List<Candidate> candidates = candidates(Iterables.limit(segments, (int) window));
       Map<String, Long> watermarks = new HashMap<>();
       if (!candidates.isEmpty()) {
-        long lastStartMs = Iterables.getLast(candidates).startMs();
+        long lastStartMs = candidates.get(candidates.size() - 1).startMs();
         long lastRowMs = candidates.stream().mapToLong(Candidate::endMs).max().orElseThrow();
         for (Stage stage : stages) {
           StageWalk walk = new StageWalk(stage, Set.of(), 0, now);
           walk.walk(candidates);
-          watermarks.merge(stage.level().name(), walk.watermarkMs(lastRowMs), Math::min);
+          watermarks.put(stage.level().name(), walk.watermarkMs(lastRowMs));
           known &= walk.firstUnmerged().filter(first -> first.endMs() <= lastStartMs).isPresent();
         }
       }

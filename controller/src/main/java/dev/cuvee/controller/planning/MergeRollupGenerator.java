@@ -12,6 +12,7 @@ import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
@@ -78,7 +79,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
   private static List<PlannedSubtask> subtasks(List<Merge> merges, long plannedMs) {
     // An output's times tell it from those of other buckets, unless rows can leave their bucket.
     boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
-    Map<MergeSpec, String> payloads = new IdentityHashMap<>();
+    Map<List<String>, String> payloads = new HashMap<>();
     List<PlannedSubtask> subtasks = new ArrayList<>();
     for (Merge merge : merges) {
       String position =
@@ -88,7 +89,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
       subtasks.add(
           new PlannedSubtask(
               merge.inputs(),
-              payloads.computeIfAbsent(merge.spec(), Json::write),
+              payloads.computeIfAbsent(List.of(merge.bucket().level(), merge.recipe()), unused -> Json.write(merge.spec())),
               label.toConfigs(merge.spec())));
     }
     return subtasks;
@@ -130,7 +131,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
-    checkRows(ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
+    LedgerCheck.verify(spec, ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
 
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
     String level = label.bucket().level();
@@ -162,14 +163,6 @@ public final class MergeRollupGenerator implements TaskGenerator {
     return marked;
   }
 
-  private static void checkRows(List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
-    long expected = inputs.stream().mapToLong(Ledger::rows).sum() - report.foldedRows();
-    long written = outputs.stream().mapToLong(Ledger::rows).sum();
-    if (written != expected) {
-      throw new IllegalStateException("The outputs have " + written + " rows, not " + expected);
-    }
-  }
-
   private static List<MergeLevel> levelsThrough(String level, TableSnapshot table) {
     List<MergeLevel> levels = table.config().mergeRollup().orElseThrow().levels();
     return levels.subList(0, Iterables.indexOf(levels, each -> each.name().equals(level)) + 1);
@@ -192,6 +185,6 @@ public final class MergeRollupGenerator implements TaskGenerator {
             .anyMatch(level -> level.spec().type() == MergeType.ROLLUP);
     return table.liveSegments().stream()
         .filter(SegmentRecord::hasMerge)
-        .anyMatch(segment -> rollsUp || segment.getMerge().getRecipe().startsWith("rollup"));
+        .anyMatch(segment -> rollsUp || Stage.rollsUp(segment.getMerge().getRecipe()));
   }
 }

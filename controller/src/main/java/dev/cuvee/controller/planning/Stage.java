@@ -8,45 +8,60 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * One rewrite that rows go through. A level is one stage, unless it both dedups and erases. Then it
- * is two, because rows that erasing made alike must never meet in a later dedup.
+ * A level in its place among a table's levels.
  *
- * @param rank the stage's position, from 0
- * @param recipe names what the stage does to rows. It is stored, so its spelling must not change.
+ * @param rank the position, from 0
+ * @param recipe names what the level does to rows, as in {@code rollup 1d round=1h erase=a,b}. It
+ *     is stored, so its spelling must not change.
+ * @param cutRecipe marks a piece that has passed the lower stages and still awaits this one
  */
-record Stage(int rank, MergeLevel level, MergeSpec spec, String recipe) {
+record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
   static List<Stage> of(List<MergeLevel> levels) {
     List<Stage> stages = new ArrayList<>();
     for (MergeLevel level : levels) {
-      MergeSpec spec = level.spec();
-      List<MergeSpec> steps =
-          spec.type() == MergeType.DEDUP && !spec.erased().isEmpty()
-              ? List.of(
-                  vary(spec, MergeType.DEDUP, List.of()),
-                  vary(spec, MergeType.CONCAT, spec.erased()))
-              : List.of(spec);
-      steps.forEach(step -> stages.add(new Stage(stages.size(), level, step, recipeOf(step))));
+      String recipe = recipeOf(level.spec());
+      stages.add(new Stage(stages.size(), level, recipe, "cut for " + recipe));
     }
     return stages;
   }
 
+  MergeSpec spec() {
+    return level.spec();
+  }
+
   /** Whether rows with equal keys must meet. */
   boolean isKeyed() {
-    return spec.type() != MergeType.CONCAT;
+    return spec().type() != MergeType.CONCAT;
   }
 
   boolean changesRows() {
-    return isKeyed() || !spec.erased().isEmpty();
+    return isKeyed() || !spec().erased().isEmpty();
+  }
+
+  /** After a config edit, a dedup can meet rows that are equal without being duplicates. */
+  boolean mustLeave(String writtenBy) {
+    return spec().type() == MergeType.DEDUP
+        && (rollsUp(writtenBy) || (writtenBy.startsWith("concat") && writtenBy.contains(" erase=")));
+  }
+
+  static boolean rollsUp(String recipe) {
+    return recipe.startsWith("rollup");
   }
 
   /** Cuts segments at the bucket borders and changes no row. */
   MergeSpec cutSpec() {
-    return vary(spec, MergeType.CONCAT, List.of());
-  }
-
-  /** Marks a piece that has passed the lower stages and still awaits this one. */
-  String cutRecipe() {
-    return "cut for " + recipe;
+    MergeSpec spec = spec();
+    return new MergeSpec(
+        spec.schema(),
+        spec.timeColumn(),
+        MergeType.CONCAT,
+        spec.bucket(),
+        null,
+        spec.metrics(),
+        List.of(),
+        spec.sortedBy(),
+        spec.partitions(),
+        spec.maxRowsPerSegment());
   }
 
   private static String recipeOf(MergeSpec spec) {
@@ -56,19 +71,5 @@ record Stage(int rank, MergeLevel level, MergeSpec spec, String recipe) {
             ? ""
             : " erase=" + String.join(",", spec.erased().stream().sorted().toList());
     return spec.type().name().toLowerCase(Locale.ROOT) + " " + spec.bucket() + rounding + erased;
-  }
-
-  private static MergeSpec vary(MergeSpec spec, MergeType type, List<String> erased) {
-    return new MergeSpec(
-        spec.schema(),
-        spec.timeColumn(),
-        type,
-        spec.bucket(),
-        null,
-        spec.metrics(),
-        erased,
-        spec.sortedBy(),
-        spec.partitions(),
-        spec.maxRowsPerSegment());
   }
 }

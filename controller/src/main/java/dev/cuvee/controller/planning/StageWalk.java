@@ -36,7 +36,7 @@ final class StageWalk {
 
   /** Takes the candidates in time order, after the lower stages have walked them. */
   MergePlan walk(List<Candidate> candidates) {
-    List<Candidate> visible = candidates.stream().filter(each -> !each.isPast(stage)).toList();
+    List<Candidate> visible = visibleAmong(candidates);
     int next = 0;
     while (next < visible.size()) {
       int first = next;
@@ -49,6 +49,21 @@ final class StageWalk {
       reachMs = endMs;
     }
     return new MergePlan(merges, skipped);
+  }
+
+  private List<Candidate> visibleAmong(List<Candidate> candidates) {
+    List<Candidate> visible = new ArrayList<>();
+    for (Candidate candidate : candidates) {
+      if (candidate.isPast(stage)) {
+        continue;
+      }
+      if (candidate.mustSkip(stage) && candidate.isReadyFor(stage)) {
+        candidate.settleAt(stage);
+      } else {
+        visible.add(candidate);
+      }
+    }
+    return visible;
   }
 
   static Bucket bucketOf(Stage stage, long millis) {

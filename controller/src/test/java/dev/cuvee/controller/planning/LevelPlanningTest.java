@@ -133,17 +133,26 @@ class LevelPlanningTest {
   }
 
   @Test
-  void rowsThatErasingMadeAlikeAreNeverTakenForDuplicates() {
-    ModelTable table =
-        new ModelTable(DAILY + "daily.mergeType=dedup daily.eraseDimensionValues=key");
+  void aLateDuplicateMeetsItsOriginal() {
+    ModelTable table = new ModelTable(DAILY + "daily.mergeType=dedup");
     table.add("A", DAY, DAY, 3);
-    table.add("copy", DAY, DAY, 3);
     table.drain();
-    table.add("late", List.of(Row.at(DAY, 7)));
+    table.add("copy", DAY, DAY, 4);
     table.drain();
 
-    assertThat(table.segments()).hasSize(1);
-    assertThat(table.rows()).hasSize(4).allMatch(row -> row.key() == ModelTable.ERASED);
+    assertThat(table.rows()).extracting(Row::key).containsExactlyInAnyOrder(0, 1, 2, 3);
+  }
+
+  @Test
+  void aLevelEditedToDedupLeavesRowsThatErasingMadeAlike() {
+    ModelTable table = new ModelTable(DAILY + "daily.eraseDimensionValues=key");
+    table.add("A", DAY, DAY, 3);
+    table.drain();
+    table.reconfigure(DAILY + "daily.mergeType=dedup month.bucketTimePeriod=30d");
+    table.add("late", List.of(Row.at(DAY, 7), Row.at(DAY, 7)));
+    table.drain();
+
+    assertThat(table.segments()).extracting(SegmentRecord::getRows).containsExactly(4L);
   }
 
   @Test

@@ -46,7 +46,7 @@ final class MergeRollupParser {
           "maxNumRecordsPerTask",
           "maxNumParallelBuckets");
 
-  /** Beside the first two, these concern the scheduler or tune parts that only Pinot has. */
+  /** All but the first two concern a scheduler, or tune parts that only Pinot has. */
   private static final Set<String> TABLE_KEYS =
       Set.of(
           "mode",
@@ -222,7 +222,7 @@ final class MergeRollupParser {
             .formatted(parameter.metric(), aggregation.pinotName(), parameter.name()));
   }
 
-  /** Rows that were rounded or erased can be equal without being duplicates. */
+  /** Rows that were rolled up, or erased by a concat, can be equal without being duplicates. */
   private static void checkDedupSeesWholeRows(List<MergeLevel> levels) {
     String blurring = null;
     for (MergeLevel level : levels) {
@@ -232,7 +232,8 @@ final class MergeRollupParser {
             "dedup would drop distinct rows that level '%s' made alike; dedup at a lower level"
                 .formatted(blurring));
       }
-      if (level.spec().type() == MergeType.ROLLUP || !level.spec().erased().isEmpty()) {
+      MergeType type = level.spec().type();
+      if (type == MergeType.ROLLUP || (type == MergeType.CONCAT && !level.spec().erased().isEmpty())) {
         blurring = level.name();
       }
     }

@@ -53,10 +53,14 @@ class TableApiTest {
         Controller.start(
             ControllerConfig.from(
                 Map.of(
-                    "controller.zk.str", zooKeeper.getConnectString(),
-                    "controller.port", "0",
-                    "controller.standalone", "true",
-                    "controller.data.dir", dataDir.toString())));
+                    "controller.zk.str",
+                    zooKeeper.getConnectString(),
+                    "controller.port",
+                    "0",
+                    "controller.standalone",
+                    "true",
+                    "controller.data.dir",
+                    dataDir.toString())));
   }
 
   @AfterAll

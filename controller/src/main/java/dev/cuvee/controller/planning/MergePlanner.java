@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * and then gives nothing. Segments are passed in the order of their start.
  */
 final class MergePlanner {
-  private static final int FIRST_WATERMARK_WINDOW = 256;
+  private static final int FIRST_WINDOW = 16;
 
   private final List<Stage> stages;
   private final Instant now;
@@ -66,29 +67,54 @@ final class MergePlanner {
     return new MergePlan(merges, skipped);
   }
 
-  /**
-   * By level, the time before which everything is merged. Every commit asks for this, so it reads
-   * no further into a backlog than it must: only until each level has met an unmerged bucket.
-   */
-  Map<String, Long> watermarks(Collection<SegmentRecord> segments) {
-    for (long window = FIRST_WATERMARK_WINDOW; ; window *= 4) {
-      boolean known = true;
-      List<Candidate> candidates = candidates(Iterables.limit(segments, (int) window));
-      Map<String, Long> watermarks = new HashMap<>();
-      if (!candidates.isEmpty()) {
-        long lastStartMs = candidates.get(candidates.size() - 1).startMs();
-        long lastRowMs = candidates.stream().mapToLong(Candidate::endMs).max().orElseThrow();
-        for (Stage stage : stages) {
-          StageWalk walk = new StageWalk(stage, Set.of(), 0, now);
-          walk.walk(candidates);
-          watermarks.put(stage.level().name(), walk.watermarkMs(lastRowMs));
-          known &= walk.firstUnmerged().filter(first -> first.endMs() <= lastStartMs).isPresent();
-        }
-      }
-      if (window >= segments.size() || (known && !candidates.isEmpty())) {
-        return watermarks;
+  /** By level, the time before which everything is merged. */
+  Map<String, Long> watermarks(Iterable<SegmentRecord> segments) {
+    List<Candidate> candidates = candidates(segments);
+    Map<String, Long> watermarks = new HashMap<>();
+    if (!candidates.isEmpty()) {
+      for (Stage stage : stages) {
+        watermarks.put(stage.level().name(), walk(stage, candidates).watermarkMs());
       }
     }
+    return watermarks;
+  }
+
+  /**
+   * The watermarks after a change to segments that start at or after {@code changedFromMs}. Every
+   * commit asks for this, so each level reads only from where it stood to its first unmerged
+   * bucket. Seeing a part of the table can leave a watermark early, but never late.
+   */
+  Map<String, Long> watermarks(
+      NavigableSet<SegmentRecord> segments, Map<String, Long> before, long changedFromMs) {
+    Map<String, Long> watermarks = new HashMap<>();
+    for (Stage stage : stages) {
+      Long beforeMs = before.get(stage.level().name());
+      if (beforeMs == null) {
+        return watermarks(segments);
+      }
+      long fromMs = stage.level().bucket().floor(Math.min(beforeMs, changedFromMs));
+      SegmentRecord first =
+          SegmentRecord.newBuilder().setStartMs(fromMs).setEndMs(Long.MIN_VALUE).build();
+      watermarks.put(stage.level().name(), resume(stage, segments.tailSet(first), fromMs));
+    }
+    return watermarks;
+  }
+
+  private long resume(Stage stage, Collection<SegmentRecord> rest, long fromMs) {
+    for (int window = FIRST_WINDOW; ; window *= 4) {
+      List<Candidate> candidates = candidates(Iterables.limit(rest, window));
+      stages.subList(0, stage.rank()).forEach(lower -> walk(lower, candidates));
+      StageWalk walk = walk(stage, candidates);
+      if (walk.metUnmerged() || window >= rest.size()) {
+        return candidates.isEmpty() ? fromMs : walk.watermarkMs();
+      }
+    }
+  }
+
+  private StageWalk walk(Stage stage, List<Candidate> candidates) {
+    StageWalk walk = new StageWalk(stage, Set.of(), 0, now);
+    walk.walk(candidates);
+    return walk;
   }
 
   private List<Candidate> candidates(Iterable<SegmentRecord> segments) {

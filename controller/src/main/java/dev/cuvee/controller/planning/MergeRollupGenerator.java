@@ -28,7 +28,6 @@ import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -89,7 +88,9 @@ public final class MergeRollupGenerator implements TaskGenerator {
       subtasks.add(
           new PlannedSubtask(
               merge.inputs(),
-              payloads.computeIfAbsent(List.of(merge.bucket().level(), merge.recipe()), unused -> Json.write(merge.spec())),
+              payloads.computeIfAbsent(
+                  List.of(merge.bucket().level(), merge.recipe()),
+                  unused -> Json.write(merge.spec())),
               label.toConfigs(merge.spec())));
     }
     return subtasks;
@@ -131,7 +132,8 @@ public final class MergeRollupGenerator implements TaskGenerator {
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
-    LedgerCheck.verify(spec, ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
+    LedgerCheck.verify(
+        spec, ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
 
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
     String level = label.bucket().level();

@@ -41,7 +41,8 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
   /** After a config edit, a dedup can meet rows that are equal without being duplicates. */
   boolean mustLeave(String writtenBy) {
     return spec().type() == MergeType.DEDUP
-        && (rollsUp(writtenBy) || (writtenBy.startsWith("concat") && writtenBy.contains(" erase=")));
+        && (rollsUp(writtenBy)
+            || (writtenBy.startsWith("concat") && writtenBy.contains(" erase=")));
   }
 
   static boolean rollsUp(String recipe) {

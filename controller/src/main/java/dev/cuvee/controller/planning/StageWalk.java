@@ -8,7 +8,6 @@ import dev.cuvee.format.time.TimeGrain;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +22,7 @@ final class StageWalk {
   private final List<Skip> skipped = new ArrayList<>();
   private int freeSlots;
   private long reachMs = Long.MIN_VALUE;
+  private long lastRowMs = Long.MIN_VALUE;
   private @Nullable Bucket firstUnmerged;
 
   StageWalk(Stage stage, Set<String> claimedFiles, int openBuckets, Instant now) {
@@ -54,6 +54,7 @@ final class StageWalk {
   private List<Candidate> visibleAmong(List<Candidate> candidates) {
     List<Candidate> visible = new ArrayList<>();
     for (Candidate candidate : candidates) {
+      lastRowMs = Math.max(lastRowMs, candidate.endMs());
       if (candidate.isPast(stage)) {
         continue;
       }
@@ -71,12 +72,12 @@ final class StageWalk {
     return new Bucket(stage.level().name(), grain.floor(millis), grain.next(millis));
   }
 
-  Optional<Bucket> firstUnmerged() {
-    return Optional.ofNullable(firstUnmerged);
+  boolean metUnmerged() {
+    return firstUnmerged != null;
   }
 
-  /** The time before which all is merged at this stage, for a table whose last row is given. */
-  long watermarkMs(long lastRowMs) {
+  /** The time before which all is merged at this stage, after a walk over some candidates. */
+  long watermarkMs() {
     return Math.min(
         dueBeforeMs, firstUnmerged == null ? grain.next(lastRowMs) : firstUnmerged.startMs());
   }

@@ -57,7 +57,8 @@ class LargeTablePlanningTest {
   @Test
   void theWatermarkIsFoundFarIntoTheTable() {
     LongStream oneADay = LongStream.range(0, 5_000).map(day -> day * DAY);
-    LongStream backlog = LongStream.range(0, 50_000).map(each -> 5_000 * DAY + HOUR + each * 60_000);
+    LongStream backlog =
+        LongStream.range(0, 50_000).map(each -> 5_000 * DAY + HOUR + each * 60_000);
 
     assertThat(planner.watermarks(segmentsAt(LongStream.concat(oneADay, backlog))))
         .isEqualTo(Map.of("hour", 5_000 * DAY + HOUR, "day", 5_000 * DAY));

@@ -44,7 +44,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The real catalog and generator, over segments that are lists of rows and a model of the engine. */
+/**
+ * The real catalog and generator, over segments that are lists of rows and a model of the engine.
+ */
 final class ModelTable {
   static final long HOUR = 3_600_000;
   static final long DAY = 24 * HOUR;
@@ -182,7 +184,8 @@ final class ModelTable {
     List<SegmentRecord> accepted = generator.accept(subtask, outputs, report, now);
     return () -> {
       catalog.update(
-          tx -> tx.replace("t", new Replacement(Cause.REPLACE, planned.inputs(), accepted, "", "")));
+          tx ->
+              tx.replace("t", new Replacement(Cause.REPLACE, planned.inputs(), accepted, "", "")));
       open.remove(planned);
       rowsWritten += merged.size();
     };

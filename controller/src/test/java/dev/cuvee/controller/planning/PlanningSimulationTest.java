@@ -117,7 +117,8 @@ class PlanningSimulationTest {
 
   private static String randomLevels(Random random) {
     List<String> buckets =
-        List.of(pick(random, "6h", "1d", "36h"), pick(random, "7d", "P1W"), pick(random, "30d", "P1M"));
+        List.of(
+            pick(random, "6h", "1d", "36h"), pick(random, "7d", "P1W"), pick(random, "30d", "P1M"));
     List<String> buffers = List.of(pick(random, "0d", "2d"), "12d", "35d");
     StringBuilder keys = new StringBuilder();
     int first = random.nextInt(3);

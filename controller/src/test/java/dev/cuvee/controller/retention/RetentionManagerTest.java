@@ -158,7 +158,9 @@ class RetentionManagerTest {
   private SegmentRecord merge(String table, SegmentRecord input) throws IOException {
     SegmentRecord output = stored(table, "merged", now);
     catalog.update(
-        tx -> tx.replace(table, new Replacement(Cause.REPLACE, List.of(input), List.of(output), "", "")));
+        tx ->
+            tx.replace(
+                table, new Replacement(Cause.REPLACE, List.of(input), List.of(output), "", "")));
     return output;
   }
 

@@ -233,7 +233,8 @@ final class MergeRollupParser {
                 .formatted(blurring));
       }
       MergeType type = level.spec().type();
-      if (type == MergeType.ROLLUP || (type == MergeType.CONCAT && !level.spec().erased().isEmpty())) {
+      if (type == MergeType.ROLLUP
+          || (type == MergeType.CONCAT && !level.spec().erased().isEmpty())) {
         blurring = level.name();
       }
     }

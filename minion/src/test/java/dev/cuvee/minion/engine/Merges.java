@@ -31,6 +31,7 @@ record Merges(Path folder) {
             table.formatted(settings).replace('\'', '"'),
             SchemaJson.parse(schema.formatted(fields).replace('\'', '"')))
         .mergeRollup()
+        .orElseThrow()
         .levels()
         .get(0)
         .spec();

@@ -14,7 +14,7 @@ import dev.cuvee.minion.engine.rows.RowShape;
 import dev.cuvee.minion.engine.rows.RowSorter;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -61,7 +61,7 @@ final class SharedDictionary {
       throws IOException {
     ColumnSource source = input.source(column);
     StringDictionary dictionary = new StringDictionary();
-    Map<StoredRowGroup, int[]> remaps = new IdentityHashMap<>();
+    Map<StoredRowGroup, int[]> remaps = new HashMap<>();
     ColumnVector vector = new ColumnVector(column);
     long remapBytes = 0;
     for (StoredRowGroup group : input.groups()) {

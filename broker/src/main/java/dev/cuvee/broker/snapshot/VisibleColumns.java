@@ -5,7 +5,11 @@ import static dev.cuvee.broker.sql.SqlText.literal;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.DefaultValues;
@@ -21,8 +25,30 @@ final class VisibleColumns {
     TableConfig table = TableConfig.parse(tableConfigJson, SchemaJson.parse(schemaJson));
     return table.schema().fields().stream()
         .sorted(Comparator.comparing(FieldSpec::name))
-        .map(field -> column(field, table.segmentSchema().column(field.name())))
+        .map(
+            field ->
+                isRowCount(field, table)
+                    ? rowCount(field)
+                    : column(field, table.segmentSchema().column(field.name())))
         .toList();
+  }
+
+  private static boolean isRowCount(FieldSpec field, TableConfig table) {
+    return table.mergeRollup().stream()
+        .flatMap(config -> config.levels().stream())
+        .map(MergeLevel::spec)
+        .anyMatch(
+            spec ->
+                spec.type() == MergeType.ROLLUP
+                    && spec.rule(field.name()).aggregation() == Aggregation.COUNT);
+  }
+
+  /**
+   * A row that no rollup has met counts once, whatever it holds, so a sum is the same after one.
+   */
+  private static TableView.Column rowCount(FieldSpec field) {
+    Column rows = HelperColumn.ROWS.beside(field.name());
+    return new TableView.Column(field.name(), rows.name(), valueType(rows), "1");
   }
 
   private static TableView.Column column(FieldSpec field, Column stored) {

@@ -18,10 +18,15 @@ public record TableView(String name, List<Column> columns, List<SegmentFile> seg
   /**
    * A visible column.
    *
+   * @param stored its name in the files
    * @param type its DuckDB type, to which a file's narrower one is widened
    * @param whenMissing the SQL for its value in a file that lacks it
    */
-  public record Column(String name, String type, String whenMissing) {}
+  public record Column(String name, String stored, String type, String whenMissing) {
+    public Column(String name, String type, String whenMissing) {
+      this(name, name, type, whenMissing);
+    }
+  }
 
   /** A segment's name, and its file's name in the folder that DuckDB may read. */
   public record SegmentFile(String segment, String file) {}
@@ -55,7 +60,7 @@ public record TableView(String name, List<Column> columns, List<SegmentFile> seg
       schema.add(
           "%s: {name: 'c%s', type: %s, default_value: CAST(%s AS VARCHAR)}"
               .formatted(
-                  literal(column.name()), index, literal(column.type()), column.whenMissing()));
+                  literal(column.stored()), index, literal(column.type()), column.whenMissing()));
     }
     String files = list(segments.stream().map(s -> folder.resolve(s.file()).toString()).toList());
     return "read_parquet(%s, hive_partitioning = false, schema = MAP {%s})"

@@ -9,7 +9,7 @@ import dev.cuvee.broker.sql.Sandbox;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.broker.sql.TableView.SegmentFile;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.SchemaJson;
@@ -17,7 +17,6 @@ import dev.cuvee.format.text.DefaultValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,14 +48,7 @@ class VisibleColumnsTest {
   @Test
   void aMissingColumnReadsAsTheValueThatAMergeWouldStore() throws Exception {
     List<SegmentFile> segments = List.of(write("old", OLD_SCHEMA), write("new", NEW_SCHEMA));
-    TableView view = new TableView("t", VisibleColumns.of(NEW_SCHEMA, TABLE), segments);
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    QueryLimits limits = new QueryLimits(128 << 20, 0, 1 << 20);
-    try (Sandbox sandbox = new Sandbox(folder, folder.resolve("spill"), limits)) {
-      sandbox.run(sandbox.check("select * from t"), List.of(view), out);
-    }
-
-    JsonNode result = new ObjectMapper().readTree(out.toByteArray());
+    JsonNode result = selectAll(VisibleColumns.of(NEW_SCHEMA, TABLE), segments);
     String row =
         """
         ["NULL",[" x, 'y']"],"00ff5c",true,0.1,"1969-12-31 23:59:58.25","{}",\
@@ -68,12 +60,45 @@ class VisibleColumnsTest {
                 .split(" "));
   }
 
+  @Test
+  void aCountedMetricShowsTheRowsBehindEachRow() throws Exception {
+    String schema =
+        """
+        {"schemaName": "t", "metricFieldSpecs": [{"name": "m", "dataType": "INT", "defaultNullValue": 9}],
+         "dateTimeFieldSpecs": [{"name": "t", "dataType": "TIMESTAMP", "granularity": "1:DAYS"}]}""";
+    String table =
+        """
+        {"tableName": "t", "tableType": "OFFLINE", "segmentsConfig": {"timeColumnName": "t"},
+         "task": {"taskTypeConfigsMap": {"MergeRollupTask": {
+           "1day.mergeType": "rollup", "1day.bucketTimePeriod": "1d", "m.aggregationType": "count"}}}}""";
+    ColumnVector rows = new ColumnVector(HelperColumn.ROWS.beside("m"));
+    rows.addLong(5);
+    List<SegmentFile> segments = List.of(write("loaded", schema), write("rolled", List.of(rows)));
+
+    assertThat(selectAll(VisibleColumns.of(schema, table), segments).get("rows"))
+        .hasToString("[[1,null],[5,null]]");
+  }
+
+  private JsonNode selectAll(List<TableView.Column> columns, List<SegmentFile> segments)
+      throws Exception {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    QueryLimits limits = new QueryLimits(128 << 20, 0, 1 << 20);
+    try (Sandbox sandbox = new Sandbox(folder, folder.resolve("spill"), limits)) {
+      sandbox.run(sandbox.check("from t"), List.of(new TableView("t", columns, segments)), out);
+    }
+    return new ObjectMapper().readTree(out.toByteArray());
+  }
+
   /** Writes a segment with one row, of each field's default. */
   private SegmentFile write(String name, String schemaJson) throws IOException {
-    Schema schema = SchemaJson.parse(schemaJson);
-    SegmentSchema stored = SegmentSchema.of(schema, null, List.of());
-    List<ColumnVector> row = new ArrayList<>();
-    schema.fields().forEach(field -> row.add(DefaultValues.of(field)));
+    return write(
+        name, SchemaJson.parse(schemaJson).fields().stream().map(DefaultValues::of).toList());
+  }
+
+  private SegmentFile write(String name, List<ColumnVector> row) throws IOException {
+    SegmentSchema stored =
+        new SegmentSchema(
+            row.stream().map(ColumnVector::column).toList(), List.of(), null, List.of());
     try (SegmentWriter writer = new SegmentWriter(folder.resolve(name), stored)) {
       writer.write(row);
       writer.finish();

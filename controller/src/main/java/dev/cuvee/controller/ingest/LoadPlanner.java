@@ -160,12 +160,19 @@ final class LoadPlanner {
     if (live.isPresent() && (!sameContent || readsDifferently(arrival, live.get()))) {
       return new Load(arrival, Action.REPLACED, freeName(arrival, earlier), earlier, "");
     }
-    String note =
-        live.isEmpty() && !hasSameExtent(arrival.segment(), earlier)
-            ? "the file now gives other rows, but those loaded before (%s) are merged, and stay"
-                .formatted(range(earlier))
-            : "";
+    String note = live.isEmpty() ? noteOnMerged(arrival, earlier) : "";
     return new Load(arrival, Action.UNCHANGED, earlier.getSegmentName(), earlier, note);
+  }
+
+  private String noteOnMerged(Arrival arrival, SourceRecord earlier) {
+    String remedy = "; to load it anew, first delete the merged segments of " + range(earlier);
+    if (sources.isPartlyGone(earlier)) {
+      return "some of the file's rows were deleted or have expired, and the rest are merged"
+          + remedy;
+    }
+    return hasSameExtent(arrival.segment(), earlier)
+        ? ""
+        : "the file now gives other rows, but those loaded before are merged" + remedy;
   }
 
   /** The same file gives other rows after a change to the schema or to the reader's settings. */

@@ -19,10 +19,11 @@ final class SourceIndex {
   private final ListMultimap<String, SourceRecord> byUri = ArrayListMultimap.create();
   private final ListMultimap<String, SourceRecord> byContent = ArrayListMultimap.create();
   private final Map<String, SourceRecord> bySegmentName = new HashMap<>();
+  private final RangeSet<Long> mergedTimes = TreeRangeSet.create();
   private final List<SourceRecord> gone = new ArrayList<>();
 
   SourceIndex(TableSnapshot table) {
-    RangeSet<Long> mergedTimes = TreeRangeSet.create();
+
     for (SegmentRecord segment : table.liveSegments()) {
       if (segment.getSourceId().isEmpty()) {
         mergedTimes.add(timesBeforeRounding(segment));
@@ -61,6 +62,12 @@ final class SourceIndex {
 
   Optional<SourceRecord> ofSegmentNamed(String name) {
     return Optional.ofNullable(bySegmentName.get(name));
+  }
+
+  /** Whether a merged file's first or last row lay in a segment since deleted or expired. */
+  boolean isPartlyGone(SourceRecord merged) {
+    return merged.hasStartMs()
+        && !(mergedTimes.contains(merged.getStartMs()) && mergedTimes.contains(merged.getEndMs()));
   }
 
   /** Files that were merged into segments since deleted or expired. They may be loaded again. */

@@ -113,7 +113,11 @@ final class Uploads implements Closeable {
 
   private InputFile receive(InputStream content, String name) throws IOException {
     Path path = newPath();
-    bytes += Files.copy(ByteStreams.limit(content, MAX_BYTES - bytes + 1), path);
+    try {
+      bytes += Files.copy(ByteStreams.limit(content, MAX_BYTES - bytes + 1), path);
+    } catch (EOFException e) {
+      throw new InvalidInputException("The request is cut short", e);
+    }
     if (bytes > MAX_BYTES) {
       throw tooLarge();
     }

@@ -2,6 +2,7 @@ package dev.cuvee.controller.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.ingest.IngestFixture.Upload;
 import dev.cuvee.proto.SegmentRecord;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,6 +121,19 @@ class PushTest {
     api.deleteAll();
     assertThat(api.push(second, corrected).outcomes()).containsExactly("added", "added");
     assertThat(api.table().sources()).hasSize(2);
+  }
+
+  @Test
+  void aFileWhoseMergedRowsArePartlyGoneIsNotLoadedAgainButSaysSo() throws Exception {
+    api.push(first);
+    SegmentRecord merged = api.mergeAndCleanUp(0);
+    SegmentRecord lastDay =
+        merged.toBuilder().setFile("rest").setStartMs(merged.getEndMs()).build();
+    api.catalog.update(
+        tx -> tx.replace("t", Replacement.publish(List.of(merged), List.of(lastDay))));
+    assertThat(api.push(first).body().at("/segments/0/notes/0").asText())
+        .contains("some of the file's rows were deleted", "2022-01-08T00:00:00Z/");
+    assertThat(api.live()).extracting(SegmentRecord::getFile).containsExactly("rest");
   }
 
   @Test

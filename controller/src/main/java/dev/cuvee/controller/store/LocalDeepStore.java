@@ -40,12 +40,23 @@ public final class LocalDeepStore implements DeepStore {
     createDurably(folder);
     List<StoredFile> stored = new ArrayList<>();
     ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
-    for (NewFile file : files) {
-      String name = FileNames.unique(file.segmentName());
-      // Move first: across file systems a move is a copy, and it is the copy that must be synced.
-      stored.add(checksumAndSync(Files.move(file.path(), folder.resolve(name)), name, buffer));
+    List<Path> targets = new ArrayList<>();
+    try {
+      for (NewFile file : files) {
+        String name = FileNames.unique(file.segmentName());
+        Path target = folder.resolve(name);
+        targets.add(target);
+        // Move first: across file systems a move is a copy, and it is the copy that must be synced.
+        stored.add(checksumAndSync(Files.move(file.path(), target), name, buffer));
+      }
+      syncFolder(folder);
+    } catch (IOException e) {
+      // The caller never learns these names, so it could not remove the files.
+      for (Path target : targets) {
+        Files.deleteIfExists(target);
+      }
+      throw e;
     }
-    syncFolder(folder);
     return stored;
   }
 

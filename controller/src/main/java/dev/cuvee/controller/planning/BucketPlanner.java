@@ -38,7 +38,7 @@ final class BucketPlanner {
     }
     List<Candidate> partlyYoung = members.stream().filter(this::wouldChangeYoungRows).toList();
     if (!partlyYoung.isEmpty()) {
-      return merges(bucket, MIXED, batches.ofAll(partlyYoung), stage.cutSpec(), stage.cutRecipe());
+      return cuts(bucket, partlyYoung);
     }
     List<Merge> merges = new ArrayList<>();
     groups(members)
@@ -48,9 +48,37 @@ final class BucketPlanner {
                   stage.isKeyed()
                       ? batches.forKeys(group, mustRewrite)
                       : batches.forConcat(group, mustRewrite);
-              merges.addAll(merges(bucket, partition, inputs, stage.spec(), stage.recipe()));
+              for (int index = 0; index < inputs.size(); index++) {
+                List<SegmentRecord> segments = segments(inputs.get(index));
+                merges.add(
+                    new Merge(bucket, partition, index, segments, stage.spec(), stage.recipe()));
+              }
             });
     return merges;
+  }
+
+  /**
+   * A lower concat would join the pieces again, so they are marked as past it. A lower rollup or
+   * dedup must still find them for late data, and leaves them alone while they stay in their run.
+   */
+  private List<Merge> cuts(Bucket bucket, List<Candidate> segments) {
+    Map<String, List<Candidate>> byKeptRun =
+        segments.stream()
+            .collect(groupingBy(BucketPlanner::runToKeep, LinkedHashMap::new, toList()));
+    MergeSpec spec = stage.cutSpec();
+    List<Merge> cuts = new ArrayList<>();
+    byKeptRun.forEach(
+        (run, group) -> {
+          String recipe = run.isEmpty() ? stage.cutRecipe() : Stage.KEEP_MARK;
+          for (List<Candidate> batch : batches.ofAll(group)) {
+            cuts.add(new Merge(bucket, MIXED, cuts.size(), segments(batch), spec, recipe));
+          }
+        });
+    return cuts;
+  }
+
+  private static String runToKeep(Candidate member) {
+    return Stage.joinsKeys(member.segment().getMerge().getRecipe()) ? member.run() : "";
   }
 
   /** Whether a bucket that needs no merge may yet hold one key twice. */
@@ -97,17 +125,7 @@ final class BucketPlanner {
         : MIXED;
   }
 
-  private static List<Merge> merges(
-      Bucket bucket,
-      List<Integer> partition,
-      List<List<Candidate>> batches,
-      MergeSpec spec,
-      String recipe) {
-    List<Merge> merges = new ArrayList<>();
-    for (List<Candidate> batch : batches) {
-      List<SegmentRecord> inputs = batch.stream().map(Candidate::segment).toList();
-      merges.add(new Merge(bucket, partition, merges.size(), inputs, spec, recipe));
-    }
-    return merges;
+  private static List<SegmentRecord> segments(List<Candidate> batch) {
+    return batch.stream().map(Candidate::segment).toList();
   }
 }

@@ -140,15 +140,12 @@ public final class MergeRollupGenerator implements TaskGenerator {
     ExpiryBasis expiry =
         new ExpiryBasis(inputs, spec.rounding(), levelsThrough(level, subtask.table()));
     TimeGrain buckets = requireNonNull(spec.bucket());
-    // File names are never reused, so the first one identifies the run.
-    String run = Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString();
+    MergeMark made =
+        label.recipe().equals(Stage.KEEP_MARK) ? inputs.get(0).getMerge() : newMark(label, outputs);
     List<SegmentRecord> marked = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       MergeMark.Builder mark =
-          MergeMark.newBuilder()
-              .setLevel(level)
-              .setRecipe(label.recipe())
-              .setRun(run)
+          made.toBuilder()
               .setBucketStartMs(buckets.floor(output.getStartMs()))
               .setBucketEndMs(buckets.next(output.getStartMs()));
       if (output.getEndMs() >= mark.getBucketEndMs()) {
@@ -158,11 +155,20 @@ public final class MergeRollupGenerator implements TaskGenerator {
           output.toBuilder()
               .setMerge(mark)
               .setExpiryBasisMs(expiry.of(output.getEndMs()))
-              .putCustom(TASK_TYPE + ".mergeLevel", level)
+              .putCustom(TASK_TYPE + ".mergeLevel", made.getLevel())
               .putCustom(TASK_TYPE + ".time", Long.toString(now.toEpochMilli()))
               .build());
     }
     return marked;
+  }
+
+  /** File names are never reused, so the first one identifies the run. */
+  private static MergeMark newMark(MergeLabel label, List<SegmentRecord> outputs) {
+    return MergeMark.newBuilder()
+        .setLevel(label.bucket().level())
+        .setRecipe(label.recipe())
+        .setRun(Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString())
+        .build();
   }
 
   private static List<MergeLevel> levelsThrough(String level, TableSnapshot table) {

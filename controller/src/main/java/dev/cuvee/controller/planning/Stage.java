@@ -16,6 +16,9 @@ import java.util.Locale;
  * @param cutRecipe marks a piece that has passed the lower stages and still awaits this one
  */
 record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
+  /** Stands for the recipe of a cut whose pieces keep the mark of their inputs. */
+  static final String KEEP_MARK = "cut";
+
   static List<Stage> of(List<MergeLevel> levels) {
     List<Stage> stages = new ArrayList<>();
     for (MergeLevel level : levels) {
@@ -43,6 +46,10 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
     return spec().type() == MergeType.DEDUP
         && (rollsUp(writtenBy)
             || (writtenBy.startsWith("concat") && writtenBy.contains(" erase=")));
+  }
+
+  static boolean joinsKeys(String recipe) {
+    return rollsUp(recipe) || recipe.startsWith("dedup");
   }
 
   static boolean rollsUp(String recipe) {

@@ -103,6 +103,20 @@ class LevelPlanningTest {
   }
 
   @Test
+  void lateDataMeetsTheYoungPieceOfAWeekThatAMonthCut() {
+    ModelTable table =
+        new ModelTable(MONTHLY + "weekly.mergeType=rollup weekly.bucketTimePeriod=7d");
+    table.setNow(70 * DAY);
+    for (String name : List.of("first", "late")) {
+      table.add(name, 28 * DAY, 34 * DAY, 7);
+      table.drain();
+    }
+
+    assertThat(table.days()).containsExactly("28-29", "30-34");
+    assertThat(table.rows()).hasSize(7).allMatch(row -> row.n() == 2);
+  }
+
+  @Test
   void equalKeysMeetAlthoughTheRowLimitSplitsTheBucket() {
     ModelTable table =
         new ModelTable(

@@ -65,10 +65,8 @@ class PlanningSimulationTest {
     assertThat(table.segments())
         .filteredOn(s -> s.getStartMs() < top.bucket().floor(endMs - top.buffer().toMillis()))
         .allMatch(s -> s.getEndMs() < Math.min(watermarkMs, top.bucket().next(s.getStartMs())));
-    if (top.spec().type() == MergeType.ROLLUP) {
-      List<Row> old = table.rows().stream().filter(row -> row.timeMs() < watermarkMs).toList();
-      assertThat(totals(old)).hasSameSizeAs(old);
-    }
+    List<Row> folded = table.rows().stream().filter(row -> isFolded(row, levels, endMs)).toList();
+    assertThat(totals(folded)).hasSameSizeAs(folded);
   }
 
   @Test
@@ -89,7 +87,7 @@ class PlanningSimulationTest {
     long timeMs = ingested.timeMs();
     int key = ingested.key();
     for (MergeLevel level : levels) {
-      if (level.bucket().next(timeMs) > nowMs - level.buffer().toMillis()) {
+      if (!isDue(timeMs, level, nowMs)) {
         break;
       }
       MergeSpec spec = level.spec();
@@ -97,6 +95,23 @@ class PlanningSimulationTest {
       key = spec.erased().isEmpty() ? key : ModelTable.ERASED;
     }
     return Row.at(timeMs, key);
+  }
+
+  /** Whether a rollup is the last level that the row has passed, and no concat can hold it yet. */
+  private static boolean isFolded(Row row, List<MergeLevel> levels, long nowMs) {
+    boolean folded = false;
+    for (MergeLevel level : levels) {
+      MergeSpec spec = level.spec();
+      if (!isDue(row.timeMs(), level, nowMs)) {
+        return folded && (spec.type() == MergeType.ROLLUP || !spec.erased().isEmpty());
+      }
+      folded = spec.type() == MergeType.ROLLUP;
+    }
+    return folded;
+  }
+
+  private static boolean isDue(long timeMs, MergeLevel level, long nowMs) {
+    return level.bucket().next(timeMs) <= nowMs - level.buffer().toMillis();
   }
 
   private static Map<Row, Long> totals(List<Row> rows) {

@@ -50,7 +50,7 @@ final class RandomMergeTest {
         large ? List.of(1, 8_192, 65_535, 65_536, 65_537) : List.of(0, 1, 2, 9, 200, 513, 3_000);
     List<Integer> inputRows =
         Stream.generate(() -> table.pick(sizes)).limit(table.pick(List.of(1, 2, 5))).toList();
-    MergeSpec spec = randomSpec(table, MergeType.values()[seed % 3], large);
+    MergeSpec spec = randomSpec(table, List.of(MergeType.values()).get(seed % 3), large);
     long memory = table.pick(List.of(large ? 4L << 20 : 40L << 10, 1L << 28));
 
     check(table, spec, inputRows, memory, seed % 2 == 0);

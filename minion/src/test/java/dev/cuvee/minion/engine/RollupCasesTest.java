@@ -134,7 +134,7 @@ final class RollupCasesTest {
     List<Path> raw = new ArrayList<>();
     for (int batch = 0; batch < 3; batch++) {
       List<List<Object>> rows = new ArrayList<>();
-      for (long minute = batch; minute < 3 * 24 * 60; minute += 3 * (1 + random.nextInt(9))) {
+      for (long minute = batch; minute < 3 * 24 * 60; minute += 3L * (1 + random.nextInt(9))) {
         int key = random.nextInt(6);
         Double value = key == 0 || random.nextInt(3) == 0 ? null : random.nextInt(400) / 4.0 - 20;
         rows.add(row("key " + key, value, minute * 60_000));

@@ -1,0 +1,123 @@
+package dev.cuvee.benchmarks;
+
+import com.google.errorprone.annotations.FormatMethod;
+import com.sun.management.OperatingSystemMXBean;
+import dev.cuvee.benchmarks.run.Result;
+import dev.cuvee.benchmarks.run.Startup;
+import dev.cuvee.benchmarks.workload.Engine;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the figures, and prints them as Markdown. */
+final class Report {
+  private final MarkdownTable times =
+      new MarkdownTable(
+          2,
+          "Workload",
+          "Engine",
+          "Warm s",
+          "Warm CPU s",
+          "Rounds",
+          "Cold s",
+          "Cold CPU s",
+          "Peak RSS MiB",
+          "Output MB");
+  private final MarkdownTable ratios =
+      new MarkdownTable(
+          2,
+          "Workload",
+          "Engine",
+          "Speed, DuckDB = 1",
+          "By CPU",
+          "Cold",
+          "Size, DuckDB = 1",
+          "Speed, Pinot = 1");
+  private final MarkdownTable startup =
+      new MarkdownTable(1, "Command", "Ready s", "CPU s", "Idle RSS MiB");
+  private final List<String> failures = new ArrayList<>();
+
+  void add(String workload, Map<Engine, Result> results) {
+    Result duck = results.get(Engine.DUCKDB);
+    Result pinot = results.get(Engine.PINOT);
+    results.forEach(
+        (engine, result) -> {
+          times.add(
+              workload,
+              engine.title(),
+              format("%.3f", result.warm().wall()),
+              format("%.2f", result.warm().cpu()),
+              String.valueOf(result.rounds()),
+              format("%.3f", result.cold().wall()),
+              format("%.2f", result.cold().cpu()),
+              mebibytes(result.peakBytes()),
+              format("%.2f", result.outputBytes() / 1e6));
+          if (!engine.isPeer() && (duck != null || pinot != null)) {
+            ratios.add(
+                workload,
+                engine.title(),
+                ratio(duck, result, of -> of.warm().wall()),
+                ratio(duck, result, of -> of.warm().cpu()),
+                ratio(duck, result, of -> of.cold().wall()),
+                ratio(result, duck, Result::outputBytes),
+                ratio(pinot, result, of -> of.warm().wall()));
+          }
+        });
+  }
+
+  void add(Startup start) {
+    startup.add(
+        "`cuvee start`",
+        format("%.2f", start.seconds()),
+        format("%.2f", start.cpuSeconds()),
+        mebibytes(start.idleBytes()));
+  }
+
+  void addFailure(String what, Exception cause) {
+    failures.add("FAILED: " + what + ": " + cause);
+    System.err.println(failures.get(failures.size() - 1));
+  }
+
+  boolean hasFailures() {
+    return !failures.isEmpty();
+  }
+
+  void print(String settings, PrintStream out) {
+    var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    out.printf(
+        Locale.ROOT,
+        "%d %s cores, %.0f GiB, %s, Java %s; %s.%n",
+        system.getAvailableProcessors(),
+        system.getArch(),
+        system.getTotalMemorySize() / (double) (1 << 30),
+        system.getName(),
+        System.getProperty("java.version"),
+        settings);
+    List.of(ratios, times, startup).forEach(table -> table.print(out));
+    failures.forEach(failure -> out.printf("%n%s%n", failure));
+  }
+
+  /** Empty if either is missing, or too short for the CPU clock to see. */
+  private static String ratio(
+      @Nullable Result above, @Nullable Result below, ToDoubleFunction<Result> figure) {
+    if (above == null || below == null) {
+      return "";
+    }
+    double ratio = figure.applyAsDouble(above) / figure.applyAsDouble(below);
+    return ratio > 0 && Double.isFinite(ratio) ? format("%.2f", ratio) : "";
+  }
+
+  private static String mebibytes(@Nullable Long bytes) {
+    return bytes == null ? "" : String.valueOf(bytes >> 20);
+  }
+
+  @FormatMethod
+  private static String format(String format, Object... values) {
+    return String.format(Locale.ROOT, format, values);
+  }
+}

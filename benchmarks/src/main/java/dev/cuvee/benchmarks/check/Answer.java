@@ -1,0 +1,107 @@
+package dev.cuvee.benchmarks.check;
+
+import static dev.cuvee.benchmarks.check.WrongResultException.expect;
+import static java.util.stream.Collectors.joining;
+
+import dev.cuvee.benchmarks.engine.Duck;
+import dev.cuvee.benchmarks.workload.Workload;
+import dev.cuvee.benchmarks.workload.Workload.Kind;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rows that DuckDB gets for a workload. Use it only while no engine is being timed. */
+public final class Answer {
+  private final Workload workload;
+  private final TableConfig table;
+  private final MergeSpec spec;
+  private final List<Path> inputs;
+  private final Path scratch;
+  private final Map<String, List<String>> totalsBySql = new HashMap<>();
+
+  public Answer(Workload workload, List<Path> inputs, Path scratch) {
+    this.workload = workload;
+    this.table = workload.config("answer");
+    this.spec = table.mergeRollup().orElseThrow().levels().get(0).spec();
+    this.inputs = inputs;
+    this.scratch = scratch;
+  }
+
+  /** Aggregates over the answer's rows, such as {@code count(*), sum(clicks)}. */
+  public List<String> totals(String aggregates) throws SQLException, IOException {
+    List<String> totals = totalsBySql.get(aggregates);
+    if (totals == null) {
+      try (Duck duck = open()) {
+        totals = duck.row("SELECT " + aggregates + " FROM answer");
+      }
+      totalsBySql.put(aggregates, totals);
+    }
+    return totals;
+  }
+
+  /** Checks that these Parquet files hold the answer's rows, in the order that the table asks. */
+  public void check(List<Path> outputs) throws SQLException, IOException, WrongResultException {
+    int files = workload.kind() == Kind.INGEST ? workload.data().files() : workload.data().days();
+    expect("output files", files, outputs.size());
+    try (Duck duck = open()) {
+      duck.execute("CREATE VIEW output AS FROM " + Duck.readParquet(outputs));
+      if (workload.kind() == Kind.SKETCH_MERGE) {
+        SketchCheck.run(duck);
+      } else {
+        String digest = digest(duck);
+        expect("rows and hash", totals(digest), duck.row("SELECT " + digest + " FROM output"));
+      }
+      checkErased(duck);
+      checkOrder(duck);
+    }
+  }
+
+  private Duck open() throws SQLException, IOException {
+    Duck duck = Duck.open(scratch);
+    String source =
+        workload.kind() == Kind.INGEST ? Duck.readCsv(inputs, table) : Duck.readParquet(inputs);
+    duck.execute("CREATE VIEW input AS FROM " + source);
+    duck.execute("CREATE VIEW answer AS " + workload.sql());
+    return duck;
+  }
+
+  /** Sums a hash of each whole row, so a value in the wrong row shows and row order does not. */
+  private String digest(Duck duck) throws SQLException {
+    // The last bits of a sum of doubles depend on its order. All are sums of whole hundredths.
+    boolean sums = spec.type() == MergeType.ROLLUP;
+    List<String> columns =
+        duck.query(
+            "DESCRIBE answer",
+            column ->
+                sums && column.getString("column_type").equals("DOUBLE")
+                    ? "round(" + column.getString("column_name") + ", 3)"
+                    : column.getString("column_name"));
+    return "count(*), sum(hash(hash(" + String.join(", ", columns) + ")))";
+  }
+
+  /** A peer leaves erased columns out, and a segment holds nulls in them. */
+  private void checkErased(Duck duck) throws SQLException, WrongResultException {
+    List<String> stored = duck.query("DESCRIBE output", column -> column.getString("column_name"));
+    for (String column : spec.erased()) {
+      if (stored.contains(column)) {
+        String sql = "SELECT count(" + column + ") FROM output";
+        expect("values left in " + column, List.of("0"), duck.row(sql));
+      }
+    }
+  }
+
+  private void checkOrder(Duck duck) throws SQLException, WrongResultException {
+    if (!spec.sortedBy().isEmpty()) {
+      String key = spec.sortedBy().stream().collect(joining(", ", "row(", ")"));
+      String steps = "SELECT " + key + " < lag(" + key + ") OVER () AS falls FROM output";
+      String sql = "SELECT count(*) FROM (" + steps + ") WHERE falls";
+      expect("rows out of order", List.of("0"), duck.row(sql));
+    }
+  }
+}

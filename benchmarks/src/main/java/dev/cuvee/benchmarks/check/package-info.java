@@ -1,0 +1,2 @@
+/** Compares outputs with the answers of DuckDB. */
+package dev.cuvee.benchmarks.check;

@@ -1,0 +1,109 @@
+package dev.cuvee.benchmarks.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import com.google.common.io.MoreFiles;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.duckdb.DuckDBConnection;
+
+/** A connection to an in-memory DuckDB, the peer and the judge. */
+public final class Duck implements AutoCloseable {
+  /** Reads the current row of a result. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final DuckDBConnection connection;
+
+  private Duck(DuckDBConnection connection) {
+    this.connection = connection;
+  }
+
+  public static Duck open(Path scratch) throws SQLException {
+    Duck duck = new Duck((DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:"));
+    duck.execute("SET autoinstall_known_extensions = false");
+    duck.execute("SET threads = " + Runtime.getRuntime().availableProcessors());
+    duck.execute("SET temp_directory = " + literal(scratch));
+    return duck;
+  }
+
+  /** Another connection to the same database, for another thread. */
+  Duck duplicate() throws SQLException {
+    return new Duck((DuckDBConnection) connection.duplicate());
+  }
+
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  public <T> List<T> query(String sql, RowReader<T> reader) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
+      List<T> values = new ArrayList<>();
+      while (rows.next()) {
+        values.add(reader.read(rows));
+      }
+      return values;
+    }
+  }
+
+  /** The values of a query that has one row, as text. */
+  public List<String> row(String sql) throws SQLException {
+    return query(sql, Duck::texts).get(0);
+  }
+
+  private static List<String> texts(ResultSet row) throws SQLException {
+    List<String> values = new ArrayList<>();
+    for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+      values.add(String.valueOf(row.getObject(column)));
+    }
+    return values;
+  }
+
+  public static String readParquet(List<Path> files) {
+    return "read_parquet(" + literals(files) + ")";
+  }
+
+  /** DuckDB is told the types that a segment stores, so it need not sample the files. */
+  public static String readCsv(List<Path> files, TableConfig table) throws IOException {
+    String header = MoreFiles.asCharSource(files.get(0), StandardCharsets.UTF_8).readFirstLine();
+    String columns =
+        Splitter.on(',')
+            .splitToStream(Objects.requireNonNull(header))
+            .map(name -> name + ": '" + sqlType(table.segmentSchema().column(name).type()) + "'")
+            .collect(joining(", "));
+    return "read_csv(%s, auto_detect = false, header = true, columns = {%s})"
+        .formatted(literals(files), columns);
+  }
+
+  private static String sqlType(DataType type) {
+    return type == DataType.LONG ? "BIGINT" : type.name();
+  }
+
+  private static String literals(List<Path> files) {
+    return files.stream().map(Duck::literal).collect(joining(", ", "[", "]"));
+  }
+
+  static String literal(Path path) {
+    return "'" + path.toString().replace("'", "''") + "'";
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

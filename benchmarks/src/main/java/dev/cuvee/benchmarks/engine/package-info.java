@@ -1,0 +1,2 @@
+/** The main classes of the JVMs that are timed. */
+package dev.cuvee.benchmarks.engine;

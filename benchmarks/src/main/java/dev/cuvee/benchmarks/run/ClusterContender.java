@@ -1,0 +1,127 @@
+package dev.cuvee.benchmarks.run;
+
+import static dev.cuvee.benchmarks.check.WrongResultException.expect;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.google.common.collect.Lists;
+import dev.cuvee.benchmarks.check.Answer;
+import dev.cuvee.benchmarks.workload.Workload;
+import dev.cuvee.benchmarks.workload.Workloads;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** A {@code cuvee start} process. Each round merges a table that has just been loaded. */
+final class ClusterContender implements Contender {
+  static final String READY = "Cluster is ready at ";
+  private static final int FILES_PER_UPLOAD = 20;
+  private static final Duration TASK_LIMIT = Duration.ofMinutes(15);
+
+  private final Workload workload;
+  private final List<Path> segments;
+  private final Child child;
+  private final ControllerClient rest;
+  private int round;
+
+  ClusterContender(Workload workload, List<Path> segments, Path scratch, Jvms jvms)
+      throws IOException {
+    this.workload = workload;
+    this.segments = segments;
+    this.child = new Child(jvms.cluster(scratch.resolve("cluster")));
+    this.rest = new ControllerClient(child.await(READY));
+  }
+
+  @Override
+  public Child process() {
+    return child;
+  }
+
+  @Override
+  public void prepare() throws IOException {
+    if (round > 0) {
+      rest.delete("/tables/" + table());
+    }
+    round++;
+    TableConfig config = workload.config(table());
+    postJson("/schemas", SchemaJson.write(config.schema()));
+    postJson("/tables", config.json());
+    for (List<Path> files : Lists.partition(segments, FILES_PER_UPLOAD)) {
+      String boundary = UUID.randomUUID().toString();
+      rest.send(
+          "POST",
+          "/v2/segments?tableName=" + table(),
+          "multipart/form-data; boundary=" + boundary,
+          body -> writeForm(files, boundary, body));
+    }
+  }
+
+  @Override
+  public void run() throws IOException {
+    long start = System.nanoTime();
+    JsonNode scheduled = rest.post("/tasks/schedule?taskType=MergeRollupTask&tableName=" + table());
+    String task =
+        "/tasks/task/" + ControllerClient.encode(scheduled.path("MergeRollupTask").asText());
+    for (String state = "";
+        !state.equals("COMPLETED");
+        state = rest.get(task + "/state").asText()) {
+      long elapsed = System.nanoTime() - start;
+      if (!state.matches("|NOT_STARTED|IN_PROGRESS") || elapsed > TASK_LIMIT.toNanos()) {
+        throw new IOException("the task is " + state + ": " + rest.get(task + "/debug"));
+      }
+      // Asking more often would take the cores from the merge.
+      LockSupport.parkNanos(Math.max(TimeUnit.MILLISECONDS.toNanos(2), elapsed / 50));
+    }
+  }
+
+  @Override
+  public List<Path> outputs() throws IOException {
+    return rest.get("/tables/" + table() + "/snapshot")
+        .path("segments")
+        .valueStream()
+        .map(segment -> Path.of(URI.create(segment.path("uri").asText())))
+        .toList();
+  }
+
+  @Override
+  public void check(Answer answer) throws Exception {
+    String sql = "SELECT " + Workloads.TOTALS + " FROM " + table();
+    JsonNode reply = rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));
+    expect("SQL errors", 0, reply.path("exceptions").size());
+    List<String> totals =
+        reply.at("/resultTable/rows/0").valueStream().map(n -> String.valueOf(n.asLong())).toList();
+    expect("totals by SQL", answer.totals(Workloads.TOTALS), totals);
+    answer.check(outputs());
+  }
+
+  private String table() {
+    return "round" + round;
+  }
+
+  private void postJson(String path, String json) throws IOException {
+    rest.send("POST", path, "application/json", body -> body.write(json.getBytes(UTF_8)));
+  }
+
+  private static void writeForm(List<Path> files, String boundary, OutputStream body)
+      throws IOException {
+    for (Path file : files) {
+      String head =
+          "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"%s\"\r\n\r\n";
+      body.write(head.formatted(boundary, file.getFileName()).getBytes(UTF_8));
+      Files.copy(file, body);
+      body.write("\r\n".getBytes(UTF_8));
+    }
+    body.write(("--" + boundary + "--\r\n").getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.cuvee.benchmarks.run;
+
+import dev.cuvee.benchmarks.check.Answer;
+import dev.cuvee.benchmarks.data.DataCache;
+import dev.cuvee.benchmarks.data.DataSet;
+import dev.cuvee.benchmarks.data.Folders;
+import dev.cuvee.benchmarks.run.Result.Time;
+import dev.cuvee.benchmarks.workload.Engine;
+import dev.cuvee.benchmarks.workload.Workload;
+import dev.cuvee.benchmarks.workload.Workloads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Times an engine on a workload, then checks what it wrote. */
+public final class Trials {
+  /** A slow engine stops after the round that takes its warm rounds past this. */
+  private static final double ENOUGH_SECONDS = 20;
+
+  private static final int MAX_WARM_UP_ROUNDS = 50;
+
+  private final DataCache cache;
+  private final Path scratch;
+  private final Jvms jvms;
+  private final double warmUpSeconds;
+  private final int rounds;
+
+  public Trials(DataCache cache, Path scratch, Jvms jvms, double warmUpSeconds, int rounds) {
+    this.cache = cache;
+    this.scratch = scratch;
+    this.jvms = jvms;
+    this.warmUpSeconds = warmUpSeconds;
+    this.rounds = rounds;
+  }
+
+  public Answer answer(Workload workload) throws Exception {
+    return new Answer(workload, inputs(workload, Engine.DUCKDB), scratch.resolve("answer"));
+  }
+
+  public Result run(Workload workload, Engine engine, Answer answer) throws Exception {
+    try (Contender contender = start(workload, engine)) {
+      Time cold = time(contender);
+      double spent = cold.wall();
+      for (int i = 0; i < MAX_WARM_UP_ROUNDS && spent < warmUpSeconds; i++) {
+        spent += time(contender).wall();
+      }
+      List<Time> warm = new ArrayList<>();
+      while (warm.size() < rounds && warm.stream().mapToDouble(Time::wall).sum() < ENOUGH_SECONDS) {
+        warm.add(time(contender));
+      }
+      Long peakBytes = contender.process().peakResidentBytes();
+      contender.check(answer);
+      Time median =
+          new Time(
+              Result.median(warm.stream().map(Time::wall).toList()),
+              Result.median(warm.stream().map(Time::cpu).toList()));
+      return new Result(cold, median, warm.size(), peakBytes, Folders.bytes(contender.outputs()));
+    }
+  }
+
+  private Contender start(Workload workload, Engine engine) throws Exception {
+    List<Path> inputs = inputs(workload, engine);
+    Folders.recreate(scratch);
+    return engine == Engine.CLUSTER
+        ? new ClusterContender(workload, inputs, scratch, jvms)
+        : new LocalContender(engine, workload, inputs, scratch.resolve("output"), scratch, jvms);
+  }
+
+  private static Time time(Contender contender) throws Exception {
+    contender.prepare();
+    Duration cpuBefore = contender.process().cpu();
+    long start = System.nanoTime();
+    contender.run();
+    long wallNanos = System.nanoTime() - start;
+    return new Time(wallNanos / 1e9, contender.process().cpu().minus(cpuBefore).toNanos() / 1e9);
+  }
+
+  /** Pinot merges segments of its own format. All others read the same files. */
+  private List<Path> inputs(Workload workload, Engine engine) throws Exception {
+    DataSet data = workload.data();
+    if (workload.kind() == Workload.Kind.INGEST) {
+      return cache.csv(data);
+    }
+    return engine == Engine.PINOT
+        ? cache.files(data, "pinot", "", folder -> ingest(Engine.PINOT, data, folder))
+        : cache.segments(data, folder -> ingest(Engine.CUVEE, data, folder));
+  }
+
+  private void ingest(Engine engine, DataSet data, Path folder) throws Exception {
+    Workload job = Workloads.ingest("inputs", data);
+    Jvms plain = new Jvms(jvms.home(), null, List.of());
+    try (var builder =
+        new LocalContender(
+            engine, job, cache.csv(data), folder, Folders.recreate(scratch), plain)) {
+      builder.run();
+    }
+  }
+}

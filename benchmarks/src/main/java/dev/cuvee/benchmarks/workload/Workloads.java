@@ -1,0 +1,157 @@
+package dev.cuvee.benchmarks.workload;
+
+import static dev.cuvee.benchmarks.data.DataSets.DUPLICATES;
+import static dev.cuvee.benchmarks.data.DataSets.HOT_KEY;
+import static dev.cuvee.benchmarks.data.DataSets.IN_TIME_ORDER;
+import static dev.cuvee.benchmarks.data.DataSets.LONG_STRINGS;
+import static dev.cuvee.benchmarks.data.DataSets.MONTH;
+import static dev.cuvee.benchmarks.data.DataSets.MOSTLY_NULL;
+import static dev.cuvee.benchmarks.data.DataSets.MULTI_VALUE;
+import static dev.cuvee.benchmarks.data.DataSets.SKETCHES;
+import static dev.cuvee.benchmarks.data.DataSets.STANDARD;
+import static dev.cuvee.benchmarks.data.DataSets.TEN_ROWS;
+import static dev.cuvee.benchmarks.data.DataSets.THOUSAND_ROWS;
+import static dev.cuvee.benchmarks.data.DataSets.TINY_FILES;
+import static dev.cuvee.benchmarks.data.DataSets.WIDE;
+import static dev.cuvee.benchmarks.workload.Engine.CLUSTER;
+import static dev.cuvee.benchmarks.workload.Engine.CUVEE;
+import static dev.cuvee.benchmarks.workload.Engine.DUCKDB;
+import static dev.cuvee.benchmarks.workload.Engine.PINOT;
+import static dev.cuvee.benchmarks.workload.Engine.REENCODED;
+import static java.util.stream.Collectors.joining;
+
+import dev.cuvee.benchmarks.data.DataSet;
+import dev.cuvee.benchmarks.workload.Workload.Kind;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Every workload. To add one, add a line to a list. */
+public final class Workloads {
+  private static final Table CONCAT = Table.merging("concat");
+  private static final Table HOURLY =
+      Table.merging("rollup").with("day.roundBucketTimePeriod", "1h");
+  private static final Table HOURLY_EVENTS = HOURLY.with("latencyMs.aggregationType", "max");
+  private static final String ALL_ROWS = "SELECT * FROM input";
+  private static final String HOUR = "ts - ts % 3600000 AS ts";
+
+  public static final List<Workload> CORE =
+      List.of(
+          merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, PINOT),
+          sort("sorted", STANDARD, "page", PINOT),
+          merge(
+              "rollup",
+              STANDARD,
+              HOURLY_EVENTS.erasing("page,userId"),
+              eventsBy("country, device, browser, campaign"),
+              CLUSTER,
+              PINOT),
+          merge(
+              "rollup-wide",
+              STANDARD,
+              HOURLY_EVENTS,
+              eventsBy("country, device, browser, campaign, page, userId"),
+              PINOT),
+          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, PINOT));
+
+  public static final List<Workload> SERVICE =
+      List.of(
+          ingest("csv", STANDARD),
+          new Workload("backlog", Kind.MERGE, MONTH, CONCAT, ALL_ROWS, Set.of(CLUSTER)),
+          new Workload("ten-rows", Kind.MERGE, TEN_ROWS, CONCAT, ALL_ROWS, Set.of(CLUSTER)));
+
+  public static final List<Workload> SHAPES =
+      List.of(
+          merge("columns-concat", WIDE, CONCAT, ALL_ROWS),
+          sumHourly("columns-rollup", WIDE),
+          merge("nulls-concat", MOSTLY_NULL, CONCAT, ALL_ROWS),
+          sumHourly("nulls-rollup", MOSTLY_NULL),
+          merge("lists-concat", MULTI_VALUE, CONCAT, ALL_ROWS),
+          sumHourly("lists-rollup", MULTI_VALUE),
+          merge("strings-concat", LONG_STRINGS, CONCAT, ALL_ROWS),
+          sort("strings-sorted", LONG_STRINGS, "message"),
+          sumHourly("hot-key", HOT_KEY),
+          merge("presorted", IN_TIME_ORDER, CONCAT.orderedBy("ts"), ALL_ROWS + " ORDER BY ts"),
+          merge("dedup", DUPLICATES, Table.merging("dedup"), "SELECT DISTINCT * FROM input"),
+          new Workload(
+              "sketches",
+              Kind.SKETCH_MERGE,
+              SKETCHES,
+              HOURLY
+                  .erasing("visitor")
+                  .with("theta.aggregationType", "distinctCountThetaSketch")
+                  .with("hll.aggregationType", "distinctCountHLL")
+                  .with("kll.aggregationType", "percentileKLL"),
+              "SELECT "
+                  + HOUR
+                  + ", site, count(*) AS visits, count(DISTINCT visitor) AS visitors,"
+                  + " quantile_disc(visitor, 0.45) AS low, quantile_disc(visitor, 0.55) AS high"
+                  + " FROM input GROUP BY ALL",
+              Set.of(CUVEE)),
+          sumHourly("thousand-rows", THOUSAND_ROWS));
+
+  /** The query that {@link #KNOWN_TOTALS} answers. */
+  public static final String TOTALS = "count(*), sum(clicks), sum(bytes), max(latencyMs)";
+
+  /** By workload, at scale 1 and seed 1. They pin the generator, and so the published figures. */
+  public static final Map<String, List<String>> KNOWN_TOTALS =
+      Map.of(
+          "concat", standardTotals(4_800_000),
+          "sorted", standardTotals(4_800_000),
+          "rollup", standardTotals(1_719_516),
+          "rollup-wide", standardTotals(4_800_000),
+          "csv", standardTotals(4_800_000));
+
+  private Workloads() {}
+
+  /** The job that turns a data set's CSV files into segments. */
+  public static Workload ingest(String name, DataSet data) {
+    return new Workload(name, Kind.INGEST, data, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, PINOT));
+  }
+
+  private static Workload merge(
+      String name, DataSet data, Table table, String sql, Engine... furtherEngines) {
+    Set<Engine> engines = EnumSet.of(CUVEE, DUCKDB);
+    engines.addAll(List.of(furtherEngines));
+    return new Workload(name, Kind.MERGE, data, table, sql, engines);
+  }
+
+  private static Workload sort(String name, DataSet data, String column, Engine... furtherEngines) {
+    String sql = ALL_ROWS + " ORDER BY " + column + ", ts";
+    return merge(name, data, CONCAT.orderedBy(column, "ts"), sql, furtherEngines);
+  }
+
+  private static String eventsBy(String dimensions) {
+    return "SELECT "
+        + String.join(", ", HOUR, dimensions, sum("clicks"), sum("bytes"))
+        + ", sum(revenue) AS revenue, max(latencyMs) AS latencyMs FROM input GROUP BY ALL";
+  }
+
+  /** Rolls up by the hour and all dimensions, and sums all metrics. */
+  private static Workload sumHourly(String name, DataSet data) {
+    String columns =
+        data.schema("input").fields().stream().map(Workloads::hourly).collect(joining(", "));
+    return merge(name, data, HOURLY, "SELECT " + columns + " FROM input GROUP BY ALL");
+  }
+
+  private static String hourly(FieldSpec field) {
+    String name = field.name();
+    if (field.role() != FieldRole.METRIC) {
+      return name.equals(DataSet.TIME_COLUMN) ? HOUR : name;
+    }
+    return field.dataType() == DataType.DOUBLE ? "sum(" + name + ") AS " + name : sum(name);
+  }
+
+  /** Without the cast, DuckDB would store a sum of integers as a double. */
+  private static String sum(String integers) {
+    return "sum(" + integers + ")::BIGINT AS " + integers;
+  }
+
+  private static List<String> standardTotals(long rows) {
+    return List.of(String.valueOf(rows), "7201158", "480259931719", "2004");
+  }
+}

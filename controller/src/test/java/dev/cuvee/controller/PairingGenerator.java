@@ -52,7 +52,7 @@ public class PairingGenerator implements TaskGenerator {
   }
 
   @Override
-  public Map<String, Long> watermarks(TableSnapshot table, Instant now) {
+  public Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
     return Map.of("segments", (long) table.liveSegments().size());
   }
 

@@ -25,11 +25,11 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +43,7 @@ public final class Transaction {
   private final Instant now;
   private final Map<String, Write> writes = new LinkedHashMap<>();
   private final Set<String> tablesWithNewVersion = new HashSet<>();
-  private final Set<String> tablesWithStaleWatermarks = new LinkedHashSet<>();
+  private final Map<String, Long> changedFromMsByTable = new LinkedHashMap<>();
   private CatalogState state;
 
   Transaction(CatalogState state, Instant now) {
@@ -106,7 +106,7 @@ public final class Transaction {
     }
     put(schemaRecord(table.schema()));
     put(record().setTable(name).setTableConfig(config));
-    raiseVersion(name);
+    raiseVersion(name, WatermarkSource.EVERYTHING);
     TableSnapshot after = table(name);
     putHead(after, after.head().toBuilder().setConfigVersion(after.version()));
   }
@@ -120,7 +120,7 @@ public final class Transaction {
     erase(recordOf(table).setHead(table.head()));
     remove(recordOf(table).setTableConfig(table.record()));
     tablesWithNewVersion.remove(table.name());
-    tablesWithStaleWatermarks.remove(table.name());
+    changedFromMsByTable.remove(table.name());
     return table;
   }
 
@@ -151,7 +151,12 @@ public final class Transaction {
             .ifPresent(source -> forgetSource(tableName, source.getId()));
       }
     }
-    raiseVersion(table.name());
+    raiseVersion(
+        table.name(),
+        Stream.concat(change.from().stream(), change.to().stream())
+            .mapToLong(SegmentRecord::getStartMs)
+            .min()
+            .orElseThrow());
   }
 
   /** Removes the records of hidden segments. Their files may be deleted after the commit. */
@@ -195,7 +200,7 @@ public final class Transaction {
           table.head().toBuilder()
               .putWatermarksByTaskType(taskType, Watermarks.getDefaultInstance()));
     }
-    tablesWithStaleWatermarks.add(table.name());
+    changedFromMsByTable.put(table.name(), WatermarkSource.EVERYTHING);
   }
 
   /** Removes a task type's watermarks until it is next scheduled. */
@@ -220,12 +225,13 @@ public final class Transaction {
 
   /** Adds the watermarks that follow from the changes, and returns all that must be stored. */
   Collection<Write> finish(WatermarkSource source) {
-    for (String name : tablesWithStaleWatermarks) {
+    for (Map.Entry<String, Long> changed : changedFromMsByTable.entrySet()) {
+      String name = changed.getKey();
       TableSnapshot table = table(name);
       TableHead.Builder head = table.head().toBuilder();
       for (String type : table.head().getWatermarksByTaskTypeMap().keySet()) {
         try {
-          Map<String, Long> levels = source.watermarks(type, table, now);
+          Map<String, Long> levels = source.watermarks(type, table, changed.getValue(), now);
           head.putWatermarksByTaskType(
               type, Watermarks.newBuilder().putAllMsByLevel(levels).build());
         } catch (RuntimeException e) {
@@ -278,12 +284,12 @@ public final class Transaction {
         .build();
   }
 
-  private void raiseVersion(String name) {
+  private void raiseVersion(String name, long changedFromMs) {
     if (tablesWithNewVersion.add(name)) {
       TableSnapshot table = table(name);
       putHead(table, table.head().toBuilder().setVersion(table.version() + 1));
     }
-    tablesWithStaleWatermarks.add(name);
+    changedFromMsByTable.merge(name, changedFromMs, Math::min);
   }
 
   private void putHead(TableSnapshot table, TableHead.Builder changed) {

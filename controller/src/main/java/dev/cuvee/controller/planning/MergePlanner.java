@@ -1,6 +1,7 @@
 package dev.cuvee.controller.planning;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.planning.MergePlan.Reason;
 import dev.cuvee.controller.planning.MergePlan.Skip;
@@ -87,12 +88,15 @@ final class MergePlanner {
   Map<String, Long> watermarks(
       NavigableSet<SegmentRecord> segments, Map<String, Long> before, long changedFromMs) {
     Map<String, Long> watermarks = new HashMap<>();
+    long reopenedFromMs = changedFromMs;
     for (Stage stage : stages) {
       Long beforeMs = before.get(stage.level().name());
       if (beforeMs == null) {
         return watermarks(segments);
       }
-      long fromMs = stage.level().bucket().floor(Math.min(beforeMs, changedFromMs));
+      // A reopened lower bucket may begin in an earlier bucket of this level.
+      reopenedFromMs = stage.level().bucket().floor(reopenedFromMs);
+      long fromMs = Math.min(beforeMs, reopenedFromMs);
       SegmentRecord first =
           SegmentRecord.newBuilder().setStartMs(fromMs).setEndMs(Long.MIN_VALUE).build();
       watermarks.put(stage.level().name(), resume(stage, segments.tailSet(first), fromMs));
@@ -105,10 +109,22 @@ final class MergePlanner {
       List<Candidate> candidates = candidates(Iterables.limit(rest, window));
       stages.subList(0, stage.rank()).forEach(lower -> walk(lower, candidates));
       StageWalk walk = walk(stage, candidates);
-      if (walk.metUnmerged() || window >= rest.size()) {
-        return candidates.isEmpty() ? fromMs : walk.watermarkMs();
+      long watermarkMs = candidates.isEmpty() ? fromMs : walk.watermarkMs();
+      if (window >= rest.size()
+          || (walk.metUnmerged()
+              && (watermarkMs <= fromMs || reachesPast(watermarkMs, stage, candidates)))) {
+        return watermarkMs;
       }
     }
+  }
+
+  /** Whether the window holds all of each lower bucket that straddles a border of the stage. */
+  private boolean reachesPast(long borderMs, Stage stage, List<Candidate> window) {
+    long endMs = borderMs;
+    for (Stage lower : Lists.reverse(stages.subList(0, stage.rank()))) {
+      endMs = lower.level().bucket().next(endMs - 1);
+    }
+    return window.get(window.size() - 1).startMs() >= endMs;
   }
 
   private StageWalk walk(Stage stage, List<Candidate> candidates) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.planning.MergePlan.Bucket;
 import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.store.SegmentRecords;
@@ -181,8 +182,11 @@ public final class MergeRollupGenerator implements TaskGenerator {
   }
 
   @Override
-  public Map<String, Long> watermarks(TableSnapshot table, Instant now) {
-    return new MergePlanner(table.config(), now).watermarks(table.liveSegments());
+  public Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
+    MergePlanner planner = new MergePlanner(table.config(), now);
+    return changedFromMs == WatermarkSource.EVERYTHING
+        ? planner.watermarks(table.liveSegments())
+        : planner.watermarks(table.liveSegments(), table.watermarks(TASK_TYPE), changedFromMs);
   }
 
   /** Whether a live segment may hold rows that a rollup folded, even if a concat came after. */

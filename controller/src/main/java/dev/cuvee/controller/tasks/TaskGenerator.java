@@ -40,9 +40,10 @@ public interface TaskGenerator {
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now);
 
   /**
-   * Milliseconds by level. They are stored with each change to the table, so this must be cheap.
+   * Milliseconds by level; see {@link dev.cuvee.controller.catalog.WatermarkSource}. They are
+   * stored with each change to the table, so this must be cheap.
    */
-  default Map<String, Long> watermarks(TableSnapshot table, Instant now) {
+  default Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
     return Map.of();
   }
 

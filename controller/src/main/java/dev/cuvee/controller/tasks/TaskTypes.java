@@ -42,10 +42,11 @@ public final class TaskTypes implements WatermarkSource {
   }
 
   @Override
-  public Map<String, Long> watermarks(String taskType, TableSnapshot table, Instant now) {
+  public Map<String, Long> watermarks(
+      String taskType, TableSnapshot table, long changedFromMs, Instant now) {
     TaskGenerator generator = generators.get(taskType);
     return generator == null || !generator.isEnabled(table)
         ? Map.of()
-        : generator.watermarks(table, now);
+        : generator.watermarks(table, changedFromMs, now);
   }
 }

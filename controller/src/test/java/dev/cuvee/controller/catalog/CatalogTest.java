@@ -177,7 +177,7 @@ class CatalogTest {
     return TestCatalog.open(
         store,
         InstantSource.fixed(Instant.EPOCH),
-        (type, table, now) -> Map.of("live", (long) table.liveSegments().size()));
+        (type, table, changedFromMs, now) -> Map.of("live", (long) table.liveSegments().size()));
   }
 
   private void apply(Replacement change) {

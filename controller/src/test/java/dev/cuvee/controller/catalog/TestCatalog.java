@@ -14,7 +14,7 @@ public final class TestCatalog {
   private TestCatalog() {}
 
   public static Catalog open(InstantSource clock) {
-    return open(clock, (type, table, now) -> Map.of());
+    return open(clock, (type, table, changedFromMs, now) -> Map.of());
   }
 
   public static Catalog open(InstantSource clock, WatermarkSource watermarks) {

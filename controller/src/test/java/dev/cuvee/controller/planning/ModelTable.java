@@ -11,6 +11,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskGenerator.Plan;
@@ -267,6 +268,10 @@ final class ModelTable {
 
   Map<String, Long> watermarks() {
     return snapshot().watermarks(generator.taskType());
+  }
+
+  Map<String, Long> watermarksFromScratch() {
+    return generator.watermarks(snapshot(), WatermarkSource.EVERYTHING, now);
   }
 
   long rowsWritten() {

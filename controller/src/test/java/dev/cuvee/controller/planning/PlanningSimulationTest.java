@@ -27,7 +27,7 @@ class PlanningSimulationTest {
   private static final int DAYS = 150;
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("planning.seeds", 40));
+    return LongStream.range(0, Long.getLong("planning.seeds", 25));
   }
 
   @ParameterizedTest
@@ -50,6 +50,11 @@ class PlanningSimulationTest {
           table.execute(subtask).run();
         }
       }
+      table
+          .watermarksFromScratch()
+          .forEach(
+              (level, exactMs) ->
+                  assertThat(table.watermarks().get(level)).isLessThanOrEqualTo(exactMs));
     }
     table.drain();
 

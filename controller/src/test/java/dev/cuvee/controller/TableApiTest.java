@@ -122,6 +122,14 @@ class TableApiTest {
   }
 
   @Test
+  void aMalformedMultipartBodyIsTheCallersMistake() throws Exception {
+    HttpResponse<String> reply =
+        send("POST /schemas", "junk", "Content-Type", "multipart/form-data; boundary=b");
+
+    assertThat(json(reply.body())).isEqualTo(json("{'code': 400, 'error': 'bad multipart'}"));
+  }
+
+  @Test
   void aTableIsAddedEditedAndDeleted() throws Exception {
     refused("POST /tables", table("t", ""), 400, "Failed to find schema for table: t_OFFLINE");
     ok("POST /schemas", schema("t"));

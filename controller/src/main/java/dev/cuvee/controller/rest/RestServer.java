@@ -15,6 +15,7 @@ import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.List;
+import org.eclipse.jetty.http.HttpException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +71,10 @@ public final class RestServer implements AutoCloseable {
     if (status == 500) {
       LOG.error("{} {} failed", ctx.method(), ctx.path(), failure);
     }
-    String message = requireNonNullElse(failure.getMessage(), failure.toString());
+    String message =
+        failure.getCause() instanceof HttpException refusal
+            ? refusal.getReason()
+            : requireNonNullElse(failure.getMessage(), failure.toString());
     ctx.status(status).json(new ErrorBody(status, message));
   }
 
@@ -84,6 +88,10 @@ public final class RestServer implements AutoCloseable {
     } else if (failure instanceof NotLeaderException
         || failure instanceof OutcomeUnknownException) {
       return 503;
+    }
+    // Jetty wraps its refusal of a malformed body.
+    if (failure.getCause() instanceof HttpException refusal) {
+      return refusal.getCode();
     }
     return failure instanceof HttpResponseException response ? response.getStatus() : 500;
   }

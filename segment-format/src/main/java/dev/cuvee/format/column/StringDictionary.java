@@ -35,7 +35,7 @@ public final class StringDictionary {
 
   private void grow() {
     long[] old = slots;
-    slots = new long[old.length * 4];
+    slots = new long[old.length * (old.length < 1 << 16 ? 4 : 2)];
     int mask = slots.length - 1;
     for (long slot : old) {
       if (slot != 0) {

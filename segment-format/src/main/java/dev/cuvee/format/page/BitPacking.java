@@ -1,12 +1,17 @@
 package dev.cuvee.format.page;
 
-import java.util.Arrays;
-import org.apache.parquet.column.values.bitpacking.BytePackerForLong;
-import org.apache.parquet.column.values.bitpacking.Packer;
+import dev.cuvee.format.column.Words;
 
-/** Packs numbers into a fixed count of bits each, in groups of eight. */
+/**
+ * Packs numbers into a fixed count of bits each, least significant first, in groups of eight. It
+ * works in whole words, and so may touch up to 16 bytes past the data, which page buffers allow
+ * for. parquet-java's packers are slower, mostly by a virtual call for each group.
+ */
 final class BitPacking {
   static final int GROUP = 8;
+
+  /** A value up to this wide lies within the eight bytes that start with its first bit. */
+  private static final int WIDEST_IN_ONE_WORD = 56;
 
   private BitPacking() {}
 
@@ -20,38 +25,56 @@ final class BitPacking {
 
   /** The last group is filled up with zeros. */
   static void pack(long[] values, int from, int count, int width, PageBuffer out) {
-    BytePackerForLong packer = Packer.LITTLE_ENDIAN.newBytePackerForLong(width);
     int at = out.extend((long) groups(count) * width);
     byte[] bytes = out.bytes();
-    int done = 0;
-    for (; done + GROUP <= count; done += GROUP, at += width) {
-      packer.pack8Values(values, from + done, bytes, at);
+    int next = from;
+    int end = from + count;
+    for (; width <= Byte.SIZE && next + GROUP <= end; next += GROUP, at += width) {
+      long group = 0;
+      for (int i = 0; i < GROUP; i++) {
+        group |= values[next + i] << (i * width);
+      }
+      Words.putLong(bytes, at, group);
     }
-    if (done < count) {
-      long[] last = Arrays.copyOfRange(values, from + done, from + done + GROUP);
-      Arrays.fill(last, count - done, GROUP, 0);
-      packer.pack8Values(last, 0, bytes, at);
+    long word = 0;
+    int bits = 0;
+    for (; next < end; next++) {
+      word |= values[next] << bits;
+      bits += width;
+      if (bits >= Long.SIZE) {
+        Words.putLong(bytes, at, word);
+        at += Long.BYTES;
+        bits -= Long.SIZE;
+        word = values[next] >>> 1 >>> (width - bits - 1);
+      }
+    }
+    for (; at < out.size(); at += Long.BYTES, word = 0) {
+      Words.putLong(bytes, at, word);
     }
   }
 
   /** Takes {@code stored} values, a multiple of eight, and keeps the first {@code count}. */
-  @SuppressWarnings("deprecation") // The ByteBuffer overload is slower.
   static void unpack(PageCursor in, int width, int stored, long[] values, int from, int count) {
-    BytePackerForLong packer = Packer.LITTLE_ENDIAN.newBytePackerForLong(width);
     int at = in.take(stored / GROUP * width);
     byte[] bytes = in.bytes();
-    if (width == 0) {
-      Arrays.fill(values, from, from + count, 0);
-      return;
+    long mask = width == Long.SIZE ? -1 : (1L << width) - 1;
+    int next = from;
+    int end = from + count;
+    for (; width <= Byte.SIZE && next + GROUP <= end; next += GROUP, at += width) {
+      long group = Words.getLong(bytes, at);
+      for (int i = 0; i < GROUP; i++) {
+        values[next + i] = (group >>> (i * width)) & mask;
+      }
     }
-    int done = 0;
-    for (; done + GROUP <= count; done += GROUP, at += width) {
-      packer.unpack8Values(bytes, at, values, from + done);
+    if (width <= WIDEST_IN_ONE_WORD) {
+      for (int bit = 0; next < end; next++, bit += width) {
+        values[next] = (Words.getLong(bytes, at + (bit >>> 3)) >>> (bit & 7)) & mask;
+      }
     }
-    if (done < count) {
-      long[] last = new long[GROUP];
-      packer.unpack8Values(bytes, at, last, 0);
-      System.arraycopy(last, 0, values, from + done, count - done);
+    for (int bit = 0; next < end; next++, bit += width) {
+      long low = Words.getLong(bytes, at + (bit >>> 3)) >>> (bit & 7);
+      long high = (long) bytes[at + (bit >>> 3) + Long.BYTES] << 1 << (63 - (bit & 7));
+      values[next] = (low | high) & mask;
     }
   }
 }

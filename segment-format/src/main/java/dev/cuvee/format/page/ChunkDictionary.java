@@ -3,6 +3,7 @@ package dev.cuvee.format.page;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.StringDictionary;
 import dev.cuvee.format.schema.DataType;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
@@ -43,12 +44,8 @@ final class ChunkDictionary {
       return null;
     }
     NumberDictionary dictionary = new NumberDictionary();
-    for (int i = 0; i < count; i++) {
-      int code = dictionary.codeOf(values[i]);
-      if (code >= limit) {
-        return null;
-      }
-      codes[i] = code;
+    if (!dictionary.encode(values, count, codes, limit)) {
+      return null;
     }
     return new ChunkDictionary(dictionary.entries(), dictionary.size(), new ByteStrings());
   }
@@ -86,13 +83,8 @@ final class ChunkDictionary {
     }
     int draws = (int) (16 * Math.sqrt(limit));
     SplittableRandom random = new SplittableRandom(count);
-    NumberDictionary seen = new NumberDictionary();
-    for (int draw = 1; draw <= draws; draw++) {
-      seen.codeOf(key.applyAsLong(random.nextInt(count)));
-      if (draw - seen.size() >= 16 * 16 / 2) {
-        return true;
-      }
-    }
-    return false;
+    long[] sample = new long[draws];
+    Arrays.setAll(sample, draw -> key.applyAsLong(random.nextInt(count)));
+    return new NumberDictionary().encode(sample, draws, sample, draws - 16 * 16 / 2);
   }
 }

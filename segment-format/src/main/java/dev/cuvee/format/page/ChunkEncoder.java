@@ -80,7 +80,9 @@ public final class ChunkEncoder {
             vector.nullCount(),
             work.stored.size(),
             pageBytes,
-            stringBytes(),
+            dictionary == null
+                ? stringBytes(vector.strings(), values)
+                : stringBytes(dictionary.strings, codes),
             dictionaryBytes,
             dictionary == null ? 0 : dictionary.size,
             dictionary == null
@@ -89,11 +91,10 @@ public final class ChunkEncoder {
     return new Pages(info, List.of(Arrays.copyOf(work.stored.bytes(), work.stored.size())));
   }
 
-  private long stringBytes() {
-    ByteStrings strings = vector.strings();
+  private long stringBytes(ByteStrings strings, long[] indexes) {
     long total = 0;
     for (int i = 0, count = type.isByteString() ? valueCount : 0; i < count; i++) {
-      total += strings.length((int) values[i]);
+      total += strings.length((int) indexes[i]);
     }
     return total;
   }

@@ -7,10 +7,8 @@ final class NumberDictionary {
   private long[] entries = new long[64];
   private int size;
 
-  /** Open addressing, at most a quarter full. A slot is 0, or a code plus one. */
-  private int[] slots = new int[256];
-
-  private int shift = Long.SIZE - 8;
+  /** Open addressing, at most an eighth full, since a miss costs a wrongly guessed branch. */
+  private int[] slots = new int[8 * entries.length];
 
   int size() {
     return size;
@@ -20,40 +18,61 @@ final class NumberDictionary {
     return entries;
   }
 
-  int codeOf(long value) {
-    int slot = slots[home(value)];
-    return slot != 0 && entries[slot - 1] == value ? slot - 1 : probe(value);
+  /** Fills in each value's code. Gives up, with false, past {@code limit} distinct values. */
+  boolean encode(long[] values, int count, long[] codes, int limit) {
+    for (int next = 0; (next = encodeKnown(values, next, count, codes)) < count; ) {
+      if (size == limit) {
+        return false;
+      }
+      add(values[next]);
+    }
+    return true;
   }
 
-  private int home(long value) {
+  /** Returns the index of the first value that has no code yet. */
+  private int encodeKnown(long[] values, int from, int count, long[] codes) {
+    long[] known = entries;
+    int[] table = slots;
+    int mask = table.length - 1;
+    for (int i = from; i < count; i++) {
+      long value = values[i];
+      int at = home(value, mask);
+      int slot = table[at];
+      for (; slot != 0 && known[slot - 1] != value; slot = table[at]) {
+        at = (at + 1) & mask;
+      }
+      if (slot == 0) {
+        return i;
+      }
+      codes[i] = slot - 1L;
+    }
+    return count;
+  }
+
+  private static int home(long value, int mask) {
     // The fold lets the top bits count, which are all that tell round doubles apart.
-    return (int) (((value ^ (value >>> 32)) * 0x9E3779B97F4A7C15L) >>> shift);
+    return (int)
+        (((value ^ (value >>> 32)) * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask));
   }
 
-  private int probe(long value) {
-    int at = home(value);
-    for (; slots[at] != 0; at = (at + 1) & (slots.length - 1)) {
-      if (entries[slots[at] - 1] == value) {
-        return slots[at] - 1;
+  private void add(long value) {
+    if (size == entries.length) {
+      entries = Arrays.copyOf(entries, size * 4);
+      slots = new int[slots.length * 4];
+      for (int code = 0; code < size; code++) {
+        place(code);
       }
     }
-    if (size == entries.length) {
-      grow();
-      return probe(value);
-    }
     entries[size] = value;
-    slots[at] = ++size;
-    return size - 1;
+    place(size++);
   }
 
-  private void grow() {
-    int count = size;
-    entries = Arrays.copyOf(entries, count * 4);
-    slots = new int[slots.length * 4];
-    shift -= 2;
-    size = 0;
-    for (int code = 0; code < count; code++) {
-      probe(entries[code]);
+  /** A slot is 0, or a code plus one. */
+  private void place(int code) {
+    int at = home(entries[code], slots.length - 1);
+    while (slots[at] != 0) {
+      at = (at + 1) & (slots.length - 1);
     }
+    slots[at] = code + 1;
   }
 }

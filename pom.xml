@@ -286,6 +286,7 @@
       <id>benchmarks</id>
       <modules>
         <module>benchmarks</module>
+        <module>benchmarks/pinot</module>
       </modules>
     </profile>
     <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->

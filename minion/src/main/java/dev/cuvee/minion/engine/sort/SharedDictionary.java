@@ -13,8 +13,11 @@ import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.rows.RowShape;
 import dev.cuvee.minion.engine.rows.RowSorter;
 import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.work.Jobs;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,29 +38,59 @@ final class SharedDictionary {
     this.remaps = remaps;
   }
 
-  /** Whether, by the footers, the column's values repeat enough for codes to be quicker. */
-  static boolean mayPay(Column column, MergeInput input) {
-    if (!column.type().isByteString()
-        || column.type() == DataType.BIG_DECIMAL
-        || column.multiValue()) {
-      return false;
+  /** Builds the dictionaries that pay and fit, within {@code mostBytes} in all. */
+  static Map<Column, SharedDictionary> buildAll(
+      List<Column> columns, MergeInput input, long mostBytes, Jobs jobs) throws IOException {
+    Map<Column, Long> lookUps = new LinkedHashMap<>();
+    for (Column column : columns) {
+      boolean plainStrings =
+          column.type().isByteString()
+              && column.type() != DataType.BIG_DECIMAL
+              && !column.multiValue();
+      long count =
+          plainStrings && input.extent(column).hasValues()
+              ? lookUps(column, input)
+              : Long.MAX_VALUE;
+      if (count <= input.rows() / 2) {
+        lookUps.put(column, count);
+      }
     }
-    long lookUps = 0;
+    double allLookUps = lookUps.values().stream().mapToDouble(Long::doubleValue).sum() + 1;
+    List<Column> repetitive = List.copyOf(lookUps.keySet());
+    List<Optional<SharedDictionary>> built =
+        jobs.map(
+            List.copyOf(lookUps.entrySet()),
+            repetitive.size(),
+            entry -> {
+              double share = 0.25 / repetitive.size() + 0.75 * entry.getValue() / allLookUps;
+              return build(entry.getKey(), input, (long) (share * (double) mostBytes));
+            });
+    Map<Column, SharedDictionary> dictionaries = new HashMap<>();
+    for (int i = 0; i < repetitive.size(); i++) {
+      Column column = repetitive.get(i);
+      built.get(i).ifPresent(dictionary -> dictionaries.put(column, dictionary));
+    }
+    return dictionaries;
+  }
+
+  /** How many strings it takes to build the dictionary, by the footers. */
+  private static long lookUps(Column column, MergeInput input) {
+    long count = 0;
     for (StoredRowGroup group : input.groups()) {
       StoredChunk chunk = input.source(column).stored(group);
       if (chunk != null) {
         // Values without a dictionary are decoded twice, and count double.
-        lookUps +=
+        count +=
             chunk.info().hasDictionary()
                 ? chunk.info().dictionarySize()
                 : 2 * chunk.info().values();
       }
     }
-    return input.extent(column).hasValues() && lookUps <= input.rows() / 2;
+    return count;
   }
 
   /** Gives up, and returns nothing, once it would take more than {@code mostBytes}. */
-  static Optional<SharedDictionary> build(Column column, MergeInput input, long mostBytes)
+  private static Optional<SharedDictionary> build(Column column, MergeInput input, long mostBytes)
       throws IOException {
     ColumnSource source = input.source(column);
     StringDictionary dictionary = new StringDictionary();
@@ -107,6 +140,11 @@ final class SharedDictionary {
       }
     }
     return rows.gather(order, size, rows.shape()).strings(0);
+  }
+
+  long retainedBytes() {
+    return entries.retainedBytes()
+        + remaps.values().stream().mapToLong(remap -> (long) remap.length * Integer.BYTES).sum();
   }
 
   ByteStrings entries() {

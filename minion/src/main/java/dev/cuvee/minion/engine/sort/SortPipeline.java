@@ -15,10 +15,8 @@ import dev.cuvee.minion.engine.work.MergeContext;
 import dev.cuvee.minion.engine.work.Pool;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -45,6 +43,7 @@ public final class SortPipeline {
   private final Budget budget;
   private final Jobs jobs;
   private final RowLayout layout;
+  private final long dictionaryBytes;
   private final long packedBytes;
   private final double expansion;
   private final LongAdder foldedRows = new LongAdder();
@@ -61,36 +60,25 @@ public final class SortPipeline {
     this.context = context;
     this.budget = Budget.of(context);
     this.jobs = jobs;
-    this.layout = new RowLayout(spec, input, shareDictionaries());
+    List<Column> codable =
+        RowLayout.unfoldedColumns(spec, input).stream()
+            .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
+            .toList();
+    Map<Column, SharedDictionary> dictionaries =
+        SharedDictionary.buildAll(codable, input, budget.dictionaryBytes(), jobs);
+    this.dictionaryBytes =
+        dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
+    this.layout = new RowLayout(spec, input, dictionaries);
     this.packedBytes = input.groups().stream().mapToLong(layout::packedBytes).sum();
     long decodedBytes = input.groups().stream().mapToLong(input::decodedBytes).sum();
     this.expansion = Math.max(1, (double) decodedBytes / packedBytes);
-  }
-
-  private Map<Column, SharedDictionary> shareDictionaries() throws IOException {
-    List<Column> columns =
-        RowLayout.unfoldedColumns(spec, input).stream()
-            .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
-            .filter(column -> SharedDictionary.mayPay(column, input))
-            .toList();
-    // Most columns need next to nothing, so each may take more than an even share.
-    long mostBytes = (long) (budget.dictionaryBytes() / Math.sqrt(Math.max(1, columns.size())));
-    List<Optional<SharedDictionary>> built =
-        jobs.map(
-            columns, columns.size(), column -> SharedDictionary.build(column, input, mostBytes));
-    Map<Column, SharedDictionary> dictionaries = new HashMap<>();
-    for (int i = 0; i < columns.size(); i++) {
-      Column column = columns.get(i);
-      built.get(i).ifPresent(dictionary -> dictionaries.put(column, dictionary));
-    }
-    return dictionaries;
   }
 
   /** Returns the number of rows that were folded into others. */
   public long run(SegmentOutput output) throws IOException {
     int blockRows = blockRows();
     try (RunStore store =
-        new RunStore(context.scratchDir(), budget.residentRunBytes(), blockRows)) {
+        new RunStore(context.scratchDir(), budget.residentRunBytes(dictionaryBytes), blockRows)) {
       List<Run> runs = sortBatches(store);
       Pool<Scratch> scratches = newScratches();
       long rangeRows = Math.max(RANGE_ROWS, 4L * blockRows * runs.size());

@@ -3,9 +3,9 @@ package dev.cuvee.minion.engine.work;
 import dev.cuvee.format.segment.SegmentWriter;
 
 /**
- * How a merge shares out its memory. An eighth is for dictionaries and three eighths for sorted
- * runs. Three more go first to the batches being sorted, then to the ranges being merged and the
- * row groups being encoded. The last is for the samples of the runs.
+ * How a merge shares out its memory. Half is for dictionaries and sorted runs. Three eighths go
+ * first to the batches being sorted, then to the ranges being merged and the row groups being
+ * encoded. The last eighth is for the first keys of the runs' blocks.
  */
 public record Budget(long bytes, int threads) {
   public static Budget of(MergeContext context) {
@@ -13,15 +13,15 @@ public record Budget(long bytes, int threads) {
   }
 
   public long dictionaryBytes() {
-    return bytes / 8;
+    return bytes / 8 * 3;
   }
 
   public long sampleBytes() {
     return bytes / 8;
   }
 
-  public long residentRunBytes() {
-    return bytes / 8 * 3;
+  public long residentRunBytes(long takenByDictionaries) {
+    return bytes / 2 - takenByDictionaries;
   }
 
   /** What one batch may take while it is sorted, if all threads are to work at once. */

@@ -13,6 +13,7 @@ import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
 import dev.cuvee.controller.rest.Definitions;
 import dev.cuvee.controller.rest.PeriodicTaskRoutes;
+import dev.cuvee.controller.rest.ReplacementRoutes;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.rest.SchemaRoutes;
@@ -136,6 +137,7 @@ public final class Controller implements AutoCloseable {
         new TableRoutes(catalog, definitions, retention),
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
+        new ReplacementRoutes(catalog, retention),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, List.of(retention)),
         new IngestRoutes(catalog, store, tempDir, clock),

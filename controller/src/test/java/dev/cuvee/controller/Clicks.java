@@ -59,7 +59,7 @@ public final class Clicks {
       throws IOException {
     Path file = file(tempFolder, rows);
     SegmentSummary summary = SegmentReader.open(file).summary();
-    var stored = store.put(TABLE, List.of(new NewFile(name, file))).get(0);
+    var stored = store.put(TABLE, "id", List.of(new NewFile(name, file))).get(0);
     SegmentRecord segment = SegmentRecords.describe(name, stored, summary, Instant.EPOCH).build();
     catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), List.of(segment))));
     return segment;

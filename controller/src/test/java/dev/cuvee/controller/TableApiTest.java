@@ -256,7 +256,7 @@ class TableApiTest {
     Path content = Files.writeString(Files.createTempFile(dataDir, "new", ""), "rows of " + name);
     StoredFile file =
         new LocalDeepStore(dataDir, InstantSource.system())
-            .put(table, List.of(new NewFile(name, content)))
+            .put(table, "id", List.of(new NewFile(name, content)))
             .get(0);
     SegmentRecord.Builder builder =
         SegmentRecord.newBuilder()

@@ -94,6 +94,7 @@ public final class CatalogState {
       case SEGMENT -> with(table(table).with(record.getSegment()));
       case LINEAGE -> with(table(table).with(record.getLineage()));
       case SOURCE -> with(table(table).with(record.getSource()));
+      case TARGET -> with(table(table).with(record.getTarget()));
       case TASK ->
           with(
               findTask(record.getTask().getName())
@@ -113,6 +114,7 @@ public final class CatalogState {
       case SEGMENT -> with(table(table).without(record.getSegment()));
       case LINEAGE -> with(table(table).without(record.getLineage()));
       case SOURCE -> with(table(table).without(record.getSource()));
+      case TARGET -> with(table(table).without(record.getTarget()));
       case TASK -> {
         String task = record.getTask().getName();
         yield new CatalogState(schemas, tables, tasks.minus(task), openTasks.minus(task));

@@ -7,6 +7,7 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.SEGMENT;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SOURCE;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SUBTASK;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TABLE_CONFIG;
+import static dev.cuvee.proto.StoredRecord.ValueCase.TARGET;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -26,7 +27,7 @@ final class StoredRecords {
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   private static final List<ValueCase> LOAD_ORDER =
-      List.of(SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TASK, SUBTASK);
+      List.of(SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
 
   private StoredRecords() {}
 
@@ -48,6 +49,7 @@ final class StoredRecords {
       case SEGMENT -> key("segment", table, record.getSegment().getFile());
       case LINEAGE -> key("lineage", table, record.getLineage().getId());
       case SOURCE -> key("source", table, record.getSource().getId());
+      case TARGET -> key("target", table, record.getTarget().getName());
       case TASK -> key("task", record.getTask().getName(), "");
       case SUBTASK ->
           key("subtask", record.getSubtask().getTask(), "" + record.getSubtask().getIndex());

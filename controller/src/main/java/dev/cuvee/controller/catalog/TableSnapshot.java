@@ -9,7 +9,10 @@ import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TableRecord;
+import dev.cuvee.proto.TargetRecord;
 import dev.cuvee.proto.Watermarks;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -20,25 +23,32 @@ import org.pcollections.PMap;
 
 /** One table at one version. It is immutable, and every collection is a view that costs nothing. */
 public final class TableSnapshot {
+  /** An earlier time more likely comes from a wrong unit than from old data. */
+  private static final long EARLIEST_EXPIRING_MS =
+      Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
+
   private record Identity(TableRecord record, TableConfig config) {}
 
   private final Identity identity;
   private final TableHead head;
   private final SegmentIndex segments;
   private final PMap<String, LineageEntry> lineage;
-  private final PMap<String, SourceRecord> sources;
+  private final SourceIndex sources;
+  private final PMap<String, TargetRecord> targets;
 
   private TableSnapshot(
       Identity identity,
       TableHead head,
       SegmentIndex segments,
       PMap<String, LineageEntry> lineage,
-      PMap<String, SourceRecord> sources) {
+      SourceIndex sources,
+      PMap<String, TargetRecord> targets) {
     this.identity = identity;
     this.head = head;
     this.segments = segments;
     this.lineage = lineage;
     this.sources = sources;
+    this.targets = targets;
   }
 
   static TableSnapshot empty(TableRecord record, TableConfig config) {
@@ -47,6 +57,7 @@ public final class TableSnapshot {
         TableHead.getDefaultInstance(),
         SegmentIndex.EMPTY,
         HashTreePMap.empty(),
+        SourceIndex.EMPTY,
         HashTreePMap.empty());
   }
 
@@ -123,11 +134,43 @@ public final class TableSnapshot {
 
   /** The input files that were loaded, in no order. */
   public Collection<SourceRecord> sources() {
-    return sources.values();
+    return sources.all();
   }
 
   public Optional<SourceRecord> source(String id) {
-    return Optional.ofNullable(sources.get(id));
+    return sources.withId(id);
+  }
+
+  public SourceIndex sourceIndex() {
+    return sources;
+  }
+
+  /** The names that outside writers announced, and whose replacements have not completed. */
+  public Collection<TargetRecord> targets() {
+    return targets.values();
+  }
+
+  public Optional<TargetRecord> target(String name) {
+    return Optional.ofNullable(targets.get(name));
+  }
+
+  /** Whether the segment's newest row is older than the table keeps rows. */
+  public boolean isPastRetention(SegmentRecord segment, Instant now) {
+    Duration kept = config().retention().rows();
+    return kept != null
+        && !config().ingestion().refresh()
+        && segment.getExpiryBasisMs() >= EARLIEST_EXPIRING_MS
+        && segment.getExpiryBasisMs() < now.toEpochMilli() - kept.toMillis();
+  }
+
+  /** Whether retention has removed rows as recent as this. */
+  public boolean hasExpiredThrough(long millis) {
+    return head.hasExpiredThroughMs() && millis <= head.getExpiredThroughMs();
+  }
+
+  /** A file that was stored before this time and is not in the catalog must never enter it. */
+  public long sweptBeforeMs() {
+    return head.getSweptBeforeMs();
   }
 
   /** Milliseconds by level. It is empty until the task type is first scheduled for the table. */
@@ -145,20 +188,20 @@ public final class TableSnapshot {
   }
 
   TableSnapshot with(TableRecord record, TableConfig config) {
-    return new TableSnapshot(new Identity(record, config), head, segments, lineage, sources);
+    return new TableSnapshot(
+        new Identity(record, config), head, segments, lineage, sources, targets);
   }
 
   TableSnapshot with(TableHead changed) {
-    return new TableSnapshot(identity, changed, segments, lineage, sources);
+    return new TableSnapshot(identity, changed, segments, lineage, sources, targets);
   }
 
   TableSnapshot with(SegmentRecord segment) {
-    return new TableSnapshot(identity, head, segments.with(segment), lineage, sources);
+    return new TableSnapshot(identity, head, segments.with(segment), lineage, sources, targets);
   }
 
   TableSnapshot with(SourceRecord source) {
-    return new TableSnapshot(
-        identity, head, segments, lineage, sources.plus(source.getId(), source));
+    return new TableSnapshot(identity, head, segments, lineage, sources.with(source), targets);
   }
 
   /** Hides before it reveals, so that a name never belongs to two live segments on the way. */
@@ -168,20 +211,38 @@ public final class TableSnapshot {
     if (before != null) {
       changed = addHiders(changed, before, -1);
     }
-    return new TableSnapshot(identity, head, changed, lineage.plus(entry.getId(), entry), sources);
+    return new TableSnapshot(
+        identity, head, changed, lineage.plus(entry.getId(), entry), sources, targets);
+  }
+
+  TableSnapshot with(TargetRecord target) {
+    return new TableSnapshot(
+        identity, head, segments, lineage, sources, targets.plus(target.getName(), target));
+  }
+
+  TableSnapshot without(TargetRecord target) {
+    return new TableSnapshot(
+        identity, head, segments, lineage, sources, targets.minus(target.getName()));
   }
 
   TableSnapshot without(SegmentRecord segment) {
-    return new TableSnapshot(identity, head, segments.without(segment.getFile()), lineage, sources);
+    return new TableSnapshot(
+        identity, head, segments.without(segment.getFile()), lineage, sources, targets);
   }
 
   TableSnapshot without(SourceRecord source) {
-    return new TableSnapshot(identity, head, segments, lineage, sources.minus(source.getId()));
+    return new TableSnapshot(
+        identity, head, segments, lineage, sources.without(source.getId()), targets);
   }
 
   TableSnapshot without(LineageEntry entry) {
     return new TableSnapshot(
-        identity, head, addHiders(segments, entry, -1), lineage.minus(entry.getId()), sources);
+        identity,
+        head,
+        addHiders(segments, entry, -1),
+        lineage.minus(entry.getId()),
+        sources,
+        targets);
   }
 
   private static SegmentIndex addHiders(SegmentIndex index, LineageEntry entry, int added) {
@@ -192,9 +253,10 @@ public final class TableSnapshot {
     return changed;
   }
 
-  private static List<SegmentRef> hiddenRefs(LineageEntry entry) {
+  /** The stored files that the entry hides. A target that was only announced has none. */
+  public static List<SegmentRef> hiddenRefs(LineageEntry entry) {
     return entry.getState() == LineageEntry.State.COMPLETED
         ? entry.getFromList()
-        : entry.getToList();
+        : entry.getToList().stream().filter(target -> !target.getFile().isEmpty()).toList();
   }
 }

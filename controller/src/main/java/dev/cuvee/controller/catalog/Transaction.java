@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -117,6 +118,7 @@ public final class Transaction {
     table.allSegments().forEach(segment -> erase(recordOf(table).setSegment(segment)));
     table.lineage().forEach(entry -> erase(recordOf(table).setLineage(entry)));
     table.sources().forEach(source -> erase(recordOf(table).setSource(source)));
+    table.targets().forEach(target -> erase(recordOf(table).setTarget(target)));
     erase(recordOf(table).setHead(table.head()));
     remove(recordOf(table).setTableConfig(table.record()));
     tablesWithNewVersion.remove(table.name());
@@ -125,31 +127,36 @@ public final class Transaction {
   }
 
   /**
-   * The one way in which live segments change. It sets the new segments' push time. An ingested
-   * segment that goes for any cause but a rewrite takes its source record along, so that its file
-   * can be loaded again.
+   * The one way in which live segments change. It sets the new segments' push time. Segments that
+   * go for any cause but a rewrite take along the records of the files whose last rows they held,
+   * so that those files can be loaded again.
    *
    * @throws ConflictException if a segment to hide is not live, or a new one's name is taken
    */
   public void replace(String tableName, Replacement change) {
+    replace(tableName, change, "");
+  }
+
+  /** Completes the lineage entry {@code openEntryId}, or writes a new one if that is empty. */
+  void replace(String tableName, Replacement change, String openEntryId) {
     TableSnapshot table = table(tableName);
     checkApplies(table, change);
     if (change.from().isEmpty() && change.to().isEmpty()) {
       return;
     }
-    if (!change.from().isEmpty()) {
+    if (!openEntryId.isEmpty()) {
+      put(recordOf(table).setLineage(completedEntry(change).setId(openEntryId)));
+    } else if (!change.from().isEmpty()) {
       put(recordOf(table).setLineage(completedEntry(change)));
     }
     for (SegmentRecord segment : change.to()) {
       put(recordOf(table).setSegment(segment.toBuilder().setPushMs(now.toEpochMilli())));
     }
+    if (change.cause() == Cause.EXPIRE) {
+      recordExpiry(table(tableName), change.from());
+    }
     if (change.cause() != Cause.REPLACE) {
-      for (SegmentRecord segment : change.from()) {
-        table
-            .source(segment.getSourceId())
-            .filter(source -> source.getSegmentFile().equals(segment.getFile()))
-            .ifPresent(source -> forgetSource(tableName, source.getId()));
-      }
+      forgetSourcesOf(table(tableName), change);
     }
     raiseVersion(
         table.name(),
@@ -189,6 +196,14 @@ public final class Transaction {
   public void forgetSource(String tableName, String sourceId) {
     TableSnapshot table = table(tableName);
     table.source(sourceId).ifPresent(source -> remove(recordOf(table).setSource(source)));
+  }
+
+  /** Stops files that were stored before this time from entering the table. */
+  public void markSwept(String tableName, long beforeMs) {
+    TableSnapshot table = table(tableName);
+    putHead(
+        table,
+        table.head().toBuilder().setSweptBeforeMs(Math.max(beforeMs, table.sweptBeforeMs())));
   }
 
   /** Brings a task type's watermarks up to date, now and with each later change to the table. */
@@ -244,6 +259,32 @@ public final class Transaction {
     return writes.values();
   }
 
+  private void recordExpiry(TableSnapshot table, List<SegmentRecord> expired) {
+    long latestMs = expired.stream().mapToLong(SegmentRecord::getExpiryBasisMs).max().orElseThrow();
+    if (!table.hasExpiredThrough(latestMs)) {
+      putHead(table, table.head().toBuilder().setExpiredThroughMs(latestMs));
+    }
+  }
+
+  /** {@code table} shows the change already. */
+  private void forgetSourcesOf(TableSnapshot table, Replacement change) {
+    change.from().forEach(segment -> forgetSource(table.name(), segment.getSourceId()));
+    if (change.cause() == Cause.OVERWRITE) {
+      return;
+    }
+    Coverage removed = new Coverage(change.from());
+    Coverage kept = Coverage.ofMerged(table);
+    for (SourceRecord source : table.sources()) {
+      boolean affected =
+          removed.overlaps(source)
+              || table.liveSegments().isEmpty()
+              || table.hasExpiredThrough(source.getEndMs());
+      if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
+        forgetSource(table.name(), source.getId());
+      }
+    }
+  }
+
   private static void checkApplies(TableSnapshot table, Replacement change) {
     Set<String> hiddenFiles = new HashSet<>();
     for (SegmentRecord segment : change.from()) {
@@ -271,7 +312,7 @@ public final class Transaction {
     }
   }
 
-  private LineageEntry completedEntry(Replacement change) {
+  LineageEntry.Builder completedEntry(Replacement change) {
     return LineageEntry.newBuilder()
         .setId(newId())
         .setState(LineageEntry.State.COMPLETED)
@@ -280,11 +321,10 @@ public final class Transaction {
         .addAllFrom(Replacement.refs(change.from()))
         .addAllTo(Replacement.refs(change.to()))
         .setSubtask(change.subtask())
-        .setReport(change.report())
-        .build();
+        .setReport(change.report());
   }
 
-  private void raiseVersion(String name, long changedFromMs) {
+  void raiseVersion(String name, long changedFromMs) {
     if (tablesWithNewVersion.add(name)) {
       TableSnapshot table = table(name);
       putHead(table, table.head().toBuilder().setVersion(table.version() + 1));
@@ -305,14 +345,14 @@ public final class Transaction {
             SchemaRecord.newBuilder().setName(schema.name()).setJson(SchemaJson.write(schema)));
   }
 
-  private void put(StoredRecord.Builder builder) {
+  void put(StoredRecord.Builder builder) {
     StoredRecord record = builder.build();
     state = state.with(record);
     String key = StoredRecords.key(record);
     writes.put(key, MetadataStore.put(key, record.toByteString()));
   }
 
-  private void remove(StoredRecord.Builder record) {
+  void remove(StoredRecord.Builder record) {
     state = state.without(record.build());
     erase(record);
   }
@@ -323,7 +363,7 @@ public final class Transaction {
     writes.put(key, MetadataStore.delete(key));
   }
 
-  private static String newId() {
+  static String newId() {
     return UUID.randomUUID().toString();
   }
 }

@@ -15,6 +15,10 @@ record Load(
   enum Action {
     ADDED,
     REPLACED,
-    UNCHANGED
+    UNCHANGED,
+    /** It is a target of an open replacement, and hidden until that ends. */
+    STAGED,
+    /** Its rows are past the retention, which has already removed rows of their time. */
+    EXPIRED
   }
 }

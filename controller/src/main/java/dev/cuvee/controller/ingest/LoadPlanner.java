@@ -1,6 +1,9 @@
 package dev.cuvee.controller.ingest;
 
+import com.google.common.base.Suppliers;
 import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.Coverage;
+import dev.cuvee.controller.catalog.SourceIndex;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.format.ingest.Origin;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,13 +38,17 @@ final class LoadPlanner {
 
   private final TableSnapshot table;
   private final SourceIndex sources;
+  private final Instant now;
+  private final Supplier<Coverage> merged;
   private final Map<String, SourceRecord> earlierByFile = new HashMap<>();
   private final Set<String> matchedIds = new HashSet<>();
   private final Set<String> newNames = new HashSet<>();
 
-  private LoadPlanner(TableSnapshot table, SourceIndex sources) {
+  private LoadPlanner(TableSnapshot table, Instant now) {
     this.table = table;
-    this.sources = sources;
+    this.sources = table.sourceIndex();
+    this.now = now;
+    this.merged = Suppliers.memoize(() -> Coverage.ofMerged(table));
   }
 
   /**
@@ -48,8 +56,8 @@ final class LoadPlanner {
    *
    * @throws ConflictException if any of them could lose or double rows
    */
-  static List<Load> plan(TableSnapshot table, SourceIndex sources, List<Arrival> arrivals) {
-    LoadPlanner planner = new LoadPlanner(table, sources);
+  static List<Load> plan(TableSnapshot table, List<Arrival> arrivals, Instant now) {
+    LoadPlanner planner = new LoadPlanner(table, now);
     planner.checkOneVersionOfEach(arrivals);
     planner.match(arrivals, planner::sameFile);
     planner.match(arrivals, planner::sameContent);
@@ -78,7 +86,7 @@ final class LoadPlanner {
 
   private void match(List<Arrival> arrivals, Function<Arrival, List<SourceRecord>> candidates) {
     for (Arrival arrival : arrivals) {
-      if (!earlierByFile.containsKey(arrival.segment().getFile())) {
+      if (!isTarget(arrival) && !earlierByFile.containsKey(arrival.segment().getFile())) {
         for (SourceRecord source : candidates.apply(arrival)) {
           if (matchedIds.add(source.getId())) {
             earlierByFile.put(arrival.segment().getFile(), source);
@@ -144,7 +152,22 @@ final class LoadPlanner {
     return shared > 0 ? Overlap.SLIGHT : Overlap.NONE;
   }
 
+  private boolean isTarget(Arrival arrival) {
+    return table.target(arrival.segment().getName()).isPresent();
+  }
+
+  private Load stage(Arrival arrival) {
+    String name = arrival.segment().getName();
+    if (!newNames.add(name)) {
+      throw new ConflictException("Two of the files are both named as the target " + name);
+    }
+    return new Load(arrival, Action.STAGED, name, null, "it is hidden until endReplaceSegments");
+  }
+
   private Load decide(Arrival arrival) {
+    if (isTarget(arrival)) {
+      return stage(arrival);
+    }
     SourceRecord earlier = earlierByFile.get(arrival.segment().getFile());
     if (earlier == null) {
       return add(arrival);
@@ -166,7 +189,7 @@ final class LoadPlanner {
 
   private String noteOnMerged(Arrival arrival, SourceRecord earlier) {
     String remedy = "; to load it anew, first delete the merged segments of " + range(earlier);
-    if (sources.isPartlyGone(earlier)) {
+    if (merged.get().missesAnEndOf(earlier)) {
       return "some of the file's rows were deleted or have expired, and the rest are merged"
           + remedy;
     }
@@ -201,6 +224,15 @@ final class LoadPlanner {
           "Segment %s holds merged rows of other files, so an upload cannot overwrite it"
               .formatted(name));
     }
+    if (table.isPastRetention(arrival.segment(), now)
+        && table.hasExpiredThrough(arrival.segment().getEndMs())) {
+      return new Load(
+          arrival,
+          Action.EXPIRED,
+          name,
+          null,
+          "all of its rows are older than the table's retention");
+    }
     return new Load(arrival, Action.ADDED, freeName(arrival, null), null, noteOnNamesake(arrival));
   }
 
@@ -232,7 +264,9 @@ final class LoadPlanner {
 
   private boolean isTaken(String name, @Nullable SourceRecord replaced) {
     return (replaced == null || !replaced.getSegmentName().equals(name))
-        && (table.liveSegmentNamed(name).isPresent() || sources.ofSegmentNamed(name).isPresent());
+        && (table.liveSegmentNamed(name).isPresent()
+            || table.target(name).isPresent()
+            || sources.ofSegmentNamed(name).isPresent());
   }
 
   private static String range(SourceRecord source) {

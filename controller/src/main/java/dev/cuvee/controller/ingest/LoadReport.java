@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The answer to an upload or a push. Pinot's has only the status.
@@ -32,6 +33,10 @@ record LoadReport(String status, List<Segment> segments) {
     if (segments.isEmpty()) {
       return new LoadReport("The file has no rows; table " + table + " is unchanged", segments);
     }
+    if (count(segments, Action.EXPIRED) == segments.size()) {
+      return new LoadReport(
+          "The file's rows have expired; table " + table + " is unchanged", segments);
+    }
     String start =
         count(segments, Action.UNCHANGED) == segments.size()
             ? "File was already ingested"
@@ -47,13 +52,19 @@ record LoadReport(String status, List<Segment> segments) {
   }
 
   static LoadReport ofJob(String table, List<Segment> segments) {
+    String unusual =
+        Stream.of(Action.STAGED, Action.EXPIRED)
+            .filter(action -> count(segments, action) > 0)
+            .map(action -> ", " + count(segments, action) + " " + word(action))
+            .collect(Collectors.joining());
     return new LoadReport(
-        "Segments of table %s: %d added, %d replaced, %d unchanged"
+        "Segments of table %s: %d added, %d replaced, %d unchanged%s"
             .formatted(
                 table,
                 count(segments, Action.ADDED),
                 count(segments, Action.REPLACED),
-                count(segments, Action.UNCHANGED)),
+                count(segments, Action.UNCHANGED),
+                unusual),
         segments);
   }
 

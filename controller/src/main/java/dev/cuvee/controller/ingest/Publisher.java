@@ -3,6 +3,7 @@ package dev.cuvee.controller.ingest;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
@@ -13,8 +14,10 @@ import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,12 +41,15 @@ final class Publisher {
 
   /** {@code table} is the one that the segments were built for or checked against. */
   List<Load> publish(TableSnapshot table, List<NewSegment> segments) throws IOException {
+    Instant started = clock.instant();
     List<StoredFile> files =
         store.put(
-            table.name(), segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
+            table.name(),
+            table.id(),
+            segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
     List<Arrival> arrivals = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
-      arrivals.add(arrival(segments.get(i), files.get(i)));
+      arrivals.add(arrival(segments.get(i), files.get(i), started));
     }
     List<Load> loads;
     try {
@@ -55,16 +61,16 @@ final class Publisher {
       throw e;
     }
     for (Load load : loads) {
-      if (load.action() == Action.UNCHANGED) {
+      if (load.action() == Action.UNCHANGED || load.action() == Action.EXPIRED) {
         discard(table, load.arrival());
       }
     }
     return loads;
   }
 
-  private Arrival arrival(NewSegment segment, StoredFile file) {
+  private static Arrival arrival(NewSegment segment, StoredFile file, Instant started) {
     return new Arrival(
-        SegmentRecords.describe(segment.name(), file, segment.summary(), clock.instant())
+        SegmentRecords.describe(segment.name(), file, segment.summary(), started)
             .putAllCustom(segment.origin().properties())
             .build(),
         segment.origin());
@@ -77,34 +83,45 @@ final class Publisher {
       throw new ConflictException(
           "Table " + table.name() + " was dropped and made anew meanwhile; try again");
     }
-    SourceIndex sources = new SourceIndex(table);
-    List<Load> loads = LoadPlanner.plan(table, sources, arrivals);
-    sources.gone().forEach(source -> transaction.forgetSource(table.name(), source.getId()));
-
+    if (arrivals.stream()
+        .anyMatch(each -> each.segment().getCreationMs() < table.sweptBeforeMs())) {
+      throw new ConflictException(
+          "Storing the files took so long that they were taken for orphans; try again");
+    }
+    List<Load> loads = LoadPlanner.plan(table, arrivals, transaction.now());
     List<SegmentRecord> replaced = new ArrayList<>();
     List<SegmentRecord> added = new ArrayList<>();
     for (Load load : loads) {
       SourceRecord earlier = load.earlier();
-      if (load.action() != Action.UNCHANGED) {
-        SegmentRecord segment =
-            load.arrival().segment().toBuilder()
-                .setName(load.name())
-                .setSourceId(UUID.randomUUID().toString())
-                .build();
-        added.add(segment);
-        transaction.putSource(table.name(), source(load, segment));
-        if (earlier != null) {
-          replaced.add(table.segment(earlier.getSegmentFile()).orElseThrow());
+      SegmentRecord.Builder segment =
+          load.arrival().segment().toBuilder()
+              .setName(load.name())
+              .setSourceId(UUID.randomUUID().toString());
+      switch (load.action()) {
+        case ADDED, REPLACED -> {
+          if (earlier != null) {
+            SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
+            replaced.add(old);
+            segment.setStandsForOthers(old.getStandsForOthers());
+          }
+          added.add(segment.build());
+          transaction.putSource(table.name(), source(load, segment));
         }
-      } else if (earlier != null && !uri(load).equals(earlier.getUri())) {
-        transaction.putSource(table.name(), earlier.toBuilder().setUri(uri(load)).build());
+        case STAGED ->
+            new OutsideReplacements(transaction, table.name())
+                .stage(segment.build(), source(load, segment));
+        case UNCHANGED, EXPIRED -> {
+          if (earlier != null && !uri(load).equals(earlier.getUri())) {
+            transaction.putSource(table.name(), earlier.toBuilder().setUri(uri(load)).build());
+          }
+        }
       }
     }
     transaction.replace(table.name(), Replacement.publish(replaced, added));
     return loads;
   }
 
-  private static SourceRecord source(Load load, SegmentRecord segment) {
+  private static SourceRecord source(Load load, SegmentRecordOrBuilder segment) {
     SourceRecord.Builder source =
         SourceRecord.newBuilder()
             .setId(segment.getSourceId())

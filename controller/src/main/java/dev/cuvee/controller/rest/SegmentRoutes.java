@@ -150,7 +150,7 @@ public final class SegmentRoutes implements Routes {
     SegmentRecord segment = find(table, name).orElseThrow(() -> notFound(table, name));
     if (!table.isLive(segment.getFile())) {
       throw new ConflictException(
-          "Segment %s was replaced, and its rows are now in other segments; see the table's lineage"
+          "Segment %s was replaced, or belongs to a replacement in progress; see the table's lineage"
               .formatted(name));
     }
     return segment;

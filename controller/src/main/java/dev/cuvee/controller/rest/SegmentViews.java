@@ -9,6 +9,7 @@ import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.TargetRecord;
 import io.javalin.http.Context;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -56,9 +57,11 @@ final class SegmentViews {
             .toList());
   }
 
-  /** The segments that a merge has hidden. Those that were deleted or overwritten do not show. */
+  /** What replacements hide: their sources, or their uploads while they are in progress. */
   static Stream<SegmentRecord> replaced(TableSnapshot table) {
-    return replacements(table).flatMap(entry -> table.hiddenBy(entry).stream());
+    return Stream.concat(
+        replacements(table).flatMap(entry -> table.hiddenBy(entry).stream()),
+        table.targets().stream().filter(TargetRecord::hasSegment).map(TargetRecord::getSegment));
   }
 
   static Lineage lineage(TableSnapshot table) {

@@ -2,6 +2,7 @@ package dev.cuvee.controller.retention;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
@@ -27,15 +28,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Expires old segments, retires hidden ones and empties the trash. A lineage entry names its files
- * until they have moved, so a run that is cut short at any point is completed by the next.
+ * Expires old segments, retires hidden ones and orphans, and empties the trash. A lineage entry
+ * names its files until they have moved, so a run that is cut short at any point is completed by
+ * the next.
  */
 public final class RetentionManager implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
-
-  /** An earlier time more likely comes from a wrong unit than from old data. */
-  private static final long EARLIEST_EXPIRING_MS =
-      Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -91,21 +89,32 @@ public final class RetentionManager implements PeriodicTask {
     Optional<TableSnapshot> table = catalog.state().findTable(name);
     if (table.isPresent()) {
       catalog.update(tx -> expire(tx, tx.table(name)));
+      long abandonedMs = clock.millis() - table.get().config().retention().unfinished().toMillis();
+      catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
       long replacedBeforeMs =
           clock.millis() - table.get().config().retention().replaced().toMillis();
       retire(
           name,
-          entry -> entry.getCause() != Cause.REPLACE || entry.getTimestampMs() <= replacedBeforeMs);
+          entry ->
+              entry.getCause() != Cause.REPLACE
+                  || entry.getState() == State.REVERTED
+                  || entry.getTimestampMs() <= replacedBeforeMs);
+      sweep(table.get());
     }
     emptyTrash(
         name,
         table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife()));
   }
 
-  /** Moves the segments that a user has just deleted to the trash, without waiting for a run. */
+  /** Moves what a user has just deleted or reverted to the trash, without waiting for a run. */
   public synchronized void retireDeleted(String table) {
     try {
-      retire(table, entry -> entry.getCause() == Cause.DELETE);
+      TableSnapshot before = catalog.table(table);
+      retire(
+          table,
+          entry ->
+              entry.getCause() == Cause.DELETE
+                  || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
     } catch (IOException | RuntimeException e) {
       LOG.warn("The deleted segments of {} are left to the next retention run", table, e);
     }
@@ -116,21 +125,32 @@ public final class RetentionManager implements PeriodicTask {
     for (SegmentRecord segment : table.allSegments()) {
       store.moveToTrash(table.name(), segment.getFile());
     }
-    for (LineageEntry entry : table.lineage()) {
-      moveForgottenFiles(table, entry);
+    // The listing adds uploads that were never published. The table's id keeps a successor's out.
+    for (ListedFile file : store.list(table.name(), table.id())) {
+      store.moveToTrash(table.name(), file.name());
+    }
+  }
+
+  private void sweep(TableSnapshot listed) throws IOException {
+    Duration life = settings.orphanLife();
+    if (life == null) {
+      return;
+    }
+    List<ListedFile> unnamed =
+        store.list(listed.name(), listed.id()).stream()
+            .filter(file -> listed.segment(file.name()).isEmpty())
+            .toList();
+    for (String orphan :
+        catalog.compute(tx -> Orphans.condemn(tx, tx.table(listed.name()), unnamed, life))) {
+      LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, listed.name());
+      store.moveToTrash(listed.name(), orphan);
     }
   }
 
   private static void expire(Transaction tx, TableSnapshot table) {
-    Duration retention = table.config().retention().rows();
-    if (retention == null || table.config().ingestion().refresh()) {
-      return;
-    }
-    long cutoffMs = tx.now().toEpochMilli() - retention.toMillis();
     List<SegmentRecord> expired =
         table.liveSegments().stream()
-            .filter(segment -> segment.getExpiryBasisMs() >= EARLIEST_EXPIRING_MS)
-            .filter(segment -> segment.getExpiryBasisMs() < cutoffMs)
+            .filter(segment -> table.isPastRetention(segment, tx.now()))
             .toList();
     tx.replace(table.name(), Replacement.expire(expired));
   }
@@ -172,8 +192,7 @@ public final class RetentionManager implements PeriodicTask {
   }
 
   private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {
-    boolean completed = entry.getState() == State.COMPLETED;
-    for (SegmentRef hidden : completed ? entry.getFromList() : entry.getToList()) {
+    for (SegmentRef hidden : TableSnapshot.hiddenRefs(entry)) {
       if (table.segment(hidden.getFile()).isEmpty()) {
         store.moveToTrash(table.name(), hidden.getFile());
       }

@@ -4,14 +4,21 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Periods;
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster's retention settings.
  *
  * @param period the pause between runs; zero or less for none
  * @param trashLife how long a file stays in the trash, unless its table says otherwise
+ * @param orphanLife how long a file that the catalog does not name is left alone; null for ever
  */
-public record RetentionSettings(Duration initialDelay, Duration period, Duration trashLife) {
+public record RetentionSettings(
+    Duration initialDelay, Duration period, Duration trashLife, @Nullable Duration orphanLife) {
+  private static final String SWEEP_KEY =
+      "controller.retentionManager.untrackedSegmentDeletionEnabled";
+  private static final String ORPHAN_KEY =
+      "controller.retentionManager.untrackedSegmentsRetentionTimeInDays";
   private static final String TRASH_KEY = "controller.deleted.segments.retentionInDays";
 
   /** Reads Pinot's controller properties. */
@@ -19,11 +26,24 @@ public record RetentionSettings(Duration initialDelay, Duration period, Duration
     Duration period = period(properties, "controller.retention.frequencyPeriod", "s", "6h");
     Duration delay =
         period(properties, "controller.retentionManager.initialDelayInSeconds", "s", "5m");
-    Duration trashLife = period(properties, TRASH_KEY, "d", "7d");
-    if (trashLife.isNegative()) {
-      throw new InvalidInputException(TRASH_KEY + " is negative; use 0 or more");
+    Duration trashLife = life(properties, TRASH_KEY, "7d");
+    String sweeps = properties.getOrDefault(SWEEP_KEY, "true").strip();
+    if (!sweeps.matches("(?i)true|false")) {
+      throw new InvalidInputException("%s is '%s'; use true or false".formatted(SWEEP_KEY, sweeps));
     }
-    return new RetentionSettings(delay.compareTo(period) < 0 ? delay : period, period, trashLife);
+    return new RetentionSettings(
+        delay.compareTo(period) < 0 ? delay : period,
+        period,
+        trashLife,
+        Boolean.parseBoolean(sweeps) ? life(properties, ORPHAN_KEY, "3d") : null);
+  }
+
+  private static Duration life(Map<String, String> properties, String key, String absent) {
+    Duration life = period(properties, key, "d", absent);
+    if (life.isNegative()) {
+      throw new InvalidInputException(key + " is negative; use 0 or more");
+    }
+    return life;
   }
 
   private static Duration period(

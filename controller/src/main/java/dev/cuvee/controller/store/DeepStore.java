@@ -29,7 +29,13 @@ public interface DeepStore {
   record ListedFile(String name, Instant since) {}
 
   /** Takes the files away from the caller, and returns them in the same order once durable. */
-  List<StoredFile> put(String table, List<NewFile> files) throws IOException;
+  List<StoredFile> put(String table, String tableId, List<NewFile> files) throws IOException;
+
+  /**
+   * The files in a table's folder that were put for this id. Those of a namesake, from before or
+   * from another cluster, are left out.
+   */
+  List<ListedFile> list(String table, String tableId) throws IOException;
 
   /**
    * Opens a file, even one in the trash, so that a reader of an older snapshot can finish.

@@ -1,7 +1,11 @@
 package dev.cuvee.controller.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.cuvee.format.InvalidInputException;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The names of stored files and their folders. */
@@ -10,18 +14,29 @@ final class FileNames {
   private static final int MAX_STEM_LENGTH = 200;
 
   private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
-  private static final Pattern OURS = Pattern.compile(".*\\.\\p{XDigit}{32}\\.parquet");
+  private static final Pattern OURS = Pattern.compile(".*\\.\\p{XDigit}{40}\\.parquet");
   private static final Pattern ONE_VISIBLE_STEP = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
 
   private FileNames() {}
 
   /** Readers take the name as a path, a URI or a glob, so only plain characters are kept. */
-  static String unique(String segmentName) {
+  static String unique(String segmentName, String tableId) {
     String stem = UNSAFE_IN_STEM.matcher(segmentName).replaceAll("-");
-    return "%s.%s.parquet"
+    return "%s.%s%s.parquet"
         .formatted(
             stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH)),
+            ownerTag(tableId),
             UUID.randomUUID().toString().replace("-", ""));
+  }
+
+  /** Accepts the names that were made for this table id. */
+  static Predicate<String> ownedBy(String tableId) {
+    return Pattern.compile(".*\\." + ownerTag(tableId) + "\\p{XDigit}{32}\\.parquet")
+        .asMatchPredicate();
+  }
+
+  private static String ownerTag(String tableId) {
+    return Hashing.crc32c().hashString(tableId, UTF_8).toString();
   }
 
   static boolean isOurs(String name) {

@@ -14,10 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
@@ -35,7 +37,8 @@ public final class LocalDeepStore implements DeepStore {
   }
 
   @Override
-  public List<StoredFile> put(String table, List<NewFile> files) throws IOException {
+  public List<StoredFile> put(String table, String tableId, List<NewFile> files)
+      throws IOException {
     Path folder = folder(table);
     createDurably(folder);
     List<StoredFile> stored = new ArrayList<>();
@@ -43,9 +46,10 @@ public final class LocalDeepStore implements DeepStore {
     List<Path> targets = new ArrayList<>();
     try {
       for (NewFile file : files) {
-        String name = FileNames.unique(file.segmentName());
+        String name = FileNames.unique(file.segmentName(), tableId);
         Path target = folder.resolve(name);
         targets.add(target);
+        Files.setLastModifiedTime(file.path(), FileTime.from(clock.instant()));
         // Move first: across file systems a move is a copy, and it is the copy that must be synced.
         stored.add(checksumAndSync(Files.move(file.path(), target), name, buffer));
       }
@@ -105,11 +109,22 @@ public final class LocalDeepStore implements DeepStore {
 
   @Override
   public List<ListedFile> listTrash(String table) throws IOException {
+    return listed(trashFolder(table), FileNames::isOurs);
+  }
+
+  @Override
+  public List<ListedFile> list(String table, String tableId) throws IOException {
+    return listed(folder(table), FileNames.ownedBy(tableId));
+  }
+
+  private static List<ListedFile> listed(Path folder, Predicate<String> wanted) throws IOException {
     List<ListedFile> files = new ArrayList<>();
-    for (Path file : children(trashFolder(table))) {
+    for (Path file : children(folder)) {
       String name = file.getFileName().toString();
-      if (FileNames.isOurs(name)) {
-        files.add(new ListedFile(name, Files.getLastModifiedTime(file).toInstant()));
+      // A file that has just been removed has the time 0.
+      long modifiedMs = wanted.test(name) ? file.toFile().lastModified() : 0;
+      if (modifiedMs != 0) {
+        files.add(new ListedFile(name, Instant.ofEpochMilli(modifiedMs)));
       }
     }
     return files;

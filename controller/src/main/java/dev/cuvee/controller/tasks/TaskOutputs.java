@@ -70,7 +70,10 @@ public final class TaskOutputs {
     String table = running.subtask().table().name();
     SegmentSummary summary = SegmentReader.open(received).summary();
     String name = running.generator().outputName(running.subtask(), sequence, summary);
-    StoredFile file = store.put(table, List.of(new NewFile(name, received))).get(0);
+    StoredFile file =
+        store
+            .put(table, running.subtask().table().id(), List.of(new NewFile(name, received)))
+            .get(0);
     undecided.add(new Upload(attempt, table, file.name()));
     return UploadedFile.newBuilder()
         .setFile(file.name())

@@ -8,7 +8,10 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.rest.ReplacementRoutes;
 import dev.cuvee.controller.rest.RestServer;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.store.LocalDeepStore;
 import dev.cuvee.format.ingest.SegmentBuilder;
 import dev.cuvee.format.ingest.rows.InputFile;
@@ -62,6 +65,7 @@ final class IngestFixture implements AutoCloseable {
   }
 
   final Catalog catalog = TestCatalog.open(InstantSource.system());
+  final RetentionManager retention;
   private final Path folder;
   private final LocalDeepStore store;
   private final RestServer server;
@@ -70,8 +74,12 @@ final class IngestFixture implements AutoCloseable {
     this.folder = folder;
     InstantSource clock = InstantSource.system();
     store = new LocalDeepStore(folder.resolve("store"), clock);
+    retention = new RetentionManager(catalog, store, clock, RetentionSettings.from(Map.of()));
     server =
-        new RestServer(List.of(new IngestRoutes(catalog, store, folder.resolve("tmp"), clock)));
+        new RestServer(
+            List.of(
+                new IngestRoutes(catalog, store, folder.resolve("tmp"), clock),
+                new ReplacementRoutes(catalog, retention)));
     server.start("127.0.0.1", 0);
     TestCatalog.addTable(catalog, SCHEMA, CONFIG);
   }

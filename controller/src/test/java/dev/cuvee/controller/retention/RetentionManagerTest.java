@@ -12,6 +12,8 @@ import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.LocalDeepStore;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.TaskRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,6 +120,48 @@ class RetentionManagerTest {
   }
 
   @Test
+  void anOrphanGoesAfterItsGraceAndNoOtherFileDoes() throws IOException {
+    addTable("t", "");
+    SegmentRecord live = add("t", "live", now);
+    SegmentRecord orphan = stored("t", "orphan", now);
+    Path notes = Files.createFile(root.resolve("t/notes.parquet"));
+    NewFile foreign = new NewFile("foreign", Files.createTempFile(root, "foreign", ""));
+    String ofAnotherCluster = store.put("t", "another id", List.of(foreign)).get(0).name();
+
+    runAfter(Duration.ofDays(3));
+    assertThat(trash("t")).isEmpty();
+    runAfter(Duration.ofHours(1));
+    assertThat(trash("t")).containsExactly(orphan.getFile());
+    assertThat(root.resolve("t").toFile().list())
+        .containsExactlyInAnyOrder(
+            live.getFile(), ofAnotherCluster, notes.getFileName().toString());
+  }
+
+  @Test
+  void theOutputOfARunningAttemptIsSparedHoweverOld() throws IOException {
+    addTable("t", "");
+    SubtaskRecord running =
+        SubtaskRecord.newBuilder()
+            .setTask("task")
+            .setTableId(catalog.table("t").id())
+            .setState(SubtaskRecord.State.RUNNING)
+            .setStartMs(now.toEpochMilli())
+            .build();
+    catalog.update(
+        tx -> {
+          tx.putTask(TaskRecord.newBuilder().setName("task").build());
+          tx.putSubtask(running);
+        });
+    SegmentRecord output = stored("t", "output", now);
+
+    runAfter(Duration.ofDays(30));
+    assertThat(trash("t")).isEmpty();
+    catalog.update(tx -> tx.dropTask("task"));
+    retention.runForAll();
+    assertThat(trash("t")).containsExactly(output.getFile());
+  }
+
+  @Test
   void aClusterPeriodIsAPeriodOrSeconds() {
     String key = "controller.retention.frequencyPeriod";
 
@@ -125,7 +169,10 @@ class RetentionManagerTest {
         .isEqualTo(RetentionSettings.from(Map.of(key, "1m30s")))
         .isEqualTo(
             new RetentionSettings(
-                Duration.ofSeconds(90), Duration.ofSeconds(90), Duration.ofDays(7)));
+                Duration.ofSeconds(90),
+                Duration.ofSeconds(90),
+                Duration.ofDays(7),
+                Duration.ofDays(3)));
     assertThatThrownBy(() -> RetentionSettings.from(Map.of(key, "soon"))).hasMessageContaining(key);
   }
 
@@ -170,7 +217,7 @@ class RetentionManagerTest {
     long roundedMs = latest.minus(Duration.ofDays(30)).toEpochMilli();
     return SegmentRecord.newBuilder()
         .setName(name)
-        .setFile(store.put(table, List.of(file)).get(0).name())
+        .setFile(store.put(table, catalog.table(table).id(), List.of(file)).get(0).name())
         .setStartMs(roundedMs)
         .setEndMs(roundedMs)
         .setExpiryBasisMs(latest.toEpochMilli())

@@ -81,12 +81,12 @@ class LocalDeepStoreTest {
             new NewFile("a", Files.writeString(folder.resolve("a"), "there")),
             new NewFile("b", folder.resolve("absent")));
 
-    assertThatThrownBy(() -> store.put("t", files)).isInstanceOf(NoSuchFileException.class);
+    assertThatThrownBy(() -> store.put("t", "id", files)).isInstanceOf(NoSuchFileException.class);
     assertThat(folder.resolve("store/t")).isEmptyDirectory();
   }
 
   private StoredFile put(String segmentName) throws IOException {
     Path file = Files.writeString(folder.resolve("new"), "123456789");
-    return store.put("t", List.of(new NewFile(segmentName, file))).get(0);
+    return store.put("t", "id", List.of(new NewFile(segmentName, file))).get(0);
   }
 }

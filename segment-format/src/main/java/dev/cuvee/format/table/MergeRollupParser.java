@@ -257,6 +257,13 @@ final class MergeRollupParser {
                     + " before they are rolled up")
                 .formatted(describe(level.buffer()), level.bucket(), kept));
       }
+      if (level.spec().type() == MergeType.ROLLUP
+          && bucket.plus(level.buffer()).plus(expiryBuffer).compareTo(retention) > 0) {
+        throw invalid(
+            "retentionExpiryBufferPeriod",
+            "it is %s and %s, so rows would be left to expire before level '%s' rolls them up"
+                .formatted(describe(expiryBuffer), kept, level.name()));
+      }
     }
   }
 

@@ -100,6 +100,7 @@ class TableConfigTest {
           d.aggregationFunctionParameters.users.lgK=9    | no parameter 'lgK'
           retentionExpiryBufferPeriod=100d               | retentionExpiryBufferPeriod: it is 100d
           d.mergeType=rollup d.bufferTimePeriod=100d1h   | buffer of 100d1h after a bucket of 1d, but the retention (retentionTimeValue) is 100d
+          d.mergeType=rollup d.bufferTimePeriod=90d retentionExpiryBufferPeriod=10d | left to expire before level 'd'
           d.mergeType=rollup w.bucketTimePeriod=7d w.mergeType=dedup | w.mergeType: dedup would drop
           """)
   void aBadMergeKeyIsRefusedByName(String pairs, String message) {

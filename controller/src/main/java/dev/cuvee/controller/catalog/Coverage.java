@@ -1,0 +1,39 @@
+package dev.cuvee.controller.catalog;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import java.util.Collection;
+
+/** The times that some segments' rows had before any rounding. */
+public final class Coverage {
+  private final RangeSet<Long> times = TreeRangeSet.create();
+
+  Coverage(Collection<SegmentRecord> segments) {
+    for (SegmentRecord segment : segments) {
+      long lastMs = Math.max(segment.getEndMs(), segment.getExpiryBasisMs());
+      times.add(segment.hasStartMs() ? Range.closed(segment.getStartMs(), lastMs) : Range.all());
+    }
+  }
+
+  /** Of the live segments that may hold rows of files other than their own. */
+  public static Coverage ofMerged(TableSnapshot table) {
+    return new Coverage(
+        table.liveSegments().stream()
+            .filter(segment -> segment.getSourceId().isEmpty() || segment.getStandsForOthers())
+            .toList());
+  }
+
+  boolean overlaps(SourceRecord file) {
+    return times.intersects(
+        file.hasStartMs() ? Range.closed(file.getStartMs(), file.getEndMs()) : Range.all());
+  }
+
+  /** Whether the file's first or last row lies outside. */
+  public boolean missesAnEndOf(SourceRecord file) {
+    return file.hasStartMs()
+        && !(times.contains(file.getStartMs()) && times.contains(file.getEndMs()));
+  }
+}

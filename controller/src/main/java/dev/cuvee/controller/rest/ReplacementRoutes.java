@@ -1,0 +1,104 @@
+package dev.cuvee.controller.rest;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.OutsideReplacements;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.SegmentNames;
+import io.javalin.http.Context;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The calls by which an outside writer swaps segments atomically. */
+public final class ReplacementRoutes implements Routes {
+  private static final String ENTRY_ID = "segmentLineageEntryId";
+  private static final Set<String> BODY_KEYS = Set.of("segmentsFrom", "segmentsTo", "customMap");
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Catalog catalog;
+  private final RetentionManager retention;
+
+  public ReplacementRoutes(Catalog catalog, RetentionManager retention) {
+    this.catalog = catalog;
+    this.retention = retention;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.post("/segments/{table}/startReplaceSegments", this::start);
+    routes.post("/segments/{table}/endReplaceSegments", this::end);
+    routes.post("/segments/{table}/revertReplaceSegments", this::revert);
+  }
+
+  private void start(Context ctx) {
+    String table = Requests.table(ctx, catalog).name();
+    JsonNode body = body(ctx);
+    Set<String> from = names(body, "segmentsFrom");
+    Set<String> to = names(body, "segmentsTo");
+    to.forEach(name -> SegmentNames.checked(name));
+    boolean force = Requests.flag(ctx, "forceCleanup", false);
+    String id = catalog.compute(tx -> new OutsideReplacements(tx, table).start(from, to, force));
+    retention.retireDeleted(table);
+    ctx.json(Map.of(ENTRY_ID, id));
+  }
+
+  private void end(Context ctx) {
+    String table = Requests.table(ctx, catalog).name();
+    String id = entryId(ctx);
+    Set<String> only = names(body(ctx), "segmentsTo");
+    catalog.update(tx -> new OutsideReplacements(tx, table).end(id, only));
+  }
+
+  private void revert(Context ctx) {
+    String table = Requests.table(ctx, catalog).name();
+    String id = entryId(ctx);
+    boolean force = Requests.flag(ctx, "forceRevert", false);
+    catalog.update(tx -> new OutsideReplacements(tx, table).revert(id, force));
+    retention.retireDeleted(table);
+  }
+
+  private static String entryId(Context ctx) {
+    String id = Requests.parameter(ctx, ENTRY_ID);
+    if (id.isEmpty()) {
+      throw new InvalidInputException("The query parameter " + ENTRY_ID + " is missing");
+    }
+    return id;
+  }
+
+  /** A misspelt key is refused: read as an empty list, it would double or delete rows. */
+  private static JsonNode body(Context ctx) {
+    JsonNode body;
+    try {
+      body = JSON.readTree(Requests.body(ctx));
+    } catch (JsonProcessingException e) {
+      throw new InvalidInputException("The body is not JSON: " + e.getOriginalMessage(), e);
+    }
+    if (!body.isObject() && !body.isMissingNode() && !body.isNull()) {
+      throw new InvalidInputException("The body must be a JSON object");
+    }
+    for (Map.Entry<String, JsonNode> property : body.properties()) {
+      if (!BODY_KEYS.contains(property.getKey())) {
+        throw new InvalidInputException(
+            "'%s' is not a key of this call; use segmentsFrom and segmentsTo"
+                .formatted(property.getKey()));
+      }
+    }
+    return body;
+  }
+
+  private static Set<String> names(JsonNode body, String key) {
+    JsonNode list = body.path(key);
+    if (body.hasNonNull(key)
+        && !(list.isArray() && list.valueStream().allMatch(JsonNode::isTextual))) {
+      throw new InvalidInputException(key + " must be a list of segment names");
+    }
+    Set<String> names = new LinkedHashSet<>();
+    list.forEach(name -> names.add(name.asText()));
+    return names;
+  }
+}

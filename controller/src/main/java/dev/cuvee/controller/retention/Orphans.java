@@ -1,0 +1,55 @@
+package dev.cuvee.controller.retention;
+
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.proto.SubtaskRecord;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the stored files that the catalog does not name and never will. */
+final class Orphans {
+  /** Covers coarse file times, and the difference between two controllers' clocks. */
+  private static final long CLOCK_MARGIN_MS = Duration.ofMinutes(1).toMillis();
+
+  private Orphans() {}
+
+  /**
+   * Returns the orphans among {@code files}, which may go once the transaction is stored. Its write
+   * fails on a deposed leader, and bars a load that is still under way from publishing one of them.
+   * Whatever a running attempt may have uploaded is spared, however long it has run.
+   */
+  static List<String> condemn(
+      Transaction tx, TableSnapshot table, List<ListedFile> files, Duration life) {
+    long cutoffMs =
+        Math.min(tx.now().minus(life).toEpochMilli(), earliestAttemptMs(tx, table))
+            - CLOCK_MARGIN_MS;
+    Set<String> staged = new HashSet<>();
+    table.targets().forEach(target -> staged.add(target.getSegment().getFile()));
+    List<String> orphans =
+        files.stream()
+            .filter(file -> file.since().toEpochMilli() < cutoffMs)
+            .map(ListedFile::name)
+            .filter(file -> table.segment(file).isEmpty() && !staged.contains(file))
+            .toList();
+    if (!orphans.isEmpty()) {
+      // The bar always rises, so that there is a write.
+      tx.markSwept(table.name(), Math.max(cutoffMs, table.sweptBeforeMs() + 1));
+    }
+    return orphans;
+  }
+
+  private static long earliestAttemptMs(Transaction tx, TableSnapshot table) {
+    return tx.state().openTasks().stream()
+        .map(TaskSnapshot::openSubtasks)
+        .flatMap(subtasks -> subtasks.stream())
+        .filter(subtask -> subtask.getState() == SubtaskRecord.State.RUNNING)
+        .filter(subtask -> subtask.getTableId().equals(table.id()))
+        .mapToLong(SubtaskRecord::getStartMs)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+}

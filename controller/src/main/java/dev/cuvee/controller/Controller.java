@@ -9,8 +9,11 @@ import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.periodic.PeriodicTimer;
+import dev.cuvee.controller.periodic.SchedulerSettings;
+import dev.cuvee.controller.periodic.TaskScheduler;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
+import dev.cuvee.controller.rest.ClusterRoutes;
 import dev.cuvee.controller.rest.Definitions;
 import dev.cuvee.controller.rest.PeriodicTaskRoutes;
 import dev.cuvee.controller.rest.ReplacementRoutes;
@@ -21,6 +24,7 @@ import dev.cuvee.controller.rest.SegmentRoutes;
 import dev.cuvee.controller.rest.StatusRoutes;
 import dev.cuvee.controller.rest.TableConfigsRoutes;
 import dev.cuvee.controller.rest.TableRoutes;
+import dev.cuvee.controller.rest.TaskCommandRoutes;
 import dev.cuvee.controller.rest.TaskRoutes;
 import dev.cuvee.controller.rest.WatermarkRoutes;
 import dev.cuvee.controller.retention.RetentionManager;
@@ -68,6 +72,7 @@ public final class Controller implements AutoCloseable {
   private final Catalog catalog;
   private final TaskQueue queue;
   private final TaskOutputs outputs;
+  private final TaskScheduler scheduler;
   private final RetentionManager retention;
   private final RestServer rest;
   private volatile boolean leading;
@@ -80,7 +85,10 @@ public final class Controller implements AutoCloseable {
     store = new LocalDeepStore(config.dataDir(), clock);
     tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
     catalog = new Catalog(clock, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.DEFAULT, clock);
+    queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock);
+    scheduler =
+        new TaskScheduler(
+            catalog, queue, types, SchedulerSettings.from(config.properties()), clock);
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     retention =
         new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
@@ -129,18 +137,21 @@ public final class Controller implements AutoCloseable {
   }
 
   private List<Routes> routes() {
+    Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
     return List.of(
         new StatusRoutes(this::isReady, meters),
-        new QueryRoutes(catalog, new Brokers(curator, config.cluster())),
+        new QueryRoutes(catalog, brokers),
         new SchemaRoutes(catalog, definitions),
         new TableRoutes(catalog, definitions, retention),
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
         new ReplacementRoutes(catalog, retention),
         new WatermarkRoutes(catalog, types),
-        new PeriodicTaskRoutes(catalog, List.of(retention)),
+        new PeriodicTaskRoutes(catalog, List.of(scheduler, retention)),
         new IngestRoutes(catalog, store, tempDir, clock),
+        new ClusterRoutes(catalog, queue, brokers, config.host()),
+        new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }
 
@@ -170,7 +181,7 @@ public final class Controller implements AutoCloseable {
     started.register(leadership::close);
     leadership.start(config.standalone());
 
-    started.register(new PeriodicTimer(List.of(retention))::close);
+    started.register(new PeriodicTimer(List.of(scheduler, retention))::close);
 
     ScheduledExecutorService timer =
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));
@@ -182,6 +193,7 @@ public final class Controller implements AutoCloseable {
     try {
       queue.tick();
       outputs.deleteAbandoned();
+      scheduler.tick();
     } catch (NotLeaderException e) {
       LOG.trace("Only the leader keeps time for tasks", e);
     } catch (RuntimeException e) {

@@ -35,7 +35,7 @@ public final class Minion implements AutoCloseable {
       started.register(link::close);
       Slots.Size size = new Slots.Size(config.slots(), config.threads(), config.memoryBytes());
       Slots slots = started.register(new Slots(size, executors, scratch, meters));
-      WorkLoop loop = started.register(new WorkLoop(config.instance(), link, slots));
+      WorkLoop loop = started.register(new WorkLoop(config.instance(), config.tags(), link, slots));
       loop.start();
       return new Minion(started, loop);
     } catch (IOException | RuntimeException e) {

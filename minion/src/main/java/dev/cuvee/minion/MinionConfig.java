@@ -1,9 +1,11 @@
 package dev.cuvee.minion;
 
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.Cluster;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -12,17 +14,24 @@ import java.util.UUID;
  *
  * @param instance its name in listings. One that restarts under the same name gives up its old work
  *     at once, even if the controller has restarted too.
+ * @param tags the work that it takes; with none, that of the tables which ask for no tag
  * @param slots how many subtasks run at once
  * @param threads how many threads they share
  * @param memoryBytes how much of the heap they share, in equal parts
  * @param scratchDir where their folders are made
  */
 public record MinionConfig(
-    Cluster cluster, String instance, int slots, int threads, long memoryBytes, Path scratchDir) {
+    Cluster cluster,
+    String instance,
+    List<String> tags,
+    int slots,
+    int threads,
+    long memoryBytes,
+    Path scratchDir) {
 
   /**
-   * Reads {@code pinot.minion.instance.id}, {@code dataDir}, {@code minion.slots}, {@code
-   * minion.threads} and {@code minion.memory.mb}. All have defaults.
+   * Reads {@code pinot.minion.instance.id}, {@code dataDir}, {@code minion.tags}, {@code
+   * minion.slots}, {@code minion.threads} and {@code minion.memory.mb}. All have defaults.
    */
   public static MinionConfig from(
       String zkAddress, String clusterName, Map<String, String> properties) {
@@ -32,6 +41,10 @@ public record MinionConfig(
     return new MinionConfig(
         new Cluster(zkAddress, clusterName),
         text(properties, "pinot.minion.instance.id", anonymous),
+        Splitter.on(',')
+            .trimResults()
+            .omitEmptyStrings()
+            .splitToList(text(properties, "minion.tags", "")),
         // Each subtask can use all threads. A second slot keeps them busy while one transfers.
         count(properties, "minion.slots", Math.max(2, threads / 4)),
         threads,

@@ -4,9 +4,11 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.TableRecord;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.pcollections.PMap;
@@ -19,22 +21,39 @@ import org.pcollections.TreePMap;
  */
 public final class CatalogState {
   static final CatalogState EMPTY =
-      new CatalogState(TreePMap.empty(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
+      new CatalogState(
+          ClusterRecord.getDefaultInstance(),
+          TreePMap.empty(),
+          TreePMap.empty(),
+          TreePMap.empty(),
+          TreePMap.empty());
 
+  private final ClusterRecord cluster;
   private final PMap<String, Schema> schemas;
   private final PMap<String, TableSnapshot> tables;
   private final PMap<String, TaskSnapshot> tasks;
   private final PMap<String, TaskSnapshot> openTasks;
 
   private CatalogState(
+      ClusterRecord cluster,
       PMap<String, Schema> schemas,
       PMap<String, TableSnapshot> tables,
       PMap<String, TaskSnapshot> tasks,
       PMap<String, TaskSnapshot> openTasks) {
+    this.cluster = cluster;
     this.schemas = schemas;
     this.tables = tables;
     this.tasks = tasks;
     this.openTasks = openTasks;
+  }
+
+  public ClusterRecord cluster() {
+    return cluster;
+  }
+
+  /** Whether an operator has stopped the queue of this task type. */
+  public boolean isStopped(String taskType) {
+    return cluster.getStoppedTaskTypesList().contains(taskType);
   }
 
   /** In order. */
@@ -66,6 +85,14 @@ public final class CatalogState {
     return tasks.values();
   }
 
+  /** Oldest first. */
+  public List<TaskSnapshot> tasks(String type) {
+    return tasks().stream()
+        .filter(task -> task.type().equals(type))
+        .sorted(TaskSnapshot.OLDEST_FIRST)
+        .toList();
+  }
+
   /** The tasks that have a waiting or running subtask. */
   public Collection<TaskSnapshot> openTasks() {
     return openTasks.values();
@@ -84,10 +111,11 @@ public final class CatalogState {
   CatalogState with(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
+      case CLUSTER -> new CatalogState(record.getCluster(), schemas, tables, tasks, openTasks);
       case SCHEMA -> {
         Schema schema = SchemaJson.parse(record.getSchema().getJson());
         yield new CatalogState(
-            schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
+            cluster, schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
       }
       case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
       case HEAD -> with(table(table).with(record.getHead()));
@@ -109,18 +137,21 @@ public final class CatalogState {
     String table = record.getTable();
     return switch (record.getValueCase()) {
       case SCHEMA ->
-          new CatalogState(schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
-      case TABLE_CONFIG -> new CatalogState(schemas, tables.minus(table), tasks, openTasks);
+          new CatalogState(
+              cluster, schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
+      case TABLE_CONFIG ->
+          new CatalogState(cluster, schemas, tables.minus(table), tasks, openTasks);
       case SEGMENT -> with(table(table).without(record.getSegment()));
       case LINEAGE -> with(table(table).without(record.getLineage()));
       case SOURCE -> with(table(table).without(record.getSource()));
       case TARGET -> with(table(table).without(record.getTarget()));
       case TASK -> {
         String task = record.getTask().getName();
-        yield new CatalogState(schemas, tables, tasks.minus(task), openTasks.minus(task));
+        yield new CatalogState(cluster, schemas, tables, tasks.minus(task), openTasks.minus(task));
       }
-      case HEAD, SUBTASK, VALUE_NOT_SET ->
-          throw new IllegalArgumentException(record.getValueCase() + " goes only with its owner");
+      case CLUSTER, HEAD, SUBTASK, VALUE_NOT_SET ->
+          throw new IllegalArgumentException(
+              record.getValueCase() + " cannot be removed by itself");
     };
   }
 
@@ -131,12 +162,13 @@ public final class CatalogState {
   }
 
   private CatalogState with(TableSnapshot table) {
-    return new CatalogState(schemas, tables.plus(table.name(), table), tasks, openTasks);
+    return new CatalogState(cluster, schemas, tables.plus(table.name(), table), tasks, openTasks);
   }
 
   private CatalogState with(TaskSnapshot task) {
     String name = task.name();
     return new CatalogState(
+        cluster,
         schemas,
         tables,
         tasks.plus(name, task),

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.catalog;
 
+import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SCHEMA;
@@ -27,7 +28,7 @@ final class StoredRecords {
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   private static final List<ValueCase> LOAD_ORDER =
-      List.of(SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
+      List.of(CLUSTER, SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
 
   private StoredRecords() {}
 
@@ -43,6 +44,7 @@ final class StoredRecords {
   static String key(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
+      case CLUSTER -> key("cluster", "", "");
       case SCHEMA -> key("schema", record.getSchema().getName(), "");
       case TABLE_CONFIG -> key("table", table, "");
       case HEAD -> key("watermarks", table, "");

@@ -1,26 +1,39 @@
 package dev.cuvee.controller.catalog;
 
 import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
 import dev.cuvee.proto.TaskRecord;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
 
 /** A task and its subtasks at one moment. Subtasks are listed by index. */
 public final class TaskSnapshot {
+  public static final Comparator<TaskSnapshot> OLDEST_FIRST =
+      Comparator.comparingLong(task -> task.record().getCreatedMs());
+
   static final TaskSnapshot EMPTY =
-      new TaskSnapshot(TaskRecord.getDefaultInstance(), TreePMap.empty(), TreePMap.empty());
+      new TaskSnapshot(
+          TaskRecord.getDefaultInstance(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
 
   private final TaskRecord record;
   private final PMap<Integer, SubtaskRecord> subtasks;
-  private final PMap<Integer, SubtaskRecord> open;
+  private final PMap<String, PMap<Integer, SubtaskRecord>> openByTableId;
+  private final PMap<Integer, SubtaskRecord> failed;
 
   private TaskSnapshot(
-      TaskRecord record, PMap<Integer, SubtaskRecord> subtasks, PMap<Integer, SubtaskRecord> open) {
+      TaskRecord record,
+      PMap<Integer, SubtaskRecord> subtasks,
+      PMap<String, PMap<Integer, SubtaskRecord>> openByTableId,
+      PMap<Integer, SubtaskRecord> failed) {
     this.record = record;
     this.subtasks = subtasks;
-    this.open = open;
+    this.openByTableId = openByTableId;
+    this.failed = failed;
   }
 
   public TaskRecord record() {
@@ -43,28 +56,57 @@ public final class TaskSnapshot {
     return Optional.ofNullable(subtasks.get(index));
   }
 
-  /** Those that are waiting or running. */
-  public Collection<SubtaskRecord> openSubtasks() {
-    return open.values();
+  /** Those that are waiting or running, table by table. */
+  public List<SubtaskRecord> openSubtasks() {
+    return openByTableId.values().stream().flatMap(open -> open.values().stream()).toList();
+  }
+
+  public Collection<SubtaskRecord> openSubtasks(String tableId) {
+    return openOf(tableId).values();
+  }
+
+  /** The tables that have an open subtask. */
+  public Set<String> openTableIds() {
+    return openByTableId.keySet();
+  }
+
+  /** Those that ended in an error or a time-out. */
+  public Collection<SubtaskRecord> failedSubtasks() {
+    return failed.values();
   }
 
   /** Follow-up work is added in the transaction that ends a subtask, so this is final. */
   public boolean isFinished() {
-    return open.isEmpty();
+    return openByTableId.isEmpty();
+  }
+
+  /** When a subtask last ended, or zero. */
+  public long lastFinishMs() {
+    return subtasks().stream().mapToLong(SubtaskRecord::getFinishMs).max().orElse(0);
   }
 
   TaskSnapshot with(TaskRecord changed) {
-    return new TaskSnapshot(changed, subtasks, open);
+    return new TaskSnapshot(changed, subtasks, openByTableId, failed);
   }
 
   TaskSnapshot with(SubtaskRecord subtask) {
     int index = subtask.getIndex();
-    boolean isOpen =
-        subtask.getState() == SubtaskRecord.State.WAITING
-            || subtask.getState() == SubtaskRecord.State.RUNNING;
+    String tableId = subtask.getTableId();
+    State state = subtask.getState();
+    PMap<Integer, SubtaskRecord> open =
+        state == State.WAITING || state == State.RUNNING
+            ? openOf(tableId).plus(index, subtask)
+            : openOf(tableId).minus(index);
     return new TaskSnapshot(
         record,
         subtasks.plus(index, subtask),
-        isOpen ? open.plus(index, subtask) : open.minus(index));
+        open.isEmpty() ? openByTableId.minus(tableId) : openByTableId.plus(tableId, open),
+        state == State.TASK_ERROR || state == State.TIMED_OUT
+            ? failed.plus(index, subtask)
+            : failed);
+  }
+
+  private PMap<Integer, SubtaskRecord> openOf(String tableId) {
+    return openByTableId.getOrDefault(tableId, TreePMap.empty());
   }
 }

@@ -9,6 +9,7 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -222,6 +223,10 @@ public final class Transaction {
   public void clearWatermarks(String tableName, String taskType) {
     TableSnapshot table = table(tableName);
     putHead(table, table.head().toBuilder().removeWatermarksByTaskType(taskType));
+  }
+
+  public void putCluster(ClusterRecord cluster) {
+    put(record().setCluster(cluster));
   }
 
   public void putTask(TaskRecord task) {

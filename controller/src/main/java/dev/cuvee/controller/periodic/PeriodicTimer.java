@@ -13,15 +13,17 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs periodic tasks on one thread. A failed run does not stop the later ones. */
+/** Runs periodic tasks side by side. A failed run does not stop the later ones. */
 public final class PeriodicTimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodicTimer.class);
 
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("periodic-tasks").setDaemon(true).build());
+  private final ScheduledExecutorService timer;
 
   public PeriodicTimer(List<PeriodicTask> tasks) {
+    timer =
+        Executors.newScheduledThreadPool(
+            tasks.size(),
+            new ThreadFactoryBuilder().setNameFormat("cuvee-periodic-%d").setDaemon(true).build());
     for (PeriodicTask task : tasks) {
       long periodMs = task.period().toMillis();
       if (periodMs > 0) {

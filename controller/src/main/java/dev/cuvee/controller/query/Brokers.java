@@ -23,7 +23,7 @@ public final class Brokers {
   }
 
   /** The newest first: a killed broker stays listed until its session ends. */
-  List<Address> addresses() throws Exception {
+  public List<Address> addresses() throws Exception {
     NavigableMap<Long, Address> byAge = new TreeMap<>(Comparator.reverseOrder());
     for (String child : children()) {
       try {

@@ -1,12 +1,10 @@
 package dev.cuvee.controller.rest;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.parser.CronParser;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.periodic.CronSchedule;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
@@ -60,7 +58,7 @@ public final class Definitions {
     checkEvolution(state, config.schema());
     config
         .tasks()
-        .forEach((type, settings) -> checkTask(type, settings.getOrDefault("schedule", "")));
+        .forEach((type, settings) -> checkTask(type, settings.getOrDefault(CronSchedule.KEY, "")));
     state.findTable(config.name()).ifPresent(table -> checkEdit(table, config));
   }
 
@@ -88,17 +86,8 @@ public final class Definitions {
           "task.taskTypeConfigsMap: '%s' is not a task type; use one of %s"
               .formatted(type, taskTypes.names()));
     }
-    try {
-      if (!schedule.isBlank()) {
-        new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.QUARTZ))
-            .parse(schedule)
-            .validate();
-      }
-    } catch (IllegalArgumentException e) {
-      throw new InvalidInputException(
-          "Task %s contains an invalid cron schedule: %s. Use Quartz's form, such as 0 */10 * ? * *"
-              .formatted(type, schedule),
-          e);
+    if (!schedule.isBlank()) {
+      var unused = CronSchedule.parse(type, schedule);
     }
   }
 }

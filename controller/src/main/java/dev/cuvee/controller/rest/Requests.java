@@ -2,7 +2,9 @@ package dev.cuvee.controller.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.primitives.Longs;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
@@ -10,11 +12,12 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import io.javalin.http.Context;
 import java.util.Map;
+import java.util.TreeMap;
 
-/**
- * What the routes for schemas, tables and segments read from a request, and their usual replies.
- */
+/** What routes read from a request, and their usual replies. */
 final class Requests {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   record Status(String status) {}
 
   record Saved(Map<String, JsonNode> unrecognizedProperties, String status) {}
@@ -24,6 +27,33 @@ final class Requests {
   /** Pinot's own tools label JSON as a form, or not at all, so the Content-Type is not heeded. */
   static String body(Context ctx) {
     return new String(ctx.bodyAsBytes(), UTF_8);
+  }
+
+  static JsonNode jsonObject(Context ctx) {
+    JsonNode body;
+    try {
+      body = JSON.readTree(body(ctx));
+    } catch (JsonProcessingException e) {
+      throw new InvalidInputException("The body is not JSON: " + e.getOriginalMessage(), e);
+    }
+    if (!body.isObject()) {
+      throw new InvalidInputException("The body must be a JSON object");
+    }
+    return body;
+  }
+
+  /** An object of single values, as text. An absent one is empty. */
+  static Map<String, String> texts(String what, JsonNode object) {
+    if (object.isMissingNode() || object.isNull()) {
+      return Map.of();
+    }
+    if (!object.isObject()
+        || object.valueStream().anyMatch(value -> !value.isValueNode() || value.isNull())) {
+      throw new InvalidInputException(what + " must be an object of strings, numbers or booleans");
+    }
+    Map<String, String> texts = new TreeMap<>();
+    object.forEachEntry((key, value) -> texts.put(key, value.asText()));
+    return texts;
   }
 
   /** The table that the path and the optional {@code type} name. */

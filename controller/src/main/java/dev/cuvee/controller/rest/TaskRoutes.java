@@ -1,13 +1,11 @@
 package dev.cuvee.controller.rest;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.Strings;
+import com.google.common.base.Splitter;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
-import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.Subtasks;
+import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskState;
 import dev.cuvee.controller.tasks.TaskTypes;
@@ -15,15 +13,14 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.SubtaskRecord;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Scheduling tasks and watching them. */
+/** Watching tasks. */
 public final class TaskRoutes implements Routes {
   private final Catalog catalog;
   private final TaskQueue queue;
@@ -37,59 +34,59 @@ public final class TaskRoutes implements Routes {
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
-    routes.post("/tasks/schedule", this::schedule);
     routes.get("/tasks/tasktypes", ctx -> ctx.json(types.names()));
 
-    routes.get("/tasks/task/{task}/state", ctx -> ctx.json(TaskState.of(task(ctx))));
+    routes.get("/tasks/task/{task}/state", ctx -> ctx.json(views().state(task(ctx))));
     routes.get("/tasks/task/{task}/debug", ctx -> ctx.json(debug(ctx, task(ctx))));
     routes.get("/tasks/task/{task}/config", this::taskConfig);
-    routes.get("/tasks/subtask/{task}/state", ctx -> bySubtask(ctx, TaskViews::state));
-    routes.get("/tasks/subtask/{task}/config", this::subtaskConfig);
     routes.get(
-        "/tasks/subtask/{task}/progress",
-        ctx -> bySubtask(ctx, subtask -> TaskViews.progress(subtask, queue.progress(subtask))));
+        "/tasks/task/{task}/runtime/config",
+        ctx -> ctx.json(TaskViews.runtimeConfig(task(ctx), queue.policy())));
+    routes.get("/tasks/generator/{table}/{type}/debug", this::generatorDebug);
+    routes.get("/tasks/subtask/{task}/state", ctx -> bySubtask(ctx, views()::subtaskState));
+    routes.get("/tasks/subtask/{task}/config", ctx -> bySubtask(ctx, TaskViews::config));
+    routes.get("/tasks/subtask/{task}/progress", ctx -> bySubtask(ctx, views()::progress));
 
     routes.get("/tasks/{type}/state", this::queueState);
     routes.get(
         "/tasks/{type}/tasks",
         ctx -> ctx.json(tasksOfType(ctx).stream().map(TaskSnapshot::name).toList()));
-    routes.get("/tasks/{type}/taskstates", ctx -> byTask(ctx, tasksOfType(ctx), TaskState::of));
+    routes.get("/tasks/{type}/taskstates", ctx -> byTask(ctx, tasksOfType(ctx), views()::state));
     routes.get("/tasks/{type}/taskcounts", ctx -> byTask(ctx, tasksOfType(ctx), TaskViews::counts));
     routes.get(
         "/tasks/{type}/debug", ctx -> byTask(ctx, tasksOfType(ctx), task -> debug(ctx, task)));
-    routes.get("/tasks/{type}/{table}/state", ctx -> byTask(ctx, tasksOfTable(ctx), TaskState::of));
+    routes.get(
+        "/tasks/{type}/{table}/state", ctx -> byTask(ctx, tasksOfTable(ctx), views()::state));
+    routes.get(
+        "/tasks/{type}/{table}/debug",
+        ctx -> byTask(ctx, tasksOfTable(ctx), task -> debug(ctx, task)));
   }
 
-  private void schedule(Context ctx) {
-    String type = Strings.emptyToNull(ctx.queryParam("taskType"));
-    String table = Strings.emptyToNull(ctx.queryParam("tableName"));
-    Collection<String> chosen =
-        type == null ? types.names() : List.of(types.generator(type).taskType());
-    if (type != null && table != null && !types.generator(type).isEnabled(catalog.table(table))) {
+  static void checkEnabled(TaskGenerator generator, TableSnapshot table) {
+    if (!generator.isEnabled(table)) {
       throw new InvalidInputException(
-          "Table %s has no %s under task.taskTypeConfigsMap in its config".formatted(table, type));
+          "Table %s has no %s under task.taskTypeConfigsMap in its config"
+              .formatted(table.nameWithType(), generator.taskType()));
     }
-    Map<String, String> reply = new LinkedHashMap<>();
-    List<Map.Entry<String, String>> errors = new ArrayList<>();
-    for (String each : chosen) {
-      Scheduled scheduled = queue.schedule(each, table, "MANUAL_TRIGGER");
-      reply.put(each, scheduled.task().orElse(""));
-      errors.addAll(scheduled.errorsByTable().entrySet());
-    }
-    String errorText =
-        errors.stream().map(e -> e.getKey() + ": " + e.getValue()).collect(joining("; "));
-    if (!errors.isEmpty() && reply.values().stream().allMatch(String::isEmpty)) {
-      throw new IllegalStateException("Planning failed for " + errorText);
-    }
-    reply.put("generationErrors", errorText);
-    reply.put("schedulingErrors", "");
-    ctx.json(reply);
   }
 
-  /** The queue of a known type is always running. */
   private void queueState(Context ctx) {
-    types.generator(ctx.pathParam("type"));
-    ctx.json(TaskState.IN_PROGRESS);
+    ctx.json(catalog.state().isStopped(type(ctx)) ? TaskState.STOPPED : TaskState.IN_PROGRESS);
+  }
+
+  private void generatorDebug(Context ctx) {
+    TableSnapshot table = catalog.table(ctx.pathParam("table"));
+    String type = type(ctx);
+    checkEnabled(types.generator(type), table);
+    ctx.json(List.of(GeneratorView.of(queue, type, table)));
+  }
+
+  private TaskViews views() {
+    return new TaskViews(catalog.state(), queue.minions());
+  }
+
+  private String type(Context ctx) {
+    return types.generator(ctx.pathParam("type")).taskType();
   }
 
   private void taskConfig(Context ctx) {
@@ -97,14 +94,9 @@ public final class TaskRoutes implements Routes {
     ctx.json(task.subtasks().stream().map(subtask -> TaskViews.config(task, subtask)).toList());
   }
 
-  private void subtaskConfig(Context ctx) {
-    TaskSnapshot task = task(ctx);
-    bySubtask(ctx, subtask -> TaskViews.config(task, subtask));
-  }
-
-  private static TaskViews.Debug debug(Context ctx, TaskSnapshot task) {
+  private TaskViews.Debug debug(Context ctx, TaskSnapshot task) {
     String verbosity = ctx.queryParam("verbosity");
-    return TaskViews.debug(task, verbosity != null && !verbosity.equals("0"));
+    return views().debug(task, verbosity != null && !verbosity.equals("0"));
   }
 
   private TaskSnapshot task(Context ctx) {
@@ -113,11 +105,7 @@ public final class TaskRoutes implements Routes {
 
   /** Oldest first. */
   private List<TaskSnapshot> tasksOfType(Context ctx) {
-    String type = types.generator(ctx.pathParam("type")).taskType();
-    return catalog.state().tasks().stream()
-        .filter(task -> task.type().equals(type))
-        .sorted(Comparator.comparingLong(task -> task.record().getCreatedMs()))
-        .toList();
+    return catalog.state().tasks(type(ctx));
   }
 
   private List<TaskSnapshot> tasksOfTable(Context ctx) {
@@ -134,9 +122,21 @@ public final class TaskRoutes implements Routes {
     ctx.json(reply);
   }
 
-  private void bySubtask(Context ctx, Function<SubtaskRecord, Object> view) {
+  /** {@code subtaskNames} narrows the answer. */
+  private void bySubtask(Context ctx, BiFunction<TaskSnapshot, SubtaskRecord, Object> view) {
+    TaskSnapshot task = task(ctx);
+    Set<String> wanted =
+        Set.copyOf(
+            Splitter.on(',')
+                .trimResults()
+                .omitEmptyStrings()
+                .splitToList(Requests.parameter(ctx, "subtaskNames")));
     Map<String, Object> reply = new LinkedHashMap<>();
-    task(ctx).subtasks().forEach(subtask -> reply.put(Subtasks.name(subtask), view.apply(subtask)));
+    for (SubtaskRecord subtask : task.subtasks()) {
+      if (wanted.isEmpty() || wanted.contains(Subtasks.name(subtask))) {
+        reply.put(Subtasks.name(subtask), view.apply(task, subtask));
+      }
+    }
     ctx.json(reply);
   }
 }

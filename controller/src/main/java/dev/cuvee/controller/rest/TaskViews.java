@@ -6,8 +6,13 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.tasks.MinionTags;
+import dev.cuvee.controller.tasks.Minions;
 import dev.cuvee.controller.tasks.Subtasks;
+import dev.cuvee.controller.tasks.TaskPolicy;
+import dev.cuvee.controller.tasks.TaskPolicy.Limit;
 import dev.cuvee.controller.tasks.TaskState;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.Progress;
@@ -20,7 +25,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** Tasks and subtasks in the JSON shapes that Pinot gives them. */
@@ -65,12 +69,48 @@ final class TaskViews {
       String triggeredBy,
       Config taskConfig) {}
 
-  record ProgressEvent(String level, String stage, long ts, String status, long rows, long bytes) {}
+  record ProgressEvent(
+      String level, String stage, long ts, String status, String phase, long rows, long bytes) {}
 
-  private TaskViews() {}
+  private final CatalogState catalog;
+  private final Minions minions;
 
-  static String state(SubtaskRecord subtask) {
-    return subtask.getState().name();
+  TaskViews(CatalogState catalog, Minions minions) {
+    this.catalog = catalog;
+    this.minions = minions;
+  }
+
+  TaskState state(TaskSnapshot task) {
+    return TaskState.of(catalog, task);
+  }
+
+  String subtaskState(TaskSnapshot task, SubtaskRecord subtask) {
+    return subtask.getState() == State.WAITING && catalog.isStopped(task.type())
+        ? "STOPPED"
+        : subtask.getState().name();
+  }
+
+  /** Where a task's tables have different tags, each limit is listed once for each tag. */
+  static Map<String, String> runtimeConfig(TaskSnapshot task, TaskPolicy policy) {
+    List<String> tags = task.subtasks().stream().map(MinionTags::of).distinct().toList();
+    Map<String, String> config = new TreeMap<>();
+    Map.of(
+            "ConcurrentTasksPerWorker",
+            Limit.PER_MINION,
+            "TaskTimeoutMs",
+            Limit.TIMEOUT_MS,
+            "MaxAttemptsPerTask",
+            Limit.ATTEMPTS)
+        .forEach(
+            (key, limit) ->
+                config.put(
+                    key,
+                    tags.stream()
+                        .map(tag -> Long.toString(policy.limit(limit, task.type(), tag).value()))
+                        .collect(joining(","))));
+    config.put("MinionWorkerGroupTag", String.join(",", tags));
+    config.put("TaskExpireTimeMs", Long.toString(policy.keepMs(/* completed= */ true)));
+    return config;
   }
 
   static Counts counts(TaskSnapshot task) {
@@ -84,8 +124,8 @@ final class TaskViews {
         states.count(State.TASK_ERROR),
         states.count(State.UNRECOGNIZED),
         states.count(State.DROPPED),
-        0,
-        0);
+        states.count(State.TIMED_OUT),
+        states.count(State.TASK_ABORTED));
   }
 
   static Config config(TaskSnapshot task, SubtaskRecord subtask) {
@@ -101,21 +141,19 @@ final class TaskViews {
   }
 
   /** Completed subtasks are listed only if asked for. */
-  static Debug debug(TaskSnapshot task, boolean verbose) {
+  Debug debug(TaskSnapshot task, boolean verbose) {
     long firstStartMs =
         task.subtasks().stream()
             .mapToLong(SubtaskRecord::getStartMs)
             .filter(ms -> ms != 0)
             .min()
             .orElse(0);
-    long lastFinishMs =
-        task.subtasks().stream().mapToLong(SubtaskRecord::getFinishMs).max().orElse(0);
     return new Debug(
-        TaskState.of(task),
+        state(task),
         counts(task),
         time(task.record().getCreatedMs()),
         time(firstStartMs),
-        time(task.isFinished() ? lastFinishMs : 0),
+        time(task.isFinished() ? task.lastFinishMs() : 0),
         task.record().getTriggeredBy(),
         task.record().getPlanningErrorsMap(),
         task.subtasks().stream()
@@ -125,30 +163,49 @@ final class TaskViews {
   }
 
   /** A list with the latest event while the subtask runs, and a sentence otherwise. */
-  static Object progress(SubtaskRecord subtask, Optional<Progress> latest) {
-    if (latest.isEmpty() || subtask.getState() != State.RUNNING) {
-      return "No status from a minion. The subtask is " + state(subtask);
+  Object progress(TaskSnapshot task, SubtaskRecord subtask) {
+    if (subtask.getState() != State.RUNNING) {
+      String reason = reason(task, subtask);
+      return "The subtask is "
+          + subtaskState(task, subtask)
+          + (reason.isEmpty() ? "" : ": " + reason);
     }
-    Progress now = latest.get();
+    Progress now =
+        minions
+            .progress(subtask)
+            .orElse(
+                Progress.newBuilder()
+                    .setPhase("Starting")
+                    .setTimestampMs(subtask.getStartMs())
+                    .build());
+    String status =
+        "%s: %s rows, %s bytes".formatted(now.getPhase(), now.getRows(), now.getBytes());
     return List.of(
         new ProgressEvent(
             "INFO",
             "IN_PROGRESS",
             now.getTimestampMs(),
+            status,
             now.getPhase(),
             now.getRows(),
             now.getBytes()));
   }
 
-  private static SubtaskInfo info(TaskSnapshot task, SubtaskRecord subtask) {
+  private String reason(TaskSnapshot task, SubtaskRecord subtask) {
+    return subtask.getState() == State.WAITING
+        ? minions.whyNoneRuns(task.type(), MinionTags.of(subtask)).orElse(subtask.getInfo())
+        : subtask.getInfo();
+  }
+
+  private SubtaskInfo info(TaskSnapshot task, SubtaskRecord subtask) {
     return new SubtaskInfo(
         Subtasks.name(subtask),
-        state(subtask),
+        subtaskState(task, subtask),
         subtask.getAttempt(),
         time(subtask.getStartMs()),
         time(subtask.getFinishMs()),
         subtask.getMinion(),
-        subtask.getInfo(),
+        reason(task, subtask),
         task.record().getTriggeredBy(),
         config(task, subtask));
   }

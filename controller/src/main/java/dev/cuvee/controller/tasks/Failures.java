@@ -8,8 +8,9 @@ final class Failures {
 
   private Failures() {}
 
-  static String describe(Exception failure) {
-    return shorten(requireNonNullElse(failure.getMessage(), failure.toString()));
+  static String describe(Throwable failure) {
+    String message = failure instanceof Error ? null : failure.getMessage();
+    return shorten(requireNonNullElse(message, failure.toString()));
   }
 
   static String shorten(String reason) {

@@ -35,6 +35,10 @@ public final class MinionSession {
     lastHeard = now;
   }
 
+  boolean runs(String type, String tag) {
+    return hello.getTaskTypesList().contains(type) && MinionTags.of(hello).contains(tag);
+  }
+
   void heard(Heartbeat heartbeat, Instant now) {
     lastHeard = now;
     progress = heartbeat.getProgressList();

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.tasks;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -8,5 +9,7 @@ import java.util.Optional;
  *
  * @param task absent if there was no work
  * @param errorsByTable why planning failed, for each table where it did
+ * @param obstacles why work was not queued or cannot start: a stopped queue, or a lack of minions
  */
-public record Scheduled(Optional<String> task, Map<String, String> errorsByTable) {}
+public record Scheduled(
+    Optional<String> task, Map<String, String> errorsByTable, List<String> obstacles) {}

@@ -26,11 +26,19 @@ public final class Subtasks {
         .setTask(subtask.getTask())
         .setIndex(subtask.getIndex())
         .setAttempt(subtask.getAttempt())
+        .setTaskCreatedMs(subtask.getTaskCreatedMs())
         .build();
   }
 
   static Optional<SubtaskRecord> find(CatalogState state, AttemptId attempt) {
-    return state.findTask(attempt.getTask()).flatMap(task -> task.subtask(attempt.getIndex()));
+    return state
+        .findTask(attempt.getTask())
+        .flatMap(task -> task.subtask(attempt.getIndex()))
+        .filter(subtask -> subtask.getTaskCreatedMs() == attempt.getTaskCreatedMs());
+  }
+
+  static String type(CatalogState state, SubtaskRecord subtask) {
+    return state.task(subtask.getTask()).type();
   }
 
   /** The subtask, if this attempt is the one that may commit it. */
@@ -50,7 +58,8 @@ public final class Subtasks {
       case COMPLETED -> reply(Outcome.COMMITTED, "");
       case DROPPED -> reply(Outcome.OUTDATED, subtask.getInfo());
       case TASK_ERROR -> reply(Outcome.REJECTED, subtask.getInfo());
-      case WAITING, UNRECOGNIZED -> reply(Outcome.LEASE_LOST, subtask.getInfo());
+      case WAITING, TIMED_OUT, TASK_ABORTED, UNRECOGNIZED ->
+          reply(Outcome.LEASE_LOST, subtask.getInfo());
     };
   }
 

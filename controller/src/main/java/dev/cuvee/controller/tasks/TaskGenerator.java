@@ -1,6 +1,7 @@
 package dev.cuvee.controller.tasks;
 
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
@@ -17,13 +18,30 @@ public interface TaskGenerator {
   String taskType();
 
   /** Whether the table's config asks for this task type. */
-  boolean isEnabled(TableSnapshot table);
+  default boolean isEnabled(TableSnapshot table) {
+    return table.config().tasks().containsKey(taskType());
+  }
 
   /**
    * Plans what can run now. The same task asks again as its subtasks end, and is finished when none
    * is open and the answer is empty. So planning must settle.
    */
   Plan plan(Request request);
+
+  /**
+   * Takes the place of {@link #plan} in a task of {@code POST /tasks/execute}. Unless a type says
+   * otherwise, such a task runs the table's stored config and takes no other.
+   *
+   * @throws InvalidInputException to refuse the request
+   */
+  default Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
+    if (!taskConfigs.isEmpty() || !isEnabled(request.table())) {
+      throw new InvalidInputException(
+          "%s takes no taskConfigs; set it under task.taskTypeConfigsMap in the config of table %s"
+              .formatted(taskType(), request.table().name()));
+    }
+    return plan(request);
+  }
 
   /** Names an output, by its position among those of the subtask. */
   String outputName(Subtask subtask, int sequence, SegmentSummary output);
@@ -51,7 +69,7 @@ public interface TaskGenerator {
    * A question to the generator.
    *
    * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
-   *     type, and of those that failed for good in this task
+   *     type, and of those that are parked after a failure
    * @param open this type's waiting and running subtasks for the table, in any task
    * @param scheduledAt when the task began
    */
@@ -65,7 +83,7 @@ public interface TaskGenerator {
   /**
    * The generator's answer.
    *
-   * @param notes why other work was passed over, for the log
+   * @param notes why other work was passed over, for the generator's debug view
    */
   record Plan(List<PlannedSubtask> subtasks, List<String> notes) {}
 

@@ -25,7 +25,7 @@ public final class TaskMeters implements MeterBinder {
   @Override
   public void bindTo(MeterRegistry meters) {
     Gauge.builder("cuvee.leader", () -> catalog.isOpen() ? 1 : 0).register(meters);
-    Gauge.builder("cuvee.minions.online", () -> queue.minions().size()).register(meters);
+    Gauge.builder("cuvee.minions.online", () -> queue.minions().sessions.size()).register(meters);
     for (String type : types.names()) {
       Gauge.builder("cuvee.tasks.open", () -> tasks(type).filter(t -> !t.isFinished()).count())
           .tag("type", type)
@@ -49,7 +49,7 @@ public final class TaskMeters implements MeterBinder {
 
   private Stream<TaskSnapshot> tasks(String type) {
     try {
-      return catalog.state().tasks().stream().filter(task -> task.type().equals(type));
+      return catalog.state().tasks(type).stream();
     } catch (NotLeaderException e) {
       return Stream.empty();
     }

@@ -89,11 +89,16 @@ public final class TaskOutputs {
     adoptUploads(state, request);
     CommitReply reply = Subtasks.verdict(state, attempt).orElse(null);
     if (reply == null) {
-      // An outdated plan stays outdated, so the queue will not look at its outputs.
       Running running = running(state, attempt).orElse(null);
-      List<SegmentRecord> outputs =
-          running == null ? List.of() : describe(running, request.getOutputsList());
-      reply = queue.commit(attempt, outputs, request.getReport());
+      reply =
+          running == null
+              ? queue.drop(
+                  attempt,
+                  Subtasks.heldBy(state, attempt)
+                      .flatMap(held -> Subtasks.whyOutdated(state, held))
+                      .orElseThrow())
+              : queue.commit(
+                  attempt, describe(running, request.getOutputsList()), request.getReport());
     }
     deleteAbandoned();
     return reply;
@@ -154,7 +159,7 @@ public final class TaskOutputs {
         .map(
             subtask ->
                 new Running(
-                    types.generator(state.task(subtask.getTask()).type()),
+                    types.generator(Subtasks.type(state, subtask)),
                     Subtasks.running(state, subtask)));
   }
 

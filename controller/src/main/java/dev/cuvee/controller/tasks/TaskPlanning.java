@@ -1,6 +1,7 @@
 package dev.cuvee.controller.tasks;
 
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
@@ -8,10 +9,11 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskGenerator.Plan;
 import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasks.TaskGenerator.Request;
+import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
-import dev.cuvee.proto.SubtaskRecord.State;
 import dev.cuvee.proto.TaskRecord;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,29 +31,80 @@ final class TaskPlanning {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPlanning.class);
 
   private final TaskTypes types;
+  private final Minions minions;
+  private final PlanningHistory history;
 
-  TaskPlanning(TaskTypes types) {
+  TaskPlanning(TaskTypes types, Minions minions, PlanningHistory history) {
     this.types = types;
+    this.minions = minions;
+    this.history = history;
   }
 
-  /** Begins a task, if any of the tables has work. One table's error does not stop the others. */
-  Scheduled begin(Transaction tx, String type, List<TableSnapshot> tables, String triggeredBy) {
-    long nowMs = tx.now().toEpochMilli();
-    TaskRecord task =
-        TaskRecord.newBuilder()
-            .setName("Task_%s_%s_%d".formatted(type, UUID.randomUUID(), nowMs))
-            .setType(type)
-            .setTriggeredBy(triggeredBy)
-            .setCreatedMs(nowMs)
-            .build();
+  /**
+   * Begins a task, if any of the tables has work. One table's error does not stop the others. A
+   * table whose tag no minion has is left out, as the tag may be misspelt; untagged work waits.
+   */
+  Scheduled begin(Transaction tx, TaskOrder order) {
+    String type = order.type();
+    TaskRecord task = order.toRecord(tx.now());
+    if (tx.state().findTask(task.getName()).isPresent()) {
+      throw new ConflictException("Task %s already exists".formatted(task.getName()));
+    }
+    if (tx.state().isStopped(type)) {
+      String obstacle =
+          "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(type);
+      return new Scheduled(Optional.empty(), Map.of(), List.of(obstacle));
+    }
+    history.forgetDeletedTables(tx.state());
     Map<String, String> errors = new TreeMap<>();
-    for (TableSnapshot table : tables) {
-      if (types.generator(type).isEnabled(table)) {
-        tx.trackWatermarks(table.name(), type);
-        extend(tx, task, table).ifPresent(error -> errors.put(table.nameWithType(), error));
+    List<String> obstacles = new ArrayList<>();
+    for (TableSnapshot table : tablesOf(order, tx.state())) {
+      String tag = MinionTags.of(task, table);
+      Optional<String> lack = minions.whyNoneRuns(type, tag);
+      boolean refused = lack.isPresent() && !tag.equals(MinionTags.UNTAGGED);
+      Optional<String> error = refused ? lack : planFirst(tx, task, table);
+      history.add(table, type, new PlanningHistory.Run(tx.now(), error.orElse("")));
+      if (!refused) {
+        error.ifPresent(reason -> errors.put(table.nameWithType(), reason));
+      }
+      if (refused
+          || tx.state()
+              .findTask(task.getName())
+              .filter(begun -> begun.openTableIds().contains(table.id()))
+              .isPresent()) {
+        lack.ifPresent(reason -> obstacles.add(table.nameWithType() + ": " + reason));
       }
     }
-    return new Scheduled(tx.state().findTask(task.getName()).map(TaskSnapshot::name), errors);
+    Optional<String> begun = tx.state().findTask(task.getName()).map(TaskSnapshot::name);
+    if (begun.isPresent() && !errors.isEmpty()) {
+      tx.putTask(task.toBuilder().putAllPlanningErrors(errors).build());
+    }
+    return new Scheduled(begun, errors, obstacles);
+  }
+
+  /** What a timed run would find now. It changes nothing, and needs no lock. */
+  Outlook outlook(CatalogState state, String type, TableSnapshot table, Instant now) {
+    TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(now);
+    List<SubtaskRecord> parked = parked(state, task, table);
+    try {
+      Plan plan = types.generator(type).plan(request(state, task, table, now));
+      return new Outlook(plan.subtasks().size(), plan.notes(), parked);
+    } catch (RuntimeException | LinkageError e) {
+      return new Outlook(0, List.of("Planning fails: " + Failures.describe(e)), parked);
+    }
+  }
+
+  private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
+    TaskGenerator generator = types.generator(order.type());
+    return state.tables().stream()
+        .filter(table -> order.tables().isEmpty() || order.tables().contains(table.name()))
+        .filter(table -> order.trigger() == Trigger.ADHOC_TRIGGER || generator.isEnabled(table))
+        .toList();
+  }
+
+  private Optional<String> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
+    tx.trackWatermarks(table.name(), task.getType());
+    return extend(tx, task, table, /* mayRefuse= */ Trigger.ADHOC_TRIGGER.began(task));
   }
 
   /**
@@ -61,14 +113,13 @@ final class TaskPlanning {
    */
   void followUp(Transaction tx, SubtaskRecord ended) {
     TaskSnapshot task = tx.state().task(ended.getTask());
-    if (task.openSubtasks().stream()
-        .anyMatch(s -> s.getAttempt() == 0 && s.getTableId().equals(ended.getTableId()))) {
+    if (task.openSubtasks(ended.getTableId()).stream().anyMatch(s -> s.getAttempt() == 0)) {
       return;
     }
     Optional<TableSnapshot> table = Subtasks.table(tx.state(), ended);
     Optional<String> error =
         table.isPresent()
-            ? extend(tx, task.record(), table.get())
+            ? extend(tx, task.record(), table.get(), /* mayRefuse= */ false)
             : Optional.of("The table was deleted");
     if (error.isPresent()) {
       String tableName = TableNames.typed(ended.getTable());
@@ -76,22 +127,31 @@ final class TaskPlanning {
     }
   }
 
-  /** Returns the reason if the generator failed, in which case nothing was added. */
-  private Optional<String> extend(Transaction tx, TaskRecord task, TableSnapshot table) {
+  /**
+   * Returns the reason if the generator failed, in which case nothing was added.
+   *
+   * @param mayRefuse whether a caller is waiting to be told of its own mistake
+   */
+  private Optional<String> extend(
+      Transaction tx, TaskRecord task, TableSnapshot table, boolean mayRefuse) {
     Plan plan;
     try {
       TaskGenerator generator = types.generator(task.getType());
-      if (!generator.isEnabled(table)) {
+      boolean adHoc = Trigger.ADHOC_TRIGGER.began(task);
+      if (!adHoc && !generator.isEnabled(table)) {
         return Optional.of("The table's config no longer has " + task.getType());
       }
       Request request = request(tx.state(), task, table, tx.now());
-      plan = generator.plan(request);
+      plan = adHoc ? generator.planAdHoc(request, task.getConfigsMap()) : generator.plan(request);
       checkInputsAreFree(plan, request);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
+      if (mayRefuse && e instanceof InvalidInputException) {
+        throw e;
+      }
       LOG.error("Could not plan {} for {}", task.getType(), table.name(), e);
       return Optional.of(Failures.describe(e));
     }
-    plan.notes().forEach(note -> LOG.debug("{} for {}: {}", task.getType(), table.name(), note));
+    String tag = MinionTags.of(task, table);
     for (PlannedSubtask planned : plan.subtasks()) {
       if (tx.state().findTask(task.getName()).isEmpty()) {
         tx.putTask(task);
@@ -100,6 +160,8 @@ final class TaskPlanning {
           SubtaskRecord.newBuilder()
               .setTask(task.getName())
               .setIndex(tx.state().task(task.getName()).subtasks().size())
+              .setTaskCreatedMs(task.getCreatedMs())
+              .setMinionTag(tag)
               .setTable(table.name())
               .setTableId(table.id())
               .setConfigVersion(table.configVersion())
@@ -113,25 +175,39 @@ final class TaskPlanning {
 
   private static Request request(
       CatalogState state, TaskRecord task, TableSnapshot table, Instant now) {
-    List<SubtaskRecord> claimants = new ArrayList<>();
+    List<SubtaskRecord> claimants = new ArrayList<>(parked(state, task, table));
     List<PlannedSubtask> open = new ArrayList<>();
     for (TaskSnapshot other : state.openTasks()) {
-      for (SubtaskRecord subtask : other.openSubtasks()) {
-        if (subtask.getTableId().equals(table.id())) {
-          claimants.add(subtask);
-          if (other.type().equals(task.getType())) {
-            open.add(Subtasks.plan(table, subtask));
-          }
+      for (SubtaskRecord subtask : other.openSubtasks(table.id())) {
+        claimants.add(subtask);
+        if (other.type().equals(task.getType())) {
+          open.add(Subtasks.plan(table, subtask));
         }
       }
     }
-    state.findTask(task.getName()).stream()
-        .flatMap(own -> own.subtasks().stream())
-        .filter(subtask -> subtask.getState() == State.TASK_ERROR)
-        .forEach(claimants::add);
     Set<String> claimed = new HashSet<>();
     claimants.forEach(s -> s.getInputsList().forEach(input -> claimed.add(input.getFile())));
     return new Request(table, claimed, open, now, Instant.ofEpochMilli(task.getCreatedMs()));
+  }
+
+  /**
+   * The failed subtasks whose work this task must not repeat: those with unchanged inputs and
+   * config. A person's call gives the failures before it another try.
+   */
+  private static List<SubtaskRecord> parked(
+      CatalogState state, TaskRecord task, TableSnapshot table) {
+    boolean timed = Trigger.CRON_TRIGGER.began(task);
+    return state.tasks().stream()
+        .filter(other -> other.type().equals(task.getType()))
+        .flatMap(other -> other.failedSubtasks().stream())
+        .filter(failed -> failed.getTableId().equals(table.id()))
+        .filter(
+            failed ->
+                timed
+                    || failed.getTask().equals(task.getName())
+                    || failed.getFinishMs() > task.getCreatedMs())
+        .filter(failed -> Subtasks.whyOutdated(state, failed).isEmpty())
+        .toList();
   }
 
   private static void checkInputsAreFree(Plan plan, Request request) {

@@ -3,8 +3,6 @@ package dev.cuvee.controller.tasks;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotLeaderException;
-import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.Dispatch.Grant;
 import dev.cuvee.proto.Assignment;
@@ -15,7 +13,6 @@ import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
-import dev.cuvee.proto.Progress;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
@@ -23,12 +20,11 @@ import dev.cuvee.proto.Welcome;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +45,11 @@ public final class TaskQueue {
   private final TaskPolicy policy;
   private final TaskPlanning planning;
   private final Transitions transitions;
-  private final List<MinionSession> minions = new CopyOnWriteArrayList<>();
+  private final Deadlines deadlines;
+  private final Minions roster = new Minions();
+  private final List<MinionSession> minions = roster.sessions;
+  private final PlanningHistory history = new PlanningHistory();
+  private final Map<String, Long> lastTurnByTableId = new HashMap<>();
 
   /** Attempts that an earlier leader granted, and whose minions have not yet connected. */
   private final Map<AttemptId, SubtaskRecord> inherited = new LinkedHashMap<>();
@@ -60,8 +60,9 @@ public final class TaskQueue {
     this.catalog = catalog;
     this.clock = clock;
     this.policy = policy;
-    planning = new TaskPlanning(types);
+    planning = new TaskPlanning(types, roster, history);
     transitions = new Transitions(types, planning, policy);
+    deadlines = new Deadlines(transitions, policy, roster);
   }
 
   /** Call once the catalog is open. Running attempts get one lease period to be claimed. */
@@ -77,22 +78,14 @@ public final class TaskQueue {
   public synchronized void endTerm() {
     termStart = null;
     inherited.clear();
+    deadlines.endTerm();
     minions.forEach(minion -> minion.outbox.close("This controller no longer leads"));
     minions.clear();
   }
 
-  /**
-   * Begins one task with all the work of this type that is due.
-   *
-   * @param table null for every table whose config has the type
-   */
-  public synchronized Scheduled schedule(String type, @Nullable String table, String triggeredBy) {
-    return compute(
-        tx -> {
-          List<TableSnapshot> tables =
-              table == null ? List.copyOf(tx.state().tables()) : List.of(tx.table(table));
-          return planning.begin(tx, type, tables, triggeredBy);
-        });
+  /** Begins one task with all the work that is due, if there is any. */
+  public Scheduled schedule(TaskOrder order) {
+    return compute(tx -> planning.begin(tx, order));
   }
 
   /** Admits a minion. It keeps the attempts that it still holds, and is told to stop the others. */
@@ -103,7 +96,7 @@ public final class TaskQueue {
     minion.attempts.addAll(hello.getRunningList());
     minions.add(minion);
     Welcome welcome =
-        Welcome.newBuilder().setHeartbeatPeriodMs(policy.heartbeatPeriod().toMillis()).build();
+        Welcome.newBuilder().setHeartbeatPeriodMs(TaskPolicy.HEARTBEAT_PERIOD.toMillis()).build();
     outbox.send(ControllerMessage.newBuilder().setWelcome(welcome).build());
     hello.getRunningList().forEach(inherited::remove);
     held.removeAll(minion.attempts);
@@ -138,12 +131,24 @@ public final class TaskQueue {
         });
   }
 
-  /** Does what only time sets off: leases and back-offs run out, and finished tasks expire. */
+  /** Ends an attempt whose plan was found to be outdated, unless it is over already. */
+  CommitReply drop(AttemptId attempt, String reason) {
+    return compute(
+        tx -> {
+          transitions.drop(tx, attempt, reason);
+          return Subtasks.verdict(tx.state(), attempt).orElseThrow();
+        });
+  }
+
+  /**
+   * Does what only time sets off: leases, back-offs and time-outs run out, and finished tasks
+   * expire.
+   */
   public synchronized void tick() {
     if (termStart == null) {
       return;
     }
-    Instant silentSince = clock.instant().minus(policy.lease());
+    Instant silentSince = clock.instant().minus(TaskPolicy.LEASE);
     for (MinionSession minion : minions) {
       if (minion.lastHeard().isBefore(silentSince)) {
         minion.outbox.close("The minion's lease ran out");
@@ -155,24 +160,27 @@ public final class TaskQueue {
     update(
         tx -> {
           failAll(tx, unclaimed, "The minion did not return after a change of leader");
-          dropWhereConfigChanged(tx);
-          dropExpiredTasks(tx);
+          deadlines.enforce(tx);
         });
     unclaimed.forEach(inherited::remove);
   }
 
-  /** The instance names of the connected minions. */
-  public List<String> minions() {
-    return minions.stream().map(minion -> minion.hello.getInstance()).sorted().toList();
+  public Minions minions() {
+    return roster;
   }
 
-  /** What the minion last said about a running subtask. */
-  public Optional<Progress> progress(SubtaskRecord subtask) {
-    AttemptId attempt = Subtasks.latestAttempt(subtask);
-    return minions.stream()
-        .flatMap(minion -> minion.progress().stream())
-        .filter(progress -> progress.getAttempt().equals(attempt))
-        .max(Comparator.comparingLong(Progress::getTimestampMs));
+  public PlanningHistory history() {
+    return history;
+  }
+
+  /** The limits in force. */
+  public TaskPolicy policy() {
+    return policy.in(catalog.state());
+  }
+
+  public Outlook outlook(String type, String table) {
+    CatalogState state = catalog.state();
+    return planning.outlook(state, type, state.table(table), clock.instant());
   }
 
   /** Returns the attempts that this process, or a dead one of the same name, was last granted. */
@@ -199,26 +207,7 @@ public final class TaskQueue {
     attempts.forEach(attempt -> transitions.fail(tx, attempt, reason, /* permanent= */ false));
   }
 
-  private void dropWhereConfigChanged(Transaction tx) {
-    for (SubtaskRecord subtask : openSubtasks(tx.state())) {
-      if (Subtasks.whyConfigOutdated(tx.state(), subtask).isPresent()) {
-        transitions.dropIfOutdated(tx, subtask);
-      }
-    }
-  }
-
-  private void dropExpiredTasks(Transaction tx) {
-    long cutoffMs = tx.now().minus(policy.keepFinished()).toEpochMilli();
-    for (TaskSnapshot task : tx.state().tasks()) {
-      if (task.isFinished()
-          && task.record().getCreatedMs() < cutoffMs
-          && task.subtasks().stream().allMatch(subtask -> subtask.getFinishMs() < cutoffMs)) {
-        tx.dropTask(task.name());
-      }
-    }
-  }
-
-  private void update(Consumer<Transaction> event) {
+  void update(Consumer<Transaction> event) {
     compute(
         tx -> {
           event.accept(tx);
@@ -226,13 +215,14 @@ public final class TaskQueue {
         });
   }
 
-  private <T> T compute(Function<Transaction, T> event) {
+  synchronized <T> T compute(Function<Transaction, T> event) {
     checkInTerm();
     Step<T> step =
         catalog.compute(
             tx -> {
               T result = event.apply(tx);
-              List<Grant> grants = new Dispatch(tx, transitions, minions).run();
+              List<Grant> grants =
+                  new Dispatch(tx, transitions, policy, roster, lastTurnByTableId).run();
               return new Step<>(result, grants, tx.state());
             });
     minions.forEach(minion -> releaseEndedAttempts(minion, step.state()));
@@ -258,7 +248,7 @@ public final class TaskQueue {
     Assignment assignment =
         Assignment.newBuilder()
             .setAttempt(grant.attempt())
-            .setTaskType(state.task(subtask.getTask()).type())
+            .setTaskType(Subtasks.type(state, subtask))
             .setTable(subtask.getTable())
             .setPayload(subtask.getPayload())
             .addAllInputs(Subtasks.plan(state.table(subtask.getTable()), subtask).inputs())

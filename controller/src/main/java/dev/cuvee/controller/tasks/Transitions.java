@@ -3,6 +3,8 @@ package dev.cuvee.controller.tasks;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
+import dev.cuvee.controller.tasks.TaskPolicy.Limit;
+import dev.cuvee.controller.tasks.TaskPolicy.Setting;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -21,7 +23,9 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * WAITING -> RUNNING -> COMPLETED
  *            RUNNING -> WAITING, until the attempts are used up; then TASK_ERROR
+ *            RUNNING -> TIMED_OUT
  * either  -> DROPPED, when its inputs or its config have changed
+ * either  -> TASK_ABORTED, when it is cancelled or no minion comes
  * </pre>
  */
 final class Transitions {
@@ -54,18 +58,18 @@ final class Transitions {
   /** Has the outputs vetted, swaps them for the inputs, and plans what follows. */
   void commit(Transaction tx, AttemptId attempt, List<SegmentRecord> outputs, String report) {
     SubtaskRecord subtask = Subtasks.heldBy(tx.state(), attempt).orElse(null);
-    if (subtask == null || dropIfOutdated(tx, subtask)) {
+    if (subtask == null || dropIfOutdated(tx, subtask) || endIfOverdue(tx, subtask)) {
       return;
     }
     Subtask running = Subtasks.running(tx.state(), subtask);
     try {
-      TaskGenerator generator = types.generator(tx.state().task(subtask.getTask()).type());
+      TaskGenerator generator = types.generator(Subtasks.type(tx.state(), subtask));
       List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
       List<SegmentRecord> inputs = running.plan().inputs();
       tx.replace(
           subtask.getTable(),
           new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(subtask), report));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
       LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
@@ -80,13 +84,13 @@ final class Transitions {
     }
     int failures = subtask.getFailures() + 1;
     SubtaskRecord.Builder failed = subtask.toBuilder().setFailures(failures);
-    if (permanent || failures >= policy.maxAttempts()) {
+    if (permanent || failures >= limit(tx, Limit.ATTEMPTS, subtask).value()) {
       end(tx, failed.build(), State.TASK_ERROR, Failures.shorten(reason));
     } else {
       tx.putSubtask(
           failed
               .setState(State.WAITING)
-              .setNotBeforeMs(tx.now().plus(policy.backOffAfter(failures)).toEpochMilli())
+              .setNotBeforeMs(tx.now().plus(TaskPolicy.backOffAfter(failures)).toEpochMilli())
               .setInfo(Failures.shorten(reason))
               .build());
     }
@@ -99,13 +103,64 @@ final class Transitions {
     return reason.isPresent();
   }
 
+  /** For an attempt whose plan was seen to be outdated, even if a revert has mended it since. */
+  void drop(Transaction tx, AttemptId attempt, String reason) {
+    Subtasks.heldBy(tx.state(), attempt)
+        .ifPresent(subtask -> end(tx, subtask, State.DROPPED, reason));
+  }
+
+  /** Ends a running subtask that is past its time-out. Another attempt would take as long. */
+  boolean endIfOverdue(Transaction tx, SubtaskRecord subtask) {
+    Setting timeout = limit(tx, Limit.TIMEOUT_MS, subtask);
+    boolean overdue = tx.now().toEpochMilli() - subtask.getStartMs() > timeout.value();
+    if (overdue) {
+      end(
+          tx,
+          subtask,
+          State.TIMED_OUT,
+          "It ran for longer than the %d ms that %s allows"
+              .formatted(timeout.value(), timeout.key()));
+    }
+    return overdue;
+  }
+
+  /** Takes a subtask back from its minion, which does not count as a failure. */
+  static void suspend(Transaction tx, SubtaskRecord subtask) {
+    if (subtask.getState() == State.RUNNING) {
+      tx.putSubtask(
+          subtask.toBuilder().setState(State.WAITING).setInfo("Its queue was stopped").build());
+    }
+  }
+
+  /** Ends an open subtask, and plans nothing in its place. */
+  static void abort(Transaction tx, SubtaskRecord subtask, String reason) {
+    finish(tx, subtask, State.TASK_ABORTED, reason);
+  }
+
+  Setting limit(Transaction tx, Limit limit, SubtaskRecord subtask) {
+    return policy
+        .in(tx.state())
+        .limit(limit, Subtasks.type(tx.state(), subtask), MinionTags.of(subtask));
+  }
+
   private void end(Transaction tx, SubtaskRecord subtask, State state, String info) {
+    finish(tx, subtask, state, info);
+    boolean failed = state == State.TASK_ERROR || state == State.TIMED_OUT;
+    if (failed) {
+      LOG.warn("{} of {} is given up: {}", Subtasks.name(subtask), subtask.getTable(), info);
+    }
+    // Only its inputs keep failed work from being planned again at once, and so without end.
+    if (!failed || subtask.getInputsCount() > 0) {
+      planning.followUp(tx, subtask);
+    }
+  }
+
+  private static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
     tx.putSubtask(
         subtask.toBuilder()
             .setState(state)
             .setInfo(info)
             .setFinishMs(tx.now().toEpochMilli())
             .build());
-    planning.followUp(tx, subtask);
   }
 }

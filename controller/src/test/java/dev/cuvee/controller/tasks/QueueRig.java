@@ -13,6 +13,7 @@ import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
@@ -24,7 +25,9 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The real queue, catalog and deep store in one thread, with a fake clock and fake minions. */
@@ -73,7 +76,7 @@ final class QueueRig {
   /** Forgets all that is in memory. */
   void restart() {
     catalog = TestCatalog.open(metadata, clock, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.DEFAULT, clock);
+    queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), clock);
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     queue.beginTerm();
   }
@@ -84,6 +87,15 @@ final class QueueRig {
     outputs.deleteAbandoned();
   }
 
+  void passWithHeartbeats(Duration time) {
+    now = now.plus(time);
+    queue
+        .minions()
+        .sessions
+        .forEach(minion -> queue.heartbeat(minion, Heartbeat.getDefaultInstance()));
+    pass(Duration.ZERO);
+  }
+
   /** Each has ten rows. */
   void publish(String... names) throws IOException {
     for (String name : names) {
@@ -92,7 +104,7 @@ final class QueueRig {
   }
 
   Scheduled schedule() {
-    return queue.schedule(PairingGenerator.TYPE, null, "TEST");
+    return queue.schedule(TaskOrder.manual(PairingGenerator.TYPE, Set.of(), ""));
   }
 
   FakeMinion connect(String instance, String session, int slots, AttemptId... running) {
@@ -128,7 +140,7 @@ final class QueueRig {
   }
 
   TaskState state(String task) {
-    return TaskState.of(catalog.state().task(task));
+    return TaskState.of(catalog.state(), catalog.state().task(task));
   }
 
   List<String> liveNames() {

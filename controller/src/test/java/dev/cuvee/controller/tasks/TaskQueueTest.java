@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TaskQueueTest {
   private static final Duration SECOND = Duration.ofSeconds(1);
-  private static final Duration PAST_LEASE = TaskPolicy.DEFAULT.lease().plus(SECOND);
+  private static final Duration PAST_LEASE = TaskPolicy.LEASE.plus(SECOND);
 
   @TempDir private Path folder;
   private QueueRig rig;
@@ -180,8 +180,8 @@ class TaskQueueTest {
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("a", "b", "cd");
 
-    for (int failures = 1; failures < TaskPolicy.DEFAULT.maxAttempts(); failures++) {
-      rig.pass(TaskPolicy.DEFAULT.backOffAfter(failures).minusMillis(1));
+    for (int failures = 1; failures < 5; failures++) {
+      rig.passWithHeartbeats(TaskPolicy.backOffAfter(failures).minusMillis(1));
       assertThat(minion.assignments).isEmpty();
       rig.pass(Duration.ofMillis(1));
       fail(minion.assignments.remove());
@@ -202,7 +202,7 @@ class TaskQueueTest {
     rig.restart();
 
     FakeMinion back = rig.connect("m", "1", 1, work.getAttempt());
-    rig.pass(TaskPolicy.DEFAULT.lease());
+    rig.pass(TaskPolicy.LEASE);
     rig.queue.heartbeat(back.session, Heartbeat.getDefaultInstance());
     rig.pass(SECOND);
 

@@ -18,6 +18,7 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.io.Closeable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -36,6 +37,7 @@ public final class WorkLoop implements Closeable {
   private static final long RECONNECT_PAUSE_MS = 250;
 
   private final String instance;
+  private final List<String> tags;
   private final String session = UUID.randomUUID().toString();
   private final ControllerLink link;
   private final Slots slots;
@@ -47,8 +49,9 @@ public final class WorkLoop implements Closeable {
   private @Nullable Stream stream;
   private boolean closed;
 
-  public WorkLoop(String instance, ControllerLink link, Slots slots) {
+  public WorkLoop(String instance, List<String> tags, ControllerLink link, Slots slots) {
     this.instance = instance;
+    this.tags = tags;
     this.link = link;
     this.slots = slots;
   }
@@ -113,6 +116,7 @@ public final class WorkLoop implements Closeable {
                   Hello.newBuilder()
                       .setInstance(instance)
                       .setSession(session)
+                      .addAllTags(tags)
                       .setSlots(slots.count())
                       .addAllTaskTypes(slots.taskTypes())
                       .addAllRunning(attempts.keySet())));

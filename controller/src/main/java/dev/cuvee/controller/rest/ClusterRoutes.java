@@ -1,0 +1,82 @@
+package dev.cuvee.controller.rest;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.query.Brokers;
+import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.tasks.Minions;
+import dev.cuvee.controller.tasks.TaskControl;
+import dev.cuvee.controller.tasks.TaskQueue;
+import io.javalin.http.Context;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The cluster's processes and its stored configs. */
+public final class ClusterRoutes implements Routes {
+  private final Catalog catalog;
+  private final Minions minions;
+  private final TaskControl control;
+  private final Brokers brokers;
+  private final String host;
+
+  public ClusterRoutes(Catalog catalog, TaskQueue queue, Brokers brokers, String host) {
+    this.catalog = catalog;
+    this.brokers = brokers;
+    this.host = host;
+    minions = queue.minions();
+    control = new TaskControl(queue);
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.get("/instances", ctx -> ctx.json(Map.of("instances", instances(ctx).keySet())));
+    routes.get("/instances/{instance}", this::instance);
+    routes.get(
+        "/cluster/configs",
+        ctx -> ctx.json(new TreeMap<>(catalog.state().cluster().getConfigsMap())));
+    routes.post("/cluster/configs", this::putConfigs);
+    routes.delete("/cluster/configs/{key}", this::deleteConfig);
+  }
+
+  private record Server(String instanceName, String hostName, int port) {}
+
+  /** Each one's description, by name. */
+  private Map<String, Object> instances(Context ctx) throws Exception {
+    if (!catalog.isOpen()) {
+      throw new NotLeaderException();
+    }
+    Map<String, Object> instances = new TreeMap<>();
+    addServer(instances, "Controller", host, ctx.req().getLocalPort());
+    brokers
+        .addresses()
+        .forEach(broker -> addServer(instances, "Broker", broker.getHost(), broker.getHttpPort()));
+    minions.describe().forEach(minion -> instances.put(minion.instanceName(), minion));
+    return instances;
+  }
+
+  private static void addServer(Map<String, Object> instances, String role, String host, int port) {
+    String name = role + "_" + host + "_" + port;
+    instances.put(name, new Server(name, host, port));
+  }
+
+  private void instance(Context ctx) throws Exception {
+    String name = ctx.pathParam("instance");
+    Object description = instances(ctx).get(name);
+    if (description == null) {
+      throw new NotFoundException("Instance '%s' not found.".formatted(name));
+    }
+    ctx.json(description);
+  }
+
+  private void putConfigs(Context ctx) {
+    control.putConfigs(Requests.texts("The body", Requests.jsonObject(ctx)));
+    ctx.json(new Status("Updated cluster config."));
+  }
+
+  private void deleteConfig(Context ctx) {
+    control.deleteConfig(ctx.pathParam("key"));
+    ctx.json(new Status("Deleted cluster config: " + ctx.pathParam("key")));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.tasks.TaskPolicy.Limit;
+import dev.cuvee.controller.tasks.TaskPolicy.Setting;
+import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.SubtaskRecord;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Ends the subtasks that can no longer succeed, and forgets old tasks. Guarded by the queue. */
+final class Deadlines {
+  /** What is kept of a finished task, so that a round need not read its subtasks again. */
+  private record Ending(long createdMs, long finishMs, boolean completed) {}
+
+  private final Transitions transitions;
+  private final TaskPolicy policy;
+  private final Minions minions;
+  private Map<String, Long> sinceMsByLack = new HashMap<>();
+  private final Map<String, Ending> endingByTask = new HashMap<>();
+
+  Deadlines(Transitions transitions, TaskPolicy policy, Minions minions) {
+    this.transitions = transitions;
+    this.policy = policy;
+    this.minions = minions;
+  }
+
+  void enforce(Transaction tx) {
+    for (MinionSession minion : minions.sessions) {
+      for (AttemptId attempt : minion.attempts) {
+        Subtasks.heldBy(tx.state(), attempt)
+            .ifPresent(subtask -> transitions.endIfOverdue(tx, subtask));
+      }
+    }
+    Map<String, Long> lacks = new HashMap<>();
+    for (TaskSnapshot task : tx.state().openTasks()) {
+      for (String tableId : task.openTableIds()) {
+        Collection<SubtaskRecord> open = task.openSubtasks(tableId);
+        // The first is the oldest: if its config still holds, so does that of the others.
+        SubtaskRecord first = open.iterator().next();
+        if (Subtasks.whyConfigOutdated(tx.state(), first).isPresent()) {
+          open.forEach(subtask -> transitions.dropIfOutdated(tx, subtask));
+        } else {
+          minions
+              .whyNoneRuns(task.type(), MinionTags.of(first))
+              .ifPresent(
+                  lack -> {
+                    long sinceMs = sinceMsByLack.getOrDefault(lack, tx.now().toEpochMilli());
+                    lacks.put(lack, sinceMs);
+                    abortIfWaitedTooLong(
+                        tx, open, lack, Math.max(sinceMs, task.record().getCreatedMs()));
+                  });
+        }
+      }
+    }
+    sinceMsByLack = lacks;
+    dropExpiredTasks(tx);
+  }
+
+  void endTerm() {
+    sinceMsByLack.clear();
+  }
+
+  /** Work that no minion can run must not hold its inputs for ever. */
+  private void abortIfWaitedTooLong(
+      Transaction tx, Collection<SubtaskRecord> open, String lack, long sinceMs) {
+    Setting timeout = transitions.limit(tx, Limit.TIMEOUT_MS, open.iterator().next());
+    if (tx.now().toEpochMilli() - sinceMs
+        > Math.max(timeout.value(), TaskPolicy.LEASE.toMillis())) {
+      String reason =
+          "%s, and none came within the %d ms that %s allows"
+              .formatted(lack, timeout.value(), timeout.key());
+      open.forEach(subtask -> Transitions.abort(tx, subtask, reason));
+    }
+  }
+
+  private void dropExpiredTasks(Transaction tx) {
+    CatalogState state = tx.state();
+    TaskPolicy current = policy.in(state);
+    endingByTask
+        .entrySet()
+        .removeIf(
+            entry ->
+                state
+                    .findTask(entry.getKey())
+                    .filter(task -> task.record().getCreatedMs() == entry.getValue().createdMs())
+                    .isEmpty());
+    for (TaskSnapshot task : state.tasks()) {
+      if (task.isFinished()) {
+        Ending ending =
+            endingByTask.computeIfAbsent(
+                task.name(),
+                name ->
+                    new Ending(
+                        task.record().getCreatedMs(),
+                        task.lastFinishMs(),
+                        TaskState.of(state, task) == TaskState.COMPLETED));
+        if (tx.now().toEpochMilli() - ending.finishMs() > current.keepMs(ending.completed())) {
+          tx.dropTask(task.name());
+        }
+      }
+    }
+  }
+}

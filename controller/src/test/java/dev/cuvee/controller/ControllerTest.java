@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.Closer;
+import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.store.LocalDeepStore;
@@ -19,9 +20,11 @@ import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.MinionMessage;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SnapshotReply;
 import dev.cuvee.proto.SnapshotRequest;
 import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
@@ -40,6 +43,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.test.TestingServer;
@@ -198,6 +205,31 @@ class ControllerTest {
     assertThat(snapshot(link, tag).getSegmentsList())
         .extracting(SegmentRecord::getName)
         .containsExactly("a", "b");
+  }
+
+  @Test
+  void simultaneousTriggersOnTwoControllersClaimEachInputOnce() throws Exception {
+    List<Controller> controllers = List.of(startWithTable(), start(false));
+    for (String name : List.of("a", "b", "c", "d")) {
+      publish(controllers.get(0), name, 10);
+    }
+    List<Callable<Integer>> triggers = new ArrayList<>();
+    for (int i = 0; i < 10; i++) {
+      Controller controller = controllers.get(i % 2);
+      triggers.add(() -> call(controller, "POST", "/tasks/schedule").statusCode());
+    }
+    ExecutorService callers = Executors.newFixedThreadPool(triggers.size());
+    started.register(callers::shutdown);
+
+    for (Future<Integer> status : callers.invokeAll(triggers)) {
+      assertThat(status.get()).isIn(200, 503);
+    }
+
+    assertThat(controllers.get(0).catalog().state().openTasks())
+        .flatExtracting(TaskSnapshot::subtasks)
+        .flatExtracting(SubtaskRecord::getInputsList)
+        .extracting(SegmentRef::getName)
+        .containsExactlyInAnyOrder("a", "b", "c", "d");
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Starts {@code bin/cuvee} at the top of the checkout, and kills what still runs at the end. */
@@ -19,6 +20,10 @@ final class Launcher implements AutoCloseable {
   }
 
   CuveeProcess run(Object... arguments) throws IOException {
+    return runWith(Map.of(), arguments);
+  }
+
+  CuveeProcess runWith(Map<String, String> environment, Object... arguments) throws IOException {
     Path out = folder.resolve(started.size() + ".out");
     Path err = folder.resolve(started.size() + ".err");
     ProcessBuilder command =
@@ -31,6 +36,7 @@ final class Launcher implements AutoCloseable {
     command.environment().put("CUVEE_JAVA_OPTS", "-Xmx512m -Djava.io.tmpdir=" + temporaryFiles);
     // Far from UTC, and not by whole hours: no answer may depend on it.
     command.environment().put("TZ", "Asia/Kathmandu");
+    command.environment().putAll(environment);
     CuveeProcess process = new CuveeProcess(command.start(), out, err);
     started.add(process);
     return process;

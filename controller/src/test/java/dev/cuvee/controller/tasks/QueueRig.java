@@ -9,13 +9,16 @@ import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,15 +58,15 @@ final class QueueRig {
   }
 
   final MemoryStore metadata = new MemoryStore();
+  final TaskTypes types;
   Catalog catalog;
   TaskQueue queue;
   TaskOutputs outputs;
 
   private final Path folder;
-  private final TaskTypes types;
   private final DeepStore store;
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-  private final InstantSource clock = () -> now;
+  final InstantSource clock = () -> now;
 
   QueueRig(Path folder, TaskGenerator generator) throws IOException {
     this.folder = folder;
@@ -108,16 +111,17 @@ final class QueueRig {
   }
 
   FakeMinion connect(String instance, String session, int slots, AttemptId... running) {
-    FakeMinion minion = new FakeMinion();
-    Hello hello =
+    return connect(
         Hello.newBuilder()
             .setInstance(instance)
             .setSession(session)
             .setSlots(slots)
-            .addTaskTypes(PairingGenerator.TYPE)
-            .addAllRunning(List.of(running))
-            .build();
-    minion.session = queue.connect(hello, minion);
+            .addAllRunning(List.of(running)));
+  }
+
+  FakeMinion connect(Hello.Builder hello) {
+    FakeMinion minion = new FakeMinion();
+    minion.session = queue.connect(hello.addTaskTypes(PairingGenerator.TYPE).build(), minion);
     return minion;
   }
 
@@ -137,6 +141,34 @@ final class QueueRig {
     while (!minion.assignments.isEmpty()) {
       outputs.commit(upload(minion.assignments.remove()));
     }
+  }
+
+  /** Saves the table with one setting for the task type. */
+  void configure(String key, String value) {
+    String json =
+        """
+        {"tableName": "clicks", "tableType": "OFFLINE",
+         "task": {"taskTypeConfigsMap": {"%s": {"%s": "%s"}}}}
+        """
+            .formatted(PairingGenerator.TYPE, key, value);
+    catalog.update(tx -> tx.putTable(TableConfig.parse(json, Clicks.config(1).schema())));
+  }
+
+  TaskControl control() {
+    return new TaskControl(queue);
+  }
+
+  void failForGood(Assignment work) {
+    queue.fail(
+        Failure.newBuilder()
+            .setAttempt(work.getAttempt())
+            .setReason("bad row")
+            .setPermanent(true)
+            .build());
+  }
+
+  SubtaskRecord firstSubtask(String task) {
+    return catalog.state().task(task).subtask(0).orElseThrow();
   }
 
   TaskState state(String task) {

@@ -1,6 +1,7 @@
 package dev.cuvee.controller;
 
 import com.google.common.primitives.Ints;
+import dev.cuvee.controller.periodic.PropertyValues;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.Cluster;
 import java.net.InetAddress;
@@ -43,7 +44,7 @@ public record ControllerConfig(
         port(properties, "controller.grpc.port", "0"),
         dataDir,
         folder(tempKey, text(properties, tempKey, dataDir.toString())).resolve(".incoming"),
-        flag(properties, "controller.standalone"),
+        PropertyValues.flag(properties, "controller.standalone").orElse(false),
         Map.copyOf(properties));
   }
 
@@ -66,14 +67,6 @@ public record ControllerConfig(
       throw invalid(key, value, "a port from 1 to 65535, or 0 for a free one");
     }
     return port;
-  }
-
-  private static boolean flag(Map<String, String> properties, String key) {
-    String value = text(properties, key, "false");
-    if (!value.matches("(?i)true|false")) {
-      throw invalid(key, value, "true or false");
-    }
-    return Boolean.parseBoolean(value);
   }
 
   private static Path folder(String key, String value) {

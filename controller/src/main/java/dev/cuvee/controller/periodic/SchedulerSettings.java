@@ -1,8 +1,8 @@
 package dev.cuvee.controller.periodic;
 
-import dev.cuvee.format.InvalidInputException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,20 +22,17 @@ public record SchedulerSettings(boolean followsSchedules, Duration period) {
    * A period or a schedule says by itself that timed runs are wanted, unless they are turned off.
    */
   public static SchedulerSettings from(Map<String, String> properties) {
-    String enabled = properties.getOrDefault(ENABLED, "").strip();
-    if (!enabled.matches("(?i)|true|false")) {
-      throw new InvalidInputException("%s is '%s'; use true or false".formatted(ENABLED, enabled));
-    }
+    Optional<Boolean> enabled = PropertyValues.flag(properties, ENABLED);
     String key = properties.containsKey(PERIOD) ? PERIOD : OLDER_PERIOD;
-    Duration period = PeriodSettings.period(properties, key, "s", "0s");
+    Duration period = PropertyValues.period(properties, key, "s", "0s");
     boolean hasPeriod = period.compareTo(Duration.ZERO) > 0;
-    if (enabled.equalsIgnoreCase("false")) {
+    if (!enabled.orElse(true)) {
       if (hasPeriod) {
         LOG.warn("{} has no effect, because {} is false", key, ENABLED);
       }
       return new SchedulerSettings(false, Duration.ZERO);
     }
-    if (!enabled.isEmpty() && !properties.containsKey(key)) {
+    if (enabled.isPresent() && !properties.containsKey(key)) {
       LOG.warn("Without {}, only the tables that have a schedule are planned", PERIOD);
     }
     return new SchedulerSettings(true, period);

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.retention;
 
+import dev.cuvee.controller.periodic.PropertyValues;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.time.Periods;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,37 +23,25 @@ public record RetentionSettings(
 
   /** Reads Pinot's controller properties. */
   public static RetentionSettings from(Map<String, String> properties) {
-    Duration period = period(properties, "controller.retention.frequencyPeriod", "s", "6h");
+    Duration period =
+        PropertyValues.period(properties, "controller.retention.frequencyPeriod", "s", "6h");
     Duration delay =
-        period(properties, "controller.retentionManager.initialDelayInSeconds", "s", "5m");
+        PropertyValues.period(
+            properties, "controller.retentionManager.initialDelayInSeconds", "s", "5m");
     Duration trashLife = life(properties, TRASH_KEY, "7d");
-    String sweeps = properties.getOrDefault(SWEEP_KEY, "true").strip();
-    if (!sweeps.matches("(?i)true|false")) {
-      throw new InvalidInputException("%s is '%s'; use true or false".formatted(SWEEP_KEY, sweeps));
-    }
+    boolean sweeps = PropertyValues.flag(properties, SWEEP_KEY).orElse(true);
     return new RetentionSettings(
         delay.compareTo(period) < 0 ? delay : period,
         period,
         trashLife,
-        Boolean.parseBoolean(sweeps) ? life(properties, ORPHAN_KEY, "3d") : null);
+        sweeps ? life(properties, ORPHAN_KEY, "3d") : null);
   }
 
   private static Duration life(Map<String, String> properties, String key, String absent) {
-    Duration life = period(properties, key, "d", absent);
+    Duration life = PropertyValues.period(properties, key, "d", absent);
     if (life.isNegative()) {
       throw new InvalidInputException(key + " is negative; use 0 or more");
     }
     return life;
-  }
-
-  private static Duration period(
-      Map<String, String> properties, String key, String unitOfBareNumber, String absent) {
-    String text = properties.getOrDefault(key, "").strip();
-    try {
-      return Periods.parse(
-          text.isEmpty() ? absent : text.matches("-?\\d+") ? text + unitOfBareNumber : text);
-    } catch (InvalidInputException e) {
-      throw new InvalidInputException(key + ": " + e.getMessage(), e);
-    }
   }
 }

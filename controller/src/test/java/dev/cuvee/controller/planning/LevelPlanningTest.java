@@ -20,7 +20,7 @@ class LevelPlanningTest {
       "monthly.mergeType=rollup monthly.bucketTimePeriod=30d monthly.bufferTimePeriod=30d ";
 
   /** One segment for each of these months of 2014, with a row for each day. */
-  private static void addMonths(ModelTable table, String prefix, int first, int last) {
+  static void addMonths(ModelTable table, String prefix, int first, int last) {
     for (int month = first; month <= last; month++) {
       LocalDate start = LocalDate.of(2014, month, 1);
       table.add(

@@ -11,6 +11,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
@@ -43,6 +44,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -102,6 +104,10 @@ final class ModelTable {
 
   void reconfigure(String mergeKeys) {
     TestCatalog.addTable(catalog, SCHEMA, config(mergeKeys, "", ""));
+  }
+
+  void change(Consumer<Transaction> change) {
+    catalog.update(change);
   }
 
   void setNow(long millis) {

@@ -75,6 +75,10 @@ public final class RestServer implements AutoCloseable {
         failure.getCause() instanceof HttpException refusal
             ? refusal.getReason()
             : requireNonNullElse(failure.getMessage(), failure.toString());
+    if (ctx.isMultipart()) {
+      // Jetty may drop a connection whose upload it gave up on, so the caller must not reuse it.
+      ctx.header("Connection", "close");
+    }
     ctx.status(status).json(new ErrorBody(status, message));
   }
 

@@ -150,6 +150,7 @@ public final class OutsideReplacements {
                 .formatted(source.getName()));
       }
       checkNameIsFree(source.getName(), "segmentsFrom");
+      checkFileIsRemembered(table().segment(source.getFile()).orElseThrow());
     }
     putEntry(entry.toBuilder(), State.REVERTED);
     for (SegmentRecord output : outputs) {
@@ -207,6 +208,15 @@ public final class OutsideReplacements {
     if (table().liveSegmentNamed(name).isPresent()) {
       throw new ConflictException(
           "Segment %s from '%s' exists in table %s".formatted(name, list, table().nameWithType()));
+    }
+  }
+
+  /** A deletion over its times releases a replaced file, which may then be loaded a second time. */
+  private void checkFileIsRemembered(SegmentRecord segment) {
+    if (!segment.getSourceId().isEmpty() && table().source(segment.getSourceId()).isEmpty()) {
+      throw new ConflictException(
+          "The times of segment %s have since been deleted or have expired, so this entry cannot be reverted"
+              .formatted(segment.getName()));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.rest.ReplacementRoutes;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.retention.RetentionManager;
@@ -64,7 +65,10 @@ final class IngestFixture implements AutoCloseable {
     }
   }
 
-  final Catalog catalog = TestCatalog.open(InstantSource.system());
+  private final MemoryStore metadata = new MemoryStore();
+  final Catalog catalog =
+      TestCatalog.open(
+          metadata, InstantSource.system(), (type, table, changedFromMs, now) -> Map.of());
   final RetentionManager retention;
   private final Path folder;
   private final LocalDeepStore store;
@@ -198,6 +202,10 @@ final class IngestFixture implements AutoCloseable {
           }
         });
     return live().get(0);
+  }
+
+  void restartCatalog() throws IOException {
+    catalog.open(metadata, () -> {});
   }
 
   void deleteAll() {

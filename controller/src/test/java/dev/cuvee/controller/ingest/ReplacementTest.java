@@ -121,6 +121,17 @@ class ReplacementTest {
   }
 
   @Test
+  void aRevertCannotDoubleAFileThatWasLoadedAgain() throws Exception {
+    String id = start("{'segmentsFrom': ['a']}", "");
+    end(id, "");
+    t.deleteAll();
+    t.ingest("{}", csv("a.csv", "19000,1"));
+
+    assertThat(call("revert", "segmentLineageEntryId=" + id, "").code()).isEqualTo(409);
+    assertThat(t.values()).containsExactly(1L);
+  }
+
+  @Test
   void theEndMayDropTargets() throws Exception {
     String id = start("{'segmentsFrom': ['a'], 'segmentsTo': ['x', 'y', 'z']}", "");
     upload("x", "19000,3");
@@ -174,6 +185,18 @@ class ReplacementTest {
     configure("'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '70000'");
     t.push(job);
     assertThat(t.values()).containsExactly(4L);
+  }
+
+  @Test
+  void announcedNamesAndTheirUploadsSurviveARestart() throws Exception {
+    String id = start(BOTH.formatted("n"), "");
+    upload("n", "19000,3");
+    t.restartCatalog();
+
+    assertThat(t.values()).containsExactly(1L, 2L);
+    end(id, "");
+    t.restartCatalog();
+    assertThat(t.values()).containsExactly(3L);
   }
 
   @Test

@@ -133,6 +133,22 @@ class TableConfigTest {
   }
 
   @Test
+  void aRollupThatCouldOnlyFailOnAMinionIsRefused() {
+    String rollup =
+        """
+        'segmentsConfig': {'timeColumnName': 'day'}, 'tableIndexConfig': {'sortedColumn': ['%s']},
+        'task': {'taskTypeConfigsMap': {'MergeRollupTask':
+          {'d.bucketTimePeriod': '1d', 'd.mergeType': 'rollup', 'users.aggregationType': '%s'}}}
+        """;
+
+    assertThatThrownBy(() -> parse(rollup.formatted("city", "sum"))).hasMessageContaining("users");
+    assertThatThrownBy(() -> parse(rollup.formatted("city", "distinctCountHLLPlus")))
+        .hasMessageContaining("users.aggregationType");
+    assertThatThrownBy(() -> parse(rollup.formatted("n", "distinctCountHLL")))
+        .hasMessageContaining("sortedColumn");
+  }
+
+  @Test
   void aRealTimeTableIsRefused() {
     assertThatThrownBy(
             () -> TableConfig.nameIn("{\"tableName\": \"t\", \"tableType\": \"REALTIME\"}"))

@@ -23,7 +23,7 @@ public final class ColumnVector {
   private ByteStrings strings = ownStrings;
   private Column column;
   private long[] values = new long[0];
-  private boolean[] nulls = new boolean[0];
+  private byte[] nulls = new byte[0];
   private int[] listStarts = new int[1];
   private int valueCount;
   private int listCount;
@@ -62,7 +62,22 @@ public final class ColumnVector {
     if (column.multiValue()) {
       return listStarts[row] == listStarts[row + 1];
     }
-    return row < nulls.length && nulls[row];
+    return row < nulls.length && nulls[row] != 0;
+  }
+
+  /**
+   * For a single-value column, 1 for each null row and else 0, for loops that must not branch. Who
+   * sets flags also zeroes those values and calls {@link #addToNullCount}.
+   */
+  public byte[] nullFlags() {
+    if (nulls.length < values.length) {
+      nulls = Arrays.copyOf(nulls, values.length);
+    }
+    return nulls;
+  }
+
+  public void addToNullCount(int count) {
+    nullCount += count;
   }
 
   /** The index of a row's first value, which is also the end of the row before. */
@@ -99,7 +114,7 @@ public final class ColumnVector {
   /** Empties the vector and keeps its arrays, for use with another column. */
   public ColumnVector reset(Column newColumn) {
     if (nullCount > 0) {
-      Arrays.fill(nulls, 0, Math.min(nulls.length, valueCount), false);
+      Arrays.fill(nulls, 0, Math.min(nulls.length, valueCount), (byte) 0);
     }
     column = newColumn;
     valueCount = 0;
@@ -156,7 +171,10 @@ public final class ColumnVector {
     if (column.multiValue()) {
       endList();
     } else {
-      setNull(extend(1));
+      int row = extend(1);
+      values[row] = 0;
+      nullFlags()[row] = 1;
+      nullCount++;
     }
   }
 
@@ -165,12 +183,11 @@ public final class ColumnVector {
       for (int i = 0; i < count; i++) {
         endList();
       }
-    } else if (count > 0) {
+    } else {
       int first = extend(count);
-      setNull(valueCount - 1);
       Arrays.fill(values, first, valueCount, 0);
-      Arrays.fill(nulls, first, valueCount, true);
-      nullCount += count - 1;
+      Arrays.fill(nullFlags(), first, valueCount, (byte) 1);
+      nullCount += count;
     }
   }
 
@@ -187,16 +204,6 @@ public final class ColumnVector {
     } else {
       Arrays.fill(values, first, valueCount, values[from]);
     }
-  }
-
-  /** Makes a row of a single-value column null. */
-  public void setNull(int row) {
-    if (row >= nulls.length) {
-      nulls = Arrays.copyOf(nulls, values.length);
-    }
-    nullCount += nulls[row] ? 0 : 1;
-    nulls[row] = true;
-    values[row] = 0;
   }
 
   /** Ends a row of a multi-value column after the values added so far. */
@@ -220,7 +227,7 @@ public final class ColumnVector {
       if (isNull(row)) {
         nullCount--;
         if (!column.multiValue()) {
-          nulls[row] = false;
+          nulls[row] = 0;
         }
       }
     }

@@ -124,14 +124,15 @@ public final class ChunkDecoder {
   private void spreadAroundNulls(int first, int count, int rows) {
     long[] levels = work.levels.of(rows);
     long[] values = vector.values();
+    byte[] nulls = vector.nullFlags();
     // Backwards, so that no value is overwritten before it has moved.
     for (int row = rows - 1, value = first + count; row >= 0; row--) {
-      if (levels[row] == 0) {
-        vector.setNull(first + row);
-      } else {
-        values[first + row] = values[--value];
-      }
+      long present = levels[row];
+      value -= (int) present;
+      values[first + row] = values[value] & -present;
+      nulls[first + row] = (byte) (1 - present);
     }
+    vector.addToNullCount(rows - count);
   }
 
   /** Adds the page's rows to the vector, and returns the count of their values. */

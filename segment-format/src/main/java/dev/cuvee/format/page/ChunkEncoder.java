@@ -38,7 +38,10 @@ public final class ChunkEncoder {
     this.work = work;
     boolean gaps = vector.nullCount() > 0 && !vector.column().multiValue();
     this.valueCount = vector.valueCount() - (gaps ? vector.nullCount() : 0);
-    this.values = gaps ? withoutNulls(vector, work.present.of(valueCount + 1)) : vector.values();
+    this.values =
+        gaps && valueCount > 0
+            ? withoutNulls(vector, work.present.of(valueCount + 1))
+            : vector.values();
   }
 
   /** Without {@code allowDictionary}, the pages can be spliced to others. */
@@ -50,9 +53,10 @@ public final class ChunkEncoder {
 
   private static long[] withoutNulls(ColumnVector vector, long[] present) {
     long[] all = vector.values();
+    byte[] nulls = vector.nullFlags();
     for (int row = 0, rows = vector.rowCount(), count = 0; row < rows; row++) {
       present[count] = all[row];
-      count += vector.isNull(row) ? 0 : 1;
+      count += 1 - nulls[row];
     }
     return present;
   }
@@ -101,7 +105,7 @@ public final class ChunkEncoder {
 
   private int endOfPage(int firstRow, boolean holdsStrings) {
     int limit = Math.min(vector.rowCount(), firstRow + PAGE_ROWS);
-    if (!holdsStrings && !vector.column().multiValue()) {
+    if (valueCount == 0 || (!holdsStrings && !vector.column().multiValue())) {
       return limit;
     }
     long bytes = 0;
@@ -129,17 +133,9 @@ public final class ChunkEncoder {
       int firstRow, int endRow, int firstValue, @Nullable ChunkDictionary dictionary, long[] codes)
       throws IOException {
     work.page.truncate(0);
-    int nulls = 0;
-    for (int row = vector.nullCount() > 0 ? firstRow : endRow; row < endRow; row++) {
-      nulls += vector.isNull(row) ? 1 : 0;
-    }
-    int count = vector.firstValue(endRow) - vector.firstValue(firstRow);
-    if (vector.column().multiValue()) {
-      writeListLevels(firstRow, endRow, count + nulls);
-    } else {
-      writeNullLevels(firstRow, endRow, nulls);
-      count -= nulls;
-    }
+    boolean lists = vector.column().multiValue();
+    int nulls = lists ? writeListLevels(firstRow, endRow) : writeNullLevels(firstRow, endRow);
+    int count = vector.firstValue(endRow) - vector.firstValue(firstRow) - (lists ? 0 : nulls);
     int endValue = firstValue + count;
     if (dictionary == null) {
       DirectValues.encode(type, values, firstValue, endValue, vector.strings(), work);
@@ -158,21 +154,34 @@ public final class ChunkEncoder {
     return endValue;
   }
 
-  private void writeNullLevels(int firstRow, int endRow, int nulls) {
+  /** Returns the count of null rows. */
+  private int writeNullLevels(int firstRow, int endRow) {
     int rows = endRow - firstRow;
-    if (nulls == 0) {
-      withLength(() -> RunLengths.writeRun(1, rows, 1, work.page));
-      return;
+    if (vector.nullCount() == 0 || valueCount == 0) {
+      withLength(() -> RunLengths.writeRun(valueCount == 0 ? 0 : 1, rows, 1, work.page));
+      return valueCount == 0 ? rows : 0;
     }
+    byte[] flags = vector.nullFlags();
+    int nulls = 0;
     long[] levels = work.levels.of(rows);
     for (int i = 0; i < rows; i++) {
-      levels[i] = vector.isNull(firstRow + i) ? 0 : 1;
+      levels[i] = 1L - flags[firstRow + i];
+      nulls += flags[firstRow + i];
     }
     withLength(() -> RunLengths.encode(levels, 0, rows, 1, work.page));
+    return nulls;
   }
 
-  /** A null row is defined to level 0 and a value to level 2; 1, an empty list, is not used. */
-  private void writeListLevels(int firstRow, int endRow, int count) {
+  /**
+   * A null row is defined to level 0 and a value to level 2; 1, an empty list, is not used. Returns
+   * the count of null rows.
+   */
+  private int writeListLevels(int firstRow, int endRow) {
+    int nulls = 0;
+    for (int row = firstRow; row < endRow; row++) {
+      nulls += vector.isNull(row) ? 1 : 0;
+    }
+    int count = vector.firstValue(endRow) - vector.firstValue(firstRow) + nulls;
     long[] repetitions = work.repetitions.of(count);
     long[] definitions = work.levels.of(count);
     Arrays.fill(repetitions, 0, count, 1);
@@ -185,6 +194,7 @@ public final class ChunkEncoder {
     }
     withLength(() -> RunLengths.encode(repetitions, 0, count, 1, work.page));
     withLength(() -> RunLengths.encode(definitions, 0, count, 2, work.page));
+    return nulls;
   }
 
   private void withLength(Runnable writer) {

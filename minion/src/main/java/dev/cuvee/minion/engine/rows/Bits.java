@@ -30,8 +30,12 @@ public record Bits(int word, int shift, int width, long base) {
         words[firstRow + i] |= distance << shift;
       }
     }
-    // Such a value would spill into its neighbour's bits, and change another column in silence.
-    if ((seen & ~mask()) != 0) {
+    checkFit(seen, mask());
+  }
+
+  /** A value with bits outside its mask would be cut, or change its neighbour, in silence. */
+  public static void checkFit(long seen, long mask) {
+    if ((seen & ~mask) != 0) {
       throw new IllegalStateException("A segment holds a value outside the range in its footer");
     }
   }

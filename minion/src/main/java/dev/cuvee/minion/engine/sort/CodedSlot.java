@@ -12,6 +12,7 @@ record CodedSlot(SharedDictionary dictionary, Presence presence, Bits bits) impl
   public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)
       throws IOException {
     dictionary.readCodes(group, scratch);
+    Presence.fillNulls(scratch, 0);
     presence.pack(scratch, rows, firstRow);
     bits.put(scratch.values(), group.rows(), rows, firstRow);
   }

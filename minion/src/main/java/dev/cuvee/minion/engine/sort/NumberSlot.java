@@ -25,9 +25,7 @@ record NumberSlot(
     if (orderedDoubles) {
       flipNegatives(values, 0, group.rows());
     }
-    for (int row = 0, end = scratch.nullCount() > 0 ? group.rows() : 0; row < end; row++) {
-      values[row] = scratch.isNull(row) ? ofNull : values[row];
-    }
+    Presence.fillNulls(scratch, ofNull);
     presence.pack(scratch, rows, firstRow);
     bits.put(values, group.rows(), rows, firstRow);
   }

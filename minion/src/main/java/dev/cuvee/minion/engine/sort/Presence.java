@@ -15,6 +15,7 @@ record Presence(Bits bit) {
     return new Presence(shape.bits(extent.hasNulls() ? 0 : 1, 1));
   }
 
+  /** Sets the bit of the vector's rows that have a value. */
   void pack(ColumnVector vector, Rows rows, int firstRow) {
     if (bit.width() == 0) {
       if (vector.nullCount() > 0) {
@@ -23,9 +24,21 @@ record Presence(Bits bit) {
       return;
     }
     long[] words = rows.word(bit.word());
-    long set = 1L << bit.shift();
+    byte[] nulls = vector.nullFlags();
+    int shift = bit.shift();
     for (int row = 0, count = vector.rowCount(); row < count; row++) {
-      words[firstRow + row] |= vector.isNull(row) ? 0 : set;
+      words[firstRow + row] |= (1L - nulls[row]) << shift;
+    }
+  }
+
+  /** Overwrites the values of the vector's null rows. */
+  static void fillNulls(ColumnVector vector, long ofNull) {
+    if (vector.nullCount() > 0) {
+      long[] values = vector.values();
+      byte[] nulls = vector.nullFlags();
+      for (int row = 0, count = vector.rowCount(); row < count; row++) {
+        values[row] ^= (values[row] ^ ofNull) & -nulls[row];
+      }
     }
   }
 
@@ -35,12 +48,17 @@ record Presence(Bits bit) {
       return;
     }
     long[] words = rows.word(bit.word());
-    long set = 1L << bit.shift();
+    long[] values = vector.values();
+    byte[] nulls = vector.nullFlags();
+    int shift = bit.shift();
     int offset = vector.rowCount() - to;
+    int count = 0;
     for (int row = from; row < to; row++) {
-      if ((words[row] & set) == 0) {
-        vector.setNull(offset + row);
-      }
+      int absent = ~(int) (words[row] >>> shift) & 1;
+      values[offset + row] &= absent - 1L;
+      nulls[offset + row] = (byte) absent;
+      count += absent;
     }
+    vector.addToNullCount(count);
   }
 }

@@ -95,7 +95,7 @@ final class RowLayout {
   /** The most distinct values that the column can have. */
   private double variety(Column column) {
     SharedDictionary dictionary = dictionaries.get(column);
-    if (dictionary != null) {
+    if (dictionary != null && !column.multiValue()) {
       return dictionary.entries().size();
     }
     Extent extent = extent(column);
@@ -117,11 +117,14 @@ final class RowLayout {
     if (!extent.hasValues()) {
       return new NullSlot();
     }
+    SharedDictionary dictionary = dictionaries.get(column);
     if (column.multiValue()) {
-      return new ListSlot(source, builder.string());
+      if (dictionary == null && column.type().isByteString()) {
+        return new StringListSlot(source, builder.string());
+      }
+      return NumberListSlot.of(source, extent, dictionary, builder.string());
     }
     Presence presence = Presence.of(extent, builder);
-    SharedDictionary dictionary = dictionaries.get(column);
     if (dictionary != null) {
       return new CodedSlot(dictionary, presence, builder.bits(0, dictionary.entries().size() - 1L));
     }
@@ -157,7 +160,7 @@ final class RowLayout {
   long packedBytes(StoredRowGroup group) {
     long bytes = (long) group.rows() * Math.max(1, shape.fixedBytes());
     for (Map.Entry<Column, Slot> entry : slots.entrySet()) {
-      if (entry.getValue() instanceof StringSlot || entry.getValue() instanceof ListSlot) {
+      if (entry.getValue() instanceof StringSlot || entry.getKey().multiValue()) {
         bytes += input.source(entry.getKey()).extent(group).bytes();
       }
     }

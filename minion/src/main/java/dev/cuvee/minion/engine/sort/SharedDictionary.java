@@ -43,10 +43,7 @@ final class SharedDictionary {
       List<Column> columns, MergeInput input, long mostBytes, Jobs jobs) throws IOException {
     Map<Column, Long> lookUps = new LinkedHashMap<>();
     for (Column column : columns) {
-      boolean plainStrings =
-          column.type().isByteString()
-              && column.type() != DataType.BIG_DECIMAL
-              && !column.multiValue();
+      boolean plainStrings = column.type().isByteString() && column.type() != DataType.BIG_DECIMAL;
       long count =
           plainStrings && input.extent(column).hasValues()
               ? lookUps(column, input)
@@ -151,16 +148,13 @@ final class SharedDictionary {
     return entries;
   }
 
-  /** Fills the empty vector's values with the group's shared codes, and 0 for nulls. */
+  /** Fills the empty vector's values with the group's shared codes. A null row gets any. */
   void readCodes(StoredRowGroup group, ColumnVector vector) throws IOException {
     read(source, group, Part.CODES, vector);
     int[] remap = Objects.requireNonNull(remaps.get(group));
     long[] values = vector.values();
-    for (int row = 0; row < group.rows(); row++) {
-      values[row] = remap[(int) values[row]];
-    }
-    for (int row = 0, end = vector.nullCount() > 0 ? group.rows() : 0; row < end; row++) {
-      values[row] = vector.isNull(row) ? 0 : values[row];
+    for (int i = 0, count = vector.valueCount(); i < count; i++) {
+      values[i] = remap[(int) values[i]];
     }
   }
 }

@@ -14,6 +14,7 @@ import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -72,6 +73,12 @@ class PlanningSimulationTest {
         .allMatch(s -> s.getEndMs() < Math.min(watermarkMs, top.bucket().next(s.getStartMs())));
     List<Row> folded = table.rows().stream().filter(row -> isFolded(row, levels, endMs)).toList();
     assertThat(totals(folded)).hasSameSizeAs(folded);
+    System.out.printf(
+        Locale.ROOT,
+        "seed %d, %d levels: write amplification %.2f%n",
+        seed,
+        levels.size(),
+        (double) table.rowsWritten() / ingested.size());
   }
 
   @Test

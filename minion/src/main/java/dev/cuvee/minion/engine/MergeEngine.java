@@ -33,8 +33,7 @@ public record MergeEngine(boolean maySplice) {
     MergeInput input = new MergeInput(spec, withRows);
     try (Jobs jobs = new Jobs(context);
         SegmentOutput output =
-            new SegmentOutput(
-                input.outputSchema(), spec.maxRowsPerSegment(), maySplice, context, jobs)) {
+            new SegmentOutput(input, spec.maxRowsPerSegment(), maySplice, context, jobs)) {
       long foldedRows = 0;
       if (Concatenation.suffices(spec, input)) {
         Concatenation.run(input, output);

@@ -10,7 +10,7 @@ public final class Reducer {
   private final MergeType type;
   private final List<Fold> folds;
   private final RowSorter sorter = new RowSorter();
-  private final Groups groups = new Groups();
+  private final Groups groups = new Groups(sorter);
 
   /** Together, the folds fill in all that lies outside the key. */
   public Reducer(MergeType type, List<Fold> folds) {
@@ -20,13 +20,12 @@ public final class Reducer {
 
   /** Returns new rows, no larger than they need be. */
   public Rows reduce(Rows rows) {
-    int[] order = sorter.sort(rows);
     if (type == MergeType.CONCAT) {
-      return rows.gather(order, rows.count(), rows.shape());
+      return rows.gather(sorter.sort(rows), rows.count(), rows.shape());
     }
-    groups.part(order, sorter.tied(), rows.count());
+    groups.part(rows);
     if (groups.count == rows.count()) {
-      return rows.gather(order, rows.count(), rows.shape());
+      return rows.gather(groups.firstRows, rows.count(), rows.shape());
     }
     Rows result = rows.gather(groups.firstRows, groups.count, rows.shape().keyOnly());
     for (Fold fold : folds) {

@@ -10,6 +10,7 @@ import dev.cuvee.format.sketch.Sketches;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
 
@@ -18,12 +19,20 @@ public record StringFold(int index, Column column, MetricRule rule) implements F
   @Override
   public void fold(Rows rows, Groups groups, Rows result) {
     ByteStrings values = rows.strings(index);
+    // Each row points to the next of its group.
+    int[] nextRows = new int[groups.rowCount];
+    int[] laterRows = new int[groups.count];
+    Arrays.fill(laterRows, -1);
+    for (int row = groups.rowCount - 1; row >= 0; row--) {
+      nextRows[row] = laterRows[groups.groupOfRow[row]];
+      laterRows[groups.groupOfRow[row]] = row;
+    }
     List<byte[]> members = new ArrayList<>();
     for (int group = 0; group < groups.count; group++) {
       members.clear();
-      for (int position = groups.starts[group]; position < groups.starts[group + 1]; position++) {
-        if (values.length(groups.order[position]) > 0) {
-          members.add(values.get(groups.order[position]));
+      for (int row = groups.firstRows[group]; row >= 0; row = nextRows[row]) {
+        if (values.length(row) > 0) {
+          members.add(values.get(row));
         }
       }
       result.strings(index).add(members.isEmpty() ? new byte[0] : combine(members));

@@ -30,6 +30,8 @@ public final class MergeInput {
   private final List<SegmentReader> segments;
   private final List<StoredRowGroup> groups;
   private final Map<Column, ColumnSource> sources = new LinkedHashMap<>();
+  private final Map<Column, Extent> extents = new HashMap<>();
+  private final Map<StoredRowGroup, Long> decodedBytes = new HashMap<>();
   private final SegmentSchema outputSchema;
   private final TimeColumn time;
 
@@ -49,6 +51,17 @@ public final class MergeInput {
     metrics.addAll(addHelpers(spec, table, fields));
     this.outputSchema =
         new SegmentSchema(List.copyOf(sources.keySet()), metrics, time, table.partitions());
+    groups.forEach(this::measure);
+  }
+
+  private void measure(StoredRowGroup group) {
+    long bytes = 0;
+    for (Map.Entry<Column, ColumnSource> entry : sources.entrySet()) {
+      Extent extent = entry.getValue().extent(group);
+      extents.merge(entry.getKey(), extent, Extent::plus);
+      bytes += extent.bytes();
+    }
+    decodedBytes.put(group, bytes);
   }
 
   /** Whether a merge reads the stored column at all, and so whether it is worth fetching. */
@@ -160,12 +173,11 @@ public final class MergeInput {
   }
 
   public Extent extent(Column column) {
-    ColumnSource source = source(column);
-    return groups.stream().map(source::extent).reduce(Extent.ofNulls(0), Extent::plus);
+    return Objects.requireNonNull(extents.get(column));
   }
 
   /** The size of a row group's values in vectors. */
   public long decodedBytes(StoredRowGroup group) {
-    return sources.values().stream().mapToLong(source -> source.extent(group).bytes()).sum();
+    return decodedBytes.getOrDefault(group, 0L);
   }
 }

@@ -5,6 +5,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.EncodedChunk;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.work.Budget;
 import dev.cuvee.minion.engine.work.Jobs;
 import dev.cuvee.minion.engine.work.MergeContext;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Future;
@@ -27,7 +29,11 @@ import org.jspecify.annotations.Nullable;
  * groups and writes the files, while the workers encode, one column of one row group each.
  */
 public final class SegmentOutput implements AutoCloseable {
+  /** One worker encodes a whole chunk, so a much larger one would leave the others idle. */
+  private static final long LARGEST_CHUNK_BYTES = 24 << 20;
+
   private final SegmentSchema schema;
+  private final long rowGroupBytes;
   private final long maxRowsPerSegment;
   private final boolean maySplice;
   private final MergeContext context;
@@ -56,16 +62,23 @@ public final class SegmentOutput implements AutoCloseable {
   }
 
   public SegmentOutput(
-      SegmentSchema schema,
+      MergeInput input,
       long maxRowsPerSegment,
       boolean maySplice,
       MergeContext context,
       Jobs jobs) {
-    this.schema = schema;
+    this.schema = input.outputSchema();
     this.maxRowsPerSegment = maxRowsPerSegment;
     this.maySplice = maySplice;
     this.context = context;
     this.budget = Budget.of(context);
+    LongSummaryStatistics columnBytes =
+        schema.columns().stream()
+            .mapToLong(column -> input.extent(column).bytes())
+            .summaryStatistics();
+    double chunksInGroup = (double) columnBytes.getSum() / (double) columnBytes.getMax();
+    this.rowGroupBytes =
+        Math.min(budget.rowGroupBytes(), (long) (LARGEST_CHUNK_BYTES * chunksInGroup));
     this.jobs = jobs;
     this.vectors = new Pool<>(() -> new ColumnVector(schema.columns().get(0)));
     this.slowestFirst =
@@ -100,7 +113,7 @@ public final class SegmentOutput implements AutoCloseable {
   private double fullness(long moreRows, long moreBytes) {
     return Math.max(
         (double) (gathering.rows + moreRows) / SegmentWriter.ROW_GROUP_ROWS,
-        (double) (gathering.bytes + moreBytes) / budget.rowGroupBytes());
+        (double) (gathering.bytes + moreBytes) / rowGroupBytes);
   }
 
   /** The next row, if there is one, starts a new segment. */

@@ -15,13 +15,15 @@ public record Bits(int word, int shift, int width, long base) {
     return width == Long.SIZE ? -1 : (1L << width) - 1;
   }
 
-  /** Stores the values in rows whose bits are still zero. */
+  /** Stores the values in rows whose {@link RowShape#sharedWords shared words} were zeroed. */
   public void put(long[] values, int count, Rows rows, int firstRow) {
     long seen = 0;
     if (width == 0) {
       for (int i = 0; i < count; i++) {
         seen |= values[i] - base;
       }
+    } else if (width == Long.SIZE && base == 0) {
+      System.arraycopy(values, 0, rows.word(word), firstRow, count);
     } else {
       long[] words = rows.word(word);
       for (int i = 0; i < count; i++) {
@@ -46,6 +48,10 @@ public record Bits(int word, int shift, int width, long base) {
       return;
     }
     long[] words = rows.word(word);
+    if (width == Long.SIZE && base == 0) {
+      System.arraycopy(words, from, values, first, to - from);
+      return;
+    }
     long mask = mask();
     for (int i = 0; i < to - from; i++) {
       values[first + i] = ((words[from + i] >>> shift) & mask) + base;

@@ -5,6 +5,7 @@ import com.google.common.primitives.ImmutableIntArray;
 /** Hands out places in a row. Ask for the key's first, the weightiest first; then end the key. */
 public final class ShapeBuilder {
   private final ImmutableIntArray.Builder key = ImmutableIntArray.builder();
+  private final ImmutableIntArray.Builder shared = ImmutableIntArray.builder();
   private boolean inKey = true;
   private int words;
   private int strings;
@@ -18,10 +19,11 @@ public final class ShapeBuilder {
       return Bits.constant(min);
     }
     if (width == Long.SIZE && !inKey) {
-      return new Bits(words++, 0, width, min);
+      return word();
     }
     if (width > freeBits) {
       sharedWord = words++;
+      shared.add(sharedWord);
       freeBits = Long.SIZE;
       if (inKey) {
         key.add(sharedWord);
@@ -50,6 +52,6 @@ public final class ShapeBuilder {
   }
 
   public RowShape build() {
-    return new RowShape(words, strings, key.build());
+    return new RowShape(words, strings, key.build(), shared.build());
   }
 }

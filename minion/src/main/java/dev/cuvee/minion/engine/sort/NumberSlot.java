@@ -25,7 +25,9 @@ record NumberSlot(
     if (orderedDoubles) {
       flipNegatives(values, 0, group.rows());
     }
-    Presence.fillNulls(scratch, ofNull);
+    if (ofNull != 0) {
+      Presence.fillNulls(scratch, ofNull);
+    }
     presence.pack(scratch, rows, firstRow);
     bits.put(values, group.rows(), rows, firstRow);
   }

@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,7 +36,7 @@ final class RowLayout {
   private final MergeSpec spec;
   private final MergeInput input;
   private final Map<Column, SharedDictionary> dictionaries;
-  private final Map<Column, Extent> extents = new HashMap<>();
+
   private final Map<Column, Slot> slots = new LinkedHashMap<>();
   private final Cells cells;
   private final List<Fold> folds;
@@ -48,7 +47,7 @@ final class RowLayout {
     this.input = input;
     this.dictionaries = dictionaries;
     List<Column> columns = input.outputSchema().columns();
-    columns.forEach(column -> extents.put(column, input.extent(column)));
+
     ShapeBuilder builder = new ShapeBuilder();
     this.cells = new Cells(spec, input, builder);
     for (Column column : keyColumns()) {
@@ -98,7 +97,7 @@ final class RowLayout {
     if (dictionary != null && !column.multiValue()) {
       return dictionary.entries().size();
     }
-    Extent extent = extent(column);
+    Extent extent = input.extent(column);
     return column.multiValue() || column.type().isByteString()
         ? Double.MAX_VALUE
         : (double) extent.max() - (double) extent.min();
@@ -106,7 +105,7 @@ final class RowLayout {
 
   private Slot place(Column column, ShapeBuilder builder) {
     ColumnSource source = input.source(column);
-    Extent extent = extent(column);
+    Extent extent = input.extent(column);
     TimeGrain rounding = spec.rounding();
     if (rounding != null && column.name().equals(spec.timeColumn())) {
       TimeSteps steps = new TimeSteps(rounding);
@@ -134,10 +133,6 @@ final class RowLayout {
     }
     Bits bits = builder.bits(extent.min(), extent.max());
     return new NumberSlot(source, presence, bits, column.type().isFloating(), extent.min());
-  }
-
-  private Extent extent(Column column) {
-    return Objects.requireNonNull(extents.get(column));
   }
 
   RowShape shape() {
@@ -170,9 +165,7 @@ final class RowLayout {
   /** Replaces the rows by those of the groups. */
   void pack(List<StoredRowGroup> groups, ColumnVector scratch, Rows rows) throws IOException {
     rows.clear().extend(groups.stream().mapToInt(StoredRowGroup::rows).sum());
-    for (int word = 0; word < shape.words(); word++) {
-      Arrays.fill(rows.word(word), 0, rows.count(), 0);
-    }
+    shape.sharedWords().forEach(word -> Arrays.fill(rows.word(word), 0, rows.count(), 0));
     for (Map.Entry<Column, Slot> entry : slots.entrySet()) {
       int firstRow = 0;
       for (StoredRowGroup group : groups) {

@@ -2,6 +2,7 @@ package dev.cuvee.minion.engine.output;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.segment.EncodedChunk;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
@@ -31,6 +32,12 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentOutput implements AutoCloseable {
   /** One worker encodes a whole chunk, so a much larger one would leave the others idle. */
   private static final long LARGEST_CHUNK_BYTES = 24 << 20;
+
+  /**
+   * A stored row group of full pages is copied as it is. Joining such groups makes a file about 3%
+   * smaller, for three times the work.
+   */
+  private static final int FEWEST_KEPT_ROWS = ChunkEncoder.PAGE_ROWS;
 
   private final SegmentSchema schema;
   private final long rowGroupBytes;
@@ -101,13 +108,21 @@ public final class SegmentOutput implements AutoCloseable {
   private void gather(Slice slice) throws IOException {
     // A group may run a quarter over, so that a slice never has to be cut for it.
     long bytes = slice.decodedBytes();
-    if (gathering.rows > 0 && (fullness(0, 0) >= 1 || fullness(slice.rows(), bytes) > 1.25)) {
+    boolean full = fullness(0, 0) >= 1 || fullness(slice.rows(), bytes) > 1.25;
+    if (gathering.rows > 0
+        && (full || (gathering.rows >= FEWEST_KEPT_ROWS && canStayWhole(slice)))) {
       encodeGathered();
     }
     gathering.slices.add(slice);
     gathering.rows += slice.rows();
     gathering.bytes += bytes;
     segmentRows += slice.rows();
+  }
+
+  private boolean canStayWhole(Slice slice) {
+    return maySplice
+        && slice.rows() >= FEWEST_KEPT_ROWS
+        && schema.columns().stream().anyMatch(column -> slice.stored(column) != null);
   }
 
   private double fullness(long moreRows, long moreBytes) {

@@ -9,9 +9,16 @@ import java.util.List;
  * A query's result. It waits in a file, so that neither its size nor a slow client costs memory.
  *
  * @param resultTable holds Pinot's {@code resultTable} as JSON, until this is closed
- * @param totalRows the rows of the tables that were read
+ * @param segmentsRead those of the segments that were not pruned
+ * @param totalRows the rows of all the segments
  */
-record Answer(Path resultTable, long rows, List<String> tables, int segments, long totalRows)
+record Answer(
+    Path resultTable,
+    long rows,
+    List<String> tables,
+    int segments,
+    int segmentsRead,
+    long totalRows)
     implements AutoCloseable {
   @Override
   public void close() throws IOException {

@@ -45,7 +45,7 @@ public final class Broker implements AutoCloseable {
         new SegmentCache(
             segments,
             config.cacheBytes(),
-            (table, segment, target) -> link.segments().download(table, segment, target));
+            (table, wanted, targets) -> link.segments().download(table, wanted, targets));
     meters.gauge("cuvee.broker.cache.bytes", cache, SegmentCache::copiedBytes);
     workers = new WorkerPool(config.slots(), segments, scratch, config.limits());
     Queries queries = new Queries(snapshots, cache, workers, scratch);

@@ -3,6 +3,7 @@ package dev.cuvee.broker;
 import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.Snapshot;
 import dev.cuvee.broker.snapshot.Snapshots;
+import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.Select;
@@ -14,9 +15,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -52,7 +55,9 @@ final class Queries {
         String table = snapshots.resolve(spelling);
         Snapshot snapshot = read.containsKey(table) ? read.get(table) : snapshots.current(table);
         read.put(table, snapshot);
-        views.add(new TableView(spelling, snapshot.columns(), files.add(snapshot, deadline)));
+        Snapshot needed = snapshot.without(skippable(select, spelling, snapshot, worker, deadline));
+        views.add(
+            new TableView(spelling, needed.columns(), needed.time(), files.add(needed, deadline)));
       }
       List<SegmentRecord> segments =
           read.values().stream().flatMap(snapshot -> snapshot.segments().stream()).toList();
@@ -63,11 +68,30 @@ final class Queries {
             worker.run(select, views, result, deadline),
             List.copyOf(read.keySet()),
             segments.size(),
+            (int) views.stream().flatMap(view -> view.segments().stream()).distinct().count(),
             segments.stream().mapToLong(SegmentRecord::getRows).sum());
       } catch (QueryException | RuntimeException e) {
         Files.delete(result);
         throw e;
       }
     }
+  }
+
+  private static Set<Integer> skippable(
+      Select select, String spelling, Snapshot snapshot, Worker worker, Deadline deadline)
+      throws QueryException {
+    Set<Integer> positions = new HashSet<>();
+    for (String name : select.filteredColumns()) {
+      List<TableView.Column> alike =
+          snapshot.columns().stream()
+              .filter(column -> column.name().equalsIgnoreCase(name))
+              .toList();
+      Optional<Bounds> bounds =
+          alike.size() == 1 ? snapshot.bounds(spelling, alike.get(0)) : Optional.empty();
+      if (bounds.isPresent()) {
+        positions.addAll(worker.skippable(select, bounds.get(), deadline));
+      }
+    }
+    return positions;
   }
 }

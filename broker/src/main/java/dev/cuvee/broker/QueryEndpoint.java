@@ -96,7 +96,9 @@ final class QueryEndpoint implements Handler {
         .put("totalDocs", answer.totalRows())
         .put("numServersQueried", 1)
         .put("numServersResponded", 1)
-        .put("numSegmentsQueried", answer.segments());
+        .put("numSegmentsQueried", answer.segments())
+        .put("numSegmentsProcessed", answer.segmentsRead())
+        .put("numSegmentsPrunedByBroker", answer.segments() - answer.segmentsRead());
     answer.tables().forEach(envelope.putArray("tablesQueried")::add);
     out.write("{\"resultTable\":".getBytes(UTF_8));
     Files.copy(answer.resultTable(), out);

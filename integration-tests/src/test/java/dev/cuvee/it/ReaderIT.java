@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReaderIT {
-  private static final int ROUNDS = 25;
+  private static final int ROUNDS = 100;
 
   private final AtomicInteger sent = new AtomicInteger();
   private final AtomicInteger acknowledged = new AtomicInteger();
@@ -29,7 +29,7 @@ class ReaderIT {
       new Thread(reads).start();
       try {
         for (int round = 0; round < ROUNDS; round++) {
-          String row = "2024-05-06 11:00:%02d,/late,FR,1,1".formatted(round);
+          String row = "2024-05-06 11:%02d:%02d,/late,FR,1,1".formatted(round / 60, round % 60);
           sent.incrementAndGet();
           table.upload("viewedAt,page,country,views,slowestMs\n" + row);
           acknowledged.incrementAndGet();
@@ -40,7 +40,7 @@ class ReaderIT {
         done.set(true);
       }
       assertThat(reads.get()).isPositive();
-      assertThat(table.rows("select count(*), sum(views) from pageViews")).isEqualTo("[[5,85]]");
+      assertThat(table.rows("select count(*), sum(views) from pageViews")).isEqualTo("[[5,160]]");
     }
   }
 

@@ -80,6 +80,7 @@ final class Tutorial {
             .path("MergeRollupTask")
             .asText();
     await()
+        .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofMinutes(1))
         .until(() -> rest.get("/tasks/task/" + task + "/state").asText(), "COMPLETED"::equals);
   }

@@ -2,6 +2,7 @@ package dev.cuvee.broker.snapshot;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
@@ -17,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The only folder that queries read. A segment gets here as a hard link if the deep store is on the
@@ -24,22 +27,28 @@ import java.util.Set;
  * Copies count towards the capacity, and the least recently used make room. Safe from many threads.
  */
 public final class SegmentCache {
-  /** Copies a segment from the controller. */
+  /** Copies segments, in one call, from the controller. */
   @FunctionalInterface
   public interface Downloader {
-    void download(String table, SegmentRecord segment, Path target) throws IOException;
+    void download(String table, List<SegmentRecord> segments, List<Path> targets)
+        throws IOException;
   }
+
+  private static final int BATCH_FILES = 500;
+  private static final long BATCH_BYTES = 64 << 20;
 
   private record Key(String table, String file) {}
 
-  /** Its monitor guards {@code present}; the cache's guards the rest. */
+  /** It becomes present under {@code filling}; the cache's monitor guards the rest. */
   private static final class Entry {
     final Path path;
-    boolean present;
+    final SegmentRecord segment;
+    volatile boolean present;
     int readers;
     long copiedBytes;
 
-    Entry(Path path) {
+    Entry(Path path, SegmentRecord segment) {
+      this.segment = segment;
       this.path = path;
     }
   }
@@ -48,6 +57,10 @@ public final class SegmentCache {
   private final long capacityBytes;
   private final Downloader downloader;
   private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+
+  /** Held for one batch at a time, so that queries take turns. */
+  private final Lock filling = new ReentrantLock(/* fair= */ true);
+
   private long copiedBytes;
   private long nextId;
 
@@ -65,13 +78,23 @@ public final class SegmentCache {
       // All are held first, so that fetching one cannot push out another that is here already.
       List<Entry> wanted = hold(snapshot);
       held.addAll(wanted);
+      List<Entry> batch = new ArrayList<>();
+      long batchBytes = 0;
       List<SegmentFile> files = new ArrayList<>();
-      for (int index = 0; index < wanted.size(); index++) {
-        deadline.check();
-        SegmentRecord segment = snapshot.segments().get(index);
-        Entry entry = wanted.get(index);
-        fill(entry, snapshot, segment);
-        files.add(new SegmentFile(segment.getName(), entry.path.getFileName().toString()));
+      for (Entry entry : wanted) {
+        files.add(new SegmentFile(entry.segment.getName(), entry.path.getFileName().toString()));
+        if (!entry.present) {
+          batch.add(entry);
+          batchBytes += entry.segment.getBytes();
+        }
+        boolean isLast = files.size() == wanted.size();
+        if (batch.size() == BATCH_FILES
+            || batchBytes >= BATCH_BYTES
+            || (isLast && !batch.isEmpty())) {
+          fill(batch, snapshot, deadline);
+          batch.clear();
+          batchBytes = 0;
+        }
       }
       return files;
     }
@@ -123,49 +146,66 @@ public final class SegmentCache {
       Entry entry =
           entries.computeIfAbsent(
               new Key(snapshot.table(), segment.getFile()),
-              key -> new Entry(folder.resolve(nextId++ + ".parquet")));
+              key -> new Entry(folder.resolve(nextId++ + ".parquet"), segment));
       entry.readers++;
       held.add(entry);
     }
     return held;
   }
 
-  private void fill(Entry entry, Snapshot snapshot, SegmentRecord segment) throws QueryException {
-    synchronized (entry) {
-      try {
-        if (!entry.present && !link(entry, snapshot, segment)) {
-          copy(entry, snapshot.table(), segment);
+  private void fill(List<Entry> batch, Snapshot snapshot, Deadline deadline) throws QueryException {
+    deadline.check();
+    if (!Uninterruptibles.tryLockUninterruptibly(filling, deadline.remaining())) {
+      throw deadline.exceeded();
+    }
+    try {
+      List<Entry> remote = new ArrayList<>();
+      for (Entry entry : batch) {
+        entry.present = entry.present || link(entry, snapshot);
+        if (!entry.present) {
+          remote.add(entry);
         }
-        entry.present = true;
-      } catch (IOException | StatusRuntimeException e) {
-        throw new QueryException(
-            QueryError.SEGMENT_UNAVAILABLE,
-            "cannot read segment " + segment.getName() + ": " + e.getMessage());
       }
+      if (!remote.isEmpty()) {
+        copy(remote, snapshot.table());
+      }
+    } catch (IOException | StatusRuntimeException e) {
+      throw new QueryException(
+          QueryError.SEGMENT_UNAVAILABLE,
+          "cannot read the segments of " + snapshot.table() + ": " + e.getMessage());
+    } finally {
+      filling.unlock();
     }
   }
 
-  private static boolean link(Entry entry, Snapshot snapshot, SegmentRecord segment) {
+  private static boolean link(Entry entry, Snapshot snapshot) {
     if (snapshot.directory().isEmpty()) {
       return false;
     }
     try {
-      Files.createLink(entry.path, Path.of(snapshot.directory(), segment.getFile()));
+      Files.createLink(entry.path, Path.of(snapshot.directory(), entry.segment.getFile()));
       return true;
     } catch (IOException | UnsupportedOperationException elsewhere) {
       return false;
     }
   }
 
-  private void copy(Entry entry, String table, SegmentRecord segment)
-      throws IOException, QueryException {
-    reserve(entry, segment.getBytes());
+  private void copy(List<Entry> batch, String table) throws IOException, QueryException {
     try {
-      downloader.download(table, segment, entry.path);
-    } catch (IOException | RuntimeException e) {
-      discard(entry);
+      for (Entry entry : batch) {
+        reserve(entry, entry.segment.getBytes());
+      }
+      downloader.download(
+          table,
+          batch.stream().map(entry -> entry.segment).toList(),
+          batch.stream().map(entry -> entry.path).toList());
+    } catch (IOException | QueryException | RuntimeException e) {
+      for (Entry entry : batch) {
+        discard(entry);
+      }
       throw e;
     }
+    batch.forEach(entry -> entry.present = true);
   }
 
   private synchronized void reserve(Entry entry, long bytes) throws IOException, QueryException {

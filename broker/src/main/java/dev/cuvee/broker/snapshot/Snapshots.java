@@ -2,6 +2,8 @@ package dev.cuvee.broker.snapshot;
 
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.ListTablesRequest;
 import dev.cuvee.proto.SnapshotReply;
 import dev.cuvee.proto.SnapshotRequest;
@@ -64,12 +66,15 @@ public final class Snapshots {
       if (last != null && reply.getUnchanged()) {
         return Optional.of(last);
       }
+      TableConfig config =
+          TableConfig.parse(reply.getTableConfigJson(), SchemaJson.parse(reply.getSchemaJson()));
       Snapshot snapshot =
           new Snapshot(
               table,
               reply.getTag(),
               reply.getDirectory(),
-              VisibleColumns.of(reply.getSchemaJson(), reply.getTableConfigJson()),
+              VisibleColumns.of(config),
+              VisibleColumns.time(config),
               reply.getSegmentsList());
       known.put(table, snapshot);
       return Optional.of(snapshot);

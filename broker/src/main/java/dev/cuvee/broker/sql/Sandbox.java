@@ -3,16 +3,15 @@ package dev.cuvee.broker.sql;
 import static dev.cuvee.broker.sql.SqlText.literal;
 
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import org.duckdb.DuckDBConnection;
@@ -23,13 +22,13 @@ import org.duckdb.DuckDBDriver;
  * DuckDB would still write in that folder, so only what {@link #check} returns may be run.
  */
 public final class Sandbox implements AutoCloseable {
-  private static final ObjectMapper JSON = new ObjectMapper();
-
   private final DuckDBConnection database;
+  private final Parser parser;
   private final Path segmentFolder;
   private final QueryLimits limits;
 
-  public Sandbox(Path segmentFolder, Path spillFolder, QueryLimits limits) throws SQLException {
+  public Sandbox(Path segmentFolder, Path spillFolder, QueryLimits limits)
+      throws SQLException, IOException {
     this.segmentFolder = segmentFolder;
     this.limits = limits;
     Properties properties = new Properties();
@@ -51,6 +50,8 @@ public final class Sandbox implements AutoCloseable {
         statement.execute("SET GLOBAL " + setting);
       }
     }
+    JavaFunctions.register(database);
+    parser = new Parser(database);
   }
 
   /** Refuses all but a single SELECT over tables. */
@@ -60,17 +61,31 @@ public final class Sandbox implements AutoCloseable {
     }
     String sql = SqlText.quoteSegmentName(text);
     try {
-      SyntaxTree tree = new SyntaxTree(JSON.readTree(call("json_serialize_sql(?::VARCHAR)", sql)));
-      if (tree.readsSegmentName()) {
-        sql = call("json_deserialize_sql(?::JSON)", tree.json());
-        // What runs must be what was checked, whatever the printer made of it.
-        tree = new SyntaxTree(JSON.readTree(call("json_serialize_sql(?::VARCHAR)", sql)));
-      }
-      return new Select(sql, tree.tables(), tree.readsSegmentName());
+      SyntaxTree tree = new SyntaxTree(parser.parse(sql));
+      return new Select(sql, tree.tables(), Pruning.candidates(tree), System.currentTimeMillis());
     } catch (StreamConstraintsException e) {
       throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");
     } catch (SQLException e) {
       throw QueryException.of(e);
+    }
+  }
+
+  /** The positions of the segments in which the statement can find no row. */
+  public List<Integer> skippable(Select select, Bounds bounds) throws QueryException, IOException {
+    try (Connection connection = database.duplicate();
+        Statement statement = connection.createStatement()) {
+      SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
+      fixNow(select, tree, statement);
+      List<Integer> positions = new ArrayList<>();
+      try (ResultSet rows = statement.executeQuery(Pruning.skippable(tree, bounds, parser))) {
+        while (rows.next()) {
+          positions.add(rows.getInt(1));
+        }
+      }
+      return positions;
+    } catch (SQLException notComparable) {
+      // If the query is at fault, running it will say so in its own terms.
+      return List.of();
     }
   }
 
@@ -79,12 +94,27 @@ public final class Sandbox implements AutoCloseable {
       throws QueryException, IOException {
     try (Connection connection = database.duplicate();
         Statement statement = connection.createStatement()) {
-      for (TableView view : views) {
-        statement.execute(view.definition(segmentFolder, select.readsSegmentName()));
+      SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
+      fixNow(select, tree, statement);
+      Needs needs = new Needs(tree.readsSegmentName());
+      String sql = select.sql();
+      if (new Aggregates(tree, views, needs, parser).rewrite() || needs.segmentName()) {
+        tree = new SyntaxTree(tree.root());
+        HiddenColumns.exclude(tree, views, needs);
+        sql = parser.print(tree.root());
+        // What runs must pass the checks, whatever the printer made of it.
+        if (!new SyntaxTree(parser.parse(sql)).tables().equals(select.tables())) {
+          throw SyntaxTree.refusal("the query cannot be rewritten faithfully");
+        }
       }
-      try (ResultSet rows = statement.executeQuery(select.sql())) {
+      for (TableView view : views) {
+        statement.execute(view.definition(segmentFolder, needs));
+      }
+      try (ResultSet rows = statement.executeQuery(sql)) {
         return ResultTable.write(rows, out, limits.responseBytes());
       }
+    } catch (StreamConstraintsException e) {
+      throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");
     } catch (SQLException e) {
       throw QueryException.of(e);
     }
@@ -95,13 +125,10 @@ public final class Sandbox implements AutoCloseable {
     database.close();
   }
 
-  private String call(String function, String argument) throws SQLException {
-    try (PreparedStatement statement = database.prepareStatement("SELECT " + function)) {
-      statement.setString(1, argument);
-      try (ResultSet result = statement.executeQuery()) {
-        result.next();
-        return result.getString(1);
-      }
+  private static void fixNow(Select select, SyntaxTree tree, Statement statement)
+      throws SQLException {
+    if (tree.calls().stream().anyMatch(call -> call.name().equals("now"))) {
+      statement.execute("CREATE TEMP MACRO now() AS epoch_ms(" + select.nowMs() + ")::TIMESTAMPTZ");
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.broker.sql;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -7,5 +8,7 @@ import java.util.Set;
  *
  * @param sql the text for DuckDB
  * @param tables the tables it reads, as it spells them
+ * @param filteredColumns in lower case, the columns whose bounds may rule out segments
+ * @param nowMs the value of {@code now()}, which must be the same for pruning and running
  */
-public record Select(String sql, Set<String> tables, boolean readsSegmentName) {}
+public record Select(String sql, Set<String> tables, List<String> filteredColumns, long nowMs) {}

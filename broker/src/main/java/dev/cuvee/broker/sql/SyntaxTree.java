@@ -28,6 +28,9 @@ final class SyntaxTree {
 
   private final JsonNode root;
   private final Set<String> tables = new LinkedHashSet<>();
+  private final List<Scope> scopes = new ArrayList<>();
+  private final List<Call> calls = new ArrayList<>();
+  private final Set<String> aliases = new HashSet<>();
   private final boolean readsSegmentName;
 
   /** Takes the result of {@code json_serialize_sql}. */
@@ -44,7 +47,7 @@ final class SyntaxTree {
         root.findValues("column_names").stream()
             .flatMap(JsonNode::valueStream)
             .anyMatch(name -> name.asText().equalsIgnoreCase(SEGMENT_NAME));
-    visit(statements.get(0), Set.of(), List.of());
+    visit(statements.get(0), Set.of(), new Scope(root));
   }
 
   Set<String> tables() {
@@ -55,18 +58,30 @@ final class SyntaxTree {
     return readsSegmentName;
   }
 
-  /** The tree, in which no {@code *} covers {@code $segmentName}. */
-  String json() {
-    return root.toString();
+  JsonNode root() {
+    return root;
+  }
+
+  List<Scope> scopes() {
+    return scopes;
+  }
+
+  /** Each call comes after those within it. */
+  List<Call> calls() {
+    return calls;
+  }
+
+  /** Whether the statement gives this name to anything. */
+  boolean hasAlias(String name) {
+    return aliases.contains(name.toLowerCase(Locale.ROOT));
   }
 
   /**
    * Checks a node and all below it.
    *
    * @param ctes the lower-case names that WITH clauses have put in scope
-   * @param aliases the names by which the enclosing SELECT knows its stored tables
    */
-  private void visit(JsonNode node, Set<String> ctes, List<String> aliases) throws QueryException {
+  private void visit(JsonNode node, Set<String> ctes, Scope scope) throws QueryException {
     String type = node.path("type").asText();
     if (type.endsWith("_NODE")) {
       visitQuery(node, type, ctes);
@@ -82,11 +97,15 @@ final class SyntaxTree {
           "$%s is unknown; the only virtual column is %s"
               .formatted(node.path("identifier").asText(), SEGMENT_NAME));
     }
-    if (type.equals("STAR") && readsSegmentName) {
-      excludeSegmentName((ObjectNode) node, aliases);
+    if (type.equals("STAR")) {
+      scope.stars().add((ObjectNode) node);
     }
+    aliases.add(lowerCase(node.path("alias")));
     for (JsonNode child : node) {
-      visit(child, ctes, aliases);
+      visit(child, ctes, scope);
+    }
+    if (!function.isEmpty()) {
+      calls.add(new Call((ObjectNode) node, scope));
     }
   }
 
@@ -95,48 +114,44 @@ final class SyntaxTree {
     if (!QUERY_KINDS.contains(kind)) {
       throw refusal("only SELECT is allowed, also inside WITH");
     }
+    Scope scope = new Scope(query);
+    scopes.add(scope);
     Set<String> ctes = new HashSet<>(outerCtes);
     for (JsonNode cte : query.path("cte_map").path("map")) {
-      visit(cte.path("value"), ctes, List.of());
+      visit(cte.path("value"), ctes, scope);
       // Were DuckDB ever to scope such a name otherwise, it would open a file of that name.
       if (cte.path("key").asText().contains(".")) {
         throw refusal("a name in WITH may not hold a dot");
       }
       ctes.add(lowerCase(cte.path("key")));
     }
-    List<String> aliases = new ArrayList<>();
     if (query.has("from_table")) {
-      checkSource(query.get("from_table"), ctes, aliases);
+      checkSource(query.get("from_table"), ctes, scope);
     }
     for (Map.Entry<String, JsonNode> part : query.properties()) {
       if (kind.equals("RECURSIVE_CTE_NODE") && part.getKey().equals("right")) {
         Set<String> withItself = new HashSet<>(ctes);
         withItself.add(lowerCase(query.path("cte_name")));
-        visit(part.getValue(), withItself, aliases);
+        visit(part.getValue(), withItself, scope);
       } else if (!part.getKey().equals("cte_map")) {
-        visit(part.getValue(), ctes, aliases);
+        visit(part.getValue(), ctes, scope);
       }
     }
   }
 
-  /** Checks a FROM clause, and adds the aliases of its stored tables to the list. */
-  private void checkSource(JsonNode source, Set<String> ctes, List<String> aliases)
-      throws QueryException {
+  /** Checks a FROM clause, and adds its stored tables and joins to the scope. */
+  private void checkSource(JsonNode source, Set<String> ctes, Scope scope) throws QueryException {
     switch (source.path("type").asText()) {
       case "EMPTY", "SUBQUERY", "EXPRESSION_LIST" -> {}
-      case "BASE_TABLE" -> addTable(source, ctes, aliases);
+      case "BASE_TABLE" -> addTable(source, ctes, scope);
       case "JOIN" -> {
-        if (readsSegmentName && source.path("ref_type").asText().equals("NATURAL")) {
-          throw refusal("with " + SEGMENT_NAME + ", write JOIN ... USING instead of NATURAL JOIN");
-        }
-        checkSource(source.path("left"), ctes, aliases);
-        checkSource(source.path("right"), ctes, aliases);
+        scope.joins().add(source);
+        checkSource(source.path("left"), ctes, scope);
+        checkSource(source.path("right"), ctes, scope);
       }
       case "PIVOT" -> {
-        if (readsSegmentName) {
-          throw refusal(SEGMENT_NAME + " cannot be used with PIVOT or UNPIVOT");
-        }
-        checkSource(source.path("source"), ctes, aliases);
+        scope.joins().add(source);
+        checkSource(source.path("source"), ctes, scope);
       }
       case "TABLE_FUNCTION" -> {
         String function = lowerCase(source.path("function").path("function_name"));
@@ -148,8 +163,7 @@ final class SyntaxTree {
     }
   }
 
-  private void addTable(JsonNode table, Set<String> ctes, List<String> aliases)
-      throws QueryException {
+  private void addTable(JsonNode table, Set<String> ctes, Scope scope) throws QueryException {
     JsonNode name = table.path("table_name");
     JsonNode path = table.path("qualified_name").path("path");
     if (path.size() > 1) {
@@ -160,29 +174,15 @@ final class SyntaxTree {
     }
     if (!ctes.contains(lowerCase(name))) {
       tables.add(name.asText());
-      String alias = table.path("alias").asText();
-      aliases.add(alias.isEmpty() ? name.asText() : alias);
+      scope.sources().add(new Scope.Source(table));
     }
   }
 
-  private static void excludeSegmentName(ObjectNode star, List<String> aliases) {
-    String relation = star.path("relation_name").asText();
-    boolean isPattern = star.hasNonNull("expr");
-    for (String alias : aliases) {
-      if (!isPattern && (relation.isEmpty() || relation.equalsIgnoreCase(alias))) {
-        star.withArrayProperty("qualified_exclude_list")
-            .addObject()
-            .put("table", alias)
-            .put("column", SEGMENT_NAME);
-      }
-    }
-  }
-
-  private static String lowerCase(JsonNode text) {
+  static String lowerCase(JsonNode text) {
     return text.asText().toLowerCase(Locale.ROOT);
   }
 
-  private static QueryException refusal(String reason) {
+  static QueryException refusal(String reason) {
     return new QueryException(QueryError.VALIDATION, reason);
   }
 }

@@ -3,17 +3,48 @@ package dev.cuvee.broker.sql;
 import static dev.cuvee.broker.sql.SqlText.identifier;
 import static dev.cuvee.broker.sql.SqlText.literal;
 
+import dev.cuvee.format.time.TimeFormat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as one query sees it.
  *
  * @param columns in the order of {@code *}; other columns of the files do not show
  */
-public record TableView(String name, List<Column> columns, List<SegmentFile> segments) {
+public record TableView(
+    String name, List<Column> columns, @Nullable Time time, List<SegmentFile> segments) {
+
+  /** What a rollup makes of a column, where an aggregate has to know. */
+  public enum Meaning {
+    PLAIN,
+    AVERAGE,
+    FIRST_OR_LAST
+  }
+
+  /** The time column, with its DuckDB type. */
+  public record Time(String column, String type, TimeFormat format) {
+    /** The SQL for a stored time in epoch milliseconds. */
+    String millis(String stored) {
+      if (type.equals("TIMESTAMPTZ") && format.isEpochMillis()) {
+        return "epoch_ms(" + stored + ")";
+      }
+      if (type.equals("BIGINT") && format.isEpochMillis()) {
+        return stored;
+      }
+      String whole =
+          switch (type) {
+            case "FLOAT", "DOUBLE" -> "trunc(" + stored + ")::BIGINT";
+            case "TIMESTAMPTZ" -> "epoch_ms(" + stored + ")";
+            default -> stored;
+          };
+      return "%s(%s::VARCHAR, %s)"
+          .formatted(JavaFunctions.MILLIS, whole, literal(format.toString()));
+    }
+  }
 
   /**
    * A visible column.
@@ -22,24 +53,34 @@ public record TableView(String name, List<Column> columns, List<SegmentFile> seg
    * @param type its DuckDB type, to which a file's narrower one is widened
    * @param whenMissing the SQL for its value in a file that lacks it
    */
-  public record Column(String name, String stored, String type, String whenMissing) {
+  public record Column(
+      String name, String stored, String type, String whenMissing, Meaning meaning) {
     public Column(String name, String type, String whenMissing) {
-      this(name, name, type, whenMissing);
+      this(name, name, type, whenMissing, Meaning.PLAIN);
     }
   }
 
   /** A segment's name, and its file's name in the folder that DuckDB may read. */
   public record SegmentFile(String segment, String file) {}
 
+  static TableView named(String name, List<TableView> views) {
+    return views.stream()
+        .filter(view -> view.name.equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /** The statement that creates the view, for one connection. */
-  String definition(Path folder, boolean withSegmentName) {
+  String definition(Path folder, Needs needs) {
+    List<Column> all = new ArrayList<>(columns);
+    all.addAll(needs.helpers(this));
     List<String> names = new ArrayList<>();
     List<String> values = new ArrayList<>();
-    for (int index = 0; index < columns.size(); index++) {
-      names.add(identifier(columns.get(index).name()));
-      values.add(segments.isEmpty() ? "NULL::" + columns.get(index).type() : "c" + index);
+    for (int index = 0; index < all.size(); index++) {
+      names.add(identifier(all.get(index).name()));
+      values.add(segments.isEmpty() ? "NULL::" + all.get(index).type() : "c" + index);
     }
-    if (withSegmentName) {
+    if (needs.segmentName()) {
       names.add(identifier(SqlText.SEGMENT_NAME));
       String segmentNames = list(segments.stream().map(SegmentFile::segment).toList());
       values.add(segments.isEmpty() ? "''" : segmentNames + "[file_index::BIGINT + 1]");
@@ -49,14 +90,14 @@ public record TableView(String name, List<Column> columns, List<SegmentFile> seg
             identifier(name),
             String.join(", ", names),
             String.join(", ", values),
-            segments.isEmpty() ? "WHERE false" : "FROM " + scan(folder));
+            segments.isEmpty() ? "WHERE false" : "FROM " + scan(folder, all));
   }
 
   /** Calls the columns c0, c1 and so on, so that none can hide DuckDB's {@code file_index}. */
-  private String scan(Path folder) {
+  private String scan(Path folder, List<Column> all) {
     StringJoiner schema = new StringJoiner(", ");
-    for (int index = 0; index < columns.size(); index++) {
-      Column column = columns.get(index);
+    for (int index = 0; index < all.size(); index++) {
+      Column column = all.get(index);
       schema.add(
           "%s: {name: 'c%s', type: %s, default_value: CAST(%s AS VARCHAR)}"
               .formatted(

@@ -1,6 +1,7 @@
 package dev.cuvee.broker.worker;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.Select;
@@ -21,12 +22,15 @@ final class Protocol {
 
   record Setup(String segmentFolder, String spillFolder, QueryLimits limits) {}
 
-  /** Either a text to check, or a checked statement to run. */
-  record Request(@Nullable String check, @Nullable Run run) {}
+  /** One of: a text to check, segments to rule out, or a checked statement to run. */
+  record Request(@Nullable String check, @Nullable Prune prune, @Nullable Run run) {}
+
+  record Prune(Select select, Bounds bounds) {}
 
   record Run(Select select, List<TableView> views, String resultFile) {}
 
-  record Reply(@Nullable Select checked, long rows, @Nullable Failure failure) {}
+  record Reply(
+      @Nullable Select checked, List<Integer> skippable, long rows, @Nullable Failure failure) {}
 
   record Failure(QueryError error, String detail) {}
 

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.MoreFiles;
+import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.Select;
 import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.worker.Protocol.Prune;
 import dev.cuvee.broker.worker.Protocol.Reply;
 import dev.cuvee.broker.worker.Protocol.Request;
 import dev.cuvee.broker.worker.Protocol.Run;
@@ -58,13 +60,20 @@ public final class Worker {
 
   /** Refuses all but a single SELECT over tables. */
   public Select check(String sql, Deadline deadline) throws QueryException {
-    return requireNonNull(call(new Request(sql, null), deadline).checked());
+    return requireNonNull(call(new Request(sql, null, null), deadline).checked());
+  }
+
+  /** The positions of the segments in which the statement can find no row. */
+  public List<Integer> skippable(Select select, Bounds bounds, Deadline deadline)
+      throws QueryException {
+    return call(new Request(null, new Prune(select, bounds), null), deadline).skippable();
   }
 
   /** Writes the answer to a file as Pinot's {@code resultTable}, and returns its number of rows. */
   public long run(Select select, List<TableView> views, Path resultFile, Deadline deadline)
       throws QueryException {
-    return call(new Request(null, new Run(select, views, resultFile.toString())), deadline).rows();
+    return call(new Request(null, null, new Run(select, views, resultFile.toString())), deadline)
+        .rows();
   }
 
   boolean isAlive() {

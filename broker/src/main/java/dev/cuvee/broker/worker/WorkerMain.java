@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 
 /** A worker process: serves one request at a time, for as long as its broker lives. */
 final class WorkerMain {
@@ -42,14 +43,18 @@ final class WorkerMain {
   private static Reply serve(Request request, Sandbox sandbox) throws IOException {
     try {
       if (request.check() != null) {
-        return new Reply(sandbox.check(request.check()), 0, null);
+        return new Reply(sandbox.check(request.check()), List.of(), 0, null);
+      }
+      if (request.prune() != null) {
+        return new Reply(
+            null, sandbox.skippable(request.prune().select(), request.prune().bounds()), 0, null);
       }
       Run run = requireNonNull(request.run());
       try (OutputStream out = Files.newOutputStream(Path.of(run.resultFile()))) {
-        return new Reply(null, sandbox.run(run.select(), run.views(), out), null);
+        return new Reply(null, List.of(), sandbox.run(run.select(), run.views(), out), null);
       }
     } catch (QueryException e) {
-      return new Reply(null, 0, new Failure(e.error(), e.detail()));
+      return new Reply(null, List.of(), 0, new Failure(e.error(), e.detail()));
     }
   }
 }

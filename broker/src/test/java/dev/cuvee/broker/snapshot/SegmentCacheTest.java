@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,7 @@ class SegmentCacheTest {
   @TempDir Path folder;
   @TempDir Path deepStore;
   private SegmentCache cache;
+  private int calls;
 
   @BeforeEach
   void holdTwoSegments() {
@@ -68,18 +70,30 @@ class SegmentCacheTest {
 
   @Test
   void aFailedDownloadLeavesNothingAndIsTriedAgain() {
-    assertThatThrownBy(() -> read("broken")).hasMessageContaining("cannot read segment broken");
+    assertThatThrownBy(() -> read("broken")).hasMessageContaining("cut off");
     assertThatThrownBy(() -> read("broken")).isInstanceOf(QueryException.class);
     assertThat(downloads).hasSize(2);
     assertThat(folder).isEmptyDirectory();
     assertThat(cache.copiedBytes()).isZero();
   }
 
-  private void download(String table, SegmentRecord segment, Path target) throws IOException {
-    downloads.add(segment.getFile());
-    Files.writeString(target, table);
-    if (segment.getFile().equals("broken")) {
-      throw new IOException("cut off");
+  @Test
+  void copiesManySegmentsInFewCalls() throws Exception {
+    cache = new SegmentCache(folder, Long.MAX_VALUE, this::download);
+    read(IntStream.range(0, 1_001).mapToObj(Integer::toString).toArray(String[]::new));
+    assertThat(downloads).hasSize(1_001).doesNotHaveDuplicates();
+    assertThat(calls).isEqualTo(3);
+  }
+
+  private void download(String table, List<SegmentRecord> segments, List<Path> targets)
+      throws IOException {
+    calls++;
+    for (int index = 0; index < segments.size(); index++) {
+      downloads.add(segments.get(index).getFile());
+      Files.writeString(targets.get(index), table);
+      if (segments.get(index).getFile().equals("broken")) {
+        throw new IOException("cut off");
+      }
     }
   }
 
@@ -100,6 +114,6 @@ class SegmentCacheTest {
                         .setBytes(SEGMENT_BYTES)
                         .build())
             .toList();
-    return new Snapshot("t", "", deepStore.toString(), List.of(), segments);
+    return new Snapshot("t", "", deepStore.toString(), List.of(), null, segments);
   }
 }

@@ -13,6 +13,7 @@ import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.DefaultValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,7 +49,9 @@ class VisibleColumnsTest {
   @Test
   void aMissingColumnReadsAsTheValueThatAMergeWouldStore() throws Exception {
     List<SegmentFile> segments = List.of(write("old", OLD_SCHEMA), write("new", NEW_SCHEMA));
-    JsonNode result = selectAll(VisibleColumns.of(NEW_SCHEMA, TABLE), segments);
+    JsonNode result =
+        selectAll(
+            VisibleColumns.of(TableConfig.parse(TABLE, SchemaJson.parse(NEW_SCHEMA))), segments);
     String row =
         """
         ["NULL",[" x, 'y']"],"00ff5c",true,0.1,"1969-12-31 23:59:58.25","{}",\
@@ -75,7 +78,10 @@ class VisibleColumnsTest {
     rows.addLong(5);
     List<SegmentFile> segments = List.of(write("loaded", schema), write("rolled", List.of(rows)));
 
-    assertThat(selectAll(VisibleColumns.of(schema, table), segments).get("rows"))
+    assertThat(
+            selectAll(
+                    VisibleColumns.of(TableConfig.parse(table, SchemaJson.parse(schema))), segments)
+                .get("rows"))
         .hasToString("[[1,null],[5,null]]");
   }
 
@@ -84,7 +90,8 @@ class VisibleColumnsTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     QueryLimits limits = new QueryLimits(128 << 20, 0, 1 << 20);
     try (Sandbox sandbox = new Sandbox(folder, folder.resolve("spill"), limits)) {
-      sandbox.run(sandbox.check("from t"), List.of(new TableView("t", columns, segments)), out);
+      sandbox.run(
+          sandbox.check("from t"), List.of(new TableView("t", columns, null, segments)), out);
     }
     return new ObjectMapper().readTree(out.toByteArray());
   }

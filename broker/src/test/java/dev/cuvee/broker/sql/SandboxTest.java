@@ -3,6 +3,7 @@ package dev.cuvee.broker.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.clearspring.analytics.stream.cardinality.HyperLogLog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.broker.sql.TableView.Column;
@@ -13,11 +14,17 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
+import org.apache.datasketches.kll.KllDoublesSketch;
+import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -120,6 +127,55 @@ class SandboxTest {
   }
 
   @Test
+  void knowsPinotsAggregates() throws Exception {
+    String tens = " from (select n % 10 x, [n % 10, 1] l, n from range(20) r(n))";
+    assertThat(
+            rows(
+                "select DISTINCTCOUNT(x), distinctCountHLL(x), distinct_count_theta_sketch('#1{' || x),"
+                    + " distinctSum(x), minMaxRange(x), percentile(x, 50), percentileKLL(x, 100),"
+                    + " distinctCount(x) filter (x < 3), firstWithTime(x, -n, 'string'),"
+                    + " countMV(l), sumMV(l), maxMV(l), avgMV(l), distinctCountMV(l)"
+                    + tens))
+        .isEqualTo("[[10,10,10,45,9.0,5.0,9.0,3,'9',40,110,9,2.75,10]]");
+    assertThat(rows("select distinctCountHLL(x), percentile(x, 5)" + tens + " where n < 0"))
+        .isEqualTo("[[0,null]]");
+    assertThat(names("select distinctCount(city), distinctCount(city) n from t"))
+        .isEqualTo("['distinctcount(city)','n']");
+    assertThat(failure("select percentile(value) from t")).isEqualTo(QueryError.VALIDATION);
+    assertThat(failure("select percentile(value, 101) from t")).isEqualTo(QueryError.EXECUTION);
+    assertThat(failure("select distinctCountHLL('x'::blob)")).isEqualTo(QueryError.EXECUTION);
+  }
+
+  @Test
+  @EnabledForJreRange(max = JRE.JAVA_21)
+  void unitesSketchesAndEstimatesFromThem() throws Exception {
+    StringJoiner values =
+        new StringJoiner(", ", " from (values (null, null, null), ", ") s(hll, theta, kll)");
+    for (int first : new int[] {1, 3}) {
+      HyperLogLog hll = new HyperLogLog(12);
+      UpdateSketch theta = UpdateSketch.builder().build();
+      KllDoublesSketch kll = KllDoublesSketch.newHeapInstance();
+      for (int value = first; value < first + 3; value++) {
+        hll.offer(value);
+        theta.update(value);
+        kll.update(value);
+      }
+      HexFormat hex = HexFormat.of();
+      values.add(
+          "(unhex('%s'), unhex('%s'), unhex('%s'))"
+              .formatted(
+                  hex.formatHex(hll.getBytes()),
+                  hex.formatHex(theta.compact().toByteArray()),
+                  hex.formatHex(kll.toByteArray())));
+    }
+    String select =
+        "select distinctCountHLL(hll), distinctCountThetaSketch(theta), percentileKLL(kll, 50)"
+            + values;
+    assertThat(rows(select)).isEqualTo("[[5,5,3.0]]");
+    assertThat(rows(select + " where hll is null")).isEqualTo("[[0,0,null]]");
+  }
+
+  @Test
   void returnsEveryRowOrAnError() throws Exception {
     assertThat(run("from range(100000)").get("rows")).hasSize(100_000);
     assertThat(failure("from range(10000000)")).isEqualTo(QueryError.RESOURCE_LIMIT);
@@ -191,7 +247,7 @@ class SandboxTest {
   @Test
   void duckDbItselfReadsNothingOutsideTheFolder() {
     String sql = "from " + SqlText.literal(root.resolve("outside.csv").toString());
-    Select unchecked = new Select(sql, Set.of(), false);
+    Select unchecked = new Select(sql, Set.of(), List.of(), 0);
     assertThat(
             catchThrowableOfType(
                 QueryException.class,
@@ -209,7 +265,9 @@ class SandboxTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     sandbox.run(
         sandbox.check(sql),
-        List.of(new TableView("t", COLUMNS, segments), new TableView("empty", COLUMNS, List.of())),
+        List.of(
+            new TableView("t", COLUMNS, null, segments),
+            new TableView("empty", COLUMNS, null, List.of())),
         out);
     return new ObjectMapper().readTree(out.toByteArray());
   }

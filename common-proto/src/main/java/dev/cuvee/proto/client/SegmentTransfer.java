@@ -1,5 +1,6 @@
 package dev.cuvee.proto.client;
 
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -67,25 +68,45 @@ public final class SegmentTransfer {
 
   /** Copies a whole segment to a file, and checks it against the catalog's checksum. */
   public void download(String table, SegmentRecord segment, Path target) throws IOException {
-    FileRange whole =
-        FileRange.newBuilder().setFile(segment.getFile()).setLength(segment.getBytes()).build();
+    download(table, List.of(segment), List.of(target));
+  }
+
+  /** Copies whole segments in one call, each to its own target, and checks them likewise. */
+  public void download(String table, List<SegmentRecord> segments, List<Path> targets)
+      throws IOException {
+    List<FileRange> files =
+        segments.stream()
+            .map(
+                segment ->
+                    FileRange.newBuilder()
+                        .setFile(segment.getFile())
+                        .setLength(segment.getBytes())
+                        .build())
+            .toList();
     CRC32C crc = new CRC32C();
-    try (FileChannel out = FileChannel.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
-      fetch(
-          table,
-          List.of(whole),
-          (range, offset, bytes) -> {
-            crc.update(bytes.duplicate());
+    fetch(
+        table,
+        files,
+        (file, offset, bytes) -> {
+          SegmentRecord segment = segments.get(file);
+          if (offset == 0) {
+            crc.reset();
+          }
+          crc.update(bytes.duplicate());
+          if (offset + bytes.remaining() == segment.getBytes()
+              && (int) crc.getValue() != segment.getCrc()) {
+            throw new IOException(
+                "Segment %s is damaged: its file does not match its checksum"
+                    .formatted(segment.getName()));
+          }
+          try (FileChannel out =
+              FileChannel.open(
+                  targets.get(file), CREATE, WRITE, offset == 0 ? TRUNCATE_EXISTING : APPEND)) {
             while (bytes.hasRemaining()) {
               out.write(bytes);
             }
-          });
-    }
-    if ((int) crc.getValue() != segment.getCrc()) {
-      throw new IOException(
-          "Segment %s is damaged: its file does not match its checksum"
-              .formatted(segment.getName()));
-    }
+          }
+        });
   }
 
   /** Sends one output of an attempt, and returns once the controller has stored it durably. */

@@ -11,8 +11,11 @@ import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.SourceRecord;
@@ -21,6 +24,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +46,10 @@ final class Publisher {
   /** {@code table} is the one that the segments were built for or checked against. */
   List<Load> publish(TableSnapshot table, List<NewSegment> segments) throws IOException {
     Instant started = clock.instant();
+    List<Map<String, ColumnBounds>> bounds = new ArrayList<>();
+    for (NewSegment segment : segments) {
+      bounds.add(SegmentBounds.of(SegmentReader.open(segment.path()), table.config()));
+    }
     List<StoredFile> files =
         store.put(
             table.name(),
@@ -49,7 +57,7 @@ final class Publisher {
             segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
     List<Arrival> arrivals = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
-      arrivals.add(arrival(segments.get(i), files.get(i), started));
+      arrivals.add(arrival(segments.get(i), files.get(i), bounds.get(i), started));
     }
     List<Load> loads;
     try {
@@ -68,9 +76,11 @@ final class Publisher {
     return loads;
   }
 
-  private static Arrival arrival(NewSegment segment, StoredFile file, Instant started) {
+  private static Arrival arrival(
+      NewSegment segment, StoredFile file, Map<String, ColumnBounds> bounds, Instant started) {
     return new Arrival(
         SegmentRecords.describe(segment.name(), file, segment.summary(), started)
+            .putAllBounds(bounds)
             .putAllCustom(segment.origin().properties())
             .build(),
         segment.origin());

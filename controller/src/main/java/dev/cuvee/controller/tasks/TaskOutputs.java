@@ -7,6 +7,7 @@ import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.format.segment.SegmentBytes;
@@ -144,10 +145,14 @@ public final class TaskOutputs {
       throws IOException {
     List<SegmentRecord> records = new ArrayList<>();
     for (UploadedFile file : files) {
-      SegmentSummary summary = readFooter(running.subtask().table().name(), file.getFile());
+      SegmentReader footer = readFooter(running.subtask().table().name(), file.getFile());
+      SegmentSummary summary = footer.summary();
       String name = running.generator().outputName(running.subtask(), records.size(), summary);
       StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
-      records.add(SegmentRecords.describe(name, stored, summary, clock.instant()).build());
+      records.add(
+          SegmentRecords.describe(name, stored, summary, clock.instant())
+              .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()))
+              .build());
     }
     return records;
   }
@@ -163,13 +168,13 @@ public final class TaskOutputs {
                     Subtasks.running(state, subtask)));
   }
 
-  private SegmentSummary readFooter(String table, String file) throws IOException {
+  private SegmentReader readFooter(String table, String file) throws IOException {
     try (SeekableByteChannel channel = store.open(table, file)) {
       SegmentBytes bytes =
           (position, target, length) ->
               ByteStreams.readFully(
                   Channels.newInputStream(channel.position(position)), target, 0, length);
-      return SegmentReader.open(file, channel.size(), bytes).summary();
+      return SegmentReader.open(file, channel.size(), bytes);
     }
   }
 }

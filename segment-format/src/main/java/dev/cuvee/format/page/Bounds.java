@@ -87,6 +87,10 @@ public final class Bounds {
     return Arrays.copyOf(out.bytes(), out.size());
   }
 
+  public DataType type() {
+    return type;
+  }
+
   public byte[] minBytes() {
     return min;
   }
@@ -95,17 +99,17 @@ public final class Bounds {
     return max;
   }
 
-  /** The least value of a column of whole numbers. */
+  /** The least whole number, or the bits of such a double. */
   public long minLong() {
     return word(min);
   }
 
-  /** The greatest value of a column of whole numbers. */
+  /** The greatest whole number, or the bits of such a double. */
   public long maxLong() {
     return word(max);
   }
 
-  Bounds union(Bounds other) {
+  public Bounds union(Bounds other) {
     return new Bounds(
         type,
         compare(min, other.min) <= 0 ? min : other.min,

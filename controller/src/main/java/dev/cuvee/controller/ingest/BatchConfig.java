@@ -48,7 +48,7 @@ record BatchConfig(
     Settings settings = new Settings("batchConfigMapStr key", others);
     BatchConfig config =
         new BatchConfig(
-            settings.text("inputFormat", "csv"),
+            settings.text("inputFormat", "auto"),
             reader,
             settings.text("segmentNameGenerator.type"),
             naming);

@@ -5,6 +5,7 @@ import com.google.common.hash.Hashing;
 import dev.cuvee.format.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 
 /** A file's unpacked content, hashed and measured in the same pass that reads its rows. */
 final class DigestedContent extends InputStream {
@@ -39,8 +40,9 @@ final class DigestedContent extends InputStream {
     return count;
   }
 
-  /** Call once, after the last byte. */
-  String sha256() {
+  /** Reads what the rows' reader left, which also checks gzip's trailer. Call once. */
+  String sha256() throws IOException {
+    transferTo(OutputStream.nullOutputStream());
     return hasher.hash().toString();
   }
 

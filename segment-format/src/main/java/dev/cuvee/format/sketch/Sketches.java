@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Unites serialized sketches. Bytes that are not such a sketch give a runtime exception. */
 public final class Sketches {
-  private static final int THETA_ENTRIES = 16_384;
+  static final int THETA_ENTRIES = 16_384;
   private static final int KLL_K = 200;
   private static final int NEWEST_JAVA_FOR_DATASKETCHES = 21;
 
@@ -77,7 +77,7 @@ public final class Sketches {
     return ByteBuffer.allocate(16).putDouble(sum).putLong(count).array();
   }
 
-  private static void checkJava() {
+  static void checkJava() {
     if (Runtime.version().feature() > NEWEST_JAVA_FOR_DATASKETCHES) {
       throw new InvalidInputException(
           "theta and KLL sketches need Java 17 or 21, since their library does not run on Java "

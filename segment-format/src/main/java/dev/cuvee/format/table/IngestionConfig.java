@@ -1,5 +1,10 @@
 package dev.cuvee.format.table;
 
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.transform.Transforms;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +18,10 @@ public record IngestionConfig(
     @Nullable String frequency,
     boolean continueOnError,
     boolean rowTimeValueCheck,
-    boolean segmentTimeValueCheck) {
+    boolean segmentTimeValueCheck,
+    Transforms transforms) {
 
-  static IngestionConfig read(JsonSection ingestion, JsonSection segments) {
-    ingestion.refuse("transformConfigs");
-    ingestion.refuse("filterConfig");
+  static IngestionConfig read(JsonSection ingestion, JsonSection segments, Schema schema) {
     ingestion.refuse("enrichmentConfigs");
     ingestion.refuse("aggregationConfigs");
     ingestion.refuse("complexTypeConfig");
@@ -38,6 +42,20 @@ public record IngestionConfig(
         batch.text("segmentIngestionFrequency").orElse(olderFrequency),
         ingestion.flag("continueOnError", false),
         ingestion.flag("rowTimeValueCheck", false),
-        ingestion.flag("segmentTimeValueCheck", true));
+        ingestion.flag("segmentTimeValueCheck", true),
+        readTransforms(ingestion, schema));
+  }
+
+  private static Transforms readTransforms(JsonSection ingestion, Schema schema) {
+    Map<String, String> functions = new LinkedHashMap<>();
+    for (JsonSection transform : ingestion.sections("transformConfigs")) {
+      String column = transform.require("columnName", String::strip);
+      if (functions.put(column, transform.require("transformFunction", String::strip)) != null) {
+        throw transform.invalid("columnName", "'" + column + "' has two transforms");
+      }
+    }
+    String filter = ingestion.section("filterConfig").text("filterFunction").orElse("");
+    return new Transforms(
+        schema.fields().stream().map(FieldSpec::name).toList(), functions, filter);
   }
 }

@@ -66,7 +66,7 @@ public final class TableConfig {
     this.schema = schema;
     this.timeColumnName =
         segments.get("timeColumnName", column -> timeField(schema, column)).orElse(null);
-    this.ingestion = IngestionConfig.read(root.section("ingestionConfig"), segments);
+    this.ingestion = IngestionConfig.read(root.section("ingestionConfig"), segments, schema);
     this.retention = RetentionConfig.read(segments);
     List<String> sortedColumns = index.texts("sortedColumn");
     for (String column : sortedColumns) {

@@ -9,7 +9,7 @@ public final class BadValueException extends RuntimeException {
 
   private final boolean refusesFile;
 
-  BadValueException(String message) {
+  public BadValueException(String message) {
     this(message, false);
   }
 

@@ -10,14 +10,16 @@ import org.jspecify.annotations.Nullable;
  * @param listDelimiter what parts the values of a multi-value cell; null if nothing does
  * @param decimalMark null if undeclared, and then only unambiguous numbers are read
  * @param timePattern a spelling of times that is tried before all others
+ * @param nullText text that stands for no value
  */
 public record TextOptions(
     @Nullable Character listDelimiter,
     @Nullable Character decimalMark,
-    @Nullable TimeFormat timePattern) {
+    @Nullable TimeFormat timePattern,
+    @Nullable String nullText) {
 
   /** How a schema spells a {@code defaultNullValue}. */
-  static final TextOptions PLAIN = new TextOptions(null, '.', null);
+  static final TextOptions PLAIN = new TextOptions(null, '.', null, null);
 
   public static TextOptions parse(Settings settings) {
     Character listDelimiter = settings.character("multiValueDelimiter");
@@ -30,7 +32,8 @@ public record TextOptions(
     if (decimalMark != null && decimalMark != '.' && decimalMark != ',') {
       throw settings.refusal("decimalSeparator", decimalMark.toString(), "use '.' or ','");
     }
-    return new TextOptions(listDelimiter, decimalMark, timePattern(settings));
+    return new TextOptions(
+        listDelimiter, decimalMark, timePattern(settings), settings.text("nullStringValue"));
   }
 
   private static @Nullable TimeFormat timePattern(Settings settings) {

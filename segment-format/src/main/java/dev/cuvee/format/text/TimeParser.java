@@ -7,6 +7,7 @@ import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.temporal.Temporal;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -53,9 +54,33 @@ final class TimeParser implements ValueParser {
       }
       return true;
     } catch (ArithmeticException | IllegalArgumentException e) {
-      throw new BadValueException(
-          "does not fit a time of type %s in the format %s".formatted(type, format));
+      throw doesNotFit();
     }
+  }
+
+  /** Adds a count of the format's units, a date or a time. False if the value is none of these. */
+  boolean addTyped(Object value) {
+    try {
+      if (value instanceof Long count
+          && type != DataType.STRING
+          && !type.isFloating()
+          && !format.hasPattern()) {
+        checkCount(count);
+        vector.addLong(type == DataType.INT ? Math.toIntExact(count) : count);
+      } else if (value instanceof Temporal time) {
+        column.add(checked(Values.millis(time, format.zone())), vector);
+      } else {
+        return false;
+      }
+      return true;
+    } catch (ArithmeticException | IllegalArgumentException e) {
+      throw doesNotFit();
+    }
+  }
+
+  private BadValueException doesNotFit() {
+    return new BadValueException(
+        "does not fit a time of type %s in the format %s".formatted(type, format));
   }
 
   private void addPatterned(char[] text, int from, int to) {

@@ -3,6 +3,7 @@ package dev.cuvee.format.text;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.base.Utf8;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.DataType;
@@ -12,7 +13,6 @@ import dev.cuvee.format.time.TimeFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HexFormat;
-import java.util.Locale;
 
 /** The parser of each data type. */
 final class ValueParsers {
@@ -76,12 +76,7 @@ final class ValueParsers {
   }
 
   private boolean addBoolean(char[] text, int from, int to) {
-    vector.addLong(
-        switch (new String(text, from, to - from).toLowerCase(Locale.ROOT)) {
-          case "true", "t", "yes", "y", "1" -> 1;
-          case "false", "f", "no", "n", "0" -> 0;
-          default -> throw new BadValueException("is neither true nor false");
-        });
+    vector.addLong(Values.truth(new String(text, from, to - from)) ? 1 : 0);
     return true;
   }
 
@@ -100,9 +95,19 @@ final class ValueParsers {
     if (allBits < 0x80) {
       vector.addLong(strings.addWritten(length));
     } else {
-      vector.addString(new String(text, from, length));
+      vector.addString(wellFormed(new String(text, from, length)));
     }
     return true;
+  }
+
+  /** JSON's escapes can spell half of a surrogate pair, which UTF-8 would store as a '?'. */
+  private static String wellFormed(String text) {
+    try {
+      Utf8.encodedLength(text);
+      return text;
+    } catch (IllegalArgumentException e) {
+      throw new BadValueException("holds half of a Unicode character");
+    }
   }
 
   /** Stored as it is written. It is checked because Parquet readers trust the column's type. */

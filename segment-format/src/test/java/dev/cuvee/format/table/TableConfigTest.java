@@ -121,7 +121,7 @@ class TableConfigTest {
           'segmentsConfig': {'retentionTimeUnit': 'MONTHS'}             | retentionTimeUnit: 'MONTHS'
           'tableIndexConfig': {'sortedColumn': ['tags']}                | sortedColumn: 'tags' is multi-value
           'ingestionConfig': {'transformConfigs': [{'columnName': 1}]}  | ingestionConfig.transformConfigs
-          'ingestionConfig': {'filterConfig': {'filterFunction': 'n'}}  | ingestionConfig.filterConfig
+          'ingestionConfig': {'filterConfig': {'filterFunction': '('}}  | ingestionConfig.filterConfig
           'ingestionConfig': {'continueOnError': 'yes'}                 | continueOnError: 'yes'
           'upsertConfig': {'mode': 'FULL'}                              | upsertConfig
           'task': {'taskTypeConfigsMap': {'MergeRollupTask': {}}}       | segmentsConfig.timeColumnName

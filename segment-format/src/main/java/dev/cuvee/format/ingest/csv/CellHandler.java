@@ -4,18 +4,16 @@ import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.RowWriter;
+import dev.cuvee.format.ingest.rows.Limits;
+import dev.cuvee.format.ingest.rows.RowSink;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Hands cells from the parser's buffer to their columns, with no object per cell or row. */
 final class CellHandler extends CsvCallbackHandler<CellHandler> {
-  private static final int MAX_CELLS = 20_000;
-  private static final int MAX_ROW_CHARS = 2 * CsvOptions.MAX_CELL_CHARS;
-
   private final InputFile file;
-  private final RowWriter rows;
+  private final RowSink rows;
   private final int[] columnOfCell;
   private final int linesAbove;
   private final boolean trimsSpaces;
@@ -32,7 +30,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
 
   CellHandler(
       InputFile file,
-      RowWriter rows,
+      RowSink rows,
       CsvLayout layout,
       CsvOptions options,
       @Nullable EscapeReader escapes) {
@@ -70,11 +68,11 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   protected void addField(char[] text, int offset, int length, boolean quoted) {
     int cell = cells++;
     rowChars += length;
-    if (cells > MAX_CELLS || rowChars > MAX_ROW_CHARS) {
+    if (cells > Limits.COLUMNS || rowChars > Limits.ROW_CHARS) {
       throw file.refusal(
           line,
           "the row is over the limit of %d cells or %d characters"
-              .formatted(MAX_CELLS, MAX_ROW_CHARS));
+              .formatted(Limits.COLUMNS, Limits.ROW_CHARS));
     }
     int from = offset;
     int to = offset + length;
@@ -136,7 +134,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
                       ? "if it is a comment, set commentMarker"
                       : "is the file cut short? If the rest are meant to be null, set allowShortRows"));
     }
-    rows.endRow(line);
+    rows.endRow(line, 0);
   }
 
   @Override

@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.text.Settings;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -31,14 +32,12 @@ record CsvOptions(
     boolean allowsShortRows,
     Charset encoding) {
 
-  static final int MAX_CELL_CHARS = 1 << 24;
-
   /** A noncharacter, which stands for "cells are never quoted". */
   private static final char NO_QUOTE = '\uFDEF';
 
   private static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|');
 
-  static CsvOptions parse(Settings settings) {
+  static CsvOptions parse(Settings settings, @Nullable String nullText) {
     String dialect = settings.text("fileFormat", "default").toLowerCase(Locale.ROOT);
     if (!List.of("default", "excel", "rfc4180", "tdf", "mysql").contains(dialect)) {
       throw settings.refusal("fileFormat", dialect, "use default, excel, rfc4180, tdf or mysql");
@@ -66,7 +65,6 @@ record CsvOptions(
       throw new InvalidInputException(
           "delimiter, quoteCharacter, escapeCharacter and commentMarker must all differ");
     }
-    String nullText = settings.text("nullStringValue");
     checkSettingsWithoutEffect(settings);
     return new CsvOptions(
         delimiter != null
@@ -118,7 +116,7 @@ record CsvOptions(
             .allowUnclosedQuote(false)
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-            .maxBufferSize(MAX_CELL_CHARS);
+            .maxBufferSize(Limits.CELL_CHARS);
     return commentMarker == null
         ? parser
         : parser.commentStrategy(CommentStrategy.SKIP).commentCharacter(commentMarker);

@@ -4,8 +4,9 @@ import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.ingest.rows.Limits;
+import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
-import dev.cuvee.format.ingest.rows.RowWriter;
 import dev.cuvee.format.text.Settings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,17 +14,18 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads CSV, TSV and other delimited text. */
 public final class CsvSource implements RowSource {
   private final CsvOptions options;
 
-  public CsvSource(Settings settings) {
-    this.options = CsvOptions.parse(settings);
+  public CsvSource(Settings settings, @Nullable String nullText) {
+    this.options = CsvOptions.parse(settings, nullText);
   }
 
   @Override
-  public void read(InputFile file, InputStream content, RowWriter rows) throws IOException {
+  public void read(InputFile file, InputStream content, RowSink rows) throws IOException {
     try {
       CsvLayout layout;
       try (Reader text = decode(file.open())) {
@@ -41,7 +43,7 @@ public final class CsvSource implements RowSource {
     return new InputStreamReader(bytes, options.encoding().newDecoder());
   }
 
-  private void readRecords(InputFile file, Reader text, CsvLayout layout, RowWriter rows)
+  private void readRecords(InputFile file, Reader text, CsvLayout layout, RowSink rows)
       throws IOException {
     text.skip(layout.offset());
     Character escape = options.escape();
@@ -52,6 +54,9 @@ public final class CsvSource implements RowSource {
       for (CellHandler record :
           options.parser(layout.delimiter()).build(cells, escapes == null ? text : escapes)) {
         record.endRecord();
+        if (rows.hasEnough()) {
+          break;
+        }
       }
     } catch (UncheckedIOException e) {
       throw e.getCause();
@@ -75,7 +80,7 @@ public final class CsvSource implements RowSource {
     } else if (message.contains("maximum buffer size")) {
       fault =
           "is over the limit of %d characters, or opens a quote that never closes"
-              .formatted(CsvOptions.MAX_CELL_CHARS);
+              .formatted(Limits.CELL_CHARS);
     } else {
       fault =
           "has text after its closing quote; double the quotes inside a cell, or set escapeCharacter or quoteCharacter";

@@ -12,13 +12,15 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a file's header and separator. There is no guessing from the data: the header is the line,
- * among the first hundred, that names the most columns of the schema.
+ * among the first hundred, that names the most columns of the schema. For a sample, which has no
+ * schema, it is the first of the widest lines above the data.
  */
 final class HeaderFinder {
   private static final int MAX_LINES = 100;
@@ -27,11 +29,11 @@ final class HeaderFinder {
 
   private final InputFile file;
   private final CsvOptions options;
-  private final ColumnMatcher matcher;
+  private final @Nullable ColumnMatcher matcher;
   private final String head;
   private final List<Integer> lineStarts = new ArrayList<>();
 
-  HeaderFinder(InputFile file, Reader text, CsvOptions options, ColumnMatcher matcher)
+  HeaderFinder(InputFile file, Reader text, CsvOptions options, @Nullable ColumnMatcher matcher)
       throws IOException {
     this.file = file;
     this.options = options;
@@ -89,6 +91,9 @@ final class HeaderFinder {
       int offset = lineStarts.get(line);
       for (char delimiter : options.delimiters()) {
         List<String> names = names(firstRecord(head, offset, delimiter));
+        if (matcher == null && isDataUnder(best, delimiter, names)) {
+          return Objects.requireNonNull(best);
+        }
         best = better(best, new CsvLayout(delimiter, names, offset, line, true));
       }
     }
@@ -99,9 +104,19 @@ final class HeaderFinder {
     return best;
   }
 
+  private static boolean isDataUnder(
+      @Nullable CsvLayout header, char delimiter, List<String> cells) {
+    return header != null
+        && header.delimiter() == delimiter
+        && header.names().size() > 1
+        && header.names().size() == cells.size()
+        && header.names().stream().noneMatch(HeaderFinder::isFigure)
+        && cells.stream().anyMatch(HeaderFinder::isFigure);
+  }
+
   /** With more than half of the columns found, no row of data can pass for a better header. */
   private boolean isComplete(@Nullable CsvLayout layout) {
-    return 2 * columnsNamed(layout) > matcher.columns().size() + 1;
+    return matcher != null && 2 * columnsNamed(layout) > matcher.columns().size() + 1;
   }
 
   private @Nullable CsvLayout better(@Nullable CsvLayout best, CsvLayout candidate) {
@@ -109,9 +124,18 @@ final class HeaderFinder {
   }
 
   private int columnsNamed(@Nullable CsvLayout layout) {
-    return layout == null
-        ? 0
+    if (layout == null) {
+      return 0;
+    }
+    return matcher == null
+        ? widthIfWords(layout.names())
         : matcher.columns().size() - matcher.missing(matcher.match(layout.names())).size();
+  }
+
+  /** The width of a line that could be a header, since it is not all figures. */
+  private static int widthIfWords(List<String> cells) {
+    long figures = cells.stream().filter(HeaderFinder::isFigure).count();
+    return figures == cells.size() ? 0 : cells.size();
   }
 
   /** Lines above the header are dropped, so none of them may look like a row of the table. */
@@ -161,6 +185,9 @@ final class HeaderFinder {
   }
 
   private InvalidInputException noColumns(String place) {
+    if (matcher == null) {
+      return file.refusal(place + " has no header; name the columns with the header setting");
+    }
     return file.refusal(
         "%s names none of the table's columns (%s); check the delimiter setting, or name the columns with the header setting"
             .formatted(place, Excerpts.of(matcher.columns())));

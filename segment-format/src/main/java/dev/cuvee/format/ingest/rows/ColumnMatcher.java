@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest.rows;
 
+import dev.cuvee.format.text.Excerpts;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,6 +60,12 @@ public final class ColumnMatcher {
       }
     }
     return missing;
+  }
+
+  /** What to say of two names that match one column. */
+  public static String clash(String first, String second) {
+    return "the columns %s and %s would fill the same field; rename one"
+        .formatted(Excerpts.of(first), Excerpts.of(second));
   }
 
   private boolean[] presence(int[] matches) {

@@ -1,11 +1,17 @@
 package dev.cuvee.format.ingest.rows;
 
+import com.google.common.base.Throwables;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Excerpts;
 import java.io.BufferedInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -39,6 +45,44 @@ public record InputFile(Path path, String name) {
       in.close();
       throw e;
     }
+  }
+
+  /** The unpacked content as a file, for formats that are not read from front to back. */
+  public Unpacked unpack(InputStream content) throws IOException {
+    if (!isGzipped()) {
+      return new Unpacked(path, false);
+    }
+    Unpacked copy = new Unpacked(Files.createTempFile("cuvee-", ".unpacked"), true);
+    try (OutputStream out = Files.newOutputStream(copy.path())) {
+      content.transferTo(out);
+      return copy;
+    } catch (IOException | RuntimeException e) {
+      copy.close();
+      throw e;
+    }
+  }
+
+  /** A plain file, which is deleted on closing if it is a copy. */
+  public record Unpacked(Path path, boolean isCopy) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      if (isCopy) {
+        Files.deleteIfExists(path);
+      }
+    }
+  }
+
+  /** A refusal for what a format's library, or a limit, found wrong with the bytes. */
+  public InvalidInputException unreadable(String format, Exception failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    return refusal(
+        cause instanceof BadValueException
+            ? "the file " + cause.getMessage()
+            : "the file is cut short, damaged or not %s (%s)"
+                .formatted(
+                    format,
+                    Excerpts.of(
+                        Objects.requireNonNullElse(cause.getMessage(), "it ends too soon"))));
   }
 
   /** A refusal of the whole file. */

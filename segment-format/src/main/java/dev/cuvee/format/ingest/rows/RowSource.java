@@ -7,7 +7,7 @@ import java.io.InputStream;
 public interface RowSource {
   /**
    * Hands every row of {@code content}, which is {@code file} opened, to {@code rows}. The content
-   * is digested as it is read; to look ahead, open the file once more.
+   * is digested as it is read; to look ahead or to seek, open the file once more.
    */
-  void read(InputFile file, InputStream content, RowWriter rows) throws IOException;
+  void read(InputFile file, InputStream content, RowSink rows) throws IOException;
 }

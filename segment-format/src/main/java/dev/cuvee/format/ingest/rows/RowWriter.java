@@ -6,23 +6,25 @@ import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.FieldLoader;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
+import dev.cuvee.format.text.Values;
+import dev.cuvee.format.transform.Row;
+import dev.cuvee.format.transform.Transforms;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes one file's cells and writes row groups. A reader calls {@link #bind} with the file's column
- * names, and then, for each row, {@link #set} for its cells and {@link #endRow}.
- */
-public final class RowWriter {
+/** Takes one file's cells, applies the table's transforms and filter, and writes row groups. */
+public final class RowWriter implements RowSink {
   /** Measuring the vectors after every row would cost as much as filling them. */
   private static final int CHARS_BETWEEN_MEASURES = 1 << 16;
 
@@ -31,12 +33,21 @@ public final class RowWriter {
   private final SegmentWriter segment;
   private final List<ColumnVector> vectors;
   private final FieldLoader[] loaders;
-  private final ColumnMatcher matcher;
-  private final List<String> notes = new ArrayList<>();
+  private final FileColumns columns;
+  private final Transforms transforms;
+  private final @Nullable String nullText;
+  private final Coercions coercions;
+
+  /** By column, the current row's values that no vector has: bad ones, and those of no field. */
+  private final @Nullable Object[] unstored;
+
+  private final Row row = new CurrentRow();
 
   private int cellsSet;
   private @Nullable String fault;
   private boolean faultRefusesFile;
+  private boolean isMalformed;
+  private long filteredRows;
   private int groupRows;
   private long unmeasuredChars;
   private boolean hasRows;
@@ -61,95 +72,121 @@ public final class RowWriter {
     TimeCheck timeCheck =
         TimeCheck.of(
             table.ingestion().rowTimeValueCheck(), table.ingestion().segmentTimeValueCheck());
-    List<FieldLoader> fieldLoaders = new ArrayList<>();
+    Map<String, FieldLoader> byName = new HashMap<>();
     for (ColumnVector vector : vectors) {
       Column column = vector.column();
       FieldSpec field = Objects.requireNonNull(fields.get(column.name()));
       TimeCheck check = isTimeColumn(column.name()) ? timeCheck : timeCheck.forOtherColumns();
-      fieldLoaders.add(new FieldLoader(field, vector, options, check));
+      byName.put(field.name(), new FieldLoader(field, vector, options, check));
     }
-    this.loaders = fieldLoaders.toArray(FieldLoader[]::new);
-    this.matcher = new ColumnMatcher(fieldLoaders.stream().map(FieldLoader::name).toList());
+    this.loaders =
+        table.schema().fields().stream()
+            .map(field -> byName.get(field.name()))
+            .toArray(FieldLoader[]::new);
+    this.transforms = table.ingestion().transforms();
+    this.columns = new FileColumns(file, table, loaders);
+    this.unstored = new Object[transforms.columns().size()];
+    this.nullText = options.nullText();
+    this.coercions = new Coercions(options);
   }
 
   private boolean isTimeColumn(String name) {
     return name.equals(table.timeColumnName());
   }
 
+  @Override
   public ColumnMatcher matcher() {
-    return matcher;
+    return columns.matcher();
   }
 
-  /**
-   * Checks the file's column names, and returns each one's column or {@link ColumnMatcher#NONE}.
-   */
+  @Override
   public int[] bind(List<String> names) {
-    int[] columns = matcher.match(names);
-    String[] nameOfColumn = new String[loaders.length];
-    List<String> unknown = new ArrayList<>();
-    for (int i = 0; i < columns.length; i++) {
-      if (columns[i] == ColumnMatcher.NONE) {
-        unknown.add(names.get(i));
-      } else if (nameOfColumn[columns[i]] != null) {
-        throw file.refusal(
-            "the columns %s and %s would fill the same field; rename one"
-                .formatted(Excerpts.of(nameOfColumn[columns[i]]), Excerpts.of(names.get(i))));
-      } else {
-        nameOfColumn[columns[i]] = names.get(i);
-      }
-    }
-    for (int column = 0; column < loaders.length; column++) {
-      String name = loaders[column].name();
-      if (nameOfColumn[column] == null && (isTimeColumn(name) || loaders[column].isNeeded())) {
-        throw file.refusal(
-            "the %s column '%s' is missing; the file's columns are %s"
-                .formatted(isTimeColumn(name) ? "time" : "notNull", name, Excerpts.of(names)));
-      }
-    }
-    unknown.removeIf(String::isEmpty);
-    note("left out columns that the schema lacks: ", unknown);
-    note("the file has no values for ", matcher.missing(columns));
-    return columns;
+    return columns.bind(names);
   }
 
-  private void note(String start, List<String> names) {
-    if (!names.isEmpty()) {
-      notes.add(start + Excerpts.of(names));
-    }
+  @Override
+  public int bindKey(String key) {
+    return columns.bindKey(key);
   }
 
-  /** Gives a column of the current row its text, which is not empty. */
+  @Override
   public void set(int column, char[] text, int from, int to) {
     unmeasuredChars += to - from;
+    if (column >= loaders.length) {
+      unstored[column] = new String(text, from, to - from);
+      return;
+    }
     try {
       cellsSet += loaders[column].add(text, from, to) ? 1 : 0;
     } catch (BadValueException e) {
-      fail(column, Excerpts.of(new String(text, from, to - from)) + " ", e);
+      fail(column, new String(text, from, to - from), e);
     }
   }
 
-  /** Marks the current row as malformed. That explains any bad value in it, so it comes first. */
+  @Override
+  public void setNumeral(int column, char[] text, int from, int to) {
+    if (column >= loaders.length) {
+      unstored[column] = Values.numeral(new String(text, from, to - from));
+      return;
+    }
+    try {
+      cellsSet += loaders[column].addNumeral(text, from, to) ? 1 : 0;
+    } catch (BadValueException e) {
+      fail(column, new String(text, from, to - from), e);
+    }
+  }
+
+  @Override
+  public void setValue(int column, Object value) {
+    if (value.equals(nullText)) {
+      return;
+    }
+    if (column >= loaders.length) {
+      unstored[column] = value;
+      return;
+    }
+    try {
+      measure(value);
+      cellsSet += loaders[column].addValue(value) ? 1 : 0;
+    } catch (BadValueException e) {
+      fail(column, value, e);
+    }
+  }
+
+  private void measure(Object value) {
+    long size = Values.size(value);
+    unmeasuredChars += size;
+    if (size > Limits.CELL_CHARS) {
+      throw Limits.valueTooLarge();
+    }
+  }
+
+  @Override
   public void reject(String cause) {
     fault = ": " + cause;
     faultRefusesFile = false;
+    isMalformed = true;
   }
 
-  private void fail(int column, String cell, BadValueException failure) {
+  private void fail(int column, @Nullable Object value, BadValueException failure) {
+    unstored[column] = value;
     if (fault == null) {
-      fault = ", column '" + loaders[column].name() + "': " + cell + failure.getMessage();
+      String cell = value == null ? "" : Excerpts.of(Values.text(value)) + " ";
+      fault = ", column '" + transforms.columns().get(column) + "': " + cell + failure.getMessage();
       faultRefusesFile = failure.refusesFile();
     }
   }
 
-  /** Keeps the current row, skips it, or refuses the file. */
-  public void endRow(long line) throws IOException {
-    if (cellsSet < loaders.length && fault == null) {
-      fillMissing();
-    }
-    if (fault == null) {
-      groupRows++;
+  @Override
+  public void endRow(long line, long record) throws IOException {
+    if (!transforms.isEmpty() && !isMalformed && transformAndFilter()) {
+      filteredRows++;
+      discardRow();
     } else {
-      dropRow("line " + line + fault);
+      keepOrSkip(line, record);
+    }
+    if (!transforms.isEmpty()) {
+      Arrays.fill(unstored, null);
     }
     cellsSet = 0;
     unmeasuredChars += loaders.length;
@@ -161,13 +198,71 @@ public final class RowWriter {
     }
   }
 
+  private void keepOrSkip(long line, long record) {
+    if (cellsSet < loaders.length && fault == null) {
+      fillMissing();
+    }
+    if (fault == null) {
+      groupRows++;
+    } else if (line > 0 && record > 0 && line != record) {
+      dropRow("line " + line + " (record " + record + ")" + fault);
+    } else {
+      dropRow((line > 0 ? "line " + line : "record " + record) + fault);
+    }
+  }
+
+  /** Whether the filter drops the row, in which case its bad values do not matter. */
+  private boolean transformAndFilter() {
+    for (Transforms.Step step : transforms.steps()) {
+      if (row.get(step.column()) == null) {
+        compute(step);
+      }
+    }
+    try {
+      return transforms.drops(row);
+    } catch (BadValueException e) {
+      fault = fault == null ? ", filterFunction: " + e.getMessage() : fault;
+      return false;
+    }
+  }
+
+  private void compute(Transforms.Step step) {
+    int column = step.column();
+    Object value = null;
+    try {
+      value = step.function().evaluate(row);
+      if (column >= loaders.length) {
+        unstored[column] = value;
+      } else if (value != null) {
+        measure(value);
+        cellsSet += loaders[column].addComputed(value) ? 1 : 0;
+      }
+    } catch (BadValueException e) {
+      fail(column, value, e);
+    }
+  }
+
+  /** A field's value is seen as it is stored, so that its spelling in the file does not matter. */
+  private final class CurrentRow implements Row {
+    @Override
+    public @Nullable Object get(int column) {
+      boolean isStored = column < loaders.length && loaders[column].rowCount() > groupRows;
+      return isStored ? loaders[column].lastValue() : unstored[column];
+    }
+
+    @Override
+    public Coercions coercions() {
+      return coercions;
+    }
+  }
+
   private void fillMissing() {
     for (int column = 0; column < loaders.length; column++) {
-      if (vectors.get(column).rowCount() == groupRows) {
+      if (loaders[column].rowCount() == groupRows) {
         try {
           loaders[column].addMissing();
         } catch (BadValueException e) {
-          fail(column, "", e);
+          fail(column, null, e);
         }
       }
     }
@@ -180,7 +275,13 @@ public final class RowWriter {
     if (skippedRows++ == 0) {
       firstSkip = placeAndCause;
     }
+    discardRow();
+  }
+
+  private void discardRow() {
     vectors.forEach(vector -> vector.truncate(groupRows));
+    isMalformed = false;
+    faultRefusesFile = false;
     fault = null;
   }
 
@@ -195,8 +296,12 @@ public final class RowWriter {
 
   /** Writes the last rows, and says what did not get in. */
   public Omissions finish() throws IOException {
+    List<String> notes = new ArrayList<>(columns.check());
     flush();
-    if (skippedRows > 0 && !hasRows) {
+    if (filteredRows > 0) {
+      notes.add("the filter dropped " + filteredRows + (filteredRows == 1 ? " row" : " rows"));
+    }
+    if (skippedRows > 0 && !hasRows && filteredRows == 0) {
       throw file.refusal(
           "all of its " + skippedRows + " rows are bad; the first is on " + firstSkip);
     }

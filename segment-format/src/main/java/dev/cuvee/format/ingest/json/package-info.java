@@ -1,0 +1,2 @@
+/** Reads JSON files. */
+package dev.cuvee.format.ingest.json;

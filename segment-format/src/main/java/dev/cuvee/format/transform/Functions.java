@@ -1,0 +1,100 @@
+package dev.cuvee.format.transform;
+
+import dev.cuvee.format.sketch.ValueSketches;
+import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.Values;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The functions and operators that a formula may use, under Pinot's names. */
+final class Functions {
+  static final String ADVICE =
+      "use fromEpoch*, toEpoch*, fromDateTime, toDateTime, dateTrunc, lower, upper, concat, jsonPathString, toThetaSketch, toHLL, arithmetic or comparisons";
+
+  private Functions() {}
+
+  /** Throws IllegalArgumentException, with a message that goes on from the function's name. */
+  static Formula bind(Call call) {
+    return switch (call.canonicalName()) {
+      case "+", "plus", "add" -> Operators.arithmetic(call, '+');
+      case "-", "minus", "sub" -> Operators.arithmetic(call, '-');
+      case "*", "times", "mult" -> Operators.arithmetic(call, '*');
+      case "/", "divide", "div" -> Operators.arithmetic(call, '/');
+      case "%", "mod" -> Operators.arithmetic(call, '%');
+      case "=", "equals" -> Operators.comparison(call, order -> order == 0);
+      case "!=", "<>", "notequals" -> Operators.comparison(call, order -> order != 0);
+      case "<", "lessthan" -> Operators.comparison(call, order -> order < 0);
+      case "<=", "lessthanorequal" -> Operators.comparison(call, order -> order <= 0);
+      case ">", "greaterthan" -> Operators.comparison(call, order -> order > 0);
+      case ">=", "greaterthanorequal" -> Operators.comparison(call, order -> order >= 0);
+      case "and" -> Operators.logic(call, false);
+      case "or" -> Operators.logic(call, true);
+      case "not" ->
+          call.takes(1, 1).on(0, (as, value) -> Objects.equals(Operators.truth(value), false));
+      case "isnull" -> isNull(call.takes(1, 1).arguments().get(0));
+      case "lower" ->
+          call.takes(1, 1)
+              .on(0, (as, value) -> Values.text(single(value)).toLowerCase(Locale.ROOT));
+      case "upper" ->
+          call.takes(1, 1)
+              .on(0, (as, value) -> Values.text(single(value)).toUpperCase(Locale.ROOT));
+      case "concat" -> concat(call.takes(2, 3));
+      case "jsonpathstring" -> JsonPaths.string(call.takes(2, 3));
+      case "tothetasketch" -> sketch(call.takes(1, 2), ValueSketches::theta);
+      case "tohll" -> sketch(call.takes(1, 2), ValueSketches::hll);
+      case "fromdatetime" -> TimeFunctions.fromDateTime(call.takes(2, 3));
+      case "todatetime" -> TimeFunctions.toDateTime(call.takes(2, 3));
+      case "datetrunc" -> TimeFunctions.dateTrunc(call.takes(2, 5));
+      default ->
+          TimeFunctions.epoch(call)
+              .orElseThrow(() -> new IllegalArgumentException("is not supported; " + ADVICE));
+    };
+  }
+
+  private static Formula isNull(Formula argument) {
+    return row -> argument.evaluate(row) == null;
+  }
+
+  private static Object single(Object value) {
+    if (value instanceof List || value instanceof Map) {
+      throw new BadValueException(Excerpts.of(Values.text(value)) + " is not a single value");
+    }
+    return value;
+  }
+
+  /** As in Pinot, a third argument is the separator. */
+  private static Formula concat(Call call) {
+    Formula separator = call.has(2) ? call.arguments().get(2) : new Formula.Constant("");
+    return row -> {
+      Object left = call.arguments().get(0).evaluate(row);
+      Object right = call.arguments().get(1).evaluate(row);
+      Object between = separator.evaluate(row);
+      return left == null || right == null || between == null
+          ? null
+          : Values.text(single(left)) + Values.text(between) + Values.text(single(right));
+    };
+  }
+
+  private interface Sketcher {
+    byte[] of(@Nullable Object value, @Nullable Integer size);
+  }
+
+  private static Formula sketch(Call call, Sketcher sketcher) {
+    Integer size = call.has(1) ? call.positive(1) : null;
+    byte[] empty;
+    try {
+      empty = sketcher.of(null, size);
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("cannot make this sketch: " + e.getMessage(), e);
+    }
+    Formula argument = call.arguments().get(0);
+    return row -> {
+      Object value = argument.evaluate(row);
+      return value == null ? empty : sketcher.of(single(value), size);
+    };
+  }
+}

@@ -29,8 +29,11 @@ public final class Snapshots {
 
   /** Finds the table that a query means, whatever its letter case, with or without the type. */
   public String resolve(String spelling) throws QueryException {
-    List<String> tables = tables();
     String name = spelling.replaceFirst("(?i)_OFFLINE$", "");
+    if (known.containsKey(name)) {
+      return name; // If it has been dropped since, asking for its snapshot will tell.
+    }
+    List<String> tables = tables();
     if (tables.contains(name)) {
       return name;
     }

@@ -87,6 +87,8 @@ class PruningTest {
     Bounds texts = new Bounds("t", "x", "VARCHAR", List.of("10", "9", "90", "99"));
     assertThat(skippable("from t where x < '2'", texts)).containsExactly(1);
     assertThat(skippable("from t where x = 9", texts)).isEmpty();
+    Bounds dates = new Bounds("t", "x", "VARCHAR", List.of("2024-10-01", "2024-9-01"));
+    assertThat(skippable("from t where x = date '2024-11-01'", dates)).isEmpty();
   }
 
   private static List<Integer> skippable(String sql, Bounds bounds) throws Exception {

@@ -176,6 +176,18 @@ class SandboxTest {
   }
 
   @Test
+  void averagesPairsOfSumAndCount() throws Exception {
+    String tenInFour = "unhex('40240000000000000000000000000004')";
+    Column pairs = new Column("m", "m", "BLOB", tenInFour, TableView.Meaning.AVERAGE);
+    TableView view =
+        new TableView("t", List.of(pairs), null, List.of(new SegmentFile("new", "1.parquet")));
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    sandbox.run(sandbox.check("select avg(m), avg(m) filter (false) from t"), List.of(view), out);
+    assertThat(new ObjectMapper().readTree(out.toByteArray()).get("rows"))
+        .hasToString("[[2.5,null]]");
+  }
+
+  @Test
   void returnsEveryRowOrAnError() throws Exception {
     assertThat(run("from range(100000)").get("rows")).hasSize(100_000);
     assertThat(failure("from range(10000000)")).isEqualTo(QueryError.RESOURCE_LIMIT);

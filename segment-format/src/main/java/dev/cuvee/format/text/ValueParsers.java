@@ -103,7 +103,7 @@ final class ValueParsers {
   /** JSON's escapes can spell half of a surrogate pair, which UTF-8 would store as a '?'. */
   private static String wellFormed(String text) {
     try {
-      Utf8.encodedLength(text);
+      var unused = Utf8.encodedLength(text);
       return text;
     } catch (IllegalArgumentException e) {
       throw new BadValueException("holds half of a Unicode character");

@@ -33,6 +33,12 @@ final class FormulaParser {
   private static final Pattern GROOVY = Pattern.compile("(?i)\\bgroovy\\s*\\(");
   private static final Pattern QUOTED = Pattern.compile("'[^']*'|\"[^\"]*\"");
 
+  private static final Pattern TOKEN =
+      Pattern.compile(QUOTED + "|`[^`]*`|\\d[\\w.]*|([\\p{L}_][\\p{L}\\w.]*)(\\s*\\()?");
+  private static final Pattern KEYWORD =
+      Pattern.compile(
+          "(?i)and|or|not|in|is|null|between|true|false|like|case|when|then|else|end|as|distinct");
+
   private final String place;
   private final ToIntFunction<String> columnOfName;
 
@@ -65,7 +71,7 @@ final class FormulaParser {
               .formatted(MAX_CHARS, MAX_NESTING));
     }
     try {
-      Expression syntax = CCJSqlParserUtil.parseExpression(text, false);
+      Expression syntax = CCJSqlParserUtil.parseExpression(withNamesQuoted(text), false);
       if (syntax != null) {
         return syntax;
       }
@@ -75,6 +81,20 @@ final class FormulaParser {
           Excerpts.of(text)
               + " is not an expression; put a name that has spaces or is a SQL keyword in double quotes");
     }
+  }
+
+  /** The parser reserves many words that are ordinary column names, such as {@code day}. */
+  private static String withNamesQuoted(String text) {
+    return TOKEN
+        .matcher(text)
+        .replaceAll(
+            token -> {
+              boolean isName =
+                  token.group(1) != null
+                      && token.group(2) == null
+                      && !KEYWORD.matcher(token.group()).matches();
+              return isName ? "\"$0\"" : "$0";
+            });
   }
 
   private Formula formula(Expression syntax) {

@@ -25,12 +25,12 @@ final class Functions {
       case "*", "times", "mult" -> Operators.arithmetic(call, '*');
       case "/", "divide", "div" -> Operators.arithmetic(call, '/');
       case "%", "mod" -> Operators.arithmetic(call, '%');
-      case "=", "equals" -> Operators.comparison(call, order -> order == 0);
-      case "!=", "<>", "notequals" -> Operators.comparison(call, order -> order != 0);
-      case "<", "lessthan" -> Operators.comparison(call, order -> order < 0);
-      case "<=", "lessthanorequal" -> Operators.comparison(call, order -> order <= 0);
-      case ">", "greaterthan" -> Operators.comparison(call, order -> order > 0);
-      case ">=", "greaterthanorequal" -> Operators.comparison(call, order -> order >= 0);
+      case "=", "equals" -> Operators.equality(call, true);
+      case "!=", "<>", "notequals" -> Operators.equality(call, false);
+      case "<", "lessthan" -> Operators.ordering(call, order -> order < 0);
+      case "<=", "lessthanorequal" -> Operators.ordering(call, order -> order <= 0);
+      case ">", "greaterthan" -> Operators.ordering(call, order -> order > 0);
+      case ">=", "greaterthanorequal" -> Operators.ordering(call, order -> order >= 0);
       case "and" -> Operators.logic(call, false);
       case "or" -> Operators.logic(call, true);
       case "not" ->

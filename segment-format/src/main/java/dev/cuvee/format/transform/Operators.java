@@ -9,10 +9,13 @@ import java.math.MathContext;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Arithmetic, comparisons and SQL's three-valued logic. */
 final class Operators {
+  private static final Pattern FIGURE = Pattern.compile("[+-]?\\d[\\d.,]*");
+
   private Operators() {}
 
   /** Exact, unless an operand is floating or a quotient has over 34 digits. */
@@ -59,13 +62,45 @@ final class Operators {
     return number instanceof Float ? Double.parseDouble(Values.text(number)) : number.doubleValue();
   }
 
-  static Formula comparison(Call call, IntPredicate holds) {
-    return call.takes(2, 2)
-        .onBoth(
-            (as, left, right) ->
-                Values.isNaN(left) || Values.isNaN(right)
-                    ? null
-                    : holds.test(compare(as, left, right)));
+  static Formula equality(Call call, boolean wanted) {
+    boolean hasWord = call.takes(2, 2).arguments().stream().anyMatch(Operators::isWord);
+    return call.onBoth(
+        (as, left, right) -> {
+          if (hasWord && (left instanceof Number || right instanceof Number)) {
+            return !wanted;
+          }
+          return (Values.isNaN(left) || Values.isNaN(right))
+              ? null
+              : (compare(as, left, right) == 0) == wanted;
+        });
+  }
+
+  /** A literal such as 'N/A', which no number equals. */
+  private static boolean isWord(Formula formula) {
+    return formula instanceof Formula.Constant constant
+        && constant.value() instanceof String text
+        && text.chars().noneMatch(Character::isDigit);
+  }
+
+  /**
+   * Two cells that are both numbers are ordered as numbers, though a CSV file gives them as text.
+   */
+  static Formula ordering(Call call, IntPredicate holds) {
+    boolean hasLiteral =
+        call.takes(2, 2).arguments().stream().anyMatch(Formula.Constant.class::isInstance);
+    return call.onBoth(
+        (as, left, right) -> {
+          if (!hasLiteral && isFigure(left) && isFigure(right)) {
+            return holds.test(compare(as, as.number(left), as.number(right)));
+          }
+          return (Values.isNaN(left) || Values.isNaN(right))
+              ? null
+              : holds.test(compare(as, left, right));
+        });
+  }
+
+  private static boolean isFigure(Object value) {
+    return value instanceof String text && FIGURE.matcher(text).matches();
   }
 
   private static int compare(Coercions as, Object left, Object right) {

@@ -56,6 +56,19 @@ final class Loader {
     return new SegmentBuilder(table, "csv", settings).build(file, "file:/in.csv", target);
   }
 
+  /** Builds a file of any format, which is told from the file. */
+  BuiltSegment build(Path file) throws IOException {
+    Path target = Files.createTempFile(folder, "segment", ".parquet");
+    InputFile input = new InputFile(file, file.getFileName().toString());
+    return new SegmentBuilder(table, InputFormat.AUTO, settings).build(input, "file:/in", target);
+  }
+
+  static void execute(String sql) throws SQLException {
+    try (Statement statement = DUCKDB.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
   List<String> rows(String text) throws IOException {
     return rows(build(text));
   }

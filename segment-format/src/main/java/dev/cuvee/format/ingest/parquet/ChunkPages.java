@@ -45,6 +45,7 @@ final class ChunkPages implements PageReader {
   private long position;
   private long valuesLeft;
 
+  @SuppressWarnings("ArrayRecordComponent")
   private record Page(PageHeader header, byte[] stored) {}
 
   private ChunkPages(FileChannel channel, ColumnMetaData chunk) {

@@ -270,6 +270,10 @@ public final class RowWriter implements RowSink {
 
   private void dropRow(String placeAndCause) {
     if (!table.ingestion().continueOnError() || faultRefusesFile) {
+      if (!hasRows && groupRows == 0 && !isMalformed) {
+        // A missing column explains a bad first row.
+        columns.check();
+      }
       throw file.refusalAt(placeAndCause);
     }
     if (skippedRows++ == 0) {

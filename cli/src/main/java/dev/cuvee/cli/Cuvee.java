@@ -2,12 +2,17 @@ package dev.cuvee.cli;
 
 import dev.cuvee.cli.admin.AddTableCommand;
 import dev.cuvee.cli.demo.DemoCommand;
+import dev.cuvee.cli.job.IngestCommand;
 import dev.cuvee.cli.job.LaunchDataIngestionJob;
+import dev.cuvee.cli.merge.MergeCommand;
 import dev.cuvee.cli.role.BrokerCommand;
 import dev.cuvee.cli.role.ControllerCommand;
 import dev.cuvee.cli.role.MinionCommand;
 import dev.cuvee.cli.role.StartCommand;
 import dev.cuvee.cli.role.ZooKeeperCommand;
+import dev.cuvee.cli.sql.SqlCommand;
+import dev.cuvee.cli.table.TableCommand;
+import dev.cuvee.cli.task.ScheduleCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -26,6 +31,11 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       StartCommand.class,
+      TableCommand.class,
+      IngestCommand.class,
+      ScheduleCommand.class,
+      SqlCommand.class,
+      MergeCommand.class,
       ZooKeeperCommand.class,
       ControllerCommand.class,
       MinionCommand.class,
@@ -54,6 +64,7 @@ public final class Cuvee {
   public static CommandLine commandLine() {
     return new CommandLine(new Cuvee())
         .setSubcommandsCaseInsensitive(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setPosixClusteredShortOptionsAllowed(false)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler(Failures::reportUsage)

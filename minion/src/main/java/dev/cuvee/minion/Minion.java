@@ -1,6 +1,8 @@
 package dev.cuvee.minion;
 
+import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
+import dev.cuvee.minion.load.FolderLoadExecutor;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.minion.worker.ScratchSpace;
 import dev.cuvee.minion.worker.Slots;
@@ -8,6 +10,7 @@ import dev.cuvee.minion.worker.WorkLoop;
 import dev.cuvee.proto.client.ControllerLink;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.util.List;
 import java.util.ServiceLoader;
 
 /** A running minion. It finds the leading controller by itself, and again whenever it loses it. */
@@ -22,7 +25,9 @@ public final class Minion implements AutoCloseable {
 
   /** Returns at once; ZooKeeper and the controller may start later. */
   public static Minion start(MinionConfig config, MeterRegistry meters) throws IOException {
-    return start(config, meters, ServiceLoader.load(TaskExecutor.class));
+    TaskExecutor loader = new FolderLoadExecutor(config.inputFolders());
+    return start(
+        config, meters, Iterables.concat(List.of(loader), ServiceLoader.load(TaskExecutor.class)));
   }
 
   static Minion start(MinionConfig config, MeterRegistry meters, Iterable<TaskExecutor> executors)

@@ -3,6 +3,7 @@ package dev.cuvee.minion;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.minion.load.AllowedFolders;
 import dev.cuvee.proto.client.Cluster;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.UUID;
  * @param threads how many threads they share
  * @param memoryBytes how much of the heap they share, in equal parts
  * @param scratchDir where their folders are made
+ * @param inputFolders where a task may read input files
  */
 public record MinionConfig(
     Cluster cluster,
@@ -27,11 +29,13 @@ public record MinionConfig(
     int slots,
     int threads,
     long memoryBytes,
-    Path scratchDir) {
+    Path scratchDir,
+    AllowedFolders inputFolders) {
 
   /**
    * Reads {@code pinot.minion.instance.id}, {@code dataDir}, {@code minion.tags}, {@code
-   * minion.slots}, {@code minion.threads} and {@code minion.memory.mb}. All have defaults.
+   * minion.slots}, {@code minion.threads}, {@code minion.memory.mb} and {@code
+   * minion.ingestion.allowedDirs}. All have defaults.
    */
   public static MinionConfig from(
       String zkAddress, String clusterName, Map<String, String> properties) {
@@ -41,15 +45,17 @@ public record MinionConfig(
     return new MinionConfig(
         new Cluster(zkAddress, clusterName),
         text(properties, "pinot.minion.instance.id", anonymous),
-        Splitter.on(',')
-            .trimResults()
-            .omitEmptyStrings()
-            .splitToList(text(properties, "minion.tags", "")),
+        list(properties, "minion.tags"),
         // Each subtask can use all threads. A second slot keeps them busy while one transfers.
         count(properties, "minion.slots", Math.max(2, threads / 4)),
         threads,
         (long) count(properties, "minion.memory.mb", halfHeapMb) << 20,
-        Path.of(text(properties, "dataDir", System.getProperty("java.io.tmpdir"))));
+        Path.of(text(properties, "dataDir", System.getProperty("java.io.tmpdir"))),
+        new AllowedFolders(list(properties, AllowedFolders.KEY).stream().map(Path::of).toList()));
+  }
+
+  private static List<String> list(Map<String, String> properties, String key) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text(properties, key, ""));
   }
 
   private static String text(Map<String, String> properties, String key, String fallback) {

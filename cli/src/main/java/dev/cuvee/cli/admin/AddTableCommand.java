@@ -1,19 +1,14 @@
 package dev.cuvee.cli.admin;
 
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -76,13 +71,13 @@ public final class AddTableCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    ObjectNode table = readObject(tableConfigFile);
+    ObjectNode table = TableFiles.read(tableConfigFile);
     String name = table.path("tableName").asText().replaceFirst("_OFFLINE$", "");
     if (name.isEmpty()) {
       throw new InvalidInputException(tableConfigFile + " has no tableName; is it a table config?");
     }
     ObjectNode request = JsonNodeFactory.instance.objectNode().put("tableName", name);
-    request.set("schema", readObject(schemaFile));
+    request.set("schema", TableFiles.read(schemaFile));
     request.set("offline", table);
 
     PrintWriter out = command.commandLine().getOut();
@@ -109,26 +104,5 @@ public final class AddTableCommand implements Callable<Integer> {
             + Objects.requireNonNullElse(host, "localhost")
             + ":"
             + Objects.requireNonNullElse(port, 9000));
-  }
-
-  private static ObjectNode readObject(Path file) throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new InvalidInputException(file + " is a folder, not a JSON file");
-    }
-    ObjectMapper json =
-        new ObjectMapper()
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-    try {
-      if (json.readTree(Files.readAllBytes(file)) instanceof ObjectNode object) {
-        return object;
-      }
-      throw new InvalidInputException(file + " does not hold a JSON object");
-    } catch (JsonProcessingException e) {
-      JsonLocation at = e.getLocation();
-      String line = at == null ? "" : ", line " + at.getLineNr();
-      throw new InvalidInputException(file + line + ": " + e.getOriginalMessage(), e);
-    }
   }
 }

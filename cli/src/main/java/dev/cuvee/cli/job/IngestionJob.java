@@ -1,13 +1,14 @@
 package dev.cuvee.cli.job;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.input.Scratch;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.FileFinder;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -53,19 +54,23 @@ final class IngestionJob {
 
   /** Pushes what this run built, and never what else lies in the output folder. */
   private void buildAndPush() throws IOException, InterruptedException {
-    SegmentCreation creation = new SegmentCreation(spec, JobTable.fetch(spec, controllers), out);
-    List<Path> inputs = creation.findInputs(output);
-    Path scratch = output.newScratch();
-    try {
-      List<JobSegment> segments = creation.build(inputs, scratch);
+    SegmentCreation creation = SegmentCreation.of(spec, JobTable.fetch(spec, controllers));
+    List<Path> inputs = findInputs();
+    try (Scratch scratch = output.newScratch()) {
+      List<SegmentCreation.Build> builds = creation.build(inputs, scratch, bytes -> {});
+      for (SegmentCreation.Build build : builds) {
+        if (spec.failOnEmptySegment() && !build.hasRows()) {
+          throw new InvalidInputException(
+              build.input() + " has no rows, and failOnEmptySegment is set");
+        }
+      }
+      List<JobSegment> segments = creation.nameAndReport(builds, out);
       if (type.pushes() && !segments.isEmpty()) {
         push(segments);
       }
       if (!type.pushes() || !spec.cleanUpOutputDir()) {
         keep(segments);
       }
-    } finally {
-      MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
     }
   }
 
@@ -83,7 +88,39 @@ final class IngestionJob {
 
   private void push(List<JobSegment> segments) throws IOException, InterruptedException {
     for (ControllerClient controller : controllers) {
-      new SegmentPush(spec, segments, out).to(controller);
+      new SegmentPush(spec.tableName(), segments, out).withRetries(controller, spec.push());
     }
+  }
+
+  /** The files that the spec selects, less the segments that earlier runs left among them. */
+  private List<Path> findInputs() throws IOException {
+    Path root = spec.inputRoot();
+    if (!Files.exists(root)) {
+      throw new InvalidInputException("inputDirURI " + root + " does not exist");
+    }
+    PathMatcher included =
+        FileFinder.matcher("includeFileNamePattern", spec.includeFileNamePattern(), true);
+    PathMatcher excluded =
+        FileFinder.matcher("excludeFileNamePattern", spec.excludeFileNamePattern(), false);
+    List<Path> all =
+        FileFinder.list(root, !Boolean.FALSE.equals(spec.searchRecursively())).stream()
+            .filter(file -> !output.holds(file) && !excluded.matches(file))
+            .toList();
+    List<Path> inputs = all.stream().filter(included::matches).toList();
+    if (inputs.isEmpty()) {
+      throw new InvalidInputException(
+          all.isEmpty()
+              ? "there are no input files in " + root
+              : "includeFileNamePattern '%s' matches no whole path, such as %s"
+                  .formatted(spec.includeFileNamePattern(), all.get(0)));
+    }
+    if (inputs.size() < all.size()) {
+      out.printf(
+          "Passed over %d of %d files, which includeFileNamePattern does not match, such as %s%n",
+          all.size() - inputs.size(),
+          all.size(),
+          all.stream().filter(file -> !included.matches(file)).findFirst().orElseThrow());
+    }
+    return inputs;
   }
 }

@@ -2,7 +2,7 @@ package dev.cuvee.cli.job;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.cuvee.format.InvalidInputException;
-import java.net.URI;
+import dev.cuvee.format.ingest.FileFinder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -85,20 +85,7 @@ record JobSpec(
     return value;
   }
 
-  /** A path or a {@code file:} URI. A relative path starts at the working directory. */
   static Path localPath(@Nullable String value, String key) {
-    String location = required(value, key);
-    if (location.startsWith("file:")) {
-      try {
-        return Path.of(URI.create(location.replace(" ", "%20"))).normalize();
-      } catch (IllegalArgumentException e) {
-        throw new InvalidInputException(key + " is '" + location + "': " + e.getMessage(), e);
-      }
-    }
-    if (location.isBlank() || location.matches("\\p{Alpha}[\\w+.-]+://.*")) {
-      throw new InvalidInputException(
-          key + " is '" + location + "'; use a local path or a file: URI");
-    }
-    return Path.of(location).toAbsolutePath().normalize();
+    return FileFinder.localPath(required(value, key), key);
   }
 }

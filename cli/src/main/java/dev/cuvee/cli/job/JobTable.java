@@ -1,14 +1,11 @@
 package dev.cuvee.cli.job;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,14 +17,16 @@ final class JobTable {
 
   private JobTable() {}
 
+  static TableConfig fetch(ControllerClient controller, String table) throws IOException {
+    JsonNode configs = controller.get("/tableConfigs/" + ControllerClient.encode(table));
+    return TableFiles.parse(configs.path("offline"), configs.path("schema"));
+  }
+
   static TableConfig fetch(JobSpec spec, List<ControllerClient> controllers) throws IOException {
     String path = "/tables/" + ControllerClient.encode(spec.tableName());
     JsonNode config = read(spec.table().tableConfigURI(), "tableConfigURI", controllers, path);
     JsonNode schema = read(spec.table().schemaURI(), "schemaURI", controllers, path + "/schema");
-    TableConfig table =
-        TableConfig.parse(
-            (config.has("OFFLINE") ? config.get("OFFLINE") : config).toString(),
-            SchemaJson.parse(schema.toString()));
+    TableConfig table = TableFiles.parse(config, schema);
     if (!table.name().equals(spec.tableName())) {
       throw new InvalidInputException(
           "tableSpec.tableName is '%s', but tableConfigURI gives table '%s'"
@@ -50,10 +49,6 @@ final class JobTable {
     if (url.matches()) {
       return new ControllerClient(url.group(1)).get(url.group(2));
     }
-    try {
-      return new ObjectMapper().readTree(Files.readAllBytes(JobSpec.localPath(location, key)));
-    } catch (JsonProcessingException e) {
-      throw new InvalidInputException(location + " is not JSON: " + e.getOriginalMessage(), e);
-    }
+    return TableFiles.read(JobSpec.localPath(location, key));
   }
 }

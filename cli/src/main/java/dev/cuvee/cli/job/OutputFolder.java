@@ -1,7 +1,9 @@
 package dev.cuvee.cli.job;
 
 import com.google.common.io.MoreFiles;
+import dev.cuvee.cli.input.Scratch;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.FileFinder;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentReader;
@@ -31,11 +33,11 @@ final class OutputFolder {
   }
 
   /** A hidden folder for unfinished work, from which a move into place is a rename. */
-  Path newScratch() throws IOException {
+  Scratch newScratch() throws IOException {
     if (Files.exists(root) && !Files.isDirectory(root)) {
       throw new InvalidInputException("outputDirURI " + root + " is not a folder");
     }
-    return Files.createTempDirectory(Files.createDirectories(root), ".building");
+    return new Scratch(Files.createDirectories(root));
   }
 
   /** What earlier jobs left. Of one input, built twice under two names, the newer build counts. */

@@ -3,6 +3,7 @@ package dev.cuvee.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerException;
+import dev.cuvee.format.time.Interval;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The second half of a job: all of its segments in one request, so that the table gets all or none.
@@ -20,31 +22,42 @@ import java.util.zip.ZipOutputStream;
 final class SegmentPush {
   private static final long DEFAULT_RETRY_MS = 1000;
 
-  private final JobSpec spec;
+  private final String table;
   private final List<JobSegment> segments;
   private final PrintWriter out;
 
-  SegmentPush(JobSpec spec, List<JobSegment> segments, PrintWriter out) {
-    this.spec = spec;
+  SegmentPush(String table, List<JobSegment> segments, PrintWriter out) {
+    this.table = table;
     this.segments = segments;
     this.out = out;
   }
 
-  void to(ControllerClient controller) throws IOException, InterruptedException {
+  /** Returns the controller's answer. With a range, the segments replace all of its rows. */
+  JsonNode once(ControllerClient controller, @Nullable Interval range) throws IOException {
     String path =
-        "/v2/segments/batch?tableName=%s&count=%d"
-            .formatted(ControllerClient.encode(spec.tableName()), segments.size());
+        "/v2/segments/batch?tableName="
+            + ControllerClient.encode(table)
+            + "&count="
+            + segments.size()
+            + (range == null ? "" : "&replace=" + ControllerClient.encode(range.toString()));
+    JsonNode answer = controller.send("POST", path, "application/zip", this::writeArchive);
+    report(answer);
+    return answer;
+  }
+
+  void withRetries(ControllerClient controller, JobSpec.PushSpec retries)
+      throws IOException, InterruptedException {
     for (int attempt = 1; ; attempt++) {
       try {
-        report(controller.send("POST", path, "application/zip", this::writeArchive));
+        once(controller, null);
         return;
       } catch (ControllerException e) {
-        if (e.isRefusal() || attempt >= spec.push().pushAttempts()) {
+        if (e.isRefusal() || attempt >= retries.pushAttempts()) {
           throw e;
         }
         out.println("Pushing again, because " + e.getMessage());
         Thread.sleep(
-            Objects.requireNonNullElse(spec.push().pushRetryIntervalMillis(), DEFAULT_RETRY_MS));
+            Objects.requireNonNullElse(retries.pushRetryIntervalMillis(), DEFAULT_RETRY_MS));
       }
     }
   }

@@ -7,6 +7,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.BatchConfig;
 import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.ingest.FileWork;
 import dev.cuvee.format.ingest.Origin;
@@ -14,6 +15,7 @@ import dev.cuvee.format.ingest.SegmentBuilder;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.Omissions;
+import dev.cuvee.format.time.Interval;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
@@ -22,6 +24,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The routes by which rows enter a table. Each request takes effect whole or not at all. */
 public final class IngestRoutes implements Routes {
@@ -49,11 +52,8 @@ public final class IngestRoutes implements Routes {
   private void ingestFiles(Context request) throws IOException, InterruptedException {
     TableSnapshot table = catalog.table(required(request, "tableNameWithType"));
     BatchConfig config = BatchConfig.parse(request.queryParam("batchConfigMapStr"));
-    var builder = new SegmentBuilder(table.config(), config.format(), config.readerSettings());
-    String now = String.valueOf(clock.millis());
-    var names =
-        new SegmentNames(
-            table.config(), config.nameType(), config.nameSettings(), table.name(), now);
+    SegmentBuilder builder = config.builder(table.config());
+    SegmentNames names = config.names(table.config(), table.name(), String.valueOf(clock.millis()));
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("the upload");
       names.checkCanName(files.size());
@@ -74,7 +74,7 @@ public final class IngestRoutes implements Routes {
           omissions.add(segment.omissions());
         }
       }
-      List<Load> loads = publisher.publish(table, segments);
+      List<Load> loads = publisher.publish(table, segments, null).loads();
       request.json(
           LoadReport.ofFiles(
               table.nameWithType(),
@@ -89,25 +89,37 @@ public final class IngestRoutes implements Routes {
     }
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("");
-      request.json(LoadReport.ofSegments(table.nameWithType(), inspectAndPublish(table, files)));
+      request.json(
+          LoadReport.ofSegments(
+              table.nameWithType(), reported(inspectAndPublish(table, files, null))));
     }
   }
 
   private void pushJob(Context request) throws IOException, InterruptedException {
     TableSnapshot table = tableOfSegments(request);
     int count = Objects.requireNonNullElse(Ints.tryParse(required(request, "count")), 0);
+    String replace = request.queryParam("replace");
+    Interval range = replace == null ? null : Interval.parse(replace);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveArchive(count);
-      request.json(LoadReport.ofJob(table.nameWithType(), inspectAndPublish(table, files)));
+      Publisher.Result result = inspectAndPublish(table, files, range);
+      request.json(
+          range == null
+              ? LoadReport.ofJob(table.nameWithType(), reported(result))
+              : LoadReport.ofSwap(
+                  table.nameWithType(), range, result.swappedOut(), reported(result)));
     }
   }
 
-  private List<LoadReport.Segment> inspectAndPublish(TableSnapshot table, List<InputFile> files)
+  private Publisher.Result inspectAndPublish(
+      TableSnapshot table, List<InputFile> files, @Nullable Interval range)
       throws IOException, InterruptedException {
     List<NewSegment> segments = work.map(files, new SegmentInspector(table.config())::inspect);
-    return publisher.publish(table, segments).stream()
-        .map(load -> LoadReport.Segment.of(load, new Omissions(0, List.of())))
-        .toList();
+    return publisher.publish(table, segments, range);
+  }
+
+  private static List<LoadReport.Segment> reported(Publisher.Result result) {
+    return result.loads().stream().map(LoadReport.Segment::of).toList();
   }
 
   private TableSnapshot tableOfSegments(Context request) {

@@ -7,6 +7,7 @@ import dev.cuvee.controller.catalog.SourceIndex;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
 import java.time.Instant;
@@ -65,6 +66,15 @@ final class LoadPlanner {
     return arrivals.stream().map(planner::decide).toList();
   }
 
+  /** For arrivals that take the place of all the rows of their times, and so are all new. */
+  static List<Load> planAsNew(TableSnapshot table, List<Arrival> arrivals, Instant now) {
+    LoadPlanner planner = new LoadPlanner(table, now);
+    planner.checkOneVersionOfEach(arrivals);
+    return arrivals.stream()
+        .map(each -> new Load(each, Action.ADDED, planner.freeName(each, null), null, ""))
+        .toList();
+  }
+
   private void checkOneVersionOfEach(List<Arrival> arrivals) {
     Map<String, List<SegmentRecord>> byUri = new HashMap<>();
     for (Arrival arrival : arrivals) {
@@ -121,8 +131,12 @@ final class LoadPlanner {
     for (SourceRecord version : versions) {
       if (versions.size() > 1 || overlap(arrival, version) == Overlap.SLIGHT) {
         throw new ConflictException(
-            "%s was loaded before with other content, as segment %s (%s), and their times partly overlap. If it is a new file, give it another name; if it is a correction, delete that segment first"
-                .formatted(arrival.origin().uri(), version.getSegmentName(), range(version)));
+            "%s was loaded before with other content, as segment %s (%s), and their times partly overlap. If it is a new file, give it another name; if it is a correction, replace its times. %s"
+                .formatted(
+                    arrival.origin().uri(),
+                    version.getSegmentName(),
+                    range(version),
+                    remedy(arrival, version)));
       }
     }
     return versions;
@@ -177,8 +191,12 @@ final class LoadPlanner {
         table.segment(earlier.getSegmentFile()).filter(own -> table.isLive(own.getFile()));
     if (live.isEmpty() && !sameContent) {
       throw new ConflictException(
-          "%s has changed since it was loaded, but its rows (%s) were merged with others, so they cannot be replaced alone. Delete the merged segments of that range, then load all of its files again"
-              .formatted(arrival.origin().uri(), range(earlier)));
+          "%s has changed since it was loaded, but its rows (%s) were %s, so they cannot be replaced alone. %s"
+              .formatted(
+                  arrival.origin().uri(),
+                  range(earlier),
+                  earlier.getSuperseded() ? "replaced by others" : "merged with others",
+                  remedy(arrival, earlier)));
     }
     if (live.isPresent() && (!sameContent || readsDifferently(arrival, live.get()))) {
       return new Load(arrival, Action.REPLACED, freeName(arrival, earlier), earlier, "");
@@ -188,7 +206,11 @@ final class LoadPlanner {
   }
 
   private String noteOnMerged(Arrival arrival, SourceRecord earlier) {
-    String remedy = "; to load it anew, first delete the merged segments of " + range(earlier);
+    if (earlier.getSuperseded()) {
+      return "the file's rows were replaced by others, and stay so";
+    }
+    String remedy =
+        "; to load it anew, give cuvee ingest --replace an interval that holds " + range(earlier);
     if (merged.get().missesAnEndOf(earlier)) {
       return "some of the file's rows were deleted or have expired, and the rest are merged"
           + remedy;
@@ -196,6 +218,14 @@ final class LoadPlanner {
     return hasSameExtent(arrival.segment(), earlier)
         ? ""
         : "the file now gives other rows, but those loaded before are merged" + remedy;
+  }
+
+  private String remedy(Arrival arrival, SourceRecord earlier) {
+    if (!earlier.hasStartMs() || !arrival.segment().hasStartMs()) {
+      return "Delete the segments that hold them, then load all of their files again";
+    }
+    Interval times = RangeSwap.timesOf(arrival.segment()).span(RangeSwap.timesOf(earlier));
+    return new RangeSwap(table, times).advice();
   }
 
   /** The same file gives other rows after a change to the schema or to the reader's settings. */

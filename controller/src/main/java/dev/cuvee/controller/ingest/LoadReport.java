@@ -2,6 +2,8 @@ package dev.cuvee.controller.ingest;
 
 import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.format.ingest.rows.Omissions;
+import dev.cuvee.format.time.Interval;
+import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +17,10 @@ import java.util.stream.Stream;
  */
 record LoadReport(String status, List<Segment> segments) {
   record Segment(String name, String outcome, long rows, long skippedRows, List<String> notes) {
+    static Segment of(Load load) {
+      return of(load, new Omissions(0, List.of()));
+    }
+
     static Segment of(Load load, Omissions omissions) {
       List<String> notes = new ArrayList<>(omissions.notes());
       if (!load.note().isEmpty()) {
@@ -65,6 +71,18 @@ record LoadReport(String status, List<Segment> segments) {
                 count(segments, Action.REPLACED),
                 count(segments, Action.UNCHANGED),
                 unusual),
+        segments);
+  }
+
+  static LoadReport ofSwap(
+      String table, Interval range, List<SegmentRecord> swappedOut, List<Segment> segments) {
+    return new LoadReport(
+        "Replaced %s in table %s: %d rows went and %d came"
+            .formatted(
+                range,
+                table,
+                swappedOut.stream().mapToLong(SegmentRecord::getRows).sum(),
+                segments.stream().mapToLong(Segment::rows).sum()),
         segments);
   }
 

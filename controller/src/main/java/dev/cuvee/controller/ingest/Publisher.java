@@ -15,6 +15,7 @@ import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
@@ -23,15 +24,21 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stores a job's segments, then shows them to readers all at once, or not at all. */
 final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+  /** What became of each arrival, and the segments that went with a replaced interval. */
+  record Result(List<Load> loads, List<SegmentRecord> swappedOut) {}
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -43,8 +50,12 @@ final class Publisher {
     this.store = store;
   }
 
-  /** {@code table} is the one that the segments were built for or checked against. */
-  List<Load> publish(TableSnapshot table, List<NewSegment> segments) throws IOException {
+  /**
+   * @param table the one that the segments were built for or checked against
+   * @param range the interval whose rows the segments replace, if any
+   */
+  Result publish(TableSnapshot table, List<NewSegment> segments, @Nullable Interval range)
+      throws IOException {
     Instant started = clock.instant();
     List<Map<String, ColumnBounds>> bounds = new ArrayList<>();
     for (NewSegment segment : segments) {
@@ -59,21 +70,21 @@ final class Publisher {
     for (int i = 0; i < files.size(); i++) {
       arrivals.add(arrival(segments.get(i), files.get(i), bounds.get(i), started));
     }
-    List<Load> loads;
+    Result result;
     try {
-      loads = catalog.compute(transaction -> apply(transaction, table, arrivals));
+      result = catalog.compute(transaction -> apply(transaction, table, arrivals, range));
     } catch (OutcomeUnknownException e) {
       throw e; // The catalog may name the files, so they stay.
     } catch (RuntimeException e) {
       arrivals.forEach(arrival -> discard(table, arrival));
       throw e;
     }
-    for (Load load : loads) {
+    for (Load load : result.loads()) {
       if (load.action() == Action.UNCHANGED || load.action() == Action.EXPIRED) {
         discard(table, load.arrival());
       }
     }
-    return loads;
+    return result;
   }
 
   private static Arrival arrival(
@@ -86,8 +97,11 @@ final class Publisher {
         segment.origin());
   }
 
-  private static List<Load> apply(
-      Transaction transaction, TableSnapshot builtFor, List<Arrival> arrivals) {
+  static Result apply(
+      Transaction transaction,
+      TableSnapshot builtFor,
+      List<Arrival> arrivals,
+      @Nullable Interval range) {
     TableSnapshot table = transaction.table(builtFor.name());
     if (!table.id().equals(builtFor.id())) {
       throw new ConflictException(
@@ -98,8 +112,43 @@ final class Publisher {
       throw new ConflictException(
           "Storing the files took so long that they were taken for orphans; try again");
     }
+    if (range != null) {
+      return swap(transaction, table, arrivals, new RangeSwap(table, range));
+    }
     List<Load> loads = LoadPlanner.plan(table, arrivals, transaction.now());
-    List<SegmentRecord> replaced = new ArrayList<>();
+    enter(transaction, table, loads, List.of());
+    return new Result(loads, List.of());
+  }
+
+  private static Result swap(
+      Transaction transaction, TableSnapshot table, List<Arrival> arrivals, RangeSwap swap) {
+    List<SegmentRecord> swappedOut = swap.replacedBy(arrivals);
+    List<Load> loads = LoadPlanner.planAsNew(table, arrivals, transaction.now());
+    enter(transaction, table, loads, swappedOut);
+    Set<String> uris = new HashSet<>();
+    Set<String> contents = new HashSet<>();
+    for (Arrival arrival : arrivals) {
+      contents.add(arrival.origin().sha256());
+      if (!arrival.origin().isUpload()) {
+        uris.add(arrival.origin().uri());
+      }
+    }
+    for (SourceRecord old : swap.sourcesWithin()) {
+      if (uris.contains(old.getUri()) || contents.contains(old.getSha256())) {
+        transaction.forgetSource(table.name(), old.getId());
+      } else {
+        transaction.putSource(table.name(), old.toBuilder().setSuperseded(true).build());
+      }
+    }
+    return new Result(loads, swappedOut);
+  }
+
+  private static void enter(
+      Transaction transaction,
+      TableSnapshot table,
+      List<Load> loads,
+      List<SegmentRecord> swappedOut) {
+    List<SegmentRecord> replaced = new ArrayList<>(swappedOut);
     List<SegmentRecord> added = new ArrayList<>();
     for (Load load : loads) {
       SourceRecord earlier = load.earlier();
@@ -128,7 +177,6 @@ final class Publisher {
       }
     }
     transaction.replace(table.name(), Replacement.publish(replaced, added));
-    return loads;
   }
 
   private static SourceRecord source(Load load, SegmentRecordOrBuilder segment) {

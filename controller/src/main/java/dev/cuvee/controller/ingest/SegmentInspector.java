@@ -3,15 +3,13 @@ package dev.cuvee.controller.ingest;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.column.Column;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentNames;
+import dev.cuvee.format.ingest.TableColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
-import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.TimeCheck;
@@ -19,8 +17,6 @@ import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -30,17 +26,11 @@ final class SegmentInspector {
   private static final int MAX_URI_CHARS = 16_384;
 
   private final TableConfig table;
-  private final Map<String, Column> columns = new HashMap<>();
+  private final TableColumns columns;
 
   SegmentInspector(TableConfig table) {
     this.table = table;
-    SegmentSchema schema = table.segmentSchema();
-    schema.columns().forEach(column -> columns.put(column.name(), column));
-    for (String metric : schema.metrics()) {
-      for (HelperColumn helper : HelperColumn.values()) {
-        columns.put(helper.beside(metric).name(), helper.beside(metric));
-      }
-    }
+    this.columns = new TableColumns(table);
   }
 
   /** The segment takes the upload's file name, without {@code .parquet}. */
@@ -53,7 +43,7 @@ final class SegmentInspector {
     String name = SegmentNames.checked(upload.name().replaceFirst("\\.parquet$", ""));
     try {
       SegmentReader reader = SegmentReader.open(name, Files.size(path), SegmentBytes.of(path));
-      checkColumns(upload, reader);
+      columns.check(upload, reader);
       SegmentSummary summary = recount(upload, reader);
       TimeRange time = summary.time();
       if (time != null) {
@@ -65,30 +55,6 @@ final class SegmentInspector {
     } catch (CorruptSegmentException e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()), e);
     }
-  }
-
-  private void checkColumns(InputFile upload, SegmentReader reader) {
-    for (Column column : reader.columns()) {
-      Column expected = columns.get(column.name());
-      if (expected == null) {
-        throw upload.refusal("table %s has no column '%s'".formatted(table.name(), column.name()));
-      }
-      if (!expected.canRead(column)) {
-        throw upload.refusal(
-            "column '%s' is %s, but the table stores %s"
-                .formatted(column.name(), typeOf(column), typeOf(expected)));
-      }
-    }
-    String time = table.timeColumnName();
-    if (time != null && reader.columns().stream().noneMatch(c -> c.name().equals(time))) {
-      throw upload.refusal("the time column '" + time + "' is missing");
-    }
-  }
-
-  private static String typeOf(Column column) {
-    return (column.multiValue() ? "multi-value " : "")
-        + column.type()
-        + (column.scale() > 0 ? " of scale " + column.scale() : "");
   }
 
   private SegmentSummary recount(InputFile upload, SegmentReader reader) throws IOException {

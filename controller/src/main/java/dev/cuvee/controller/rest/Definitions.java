@@ -59,6 +59,7 @@ public final class Definitions {
     config
         .tasks()
         .forEach((type, settings) -> checkTask(type, settings.getOrDefault(CronSchedule.KEY, "")));
+    config.tasks().keySet().forEach(type -> taskTypes.generator(type).check(config));
     state.findTable(config.name()).ifPresent(table -> checkEdit(table, config));
   }
 

@@ -3,6 +3,7 @@ package dev.cuvee.controller.tasks;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.List;
@@ -21,6 +22,13 @@ public interface TaskGenerator {
   default boolean isEnabled(TableSnapshot table) {
     return table.config().tasks().containsKey(taskType());
   }
+
+  /**
+   * Vets the config of a table that enables this type, when it is saved.
+   *
+   * @throws InvalidInputException to refuse it
+   */
+  default void check(TableConfig table) {}
 
   /**
    * Plans what can run now. The same task asks again as its subtasks end, and is finished when none

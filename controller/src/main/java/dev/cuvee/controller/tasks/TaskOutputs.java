@@ -10,6 +10,7 @@ import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
+import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -149,10 +150,15 @@ public final class TaskOutputs {
       SegmentSummary summary = footer.summary();
       String name = running.generator().outputName(running.subtask(), records.size(), summary);
       StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
-      records.add(
+      SegmentRecord.Builder record =
           SegmentRecords.describe(name, stored, summary, clock.instant())
-              .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()))
-              .build());
+              .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
+      if (running.generator() instanceof LoadGenerator) {
+        Origin.fromProperties(footer.properties())
+            .map(Origin::properties)
+            .ifPresent(record::putAllCustom);
+      }
+      records.add(record.build());
     }
     return records;
   }

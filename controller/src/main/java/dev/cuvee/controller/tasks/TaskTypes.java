@@ -41,6 +41,10 @@ public final class TaskTypes implements WatermarkSource {
     return generator;
   }
 
+  boolean loads(String taskType) {
+    return generators.get(taskType) instanceof LoadGenerator;
+  }
+
   @Override
   public Map<String, Long> watermarks(
       String taskType, TableSnapshot table, long changedFromMs, Instant now) {

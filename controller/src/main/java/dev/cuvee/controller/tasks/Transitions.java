@@ -62,19 +62,24 @@ final class Transitions {
       return;
     }
     Subtask running = Subtasks.running(tx.state(), subtask);
+    String outcome = "Succeeded";
     try {
       TaskGenerator generator = types.generator(Subtasks.type(tx.state(), subtask));
       List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
-      List<SegmentRecord> inputs = running.plan().inputs();
-      tx.replace(
-          subtask.getTable(),
-          new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(subtask), report));
+      if (generator instanceof LoadGenerator loader) {
+        outcome = loader.publish(tx, running, accepted, report);
+      } else {
+        List<SegmentRecord> inputs = running.plan().inputs();
+        tx.replace(
+            subtask.getTable(),
+            new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(subtask), report));
+      }
     } catch (RuntimeException | LinkageError e) {
       LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
-    end(tx, subtask, State.COMPLETED, "Succeeded");
+    end(tx, subtask, State.COMPLETED, outcome);
   }
 
   void fail(Transaction tx, AttemptId attempt, String reason, boolean permanent) {
@@ -148,6 +153,9 @@ final class Transitions {
     boolean failed = state == State.TASK_ERROR || state == State.TIMED_OUT;
     if (failed) {
       LOG.warn("{} of {} is given up: {}", Subtasks.name(subtask), subtask.getTable(), info);
+    }
+    if (state != State.DROPPED && types.loads(Subtasks.type(tx.state(), subtask))) {
+      return;
     }
     // Only its inputs keep failed work from being planned again at once, and so without end.
     if (!failed || subtask.getInputsCount() > 0) {

@@ -41,6 +41,11 @@ public final class FileWork {
     this.turns = new Semaphore(parallelism, true);
   }
 
+  /** For a caller that has only a share of the heap. */
+  public static FileWork within(long memoryBytes, int maxAtOnce) {
+    return new FileWork((int) Math.min(maxAtOnce, memoryBytes / BYTES_PER_FILE));
+  }
+
   /** The results in order, or the first failure in that order. No step outlives the call. */
   public <T, R> List<R> map(List<T> inputs, Step<T, R> step)
       throws IOException, InterruptedException {

@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,13 @@ public record Origin(String uri, String sha256) {
 
   public Map<String, String> properties() {
     return Map.of(URI_KEY, uri, SHA256_KEY, sha256);
+  }
+
+  /** The file's path, or the name of the upload or the segment. */
+  public String path() {
+    return uri.startsWith("file:")
+        ? URI.create(uri).getPath()
+        : uri.substring(uri.indexOf(':') + 1);
   }
 
   public boolean isUpload() {

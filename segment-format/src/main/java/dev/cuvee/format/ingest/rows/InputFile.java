@@ -6,21 +6,28 @@ import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
 
 /**
  * A user's file, plain or gzipped.
  *
  * @param name what messages call it; for an upload, this is not where it lies
+ * @param progress hears how far into the stored bytes each stream of it is
  */
-public record InputFile(Path path, String name) {
+public record InputFile(Path path, String name, LongConsumer progress) {
   private static final int BUFFER_BYTES = 1 << 16;
+
+  public InputFile(Path path, String name) {
+    this(path, name, position -> {});
+  }
 
   public static InputFile of(Path path) {
     return new InputFile(path, path.toString());
@@ -36,7 +43,18 @@ public record InputFile(Path path, String name) {
   /** The content, unpacked. */
   public InputStream open() throws IOException {
     boolean gzipped = isGzipped();
-    InputStream in = Files.newInputStream(path);
+    InputStream in =
+        new FilterInputStream(Files.newInputStream(path)) {
+          private long position;
+
+          @Override
+          public int read(byte[] into, int offset, int length) throws IOException {
+            int count = super.read(into, offset, length);
+            position += Math.max(0, count);
+            progress.accept(position);
+            return count;
+          }
+        };
     try {
       return gzipped
           ? new GZIPInputStream(in, BUFFER_BYTES)

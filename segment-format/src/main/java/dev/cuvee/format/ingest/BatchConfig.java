@@ -1,24 +1,25 @@
-package dev.cuvee.controller.ingest;
+package dev.cuvee.format.ingest;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Pinot's {@code batchConfigMapStr}: how to read an upload and what to call its segment. */
-record BatchConfig(
+/** One of Pinot's batch config maps: how to read files and what to call their segments. */
+public record BatchConfig(
     String format,
     Map<String, String> readerSettings,
     @Nullable String nameType,
     Map<String, String> nameSettings) {
 
-  private static final String READER_PREFIX = "recordReader.prop.";
+  public static final String READER_PREFIX = "recordReader.prop.";
   private static final String NAME_PREFIX = "segmentNameGenerator.configs.";
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -27,16 +28,39 @@ record BatchConfig(
   private static final List<String> WITHOUT_EFFECT =
       List.of("recordReader.className", "recordReader.configClassName", "push.mode");
 
-  static BatchConfig parse(@Nullable String json) {
+  /** Reads an upload's {@code batchConfigMapStr}. */
+  public static BatchConfig parse(@Nullable String json) {
+    String name = "batchConfigMapStr";
+    return of(name + " key", texts(name, object(json == null ? "{}" : json)));
+  }
+
+  /** The entries of a JSON object, which messages call {@code name}. */
+  public static Map<String, String> texts(String name, JsonNode object) {
+    Map<String, String> texts = new HashMap<>();
+    for (Map.Entry<String, JsonNode> entry : object.properties()) {
+      if (entry.getValue().isContainerNode() || entry.getValue().isNull()) {
+        throw new InvalidInputException(name + ": " + entry.getKey() + " must be a string");
+      }
+      texts.put(entry.getKey(), entry.getValue().asText());
+    }
+    return texts;
+  }
+
+  public SegmentBuilder builder(TableConfig table) {
+    return new SegmentBuilder(table, format, readerSettings);
+  }
+
+  public SegmentNames names(TableConfig table, String prefix, String postfix) {
+    return new SegmentNames(table, nameType, nameSettings, prefix, postfix);
+  }
+
+  static BatchConfig of(String kindOfKey, Map<String, String> entries) {
     Map<String, String> reader = new HashMap<>();
     Map<String, String> naming = new HashMap<>();
     Map<String, String> others = new HashMap<>();
-    for (Map.Entry<String, JsonNode> entry : object(json == null ? "{}" : json).properties()) {
+    for (Map.Entry<String, String> entry : entries.entrySet()) {
       String key = entry.getKey();
-      if (entry.getValue().isContainerNode() || entry.getValue().isNull()) {
-        throw new InvalidInputException("batchConfigMapStr: " + key + " must be a string");
-      }
-      String value = entry.getValue().asText();
+      String value = entry.getValue();
       if (key.startsWith(READER_PREFIX)) {
         reader.put(key.substring(READER_PREFIX.length()), value);
       } else if (key.startsWith(NAME_PREFIX)) {
@@ -45,7 +69,7 @@ record BatchConfig(
         others.put(key, value);
       }
     }
-    Settings settings = new Settings("batchConfigMapStr key", others);
+    Settings settings = new Settings(kindOfKey, others);
     BatchConfig config =
         new BatchConfig(
             settings.text("inputFormat", "auto"),

@@ -1,0 +1,87 @@
+package dev.cuvee.cli.input;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.BatchConfig;
+import dev.cuvee.format.ingest.SegmentBuilder;
+import dev.cuvee.format.table.JsonSection;
+import dev.cuvee.format.table.TableConfig;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that say how to read files, as a picocli mixin. */
+public final class ReadOptions {
+  private static final String STORED_AT = "/metadata/customConfigs";
+
+  @Option(
+      names = "--format",
+      paramLabel = "NAME",
+      description = "csv, json, avro or parquet. Default: what each file holds.")
+  String format = "auto";
+
+  @Option(
+      names = "--time-pattern",
+      paramLabel = "PATTERN",
+      description = "How dates are spelt, such as 'dd/MM/yyyy HH:mm'.")
+  @Nullable String timePattern;
+
+  @Option(names = "--decimal-separator", paramLabel = "CHAR", description = "'.' or ','.")
+  @Nullable String decimalSeparator;
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "Another reader setting, such as nullStringValue=N/A.")
+  Map<String, String> others = new HashMap<>();
+
+  public String format() {
+    return format;
+  }
+
+  public Map<String, String> settings() {
+    Map<String, String> settings = new TreeMap<>(others);
+    if (timePattern != null) {
+      settings.put("timePattern", timePattern);
+    }
+    if (decimalSeparator != null) {
+      settings.put("decimalSeparator", decimalSeparator);
+    }
+    return settings;
+  }
+
+  /** Keeps the settings in a table's config, so that they need not be typed for each load. */
+  public void storeIn(ObjectNode config) {
+    settings()
+        .forEach(
+            (key, value) ->
+                config.withObject(STORED_AT).put(BatchConfig.READER_PREFIX + key, value));
+  }
+
+  /** A flag wins over what the table's config has stored. */
+  public SegmentBuilder builder(TableConfig table) {
+    Map<String, String> settings = settings();
+    JsonNode stored = JsonSection.parse(table.json(), "table config").node().at(STORED_AT);
+    for (Map.Entry<String, JsonNode> entry : stored.properties()) {
+      if (entry.getKey().startsWith(BatchConfig.READER_PREFIX)) {
+        settings.putIfAbsent(
+            entry.getKey().substring(BatchConfig.READER_PREFIX.length()),
+            entry.getValue().asText());
+      }
+    }
+    return new SegmentBuilder(table, format, settings);
+  }
+
+  /** The same refusal, with the flag in the place of a setting that it names. */
+  public static InvalidInputException inFlags(InvalidInputException refusal) {
+    return new InvalidInputException(
+        String.valueOf(refusal.getMessage())
+            .replace("the timePattern setting", "--time-pattern")
+            .replace("the decimalSeparator setting", "--decimal-separator")
+            .replace("the nullStringValue setting", "--set nullStringValue=TEXT"),
+        refusal);
+  }
+}

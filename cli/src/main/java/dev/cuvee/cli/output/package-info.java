@@ -1,0 +1,2 @@
+/** What the commands show: aligned tables, JSON and progress. */
+package dev.cuvee.cli.output;

@@ -1,0 +1,2 @@
+/** The {@code sql} command. */
+package dev.cuvee.cli.sql;

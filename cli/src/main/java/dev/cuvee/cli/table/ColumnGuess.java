@@ -1,0 +1,241 @@
+package dev.cuvee.cli.table;
+
+import com.google.common.collect.Iterables;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.ingest.rows.SampledColumn;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.FieldLoader;
+import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.format.text.TimeCheck;
+import dev.cuvee.format.time.TimeFormat;
+import dev.cuvee.format.time.TimeRange;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The field that suits one column's name and sampled cells. A type fits only if the parser that
+ * will load the file reads every cell as it. In doubt, a column is text, which loses nothing.
+ */
+final class ColumnGuess {
+  private static final Pattern WORD_BORDER =
+      Pattern.compile("[^\\p{L}\\d]+|(?<=\\p{Ll})(?=\\p{Lu})");
+  private static final Pattern CODE_WORD =
+      Pattern.compile(
+          "(user|customer|account|order|product|item|session|device|client|store|event|row|u|g|uu|gu|p)?id|key|(zip|post|bar)?code|zip|no|nr|phone|sku|ean|isbn|fips|ip|version");
+  private static final Pattern LABEL_WORD =
+      Pattern.compile(
+          "year|quarter|month|week|day|weekday|hour|minute|status|type|class|category|level|rank|port|index|lat|latitude|lon|lng|longitude");
+  private static final Pattern TIME_WORD =
+      Pattern.compile("(date)?time|timestamp|ts|date|day|dt|epoch|at|created|updated");
+
+  /** A leading zero or plus, or more digits than a quantity has. */
+  private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
+
+  private static final Pattern WHOLE = Pattern.compile("[+-]?[\\d ',.]+");
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("\\d{1,2}([/.-])\\d{1,2}\\1(\\d{4}|\\d{2})([ T,].*)?");
+  private static final Pattern PLAIN_NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+  private static final List<String> EPOCH_UNITS =
+      List.of("SECONDS", "MILLISECONDS", "MICROSECONDS", "NANOSECONDS");
+
+  private final String name;
+  private final List<String> words;
+  private final List<String> cells;
+  private final @Nullable DataType typeInFile;
+  private final boolean isList;
+  private final TextOptions options;
+
+  ColumnGuess(SampledColumn column, TextOptions options) {
+    this.name = column.name();
+    this.words = WORD_BORDER.splitAsStream(name).map(w -> w.toLowerCase(Locale.ROOT)).toList();
+    this.cells =
+        column.values().stream()
+            .map(String::strip)
+            .filter(c -> !c.isEmpty() && !c.equals(options.nullText()))
+            .distinct()
+            .toList();
+    this.typeInFile = column.type();
+    this.isList = column.multiValue();
+    this.options = options;
+  }
+
+  boolean isNamedAsTime() {
+    return words.stream().anyMatch(TIME_WORD.asMatchPredicate());
+  }
+
+  FieldSpec field(ColumnOptions flags) {
+    DataType declared = flags.types.get(name);
+    boolean isMetric = flags.metrics.contains(name);
+    boolean isDimension = flags.dimensions.contains(name);
+    boolean isTime = name.equals(flags.time);
+    if (isList && !isTime && !isMetric) {
+      return FieldSpec.multiValue(name, declared != null ? declared : type());
+    }
+    if (isTime || (declared == null ? !isMetric && !isDimension : declared == DataType.TIMESTAMP)) {
+      Optional<FieldSpec> time = time(isTime || declared != null);
+      if (time.isPresent()) {
+        return time.get();
+      }
+      if (isTime) {
+        throw refusal("holds no times; give their spelling with --time-pattern");
+      }
+    }
+    DataType type = declared != null ? declared : isCode() && !isMetric ? DataType.STRING : type();
+    if (declared != null && !fits(FieldSpec.dimension(name, type), options)) {
+      throw refusal("has values that are not " + type);
+    }
+    return isMetric
+            || (type.isNumeric() && !isDimension && !isLabel() && !isCode() && !endsWith(CODE_WORD))
+        ? FieldSpec.metric(name, type)
+        : FieldSpec.dimension(name, type);
+  }
+
+  private Optional<FieldSpec> time(boolean isAskedFor) {
+    if (cells.isEmpty() || isList || typeInFile == DataType.BYTES) {
+      return Optional.empty();
+    }
+    FieldSpec timestamp = FieldSpec.dateTime(name, DataType.TIMESTAMP, TimeFormat.TIMESTAMP);
+    if (all(PLAIN_NUMBER)) {
+      return isAskedFor || (isNamedAsTime() && !endsWith(CODE_WORD))
+          ? numberedTimes(timestamp, isAskedFor).filter(this::hasUsualTimes).findFirst()
+          : Optional.empty();
+    }
+    if (cells.stream().noneMatch(PLAIN_NUMBER.asMatchPredicate()) && fits(timestamp, options)) {
+      return Optional.of(timestamp);
+    }
+    if (all(YEAR_LAST) && !endsWith(CODE_WORD)) {
+      throw refusal(
+          "has dates such as %s, whose day and month could be mixed up; give their spelling, as in --time-pattern 'dd/MM/yyyy HH:mm', or keep them as text with --type '%s=STRING'"
+              .formatted(Excerpts.of(cells.get(0)), name));
+    }
+    return Optional.empty();
+  }
+
+  /** The ways in which a number may be a time. At most one puts it in the usual years. */
+  private Stream<FieldSpec> numberedTimes(FieldSpec timestamp, boolean isAskedFor) {
+    List<FieldSpec> fields = new ArrayList<>();
+    if (options.timePattern() != null) {
+      fields.add(timestamp);
+    }
+    if (all(Pattern.compile("(19|20)\\d{6}"))) {
+      fields.add(timeField(DataType.INT, "1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd"));
+    } else if (all(Pattern.compile("\\d{9,}(\\.\\d+)?"))) {
+      DataType type = all(Pattern.compile("\\d+")) ? DataType.LONG : DataType.DOUBLE;
+      EPOCH_UNITS.forEach(unit -> fields.add(timeField(type, "1:" + unit + ":EPOCH")));
+    } else if (all(Pattern.compile("[12]\\d{4}")) && (isAskedFor || words.contains("epoch"))) {
+      fields.add(timeField(DataType.INT, "1:DAYS:EPOCH"));
+    }
+    return fields.stream();
+  }
+
+  private FieldSpec timeField(DataType type, String format) {
+    return FieldSpec.dateTime(name, type, TimeFormat.parse(format));
+  }
+
+  private DataType type() {
+    if (typeInFile != null) {
+      return typeInFile;
+    }
+    if (cells.isEmpty()) {
+      return DataType.STRING;
+    }
+    if (all(Pattern.compile("(?i)true|false"))) {
+      return DataType.BOOLEAN;
+    }
+    if (all(WHOLE) && !hasDecimalMark() && fits(DataType.LONG, options)) {
+      return DataType.LONG;
+    }
+    if (fits(DataType.DOUBLE, options)) {
+      return DataType.DOUBLE;
+    }
+    if (options.decimalMark() == null
+        && Stream.of('.', ',')
+            .anyMatch(
+                m -> fits(DataType.DOUBLE, new TextOptions(null, m, null, options.nullText())))) {
+      throw refusal(
+          "has numbers whose points or commas may mark thousands or decimals; settle it with --decimal-separator, or keep them as text with --type '%s=STRING'"
+              .formatted(name));
+    }
+    return DataType.STRING;
+  }
+
+  /** A column of 7.0 and 8.0 will have a 7.5 one day. */
+  private boolean hasDecimalMark() {
+    Character mark = options.decimalMark();
+    return cells.stream()
+        .anyMatch(c -> mark == null ? c.contains(".") || c.contains(",") : c.indexOf(mark) >= 0);
+  }
+
+  private boolean isCode() {
+    if (typeInFile != null && typeInFile != DataType.LONG) {
+      return false;
+    }
+    return endsWith(CODE_WORD)
+        || (words.size() > 1 && words.get(0).equals("id"))
+        || (words.size() > 1 && endsWith(Pattern.compile("number|num")))
+        || cells.stream().anyMatch(CODE.asMatchPredicate());
+  }
+
+  /** A number that it makes no sense to add up. */
+  private boolean isLabel() {
+    return endsWith(LABEL_WORD) && !words.contains("per");
+  }
+
+  private boolean endsWith(Pattern word) {
+    return !words.isEmpty() && word.matcher(Iterables.getLast(words)).matches();
+  }
+
+  private boolean all(Pattern pattern) {
+    return cells.stream().allMatch(pattern.asMatchPredicate());
+  }
+
+  /** Whether a table would take these times without being told to. */
+  boolean hasUsualTimes(FieldSpec field) {
+    return load(field, options, TimeCheck.WHOLE_FILE).isPresent();
+  }
+
+  /** The days from the first time to the last. */
+  long days(FieldSpec field) {
+    long[] millis =
+        new TimeColumn(name, Objects.requireNonNull(field.format()))
+            .millis(load(field, options, TimeCheck.NONE).orElseThrow());
+    TimeRange times = TimeRange.of(millis, cells.size());
+    return Duration.ofMillis(times.endMs() - times.startMs()).toDays();
+  }
+
+  private boolean fits(DataType type, TextOptions spelling) {
+    return fits(FieldSpec.dimension(name, type), spelling);
+  }
+
+  private boolean fits(FieldSpec field, TextOptions spelling) {
+    return load(field, spelling, TimeCheck.NONE).isPresent();
+  }
+
+  private Optional<ColumnVector> load(FieldSpec field, TextOptions spelling, TimeCheck check) {
+    ColumnVector vector = new ColumnVector(Column.of(field));
+    FieldLoader loader = new FieldLoader(field, vector, spelling, check);
+    try {
+      cells.forEach(cell -> loader.add(cell.toCharArray(), 0, cell.length()));
+      return Optional.of(vector);
+    } catch (BadValueException e) {
+      return Optional.empty();
+    }
+  }
+
+  private InvalidInputException refusal(String cause) {
+    return new InvalidInputException("column '" + name + "' " + cause);
+  }
+}

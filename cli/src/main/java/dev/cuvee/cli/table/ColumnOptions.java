@@ -1,0 +1,56 @@
+package dev.cuvee.cli.table;
+
+import com.google.common.collect.Iterables;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.DataType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that overrule what is guessed of the columns, as a picocli mixin. */
+final class ColumnOptions {
+  @Option(names = "--time", paramLabel = "COLUMN", description = "The time column.")
+  @Nullable String time;
+
+  @Option(
+      names = "--dimension",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Columns that a rollup groups by.")
+  List<String> dimensions = new ArrayList<>();
+
+  @Option(
+      names = "--metric",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Columns that a rollup folds.")
+  List<String> metrics = new ArrayList<>();
+
+  @Option(
+      names = "--type",
+      paramLabel = "COLUMN=TYPE",
+      description = "A column's type: ${COMPLETION-CANDIDATES}.")
+  Map<String, DataType> types = new HashMap<>();
+
+  /** Refuses a flag that names no column, or two that disagree. */
+  void check(List<String> columns) {
+    List<String> placed = new ArrayList<>(dimensions);
+    placed.addAll(metrics);
+    if (time != null) {
+      placed.add(time);
+    }
+    for (String name : Iterables.concat(placed, types.keySet())) {
+      if (!columns.contains(name)) {
+        throw new InvalidInputException(
+            "there is no column '%s'; the columns are %s".formatted(name, columns));
+      }
+      if (placed.indexOf(name) != placed.lastIndexOf(name)) {
+        throw new InvalidInputException(
+            "'%s' is named twice in --time, --dimension and --metric".formatted(name));
+      }
+    }
+  }
+}

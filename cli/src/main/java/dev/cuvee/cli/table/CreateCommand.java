@@ -1,0 +1,86 @@
+package dev.cuvee.cli.table;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.input.InputPaths;
+import dev.cuvee.cli.input.ReadOptions;
+import dev.cuvee.cli.output.Output;
+import dev.cuvee.format.InvalidInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cuvee table create}. */
+@Command(
+    name = "create",
+    description = "Create a table that suits a file. It keeps every row, unless --rollup is given.",
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  cuvee table create sales --from sales.csv",
+      "  cuvee table create sales --from sales.csv --rollup 1h --aggregate price=max",
+      "  cuvee table create sales --from sales.csv --dry-run --json"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class CreateCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "NAME", description = "The new table's name.")
+  String name;
+
+  @Option(
+      names = "--from",
+      required = true,
+      paramLabel = "FILE",
+      description = "The file to sample, or a folder, for its first file. It is not loaded.")
+  Path from;
+
+  @Option(names = "--dry-run", description = "Only show the proposal. It needs no cluster.")
+  boolean dryRun;
+
+  @Mixin ColumnOptions columns;
+  @Mixin MergeOptions merging;
+  @Mixin ReadOptions reading;
+  @Mixin ControllerOption controller;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    Path file = InputPaths.expand(List.of(from)).get(0);
+    Proposal proposal;
+    try {
+      proposal = new Proposal(name, file, columns, reading);
+    } catch (InvalidInputException e) {
+      throw ReadOptions.inFlags(e);
+    }
+    ObjectNode configs = proposal.configs(merging);
+    if (!dryRun) {
+      create(configs);
+    }
+    PrintWriter out = output.text();
+    TableView.print(configs, out);
+    out.printf("%n%s%n", merging.effect());
+    out.println(
+        dryRun
+            ? "This is a dry run; nothing was created."
+            : "Created table %1$s. Next: cuvee ingest %1$s FILE...".formatted(name));
+    output.json(configs);
+    return 0;
+  }
+
+  private void create(ObjectNode configs) throws IOException {
+    ControllerClient rest = controller.client();
+    String table = configs.path("tableName").asText();
+    if (rest.get("/tableConfigs").valueStream().anyMatch(each -> each.asText().equals(table))) {
+      throw new InvalidInputException(
+          "table %1$s exists; choose another name, or first run: cuvee table delete %1$s"
+              .formatted(table));
+    }
+    rest.post("/tableConfigs", configs);
+  }
+}

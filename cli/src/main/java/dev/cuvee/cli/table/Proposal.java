@@ -1,0 +1,101 @@
+package dev.cuvee.cli.table;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.input.ReadOptions;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.FileSample;
+import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.ingest.rows.SampledColumn;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TableNames;
+import dev.cuvee.format.text.Settings;
+import dev.cuvee.format.text.TextOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A schema and a table config that suit the first rows of a file. */
+final class Proposal {
+  private static final int SAMPLE_ROWS = 50_000;
+
+  /** With fewer rows a day, over months, a segment for each day would be no compaction. */
+  private static final int SPARSE_ROWS_PER_DAY = 1_000;
+
+  private static final int SPARSE_DAYS = 62;
+
+  private record Guessed(ColumnGuess column, FieldSpec field, boolean hasGaps) {}
+
+  private final ReadOptions reading;
+  private final Schema schema;
+  private final Guessed time;
+  private final int rows;
+
+  Proposal(String table, Path file, ColumnOptions flags, ReadOptions reading) throws IOException {
+    this.reading = reading;
+    List<SampledColumn> sample =
+        FileSample.of(InputFile.of(file), reading.format(), reading.settings(), SAMPLE_ROWS)
+            .columns();
+    this.rows =
+        sample.stream()
+            .filter(each -> !each.multiValue())
+            .mapToInt(each -> each.values().size())
+            .max()
+            .orElse(0);
+    if (rows == 0) {
+      throw new InvalidInputException(file + " has no rows to guess the types from");
+    }
+    flags.check(sample.stream().map(SampledColumn::name).toList());
+    TextOptions options = TextOptions.parse(new Settings("reader setting", reading.settings()));
+    List<Guessed> columns = new ArrayList<>();
+    for (SampledColumn sampled : sample) {
+      ColumnGuess column = new ColumnGuess(sampled, options);
+      columns.add(new Guessed(column, column.field(flags), sampled.values().size() < rows));
+    }
+    this.schema = new Schema(TableNames.raw(table), columns.stream().map(Guessed::field).toList());
+    this.time = timeColumn(columns, flags.time);
+  }
+
+  /** Of the date-time fields, the first that is complete, recent and named as a time. */
+  private static Guessed timeColumn(List<Guessed> columns, @Nullable String chosen) {
+    return columns.stream()
+        .filter(each -> each.field().format() != null)
+        .filter(each -> chosen == null || chosen.equals(each.field().name()))
+        .min(
+            Comparator.comparing(Guessed::hasGaps)
+                .thenComparing(each -> !each.column().hasUsualTimes(each.field()))
+                .thenComparing(each -> !each.column().isNamedAsTime()))
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "none of the columns %s looks like a time; name one with --time, and if need be its spelling with --time-pattern"
+                        .formatted(columns.stream().map(each -> each.field().name()).toList())));
+  }
+
+  /** The document that {@code POST /tableConfigs} takes, checked as the controller would. */
+  ObjectNode configs(MergeOptions merging) {
+    ObjectNode configs = JsonNodeFactory.instance.objectNode().put("tableName", schema.name());
+    configs.set("schema", SchemaJson.toTree(schema));
+    ObjectNode table =
+        configs.putObject("offline").put("tableName", schema.name()).put("tableType", "OFFLINE");
+    table.putObject("segmentsConfig").put("timeColumnName", time.field().name());
+    if (!time.column().hasUsualTimes(time.field())) {
+      // They are written as dates, so their unit cannot be mistaken.
+      table.putObject("ingestionConfig").put("segmentTimeValueCheck", false);
+    }
+    long days = time.column().days(time.field());
+    merging.putIn(
+        table.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE),
+        days > SPARSE_DAYS && rows / days < SPARSE_ROWS_PER_DAY);
+    reading.storeIn(table);
+    var unused = TableConfig.parse(table.toString(), schema);
+    return configs;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.cuvee.cli.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.client.TableSize;
+import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.TextTable;
+import dev.cuvee.format.InvalidInputException;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cuvee table}, with those of its commands that are little more than a REST call. */
+@Command(
+    name = "table",
+    description = "Create, list, show or delete tables.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = CreateCommand.class)
+public final class TableCommand {
+  @Command(name = "list", description = "List the tables and their sizes.")
+  void list(@Mixin ControllerOption controller, @Mixin Output output) throws IOException {
+    ControllerClient rest = controller.client();
+    TextTable table = new TextTable(List.of("table", "segments", "rows", "bytes"));
+    ArrayNode json = JsonNodeFactory.instance.arrayNode();
+    for (JsonNode name : rest.get("/tableConfigs")) {
+      TableSize size = TableSize.of(rest, name.asText());
+      table.add(List.of(name, size.segments(), size.rows(), size.bytes()));
+      size.putIn(json.addObject().put("table", name.asText()));
+    }
+    table.printTo(output.text());
+    output.json(json);
+  }
+
+  @Command(name = "show", description = "Show a table's columns, task settings and size.")
+  void show(
+      @Parameters(paramLabel = "TABLE", description = "The table.") String name,
+      @Mixin ControllerOption controller,
+      @Mixin Output output)
+      throws IOException {
+    ControllerClient rest = controller.client();
+    ObjectNode configs = rest.get("/tableConfigs/" + ControllerClient.encode(name)).deepCopy();
+    TableSize size = TableSize.of(rest, name);
+    TableView.print(configs, output.text());
+    output.text().printf("%n%s%n", size);
+    size.putIn(configs.putObject("size"));
+    output.json(configs);
+  }
+
+  @Command(
+      name = "delete",
+      description = "Delete a table and its schema.",
+      footer = {"%nExample:", "  cuvee table delete sales --yes"})
+  void delete(
+      @Parameters(paramLabel = "TABLE", description = "The table.") String name,
+      @Option(names = "--yes", description = "Delete it even though it has rows.") boolean yes,
+      @Mixin ControllerOption controller,
+      @Mixin Output output)
+      throws IOException {
+    ControllerClient rest = controller.client();
+    long rows = TableSize.of(rest, name).rows();
+    if (rows > 0 && !yes) {
+      throw new InvalidInputException(
+          "table %s has %d rows; add --yes to delete it".formatted(name, rows));
+    }
+    output.json(rest.delete("/tableConfigs/" + ControllerClient.encode(name)));
+    output.text().println("Deleted table " + name);
+  }
+}

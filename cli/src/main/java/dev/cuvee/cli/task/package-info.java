@@ -1,0 +1,2 @@
+/** The commands that begin tasks and wait for them. */
+package dev.cuvee.cli.task;

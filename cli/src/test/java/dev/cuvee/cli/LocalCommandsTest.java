@@ -1,0 +1,126 @@
+package dev.cuvee.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands that need no cluster: a proposal's dry run, and {@code merge}. */
+class LocalCommandsTest {
+  private final Shell cuvee = new Shell();
+  @TempDir Path folder;
+
+  @Test
+  void onlyQuantitiesBecomeMetrics() throws IOException {
+    Path file =
+        csv(
+            "Order Date,userId,area,paid,price,year,ok,card,note,born",
+            "2024-03-01,17,01234,3,7.0,2024,true,12345678901234567890,5,1950-01-01",
+            "2024/3/2 10:00,18,98765,-4,8.0,2024,FALSE,2,none,");
+    assertThat(propose(file))
+        .contains(
+            "Order Date time column TIMESTAMP",
+            "userId dimension STRING",
+            "area dimension STRING",
+            "paid metric LONG",
+            "price metric DOUBLE",
+            "year dimension LONG",
+            "ok dimension BOOLEAN",
+            "card dimension STRING",
+            "note dimension STRING",
+            "born dateTime TIMESTAMP",
+            "daily.mergeType concat");
+    assertThat(propose(file, "--dimension", "paid", "--type", "userId=long", "--metric", "year"))
+        .contains("paid dimension LONG", "userId dimension LONG", "year metric LONG");
+    assertThat(refusal(file, "--metric", "cost")).contains("no column 'cost'");
+    assertThat(refusal(file, "--type", "note=LONG")).contains("'note'");
+  }
+
+  @Test
+  void aNumberedTimeGetsItsUnit() throws IOException {
+    assertThat(propose(csv("ts,n", "1709251200,1")))
+        .contains("ts time column LONG as 1:SECONDS:EPOCH");
+    assertThat(propose(csv("ts,n", "1709251200000,1")))
+        .contains("ts time column LONG as 1:MILLISECONDS:EPOCH");
+    assertThat(propose(csv("day,n", "20240301,1")))
+        .contains("day time column INT as 1:DAYS:SIMPLE_DATE_FORMAT:yyyyMMdd");
+    assertThat(refusal(csv("bytes,n", "1709251200,1"))).contains("--time");
+  }
+
+  @Test
+  void anAmbiguityNamesItsFlag() throws IOException {
+    assertThat(refusal(csv("day,n", "03/04/2024,1"))).contains("'day'", "--time-pattern");
+    assertThat(refusal(csv("day,n", "2024-03-04,\"1,234\""))).contains("--decimal-separator");
+  }
+
+  @Test
+  void sparseRowsGetLongBuckets() throws IOException {
+    assertThat(propose(csv("day,n", "2020-01-01,1", "2024-01-01,2")))
+        .contains("yearly.bucketTimePeriod P1Y")
+        .doesNotContain("daily.bucketTimePeriod 1d");
+  }
+
+  @Test
+  void mergeTakesFilesAndSegmentsAndOverwritesNothing() throws Exception {
+    Path first =
+        csv("time,shop,n", "2024-03-01 10:00,a,1", "2024-03-01 11:00,a,2", "2024-03-02 10:00,a,4");
+    Path second = csv("time,shop,n", "2024-03-02 12:00,a,8", "2024-03-02 12:00,b,16");
+    JsonNode configs =
+        cuvee.json("table", "create", "t", "--from", first, "--dry-run", "--rollup", "1d");
+    Path schema = Shell.write(folder.resolve("schema.json"), configs.get("schema").toString());
+    Path table = Shell.write(folder.resolve("table.json"), configs.get("offline").toString());
+    Shell merge = new Shell("--schema", schema.toString(), "--table", table.toString());
+    Path days = folder.resolve("days");
+    Path months = folder.resolve("months");
+
+    assertThat(merge.json("merge", first, "--out", days).get("segments")).hasSize(2);
+    assertThat(merge.refused("merge", second, "--out", days)).contains("not an empty folder");
+    assertThat(merge.refused("merge", second, "--out", months, "--level", "x")).contains("monthly");
+    assertThat(merge.refused("merge", second, csv("time,n", "x,1"), "--out", months))
+        .contains("line 2");
+    assertThat(months).isEmptyDirectory();
+    assertThat(
+            merge
+                .json("merge", days, second, "--out", months, "--level", "monthly")
+                .get("segments"))
+        .hasSize(1);
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        PreparedStatement query =
+            duck.prepareStatement(
+                "select string_agg(day(time) || shop || n, ' ' order by n) from read_parquet(?)")) {
+      query.setString(1, months + "/*.parquet");
+      ResultSet rows = query.executeQuery();
+      assertThat(rows.next()).isTrue();
+      assertThat(rows.getString(1)).isEqualTo("1a3 2a12 2b16");
+    }
+  }
+
+  private List<String> propose(Path file, String... flags) {
+    return cuvee.ok(dryRun(file, flags)).lines().map(l -> l.strip().replaceAll(" +", " ")).toList();
+  }
+
+  private String refusal(Path file, String... flags) {
+    return cuvee.refused(dryRun(file, flags));
+  }
+
+  private static Object[] dryRun(Path file, String... flags) {
+    return Stream.concat(
+            Stream.of("table", "create", "t", "--dry-run", "--from", file.toString()),
+            Stream.of(flags))
+        .toArray();
+  }
+
+  private Path csv(String... lines) throws IOException {
+    return Shell.write(Files.createTempFile(folder, "rows", ".csv"), lines);
+  }
+}

@@ -12,7 +12,6 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -89,11 +88,11 @@ final class HeaderFinder {
     CsvLayout best = null;
     for (int line = 0; line < lineStarts.size() && !isComplete(best); line++) {
       int offset = lineStarts.get(line);
+      if (matcher == null && best != null && isDataUnder(best, offset)) {
+        break;
+      }
       for (char delimiter : options.delimiters()) {
         List<String> names = names(firstRecord(head, offset, delimiter));
-        if (matcher == null && isDataUnder(best, delimiter, names)) {
-          return Objects.requireNonNull(best);
-        }
         best = better(best, new CsvLayout(delimiter, names, offset, line, true));
       }
     }
@@ -104,11 +103,9 @@ final class HeaderFinder {
     return best;
   }
 
-  private static boolean isDataUnder(
-      @Nullable CsvLayout header, char delimiter, List<String> cells) {
-    return header != null
-        && header.delimiter() == delimiter
-        && header.names().size() > 1
+  private boolean isDataUnder(CsvLayout header, int offset) throws IOException {
+    List<String> cells = names(firstRecord(head, offset, header.delimiter()));
+    return header.names().size() > 1
         && header.names().size() == cells.size()
         && header.names().stream().noneMatch(HeaderFinder::isFigure)
         && cells.stream().anyMatch(HeaderFinder::isFigure);

@@ -125,7 +125,7 @@ class QueryIT {
     Path snapshot =
         Files.writeString(
             folder.resolve("snapshot.json"), rest.get("/tables/pageViews/snapshot").toString());
-    String[] steps = recipe("sql").replace("snapshot.json", snapshot.toString()).strip().split(";");
+    String[] steps = recipe("sql").replace("snapshot.json", snapshot.toString()).split(";\\s*", 3);
     try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = duckDb.createStatement()) {
       for (String step : steps) {

@@ -3,6 +3,7 @@ package dev.cuvee.format.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
@@ -137,6 +139,18 @@ class BinaryFilesTest {
         .containsExactly(
             "é|[0, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123",
             "NULL|[1, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123");
+  }
+
+  @Test
+  void anEmptyAvroBlockIsNoEndAndAnImpossibleOneIsRefused() throws IOException {
+    Path file = avro("null");
+    byte[] whole = Files.readAllBytes(file);
+    byte[] marker = Arrays.copyOfRange(whole, whole.length - 16, whole.length);
+    byte[] blocks = Arrays.copyOfRange(whole, Bytes.indexOf(whole, marker) + 16, whole.length);
+    Files.write(file, Bytes.concat(whole, new byte[] {0, 0}, marker, blocks));
+    assertThat(Loader.rows(build(file))).hasSize(4);
+    Files.write(file, Bytes.concat(whole, HexFormat.of().parseHex("02feffffff07"), blocks));
+    assertThatThrownBy(() -> build(file)).hasMessageContaining("a block does not fit the file");
   }
 
   private List<Path> bothFormats() throws Exception {

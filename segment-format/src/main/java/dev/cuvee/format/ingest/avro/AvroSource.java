@@ -3,15 +3,25 @@ package dev.cuvee.format.ingest.avro;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
+import dev.cuvee.format.text.BadValueException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableFileInput;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an Avro container file of records, a block at a time. */
 public final class AvroSource implements RowSource {
+  private static final int MAX_BLOCK_BYTES = 1 << 28;
+
   @Override
   public void read(InputFile file, InputStream content, RowSink rows) throws IOException {
     try (InputFile.Unpacked plain = file.unpack(content);
@@ -24,14 +34,50 @@ public final class AvroSource implements RowSource {
       }
       int[] columns = rows.bind(schema.getFields().stream().map(Schema.Field::name).toList());
       @Nullable Object[] values = new Object[columns.length];
-      for (long record = 1; !rows.hasEnough() && next(file, records, values); record++) {
-        rows.setValues(columns, values);
-        rows.endRow(0, record);
+      long record = 0;
+      for (long count : recordsPerBlock(file, plain.path(), records.previousSync())) {
+        if (count == 0) {
+          next(file, records, values);
+        }
+        for (long i = 0; i < count && !rows.hasEnough(); i++) {
+          if (!next(file, records, values)) {
+            throw file.refusal("the file is cut short");
+          }
+          rows.setValues(columns, values);
+          rows.endRow(0, ++record);
+        }
+        if (rows.hasEnough()) {
+          return;
+        }
       }
-      // The library takes an end in the middle of a block for the end of the file.
-      if (!rows.hasEnough() && records.previousSync() != bytes.length()) {
-        throw file.refusal("the file is cut short");
+    }
+  }
+
+  /**
+   * Walks the blocks' headers. The library would take a cut or an empty block for the end of the
+   * file, and allocate any size that a header names.
+   */
+  private static long[] recordsPerBlock(InputFile file, Path path, long firstBlock) {
+    LongStream.Builder counts = LongStream.builder();
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.position(firstBlock);
+      Decoder in = DecoderFactory.get().directBinaryDecoder(Channels.newInputStream(channel), null);
+      while (channel.position() < channel.size()) {
+        long count = in.readLong();
+        long bytes = in.readLong();
+        long left = channel.size() - channel.position() - DataFileConstants.SYNC_SIZE;
+        if (count < 0 || bytes < 0 || bytes > left) {
+          throw new IOException("a block does not fit the file");
+        }
+        if (bytes > MAX_BLOCK_BYTES) {
+          throw new BadValueException("holds a block over the limit of 256 MiB");
+        }
+        counts.add(count);
+        channel.position(channel.position() + bytes + DataFileConstants.SYNC_SIZE);
       }
+      return counts.build().toArray();
+    } catch (IOException | RuntimeException e) {
+      throw file.unreadable("Avro", e);
     }
   }
 

@@ -58,6 +58,22 @@ class LocalCommandsTest {
   }
 
   @Test
+  void aNumberWithAnExponentIsNotTakenForMilliseconds() throws IOException {
+    assertThat(propose(csv("day,mass,mobile", "2024-03-01,1.5E+12,+491701234567")))
+        .contains("mass metric DOUBLE", "mobile dimension STRING");
+    Path json =
+        Shell.write(
+            folder.resolve("a.json"),
+            "{\"ts\": 1709251200.5, \"size\": 1.5e12, \"tags\": [\"x\"], \"user\": {}}");
+    assertThat(propose(json))
+        .contains(
+            "ts time column DOUBLE as 1:SECONDS:EPOCH",
+            "size metric DOUBLE",
+            "tags dimension list of STRING",
+            "user dimension JSON");
+  }
+
+  @Test
   void anAmbiguityNamesItsFlag() throws IOException {
     assertThat(refusal(csv("day,n", "03/04/2024,1"))).contains("'day'", "--time-pattern");
     assertThat(refusal(csv("day,n", "2024-03-04,\"1,234\""))).contains("--decimal-separator");

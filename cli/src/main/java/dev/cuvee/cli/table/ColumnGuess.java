@@ -15,6 +15,7 @@ import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.time.TimeFormat;
 import dev.cuvee.format.time.TimeRange;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ final class ColumnGuess {
       Pattern.compile("[^\\p{L}\\d]+|(?<=\\p{Ll})(?=\\p{Lu})");
   private static final Pattern CODE_WORD =
       Pattern.compile(
-          "(user|customer|account|order|product|item|session|device|client|store|event|row|u|g|uu|gu|p)?id|key|(zip|post|bar)?code|zip|no|nr|phone|sku|ean|isbn|fips|ip|version");
+          "(user|customer|account|order|product|item|session|device|client|store|event|row|u|g|uu|gu|p)?id|ids|key|(zip|post|bar)?code|zip|no|nr|phone|sku|ean|isbn|fips|ip|version");
   private static final Pattern LABEL_WORD =
       Pattern.compile(
           "year|quarter|month|week|day|weekday|hour|minute|status|type|class|category|level|rank|port|index|lat|latitude|lon|lng|longitude");
@@ -48,6 +49,10 @@ final class ColumnGuess {
   private static final Pattern YEAR_LAST =
       Pattern.compile("\\d{1,2}([/.-])\\d{1,2}\\1(\\d{4}|\\d{2})([ T,].*)?");
   private static final Pattern PLAIN_NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+
+  /** What a TIMESTAMP field would read as milliseconds. */
+  private static final Pattern COUNT = Pattern.compile("-?[\\deE+]*+\\.?[\\deE+]*");
+
   private static final List<String> EPOCH_UNITS =
       List.of("SECONDS", "MILLISECONDS", "MICROSECONDS", "NANOSECONDS");
 
@@ -63,13 +68,21 @@ final class ColumnGuess {
     this.words = WORD_BORDER.splitAsStream(name).map(w -> w.toLowerCase(Locale.ROOT)).toList();
     this.cells =
         column.values().stream()
-            .map(String::strip)
+            .map(cell -> isFloating(column) ? withoutExponent(cell) : cell.strip())
             .filter(c -> !c.isEmpty() && !c.equals(options.nullText()))
             .distinct()
             .toList();
     this.typeInFile = column.type();
     this.isList = column.multiValue();
     this.options = options;
+  }
+
+  private static boolean isFloating(SampledColumn column) {
+    return column.type() != null && column.type().isFloating();
+  }
+
+  private static String withoutExponent(String number) {
+    return number.contains("E") ? new BigDecimal(number).toPlainString() : number;
   }
 
   boolean isNamedAsTime() {
@@ -113,7 +126,7 @@ final class ColumnGuess {
           ? numberedTimes(timestamp, isAskedFor).filter(this::hasUsualTimes).findFirst()
           : Optional.empty();
     }
-    if (cells.stream().noneMatch(PLAIN_NUMBER.asMatchPredicate()) && fits(timestamp, options)) {
+    if (cells.stream().noneMatch(COUNT.asMatchPredicate()) && fits(timestamp, options)) {
       return Optional.of(timestamp);
     }
     if (all(YEAR_LAST) && !endsWith(CODE_WORD)) {

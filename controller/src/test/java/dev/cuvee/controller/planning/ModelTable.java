@@ -187,7 +187,14 @@ final class ModelTable {
         outputs.add(store(generator.outputName(subtask, outputs.size(), summary(rows)), rows));
       }
     }
-    String report = Json.write(new MergeReport(input.size() - merged.size()));
+    List<Row> copies = new ArrayList<>();
+    if (spec.type() == MergeType.DEDUP) {
+      Set<Row> seen = new HashSet<>();
+      input.stream().filter(row -> !seen.add(row)).forEach(copies::add);
+    }
+    Ledger dropped = copies.isEmpty() ? Ledger.EMPTY : summary(copies).ledger();
+    long folded = (long) input.size() - merged.size() - copies.size();
+    String report = Json.write(new MergeReport(folded, dropped, Ledger.EMPTY));
     List<SegmentRecord> accepted = generator.accept(subtask, outputs, report, now);
     return () -> {
       catalog.update(

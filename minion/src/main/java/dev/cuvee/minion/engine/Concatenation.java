@@ -4,6 +4,7 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -23,6 +24,8 @@ final class Concatenation {
   static boolean suffices(MergeSpec spec, MergeInput input) {
     // A row group that is cut is decoded once for each piece, so the pieces must be few.
     return spec.type() == MergeType.CONCAT
+        && spec.rounding() == null
+        && spec.reshaping().equals(Reshaping.NONE)
         && spec.sortedBy().isEmpty()
         && inOneBucket(spec.bucket(), input.timeRange())
         && spec.partitions().stream().allMatch(by -> inOnePartition(by, input))

@@ -2,6 +2,7 @@ package dev.cuvee.minion.engine;
 
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.output.SegmentOutput;
@@ -28,20 +29,26 @@ public record MergeEngine(boolean maySplice) {
     List<SegmentReader> withRows =
         segments.stream().filter(segment -> segment.summary().rows() > 0).toList();
     if (withRows.isEmpty()) {
-      return new MergeReport(0);
+      return MergeReport.NONE;
     }
     MergeInput input = new MergeInput(spec, withRows);
     try (Jobs jobs = new Jobs(context);
         SegmentOutput output =
             new SegmentOutput(input, spec.maxRowsPerSegment(), maySplice, context, jobs)) {
-      long foldedRows = 0;
+      MergeReport report = MergeReport.NONE;
       if (Concatenation.suffices(spec, input)) {
         Concatenation.run(input, output);
       } else {
-        foldedRows = new SortPipeline(spec, input, context, jobs).run(output);
+        report = new SortPipeline(spec, input, context, jobs).run(output);
       }
       output.finish();
-      return new MergeReport(foldedRows);
+      if (!spec.reshaping().sources().isEmpty() && spec.reshaping().part() == 0) {
+        Ledger filled =
+            jobs.mapSmall(input.groups(), input::filled).stream()
+                .reduce(Ledger.EMPTY, Ledger::plus);
+        report = report.plus(new MergeReport(0, Ledger.EMPTY, filled));
+      }
+      return report;
     }
   }
 }

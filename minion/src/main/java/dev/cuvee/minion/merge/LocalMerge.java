@@ -1,5 +1,7 @@
 package dev.cuvee.minion.merge;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
@@ -14,13 +16,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Merges segment files on this machine, with the same ledger check that a commit makes. */
 public final class LocalMerge implements AutoCloseable {
-  /** A file up to this size is read once, rather than opened again for each column. */
+  /** A file up to this size is read whole and cached, rather than opened again for each column. */
   private static final long SMALL_FILE_BYTES = 256 << 10;
 
   private final MergeEngine engine;
@@ -37,11 +39,15 @@ public final class LocalMerge implements AutoCloseable {
 
   /** Writes the merged segments to an empty folder, and returns them in order. */
   public List<Path> merge(MergeSpec spec, List<Path> files, Path folder) throws IOException {
-    AtomicLong heldBytes = new AtomicLong();
+    Cache<Path, byte[]> smallFiles =
+        CacheBuilder.newBuilder()
+            .maximumWeight(cacheBytes())
+            .<Path, byte[]>weigher((file, bytes) -> bytes.length)
+            .build();
     List<Path> outputs = new ArrayList<>();
-    MergeContext context = new Context(this, folder, heldBytes, outputs);
+    MergeContext context = new Context(this, folder, outputs);
     try (Jobs jobs = new Jobs(context)) {
-      List<SegmentReader> segments = jobs.mapSmall(files, file -> open(file, heldBytes));
+      List<SegmentReader> segments = jobs.mapSmall(files, file -> open(file, smallFiles));
       MergeReport report = engine.merge(spec, segments, context);
       LedgerCheck.verify(
           spec, ledgers(segments), ledgers(jobs.mapSmall(outputs, SegmentReader::open)), report);
@@ -49,15 +55,23 @@ public final class LocalMerge implements AutoCloseable {
     }
   }
 
-  private SegmentReader open(Path file, AtomicLong heldBytes) throws IOException {
+  private long cacheBytes() {
+    return memoryBytes / 8;
+  }
+
+  private static SegmentReader open(Path file, Cache<Path, byte[]> smallFiles) throws IOException {
     long size = Files.size(file);
-    boolean hold = size <= SMALL_FILE_BYTES && heldBytes.get() + size <= memoryBytes / 3;
-    if (!hold) {
-      return SegmentReader.open(file.toString(), size, SegmentBytes.of(file));
-    }
-    byte[] bytes = Files.readAllBytes(file);
-    heldBytes.addAndGet(bytes.length);
-    return SegmentReader.open(file.toString(), bytes.length, SegmentBytes.of(bytes));
+    SegmentBytes cached =
+        (position, target, length) -> {
+          try {
+            SegmentBytes.of(smallFiles.get(file, () -> Files.readAllBytes(file)))
+                .read(position, target, length);
+          } catch (ExecutionException e) {
+            throw new IOException("Could not read " + file, e.getCause());
+          }
+        };
+    return SegmentReader.open(
+        file.toString(), size, size <= SMALL_FILE_BYTES ? cached : SegmentBytes.of(file));
   }
 
   private static List<Ledger> ledgers(List<SegmentReader> segments) {
@@ -69,12 +83,11 @@ public final class LocalMerge implements AutoCloseable {
     workers.shutdown();
   }
 
-  private record Context(
-      LocalMerge owner, Path scratchDir, AtomicLong heldBytes, List<Path> outputs)
+  private record Context(LocalMerge owner, Path scratchDir, List<Path> outputs)
       implements MergeContext {
     @Override
     public long memoryBudgetBytes() {
-      return owner.memoryBytes - heldBytes.get();
+      return owner.memoryBytes - owner.cacheBytes();
     }
 
     @Override

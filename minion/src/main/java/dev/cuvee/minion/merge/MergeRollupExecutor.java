@@ -10,6 +10,7 @@ import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /** Merges a subtask's inputs as its {@link MergeSpec} says, while they are still arriving. */
 public final class MergeRollupExecutor implements TaskExecutor {
@@ -22,7 +23,8 @@ public final class MergeRollupExecutor implements TaskExecutor {
   public void execute(TaskContext context) throws IOException {
     MergeSpec spec = Json.read(context.payload(), MergeSpec.class);
     try (FetchedInputs inputs = new FetchedInputs(context)) {
-      List<SegmentReader> segments = inputs.open(column -> MergeInput.reads(spec, column));
+      Set<String> unread = MergeInput.unread(spec);
+      List<SegmentReader> segments = inputs.open(column -> !unread.contains(column));
       MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
       context.report(Json.write(report));
     }

@@ -48,7 +48,8 @@ record Merges(Path folder) {
         IntStream.range(0, stored.columns().size())
             .mapToObj(column -> rows.stream().map(row -> row.get(column)).toList())
             .toList();
-    return RandomTable.write(Files.createTempFile(folder, "in", ""), stored, columns, rows.size());
+    return RandomTable.write(
+        Files.createTempFile(folder, "in", ".parquet"), stored, columns, rows.size());
   }
 
   List<Path> merge(MergeSpec spec, List<Path> inputs) throws IOException {

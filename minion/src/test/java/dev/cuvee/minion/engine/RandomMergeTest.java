@@ -203,10 +203,11 @@ final class RandomMergeTest {
       String files = outputs.stream().map(file -> "'" + file + "'").collect(joining(","));
       assertThat(duck.rows(misplaced.formatted(files, order))).isEmpty();
     } else if (spec.type() == MergeType.CONCAT && spec.partitions().isEmpty()) {
+      duck.run("CREATE TABLE expected(t) AS " + expected(spec));
       String bucket = spec.bucket() == null ? "" : "floor(t / " + spec.bucket().nominalMs() + "),";
       duck.assertSameRows(
           "SELECT rowid + 1, t FROM output",
-          "SELECT row_number() OVER (ORDER BY " + bucket + " rowid), t FROM input");
+          "SELECT row_number() OVER (ORDER BY %s rowid), t FROM expected".formatted(bucket));
     }
   }
 }

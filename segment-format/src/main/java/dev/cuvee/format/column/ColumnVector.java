@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.HexFormat;
 
 /**
  * One column of many rows. Every value is a {@code long}:
@@ -99,6 +100,32 @@ public final class ColumnVector {
 
   public BigDecimal getDecimal(int index) {
     return Decimals.decode(strings.data(), strings.start((int) values[index]), column.scale());
+  }
+
+  /** A value as Pinot and Druid write it: a BOOLEAN as 0 or 1, a TIMESTAMP in ms, BYTES in hex. */
+  public String getText(int index) {
+    return switch (column.type()) {
+      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.toString(values[index]);
+      case FLOAT -> Float.toString((float) getDouble(index));
+      case DOUBLE -> Double.toString(getDouble(index));
+      case BIG_DECIMAL -> getDecimal(index).stripTrailingZeros().toPlainString();
+      case STRING, JSON -> getString(index);
+      case BYTES -> HexFormat.of().formatHex(getBytes(index));
+    };
+  }
+
+  /** Orders rows of two single-value columns of one type, nulls first. */
+  public int compareRows(int row, ColumnVector other, int otherRow) {
+    if (isNull(row) || other.isNull(otherRow)) {
+      return Boolean.compare(other.isNull(otherRow), isNull(row));
+    }
+    return switch (column.type()) {
+      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.compare(values[row], other.values[otherRow]);
+      case FLOAT, DOUBLE -> Double.compare(getDouble(row), other.getDouble(otherRow));
+      case BIG_DECIMAL -> getDecimal(row).compareTo(other.getDecimal(otherRow));
+      case STRING, JSON, BYTES ->
+          strings.compare((int) values[row], other.strings, (int) other.values[otherRow]);
+    };
   }
 
   /** The size of what the vector holds, by which a writer decides that a row group is full. */

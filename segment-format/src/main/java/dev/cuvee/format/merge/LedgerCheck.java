@@ -11,6 +11,7 @@ import dev.cuvee.format.text.DefaultValues;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,26 +24,32 @@ public final class LedgerCheck {
 
   private final MergeSpec spec;
   private final List<Ledger> inputs;
-  private final List<Ledger> outputs;
-  private final long rows;
-  private final long foldedRows;
 
-  private LedgerCheck(MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, long foldedRows) {
+  /** The outputs, and the rows that were dropped on the way. */
+  private final List<Ledger> outputs;
+
+  private final MergeReport report;
+  private final long rows;
+
+  private LedgerCheck(
+      MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
     this.spec = spec;
     this.inputs = inputs;
-    this.outputs = outputs;
+    this.outputs = Stream.concat(outputs.stream(), Stream.of(report.dropped())).toList();
+    this.report = report;
     this.rows = rowsOf(inputs);
-    this.foldedRows = foldedRows;
   }
 
   /** Throws {@link InvalidInputException}, naming the first figure that does not follow. */
   public static void verify(
       MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
-    LedgerCheck check = new LedgerCheck(spec, inputs, outputs, report.foldedRows());
-    check.rowCounts();
+    LedgerCheck check = new LedgerCheck(spec, inputs, outputs, report);
+    check.rowCounts(rowsOf(outputs));
     SegmentSchema schema = spec.storedSchema();
     for (String metric : schema.metrics()) {
-      check.metric(schema.column(metric));
+      if (!spec.erased().contains(metric)) {
+        check.metric(schema.column(metric));
+      }
     }
   }
 
@@ -50,27 +57,38 @@ public final class LedgerCheck {
     return ledgers.stream().mapToLong(Ledger::rows).sum();
   }
 
-  private void rowCounts() {
-    long mostFolded = spec.type() == MergeType.CONCAT ? 0 : Math.max(0, rows - 1);
-    if (foldedRows < 0 || foldedRows > mostFolded || rowsOf(outputs) + foldedRows != rows) {
+  private void rowCounts(long written) {
+    long folded = report.foldedRows();
+    long dropped = report.dropped().rows();
+    boolean mayFold = spec.type() == MergeType.ROLLUP && written > 0;
+    boolean mayDrop =
+        spec.reshaping().filter() != null || (spec.type() == MergeType.DEDUP && written > 0);
+    if (folded < 0
+        || dropped < 0
+        || (folded > 0 && !mayFold)
+        || (dropped > 0 && !mayDrop)
+        || written + folded + dropped != rows) {
       throw new InvalidInputException(
-          "The merge's ledger does not add up: %s rows went in, %s came out and %s were folded"
-              .formatted(rows, rowsOf(outputs), foldedRows));
+          "The merge's ledger does not add up: %s rows went in, %s came out, %s were folded and %s were dropped"
+              .formatted(rows, written, folded, dropped));
     }
   }
 
   private void metric(Column column) {
-    Line line = new Line(column, total(inputs, ledger -> held(ledger, column)), written(column));
+    MetricTotals in = total(inputs, ledger -> held(ledger, column));
+    MetricTotals filled = report.filled().metrics().get(column.name());
+    if (filled != null && spec.reshaping().sources().containsKey(column.name())) {
+      in = in.plus(filled);
+    }
+    Line line = new Line(column, in, written(column));
     if (spec.type() == MergeType.ROLLUP) {
       rolledUp(line);
       return;
     }
     line.sameMin();
     line.sameMax();
-    if (foldedRows == 0) {
-      line.sameSum();
-      line.require(line.in.nulls() == line.out.nulls(), "null count", MetricTotals::nulls);
-    }
+    line.sameSum();
+    line.require(line.in.nulls() == line.out.nulls(), "null count", MetricTotals::nulls);
   }
 
   private void rolledUp(Line line) {

@@ -1,8 +1,25 @@
 package dev.cuvee.format.merge;
 
+import dev.cuvee.format.segment.Ledger;
+
 /**
- * What a merge says of the rows that are not in its output.
+ * What a merge says of the values that are in only its input or only its output.
  *
- * @param foldedRows the rows that a rollup folded into others, or that a dedup dropped
+ * @param foldedRows the rows that a rollup folded into others
+ * @param dropped the rows that a filter or a dedup dropped
+ * @param filled the values that metrics took from their {@link Reshaping#sources}. It has no rows,
+ *     and each value takes one from its metric's null count
  */
-public record MergeReport(long foldedRows) {}
+public record MergeReport(long foldedRows, Ledger dropped, Ledger filled) {
+  public static final MergeReport NONE = folded(0);
+
+  public static MergeReport folded(long rows) {
+    return new MergeReport(rows, Ledger.EMPTY, Ledger.EMPTY);
+  }
+
+  /** The report of a merge that ran in parts is the sum of theirs. */
+  public MergeReport plus(MergeReport other) {
+    return new MergeReport(
+        foldedRows + other.foldedRows, dropped.plus(other.dropped), filled.plus(other.filled));
+  }
+}

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  * cannot be built. {@link dev.cuvee.format.Json} reads and writes it.
  *
  * @param bucket no output segment crosses one of its borders; null for no such cut
- * @param rounding what a rollup rounds the time down to; the other merge types never round
+ * @param rounding what the time is rounded down to. A dedup never rounds
  * @param metrics each metric's rule; a metric without one is summed
- * @param erased the dimensions that become null
+ * @param erased the columns that become null
  * @param sortedBy the columns that order the rows of a bucket and partition, nulls first
  */
 public record MergeSpec(
@@ -39,10 +41,36 @@ public record MergeSpec(
     List<String> erased,
     List<String> sortedBy,
     List<Partitioning> partitions,
-    long maxRowsPerSegment) {
+    long maxRowsPerSegment,
+    Reshaping reshaping) {
+
+  public MergeSpec(
+      Schema schema,
+      String timeColumn,
+      MergeType type,
+      @Nullable TimeGrain bucket,
+      @Nullable TimeGrain rounding,
+      Map<String, MetricRule> metrics,
+      List<String> erased,
+      List<String> sortedBy,
+      List<Partitioning> partitions,
+      long maxRowsPerSegment) {
+    this(
+        schema,
+        timeColumn,
+        type,
+        bucket,
+        rounding,
+        metrics,
+        erased,
+        sortedBy,
+        partitions,
+        maxRowsPerSegment,
+        Reshaping.NONE);
+  }
 
   public MergeSpec {
-    rounding = type == MergeType.ROLLUP ? rounding : null;
+    rounding = type == MergeType.DEDUP ? null : rounding;
     metrics = Map.copyOf(metrics);
     erased = erased.stream().distinct().toList();
     sortedBy = sortedBy.stream().distinct().toList();
@@ -51,10 +79,10 @@ public record MergeSpec(
       throw invalid("maxNumRecordsPerSegment is %s; use a positive number", maxRowsPerSegment);
     }
     SegmentSchema stored = storedSchema(schema, timeColumn, metrics, partitions);
-    checkMetrics(schema, type, metrics);
+    checkMetrics(schema, type, metrics, erased);
     for (String name : erased) {
-      if (field(schema, name, "eraseDimensionValues").role() != FieldRole.DIMENSION) {
-        throw invalid("eraseDimensionValues names '%s', which is not a dimension", name);
+      if (field(schema, name, "eraseDimensionValues").name().equals(timeColumn)) {
+        throw invalid("eraseDimensionValues names '%s', which is the time column", name);
       }
     }
     for (String name : sortedBy) {
@@ -65,8 +93,29 @@ public record MergeSpec(
       checkKey(field(schema, partitioning.column(), setting), setting, type);
     }
     if (rounding != null) {
-      checkRounding(rounding, Objects.requireNonNull(stored.time()), stored.column(timeColumn));
+      checkRounding(rounding, stored);
     }
+    ReshapingCheck.verify(reshaping, schema, stored, metrics);
+  }
+
+  public MergeSpec with(Reshaping other) {
+    return new MergeSpec(
+        schema,
+        timeColumn,
+        type,
+        bucket,
+        rounding,
+        metrics,
+        erased,
+        sortedBy,
+        partitions,
+        maxRowsPerSegment,
+        other);
+  }
+
+  public Optional<RowFilter> rowFilter() {
+    return Optional.ofNullable(reshaping.filter())
+        .map(json -> RowFilter.parse(json, storedSchema()));
   }
 
   /** How a table stores its fields. A metric that is averaged is DOUBLE from ingestion on. */
@@ -101,7 +150,8 @@ public record MergeSpec(
     return metrics.getOrDefault(metric, MetricRule.SUM);
   }
 
-  private static void checkMetrics(Schema schema, MergeType type, Map<String, MetricRule> metrics) {
+  private static void checkMetrics(
+      Schema schema, MergeType type, Map<String, MetricRule> metrics, List<String> erased) {
     for (String name : metrics.keySet()) {
       if (field(schema, name, name + ".aggregationType").role() != FieldRole.METRIC) {
         throw invalid("%s.aggregationType is set, but '%s' is not a metric", name, name);
@@ -109,7 +159,9 @@ public record MergeSpec(
     }
     for (FieldSpec field : schema.fields()) {
       Aggregation aggregation = ruleOf(metrics, field.name()).aggregation();
-      boolean matters = type == MergeType.ROLLUP || metrics.containsKey(field.name());
+      boolean matters =
+          (type == MergeType.ROLLUP && !erased.contains(field.name()))
+              || metrics.containsKey(field.name());
       if (field.role() == FieldRole.METRIC && matters && !aggregation.accepts(field.dataType())) {
         throw invalid(
             "%s.aggregationType is %s, which cannot roll up a %s metric",
@@ -128,8 +180,9 @@ public record MergeSpec(
   }
 
   /** A border that the column cannot hold would move its rows further back at every rollup. */
-  private static void checkRounding(TimeGrain rounding, TimeColumn time, Column column) {
-    ColumnVector probe = new ColumnVector(column);
+  public static void checkRounding(TimeGrain rounding, SegmentSchema stored) {
+    TimeColumn time = Objects.requireNonNull(stored.time());
+    ColumnVector probe = new ColumnVector(stored.column(time.name()));
     long start = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
     long stride = Duration.ofDays(17).plusSeconds(18_437).plusMillis(123).toMillis();
     for (int sample = 0; sample < 48; sample++) {
@@ -153,14 +206,14 @@ public record MergeSpec(
     }
   }
 
-  private static FieldSpec field(Schema schema, String name, String setting) {
+  static FieldSpec field(Schema schema, String name, String setting) {
     return schema
         .field(name)
         .orElseThrow(() -> invalid("%s names '%s', which is not in the schema", setting, name));
   }
 
   @FormatMethod
-  private static InvalidInputException invalid(String format, Object... arguments) {
+  static InvalidInputException invalid(String format, Object... arguments) {
     return new InvalidInputException(format.formatted(arguments));
   }
 }

@@ -7,12 +7,15 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
+import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
 /** The distinct values of a chunk, where there are few enough for a dictionary to pay. */
 final class ChunkDictionary {
   /** With more numbers than this, deltas are about as small as codes. */
   private static final int MOST_NUMBERS = 1 << 16;
+
+  private static final int MOST_SORTED_NUMBERS = 256;
 
   /** A smaller chunk is quicker to try than to sample. */
   private static final int FEWEST_SAMPLED = 2048;
@@ -30,12 +33,25 @@ final class ChunkDictionary {
   /** Fills {@code codes} and returns their dictionary, or returns null if none pays. */
   static @Nullable ChunkDictionary build(
       DataType type, long[] values, int count, ByteStrings strings, long[] codes) {
-    if (type == DataType.BOOLEAN || count == 0) {
+    boolean hasDeltas = DirectValues.encodingOf(type) == Encoding.DELTA_BINARY_PACKED;
+    if (type == DataType.BOOLEAN || count == 0 || (hasDeltas && risesOften(values, count))) {
       return null;
     }
     return type.isByteString()
         ? ofStrings(values, count, strings, codes)
         : ofNumbers(values, count, codes);
+  }
+
+  /** Sorted numbers, such as times, have deltas that are smaller than a long dictionary. */
+  private static boolean risesOften(long[] values, int count) {
+    int rises = 0;
+    for (int i = 1; i < count; i++) {
+      if (values[i] < values[i - 1]) {
+        return false;
+      }
+      rises += values[i] > values[i - 1] ? 1 : 0;
+    }
+    return rises > MOST_SORTED_NUMBERS;
   }
 
   private static @Nullable ChunkDictionary ofNumbers(long[] values, int count, long[] codes) {

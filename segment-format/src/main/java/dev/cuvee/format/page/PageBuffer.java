@@ -22,7 +22,7 @@ public final class PageBuffer extends OutputStream {
     return size;
   }
 
-  void truncate(int newSize) {
+  public void truncate(int newSize) {
     size = newSize;
   }
 

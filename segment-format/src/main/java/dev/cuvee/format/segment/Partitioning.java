@@ -1,11 +1,8 @@
 package dev.cuvee.format.segment;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.partition.PartitionFunction;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -41,22 +38,11 @@ public record Partitioning(
       } else if (hashedAt[slot] >= 0 && values[hashedAt[slot]] == values[row]) {
         partitions[row] = partitions[hashedAt[slot]];
       } else {
-        partitions[row] = function.partition(text(vector, row));
+        partitions[row] = function.partition(vector.getText(row));
         hashedAt[slot] = row;
       }
     }
     return partitions;
-  }
-
-  private static String text(ColumnVector vector, int row) {
-    return switch (vector.column().type()) {
-      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.toString(vector.values()[row]);
-      case FLOAT -> Float.toString((float) vector.getDouble(row));
-      case DOUBLE -> Double.toString(vector.getDouble(row));
-      case BIG_DECIMAL -> vector.getDecimal(row).stripTrailingZeros().toPlainString();
-      case STRING, JSON -> new String(vector.getBytes(row), UTF_8);
-      case BYTES -> HexFormat.of().formatHex(vector.getBytes(row));
-    };
   }
 
   /** A null goes where Pinot puts the value that stands in for it. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Unites serialized sketches. Bytes that are not such a sketch give a runtime exception. */
 public final class Sketches {
   static final int THETA_ENTRIES = 16_384;
-  private static final int KLL_K = 200;
+  static final int KLL_K = 200;
   private static final int NEWEST_JAVA_FOR_DATASKETCHES = 21;
 
   private Sketches() {}

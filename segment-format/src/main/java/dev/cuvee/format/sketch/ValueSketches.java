@@ -4,6 +4,7 @@ import com.clearspring.analytics.stream.cardinality.HyperLogLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import org.apache.datasketches.kll.KllDoublesSketch;
 import org.apache.datasketches.theta.UpdateSketch;
 import org.jspecify.annotations.Nullable;
 
@@ -50,5 +51,12 @@ public final class ValueSketches {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public static byte[] kll(double value, @Nullable Integer k) {
+    Sketches.checkJava();
+    KllDoublesSketch sketch = KllDoublesSketch.newHeapInstance(k == null ? Sketches.KLL_K : k);
+    sketch.update(value);
+    return sketch.toByteArray();
   }
 }

@@ -160,6 +160,12 @@ final class MergeRollupParser {
                 name + ".eraseDimensionValues",
                 Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
             .orElse(List.of());
+    for (String column : erased) {
+      if (schema.field(column).filter(field -> field.role() != FieldRole.DIMENSION).isPresent()) {
+        throw new InvalidInputException(
+            "%s.eraseDimensionValues names '%s', which is not a dimension".formatted(name, column));
+      }
+    }
     long rowsPerSegment =
         get(name + ".maxNumRecordsPerSegment", Settings::positiveLong)
             .orElse(DEFAULT_ROWS_PER_SEGMENT);
@@ -172,7 +178,7 @@ final class MergeRollupParser {
               timeColumn,
               type,
               bucket,
-              rounding,
+              type == MergeType.ROLLUP ? rounding : null,
               rules,
               erased,
               sortedColumns,

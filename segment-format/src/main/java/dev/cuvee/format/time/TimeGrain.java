@@ -6,7 +6,7 @@ import com.google.common.math.LongMath;
 import dev.cuvee.format.InvalidInputException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -31,6 +31,8 @@ public final class TimeGrain {
   private final ZoneId zone;
   private final long months;
   private final long stepMs;
+
+  /** A border, by the wall clock: milliseconds since 1970-01-01T00:00 local time. */
   private final long originMs;
 
   private TimeGrain(String period, ZoneId zone, long months, long stepMs, long originMs) {
@@ -64,11 +66,34 @@ public final class TimeGrain {
     }
   }
 
-  /** Takes what {@link #toString} gives: a period and then, unless it is UTC, a zone. */
+  /** The same steps, moved so that one starts at this time. */
+  public TimeGrain withOrigin(long millis) {
+    LocalDateTime local = LocalDateTime.ofInstant(instant(millis), zone);
+    return new TimeGrain(withoutOrigin() + "@" + local, zone, months, stepMs, wallClockMs(local));
+  }
+
+  private String withoutOrigin() {
+    return period.replaceFirst("@.*", "");
+  }
+
+  private static long wallClockMs(LocalDateTime local) {
+    return local.toInstant(ZoneOffset.UTC).toEpochMilli();
+  }
+
+  /** Takes what {@link #toString} gives: a period, any {@code @origin}, and any zone but UTC. */
   @JsonCreator
   public static TimeGrain parse(String text) {
     String[] parts = text.split(" ", 2);
-    return of(parts[0], parts.length == 2 ? Zones.parse(parts[1]) : ZoneOffset.UTC);
+    String[] steps = parts[0].split("@", 2);
+    TimeGrain plain = of(steps[0], parts.length == 2 ? Zones.parse(parts[1]) : ZoneOffset.UTC);
+    return steps.length == 1
+        ? plain
+        : new TimeGrain(
+            parts[0],
+            plain.zone,
+            plain.months,
+            plain.stepMs,
+            wallClockMs(LocalDateTime.parse(steps[1])));
   }
 
   private static InvalidInputException invalid(String period) {
@@ -78,8 +103,8 @@ public final class TimeGrain {
 
   /** The start of the step that holds the time. */
   public long floor(long millis) {
-    if (months > 0 || (stepMs % DAY_MS == 0 && !(zone instanceof ZoneOffset))) {
-      return startOf(firstDayOfStep(millis));
+    if (followsCalendar()) {
+      return border(calendarStep(millis));
     }
     long start = wallClockFloor(millis);
     if (zone instanceof ZoneOffset) {
@@ -96,15 +121,13 @@ public final class TimeGrain {
 
   /** The end of the step that holds the time, which is the start of the next. */
   public long next(long millis) {
-    if (months > 0) {
-      return startOf(firstDayOfStep(millis).plusMonths(months));
+    if (followsCalendar()) {
+      return border(calendarStep(millis) + 1);
     }
     if (zone instanceof ZoneOffset) {
       return wallClockFloor(millis) + stepMs;
     }
-    if (stepMs % DAY_MS == 0) {
-      return startOf(firstDayOfStep(millis).plusDays(stepMs / DAY_MS));
-    }
+
     long end = wallClockFloor(millis) + stepMs;
     ZoneOffsetTransition change = zone.getRules().nextTransition(instant(millis));
     if (change == null || change.getInstant().toEpochMilli() > end) {
@@ -121,7 +144,7 @@ public final class TimeGrain {
 
   /** A length that divides every border, so that a border can be kept as a small number. */
   public long quantumMs() {
-    long local = months > 0 ? DAY_MS : LongMath.gcd(stepMs, originMs);
+    long local = LongMath.gcd(months > 0 ? DAY_MS : stepMs, Math.abs(originMs));
     return zone instanceof ZoneOffset offset
         ? LongMath.gcd(local, Math.abs(offset.getTotalSeconds() * 1000L))
         : LongMath.gcd(local, 1000);
@@ -133,21 +156,28 @@ public final class TimeGrain {
     return millis - Math.floorMod(millis + offset.getTotalSeconds() * 1000L - originMs, stepMs);
   }
 
-  private LocalDate firstDayOfStep(long millis) {
-    LocalDate day = LocalDate.ofInstant(instant(millis), zone);
-    // Where the clocks go back across midnight, the new day has begun although it is not shown.
-    if (startOf(day.plusDays(1)) <= millis) {
-      day = day.plusDays(1);
-    }
-    if (months == 0) {
-      return day.minusDays(Math.floorMod(day.toEpochDay() - originMs / DAY_MS, stepMs / DAY_MS));
-    }
-    long month = (day.getYear() - 1970) * 12L + day.getMonthValue() - 1;
-    return LocalDate.EPOCH.plusMonths(month - Math.floorMod(month, months));
+  private boolean followsCalendar() {
+    return months > 0 || (stepMs % DAY_MS == 0 && !(zone instanceof ZoneOffset));
   }
 
-  private long startOf(LocalDate day) {
-    return day.atStartOfDay(zone).toInstant().toEpochMilli();
+  /** Counts the steps from the origin to the one that holds the time, starting from a guess. */
+  private long calendarStep(long millis) {
+    long step = Math.floorDiv(millis - originMs, nominalMs());
+    while (border(step) > millis) {
+      step--;
+    }
+    while (border(step + 1) <= millis) {
+      step++;
+    }
+    return step;
+  }
+
+  private long border(long step) {
+    LocalDateTime local =
+        LocalDateTime.ofInstant(instant(originMs), ZoneOffset.UTC)
+            .plusMonths(step * months)
+            .plusDays(step * (stepMs / DAY_MS));
+    return local.atZone(zone).toInstant().toEpochMilli();
   }
 
   private static Instant instant(long millis) {

@@ -41,8 +41,10 @@ final class LedgerCheckTest {
           ROLLUP, MAX, LONG, 1 3 5, 1 3, 1, maximum
           ROLLUP, COUNT, LONG, 1 3 5, 3, 2, $rows
           ROLLUP, AVG, DOUBLE, 1 3 5, 3, 2, $sum
-          DEDUP, SUM, LONG, 1 1 5, 1 5, 1,
-          DEDUP, SUM, LONG, 1 1 5, 1 1, 1, maximum
+          DEDUP, SUM, LONG, 1 1 5, 1 5, dropped 1,
+          DEDUP, SUM, LONG, 1 1 5, 1 1, dropped 1, maximum
+          DEDUP, SUM, LONG, 1 3 3 5, 1 3 5, dropped 1, sum
+          CONCAT, SUM, LONG, 1 1 5, 1 5, dropped 1, 3 rows went in
           """)
   void acceptsOnlyOutputsThatFollow(
       MergeType type,
@@ -50,7 +52,7 @@ final class LedgerCheckTest {
       DataType dataType,
       String in,
       String out,
-      long folded,
+      String missing,
       String complaint) {
     Schema schema =
         new Schema(
@@ -69,13 +71,19 @@ final class LedgerCheckTest {
                     spec,
                     List.of(ledger(dataType, in)),
                     List.of(ledger(dataType, out)),
-                    new MergeReport(folded)));
+                    report(dataType, missing)));
 
     if (complaint == null) {
       assertThat(refusal).isNull();
     } else {
       assertThat(refusal).isInstanceOf(InvalidInputException.class).hasMessageContaining(complaint);
     }
+  }
+
+  private static MergeReport report(DataType type, String missing) {
+    return missing.startsWith("dropped ")
+        ? new MergeReport(0, ledger(type, missing.substring("dropped ".length())), Ledger.EMPTY)
+        : MergeReport.folded(Long.parseLong(missing));
   }
 
   /** A dash is a null. */

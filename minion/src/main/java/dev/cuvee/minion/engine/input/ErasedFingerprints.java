@@ -27,6 +27,11 @@ record ErasedFingerprints(List<FieldSource> erasing) implements ColumnSource {
   private static final HashFunction HASH = Hashing.murmur3_128();
 
   @Override
+  public Column column() {
+    return COLUMN;
+  }
+
+  @Override
   public @Nullable StoredChunk stored(StoredRowGroup group) {
     return erasing.isEmpty() ? group.chunk(COLUMN.name()) : null;
   }
@@ -42,7 +47,7 @@ record ErasedFingerprints(List<FieldSource> erasing) implements ColumnSource {
       vector.repeatLastRow(group.rows() - 1);
     }
     for (FieldSource source : erasing) {
-      ColumnVector values = HelperSource.readAll(source, group);
+      ColumnVector values = source.readAll(group);
       for (int row = 0; row < group.rows(); row++) {
         vector.values()[first + row] += values.isNull(row) ? 0 : hash(values, row);
       }

@@ -30,7 +30,8 @@ final class FieldSource implements ColumnSource {
     return new FieldSource(nothing, true);
   }
 
-  Column column() {
+  @Override
+  public Column column() {
     return column;
   }
 

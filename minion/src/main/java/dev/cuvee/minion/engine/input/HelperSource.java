@@ -10,10 +10,11 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A metric's hidden helper column, worked out for the segments that were never rolled up. */
-record HelperSource(HelperColumn kind, FieldSource metric, FieldSource times, TimeColumn time)
+record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, TimeColumn time)
     implements ColumnSource {
 
-  Column column() {
+  @Override
+  public Column column() {
     return kind.beside(metric.column().name());
   }
 
@@ -36,14 +37,14 @@ record HelperSource(HelperColumn kind, FieldSource metric, FieldSource times, Ti
       }
       case SUM -> metric.read(group, vector);
       case COUNT -> {
-        ColumnVector values = readAll(metric, group);
+        ColumnVector values = metric.readAll(group);
         for (int row = 0; row < group.rows(); row++) {
           vector.addLong(values.isNull(row) ? 0 : 1);
         }
       }
       case TIME -> {
-        ColumnVector values = readAll(metric, group);
-        long[] millis = time.millis(readAll(times, group));
+        ColumnVector values = metric.readAll(group);
+        long[] millis = time.millis(times.readAll(group));
         for (int row = 0; row < group.rows(); row++) {
           if (values.isNull(row)) {
             vector.addNull();
@@ -53,12 +54,6 @@ record HelperSource(HelperColumn kind, FieldSource metric, FieldSource times, Ti
         }
       }
     }
-  }
-
-  static ColumnVector readAll(FieldSource source, StoredRowGroup group) throws IOException {
-    ColumnVector vector = new ColumnVector(source.column());
-    source.read(group, vector);
-    return vector;
   }
 
   @Override

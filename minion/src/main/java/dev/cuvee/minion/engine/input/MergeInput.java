@@ -6,15 +6,20 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.text.DefaultValues;
 import dev.cuvee.format.time.TimeRange;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +37,9 @@ public final class MergeInput {
   private final Map<Column, ColumnSource> sources = new LinkedHashMap<>();
   private final Map<Column, Extent> extents = new HashMap<>();
   private final Map<StoredRowGroup, Long> decodedBytes = new HashMap<>();
+  private final Map<String, FieldSource> fields;
   private final SegmentSchema outputSchema;
+  private final Column timeColumn;
   private final TimeColumn time;
 
   /** The segments have rows. */
@@ -41,14 +48,14 @@ public final class MergeInput {
     this.segments = segments;
     this.groups = segments.stream().flatMap(segment -> segment.rowGroups().stream()).toList();
     this.time = Objects.requireNonNull(table.time());
-    Map<String, FieldSource> fields = fieldSources(spec, table);
-    checkColumns(fields);
+    this.timeColumn = table.column(time.name());
+    this.fields = fieldSources(spec, table);
+    checkColumns();
     for (Column column : table.columns()) {
-      boolean erased = spec.erased().contains(column.name());
-      sources.put(column, erased ? FieldSource.erased(column) : get(fields, column.name()));
+      sources.put(column, sourceOf(column, spec));
     }
     List<String> metrics = new ArrayList<>(table.metrics());
-    metrics.addAll(addHelpers(spec, table, fields));
+    metrics.addAll(addHelpers(spec, table));
     this.outputSchema =
         new SegmentSchema(List.copyOf(sources.keySet()), metrics, time, table.partitions());
     groups.forEach(this::measure);
@@ -64,9 +71,12 @@ public final class MergeInput {
     decodedBytes.put(group, bytes);
   }
 
-  /** Whether a merge reads the stored column at all, and so whether it is worth fetching. */
-  public static boolean reads(MergeSpec spec, String column) {
-    return spec.type() == MergeType.DEDUP || !spec.erased().contains(column);
+  /** The stored columns that a merge never reads, and that are not worth fetching. */
+  public static Set<String> unread(MergeSpec spec) {
+    Set<String> unread = new HashSet<>(spec.type() == MergeType.DEDUP ? List.of() : spec.erased());
+    unread.removeAll(Set.copyOf(spec.reshaping().sources().values()));
+    spec.rowFilter().ifPresent(filter -> unread.removeAll(filter.columns()));
+    return unread;
   }
 
   private static Map<String, FieldSource> fieldSources(MergeSpec spec, SegmentSchema table) {
@@ -80,7 +90,20 @@ public final class MergeInput {
     return fields;
   }
 
-  private void checkColumns(Map<String, FieldSource> fields) {
+  private ColumnSource sourceOf(Column column, MergeSpec spec) {
+    if (spec.erased().contains(column.name())) {
+      return FieldSource.erased(column);
+    }
+    String filler = spec.reshaping().sources().get(column.name());
+    return filler == null
+        ? field(column.name())
+        : new FilledSource(
+            field(column.name()),
+            filler.equals(Reshaping.ONE) ? null : field(filler),
+            spec.rule(column.name()));
+  }
+
+  private void checkColumns() {
     for (SegmentReader segment : segments) {
       for (Column stored : segment.columns()) {
         FieldSource field = fields.get(stored.name());
@@ -98,8 +121,7 @@ public final class MergeInput {
   }
 
   /** Returns the names of the helpers that the ledger covers. */
-  private List<String> addHelpers(
-      MergeSpec spec, SegmentSchema table, Map<String, FieldSource> fields) {
+  private List<String> addHelpers(MergeSpec spec, SegmentSchema table) {
     Set<String> stored =
         segments.stream()
             .flatMap(segment -> segment.columns().stream())
@@ -108,11 +130,15 @@ public final class MergeInput {
     boolean rollup = spec.type() == MergeType.ROLLUP;
     List<String> counted = new ArrayList<>();
     for (String name : table.metrics()) {
-      FieldSource metric = get(fields, name);
+      if (spec.erased().contains(name)) {
+        continue;
+      }
+      ColumnSource metric = source(field(name).column());
       for (HelperColumn kind :
           HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
-        HelperSource helper = new HelperSource(kind, metric, get(fields, time.name()), time);
-        if (rollup || stored.contains(helper.column().name())) {
+        HelperSource helper = new HelperSource(kind, metric, field(time.name()), time);
+        boolean timeIsLost = kind == HelperColumn.TIME && spec.rounding() != null;
+        if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
           if (kind != HelperColumn.TIME) {
             counted.add(helper.column().name());
@@ -122,7 +148,7 @@ public final class MergeInput {
     }
     List<FieldSource> erasing =
         spec.type() == MergeType.DEDUP
-            ? spec.erased().stream().map(name -> get(fields, name)).toList()
+            ? spec.erased().stream().map(this::field).toList()
             : List.of();
     if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
       sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));
@@ -130,8 +156,32 @@ public final class MergeInput {
     return counted;
   }
 
-  private static FieldSource get(Map<String, FieldSource> fields, String name) {
+  private FieldSource field(String name) {
     return Objects.requireNonNull(fields.get(name));
+  }
+
+  public boolean hasField(String name) {
+    return fields.keySet().stream().anyMatch(name::equalsIgnoreCase);
+  }
+
+  /** A field as the segments hold it, before it is erased or filled from another. */
+  public ColumnSource asStored(String name) {
+    return field(name);
+  }
+
+  public Column timeColumn() {
+    return timeColumn;
+  }
+
+  /** The values that a row group's metrics take from other columns. */
+  public Ledger filled(StoredRowGroup group) throws IOException {
+    Map<String, MetricTotals> totals = new HashMap<>();
+    for (ColumnSource source : sources.values()) {
+      if (source instanceof FilledSource filled) {
+        totals.put(filled.column().name(), filled.filledTotals(group));
+      }
+    }
+    return new Ledger(0, totals);
   }
 
   public SegmentSchema outputSchema() {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a merge's rows in order and makes its segments. The caller's thread gathers slices into row
  * groups and writes the files, while the workers encode, one column of one row group each.
  */
-public final class SegmentOutput implements AutoCloseable {
+public final class SegmentOutput implements RowSink, AutoCloseable {
   /** One worker encodes a whole chunk, so a much larger one would leave the others idle. */
   private static final long LARGEST_CHUNK_BYTES = 24 << 20;
 
@@ -53,6 +53,7 @@ public final class SegmentOutput implements AutoCloseable {
 
   private final Deque<RowGroup> unwritten = new ArrayDeque<>();
   private RowGroup gathering = new RowGroup();
+  private Map<String, String> properties = Map.of();
   private long segmentRows;
   private long unwrittenBytes;
   private long writtenRows;
@@ -66,6 +67,7 @@ public final class SegmentOutput implements AutoCloseable {
     long rows;
     long bytes;
     boolean endsSegment;
+    Map<String, String> properties = Map.of();
   }
 
   public SegmentOutput(
@@ -94,6 +96,13 @@ public final class SegmentOutput implements AutoCloseable {
             .toList();
   }
 
+  @Override
+  public void startCell(Map<String, String> cellProperties) throws IOException {
+    endSegment();
+    properties = cellProperties;
+  }
+
+  @Override
   public void add(Slice slice) throws IOException {
     for (int from = 0; from < slice.rows(); ) {
       int count = (int) Math.min(slice.rows() - from, maxRowsPerSegment - segmentRows);
@@ -131,11 +140,11 @@ public final class SegmentOutput implements AutoCloseable {
         (double) (gathering.bytes + moreBytes) / rowGroupBytes);
   }
 
-  /** The next row, if there is one, starts a new segment. */
-  public void endSegment() throws IOException {
+  private void endSegment() throws IOException {
     if (segmentRows > 0) {
       segmentRows = 0;
       gathering.endsSegment = true;
+      gathering.properties = properties;
       encodeGathered();
     }
   }
@@ -172,7 +181,7 @@ public final class SegmentOutput implements AutoCloseable {
     unwrittenBytes -= group.bytes;
     context.progress("writing", writtenRows, writtenBytes);
     if (group.endsSegment) {
-      writer.finish();
+      writer.finish(group.properties);
       writer = null;
       segmentCount++;
       context.addOutput(file);

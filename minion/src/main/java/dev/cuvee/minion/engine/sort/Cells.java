@@ -1,8 +1,10 @@
 package dev.cuvee.minion.engine.sort;
 
+import com.google.common.primitives.Longs;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
@@ -13,33 +15,46 @@ import dev.cuvee.minion.engine.rows.ShapeBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The first bits of every key, which say what no segment may mix: a row's bucket and partitions.
- * They are worked out from the packed row, and so from its values after rounding and erasing.
+ * The first bits of every key, which say what no segment may mix: a row's bucket, partitions and
+ * shard. They are worked out from the packed row, and so after rounding and erasing.
  */
 final class Cells {
-  /** One number of a cell, and how it follows from a column. */
-  private record Axis(Column column, Function<ColumnVector, long[]> positions, Bits bits) {}
+  /** Gives each row its number on an axis, given a way to unpack its columns. */
+  private interface Positions {
+    long[] of(Rows rows, Function<Column, ColumnVector> columns);
+  }
 
+  private record Axis(Bits bits, Positions positions) {}
+
+  private final MergeInput input;
+  private final @Nullable TimeSteps buckets;
+  private final @Nullable Shards shards;
   private final List<Axis> axes = new ArrayList<>();
+  private Bits bucketBits = Bits.constant(0);
+  private Bits shardBits = Bits.constant(0);
 
-  Cells(MergeSpec spec, MergeInput input, ShapeBuilder shape) {
-    TimeGrain bucket = spec.bucket();
-    if (bucket != null) {
-      addBuckets(new TimeSteps(bucket), roundedRange(spec, input), input, shape);
+  Cells(MergeSpec spec, MergeInput input, @Nullable Shards shards, ShapeBuilder shape) {
+    this.input = input;
+    this.shards = shards;
+    this.buckets = spec.bucket() == null ? null : new TimeSteps(spec.bucket());
+    if (buckets != null) {
+      addBuckets(buckets, roundedRange(spec, input), shape);
     }
-    for (Partitioning by : spec.partitions()) {
-      // With the normalizer NO_OP, any int is an id.
-      boolean anyInt = by.functionConfig().containsKey("partitionIdNormalizer");
-      axes.add(
-          new Axis(
-              input.outputSchema().column(by.column()),
-              vector -> Arrays.stream(by.partitionsOf(vector)).asLongStream().toArray(),
-              anyInt
-                  ? shape.bits(Integer.MIN_VALUE, Integer.MAX_VALUE)
-                  : shape.bits(0, by.numPartitions() - 1L)));
+    long[] borders = Longs.toArray(spec.reshaping().borders());
+    add(
+        shape.bits(0, borders.length),
+        (rows, columns) ->
+            Arrays.stream(millis(columns), 0, rows.count())
+                .map(time -> Math.abs(Arrays.binarySearch(borders, time) + 1))
+                .toArray());
+    spec.partitions().forEach(by -> addPartitions(by, shape));
+    if (shards != null) {
+      addShards(shards, RowLayout.hashedColumns(spec, input, shards.sharding().columns()), shape);
     }
   }
 
@@ -51,29 +66,77 @@ final class Cells {
         : new TimeRange(rounding.floor(range.startMs()), rounding.floor(range.endMs()));
   }
 
-  private void addBuckets(
-      TimeSteps buckets, TimeRange range, MergeInput input, ShapeBuilder shape) {
-    Bits bits = shape.bits(buckets.stepOf(range.startMs()), buckets.stepOf(range.endMs()));
+  private Bits add(Bits bits, Positions positions) {
     if (bits.width() > 0) {
-      Function<ColumnVector, long[]> steps =
-          times -> {
-            long[] millis = input.time().millis(times);
-            buckets.toSteps(millis, times.rowCount());
-            return millis;
-          };
-      axes.add(new Axis(input.outputSchema().column(input.time().name()), steps, bits));
+      axes.add(new Axis(bits, positions));
     }
+    return bits;
+  }
+
+  private long[] millis(Function<Column, ColumnVector> columns) {
+    return input.time().millis(columns.apply(input.timeColumn()));
+  }
+
+  private void addBuckets(TimeSteps steps, TimeRange range, ShapeBuilder shape) {
+    bucketBits =
+        add(
+            shape.bits(steps.stepOf(range.startMs()), steps.stepOf(range.endMs())),
+            (rows, columns) -> {
+              long[] millis = millis(columns);
+              steps.toSteps(millis, rows.count());
+              return millis;
+            });
+  }
+
+  private void addPartitions(Partitioning by, ShapeBuilder shape) {
+    // With the normalizer NO_OP, any int is an id.
+    boolean anyInt = by.functionConfig().containsKey("partitionIdNormalizer");
+    Column column = input.outputSchema().column(by.column());
+    add(
+        anyInt
+            ? shape.bits(Integer.MIN_VALUE, Integer.MAX_VALUE)
+            : shape.bits(0, by.numPartitions() - 1L),
+        (rows, columns) ->
+            Arrays.stream(by.partitionsOf(columns.apply(column))).asLongStream().toArray());
+  }
+
+  private void addShards(Shards found, List<Column> deciding, ShapeBuilder shape) {
+    shardBits =
+        add(
+            shape.bits(0, found.highest()),
+            (rows, columns) -> {
+              long[] starts = new long[rows.count()];
+              Arrays.setAll(starts, row -> bucketStartMs(rows, row));
+              return found.shardsOf(deciding.stream().map(columns).toList(), starts);
+            });
+  }
+
+  private long bucketStartMs(Rows rows, int row) {
+    return buckets == null ? 0 : buckets.startMs(bucketBits.get(rows, row));
   }
 
   /** Sets the cell of rows whose columns are packed. */
-  void pack(Rows rows, Function<Column, Slot> slots, ColumnVector scratch) {
+  void pack(Rows rows, Function<Column, ColumnVector> columns) {
     for (Axis axis : axes) {
-      slots.apply(axis.column).unpack(rows, 0, rows.count(), scratch.reset(axis.column));
-      axis.bits.put(axis.positions.apply(scratch), rows.count(), rows, 0);
+      axis.bits.put(axis.positions.of(rows, columns), rows.count(), rows, 0);
     }
   }
 
   List<Long> of(Rows rows, int row) {
     return axes.stream().map(axis -> axis.bits.get(rows, row)).toList();
+  }
+
+  /** A number that is the same for all rows of a shard, and runs on from one shard to the next. */
+  long shardNumber(Rows rows, int row) {
+    return bucketBits.get(rows, row) + shardBits.get(rows, row);
+  }
+
+  /** What the footers of a row's cell say about it. */
+  Map<String, String> properties(Rows rows, int row) {
+    if (shards == null || shards.sharding().kind() != Sharding.Kind.HASH) {
+      return Map.of();
+    }
+    int count = shards.of(bucketStartMs(rows, row)).count();
+    return Map.of(Sharding.PROPERTY, shardBits.get(rows, row) + "/" + count);
   }
 }

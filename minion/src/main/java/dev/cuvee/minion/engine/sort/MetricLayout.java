@@ -33,7 +33,11 @@ final class MetricLayout {
     this.builder = builder;
     SegmentSchema table = spec.storedSchema();
     for (String name : table.metrics()) {
-      add(table.column(name), spec.rule(name));
+      if (spec.erased().contains(name)) {
+        slots.put(table.column(name), new NullSlot());
+      } else {
+        add(table.column(name), spec.rule(name));
+      }
     }
     presenceWords.forEach(word -> folds.add(WordFolds.anyBit(word)));
   }

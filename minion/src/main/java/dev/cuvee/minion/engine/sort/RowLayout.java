@@ -5,6 +5,10 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.time.TimeGrain;
@@ -21,12 +25,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each column of a merge lies in a packed row. The key is the cell, the sorted columns and,
@@ -42,14 +48,18 @@ final class RowLayout {
   private final List<Fold> folds;
   private final RowShape shape;
 
-  RowLayout(MergeSpec spec, MergeInput input, Map<Column, SharedDictionary> dictionaries) {
+  RowLayout(
+      MergeSpec spec,
+      MergeInput input,
+      Map<Column, SharedDictionary> dictionaries,
+      @Nullable Shards shards) {
     this.spec = spec;
     this.input = input;
     this.dictionaries = dictionaries;
     List<Column> columns = input.outputSchema().columns();
 
     ShapeBuilder builder = new ShapeBuilder();
-    this.cells = new Cells(spec, input, builder);
+    this.cells = new Cells(spec, input, shards, builder);
     for (Column column : keyColumns()) {
       slots.put(column, place(column, builder));
     }
@@ -75,6 +85,18 @@ final class RowLayout {
                 spec.type() != MergeType.ROLLUP
                     || !(metrics.contains(column.name()) || column.name().contains("$")))
         .toList();
+  }
+
+  /** The named columns or, if there are none, the table's own that are not metrics. */
+  static List<Column> hashedColumns(MergeSpec spec, MergeInput input, List<String> names) {
+    List<String> hashed =
+        !names.isEmpty()
+            ? names
+            : spec.schema().fields().stream()
+                .filter(field -> field.role() != FieldRole.METRIC)
+                .map(FieldSpec::name)
+                .toList();
+    return hashed.stream().map(input.outputSchema()::column).toList();
   }
 
   private Set<Column> keyColumns() {
@@ -173,6 +195,23 @@ final class RowLayout {
         firstRow += group.rows();
       }
     }
-    cells.pack(rows, this::slot, scratch);
+    cells.pack(rows, column -> unpack(rows, column));
+  }
+
+  ColumnVector unpack(Rows rows, Column column) {
+    ColumnVector vector = new ColumnVector(column);
+    slot(column).unpack(rows, 0, rows.count(), vector);
+    return vector;
+  }
+
+  Ledger ledgerOf(Rows rows) {
+    Map<String, MetricTotals> totals = new HashMap<>();
+    Set<String> metrics = Set.copyOf(input.outputSchema().metrics());
+    for (Column column : slots.keySet()) {
+      if (metrics.contains(column.name())) {
+        totals.put(column.name(), MetricTotals.of(unpack(rows, column)));
+      }
+    }
+    return new Ledger(rows.count(), totals);
   }
 }

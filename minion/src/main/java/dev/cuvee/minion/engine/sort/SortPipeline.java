@@ -2,12 +2,15 @@ package dev.cuvee.minion.engine.sort;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Sharding;
+import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.minion.engine.fold.Reducer;
 import dev.cuvee.minion.engine.input.MergeInput;
-import dev.cuvee.minion.engine.output.SegmentOutput;
+import dev.cuvee.minion.engine.output.RowSink;
 import dev.cuvee.minion.engine.rows.Rows;
 import dev.cuvee.minion.engine.work.Budget;
 import dev.cuvee.minion.engine.work.Jobs;
@@ -17,7 +20,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A merge in which rows move. Each batch of input is packed, sorted and folded into a run. Then
@@ -43,11 +49,13 @@ public final class SortPipeline {
   private final Budget budget;
   private final Jobs jobs;
   private final RowLayout layout;
+  private final Selection selection;
   private final long dictionaryBytes;
   private final long packedBytes;
   private final double expansion;
   private final LongAdder foldedRows = new LongAdder();
-  private List<Long> lastCell = List.of();
+  private final Queue<Ledger> dropped = new ConcurrentLinkedQueue<>();
+  private @Nullable List<Long> lastCell;
 
   private record Batch(List<StoredRowGroup> groups, long rows, long workingBytes) {}
 
@@ -60,6 +68,8 @@ public final class SortPipeline {
     this.context = context;
     this.budget = Budget.of(context);
     this.jobs = jobs;
+    Sharding sharding = spec.reshaping().sharding();
+    Shards shards = sharding == null ? null : Shards.find(spec, sharding, input, context, jobs);
     List<Column> codable =
         RowLayout.unfoldedColumns(spec, input).stream()
             .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
@@ -68,14 +78,14 @@ public final class SortPipeline {
         SharedDictionary.buildAll(codable, input, budget.dictionaryBytes(), jobs);
     this.dictionaryBytes =
         dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
-    this.layout = new RowLayout(spec, input, dictionaries);
+    this.layout = new RowLayout(spec, input, dictionaries, shards);
+    this.selection = new Selection(spec, input, layout);
     this.packedBytes = input.groups().stream().mapToLong(layout::packedBytes).sum();
     long decodedBytes = input.groups().stream().mapToLong(input::decodedBytes).sum();
     this.expansion = Math.max(1, (double) decodedBytes / packedBytes);
   }
 
-  /** Returns the number of rows that were folded into others. */
-  public long run(SegmentOutput output) throws IOException {
+  public MergeReport run(RowSink output) throws IOException {
     int blockRows = blockRows();
     try (RunStore store =
         new RunStore(context.scratchDir(), budget.residentRunBytes(dictionaryBytes), blockRows)) {
@@ -89,11 +99,12 @@ public final class SortPipeline {
               scratches.use(
                   scratch -> {
                     range.read(scratch.rows);
-                    return reduce(scratch);
+                    return reduce(scratch.rows, scratch.reducer);
                   }),
           rows -> emit(rows, output));
     }
-    return foldedRows.sum();
+    return new MergeReport(
+        foldedRows.sum(), dropped.stream().reduce(Ledger.EMPTY, Ledger::plus), Ledger.EMPTY);
   }
 
   /** Small blocks, as long as a key for each of them fits the budget. */
@@ -128,7 +139,8 @@ public final class SortPipeline {
                   rowsRead.add(batch.rows);
                   bytesRead.add(scratch.rows.bytes(0, scratch.rows.count()));
                   context.progress("sorting", rowsRead.sum(), bytesRead.sum());
-                  return store.add(reduce(scratch));
+                  Rows kept = selection.apply(batch.groups, scratch.rows, this::drop);
+                  return store.add(reduce(kept, scratch.reducer));
                 }));
   }
 
@@ -156,17 +168,23 @@ public final class SortPipeline {
     return batches;
   }
 
-  private Rows reduce(Scratch scratch) {
-    Rows reduced = scratch.reducer.reduce(scratch.rows);
-    foldedRows.add((long) scratch.rows.count() - reduced.count());
+  private Rows reduce(Rows rows, Reducer reducer) {
+    Rows reduced = reducer.reduce(rows, this::drop);
+    if (spec.type() == MergeType.ROLLUP) {
+      foldedRows.add((long) rows.count() - reduced.count());
+    }
     return reduced;
   }
 
-  private void emit(Rows rows, SegmentOutput output) throws IOException {
+  private void drop(Rows rows) {
+    dropped.add(layout.ledgerOf(rows));
+  }
+
+  private void emit(Rows rows, RowSink output) throws IOException {
     for (int from = 0, to; from < rows.count(); from = to) {
       List<Long> cell = layout.cells().of(rows, from);
       if (!cell.equals(lastCell)) {
-        output.endSegment();
+        output.startCell(layout.cells().properties(rows, from));
         lastCell = cell;
       }
       to = endOfCell(rows, from, cell);

@@ -1,0 +1,71 @@
+package dev.cuvee.format.filter;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.TimeColumn;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+
+/** A filter in Druid's JSON form. It is safe to use from several threads. */
+public final class RowFilter {
+  /** Druid's name for the time column, read as epoch milliseconds. */
+  public static final String TIME = "__time";
+
+  private static final Column MILLIS = Column.of(TIME, DataType.TIMESTAMP);
+
+  private final SegmentSchema schema;
+  private final Set<String> columns = new HashSet<>();
+  private final Condition condition;
+
+  private RowFilter(String json, SegmentSchema schema) {
+    this.schema = schema;
+    this.condition = new FilterParser(this::resolve).parse(Json.tree(json));
+  }
+
+  /** Throws {@link InvalidInputException} for a filter that is unknown or cannot apply. */
+  public static RowFilter parse(String json, SegmentSchema schema) {
+    return new RowFilter(json, schema);
+  }
+
+  private Column resolve(String name) {
+    TimeColumn time = schema.time();
+    if (name.equals(TIME) && time != null) {
+      columns.add(time.name());
+      return MILLIS;
+    }
+    columns.add(name);
+    return schema.column(name);
+  }
+
+  /** The stored columns that it reads. */
+  public Set<String> columns() {
+    return Set.copyOf(columns);
+  }
+
+  /** Which rows match. A comparison with null is unknown: neither it nor its negation matches. */
+  public boolean[] matches(Function<String, ColumnVector> vectors, int rows) {
+    byte[] truths =
+        condition.evaluate(
+            column -> column.equals(MILLIS) ? millis(vectors) : vectors.apply(column.name()), rows);
+    boolean[] matches = new boolean[rows];
+    for (int row = 0; row < rows; row++) {
+      matches[row] = truths[row] == Condition.TRUE;
+    }
+    return matches;
+  }
+
+  private ColumnVector millis(Function<String, ColumnVector> vectors) {
+    TimeColumn time = Objects.requireNonNull(schema.time());
+    ColumnVector stored = vectors.apply(time.name());
+    ColumnVector millis = new ColumnVector(MILLIS);
+    millis.extend(stored.rowCount());
+    System.arraycopy(time.millis(stored), 0, millis.values(), 0, stored.rowCount());
+    return millis;
+  }
+}

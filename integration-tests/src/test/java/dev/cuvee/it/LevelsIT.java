@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Dedup by day, rollup by week and then by New York month, with late data and a new column. */
+/** MergeRollupTask's levels in a real process, checked through SQL. */
 class LevelsIT {
   private static final String SCHEMA =
       """
@@ -39,6 +39,7 @@ class LevelsIT {
       """;
   private static final String HEADER = "ts,shop,browser,total,mean,events,opening,closing";
 
+  /** Dedup by day, rollup by week and then by New York month, with late data and a new column. */
   @Test
   void everyAggregationHoldsThroughThreeLevels(@TempDir Path folder) throws Exception {
     try (Launcher cuvee = new Launcher(folder)) {
@@ -76,6 +77,61 @@ class LevelsIT {
     }
   }
 
+  @Test
+  void aBucketInPartsKeepsEachKeyAndEachShardTogether(@TempDir Path folder) throws Exception {
+    try (Launcher cuvee = new Launcher(folder)) {
+      String url = cuvee.run("start", "--port", 0, "--data-dir", folder.resolve("data")).address();
+      ControllerClient rest = new ControllerClient(url);
+      Tutorial sql = new Tutorial(cuvee, url);
+      String rollup =
+          """
+          {"tableName": "t", "tableType": "OFFLINE", "segmentsConfig": {"timeColumnName": "ts"},
+           "task": {"taskTypeConfigsMap": {"MergeRollupTask": {%s "d.mergeType": "rollup",
+             "d.bucketTimePeriod": "1d", "d.maxNumRecordsPerTask": "300"}}}}
+          """;
+      String byShop = "\"d.partitionDimensions\": \"shop\", \"d.partitionType\": ";
+      String totals = "select count(*), cast(sum(total) as bigint), count(distinct $segmentName)";
+      String shopsInTwoSegments =
+          "select shop from t group by shop having count(distinct $segmentName) > 1";
+      send(rest, "POST", "/schemas", SCHEMA.formatted(""));
+      send(rest, "POST", "/tables", rollup.formatted(""));
+      upload(rest, visits(0, 600, 40));
+      upload(rest, visits(200, 800, 40));
+      merge(rest);
+      assertThat(sql.rows(totals + " from t")).isEqualTo("[[800,1200,4]]");
+
+      send(rest, "PUT", "/tables/t", rollup.formatted(byShop + "\"hashed\", \"d.numShards\": 5,"));
+      merge(rest);
+      upload(rest, visits(700, 1000, 40));
+      merge(rest);
+      assertThat(sql.rows(totals + " from t")).isEqualTo("[[1000,1500,5]]");
+      assertThat(sql.rows(shopsInTwoSegments)).isEqualTo("[]");
+
+      String range = "\"range\", \"d.targetRowsPerSegment\": 100, \"d.sortBy\": \"browser\",";
+      send(rest, "PUT", "/tables/t", rollup.formatted(byShop + range));
+      merge(rest);
+      assertThat(sql.rows(totals + " from t")).isEqualTo("[[1000,1500,10]]");
+      assertThat(sql.rows("select max(shop) - min(shop) from t group by $segmentName"))
+          .isEqualTo("[" + "[3],".repeat(9) + "[3]]");
+
+      upload(rest, visits(1000, 2000, 1));
+      String task = merge(rest);
+      assertThat(sql.rows(shopsInTwoSegments)).isEqualTo("[[0]]");
+      assertThat(sql.rows("select count(*) from t group by $segmentName order by 1 desc limit 1"))
+          .isEqualTo("[[150]]");
+      assertThat(rest.get("/tasks/task/" + task + "/debug?verbosity=1").toString())
+          .contains("150 rows against a target of 100");
+      assertThat(schedule(rest)).isEmpty();
+    }
+  }
+
+  /** One row for each browser, all at one time. */
+  private static String visits(int from, int to, int shops) {
+    return IntStream.range(from, to)
+        .mapToObj(n -> "2024-03-01T05:00:00Z," + n % shops + ",b" + n + ",1".repeat(5))
+        .collect(joining("\n", HEADER + "\n", ""));
+  }
+
   /** Each metric holds the row's number. */
   private static String hours(int from, int to) {
     Instant march = Instant.parse("2024-03-01T05:00:00Z");
@@ -100,10 +156,12 @@ class LevelsIT {
         .asText();
   }
 
-  private static void merge(ControllerClient rest) throws IOException {
-    String state = "/tasks/task/" + schedule(rest) + "/state";
+  private static String merge(ControllerClient rest) throws IOException {
+    String task = schedule(rest);
+    String state = "/tasks/task/" + task + "/state";
     await()
         .atMost(Duration.ofMinutes(1))
         .until(() -> rest.get(state).asText(), "COMPLETED"::equals);
+    return task;
   }
 }

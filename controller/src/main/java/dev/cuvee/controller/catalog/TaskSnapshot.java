@@ -56,7 +56,7 @@ public final class TaskSnapshot {
     return Optional.ofNullable(subtasks.get(index));
   }
 
-  /** Those that are waiting or running, table by table. */
+  /** Those that are waiting, running or staged, table by table. */
   public List<SubtaskRecord> openSubtasks() {
     return openByTableId.values().stream().flatMap(open -> open.values().stream()).toList();
   }
@@ -94,7 +94,7 @@ public final class TaskSnapshot {
     String tableId = subtask.getTableId();
     State state = subtask.getState();
     PMap<Integer, SubtaskRecord> open =
-        state == State.WAITING || state == State.RUNNING
+        state == State.WAITING || state == State.RUNNING || state == State.STAGED
             ? openOf(tableId).plus(index, subtask)
             : openOf(tableId).minus(index);
     return new TaskSnapshot(

@@ -3,6 +3,7 @@ package dev.cuvee.controller.planning;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.cuvee.controller.planning.Batches.Batch;
 import dev.cuvee.controller.planning.MergePlan.Bucket;
 import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.format.merge.MergeSpec;
@@ -44,14 +45,21 @@ final class BucketPlanner {
     groups(members)
         .forEach(
             (partition, group) -> {
-              List<List<Candidate>> inputs =
-                  stage.isKeyed()
-                      ? batches.forKeys(group, mustRewrite)
+              List<Batch> inputs =
+                  stage.needsWholeBucket()
+                      ? batches.forWhole(group, mustRewrite)
                       : batches.forConcat(group, mustRewrite);
               for (int index = 0; index < inputs.size(); index++) {
-                List<SegmentRecord> segments = segments(inputs.get(index));
+                Batch batch = inputs.get(index);
                 merges.add(
-                    new Merge(bucket, partition, index, segments, stage.spec(), stage.recipe()));
+                    new Merge(
+                        bucket,
+                        partition,
+                        index,
+                        segments(batch.segments()),
+                        stage.spec(),
+                        stage.recipe(),
+                        batch.parts()));
               }
             });
     return merges;
@@ -70,20 +78,27 @@ final class BucketPlanner {
     byKeptRun.forEach(
         (run, group) -> {
           String recipe = run.isEmpty() ? stage.cutRecipe() : Stage.KEEP_MARK;
-          for (List<Candidate> batch : batches.ofAll(group)) {
-            cuts.add(new Merge(bucket, MIXED, cuts.size(), segments(batch), spec, recipe));
+          for (List<Candidate> batch : batchesToCut(group)) {
+            cuts.add(new Merge(bucket, MIXED, cuts.size(), segments(batch), spec, recipe, 1));
           }
         });
     return cuts;
+  }
+
+  /** Shards are cut one by one, so that they stay apart. */
+  private List<List<Candidate>> batchesToCut(List<Candidate> group) {
+    return group.stream().anyMatch(member -> Stage.shards(member.segment().getMerge().getRecipe()))
+        ? group.stream().map(List::of).toList()
+        : batches.ofAll(group);
   }
 
   private static String runToKeep(Candidate member) {
     return Stage.joinsKeys(member.segment().getMerge().getRecipe()) ? member.run() : "";
   }
 
-  /** Whether a bucket that needs no merge may yet hold one key twice. */
+  /** Whether a bucket that needs no merge may yet hold one key, or one shard, twice. */
   boolean mayRepeatKeys(List<Candidate> members) {
-    return stage.isKeyed()
+    return stage.needsWholeBucket()
         && members.size() > 1
         && groups(members).values().stream().anyMatch(group -> Batches.runs(group).size() > 1);
   }
@@ -98,8 +113,9 @@ final class BucketPlanner {
     }
     return !member.wasWrittenBy(stage)
         && (stage.changesRows()
+            || stage.arrangesRows()
             || member.rows() > stage.spec().maxRowsPerSegment()
-            || (!stage.spec().sortedBy().isEmpty() && !member.segment().hasMerge())
+            || (!stage.spec().sortedBy().isEmpty() && !member.isInTableOrder())
             || (!partitions.isEmpty() && partitionOf(member).isEmpty()));
   }
 

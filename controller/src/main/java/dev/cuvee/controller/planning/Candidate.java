@@ -53,6 +53,11 @@ final class Candidate {
     return segment.getMerge().getRun();
   }
 
+  /** Every merge sorts by the table's sortedColumn, unless its level has an order of its own. */
+  boolean isInTableOrder() {
+    return segment.hasMerge() && !Stage.sorts(segment.getMerge().getRecipe());
+  }
+
   /** A lower stage never sees what a higher one wrote. */
   boolean isPast(Stage stage) {
     return rank > stage.rank();

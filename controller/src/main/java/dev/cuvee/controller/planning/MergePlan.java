@@ -18,6 +18,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
    * @param partition the partition ids that all inputs share, or none
    * @param index counts the subtasks of this bucket and partition
    * @param recipe what the outputs are marked with
+   * @param parts how many minions share it
    */
   record Merge(
       Bucket bucket,
@@ -25,7 +26,8 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       int index,
       List<SegmentRecord> inputs,
       MergeSpec spec,
-      String recipe) {}
+      String recipe,
+      int parts) {}
 
   record Skip(Bucket bucket, Reason reason) {
     private boolean isLike(Skip other) {
@@ -40,7 +42,8 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     CLAIMED("held by a subtask that is open or has failed"),
     EARLIER_BUCKET("waiting for a segment that reaches in from an earlier bucket"),
     PARALLEL_LIMIT("waiting, because maxNumParallelBuckets are in progress"),
-    TOO_LARGE("merged in parts that may share keys; raise maxNumRecordsPerTask to join them"),
+    TOO_LARGE(
+        "merged in runs that may share keys, as they have too many segments to be joined; use larger segments"),
     OPTED_OUT("has a segment with shouldNotMerge"),
     EXPIRING("has a segment that is left to expire");
 

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.planning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,6 +18,7 @@ import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.MergeLevel;
@@ -28,6 +30,7 @@ import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +95,8 @@ public final class MergeRollupGenerator implements TaskGenerator {
               payloads.computeIfAbsent(
                   List.of(merge.bucket().level(), merge.recipe()),
                   unused -> Json.write(merge.spec())),
-              label.toConfigs(merge.spec())));
+              label.toConfigs(merge.spec()),
+              merge.parts()));
     }
     return subtasks;
   }
@@ -147,6 +151,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
     for (SegmentRecord output : outputs) {
       MergeMark.Builder mark =
           made.toBuilder()
+              .setInParts(subtask.plan().parts() > 1)
               .setBucketStartMs(buckets.floor(output.getStartMs()))
               .setBucketEndMs(buckets.next(output.getStartMs()));
       if (output.getEndMs() >= mark.getBucketEndMs()) {
@@ -161,6 +166,33 @@ public final class MergeRollupGenerator implements TaskGenerator {
               .build());
     }
     return marked;
+  }
+
+  @Override
+  public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
+    Sharding sharding = Json.read(subtask.plan().payload(), MergeSpec.class).reshaping().sharding();
+    SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
+    if (sharding == null
+        || sharding.shards() != null
+        || largest.getRows() - sharding.targetRows() < Math.max(1, sharding.targetRows() / 2)) {
+      return TaskGenerator.super.outcome(subtask, accepted);
+    }
+    return ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
+            + " partitionDimensions. A further dimension would spread them")
+        .formatted(largest.getName(), largest.getRows(), sharding.targetRows());
+  }
+
+  @Override
+  public String joinReports(List<String> reports) {
+    return sumOfReports(reports);
+  }
+
+  /** Adds up {@link MergeReport}s in JSON. */
+  public static String sumOfReports(List<String> reports) {
+    return Json.write(
+        reports.stream()
+            .map(report -> Json.read(report, MergeReport.class))
+            .reduce(MergeReport.NONE, MergeReport::plus));
   }
 
   /** File names are never reused, so the first one identifies the run. */

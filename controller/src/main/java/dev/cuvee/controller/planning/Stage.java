@@ -2,6 +2,7 @@ package dev.cuvee.controller.planning;
 
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.table.MergeLevel;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
   static List<Stage> of(List<MergeLevel> levels) {
     List<Stage> stages = new ArrayList<>();
     for (MergeLevel level : levels) {
-      String recipe = recipeOf(level.spec());
+      String recipe = recipeOf(level.spec()) + layoutOf(level);
       stages.add(new Stage(stages.size(), level, recipe, "cut for " + recipe));
     }
     return stages;
@@ -35,6 +36,16 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
   /** Whether rows with equal keys must meet. */
   boolean isKeyed() {
     return spec().type() != MergeType.CONCAT;
+  }
+
+  /** Whether new rows must meet all the others of their bucket. */
+  boolean needsWholeBucket() {
+    return isKeyed() || spec().reshaping().sharding() != null;
+  }
+
+  /** Whether the level has a partitioning or an order of its own. */
+  boolean arrangesRows() {
+    return spec().reshaping().sharding() != null || !level.sortBy().isEmpty();
   }
 
   boolean changesRows() {
@@ -50,6 +61,14 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
 
   static boolean joinsKeys(String recipe) {
     return rollsUp(recipe) || recipe.startsWith("dedup");
+  }
+
+  static boolean shards(String recipe) {
+    return recipe.contains(" shard=");
+  }
+
+  static boolean sorts(String recipe) {
+    return recipe.contains(" sort=");
   }
 
   static boolean rollsUp(String recipe) {
@@ -70,6 +89,21 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
         spec.sortedBy(),
         spec.partitions(),
         spec.maxRowsPerSegment());
+  }
+
+  /** As in {@code shard=hash(a,b)x8 sort=a} or {@code shard=range(a)~1000000}. */
+  private static String layoutOf(MergeLevel level) {
+    String sort = level.sortBy().isEmpty() ? "" : " sort=" + String.join(",", level.sortBy());
+    Sharding sharding = level.spec().reshaping().sharding();
+    if (sharding == null) {
+      return sort;
+    }
+    return " shard=%s(%s)%s%s"
+        .formatted(
+            sharding.kind().name().toLowerCase(Locale.ROOT),
+            String.join(",", sharding.columns()),
+            sharding.shards() == null ? "~" + sharding.targetRows() : "x" + sharding.shards(),
+            sort);
   }
 
   private static String recipeOf(MergeSpec spec) {

@@ -87,8 +87,8 @@ final class StageWalk {
     List<Merge> needed = obstacle == null ? bucketPlanner.plan(bucket, members) : List.of();
     if (obstacle == null && needed.isEmpty()) {
       members.forEach(member -> member.settleAt(stage));
-      boolean inParts = bucketPlanner.mayRepeatKeys(members);
-      skipped.add(new Skip(bucket, inParts ? Reason.TOO_LARGE : Reason.MERGED));
+      boolean inRuns = bucketPlanner.mayRepeatKeys(members);
+      skipped.add(new Skip(bucket, inRuns ? Reason.TOO_LARGE : Reason.MERGED));
       return;
     }
     if (firstUnmerged == null) {

@@ -119,7 +119,7 @@ final class TaskViews {
     return new Counts(
         states.size(),
         states.count(State.COMPLETED),
-        states.count(State.RUNNING),
+        states.count(State.RUNNING) + states.count(State.STAGED),
         states.count(State.WAITING),
         states.count(State.TASK_ERROR),
         states.count(State.UNRECOGNIZED),
@@ -134,9 +134,13 @@ final class TaskViews {
     configs.put("tableName", table);
     configs.put("TASK_ID", Subtasks.name(subtask));
     configs.put("triggeredBy", task.record().getTriggeredBy());
+    if (subtask.getParts() > 0) {
+      configs.put("part", subtask.getPart() + "/" + subtask.getParts());
+    }
+    SubtaskRecord first = task.subtask(subtask.getIndex() - subtask.getPart()).orElseThrow();
     configs.put(
         "segmentName",
-        subtask.getInputsList().stream().map(SegmentRef::getName).collect(joining(",")));
+        first.getInputsList().stream().map(SegmentRef::getName).collect(joining(",")));
     return new Config(configs, table, Subtasks.name(subtask), task.type());
   }
 

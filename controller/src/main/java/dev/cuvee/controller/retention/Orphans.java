@@ -1,7 +1,6 @@
 package dev.cuvee.controller.retention;
 
 import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
 import dev.cuvee.proto.SubtaskRecord;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Finds the stored files that the catalog does not name and never will. */
 final class Orphans {
@@ -20,7 +20,8 @@ final class Orphans {
   /**
    * Returns the orphans among {@code files}, which may go once the transaction is stored. Its write
    * fails on a deposed leader, and bars a load that is still under way from publishing one of them.
-   * Whatever a running attempt may have uploaded is spared, however long it has run.
+   * Whatever a running attempt may have uploaded is spared, however long it has run, and so are the
+   * outputs of parts that wait for others.
    */
   static List<String> condemn(
       Transaction tx, TableSnapshot table, List<ListedFile> files, Duration life) {
@@ -29,6 +30,9 @@ final class Orphans {
             - CLOCK_MARGIN_MS;
     Set<String> staged = new HashSet<>();
     table.targets().forEach(target -> staged.add(target.getSegment().getFile()));
+    openSubtasks(tx, table)
+        .flatMap(subtask -> subtask.getStagedOutputsList().stream())
+        .forEach(output -> staged.add(output.getFile()));
     List<String> orphans =
         files.stream()
             .filter(file -> file.since().toEpochMilli() < cutoffMs)
@@ -43,13 +47,14 @@ final class Orphans {
   }
 
   private static long earliestAttemptMs(Transaction tx, TableSnapshot table) {
-    return tx.state().openTasks().stream()
-        .map(TaskSnapshot::openSubtasks)
-        .flatMap(subtasks -> subtasks.stream())
+    return openSubtasks(tx, table)
         .filter(subtask -> subtask.getState() == SubtaskRecord.State.RUNNING)
-        .filter(subtask -> subtask.getTableId().equals(table.id()))
         .mapToLong(SubtaskRecord::getStartMs)
         .min()
         .orElse(Long.MAX_VALUE);
+  }
+
+  private static Stream<SubtaskRecord> openSubtasks(Transaction tx, TableSnapshot table) {
+    return tx.state().openTasks().stream().flatMap(task -> task.openSubtasks(table.id()).stream());
   }
 }

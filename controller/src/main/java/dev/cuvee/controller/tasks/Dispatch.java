@@ -136,9 +136,13 @@ final class Dispatch {
     return null;
   }
 
-  /** A retry prefers any minion to the one that just failed. */
+  /** A retry prefers any minion to the one that just failed, and parts keep apart. */
   private @Nullable MinionSession idlest(String type, SubtaskRecord subtask) {
     String tag = MinionTags.of(subtask);
+    Multiset<String> partsBySession = HashMultiset.create();
+    Subtasks.parts(tx.state(), subtask).stream()
+        .filter(part -> part.getState() == State.RUNNING)
+        .forEach(part -> partsBySession.add(part.getMinionSession()));
     long perMinion = policy.limit(Limit.PER_MINION, type, tag).value();
     return runningTypes.keySet().stream()
         .filter(minion -> minion.runs(type, tag) && running(minion).count(type) < perMinion)
@@ -146,6 +150,7 @@ final class Dispatch {
             Comparator.comparing(
                     (MinionSession minion) ->
                         !minion.hello.getSession().equals(subtask.getMinionSession()))
+                .thenComparing(minion -> -partsBySession.count(minion.hello.getSession()))
                 .thenComparing(this::freeSlots))
         .orElse(null);
   }

@@ -10,7 +10,9 @@ import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Questions about a subtask and its attempts, answered from one catalog state. */
 public final class Subtasks {
@@ -19,6 +21,25 @@ public final class Subtasks {
   /** Pinot's name for it: the task's name and the index. */
   public static String name(SubtaskRecord subtask) {
     return subtask.getTask() + "_" + subtask.getIndex();
+  }
+
+  /** The segments that it is to replace, alone or with its other parts. */
+  public static List<SegmentRef> inputs(CatalogState state, SubtaskRecord subtask) {
+    return subtask.getPart() == 0
+        ? subtask.getInputsList()
+        : part(state, subtask, 0).getInputsList();
+  }
+
+  /** All parts of the subtask's work, in order. The subtask itself is listed as it is given. */
+  static List<SubtaskRecord> parts(CatalogState state, SubtaskRecord subtask) {
+    return IntStream.range(0, Math.max(1, subtask.getParts()))
+        .mapToObj(part -> part == subtask.getPart() ? subtask : part(state, subtask, part))
+        .toList();
+  }
+
+  private static SubtaskRecord part(CatalogState state, SubtaskRecord subtask, int part) {
+    int index = subtask.getIndex() - subtask.getPart() + part;
+    return state.task(subtask.getTask()).subtask(index).orElseThrow();
   }
 
   static AttemptId latestAttempt(SubtaskRecord subtask) {
@@ -47,7 +68,7 @@ public final class Subtasks {
         .filter(s -> s.getState() == State.RUNNING && s.getAttempt() == attempt.getAttempt());
   }
 
-  /** The answer to any commit by this attempt, once it is over. It never changes again. */
+  /** The answer to any commit by this attempt, once it is over. Only STAGED can change. */
   static Optional<CommitReply> verdict(CatalogState state, AttemptId attempt) {
     SubtaskRecord subtask = find(state, attempt).orElse(null);
     if (subtask == null || subtask.getAttempt() != attempt.getAttempt()) {
@@ -55,6 +76,7 @@ public final class Subtasks {
     }
     return switch (subtask.getState()) {
       case RUNNING -> Optional.empty();
+      case STAGED -> reply(Outcome.STAGED, subtask.getInfo());
       case COMPLETED -> reply(Outcome.COMMITTED, "");
       case DROPPED -> reply(Outcome.OUTDATED, subtask.getInfo());
       case TASK_ERROR -> reply(Outcome.REJECTED, subtask.getInfo());
@@ -75,7 +97,7 @@ public final class Subtasks {
       return reason;
     }
     TableSnapshot table = state.table(subtask.getTable());
-    return subtask.getInputsList().stream()
+    return inputs(state, subtask).stream()
         .filter(input -> !table.isLive(input.getFile()))
         .findFirst()
         .map(input -> "Segment %s was replaced or deleted".formatted(input.getName()));
@@ -93,20 +115,21 @@ public final class Subtasks {
   }
 
   /** The subtask as its generator planned it, less any inputs that the table has forgotten. */
-  static PlannedSubtask plan(TableSnapshot table, SubtaskRecord subtask) {
+  static PlannedSubtask plan(CatalogState state, SubtaskRecord subtask) {
+    TableSnapshot table = state.table(subtask.getTable());
     return new PlannedSubtask(
-        subtask.getInputsList().stream()
+        inputs(state, subtask).stream()
             .map(SegmentRef::getFile)
             .flatMap(file -> table.segment(file).stream())
             .toList(),
         subtask.getPayload(),
-        subtask.getConfigsMap());
+        subtask.getConfigsMap(),
+        subtask.getParts());
   }
 
   /** For a subtask that is not outdated. */
   static Subtask running(CatalogState state, SubtaskRecord subtask) {
-    TableSnapshot table = state.table(subtask.getTable());
-    return new Subtask(table, plan(table, subtask));
+    return new Subtask(state.table(subtask.getTable()), plan(state, subtask));
   }
 
   private static Optional<CommitReply> reply(Outcome outcome, String reason) {

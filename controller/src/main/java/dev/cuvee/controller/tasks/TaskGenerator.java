@@ -51,19 +51,29 @@ public interface TaskGenerator {
     return plan(request);
   }
 
-  /** Names an output, by its position among those of the subtask. */
+  /** Names an output, by a number that no other output of the subtask, or of its parts, has. */
   String outputName(Subtask subtask, int sequence, SegmentSummary output);
 
   /**
    * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
    * task type wants on them. It runs in the commit's transaction. Any exception refuses the commit
-   * and fails the subtask.
+   * and fails the subtask. For work in parts it runs once, on the outputs of all.
    *
    * @param outputs named, and described from their footers; the expiry basis is their end time
    * @param report what the executor reported, or empty
    */
   List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now);
+
+  /** Makes the report that {@link #accept} gets from those of a subtask's parts, in order. */
+  default String joinReports(List<String> reports) {
+    return String.join("\n", reports);
+  }
+
+  /** What to show for a subtask whose outputs were accepted. */
+  default String outcome(Subtask subtask, List<SegmentRecord> accepted) {
+    return "Succeeded";
+  }
 
   /**
    * Milliseconds by level; see {@link dev.cuvee.controller.catalog.WatermarkSource}. They are
@@ -78,7 +88,7 @@ public interface TaskGenerator {
    *
    * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
    *     type, and of those that are parked after a failure
-   * @param open this type's waiting and running subtasks for the table, in any task
+   * @param open this type's open subtasks for the table, in any task; work in parts is listed once
    * @param scheduledAt when the task began
    */
   record Request(
@@ -96,13 +106,31 @@ public interface TaskGenerator {
   record Plan(List<PlannedSubtask> subtasks, List<String> notes) {}
 
   /**
-   * Work for one minion.
+   * Work that commits as one.
    *
    * @param inputs live, unclaimed segments, which the outputs will replace
    * @param payload what the executor needs to know; the queue does not read it
    * @param configs what REST shows as the subtask's config
+   * @param parts how many minions may share it. Each gets all the inputs, the payload and its
+   *     number
    */
-  record PlannedSubtask(List<SegmentRecord> inputs, String payload, Map<String, String> configs) {}
+  record PlannedSubtask(
+      List<SegmentRecord> inputs, String payload, Map<String, String> configs, int parts) {
+    /** Each part reads all the inputs, so more would only add reading. */
+    public static final int MAX_PARTS = 64;
+
+    public PlannedSubtask {
+      parts = Math.max(1, Math.min(parts, MAX_PARTS));
+    }
+
+    public PlannedSubtask(List<SegmentRecord> inputs, String payload, Map<String, String> configs) {
+      this(inputs, payload, configs, 1);
+    }
+
+    public PlannedSubtask inParts(int count) {
+      return new PlannedSubtask(inputs, payload, configs, count);
+    }
+  }
 
   /** A running subtask, with a snapshot whose config is the one that it was planned with. */
   record Subtask(TableSnapshot table, PlannedSubtask plan) {}

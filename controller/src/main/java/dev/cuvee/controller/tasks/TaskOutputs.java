@@ -16,8 +16,10 @@ import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.UploadedFile;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -35,14 +37,20 @@ import org.slf4j.LoggerFactory;
 /**
  * Takes an attempt's output files from upload to commit. It believes only the files' own footers,
  * and does its I/O outside every lock. A file is deleted only once the catalog shows that its
- * attempt is over and did not commit it, so never while an outcome is unknown.
+ * attempt is over and did not commit it, so never while an outcome is unknown or other parts are
+ * awaited.
  */
 public final class TaskOutputs {
   private static final Logger LOG = LoggerFactory.getLogger(TaskOutputs.class);
 
   private record Upload(AttemptId attempt, String table, String file) {}
 
-  private record Running(TaskGenerator generator, Subtask subtask) {}
+  private record Running(TaskGenerator generator, Subtask subtask, int part) {
+    /** Parts take the numbers in turns, so none needs to know how many another uses. */
+    String outputName(int sequence, SegmentSummary output) {
+      return generator.outputName(subtask, sequence * subtask.plan().parts() + part, output);
+    }
+  }
 
   private final Catalog catalog;
   private final TaskQueue queue;
@@ -71,7 +79,7 @@ public final class TaskOutputs {
             .orElseThrow(() -> new ConflictException("The attempt can no longer commit"));
     String table = running.subtask().table().name();
     SegmentSummary summary = SegmentReader.open(received).summary();
-    String name = running.generator().outputName(running.subtask(), sequence, summary);
+    String name = running.outputName(sequence, summary);
     StoredFile file =
         store
             .put(table, running.subtask().table().id(), List.of(new NewFile(name, received)))
@@ -108,12 +116,16 @@ public final class TaskOutputs {
 
   /** Deletes the uploads of attempts that ended without committing them. */
   public void deleteAbandoned() {
+    adoptInheritedParts();
     // Listed before the state is read, so that the state knows each of their attempts.
     List<Upload> uploads = List.copyOf(undecided);
     CatalogState state = catalog.state();
     for (Upload upload : uploads) {
-      Optional<CommitReply> verdict = Subtasks.verdict(state, upload.attempt());
-      if (verdict.isPresent() && undecided.remove(upload) && isAbandoned(state, upload)) {
+      boolean decided =
+          Subtasks.verdict(state, upload.attempt())
+              .filter(verdict -> verdict.getOutcome() != Outcome.STAGED)
+              .isPresent();
+      if (decided && undecided.remove(upload) && isAbandoned(state, upload)) {
         try {
           store.delete(upload.table(), upload.file());
         } catch (IOException e) {
@@ -125,6 +137,14 @@ public final class TaskOutputs {
 
   private static boolean isAbandoned(CatalogState state, Upload upload) {
     return state.findTable(upload.table()).flatMap(table -> table.segment(upload.file())).isEmpty();
+  }
+
+  private void adoptInheritedParts() {
+    for (SubtaskRecord part; (part = queue.inheritedParts.poll()) != null; ) {
+      for (SegmentRecord output : part.getStagedOutputsList()) {
+        undecided.add(new Upload(Subtasks.latestAttempt(part), part.getTable(), output.getFile()));
+      }
+    }
   }
 
   /** An earlier leader may have received them. */
@@ -148,7 +168,7 @@ public final class TaskOutputs {
     for (UploadedFile file : files) {
       SegmentReader footer = readFooter(running.subtask().table().name(), file.getFile());
       SegmentSummary summary = footer.summary();
-      String name = running.generator().outputName(running.subtask(), records.size(), summary);
+      String name = running.outputName(records.size(), summary);
       StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
       SegmentRecord.Builder record =
           SegmentRecords.describe(name, stored, summary, clock.instant())
@@ -171,7 +191,8 @@ public final class TaskOutputs {
             subtask ->
                 new Running(
                     types.generator(Subtasks.type(state, subtask)),
-                    Subtasks.running(state, subtask)));
+                    Subtasks.running(state, subtask),
+                    subtask.getPart()));
   }
 
   private SegmentReader readFooter(String table, String file) throws IOException {

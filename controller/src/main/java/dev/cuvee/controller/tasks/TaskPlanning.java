@@ -156,21 +156,31 @@ final class TaskPlanning {
       if (tx.state().findTask(task.getName()).isEmpty()) {
         tx.putTask(task);
       }
-      tx.putSubtask(
+      add(
+          tx,
+          planned,
           SubtaskRecord.newBuilder()
               .setTask(task.getName())
-              .setIndex(tx.state().task(task.getName()).subtasks().size())
               .setTaskCreatedMs(task.getCreatedMs())
               .setMinionTag(tag)
               .setTable(table.name())
               .setTableId(table.id())
-              .setConfigVersion(table.configVersion())
-              .addAllInputs(Replacement.refs(planned.inputs()))
-              .setPayload(planned.payload())
-              .putAllConfigs(planned.configs())
-              .build());
+              .setConfigVersion(table.configVersion()));
     }
     return Optional.empty();
+  }
+
+  private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {
+    int firstIndex = tx.state().task(subtask.getTask()).subtasks().size();
+    subtask
+        .addAllInputs(Replacement.refs(planned.inputs()))
+        .setPayload(planned.payload())
+        .putAllConfigs(planned.configs())
+        .setParts(planned.parts() == 1 ? 0 : planned.parts());
+    for (int part = 0; part < planned.parts(); part++) {
+      tx.putSubtask(subtask.setIndex(firstIndex + part).setPart(part).build());
+      subtask.clearInputs();
+    }
   }
 
   private static Request request(
@@ -180,8 +190,8 @@ final class TaskPlanning {
     for (TaskSnapshot other : state.openTasks()) {
       for (SubtaskRecord subtask : other.openSubtasks(table.id())) {
         claimants.add(subtask);
-        if (other.type().equals(task.getType())) {
-          open.add(Subtasks.plan(table, subtask));
+        if (other.type().equals(task.getType()) && subtask.getPart() == 0) {
+          open.add(Subtasks.plan(state, subtask));
         }
       }
     }
@@ -200,7 +210,7 @@ final class TaskPlanning {
     return state.tasks().stream()
         .filter(other -> other.type().equals(task.getType()))
         .flatMap(other -> other.failedSubtasks().stream())
-        .filter(failed -> failed.getTableId().equals(table.id()))
+        .filter(failed -> failed.getTableId().equals(table.id()) && failed.getPart() == 0)
         .filter(
             failed ->
                 timed

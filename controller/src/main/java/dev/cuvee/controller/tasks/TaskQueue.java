@@ -25,6 +25,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,9 @@ public final class TaskQueue {
   /** Attempts that an earlier leader granted, and whose minions have not yet connected. */
   private final Map<AttemptId, SubtaskRecord> inherited = new LinkedHashMap<>();
 
+  /** Parts that were staged under an earlier leader, until {@link TaskOutputs} takes them over. */
+  final Queue<SubtaskRecord> inheritedParts = new ConcurrentLinkedQueue<>();
+
   private @Nullable Instant termStart;
 
   public TaskQueue(Catalog catalog, TaskTypes types, TaskPolicy policy, InstantSource clock) {
@@ -70,6 +75,8 @@ public final class TaskQueue {
     for (SubtaskRecord subtask : openSubtasks(catalog.state())) {
       if (subtask.getState() == State.RUNNING) {
         inherited.put(Subtasks.latestAttempt(subtask), subtask);
+      } else if (subtask.getState() == State.STAGED) {
+        inheritedParts.add(subtask);
       }
     }
     termStart = clock.instant();
@@ -236,7 +243,8 @@ public final class TaskQueue {
       Optional<CommitReply> verdict = Subtasks.verdict(state, attempt);
       if (verdict.isPresent()) {
         held.remove();
-        if (verdict.get().getOutcome() != Outcome.COMMITTED) {
+        Outcome outcome = verdict.get().getOutcome();
+        if (outcome != Outcome.COMMITTED && outcome != Outcome.STAGED) {
           minion.outbox.send(ControllerMessage.newBuilder().setCancel(attempt).build());
         }
       }
@@ -251,7 +259,9 @@ public final class TaskQueue {
             .setTaskType(Subtasks.type(state, subtask))
             .setTable(subtask.getTable())
             .setPayload(subtask.getPayload())
-            .addAllInputs(Subtasks.plan(state.table(subtask.getTable()), subtask).inputs())
+            .addAllInputs(Subtasks.plan(state, subtask).inputs())
+            .setPart(subtask.getPart())
+            .setParts(subtask.getParts())
             .build();
     grant.minion().attempts.add(grant.attempt());
     grant.minion().outbox.send(ControllerMessage.newBuilder().setAssignment(assignment).build());

@@ -24,9 +24,12 @@ import org.slf4j.LoggerFactory;
  * WAITING -> RUNNING -> COMPLETED
  *            RUNNING -> WAITING, until the attempts are used up; then TASK_ERROR
  *            RUNNING -> TIMED_OUT
- * either  -> DROPPED, when its inputs or its config have changed
- * either  -> TASK_ABORTED, when it is cancelled or no minion comes
+ *            RUNNING -> STAGED, for a part, until the last part completes them all
+ * any     -> DROPPED, when its inputs or its config have changed
+ * any     -> TASK_ABORTED, when it is cancelled or no minion comes
  * </pre>
+ *
+ * <p>Parts are granted and retried one by one, but all end at once, in the same state.
  */
 final class Transitions {
   private static final Logger LOG = LoggerFactory.getLogger(Transitions.class);
@@ -61,25 +64,48 @@ final class Transitions {
     if (subtask == null || dropIfOutdated(tx, subtask) || endIfOverdue(tx, subtask)) {
       return;
     }
-    Subtask running = Subtasks.running(tx.state(), subtask);
-    String outcome = "Succeeded";
+    SubtaskRecord staged =
+        subtask.toBuilder()
+            .setState(State.STAGED)
+            .setInfo("It waits for the other parts")
+            .addAllStagedOutputs(outputs)
+            .setStagedReport(report)
+            .build();
+    List<SubtaskRecord> parts = Subtasks.parts(tx.state(), staged);
+    if (parts.stream().anyMatch(part -> part.getState() != State.STAGED)) {
+      tx.putSubtask(staged);
+      return;
+    }
+    String outcome;
     try {
-      TaskGenerator generator = types.generator(Subtasks.type(tx.state(), subtask));
-      List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
-      if (generator instanceof LoadGenerator loader) {
-        outcome = loader.publish(tx, running, accepted, report);
-      } else {
-        List<SegmentRecord> inputs = running.plan().inputs();
-        tx.replace(
-            subtask.getTable(),
-            new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(subtask), report));
-      }
+      outcome = publish(tx, parts);
     } catch (RuntimeException | LinkageError e) {
       LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
     end(tx, subtask, State.COMPLETED, outcome);
+  }
+
+  /** Returns what to show as the outcome. If it throws, it has changed nothing. */
+  private String publish(Transaction tx, List<SubtaskRecord> parts) {
+    SubtaskRecord first = parts.get(0);
+    Subtask running = Subtasks.running(tx.state(), first);
+    TaskGenerator generator = types.generator(Subtasks.type(tx.state(), first));
+    List<SegmentRecord> outputs =
+        parts.stream().flatMap(part -> part.getStagedOutputsList().stream()).toList();
+    List<String> reports = parts.stream().map(SubtaskRecord::getStagedReport).toList();
+    String report = parts.size() == 1 ? reports.get(0) : generator.joinReports(reports);
+    List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
+    if (generator instanceof LoadGenerator loader) {
+      return loader.publish(tx, running, accepted, report);
+    }
+    String outcome = generator.outcome(running, accepted);
+    List<SegmentRecord> inputs = running.plan().inputs();
+    tx.replace(
+        first.getTable(),
+        new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(first), report));
+    return outcome;
   }
 
   void fail(Transaction tx, AttemptId attempt, String reason, boolean permanent) {
@@ -150,7 +176,7 @@ final class Transitions {
 
   private void end(Transaction tx, SubtaskRecord subtask, State state, String info) {
     finish(tx, subtask, state, info);
-    boolean failed = state == State.TASK_ERROR || state == State.TIMED_OUT;
+    boolean failed = isFailure(state);
     if (failed) {
       LOG.warn("{} of {} is given up: {}", Subtasks.name(subtask), subtask.getTable(), info);
     }
@@ -158,17 +184,26 @@ final class Transitions {
       return;
     }
     // Only its inputs keep failed work from being planned again at once, and so without end.
-    if (!failed || subtask.getInputsCount() > 0) {
+    if (!failed || !Subtasks.inputs(tx.state(), subtask).isEmpty()) {
       planning.followUp(tx, subtask);
     }
   }
 
   private static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
-    tx.putSubtask(
-        subtask.toBuilder()
-            .setState(state)
-            .setInfo(info)
-            .setFinishMs(tx.now().toEpochMilli())
-            .build());
+    for (SubtaskRecord part : Subtasks.parts(tx.state(), subtask)) {
+      boolean blameless = isFailure(state) && part.getPart() != subtask.getPart();
+      tx.putSubtask(
+          part.toBuilder()
+              .setState(state)
+              .setInfo(blameless ? "It ended with " + Subtasks.name(subtask) + ": " + info : info)
+              .setFinishMs(tx.now().toEpochMilli())
+              .clearStagedOutputs()
+              .clearStagedReport()
+              .build());
+    }
+  }
+
+  private static boolean isFailure(State state) {
+    return state == State.TASK_ERROR || state == State.TIMED_OUT;
   }
 }

@@ -5,6 +5,7 @@ import static dev.cuvee.controller.planning.ModelTable.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.planning.ModelTable.Row;
+import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rollup, dedup and several levels: the end states that one task reaches. */
 class LevelPlanningTest {
@@ -126,24 +129,64 @@ class LevelPlanningTest {
     for (int copy = 0; copy < 9; copy++) {
       table.add("s" + copy, DAY, DAY + HOUR, 10);
     }
-    assertThat(table.plannedInputs()).hasSize(9);
+    assertThat(table.plan().subtasks()).extracting(PlannedSubtask::parts).containsExactly(9);
     table.drain();
 
     assertThat(table.rows()).hasSize(10).allMatch(row -> row.n() == 9);
+    assertThat(table.segments()).as("the parts' small files are joined").hasSize(3);
   }
 
-  @Test
-  void aResultThatCannotFitSettlesAndSaysSo() {
+  @ParameterizedTest
+  @ValueSource(strings = {"rollup", "dedup"})
+  void aResultAboveTheRowLimitHasEachKeyOnceEvenAfterLateData(String type) {
     ModelTable table =
         new ModelTable(
             DAILY
-                + "daily.mergeType=rollup daily.maxNumRecordsPerTask=10"
-                + " daily.maxNumRecordsPerSegment=10");
-    table.add("A", DAY, DAY + HOUR, 11);
-    table.add("B", DAY, DAY + HOUR, 11);
-
+                + "daily.maxNumRecordsPerTask=10 daily.maxNumRecordsPerSegment=10 daily.mergeType="
+                + type);
+    table.add("A", DAY, DAY, 11);
+    table.add("B", DAY, DAY, 11);
     assertThat(table.drain()).isEqualTo(1);
-    assertThat(table.plan().notes()).singleElement().asString().contains("maxNumRecordsPerTask");
+    table.add("late", DAY, DAY, 1);
+    assertThat(table.drain()).isEqualTo(1);
+
+    assertThat(table.rows()).extracting(Row::key).hasSize(11).doesNotHaveDuplicates();
+    assertThat(table.plan().notes()).singleElement().asString().contains("already merged");
+  }
+
+  @Test
+  void aBucketThatTooManyPartsWouldReadIsReducedFirst() {
+    ModelTable table =
+        new ModelTable(DAILY + "daily.mergeType=rollup daily.maxNumRecordsPerTask=30");
+    for (int copy = 0; copy < 60; copy++) {
+      table.add("s" + copy, DAY, DAY, 10);
+    }
+    assertThat(table.plan().subtasks()).hasSize(20).allMatch(subtask -> subtask.parts() == 1);
+    table.drain();
+
+    assertThat(table.segments()).hasSize(1);
+    assertThat(table.rows()).hasSize(10).allMatch(row -> row.n() == 60);
+  }
+
+  @Test
+  void lateRowsJoinTheirShardsAndOnlyAnEditRewritesThemAgain() {
+    String hashed = DAILY + "daily.partitionType=hashed daily.partitionDimensions=key ";
+    ModelTable table = new ModelTable(hashed + "daily.numShards=3");
+    table.add("A", DAY, DAY, 6);
+    table.drain();
+    table.add("late", DAY, DAY, 2);
+    assertThat(table.drain()).isEqualTo(1);
+    assertThat(table.segments())
+        .extracting(SegmentRecord::getRows)
+        .containsExactlyInAnyOrder(3L, 3L, 2L);
+
+    table.reconfigure(hashed + "daily.numShards=2");
+    assertThat(table.drain()).isEqualTo(1);
+    assertThat(table.segments()).hasSize(2);
+    table.reconfigure(hashed + "daily.numShards=2 daily.sortBy=key");
+    assertThat(table.drain()).isEqualTo(1);
+    table.reconfigure(hashed + "daily.numShards=2 daily.sortBy=key daily.maxNumRecordsPerTask=1");
+    assertThat(table.drain()).isZero();
   }
 
   @Test

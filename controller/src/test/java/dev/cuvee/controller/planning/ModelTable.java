@@ -26,6 +26,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
@@ -182,7 +183,7 @@ final class ModelTable {
     List<Row> input = planned.inputs().stream().flatMap(each -> rows(each).stream()).toList();
     List<Row> merged = merge(input, spec);
     List<SegmentRecord> outputs = new ArrayList<>();
-    for (List<Row> cell : cells(faultyWriter.apply(merged), spec)) {
+    for (List<Row> cell : cells(faultyWriter.apply(merged), spec, planned.parts())) {
       for (List<Row> rows : Lists.partition(cell, (int) spec.maxRowsPerSegment())) {
         outputs.add(store(generator.outputName(subtask, outputs.size(), summary(rows)), rows));
       }
@@ -219,11 +220,13 @@ final class ModelTable {
     return List.copyOf(merged.values());
   }
 
-  private static Collection<List<Row>> cells(List<Row> rows, MergeSpec spec) {
+  private static Collection<List<Row>> cells(List<Row> rows, MergeSpec spec, int parts) {
+    Sharding sharding = spec.reshaping().sharding();
     Function<Row, List<Long>> cell =
         row ->
             List.of(
                 spec.bucket().floor(row.timeMs()),
+                (long) Math.floorMod(row.key(), sharding == null ? parts : sharding.shards()),
                 spec.partitions().isEmpty() ? 0L : partition(row, spec.partitions().get(0)));
     return rows.stream().collect(groupingBy(cell, LinkedHashMap::new, toList())).values();
   }

@@ -35,7 +35,8 @@ class PlanningSimulationTest {
   @MethodSource("seeds")
   void settlesWithEachRowAtTheGrainOfItsAge(long seed) {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
-    ModelTable table = new ModelTable(randomLevels(random), "", randomIndexConfig(random));
+    String index = randomIndexConfig(random);
+    ModelTable table = new ModelTable(randomLevels(random, !index.contains("Modulo")), "", index);
     List<Row> ingested = new ArrayList<>();
     long nowMs = 0;
     for (long day = FIRST_DAY; day < FIRST_DAY + DAYS; day++) {
@@ -142,7 +143,7 @@ class PlanningSimulationTest {
     return rows;
   }
 
-  private static String randomLevels(Random random) {
+  private static String randomLevels(Random random, boolean mayShard) {
     List<String> buckets =
         List.of(
             pick(random, "6h", "1d", "36h"), pick(random, "7d", "P1W"), pick(random, "30d", "P1M"));
@@ -158,7 +159,14 @@ class PlanningSimulationTest {
                       pick(random, "concat", "rollup"),
                       pick(random, "", "5h", "1d", "7d"))
               + pick(random, "", "", " L.eraseDimensionValues=key")
-              + pick(random, "", " L.maxNumRecordsPerSegment=20", " L.maxNumRecordsPerTask=15")
+              + pick(
+                  random,
+                  "",
+                  " L.maxNumRecordsPerSegment=20",
+                  " L.maxNumRecordsPerTask=15",
+                  " L.maxNumRecordsPerTask=2")
+              + pick(random, "", "", " L.sortBy=key,ts")
+              + pick(random, "", mayShard ? " L.partitionType=hashed L.numShards=3" : "")
               + pick(random, "", " L.maxNumParallelBuckets=3")
               + pick(random, "", " L.timeZone=Europe/Paris");
       keys.append(settings.replace("L.", "level" + level + "."));

@@ -162,6 +162,27 @@ class RetentionManagerTest {
   }
 
   @Test
+  void theOutputOfAFinishedPartIsSparedHoweverOld() throws IOException {
+    addTable("t", "");
+    SegmentRecord orphan = stored("t", "orphan", now);
+    SubtaskRecord staged =
+        SubtaskRecord.newBuilder()
+            .setTask("task")
+            .setTableId(catalog.table("t").id())
+            .setState(SubtaskRecord.State.STAGED)
+            .addStagedOutputs(stored("t", "output", now))
+            .build();
+    catalog.update(
+        tx -> {
+          tx.putTask(TaskRecord.newBuilder().setName("task").build());
+          tx.putSubtask(staged);
+        });
+
+    runAfter(Duration.ofDays(30));
+    assertThat(trash("t")).containsExactly(orphan.getFile());
+  }
+
+  @Test
   void aClusterPeriodIsAPeriodOrSeconds() {
     String key = "controller.retention.frequencyPeriod";
 

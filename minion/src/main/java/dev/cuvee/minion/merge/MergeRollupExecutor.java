@@ -21,7 +21,8 @@ public final class MergeRollupExecutor implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    MergeSpec spec = Json.read(context.payload(), MergeSpec.class);
+    MergeSpec whole = Json.read(context.payload(), MergeSpec.class);
+    MergeSpec spec = whole.with(whole.reshaping().asPart(context.part(), context.parts()));
     try (FetchedInputs inputs = new FetchedInputs(context)) {
       Set<String> unread = MergeInput.unread(spec);
       List<SegmentReader> segments = inputs.open(column -> !unread.contains(column));

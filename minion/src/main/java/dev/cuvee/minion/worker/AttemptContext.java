@@ -46,6 +46,16 @@ final class AttemptContext implements TaskContext, AutoCloseable {
   }
 
   @Override
+  public int part() {
+    return attempt.assignment().getPart();
+  }
+
+  @Override
+  public int parts() {
+    return Math.max(1, attempt.assignment().getParts());
+  }
+
+  @Override
   public void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
     attempt.fetch(ranges, sink);
   }

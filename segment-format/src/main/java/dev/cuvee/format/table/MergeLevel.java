@@ -3,6 +3,7 @@ package dev.cuvee.format.table;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.time.TimeGrain;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -10,11 +11,17 @@ import java.util.Objects;
  *
  * @param spec what the engine does at this level
  * @param buffer how long after its end a bucket becomes due
- * @param maxRowsPerTask a subtask takes no further segment once it has this many rows
+ * @param maxRowsPerTask about how many rows one minion merges at a time
  * @param maxParallelBuckets how many of the level's buckets may be in progress at once
+ * @param sortBy the level's own order, which the spec has in place of the table's; or empty
  */
 public record MergeLevel(
-    String name, MergeSpec spec, Duration buffer, long maxRowsPerTask, int maxParallelBuckets) {
+    String name,
+    MergeSpec spec,
+    Duration buffer,
+    long maxRowsPerTask,
+    int maxParallelBuckets,
+    List<String> sortBy) {
 
   public TimeGrain bucket() {
     return Objects.requireNonNull(spec.bucket());

@@ -2,13 +2,13 @@ package dev.cuvee.format.table;
 
 import static java.util.Comparator.comparingLong;
 
-import com.google.common.base.Splitter;
 import com.google.common.primitives.Floats;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Partitioning;
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the flat keys of MergeRollupTask into levels. Each refusal names a key. */
 final class MergeRollupParser {
-  private static final long DEFAULT_ROWS_PER_SEGMENT = 5_000_000;
   private static final long DEFAULT_ROWS_PER_TASK = 50_000_000;
 
   private static final List<String> LEVEL_KEYS =
@@ -44,7 +43,12 @@ final class MergeRollupParser {
           "eraseDimensionValues",
           "maxNumRecordsPerSegment",
           "maxNumRecordsPerTask",
-          "maxNumParallelBuckets");
+          "maxNumParallelBuckets",
+          "partitionType",
+          "partitionDimensions",
+          "numShards",
+          "targetRowsPerSegment",
+          "sortBy");
 
   /** All but the first two concern a scheduler, or tune parts that only Pinot has. */
   private static final Set<String> TABLE_KEYS =
@@ -155,20 +159,15 @@ final class MergeRollupParser {
     TimeGrain rounding = get(name + ".roundBucketTimePeriod", grain).orElse(null);
     MergeType type =
         get(name + ".mergeType", Settings.oneOf(MergeType.values())).orElse(MergeType.CONCAT);
-    List<String> erased =
-        get(
-                name + ".eraseDimensionValues",
-                Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
-            .orElse(List.of());
+    List<String> erased = get(name + ".eraseDimensionValues", Settings::names).orElse(List.of());
     for (String column : erased) {
       if (schema.field(column).filter(field -> field.role() != FieldRole.DIMENSION).isPresent()) {
         throw new InvalidInputException(
             "%s.eraseDimensionValues names '%s', which is not a dimension".formatted(name, column));
       }
     }
-    long rowsPerSegment =
-        get(name + ".maxNumRecordsPerSegment", Settings::positiveLong)
-            .orElse(DEFAULT_ROWS_PER_SEGMENT);
+    LevelLayout layout = LevelLayout.parse(name, keys);
+    layout.checkSuits(name, erased, partitions);
     Map<String, MetricRule> rules = rules(name);
     MergeSpec spec;
     try {
@@ -181,11 +180,15 @@ final class MergeRollupParser {
               type == MergeType.ROLLUP ? rounding : null,
               rules,
               erased,
-              sortedColumns,
+              layout.sortBy().isEmpty() ? sortedColumns : layout.sortBy(),
               partitions,
-              rowsPerSegment);
+              layout.maxRowsPerSegment(),
+              Reshaping.NONE.sharded(layout.sharding()));
     } catch (InvalidInputException e) {
       String problem = String.valueOf(e.getMessage());
+      if (!layout.sortBy().isEmpty()) {
+        problem = problem.replaceFirst("^sortedColumn", "sortBy");
+      }
       boolean ofLevelKey = LEVEL_KEYS.stream().anyMatch(problem::startsWith);
       throw new InvalidInputException(
           ofLevelKey ? name + "." + problem : "Level '" + name + "': " + problem, e);
@@ -195,7 +198,8 @@ final class MergeRollupParser {
         spec,
         get(name + ".bufferTimePeriod", Settings::period).orElse(Duration.ZERO),
         get(name + ".maxNumRecordsPerTask", Settings::positiveLong).orElse(DEFAULT_ROWS_PER_TASK),
-        get(name + ".maxNumParallelBuckets", Settings::positiveInt).orElse(Integer.MAX_VALUE));
+        get(name + ".maxNumParallelBuckets", Settings::positiveInt).orElse(Integer.MAX_VALUE),
+        layout.sortBy());
   }
 
   private Map<String, MetricRule> rules(String level) {
@@ -286,9 +290,7 @@ final class MergeRollupParser {
   }
 
   private <T> Optional<T> get(String key, Function<String, T> parser) {
-    return Optional.ofNullable(keys.get(key))
-        .filter(text -> !text.isBlank())
-        .map(text -> Settings.named(key, () -> parser.apply(text)));
+    return Settings.get(keys, key, parser);
   }
 
   private static InvalidInputException invalid(String key, String problem) {

@@ -1,10 +1,14 @@
 package dev.cuvee.format.table;
 
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Periods;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -19,6 +23,17 @@ final class Settings {
     } catch (InvalidInputException e) {
       throw new InvalidInputException(key + ": " + e.getMessage(), e);
     }
+  }
+
+  /** A blank value is the same as none. */
+  static <T> Optional<T> get(Map<String, String> keys, String key, Function<String, T> parser) {
+    return Optional.ofNullable(keys.get(key))
+        .filter(text -> !text.isBlank())
+        .map(text -> named(key, () -> parser.apply(text)));
+  }
+
+  static List<String> names(String text) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
   }
 
   static boolean flag(String text) {

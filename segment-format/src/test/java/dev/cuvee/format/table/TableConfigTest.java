@@ -93,6 +93,19 @@ class TableConfigTest {
           d.eraseDimensionValues=nope                    | d.eraseDimensionValues names 'nope'
           d.eraseDimensionValues=n                       | d.eraseDimensionValues names 'n'
           d.mergeType=rollup d.roundBucketTimePeriod=36h | d.roundBucketTimePeriod 36h
+          d.partitionType=zorder                         | d.partitionType: 'zorder'
+          d.numShards=4                                  | d.numShards: it needs a d.partitionType
+          d.partitionType=hashed d.numShards=0           | d.numShards: '0'
+          d.partitionType=hashed d.numShards=2 d.targetRowsPerSegment=9 | d.targetRowsPerSegment: set either
+          d.partitionType=hashed d.targetRowsPerSegment=9 d.maxNumRecordsPerSegment=8 | d.targetRowsPerSegment: it is 9
+          d.partitionType=hashed d.partitionDimensions=n | d.partitionDimensions names 'n'
+          d.partitionType=range                          | d.partitionDimensions: range partitions need
+          d.partitionType=range d.partitionDimensions=tags | 'tags', which is multi-value
+          d.partitionType=range d.partitionDimensions=city d.numShards=2 | d.numShards: it is for hashed
+          d.partitionType=range d.partitionDimensions=city d.eraseDimensionValues=city | which the level erases
+          d.partitionType=single_dim d.partitionDimensions=city,tags | single_dim takes one
+          d.sortBy=nope                                  | d.sortBy names 'nope'
+          d.mergeType=rollup d.sortBy=n                  | d.sortBy names the metric 'n'
           mode=all                                       | mode: 'all'
           city.aggregationType=sum                       | city.aggregationType: 'city' is not a metric
           n.aggregationType=median                       | n.aggregationType: 'median'

@@ -15,6 +15,7 @@ import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
 import dev.cuvee.controller.rest.ClusterRoutes;
 import dev.cuvee.controller.rest.Definitions;
+import dev.cuvee.controller.rest.HealthRoutes;
 import dev.cuvee.controller.rest.PeriodicTaskRoutes;
 import dev.cuvee.controller.rest.ReplacementRoutes;
 import dev.cuvee.controller.rest.RestServer;
@@ -147,6 +148,7 @@ public final class Controller implements AutoCloseable {
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
         new ReplacementRoutes(catalog, retention),
+        new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, List.of(scheduler, retention)),
         new IngestRoutes(catalog, store, tempDir, clock),

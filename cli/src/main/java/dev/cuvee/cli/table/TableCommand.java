@@ -20,9 +20,9 @@ import picocli.CommandLine.Parameters;
 /** {@code cuvee table}, with those of its commands that are little more than a REST call. */
 @Command(
     name = "table",
-    description = "Create, list, show or delete tables.",
+    description = "Create, list, show, check or delete tables.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = CreateCommand.class)
+    subcommands = {CreateCommand.class, HealthCommand.class})
 public final class TableCommand {
   @Command(name = "list", description = "List the tables and their sizes.")
   void list(@Mixin ControllerOption controller, @Mixin Output output) throws IOException {

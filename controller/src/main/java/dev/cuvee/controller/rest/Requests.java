@@ -12,6 +12,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import io.javalin.http.Context;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** What routes read from a request, and their usual replies. */
@@ -102,6 +103,16 @@ final class Requests {
       throw new InvalidInputException("%s is '%s'; use epoch milliseconds".formatted(name, value));
     }
     return millis;
+  }
+
+  /** A positive number; empty if it is absent. */
+  static OptionalLong count(Context ctx, String name) {
+    String value = parameter(ctx, name);
+    if (!value.matches("|[1-9]\\d{0,11}")) {
+      throw new InvalidInputException(
+          "%s is '%s'; use a positive whole number of up to 12 digits".formatted(name, value));
+    }
+    return value.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
   }
 
   static void checkSameName(String what, String inRequest, String inBody) {

@@ -1,0 +1,100 @@
+package dev.cuvee.controller.advice;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How well a table's segments are sized, as REST shows it.
+ *
+ * @param youngSegments those that were not judged, as their time is still filling up
+ * @param addedKeys what {@code config} has under MergeRollupTask and the table has not
+ * @param config the whole table config that mends the ranges; null if none is needed, or none can
+ */
+public record TableHealth(
+    String table,
+    boolean healthy,
+    long targetRows,
+    long segments,
+    long youngSegments,
+    List<Range> ranges,
+    String advice,
+    Map<String, String> addedKeys,
+    @Nullable JsonNode config) {
+
+  /** The counts are of the ill-sized segments alone. */
+  public record Range(
+      @Nullable String interval, String problem, long segments, long rows, long bytes) {}
+
+  /** Takes time in proportion to the live segments. The default target is the table's own. */
+  public static TableHealth of(TableSnapshot table, OptionalLong wantedRows, Instant now) {
+    TableConfig config = table.config();
+    long targetRows = wantedRows.orElse(Ladder.targetRowsOf(config));
+    SizeSurvey survey = new SizeSurvey(targetRows);
+    if (config.timeColumnName() == null || config.ingestion().refresh()) {
+      survey.visit(null, List.copyOf(table.liveSegments()));
+      String advice =
+          "Only an APPEND table with a time column is merged, so load files of about %d rows."
+              .formatted(targetRows);
+      return report(table, targetRows, survey, advice, Map.of(), null);
+    }
+    List<SegmentRecord> segments = mergeable(table, now);
+    Ladder ladder = new Ladder(config, segments, targetRows);
+    TableConfig mended = ladder.config();
+    survey.walk(segments, mended.mergeRollup().orElseThrow().levels(), now);
+    if (ladder.addedKeys().isEmpty() || survey.findings().isEmpty()) {
+      String advice = "The table's config mends these once a MergeRollupTask is scheduled.";
+      return report(table, targetRows, survey, advice, Map.of(), null);
+    }
+    String advice = "Add the keys to the table's MergeRollupTask, and schedule it.";
+    return report(table, targetRows, survey, advice, ladder.addedKeys(), Json.tree(mended.json()));
+  }
+
+  /** Leaves out the segments that opted out of merging, and those about to expire. */
+  private static List<SegmentRecord> mergeable(TableSnapshot table, Instant now) {
+    Instant soon =
+        table.config().mergeRollup().map(MergeRollupConfig::expiryBuffer).map(now::plus).orElse(now);
+    return table.liveSegments().stream()
+        .filter(segment -> segment.hasStartMs() && !table.isPastRetention(segment, soon))
+        .filter(segment -> !Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", "")))
+        .toList();
+  }
+
+  private static TableHealth report(
+      TableSnapshot table,
+      long targetRows,
+      SizeSurvey survey,
+      String advice,
+      Map<String, String> addedKeys,
+      @Nullable JsonNode config) {
+    List<Range> ranges = survey.findings().stream().map(TableHealth::range).toList();
+    return new TableHealth(
+        table.name(),
+        ranges.isEmpty(),
+        targetRows,
+        table.liveSegments().size(),
+        survey.youngSegments(),
+        ranges,
+        ranges.isEmpty() ? "Nothing needs mending." : advice,
+        addedKeys,
+        config);
+  }
+
+  private static Range range(Finding found) {
+    return new Range(
+        Objects.toString(found.interval(), null),
+        found.problem().name(),
+        found.segments(),
+        found.rows(),
+        found.bytes());
+  }
+}

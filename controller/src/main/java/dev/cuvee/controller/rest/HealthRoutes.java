@@ -1,0 +1,29 @@
+package dev.cuvee.controller.rest;
+
+import dev.cuvee.controller.advice.TableHealth;
+import dev.cuvee.controller.catalog.Catalog;
+import io.javalin.http.Context;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.time.InstantSource;
+
+/** Advice on the size of a table's segments. */
+public final class HealthRoutes implements Routes {
+  private final Catalog catalog;
+  private final InstantSource clock;
+
+  public HealthRoutes(Catalog catalog, InstantSource clock) {
+    this.catalog = catalog;
+    this.clock = clock;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.get("/tables/{table}/health", this::show);
+  }
+
+  private void show(Context ctx) {
+    ctx.json(
+        TableHealth.of(
+            Requests.table(ctx, catalog), Requests.count(ctx, "targetRows"), clock.instant()));
+  }
+}

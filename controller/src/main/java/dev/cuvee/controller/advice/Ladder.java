@@ -9,7 +9,7 @@ import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.Zones;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,15 +88,16 @@ final class Ladder {
         .map(key -> key.substring(prefix.length()))
         .filter(key -> !key.contains(".") || key.startsWith("aggregationFunctionParameters."))
         .filter(key -> !key.matches("aggregationType|maxNumRecordsPerTask"))
+        .filter(key -> !keys.getOrDefault(prefix + key, "").isBlank())
         .sorted()
         .forEach(key -> inherited.put(key, keys.getOrDefault(prefix + key, "")));
   }
 
   private void widenFor(List<SegmentRecord> segments) {
-    String zone = inherited.getOrDefault("timeZone", "");
+    ZoneId zone = Zones.parse(inherited.getOrDefault("timeZone", "UTC"));
     TimeGrain widest = highest == null ? null : highest.bucket();
     for (Rung rung : RUNGS) {
-      TimeGrain grain = TimeGrain.of(rung.period(), Zones.parse(zone.isBlank() ? "UTC" : zone));
+      TimeGrain grain = TimeGrain.of(rung.period(), zone);
       if (widest == null
           || (grain.nominalMs() >= 2 * widest.nominalMs()
               && suitsRetention(grain)
@@ -146,6 +147,9 @@ final class Ladder {
     inherited.forEach((key, value) -> added.put(prefix + key, value));
     added.put(prefix + "bucketTimePeriod", period);
     added.put(prefix + "maxNumRecordsPerSegment", Long.toString(targetRows));
+    added.computeIfPresent(
+        prefix + "targetRowsPerSegment",
+        (key, rows) -> Long.toString(Math.min(targetRows, Long.parseLong(rows.strip()))));
     if (targetRows > DEFAULT_TARGET_ROWS) {
       added.put(prefix + "maxNumRecordsPerTask", Long.toString(TARGETS_PER_TASK * targetRows));
     }

@@ -12,6 +12,7 @@ import dev.cuvee.cli.role.StartCommand;
 import dev.cuvee.cli.role.ZooKeeperCommand;
 import dev.cuvee.cli.sql.SqlCommand;
 import dev.cuvee.cli.table.TableCommand;
+import dev.cuvee.cli.task.CompactCommand;
 import dev.cuvee.cli.task.ScheduleCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       TableCommand.class,
       IngestCommand.class,
       ScheduleCommand.class,
+      CompactCommand.class,
       SqlCommand.class,
       MergeCommand.class,
       ZooKeeperCommand.class,

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** Follows one task to its end. */
 final class TaskWatch {
-  private static final long FIRST_PAUSE_MS = 10;
+  static final long FIRST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
 
   private final ControllerClient controller;
@@ -26,7 +26,7 @@ final class TaskWatch {
    */
   JsonNode awaitCompletion(ProgressBar bar) throws IOException, InterruptedException {
     String path = "/tasks/task/" + ControllerClient.encode(task) + "/debug";
-    for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2)) {
+    for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = longer(pauseMs)) {
       JsonNode debug = controller.get(path);
       String state = debug.path("taskState").asText();
       if (state.equals("COMPLETED")) {
@@ -39,6 +39,10 @@ final class TaskWatch {
       bar.show(counts.path("completed").asLong(), counts.path("total").asLong());
       Thread.sleep(pauseMs);
     }
+  }
+
+  static long longer(long pauseMs) {
+    return Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2);
   }
 
   private static String cause(JsonNode debug) {

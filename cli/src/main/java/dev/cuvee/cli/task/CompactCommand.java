@@ -1,0 +1,111 @@
+package dev.cuvee.cli.task;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.output.Output;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cuvee compact}. */
+@Command(
+    name = "compact",
+    description = "Rewrite an interval of a table, as a Druid compaction spec or the flags say.",
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  cuvee compact spec.json --wait",
+      "  cuvee compact sales --segment-granularity month --range country --wait",
+      "  cuvee compact sales --interval 2024-01-01/P1Y --query-granularity hour --rollup"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+public final class CompactCommand implements Callable<Integer> {
+  private static final String TASKS = "/druid/indexer/v1/task";
+
+  @Parameters(
+      paramLabel = "TABLE|FILE",
+      description = "A table or, if it has a dot or a slash, the file of a spec.")
+  String subject;
+
+  @Mixin CompactOptions options;
+
+  @Option(names = "--dry-run", description = "Only print the spec. It needs no cluster.")
+  boolean dryRun;
+
+  @Option(names = "--wait", description = "Wait for the task, and fail unless it succeeds.")
+  boolean waits;
+
+  @Mixin ControllerOption controller;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    byte[] spec = spec();
+    if (dryRun) {
+      JsonNode json = Json.tree(new String(spec, UTF_8));
+      output.text().println(json.toPrettyString());
+      output.json(json);
+      return 0;
+    }
+    ControllerClient rest = controller.client();
+    ObjectNode result =
+        rest.send("POST", TASKS, "application/json", out -> out.write(spec)).deepCopy();
+    String id = result.path("task").asText();
+    String path = TASKS + "/" + ControllerClient.encode(id);
+    JsonNode status = rest.get(path + "/status").path("status");
+    output.text().println("Began " + id);
+    output.text().flush();
+    for (long pauseMs = TaskWatch.FIRST_PAUSE_MS;
+        waits && status.path("statusCode").asText().equals("RUNNING");
+        pauseMs = TaskWatch.longer(pauseMs)) {
+      Thread.sleep(pauseMs);
+      status = rest.get(path + "/status").path("status");
+    }
+    if (status.path("statusCode").asText().equals("FAILED")) {
+      throw new IllegalStateException(
+          "task %s failed: %s".formatted(id, status.path("errorMsg").asText()));
+    }
+    result.set("status", status);
+    if (waits) {
+      JsonNode report = rest.get(path + "/reports").at("/ingestionStatsAndErrors/payload");
+      result.set("report", report);
+      print(report);
+    }
+    output.json(result);
+    return 0;
+  }
+
+  private byte[] spec() throws IOException {
+    if (!subject.matches(".*[./\\\\].*")) {
+      return options.spec(subject).toString().getBytes(UTF_8);
+    }
+    if (options.isUsed()) {
+      throw new InvalidInputException(
+          "%s is a whole spec; give a table's name to use flags instead".formatted(subject));
+    }
+    return Files.readAllBytes(Path.of(subject));
+  }
+
+  private void print(JsonNode report) {
+    output
+        .text()
+        .printf(
+            "Read   segments: %s, rows: %s%nWrote  segments: %s, rows: %s%n",
+            report.path("segmentsRead"),
+            report.path("rowsRead"),
+            report.path("segmentsPublished"),
+            report.path("rowsPublished"));
+    report.path("warnings").forEach(warning -> output.text().println(warning.asText()));
+  }
+}

@@ -62,7 +62,12 @@ public record TableHealth(
   /** Leaves out the segments that opted out of merging, and those about to expire. */
   private static List<SegmentRecord> mergeable(TableSnapshot table, Instant now) {
     Instant soon =
-        table.config().mergeRollup().map(MergeRollupConfig::expiryBuffer).map(now::plus).orElse(now);
+        table
+            .config()
+            .mergeRollup()
+            .map(MergeRollupConfig::expiryBuffer)
+            .map(now::plus)
+            .orElse(now);
     return table.liveSegments().stream()
         .filter(segment -> segment.hasStartMs() && !table.isPastRetention(segment, soon))
         .filter(segment -> !Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", "")))

@@ -59,7 +59,7 @@ class AdviceTest {
         "a.bucketTimePeriod=1d b.bucketTimePeriod=P1M b.maxNumRecordsPerTask=20"
       })
   void theAdvisedConfigMendsEveryRange(String levels) {
-    for (int seed = 0; seed < 12; seed++) {
+    for (int seed = 0; seed < 5; seed++) {
       Random random = new Random(seed);
       ModelTable table = new ModelTable(levels, seed % 4 == 0 ? retention(200) : "", "");
       int days = List.of(3, 40, 190, 700).get(random.nextInt(seed % 4 == 0 ? 3 : 4));

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.compaction.CompactionRoutes;
 import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
@@ -153,6 +154,7 @@ public final class Controller implements AutoCloseable {
         new PeriodicTaskRoutes(catalog, List.of(scheduler, retention)),
         new IngestRoutes(catalog, store, tempDir, clock),
         new ClusterRoutes(catalog, queue, brokers, config.host()),
+        new CompactionRoutes(catalog, queue),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }

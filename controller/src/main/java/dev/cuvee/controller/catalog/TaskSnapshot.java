@@ -80,9 +80,12 @@ public final class TaskSnapshot {
     return openByTableId.isEmpty();
   }
 
-  /** When a subtask last ended, or zero. */
+  /** When a subtask last ended, or zero. A task without subtasks ended as it began. */
   public long lastFinishMs() {
-    return subtasks().stream().mapToLong(SubtaskRecord::getFinishMs).max().orElse(0);
+    return subtasks().stream()
+        .mapToLong(SubtaskRecord::getFinishMs)
+        .max()
+        .orElse(record.getCreatedMs());
   }
 
   TaskSnapshot with(TaskRecord changed) {

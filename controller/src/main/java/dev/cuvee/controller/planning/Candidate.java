@@ -1,5 +1,7 @@
 package dev.cuvee.controller.planning;
 
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.proto.CompactionMark;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
@@ -64,7 +66,14 @@ final class Candidate {
   }
 
   boolean mustSkip(Stage stage) {
-    return stage.mustLeave(segment.getMerge().getRecipe());
+    return stage.mustLeave(segment.getMerge().getRecipe()) || keepsCompaction(stage);
+  }
+
+  /** A compaction's layout gives way only to a stage that has yet to change these rows. */
+  private boolean keepsCompaction(Stage stage) {
+    CompactionMark mark = segment.getCompaction();
+    return (mark.getIntact() && (!stage.changesRows() || wasWrittenBy(stage)))
+        || (mark.getMadeAlike() && stage.spec().type() == MergeType.DEDUP);
   }
 
   boolean isReadyFor(Stage stage) {

@@ -19,7 +19,6 @@ import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Sharding;
-import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
@@ -34,6 +33,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Turns the planner's merges into subtasks, and names, checks and marks what they write. */
 public final class MergeRollupGenerator implements TaskGenerator {
@@ -67,7 +67,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
     for (MergeLabel label : open) {
       plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
     }
-    return new Plan(subtasks(plan.merges(), plannedMs), plan.notes());
+    return new Plan(subtasks(plan.merges(), plannedMs, new MetricHistory(table)), plan.notes());
   }
 
   private static Map<String, Integer> openBuckets(List<MergeLabel> open) {
@@ -79,7 +79,8 @@ public final class MergeRollupGenerator implements TaskGenerator {
     return counts;
   }
 
-  private static List<PlannedSubtask> subtasks(List<Merge> merges, long plannedMs) {
+  private static List<PlannedSubtask> subtasks(
+      List<Merge> merges, long plannedMs, MetricHistory history) {
     // An output's times tell it from those of other buckets, unless rows can leave their bucket.
     boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
     Map<List<String>, String> payloads = new HashMap<>();
@@ -92,9 +93,11 @@ public final class MergeRollupGenerator implements TaskGenerator {
       subtasks.add(
           new PlannedSubtask(
               merge.inputs(),
-              payloads.computeIfAbsent(
-                  List.of(merge.bucket().level(), merge.recipe()),
-                  unused -> Json.write(merge.spec())),
+              history.bearsOn(merge.spec(), merge.inputs())
+                  ? Json.write(history.continuing(merge.spec(), merge.inputs()))
+                  : payloads.computeIfAbsent(
+                      List.of(merge.bucket().level(), merge.recipe()),
+                      unused -> Json.write(merge.spec())),
               label.toConfigs(merge.spec()),
               merge.parts()));
     }
@@ -138,7 +141,10 @@ public final class MergeRollupGenerator implements TaskGenerator {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
     LedgerCheck.verify(
-        spec, ledgers(inputs), ledgers(outputs), Json.read(report, MergeReport.class));
+        spec,
+        SegmentRecords.ledgers(inputs),
+        SegmentRecords.ledgers(outputs),
+        Json.read(report, MergeReport.class));
 
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
     String level = label.bucket().level();
@@ -147,6 +153,12 @@ public final class MergeRollupGenerator implements TaskGenerator {
     TimeGrain buckets = requireNonNull(spec.bucket());
     MergeMark made =
         label.recipe().equals(Stage.KEEP_MARK) ? inputs.get(0).getMerge() : newMark(label, outputs);
+    SegmentRecord.Builder inherited =
+        SegmentRecord.newBuilder().setFirstPushMs(Provenance.firstPushMs(inputs));
+    if (!spec.reshaping().sources().isEmpty()
+        || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
+      inherited.setCompaction(Provenance.after(spec, inputs, subtask.table().config()));
+    }
     List<SegmentRecord> marked = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       MergeMark.Builder mark =
@@ -159,6 +171,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
       }
       marked.add(
           output.toBuilder()
+              .mergeFrom(inherited.build())
               .setMerge(mark)
               .setExpiryBasisMs(expiry.of(output.getEndMs()))
               .putCustom(TASK_TYPE + ".mergeLevel", made.getLevel())
@@ -170,16 +183,25 @@ public final class MergeRollupGenerator implements TaskGenerator {
 
   @Override
   public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
+    return skew(subtask, accepted).orElseGet(() -> TaskGenerator.super.outcome(subtask, accepted));
+  }
+
+  /** The outcome of a merge in which a hot key filled a segment well past its target. */
+  public static Optional<String> skew(Subtask subtask, List<SegmentRecord> accepted) {
+    if (accepted.isEmpty()) {
+      return Optional.empty();
+    }
     Sharding sharding = Json.read(subtask.plan().payload(), MergeSpec.class).reshaping().sharding();
     SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
     if (sharding == null
         || sharding.shards() != null
         || largest.getRows() - sharding.targetRows() < Math.max(1, sharding.targetRows() / 2)) {
-      return TaskGenerator.super.outcome(subtask, accepted);
+      return Optional.empty();
     }
-    return ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
-            + " partitionDimensions. A further dimension would spread them")
-        .formatted(largest.getName(), largest.getRows(), sharding.targetRows());
+    return Optional.of(
+        ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
+                + " partitionDimensions. A further dimension would spread them")
+            .formatted(largest.getName(), largest.getRows(), sharding.targetRows()));
   }
 
   @Override
@@ -209,10 +231,6 @@ public final class MergeRollupGenerator implements TaskGenerator {
     return levels.subList(0, Iterables.indexOf(levels, each -> each.name().equals(level)) + 1);
   }
 
-  private static List<Ledger> ledgers(List<SegmentRecord> segments) {
-    return segments.stream().map(segment -> SegmentRecords.summary(segment).ledger()).toList();
-  }
-
   @Override
   public Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
     MergePlanner planner = new MergePlanner(table.config(), now);
@@ -229,6 +247,10 @@ public final class MergeRollupGenerator implements TaskGenerator {
             .anyMatch(level -> level.spec().type() == MergeType.ROLLUP);
     return table.liveSegments().stream()
         .filter(SegmentRecord::hasMerge)
-        .anyMatch(segment -> rollsUp || Stage.rollsUp(segment.getMerge().getRecipe()));
+        .anyMatch(
+            segment ->
+                rollsUp
+                    || segment.getCompaction().getRolledUp()
+                    || Stage.rollsUp(segment.getMerge().getRecipe()));
   }
 }

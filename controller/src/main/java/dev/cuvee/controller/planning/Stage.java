@@ -54,9 +54,11 @@ record Stage(int rank, MergeLevel level, String recipe, String cutRecipe) {
 
   /** After a config edit, a dedup can meet rows that are equal without being duplicates. */
   boolean mustLeave(String writtenBy) {
-    return spec().type() == MergeType.DEDUP
-        && (rollsUp(writtenBy)
-            || (writtenBy.startsWith("concat") && writtenBy.contains(" erase=")));
+    return spec().type() == MergeType.DEDUP && makesAlike(writtenBy);
+  }
+
+  static boolean makesAlike(String recipe) {
+    return rollsUp(recipe) || (recipe.startsWith("concat") && recipe.contains(" erase="));
   }
 
   static boolean joinsKeys(String recipe) {

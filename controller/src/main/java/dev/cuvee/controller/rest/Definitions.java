@@ -6,6 +6,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.CronSchedule;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
+import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
@@ -78,6 +79,7 @@ public final class Definitions {
   private static void checkEdit(TableSnapshot table, TableConfig edited) {
     if (!table.liveSegments().isEmpty()) {
       Evolution.checkConfig(table.config(), edited, MergeRollupGenerator.mayHoldRollups(table));
+      MetricHistory.checkEdit(table, edited);
     }
   }
 

@@ -2,10 +2,12 @@ package dev.cuvee.controller.store;
 
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
+import java.util.List;
 
 /** Turns a stored file and its footer into a catalog record, and back. */
 public final class SegmentRecords {
@@ -29,6 +31,10 @@ public final class SegmentRecords {
       record.setStartMs(time.startMs()).setEndMs(time.endMs()).setExpiryBasisMs(time.endMs());
     }
     return record;
+  }
+
+  public static List<Ledger> ledgers(List<SegmentRecord> segments) {
+    return segments.stream().map(segment -> summary(segment).ledger()).toList();
   }
 
   public static SegmentSummary summary(SegmentRecord record) {

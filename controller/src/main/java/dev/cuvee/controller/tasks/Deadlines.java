@@ -43,6 +43,8 @@ final class Deadlines {
         SubtaskRecord first = open.iterator().next();
         if (Subtasks.whyConfigOutdated(tx.state(), first).isPresent()) {
           open.forEach(subtask -> transitions.dropIfOutdated(tx, subtask));
+        } else if (Waits.isOver(tx.state(), first)) {
+          transitions.endWait(tx, first);
         } else {
           minions
               .whyNoneRuns(task.type(), MinionTags.of(first))

@@ -75,6 +75,11 @@ public interface TaskGenerator {
     return "Succeeded";
   }
 
+  /** Figures to store with a subtask whose outputs were accepted. */
+  default Map<String, Long> counts(Subtask subtask, List<SegmentRecord> outputs, String report) {
+    return Map.of();
+  }
+
   /**
    * Milliseconds by level; see {@link dev.cuvee.controller.catalog.WatermarkSource}. They are
    * stored with each change to the table, so this must be cheap.
@@ -102,8 +107,13 @@ public interface TaskGenerator {
    * The generator's answer.
    *
    * @param notes why other work was passed over, for the generator's debug view
+   * @param awaitedFiles claimed segments without which the task must not finish
    */
-  record Plan(List<PlannedSubtask> subtasks, List<String> notes) {}
+  record Plan(List<PlannedSubtask> subtasks, List<String> notes, Set<String> awaitedFiles) {
+    public Plan(List<PlannedSubtask> subtasks, List<String> notes) {
+      this(subtasks, notes, Set.of());
+    }
+  }
 
   /**
    * Work that commits as one.

@@ -167,7 +167,7 @@ final class TaskPlanning {
               .setTableId(table.id())
               .setConfigVersion(table.configVersion()));
     }
-    return Optional.empty();
+    return Waits.begin(tx, task, table, plan.awaitedFiles());
   }
 
   private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {

@@ -2,6 +2,7 @@ package dev.cuvee.controller.tasks;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.Dispatch.Grant;
@@ -16,6 +17,7 @@ import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
+import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.Welcome;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -93,6 +95,27 @@ public final class TaskQueue {
   /** Begins one task with all the work that is due, if there is any. */
   public Scheduled schedule(TaskOrder order) {
     return compute(tx -> planning.begin(tx, order));
+  }
+
+  /** Begins a task together with a change that it needs. If either throws, neither happens. */
+  public Scheduled schedule(TaskOrder order, Consumer<Transaction> preparation) {
+    return compute(
+        tx -> {
+          preparation.accept(tx);
+          return planning.begin(tx, order);
+        });
+  }
+
+  /** Stores a task that failed before it had any work, so that its caller can look it up. */
+  public void recordFailure(TaskOrder order, String table, String reason) {
+    update(
+        tx -> {
+          TaskRecord task = order.toRecord(tx.now());
+          if (tx.state().findTask(task.getName()).isPresent()) {
+            throw new ConflictException("Task %s already exists".formatted(task.getName()));
+          }
+          tx.putTask(task.toBuilder().putPlanningErrors(table, reason).build());
+        });
   }
 
   /** Admits a minion. It keeps the attempts that it still holds, and is told to stop the others. */

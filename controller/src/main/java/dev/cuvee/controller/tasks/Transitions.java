@@ -12,6 +12,7 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,19 +77,22 @@ final class Transitions {
       tx.putSubtask(staged);
       return;
     }
-    String outcome;
+    Published published;
     try {
-      outcome = publish(tx, parts);
+      published = publish(tx, parts);
     } catch (RuntimeException | LinkageError e) {
       LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
-    end(tx, subtask, State.COMPLETED, outcome);
+    SubtaskRecord counted = subtask.toBuilder().putAllCounts(published.counts()).build();
+    end(tx, counted, State.COMPLETED, published.outcome());
   }
 
-  /** Returns what to show as the outcome. If it throws, it has changed nothing. */
-  private String publish(Transaction tx, List<SubtaskRecord> parts) {
+  private record Published(String outcome, Map<String, Long> counts) {}
+
+  /** If it throws, it has changed nothing. */
+  private Published publish(Transaction tx, List<SubtaskRecord> parts) {
     SubtaskRecord first = parts.get(0);
     Subtask running = Subtasks.running(tx.state(), first);
     TaskGenerator generator = types.generator(Subtasks.type(tx.state(), first));
@@ -98,14 +102,16 @@ final class Transitions {
     String report = parts.size() == 1 ? reports.get(0) : generator.joinReports(reports);
     List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
     if (generator instanceof LoadGenerator loader) {
-      return loader.publish(tx, running, accepted, report);
+      return new Published(loader.publish(tx, running, accepted, report), Map.of());
     }
-    String outcome = generator.outcome(running, accepted);
+    Published published =
+        new Published(
+            generator.outcome(running, accepted), generator.counts(running, accepted, report));
     List<SegmentRecord> inputs = running.plan().inputs();
     tx.replace(
         first.getTable(),
         new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(first), report));
-    return outcome;
+    return published;
   }
 
   void fail(Transaction tx, AttemptId attempt, String reason, boolean permanent) {
@@ -153,6 +159,11 @@ final class Transitions {
               .formatted(timeout.value(), timeout.key()));
     }
     return overdue;
+  }
+
+  /** Ends a subtask that only waited for a segment, and plans again. */
+  void endWait(Transaction tx, SubtaskRecord subtask) {
+    end(tx, subtask, State.DROPPED, "The segment that it waited for is free");
   }
 
   /** Takes a subtask back from its minion, which does not count as a failure. */

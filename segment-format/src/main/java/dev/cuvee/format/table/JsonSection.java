@@ -83,12 +83,16 @@ public final class JsonSection {
     return value(key).orElseThrow(() -> invalid(key, "it is required")).toString();
   }
 
+  public boolean has(String key) {
+    return value(key).isPresent();
+  }
+
   /** The object under the key, or an empty one. */
-  JsonSection section(String key) {
+  public JsonSection section(String key) {
     return child(value(key).orElseGet(node::objectNode), key, key);
   }
 
-  List<JsonSection> sections(String key) {
+  public List<JsonSection> sections(String key) {
     List<JsonSection> sections = new ArrayList<>();
     for (JsonNode element : array(key)) {
       int index = sections.size();
@@ -106,7 +110,7 @@ public final class JsonSection {
     return value(key).map(value -> scalar(key, value));
   }
 
-  List<String> texts(String key) {
+  public List<String> texts(String key) {
     return array(key).stream().map(element -> scalar(key, element)).toList();
   }
 
@@ -117,17 +121,17 @@ public final class JsonSection {
   }
 
   /** The parsed value, unless it is absent or blank. */
-  <T> Optional<T> get(String key, Function<String, T> parser) {
+  public <T> Optional<T> get(String key, Function<String, T> parser) {
     return text(key)
         .filter(text -> !text.isBlank())
         .map(text -> Settings.named(path + key, () -> parser.apply(text)));
   }
 
-  <T> T require(String key, Function<String, T> parser) {
+  public <T> T require(String key, Function<String, T> parser) {
     return get(key, parser).orElseThrow(() -> invalid(key, "it is required"));
   }
 
-  boolean flag(String key, boolean absent) {
+  public boolean flag(String key, boolean absent) {
     return get(key, Settings::flag).orElse(absent);
   }
 
@@ -137,13 +141,13 @@ public final class JsonSection {
   }
 
   /** Refuses a setting that would change rows, unless it is empty. */
-  void refuse(String key) {
+  public void refuse(String key) {
     if (value(key).filter(JsonSection::saysSomething).isPresent()) {
       throw invalid(key, "Cuvée does not support this setting");
     }
   }
 
-  InvalidInputException invalid(String key, String problem) {
+  public InvalidInputException invalid(String key, String problem) {
     return new InvalidInputException(path + key + ": " + problem);
   }
 

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Parsers of single values. Each error says what arrived and what would work. */
-final class Settings {
+public final class Settings {
   private Settings() {}
 
   /** Puts the setting's name in front of what is wrong with it. */
@@ -36,19 +36,19 @@ final class Settings {
     return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
   }
 
-  static boolean flag(String text) {
+  public static boolean flag(String text) {
     return oneOf(true, false).apply(text);
   }
 
-  static long positiveLong(String text) {
+  public static long positiveLong(String text) {
     return wholeNumber(text, 1, Long.MAX_VALUE);
   }
 
-  static int positiveInt(String text) {
+  public static int positiveInt(String text) {
     return (int) wholeNumber(text, 1, Integer.MAX_VALUE);
   }
 
-  static long wholeNumber(String text, long min, long max) {
+  public static long wholeNumber(String text, long min, long max) {
     Long number = Longs.tryParse(text.strip());
     if (number == null || number < min || number > max) {
       throw new InvalidInputException(
@@ -67,7 +67,7 @@ final class Settings {
 
   /** Picks a choice by its name, in any letter case. */
   @SafeVarargs
-  static <T> Function<String, T> oneOf(T... choices) {
+  public static <T> Function<String, T> oneOf(T... choices) {
     return text ->
         Arrays.stream(choices)
             .filter(choice -> choice.toString().equalsIgnoreCase(text.strip()))

@@ -1,0 +1,93 @@
+package dev.cuvee.controller.compaction;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.tasks.Scheduled;
+import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.Schema;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Begins compaction tasks, and finds them by their Druid ids. */
+public final class Compactions {
+  public static final String TASK_TYPE = "CompactionTask";
+
+  /** Begins the id of a task that an automatic compaction submitted. */
+  public static final String AUTOMATIC_ID_PREFIX = "coordinator-issued";
+
+  private final Catalog catalog;
+  private final TaskQueue queue;
+
+  public Compactions(Catalog catalog, TaskQueue queue) {
+    this.catalog = catalog;
+    this.queue = queue;
+  }
+
+  /**
+   * Returns the task's id. A mistake in the spec is thrown. One that depends on the table's
+   * segments gives a task that has failed, as in Druid. Neither changes the table.
+   */
+  public String submit(String taskJson) {
+    CompactionOrder order = CompactionOrder.parse(taskJson);
+    CatalogState state = catalog.state();
+    if (find(state, order.id()).isPresent()) {
+      throw new InvalidInputException("Task[%s] already exists".formatted(order.id()));
+    }
+    TableSnapshot table = state.table(order.dataSource());
+    order.spec().checkAgainst(table);
+    try {
+      Scheduled scheduled =
+          queue.schedule(order.toTaskOrder(order.resolve(table)), tx -> prepare(tx, order));
+      if (scheduled.task().isEmpty()) {
+        throw new ConflictException(
+            Stream.concat(
+                    scheduled.errorsByTable().values().stream(), scheduled.obstacles().stream())
+                .findFirst()
+                .orElse("The table changed while the task was submitted; submit it again"));
+      }
+    } catch (InvalidInputException e) {
+      queue.recordFailure(
+          order.toTaskOrder(order.named()), table.nameWithType(), String.valueOf(e.getMessage()));
+    }
+    return order.id();
+  }
+
+  private static void prepare(Transaction tx, CompactionOrder order) {
+    if (tx.state().isStopped(TASK_TYPE)) {
+      throw new ConflictException(
+          "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(TASK_TYPE));
+    }
+    TableSnapshot table = tx.table(order.dataSource());
+    Schema withNewMetrics = new MergeSpecs(order.spec(), table).check();
+    if (!withNewMetrics.equals(table.schema())) {
+      tx.putSchema(withNewMetrics);
+    }
+  }
+
+  /** Newest first. */
+  public static List<CompactionStatus> tasks(CatalogState state) {
+    return state.tasks(TASK_TYPE).stream()
+        .sorted(TaskSnapshot.OLDEST_FIRST.reversed())
+        .map(CompactionStatus::new)
+        .toList();
+  }
+
+  static Optional<CompactionStatus> find(CatalogState state, String id) {
+    return state
+        .findTask("Task_" + TASK_TYPE + "_" + CompactionOrder.queueName(id))
+        .map(CompactionStatus::new);
+  }
+
+  static CompactionStatus get(CatalogState state, String id) {
+    return find(state, id)
+        .orElseThrow(
+            () -> new NotFoundException("Cannot find any task with id: [%s]".formatted(id)));
+  }
+}

@@ -8,6 +8,7 @@ import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.Snapshots;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.worker.WorkerPool;
+import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
 import io.javalin.Javalin;
@@ -119,7 +120,7 @@ public final class Broker implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // tidy reports its own failures
   private void listen(BrokerConfig config) {
     http.start(config.host(), config.port());
-    link.announceBroker(config.host(), port());
+    link.announceBroker(AdvertisedHost.of(config.host()), port());
     tidier.scheduleWithFixedDelay(this::tidy, TIDY_PERIOD_MINUTES, TIDY_PERIOD_MINUTES, MINUTES);
   }
 

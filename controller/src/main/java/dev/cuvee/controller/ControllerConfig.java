@@ -3,10 +3,9 @@ package dev.cuvee.controller;
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.periodic.PropertyValues;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
-import java.net.InetAddress;
 import java.net.URI;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -48,11 +47,8 @@ public record ControllerConfig(
         Map.copyOf(properties));
   }
 
-  /** The host for others to connect to: the machine's name, if it listens on every interface. */
-  String advertisedHost() throws UnknownHostException {
-    return InetAddress.getByName(host).isAnyLocalAddress()
-        ? InetAddress.getLocalHost().getHostName()
-        : host;
+  String advertisedHost() {
+    return AdvertisedHost.of(host);
   }
 
   private static String text(Map<String, String> properties, String key, String fallback) {

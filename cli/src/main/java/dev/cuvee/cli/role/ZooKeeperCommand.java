@@ -29,9 +29,19 @@ public final class ZooKeeperCommand extends ServerCommand {
       description = "Default: cuvee-data/zookeeper.")
   Path dataDir = Path.of("cuvee-data", "zookeeper");
 
+  @Option(
+      names = "--ensemble",
+      paramLabel = "HOST,...",
+      description = "All the servers of a replicated ZooKeeper, in the same order on each.")
+  @Nullable String ensemble;
+
+  @Option(names = "--id", paramLabel = "N", description = "This one's position there, from 1.")
+  @Nullable Integer id;
+
   @Override
   void applyFlags(Map<String, String> settings) {
-
+    putIfGiven(settings, "zookeeper.ensemble", ensemble);
+    putIfGiven(settings, "zookeeper.id", id);
     putIfGiven(settings, "zookeeper.host", host);
     putIfGiven(settings, "zookeeper.port", port);
   }

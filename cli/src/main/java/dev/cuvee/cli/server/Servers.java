@@ -60,6 +60,7 @@ public final class Servers {
     settings.putIfAbsent("dataDir", folder.resolve("minion").toString());
     settings.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
     settings.put("controller.standalone", "true");
+    settings.keySet().removeAll(List.of("zookeeper.ensemble", "zookeeper.id"));
 
     String zooKeeper = startZooKeeper(folder.resolve("zookeeper"));
     settings.put("controller.zk.str", zooKeeper);
@@ -74,7 +75,9 @@ public final class Servers {
   public String startZooKeeper(Path dataFolder) throws Exception {
     Path folder = DataFolder.claim(dataFolder, lifetime);
     int port = port("zookeeper.port", ZOOKEEPER_PORT);
-    return lifetime.add(ZooKeeperServer.start(folder, host("zookeeper"), port)).address();
+    return lifetime
+        .add(ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(settings)))
+        .address();
   }
 
   public String startController() throws IOException, InterruptedException {

@@ -1,17 +1,22 @@
 package dev.cuvee.cli.server;
 
 import com.google.common.net.HostAndPort;
+import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Properties;
+import org.apache.zookeeper.client.FourLetterWordMain;
 import org.apache.zookeeper.server.embedded.ExitHandler;
 import org.apache.zookeeper.server.embedded.ZooKeeperServerEmbedded;
 
 /** A ZooKeeper server in this process. It syncs each write to disk before it answers. */
 public final class ZooKeeperServer implements AutoCloseable {
-  private static final long START_TIMEOUT_MS = 600_000;
+  private static final int START_TIMEOUT_MS = 600_000;
+  private static final long QUORUM_POLL_MS = 200;
 
   private final ZooKeeperServerEmbedded server;
   private final HostAndPort address;
@@ -22,7 +27,8 @@ public final class ZooKeeperServer implements AutoCloseable {
   }
 
   /** Returns once it serves. Port 0 means a free one. */
-  public static ZooKeeperServer start(Path folder, String host, int port) throws Exception {
+  static ZooKeeperServer start(Path folder, String host, int port, Optional<Ensemble> ensemble)
+      throws Exception {
     Ports.requireFree(host, port, "ZooKeeper");
     Properties config = new Properties();
     config.setProperty("dataDir", folder.toString());
@@ -34,6 +40,13 @@ public final class ZooKeeperServer implements AutoCloseable {
     config.setProperty("maxClientCnxns", "0");
     config.setProperty("autopurge.purgeInterval", "1");
     config.setProperty("4lw.commands.whitelist", "ruok,srvr,mntr");
+    boolean onEveryInterface = InetAddress.getByName(host).isAnyLocalAddress();
+    if (ensemble.isPresent()) {
+      ensemble.get().configure(config, folder, onEveryInterface);
+    } else if (Files.exists(folder.resolve("myid"))) {
+      // Alone, it would take writes that the other members never see.
+      throw new InvalidInputException(folder + " belongs to an ensemble; give --ensemble and --id");
+    }
     ZooKeeperServerEmbedded server =
         ZooKeeperServerEmbedded.builder()
             .baseDir(folder)
@@ -43,7 +56,17 @@ public final class ZooKeeperServer implements AutoCloseable {
     deleteConfigCopies(folder);
     server.start(START_TIMEOUT_MS);
     int bound = HostAndPort.fromString(server.getConnectionString()).getPort();
+    if (ensemble.isPresent()) {
+      awaitQuorum(onEveryInterface ? "localhost" : host, bound);
+    }
     return new ZooKeeperServer(server, HostAndPort.fromParts(host, bound));
+  }
+
+  private static void awaitQuorum(String host, int port) throws Exception {
+    while (!FourLetterWordMain.send4LetterWord(host, port, "srvr", false, START_TIMEOUT_MS)
+        .contains("Mode:")) {
+      Thread.sleep(QUORUM_POLL_MS);
+    }
   }
 
   /** The builder writes its settings to a new file each time, and has read them back by now. */

@@ -11,6 +11,8 @@ import dev.cuvee.broker.worker.WorkerPool;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.security.HttpGuard;
+import dev.cuvee.proto.security.Security;
 import io.javalin.Javalin;
 import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -40,7 +42,7 @@ public final class Broker implements AutoCloseable {
     this.folder = folder;
     Path segments = Files.createDirectories(folder.resolve("segments")).toRealPath();
     Path scratch = Files.createDirectories(folder.resolve("scratch")).toRealPath();
-    link = ControllerLink.open(cluster.zkAddress(), cluster.name());
+    link = ControllerLink.open(cluster);
     snapshots = new Snapshots(link);
     cache =
         new SegmentCache(
@@ -50,7 +52,11 @@ public final class Broker implements AutoCloseable {
     meters.gauge("cuvee.broker.cache.bytes", cache, SegmentCache::copiedBytes);
     workers = new WorkerPool(config.slots(), segments, scratch, config.limits());
     Queries queries = new Queries(snapshots, cache, workers, scratch);
-    http = server(new QueryEndpoint(queries, config.host(), config.timeout(), meters), meters);
+    http =
+        server(
+            new QueryEndpoint(queries, config.host(), config.timeout(), meters),
+            meters,
+            cluster.security());
   }
 
   /**
@@ -96,12 +102,14 @@ public final class Broker implements AutoCloseable {
     delete(folder);
   }
 
-  private Javalin server(QueryEndpoint endpoint, PrometheusMeterRegistry meters) {
+  private Javalin server(
+      QueryEndpoint endpoint, PrometheusMeterRegistry meters, Security security) {
     return Javalin.create(
         server -> {
           server.startup.showJavalinBanner = false;
           server.startup.showOldJavalinVersionWarning = false;
           server.startup.startupWatcherEnabled = false;
+          HttpGuard.install(server, security, request -> false);
           server.routes.get("/query/sql", endpoint);
           server.routes.post("/query/sql", endpoint);
           server.routes.get("/metrics", request -> request.result(meters.scrape()));

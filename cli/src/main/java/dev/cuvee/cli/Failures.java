@@ -2,6 +2,7 @@ package dev.cuvee.cli;
 
 import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.security.SecuritySettingException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -59,7 +60,9 @@ final class Failures {
     if (failure instanceof ControllerException call) {
       return call.isUnreachable() ? UNREACHABLE : call.isRefusal() ? BAD_INPUT : FAILED;
     }
-    return failure instanceof InvalidInputException || failure instanceof NoSuchFileException
+    return failure instanceof InvalidInputException
+            || failure instanceof SecuritySettingException
+            || failure instanceof NoSuchFileException
         ? BAD_INPUT
         : FAILED;
   }

@@ -94,7 +94,7 @@ public final class Controller implements AutoCloseable {
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     retention =
         new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
-    rest = new RestServer(routes());
+    rest = new RestServer(routes(), config.cluster().security());
   }
 
   /** Returns once it listens and, if it is the only controller, leads. */
@@ -143,7 +143,7 @@ public final class Controller implements AutoCloseable {
     Definitions definitions = new Definitions(types);
     return List.of(
         new StatusRoutes(this::isReady, meters),
-        new QueryRoutes(catalog, brokers),
+        new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),
         new TableRoutes(catalog, definitions, retention),
         new TableConfigsRoutes(catalog, definitions, retention),
@@ -167,6 +167,7 @@ public final class Controller implements AutoCloseable {
         RpcServer.start(
             config.host(),
             config.grpcPort(),
+            config.cluster().security(),
             List.of(
                 new WorkService(queue, outputs),
                 new SegmentsService(store, outputs, tempDir),

@@ -5,6 +5,7 @@ import dev.cuvee.controller.periodic.PropertyValues;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.security.Security;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
@@ -37,7 +38,8 @@ public record ControllerConfig(
     return new ControllerConfig(
         new Cluster(
             text(properties, "controller.zk.str", "127.0.0.1:2181"),
-            text(properties, "controller.helix.cluster.name", Cluster.DEFAULT_NAME)),
+            text(properties, "controller.helix.cluster.name", Cluster.DEFAULT_NAME),
+            Security.from(properties)),
         text(properties, "controller.host", "127.0.0.1"),
         port(properties, "controller.port", "9000"),
         port(properties, "controller.grpc.port", "0"),

@@ -310,7 +310,7 @@ class ControllerTest {
   }
 
   private ControllerLink link() {
-    ControllerLink link = ControllerLink.open(cluster.zkAddress(), cluster.name());
+    ControllerLink link = ControllerLink.open(cluster);
     started.register(link::close);
     return link;
   }

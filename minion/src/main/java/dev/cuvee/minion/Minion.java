@@ -35,8 +35,7 @@ public final class Minion implements AutoCloseable {
     Closer started = Closer.create();
     try {
       ScratchSpace scratch = started.register(ScratchSpace.open(config.scratchDir()));
-      ControllerLink link =
-          ControllerLink.open(config.cluster().zkAddress(), config.cluster().name());
+      ControllerLink link = ControllerLink.open(config.cluster());
       started.register(link::close);
       Slots.Size size = new Slots.Size(config.slots(), config.threads(), config.memoryBytes());
       Slots slots = started.register(new Slots(size, executors, scratch, meters));

@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.minion.load.AllowedFolders;
 import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.security.Security;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ public record MinionConfig(
     int halfHeapMb = (int) (Runtime.getRuntime().maxMemory() >> 21);
     String anonymous = "Minion_" + UUID.randomUUID().toString().substring(0, 8);
     return new MinionConfig(
-        new Cluster(zkAddress, clusterName),
+        new Cluster(zkAddress, clusterName, Security.from(properties)),
         text(properties, "pinot.minion.instance.id", anonymous),
         list(properties, "minion.tags"),
         // Each subtask can use all threads. A second slot keeps them busy while one transfers.

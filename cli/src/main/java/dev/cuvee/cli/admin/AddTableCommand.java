@@ -98,7 +98,7 @@ public final class AddTableCommand implements Callable<Integer> {
     if (host == null && port == null && protocol == null) {
       return controller.client();
     }
-    return new ControllerClient(
+    return controller.clientAt(
         Objects.requireNonNullElse(protocol, "http")
             + "://"
             + Objects.requireNonNullElse(host, "localhost")

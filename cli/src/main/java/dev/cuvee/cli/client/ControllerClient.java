@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Throwables;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +40,19 @@ public final class ControllerClient {
   }
 
   private final String baseUrl;
+  private final Login login;
+
+  public ControllerClient(String url) {
+    this(url, Login.ANONYMOUS);
+  }
 
   /** Takes a URL, or just {@code host:port}. */
-  public ControllerClient(String url) {
+  public ControllerClient(String url, Login login) {
+    if (url.contains("@")) {
+      throw new InvalidInputException(
+          "a controller's URL cannot hold credentials; give --user and --password");
+    }
+    this.login = login;
     baseUrl = (url.contains("://") ? url : "http://" + url).replaceAll("/+$", "");
     if (!isHttpUrl(baseUrl)) {
       throw new InvalidInputException(
@@ -87,6 +99,7 @@ public final class ControllerClient {
     connection.setConnectTimeout(CONNECT_TIMEOUT_MS);
     connection.setReadTimeout(ANSWER_TIMEOUT_MS);
     connection.setRequestProperty("Accept", "application/json");
+    login.applyTo(connection);
     try {
       if (body != null) {
         connection.setRequestProperty("Content-Type", contentType);
@@ -98,6 +111,11 @@ public final class ControllerClient {
         out.close();
       }
       return answer(connection);
+    } catch (SSLException e) {
+      throw new ControllerException(
+          "no TLS connection to %s (does --ca-file name its authority?): %s"
+              .formatted(baseUrl, Throwables.getRootCause(e).getMessage()),
+          e);
     } catch (SocketException | SocketTimeoutException | UnknownHostException e) {
       String cause = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
       throw new ControllerException("cannot reach the controller at " + baseUrl + ": " + cause, e);
@@ -106,6 +124,9 @@ public final class ControllerClient {
 
   private JsonNode answer(HttpURLConnection connection) throws IOException {
     int status = connection.getResponseCode();
+    if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+      throw new ControllerException(status, baseUrl + " " + login.whyRefused());
+    }
     try (InputStream in =
         status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
       JsonNode json = in == null ? JSON.missingNode() : JSON.readTree(in);

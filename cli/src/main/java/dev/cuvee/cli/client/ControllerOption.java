@@ -1,8 +1,9 @@
 package dev.cuvee.cli.client;
 
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The {@code --controller} option, as a picocli mixin. */
+/** The {@code --controller} option and the credentials, as a picocli mixin. */
 public final class ControllerOption {
   @Option(
       names = "--controller",
@@ -11,7 +12,14 @@ public final class ControllerOption {
       description = "The controller. Default: $CUVEE_CONTROLLER, or http://localhost:9000.")
   String url = "";
 
+  @Mixin LoginOptions login = new LoginOptions();
+
   public ControllerClient client() {
-    return new ControllerClient(url);
+    return clientAt(url);
+  }
+
+  /** With the same credentials, at an address that other flags gave. */
+  public ControllerClient clientAt(String address) {
+    return new ControllerClient(address, login.login(null));
   }
 }

@@ -1,6 +1,7 @@
 package dev.cuvee.cli.job;
 
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.Login;
 import dev.cuvee.cli.input.Scratch;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileFinder;
@@ -18,15 +19,17 @@ final class IngestionJob {
   private final JobSpec spec;
   private final JobType type;
   private final List<ControllerClient> controllers;
+  private final Login login;
   private final OutputFolder output;
   private final PrintWriter out;
 
-  IngestionJob(JobSpec spec, @Nullable String controllerUrl, PrintWriter out) {
+  IngestionJob(JobSpec spec, @Nullable String controllerUrl, Login login, PrintWriter out) {
+    this.login = login;
     this.spec = spec;
     this.type = spec.type();
     this.controllers =
         (controllerUrl == null ? spec.controllerUrls() : List.of(controllerUrl))
-            .stream().map(ControllerClient::new).toList();
+            .stream().map(url -> new ControllerClient(url, login)).toList();
     this.output = new OutputFolder(spec);
     this.out = out;
     if (type.pushes() && controllers.isEmpty()) {
@@ -54,7 +57,7 @@ final class IngestionJob {
 
   /** Pushes what this run built, and never what else lies in the output folder. */
   private void buildAndPush() throws IOException, InterruptedException {
-    SegmentCreation creation = SegmentCreation.of(spec, JobTable.fetch(spec, controllers));
+    SegmentCreation creation = SegmentCreation.of(spec, JobTable.fetch(spec, controllers, login));
     List<Path> inputs = findInputs();
     try (Scratch scratch = output.newScratch()) {
       List<SegmentCreation.Build> builds = creation.build(inputs, scratch, bytes -> {});

@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A job spec under Pinot's keys. Those that only choose Pinot's plug-ins have no effect. */
-@JsonIgnoreProperties({"executionFrameworkSpec", "pinotFSSpecs", "authToken", "tlsSpec"})
+@JsonIgnoreProperties({"executionFrameworkSpec", "pinotFSSpecs", "tlsSpec"})
 record JobSpec(
     @Nullable String jobType,
     @Nullable String inputDirURI,
@@ -26,6 +26,7 @@ record JobSpec(
     @Nullable TableSpec tableSpec,
     @Nullable NameSpec segmentNameGeneratorSpec,
     @Nullable List<ClusterSpec> pinotClusterSpecs,
+    @Nullable String authToken,
     @Nullable PushSpec pushJobSpec) {
 
   @JsonIgnoreProperties({"className", "configClassName"})

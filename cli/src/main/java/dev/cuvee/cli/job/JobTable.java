@@ -2,6 +2,7 @@ package dev.cuvee.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.Login;
 import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableConfig;
@@ -22,10 +23,13 @@ final class JobTable {
     return TableFiles.parse(configs.path("offline"), configs.path("schema"));
   }
 
-  static TableConfig fetch(JobSpec spec, List<ControllerClient> controllers) throws IOException {
+  static TableConfig fetch(JobSpec spec, List<ControllerClient> controllers, Login login)
+      throws IOException {
     String path = "/tables/" + ControllerClient.encode(spec.tableName());
-    JsonNode config = read(spec.table().tableConfigURI(), "tableConfigURI", controllers, path);
-    JsonNode schema = read(spec.table().schemaURI(), "schemaURI", controllers, path + "/schema");
+    JsonNode config =
+        read(spec.table().tableConfigURI(), "tableConfigURI", controllers, login, path);
+    JsonNode schema =
+        read(spec.table().schemaURI(), "schemaURI", controllers, login, path + "/schema");
     TableConfig table = TableFiles.parse(config, schema);
     if (!table.name().equals(spec.tableName())) {
       throw new InvalidInputException(
@@ -36,7 +40,11 @@ final class JobTable {
   }
 
   private static JsonNode read(
-      @Nullable String location, String key, List<ControllerClient> controllers, String path)
+      @Nullable String location,
+      String key,
+      List<ControllerClient> controllers,
+      Login login,
+      String path)
       throws IOException {
     if (location == null) {
       if (controllers.isEmpty()) {
@@ -47,7 +55,7 @@ final class JobTable {
     }
     Matcher url = HTTP_URL.matcher(location);
     if (url.matches()) {
-      return new ControllerClient(url.group(1)).get(url.group(2));
+      return new ControllerClient(url.group(1), login).get(url.group(2));
     }
     return TableFiles.read(JobSpec.localPath(location, key));
   }

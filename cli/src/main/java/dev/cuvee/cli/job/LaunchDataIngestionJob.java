@@ -1,5 +1,6 @@
 package dev.cuvee.cli.job;
 
+import dev.cuvee.cli.client.LoginOptions;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.Properties;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -51,6 +53,8 @@ public final class LaunchDataIngestionJob implements Callable<Integer> {
       description = "The controller, in place of the spec's pinotClusterSpecs.")
   @Nullable String controller;
 
+  @Mixin LoginOptions login;
+
   @Spec CommandSpec command;
 
   @Override
@@ -63,7 +67,9 @@ public final class LaunchDataIngestionJob implements Callable<Integer> {
       properties.forEach((key, value) -> values.putIfAbsent(key.toString(), value.toString()));
     }
     JobSpec spec = JobSpecFile.read(specFile, values);
-    new IngestionJob(spec, controller, command.commandLine().getOut()).run();
+    new IngestionJob(
+            spec, controller, login.login(spec.authToken()), command.commandLine().getOut())
+        .run();
     return 0;
   }
 }

@@ -1,7 +1,6 @@
 package dev.cuvee.cli.server;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
 import dev.cuvee.broker.Broker;
 import dev.cuvee.broker.BrokerConfig;
@@ -13,6 +12,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.minion.Minion;
 import dev.cuvee.minion.MinionConfig;
 import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.security.Security;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -42,10 +42,12 @@ public final class Servers {
 
   private final Map<String, String> settings;
   private final Lifetime lifetime;
+  private final Security security;
 
   public Servers(Map<String, String> settings, Lifetime lifetime) {
     this.settings = new HashMap<>(settings);
     this.lifetime = lifetime;
+    security = Security.from(settings);
   }
 
   /** Starts a whole cluster, with all its data in one folder. */
@@ -92,7 +94,8 @@ public final class Servers {
     Ports.requireFree(host("minion"), port, "The minion");
     PrometheusMeterRegistry meters = newMeters();
     Minion minion = minion(meters);
-    RestServer status = new RestServer(List.of(new StatusRoutes(minion::isReady, meters)));
+    RestServer status =
+        new RestServer(List.of(new StatusRoutes(minion::isReady, meters)), security);
     lifetime.add(status).start(host("minion"), port);
     awaitReady(minion::isReady);
     return url("minion", status.port());
@@ -106,7 +109,7 @@ public final class Servers {
 
   private Controller controller() throws IOException {
     ControllerConfig config = ControllerConfig.from(settings);
-    Ports.requireFree(config.host(), config.port(), "The controller");
+    Ports.requireFree(host("controller"), config.port(), "The controller");
     return lifetime.add(Controller.start(config));
   }
 
@@ -117,7 +120,7 @@ public final class Servers {
 
   private Broker broker(Path folder, PrometheusMeterRegistry meters) throws IOException {
     BrokerConfig config = BrokerConfig.from(settings);
-    Ports.requireFree(config.host(), config.port(), "The broker");
+    Ports.requireFree(host("broker"), config.port(), "The broker");
     return lifetime.add(Broker.start(cluster(), config, folder, meters));
   }
 
@@ -125,7 +128,8 @@ public final class Servers {
   private Cluster cluster() {
     return new Cluster(
         settings.getOrDefault("controller.zk.str", LOOPBACK + ":" + ZOOKEEPER_PORT),
-        settings.getOrDefault("controller.helix.cluster.name", Cluster.DEFAULT_NAME));
+        settings.getOrDefault("controller.helix.cluster.name", Cluster.DEFAULT_NAME),
+        security);
   }
 
   private void awaitReady(BooleanSupplier isReady) throws InterruptedException {
@@ -134,7 +138,8 @@ public final class Servers {
       if (waiting.isRunning() && waiting.elapsed().compareTo(PATIENCE) > 0) {
         waiting.stop();
         LOG.warn(
-            "Still waiting for ZooKeeper at {}, or for a controller to take the lead of cluster {}",
+            "Still waiting for ZooKeeper at {}, or for a controller to take the lead of cluster {}"
+                + " (are the security settings the same for every role?)",
             cluster().zkAddress(),
             cluster().name());
       }
@@ -156,12 +161,19 @@ public final class Servers {
     return port;
   }
 
+  /** Every socket gets its host from here, so none is opened that the settings leave unguarded. */
   private String host(String role) {
-    return settings.getOrDefault(role + ".host", LOOPBACK);
+    String host = settings.getOrDefault(role + ".host", LOOPBACK).strip();
+    if (role.equals("zookeeper")) {
+      security.checkZooKeeperListening(host);
+    } else {
+      security.checkListening(role, host);
+    }
+    return host;
   }
 
   private String url(String role, int port) {
-    return "http://" + HostAndPort.fromParts(host(role), port);
+    return security.url(host(role), port);
   }
 
   private static PrometheusMeterRegistry newMeters() {

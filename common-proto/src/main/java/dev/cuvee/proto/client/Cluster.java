@@ -1,12 +1,13 @@
 package dev.cuvee.proto.client;
 
+import dev.cuvee.proto.security.Security;
+import dev.cuvee.proto.security.ZooKeeperGuard;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.ExponentialBackoffRetry;
 import org.apache.zookeeper.common.PathUtils;
 
 /** A cluster's place in ZooKeeper, and the znodes by which its processes find each other. */
-public record Cluster(String zkAddress, String name) {
+public record Cluster(String zkAddress, String name, Security security) {
   public static final String DEFAULT_NAME = "cuvee";
 
   private static final int SESSION_TIMEOUT_MS = 6_000;
@@ -19,10 +20,15 @@ public record Cluster(String zkAddress, String name) {
     PathUtils.validatePath("/" + name);
   }
 
+  /** One without credentials or TLS. */
+  public Cluster(String zkAddress, String name) {
+    this(zkAddress, name, Security.NONE);
+  }
+
   /** Starts a client, which connects in the background and reconnects by itself. */
   public CuratorFramework connect() {
     CuratorFramework curator =
-        CuratorFrameworkFactory.builder()
+        ZooKeeperGuard.client(security)
             .connectString(zkAddress)
             .sessionTimeoutMs(SESSION_TIMEOUT_MS)
             .connectionTimeoutMs(SESSION_TIMEOUT_MS)

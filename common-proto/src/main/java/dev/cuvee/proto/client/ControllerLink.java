@@ -50,8 +50,8 @@ public final class ControllerLink implements AutoCloseable {
   }
 
   /** Returns at once; ZooKeeper and the controller may start later. */
-  public static ControllerLink open(String zkAddress, String clusterName) {
-    ControllerLink link = new ControllerLink(new Cluster(zkAddress, clusterName));
+  public static ControllerLink open(Cluster cluster) {
+    ControllerLink link = new ControllerLink(cluster);
     link.leaderNode
         .listenable()
         .addListener(
@@ -149,8 +149,9 @@ public final class ControllerLink implements AutoCloseable {
     }
   }
 
-  private static ManagedChannel connect(Address address) {
-    ManagedChannel channel = Sockets.client(address.getHost(), address.getGrpcPort()).build();
+  private ManagedChannel connect(Address address) {
+    ManagedChannel channel =
+        Sockets.client(address.getHost(), address.getGrpcPort(), cluster.security()).build();
     channel.getState(/* requestConnection= */ true);
     return channel;
   }

@@ -4,6 +4,8 @@ import static io.grpc.netty.shaded.io.netty.channel.ChannelOption.RECVBUF_ALLOCA
 import static io.grpc.netty.shaded.io.netty.channel.ChannelOption.WRITE_BUFFER_WATER_MARK;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.cuvee.proto.security.RpcGuard;
+import dev.cuvee.proto.security.Security;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -32,8 +34,10 @@ public final class Sockets {
 
   private Sockets() {}
 
-  public static NettyServerBuilder server(String host, int port) {
-    return NettyServerBuilder.forAddress(new InetSocketAddress(host, port))
+  public static NettyServerBuilder server(String host, int port, Security security) {
+    RpcGuard guard = new RpcGuard(security);
+    return NettyServerBuilder.forAddress(new InetSocketAddress(host, port), guard.serverTransport())
+        .intercept(guard)
         .flowControlWindow(WINDOW_BYTES)
         .maxInboundMessageSize(MAX_REQUEST_BYTES)
         .withChildOption(WRITE_BUFFER_WATER_MARK, WRITES)
@@ -42,9 +46,10 @@ public final class Sockets {
         .permitKeepAliveTime(KEEP_ALIVE_SECONDS / 2, SECONDS);
   }
 
-  static NettyChannelBuilder client(String host, int port) {
-    return NettyChannelBuilder.forAddress(host, port)
-        .usePlaintext()
+  static NettyChannelBuilder client(String host, int port, Security security) {
+    RpcGuard guard = new RpcGuard(security);
+    return NettyChannelBuilder.forAddress(host, port, guard.clientTransport())
+        .intercept(guard.sender())
         .disableRetry()
         .proxyDetector(target -> null)
         .flowControlWindow(WINDOW_BYTES)

@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.security.SecuritySettingException;
+import dev.cuvee.proto.security.ZooKeeperGuard;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -81,13 +83,14 @@ public final class Leadership implements AutoCloseable {
       if (!curator.blockUntilConnected(CONNECT_WAIT_SECONDS, SECONDS)) {
         throw new IOException("Could not reach ZooKeeper at " + cluster.zkAddress());
       }
+      ZooKeeperGuard.enter(curator, cluster.rootPath(), cluster.security());
       boolean alone = removeDeadCandidates(standalone) == 0;
       selector.start();
       standing = true;
       if (alone) {
         awaitFirstTermOrRival();
       }
-    } catch (IOException e) {
+    } catch (IOException | SecuritySettingException e) {
       throw e;
     } catch (ExecutionException e) {
       throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());

@@ -2,12 +2,12 @@ package dev.cuvee.controller.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.net.HostAndPort;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.Address;
+import dev.cuvee.proto.security.Security;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -16,9 +16,6 @@ import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.Proxy;
-import java.net.URI;
-import java.net.URL;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +40,12 @@ public final class QueryRoutes implements Routes {
 
   private final Catalog catalog;
   private final Brokers brokers;
+  private final Security security;
 
-  public QueryRoutes(Catalog catalog, Brokers brokers) {
+  public QueryRoutes(Catalog catalog, Brokers brokers, Security security) {
     this.catalog = catalog;
     this.brokers = brokers;
+    this.security = security;
   }
 
   @Override
@@ -86,12 +85,11 @@ public final class QueryRoutes implements Routes {
     throw new ServiceUnavailableResponse("No broker answers; start one with 'cuvee broker'");
   }
 
-  private static HttpURLConnection ask(Address broker, Context ctx) throws IOException {
+  private HttpURLConnection ask(Address broker, Context ctx) throws IOException {
     String sql = ctx.queryParam("sql");
     String query = sql == null ? "" : "?sql=" + URLEncoder.encode(sql, UTF_8);
-    HostAndPort authority = HostAndPort.fromParts(broker.getHost(), broker.getHttpPort());
-    URL url = URI.create("http://" + authority + "/query/sql" + query).toURL();
-    HttpURLConnection call = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
+    HttpURLConnection call =
+        security.call(broker, "/query/sql" + query, ctx.header("Authorization"));
     call.setConnectTimeout(CONNECT_TIMEOUT_MS);
     call.setReadTimeout(ANSWER_TIMEOUT_MS);
     if (ctx.method().equals(HandlerType.POST)) {

@@ -35,7 +35,7 @@ public final class ClusterRoutes implements Routes {
     routes.get("/instances/{instance}", this::instance);
     routes.get(
         "/cluster/configs",
-        ctx -> ctx.json(new TreeMap<>(catalog.state().cluster().getConfigsMap())));
+        ctx -> ctx.json(Secrets.masked(catalog.state().cluster().getConfigsMap())));
     routes.post("/cluster/configs", this::putConfigs);
     routes.delete("/cluster/configs/{key}", this::deleteConfig);
   }

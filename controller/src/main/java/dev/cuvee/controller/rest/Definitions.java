@@ -43,7 +43,12 @@ public final class Definitions {
   }
 
   /** Saves the config together with its schema. */
-  void saveTable(Transaction tx, TableConfig config) {
+  void saveTable(Transaction tx, TableConfig given) {
+    TableConfig config =
+        tx.state()
+            .findTable(given.name())
+            .map(table -> Secrets.restored(given, table.config()))
+            .orElse(given);
     checkTable(tx.state(), config);
     tx.putTable(config);
   }

@@ -8,6 +8,8 @@ import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.security.HttpGuard;
+import dev.cuvee.proto.security.Security;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
@@ -30,8 +32,8 @@ public final class RestServer implements AutoCloseable {
 
   private final Javalin javalin;
 
-  public RestServer(List<Routes> areas) {
-    javalin = Javalin.create(config -> configure(config, areas));
+  public RestServer(List<Routes> areas, Security security) {
+    javalin = Javalin.create(config -> configure(config, areas, security));
   }
 
   /** Port 0 picks a free one. */
@@ -55,7 +57,7 @@ public final class RestServer implements AutoCloseable {
     javalin.stop();
   }
 
-  private static void configure(JavalinConfig config, List<Routes> areas) {
+  private static void configure(JavalinConfig config, List<Routes> areas, Security security) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
@@ -63,6 +65,7 @@ public final class RestServer implements AutoCloseable {
     config.http.prefer405over404 = true;
     config.routes.exception(HttpResponseException.class, RestServer::answer);
     config.routes.exception(Exception.class, RestServer::answer);
+    HttpGuard.install(config, security, Rights::changes);
     areas.forEach(area -> area.addTo(config.routes));
   }
 

@@ -45,7 +45,7 @@ public final class TableRoutes implements Routes {
   }
 
   static RawValue shown(TableConfig config) {
-    return new RawValue(config.json());
+    return new RawValue(Secrets.masked(config));
   }
 
   private void list(Context ctx) {

@@ -130,7 +130,7 @@ final class TaskViews {
 
   static Config config(TaskSnapshot task, SubtaskRecord subtask) {
     String table = TableNames.typed(subtask.getTable());
-    Map<String, String> configs = new TreeMap<>(subtask.getConfigsMap());
+    Map<String, String> configs = Secrets.masked(subtask.getConfigsMap());
     configs.put("tableName", table);
     configs.put("TASK_ID", Subtasks.name(subtask));
     configs.put("triggeredBy", task.record().getTriggeredBy());

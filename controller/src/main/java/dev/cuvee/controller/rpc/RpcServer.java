@@ -3,6 +3,7 @@ package dev.cuvee.controller.rpc;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.cuvee.proto.client.Sockets;
+import dev.cuvee.proto.security.Security;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
@@ -20,9 +21,9 @@ public final class RpcServer implements AutoCloseable {
   }
 
   /** Port 0 picks a free one. */
-  public static RpcServer start(String host, int port, List<BindableService> services)
-      throws IOException {
-    NettyServerBuilder builder = Sockets.server(host, port);
+  public static RpcServer start(
+      String host, int port, Security security, List<BindableService> services) throws IOException {
+    NettyServerBuilder builder = Sockets.server(host, port, security);
     services.forEach(builder::addService);
     return new RpcServer(builder.build().start());
   }

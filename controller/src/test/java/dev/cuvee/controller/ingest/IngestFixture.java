@@ -19,6 +19,7 @@ import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.security.Security;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -83,7 +84,8 @@ final class IngestFixture implements AutoCloseable {
         new RestServer(
             List.of(
                 new IngestRoutes(catalog, store, folder.resolve("tmp"), clock),
-                new ReplacementRoutes(catalog, retention)));
+                new ReplacementRoutes(catalog, retention)),
+            Security.NONE);
     server.start("127.0.0.1", 0);
     TestCatalog.addTable(catalog, SCHEMA, CONFIG);
   }

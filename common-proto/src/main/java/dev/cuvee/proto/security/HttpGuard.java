@@ -1,0 +1,105 @@
+package dev.cuvee.proto.security;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Suppliers;
+import dev.cuvee.proto.security.Users.Role;
+import io.javalin.config.JavalinConfig;
+import io.javalin.config.JettyConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+
+/** What stands before the routes of every role's HTTP server. */
+public final class HttpGuard {
+  private final Users users;
+  private final Supplier<WebPages> pages;
+  private final Predicate<Context> changes;
+
+  private HttpGuard(Users users, Supplier<WebPages> pages, Predicate<Context> changes) {
+    this.users = users;
+    this.pages = pages;
+    this.changes = changes;
+  }
+
+  /**
+   * Call it before adding any other handler.
+   *
+   * @param changes whether a request may change something, and so needs an admin
+   */
+  public static void install(JavalinConfig config, Security security, Predicate<Context> changes) {
+    JettyConfig jetty = config.jetty;
+    // Javalin learns its host and port only as it starts.
+    Supplier<WebPages> pages =
+        Suppliers.memoize(
+            () -> new WebPages(requireNonNullElse(jetty.host, ""), security.allowedHosts()));
+    config.routes.before(new HttpGuard(security.users(), pages, changes)::check);
+    security
+        .tls()
+        .ifPresent(tls -> jetty.addConnector((server, http) -> https(server, http, jetty, tls)));
+  }
+
+  private void check(Context request) {
+    request.header("X-Content-Type-Options", "nosniff");
+    if (request.path().equals("/health")) {
+      return;
+    }
+    boolean changing = changes.test(request);
+    if (WebPages.mayBeFromAnotherSite(request, changing)) {
+      refuse(request, HttpStatus.FORBIDDEN, "A page of another site may not call this server");
+    } else if (users.isEmpty()) {
+      checkHost(request);
+    } else {
+      checkUser(request, changing);
+    }
+  }
+
+  private void checkHost(Context request) {
+    String host = request.req().getServerName();
+    if (!pages.get().isOwnName(host)) {
+      refuse(
+          request,
+          HttpStatus.FORBIDDEN,
+          "This server does not know itself as %s; add the name to %s"
+              .formatted(host, Security.HOSTS));
+    }
+  }
+
+  private void checkUser(Context request, boolean changing) {
+    Optional<Role> role = users.roleOf(request.header("Authorization"));
+    if (role.isEmpty()) {
+      request.header("WWW-Authenticate", "Basic realm=\"Cuvee\", charset=\"UTF-8\"");
+      refuse(request, HttpStatus.UNAUTHORIZED, "The credentials are missing or wrong");
+    } else if (changing && role.get() != Role.ADMIN) {
+      refuse(request, HttpStatus.FORBIDDEN, "This user may only read");
+    }
+  }
+
+  record Refusal(int code, String error) {}
+
+  private static void refuse(Context request, HttpStatus status, String reason) {
+    // The body stays unread, so the connection cannot serve another request.
+    request.header("Connection", "close");
+    request.status(status).json(new Refusal(status.getCode(), reason)).skipRemainingHandlers();
+  }
+
+  private static ServerConnector https(
+      Server server, HttpConfiguration http, JettyConfig jetty, Tls tls) {
+    SslContextFactory.Server ssl = new SslContextFactory.Server();
+    ssl.setSslContext(tls.context());
+    // Whether the certificate suits the name is for the client to judge.
+    http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
+    ServerConnector connector = new ServerConnector(server, ssl, new HttpConnectionFactory(http));
+    connector.setHost(jetty.host);
+    connector.setPort(jetty.port);
+    return connector;
+  }
+}

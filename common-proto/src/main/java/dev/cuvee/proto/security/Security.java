@@ -1,0 +1,193 @@
+package dev.cuvee.proto.security;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
+import dev.cuvee.proto.Address;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import javax.net.ssl.HttpsURLConnection;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code security.} settings. It is no record, so that printing it shows no secret. */
+public final class Security {
+  private static final String ANONYMOUS = "security.allowAnonymous";
+  static final String HOSTS = "security.allowedHosts";
+  static final String SECRET = "security.clusterSecret";
+  static final String ZOOKEEPER_PASSWORD = "security.zookeeper.password";
+  private static final String CERT = "security.tls.certFile";
+  private static final String KEY = "security.tls.keyFile";
+  private static final String CA = "security.tls.caFile";
+  private static final String USER = "security.user.NAME.password";
+  private static final List<String> KEYS =
+      List.of(ANONYMOUS, HOSTS, SECRET, ZOOKEEPER_PASSWORD, CERT, KEY, CA);
+
+  /** Passing over these would leave open a server that its owner believes to be closed. */
+  private static final Pattern PINOTS_KEY =
+      Pattern.compile("(controller|pinot)\\.(.*\\.)?(access\\.control|tls|protocols\\.https)\\..*");
+
+  private static final Pattern TOKEN = Pattern.compile("\\p{Graph}{16,}");
+
+  /** No credentials and no TLS. */
+  public static final Security NONE = from(Map.of());
+
+  private final boolean allowAnonymous;
+  private final List<String> allowedHosts;
+  private final Users users;
+  private final @Nullable String clusterSecret;
+  private final @Nullable String zooKeeperPassword;
+  private final @Nullable Tls tls;
+
+  private Security(Map<String, String> settings) {
+    String anonymous = settings.getOrDefault(ANONYMOUS, "false");
+    if (!anonymous.matches("(?i)true|false")) {
+      throw new SecuritySettingException(ANONYMOUS + " must be true or false");
+    }
+    allowAnonymous = Boolean.parseBoolean(anonymous);
+    String hosts = settings.getOrDefault(HOSTS, "").toLowerCase(Locale.ROOT);
+    allowedHosts = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(hosts);
+    users = new Users(settings);
+    String secret = settings.get(SECRET);
+    clusterSecret = secret == null ? null : token(SECRET, secret);
+    zooKeeperPassword = settings.get(ZOOKEEPER_PASSWORD);
+    tls = readTls(settings.get(CERT), settings.get(KEY), settings.get(CA));
+  }
+
+  /** Reads the keys that start with {@code security.}, and refuses those that it does not know. */
+  public static Security from(Map<String, String> settings) {
+    Map<String, String> own = new TreeMap<>();
+    settings.forEach(
+        (key, value) -> {
+          if (isOwn(key)) {
+            if (value.isBlank()) {
+              throw new SecuritySettingException(key + " has no value");
+            }
+            own.put(key, value.strip());
+          }
+        });
+    return new Security(own);
+  }
+
+  /** Refuses a host beyond loopback, unless every way in asks for credentials. */
+  public void checkListening(String role, String host) {
+    List<String> missing = new ArrayList<>();
+    if (users.isEmpty()) {
+      missing.add(USER);
+    }
+    if (clusterSecret == null) {
+      missing.add(SECRET);
+    }
+    if (zooKeeperPassword == null) {
+      missing.add(ZOOKEEPER_PASSWORD);
+    }
+    if (!missing.isEmpty() && !allowAnonymous && !isLoopback(host)) {
+      throw new SecuritySettingException(
+          "the %s would be open to anyone who can reach '%s'; set %s, or else %s=true"
+              .formatted(role, host, String.join(" and ", missing), ANONYMOUS));
+    }
+  }
+
+  /** ZooKeeper gives anyone a session, whatever protects the znodes. */
+  public void checkZooKeeperListening(String host) {
+    if (!allowAnonymous && !isLoopback(host)) {
+      throw new SecuritySettingException(
+          "ZooKeeper would let anyone connect who can reach '%s'; on a private network, set %s=true"
+              .formatted(host, ANONYMOUS));
+    }
+  }
+
+  /** Where a role of this cluster serves HTTP, with no slash at the end. */
+  public String url(String host, int port) {
+    return (tls == null ? "http://" : "https://") + HostAndPort.fromParts(host, port);
+  }
+
+  /** Prepares a request to another role, in the name of the caller who sent this header. */
+  public HttpURLConnection call(Address role, String pathAndQuery, @Nullable String authorization)
+      throws IOException {
+    URI uri = URI.create(url(role.getHost(), role.getHttpPort()) + pathAndQuery);
+    HttpURLConnection call = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
+    if (tls != null && call instanceof HttpsURLConnection https) {
+      https.setSSLSocketFactory(tls.sockets());
+    }
+    if (authorization != null) {
+      call.setRequestProperty("Authorization", authorization);
+    }
+    return call;
+  }
+
+  Users users() {
+    return users;
+  }
+
+  List<String> allowedHosts() {
+    return allowedHosts;
+  }
+
+  Optional<String> clusterSecret() {
+    return Optional.ofNullable(clusterSecret);
+  }
+
+  Optional<String> zooKeeperPassword() {
+    return Optional.ofNullable(zooKeeperPassword);
+  }
+
+  Optional<Tls> tls() {
+    return Optional.ofNullable(tls);
+  }
+
+  /** Returns the value, if it fits in a header and is too long to be guessed. */
+  static String token(String key, String value) {
+    if (!TOKEN.matcher(value).matches()) {
+      throw new SecuritySettingException(key + " needs at least 16 ASCII characters, and no space");
+    }
+    return value;
+  }
+
+  /** A name that does not resolve now may resolve to anything later. */
+  static boolean isLoopback(@Nullable String host) {
+    String name = requireNonNullElse(host, "").strip();
+    try {
+      return !name.isEmpty()
+          && List.of(InetAddress.getAllByName(name)).stream()
+              .allMatch(InetAddress::isLoopbackAddress);
+    } catch (UnknownHostException e) {
+      return false;
+    }
+  }
+
+  private static boolean isOwn(String key) {
+    if (KEYS.contains(key) || Users.KEY.matcher(key).matches()) {
+      return true;
+    }
+    if (key.toLowerCase(Locale.ROOT).startsWith("security.") || PINOTS_KEY.matcher(key).matches()) {
+      throw new SecuritySettingException(
+          "there is no setting %s; security has %s (or .token, .role), %s"
+              .formatted(key, USER, String.join(", ", KEYS)));
+    }
+    return false;
+  }
+
+  private static @Nullable Tls readTls(
+      @Nullable String cert, @Nullable String key, @Nullable String ca) {
+    if (cert == null && key == null && ca == null) {
+      return null;
+    }
+    if (cert == null || key == null) {
+      throw new SecuritySettingException("TLS needs both " + CERT + " and " + KEY);
+    }
+    return Tls.ofRole(Path.of(cert), Path.of(key), ca == null ? null : Path.of(ca));
+  }
+}

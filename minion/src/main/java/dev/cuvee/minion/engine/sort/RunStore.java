@@ -12,6 +12,7 @@ import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,6 +29,7 @@ final class RunStore implements AutoCloseable {
   private final AtomicLong freeMemory;
   private final AtomicLong fileSize = new AtomicLong();
   private @Nullable FileChannel channel;
+  private boolean closed;
 
   RunStore(Path scratchDir, long memoryBytes, int blockRows) {
     this.file = scratchDir.resolve("runs.spill");
@@ -58,6 +60,9 @@ final class RunStore implements AutoCloseable {
   }
 
   private synchronized FileChannel open() throws IOException {
+    if (closed) {
+      throw new ClosedChannelException(); // A batch was still being sorted when the merge failed.
+    }
     if (channel == null) {
       channel = FileChannel.open(file, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
     }
@@ -144,6 +149,7 @@ final class RunStore implements AutoCloseable {
 
   @Override
   public synchronized void close() throws IOException {
+    closed = true;
     if (channel != null) {
       channel.close();
     }

@@ -42,7 +42,11 @@ final class Concatenation {
             .<@Nullable Integer>map(segment -> segment.summary().partitions().get(by.key()))
             .distinct()
             .toList();
-    return ids.size() == 1 && ids.get(0) != null;
+    // A value may hash elsewhere once its column is widened.
+    Column column = input.outputSchema().column(by.column());
+    return ids.size() == 1
+        && ids.get(0) != null
+        && input.segments().stream().allMatch(segment -> segment.columns().contains(column));
   }
 
   static void run(MergeInput input, SegmentOutput output) throws IOException {

@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class LedgerCheck {
   private static final BigDecimal ERROR_PER_ROW = BigDecimal.valueOf(Math.scalb(1.0, -51));
 
+  /** The smallest doubles have so few bits that their decimal form is off by more than that. */
+  private static final BigDecimal LEAST_ERROR = BigDecimal.valueOf(Double.MIN_VALUE);
+
+  /** Beyond this, some order of adding the values may overflow, and a ledger then has no sum. */
+  private static final BigDecimal LARGEST_SAFE_MAGNITUDE = BigDecimal.valueOf(Double.MAX_VALUE / 2);
+
   private final MergeSpec spec;
   private final List<Ledger> inputs;
 
@@ -168,8 +174,13 @@ public final class LedgerCheck {
     }
 
     void sameSum() {
-      BigDecimal allowed =
-          in.magnitudeOrZero().multiply(ERROR_PER_ROW).multiply(BigDecimal.valueOf(rows + 2));
+      BigDecimal magnitude = in.magnitudeOrZero();
+      if (magnitude.compareTo(LARGEST_SAFE_MAGNITUDE) > 0) {
+        return;
+      }
+      BigDecimal perRow =
+          magnitude.signum() == 0 ? magnitude : magnitude.multiply(ERROR_PER_ROW).max(LEAST_ERROR);
+      BigDecimal allowed = perRow.multiply(BigDecimal.valueOf(rows + 2));
       require(in.sum().subtract(out.sum()).abs().compareTo(allowed) <= 0, "sum", MetricTotals::sum);
     }
 

@@ -110,7 +110,8 @@ public record MetricTotals(
         sum.add(other.sum),
         either(min, other.min, BigDecimal::min),
         either(max, other.max, BigDecimal::max),
-        either(magnitude, other.magnitude, BigDecimal::add));
+        // Infinity plus a fraction would have more digits than a JSON reader takes.
+        either(magnitude, other.magnitude, (mine, theirs) -> INFINITY.min(mine.add(theirs))));
   }
 
   /** The totals of as many copies of these rows. */

@@ -20,7 +20,10 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
 
   @Override
   public @Nullable StoredChunk stored(StoredRowGroup group) {
-    return group.chunk(column().name());
+    StoredChunk chunk = group.chunk(column().name());
+    // A value that is only now filled in has no stored time.
+    boolean mayLackTimes = kind == HelperColumn.TIME && metric.stored(group) == null;
+    return mayLackTimes ? null : chunk;
   }
 
   @Override
@@ -42,16 +45,25 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
           vector.addLong(values.isNull(row) ? 0 : 1);
         }
       }
-      case TIME -> {
-        ColumnVector values = metric.readAll(group);
-        long[] millis = time.millis(times.readAll(group));
-        for (int row = 0; row < group.rows(); row++) {
-          if (values.isNull(row)) {
-            vector.addNull();
-          } else {
-            vector.addLong(millis[row]);
-          }
-        }
+      case TIME -> readTimes(group, vector);
+    }
+  }
+
+  private void readTimes(StoredRowGroup group, ColumnVector vector) throws IOException {
+    ColumnVector values = metric.readAll(group);
+    long[] millis = time.millis(times.readAll(group));
+    ColumnVector earlier = new ColumnVector(column());
+    StoredChunk chunk = group.chunk(column().name());
+    if (chunk == null) {
+      earlier.addNulls(group.rows());
+    } else {
+      chunk.read(earlier);
+    }
+    for (int row = 0; row < group.rows(); row++) {
+      if (values.isNull(row)) {
+        vector.addNull();
+      } else {
+        vector.addLong(earlier.isNull(row) ? millis[row] : earlier.values()[row]);
       }
     }
   }

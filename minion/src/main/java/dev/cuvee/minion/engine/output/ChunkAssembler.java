@@ -18,6 +18,8 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
   /** Smaller pages compress worse, and are slower to read, than one made of many. */
   private static final int FEWEST_SPLICED_ROWS = 8192;
 
+  private static final int MOST_STRINGS_PER_VALUE = 32;
+
   EncodedChunk assemble(ColumnVector scratch) throws IOException {
     StoredChunk whole = maySplice && slices.size() == 1 ? slices.get(0).stored(column) : null;
     if (whole != null) {
@@ -63,6 +65,19 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
     for (Slice slice : some) {
       slice.read(scratch);
     }
-    return EncodedChunk.of(schema, scratch, allowDictionary);
+    return EncodedChunk.of(schema, withFewStrings(scratch), allowDictionary);
+  }
+
+  /**
+   * Encoding takes time for every string of a vector, used or not. Many small segments would each
+   * pay for the whole of a shared dictionary, so they copy out their own strings.
+   */
+  private ColumnVector withFewStrings(ColumnVector vector) {
+    if (vector.strings().size() <= (long) MOST_STRINGS_PER_VALUE * vector.valueCount()) {
+      return vector;
+    }
+    ColumnVector own = new ColumnVector(column);
+    own.addRows(vector, 0, vector.rowCount());
+    return own;
   }
 }

@@ -127,7 +127,7 @@ final class SharedDictionary {
     rows.extend(size);
     rows.strings(0).addAll(unsorted, 0, size);
     int[] order = new RowSorter().sort(rows);
-    int[] rank = new int[size];
+    int[] rank = new int[Math.max(1, size)];
     for (int position = 0; position < size; position++) {
       rank[order[position]] = position;
     }

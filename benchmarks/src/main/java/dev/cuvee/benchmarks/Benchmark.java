@@ -45,6 +45,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class Benchmark implements Callable<Integer> {
   private static final String START = "start";
+  private static final String LAYOUTS = "layouts";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
 
   @Spec CommandSpec command;
@@ -120,6 +121,12 @@ public final class Benchmark implements Callable<Integer> {
           && (names.isEmpty() || names.contains(START) || names.contains("service"))) {
         report.add(Startup.measure(jvms, scratch, rounds));
       }
+      if (engines.contains(Engine.CLUSTER)
+          && (names.isEmpty() || names.contains(LAYOUTS) || names.contains("partitioning"))) {
+        for (Workload layout : Workloads.LAYOUTS) {
+          report.add(layout.name(), trials.layout(layout.vary(scale, seed)));
+        }
+      }
     } finally {
       report.print(settings(), new PrintStream(System.out, true, StandardCharsets.UTF_8));
       Folders.delete(scratch);
@@ -181,10 +188,12 @@ public final class Benchmark implements Callable<Integer> {
       byName.put("core", Workloads.CORE);
       byName.put("service", Workloads.SERVICE);
       byName.put("shapes", Workloads.SHAPES);
-      Stream.of(Workloads.CORE, Workloads.SERVICE, Workloads.SHAPES)
+      byName.put("partitioning", Workloads.PARTITIONING);
+      Stream.of(Workloads.CORE, Workloads.SERVICE, Workloads.SHAPES, Workloads.PARTITIONING)
           .flatMap(List::stream)
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
       byName.put(START, List.of());
+      byName.put(LAYOUTS, List.of());
       return byName;
     }
 

@@ -2,6 +2,7 @@ package dev.cuvee.benchmarks;
 
 import com.google.errorprone.annotations.FormatMethod;
 import com.sun.management.OperatingSystemMXBean;
+import dev.cuvee.benchmarks.run.Layout;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.workload.Engine;
@@ -40,6 +41,8 @@ final class Report {
           "Speed, Pinot = 1");
   private final MarkdownTable startup =
       new MarkdownTable(1, "Command", "Ready s", "CPU s", "Idle RSS MiB");
+  private final MarkdownTable layouts =
+      new MarkdownTable(1, "Layout", "Segments", "MB", "Segments read", "Query ms");
   private final List<String> failures = new ArrayList<>();
 
   void add(String workload, Map<Engine, Result> results) {
@@ -78,6 +81,15 @@ final class Report {
         mebibytes(start.idleBytes()));
   }
 
+  void add(String name, Layout layout) {
+    layouts.add(
+        name,
+        String.valueOf(layout.segments()),
+        format("%.1f", layout.bytes() / 1e6),
+        String.valueOf(layout.segmentsRead()),
+        format("%.0f", layout.querySeconds() * 1e3));
+  }
+
   void addFailure(String what, Exception cause) {
     failures.add("FAILED: " + what + ": " + cause);
     System.err.println(failures.get(failures.size() - 1));
@@ -98,7 +110,7 @@ final class Report {
         system.getName(),
         System.getProperty("java.version"),
         settings);
-    List.of(ratios, times, startup).forEach(table -> table.print(out));
+    List.of(ratios, times, startup, layouts).forEach(table -> table.print(out));
     failures.forEach(failure -> out.printf("%n%s%n", failure));
   }
 

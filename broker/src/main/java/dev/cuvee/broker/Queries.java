@@ -1,10 +1,12 @@
 package dev.cuvee.broker;
 
 import dev.cuvee.broker.snapshot.SegmentCache;
+import dev.cuvee.broker.snapshot.ShardPruning;
 import dev.cuvee.broker.snapshot.Snapshot;
 import dev.cuvee.broker.snapshot.Snapshots;
 import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.Deadline;
+import dev.cuvee.broker.sql.Pins;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.Select;
 import dev.cuvee.broker.sql.TableView;
@@ -80,7 +82,9 @@ final class Queries {
   private static Set<Integer> skippable(
       Select select, String spelling, Snapshot snapshot, Worker worker, Deadline deadline)
       throws QueryException {
-    Set<Integer> positions = new HashSet<>();
+    List<Pins> mentions =
+        select.pins().stream().filter(pins -> pins.table().equalsIgnoreCase(spelling)).toList();
+    Set<Integer> positions = new HashSet<>(ShardPruning.skippable(snapshot, mentions));
     for (String name : select.filteredColumns()) {
       List<TableView.Column> alike =
           snapshot.columns().stream()

@@ -8,6 +8,7 @@ import dev.cuvee.benchmarks.workload.Workload;
 import dev.cuvee.benchmarks.workload.Workload.Kind;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,7 +49,10 @@ public final class Answer {
   /** Checks that these Parquet files hold the answer's rows, in the order that the table asks. */
   public void check(List<Path> outputs) throws SQLException, IOException, WrongResultException {
     int files = workload.kind() == Kind.INGEST ? workload.data().files() : workload.data().days();
-    expect("output files", files, outputs.size());
+    Sharding sharding = spec.reshaping().sharding();
+    if (sharding == null) {
+      expect("output files", files, outputs.size());
+    }
     try (Duck duck = open()) {
       duck.execute("CREATE VIEW output AS FROM " + Duck.readParquet(outputs));
       if (workload.kind() == Kind.SKETCH_MERGE) {
@@ -58,7 +62,12 @@ public final class Answer {
         expect("rows and hash", totals(digest), duck.row("SELECT " + digest + " FROM output"));
       }
       checkErased(duck);
-      checkOrder(duck);
+      for (Path output : outputs) {
+        checkOrder(duck, output);
+      }
+      if (sharding != null) {
+        checkShards(duck, sharding, outputs);
+      }
     }
   }
 
@@ -96,10 +105,28 @@ public final class Answer {
     }
   }
 
-  private void checkOrder(Duck duck) throws SQLException, WrongResultException {
+  private static void checkShards(Duck duck, Sharding sharding, List<Path> outputs)
+      throws SQLException, WrongResultException {
+    String split =
+        "SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY %s HAVING count(DISTINCT filename) > 1)"
+            .formatted(Duck.readParquet(outputs), String.join(", ", sharding.columns()));
+    expect("values in several shards", List.of("0"), duck.row(split));
+    long rows = Long.parseLong(duck.row("SELECT count(*) FROM output").get(0));
+    long wanted = sharding.shards() == null ? rows / sharding.targetRows() : sharding.shards();
+    expect(
+        "about " + wanted + " shards", true, Math.abs(outputs.size() - wanted) <= 1 + wanted / 4);
+  }
+
+  private void checkOrder(Duck duck, Path file) throws SQLException, WrongResultException {
     if (!spec.sortedBy().isEmpty()) {
       String key = spec.sortedBy().stream().collect(joining(", ", "row(", ")"));
-      String steps = "SELECT " + key + " < lag(" + key + ") OVER () AS falls FROM output";
+      String steps =
+          "SELECT "
+              + key
+              + " < lag("
+              + key
+              + ") OVER () AS falls FROM "
+              + Duck.readParquet(List.of(file));
       String sql = "SELECT count(*) FROM (" + steps + ") WHERE falls";
       expect("rows out of order", List.of("0"), duck.row(sql));
     }

@@ -1,12 +1,16 @@
 package dev.cuvee.benchmarks.engine;
 
+import com.google.common.collect.Iterables;
 import dev.cuvee.format.ingest.FileWork;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Does a {@link Job} with DuckDB. */
 public final class DuckMain {
@@ -32,7 +36,12 @@ public final class DuckMain {
                 new FileWork().map(job.inputFiles(), csv -> ingest(duck, table, csv, folder)));
       } else {
         duck.execute("CREATE VIEW input AS FROM " + Duck.readParquet(job.inputFiles()));
-        Job.serve(folder -> copy(duck, job.sql(), folder.resolve("merged.parquet")));
+        MergeSpec spec = job.config().mergeRollup().orElseThrow().levels().get(0).spec();
+        Sharding sharding = spec.reshaping().sharding();
+        Job.serve(
+            sharding == null
+                ? folder -> copy(duck, job.sql(), folder.resolve("merged.parquet"))
+                : folder -> partition(duck, job.sql(), sharding, spec.sortedBy(), folder));
       }
     }
   }
@@ -47,6 +56,40 @@ public final class DuckMain {
     } catch (SQLException e) {
       throw new IOException(e);
     }
+  }
+
+  /** A sorted file for each shard. DuckDB's own hash stands in for Druid's, which it lacks. */
+  private static void partition(
+      Duck duck, String sql, Sharding sharding, List<String> order, Path folder)
+      throws SQLException {
+    String column = Iterables.getOnlyElement(sharding.columns());
+    Integer shards = sharding.shards();
+    List<String> filters =
+        shards == null
+            ? ranges(duck, column, sharding.targetRows())
+            : IntStream.range(0, shards)
+                .mapToObj(shard -> "hash(%s) %% %s = %s".formatted(column, shards, shard))
+                .toList();
+    for (int shard = 0; shard < filters.size(); shard++) {
+      String rows =
+          "FROM (%s) WHERE %s ORDER BY %s"
+              .formatted(sql, filters.get(shard), String.join(", ", order));
+      copy(duck, rows, folder.resolve(shard + ".parquet"));
+    }
+  }
+
+  private static List<String> ranges(Duck duck, String column, long targetRows)
+      throws SQLException {
+    String shards =
+        """
+    SELECT min(v), max(v) FROM (
+      SELECT %s AS v, (sum(count(*)) OVER (ORDER BY v) - count(*)) // %s AS shard
+      FROM input GROUP BY v)
+    GROUP BY shard"""
+            .formatted(column, targetRows);
+    return duck.query(
+        shards,
+        row -> "%s BETWEEN '%s' AND '%s'".formatted(column, row.getString(1), row.getString(2)));
   }
 
   private static void copy(Duck duck, String sql, Path target) throws SQLException {

@@ -96,13 +96,17 @@ final class ClusterContender implements Contender {
 
   @Override
   public void check(Answer answer) throws Exception {
-    String sql = "SELECT " + Workloads.TOTALS + " FROM " + table();
-    JsonNode reply = rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));
+    JsonNode reply = select(Workloads.TOTALS, "true");
     expect("SQL errors", 0, reply.path("exceptions").size());
     List<String> totals =
         reply.at("/resultTable/rows/0").valueStream().map(n -> String.valueOf(n.asLong())).toList();
     expect("totals by SQL", answer.totals(Workloads.TOTALS), totals);
     answer.check(outputs());
+  }
+
+  JsonNode select(String aggregates, String filter) throws IOException {
+    String sql = "SELECT %s FROM %s WHERE %s".formatted(aggregates, table(), filter);
+    return rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));
   }
 
   private String table() {

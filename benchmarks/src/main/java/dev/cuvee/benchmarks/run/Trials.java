@@ -18,7 +18,8 @@ public final class Trials {
   /** A slow engine stops after the round that takes its warm rounds past this. */
   private static final double ENOUGH_SECONDS = 20;
 
-  private static final int MAX_WARM_UP_ROUNDS = 50;
+  /** A cluster's round loads a table first, which takes far longer than the part that is timed. */
+  private static final int MAX_CLUSTER_WARM_UPS = 50;
 
   private final DataCache cache;
   private final Path scratch;
@@ -42,7 +43,8 @@ public final class Trials {
     try (Contender contender = start(workload, engine)) {
       Time cold = time(contender);
       double spent = cold.wall();
-      for (int i = 0; i < MAX_WARM_UP_ROUNDS && spent < warmUpSeconds; i++) {
+      int mostWarmUps = engine == Engine.CLUSTER ? MAX_CLUSTER_WARM_UPS : Integer.MAX_VALUE;
+      for (int i = 0; i < mostWarmUps && spent < warmUpSeconds; i++) {
         spent += time(contender).wall();
       }
       List<Time> warm = new ArrayList<>();
@@ -56,6 +58,13 @@ public final class Trials {
               Result.median(warm.stream().map(Time::wall).toList()),
               Result.median(warm.stream().map(Time::cpu).toList()));
       return new Result(cold, median, warm.size(), peakBytes, Folders.bytes(contender.outputs()));
+    }
+  }
+
+  public Layout layout(Workload workload) throws Exception {
+    List<Path> inputs = inputs(workload, Engine.CLUSTER);
+    try (var cluster = new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms)) {
+      return Layout.measure(cluster, answer(workload));
     }
   }
 

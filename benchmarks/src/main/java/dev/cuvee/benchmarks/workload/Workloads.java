@@ -36,6 +36,15 @@ public final class Workloads {
   private static final Table HOURLY =
       Table.merging("rollup").with("day.roundBucketTimePeriod", "1h");
   private static final Table HOURLY_EVENTS = HOURLY.with("latencyMs.aggregationType", "max");
+  private static final Table BY_PAGE = CONCAT.with("day.partitionDimensions", "page");
+  private static final Table BY_RANGE =
+      BY_PAGE.with("day.partitionType", "range").with("day.targetRowsPerSegment", "600000");
+  private static final Table BY_HASH =
+      BY_PAGE.with("day.partitionType", "hashed").with("day.numShards", "8");
+
+  /** Druid's order: the time, and then the dimensions. */
+  private static final String TIME_FIRST = "ts,page,country,device,browser,campaign,userId";
+
   private static final String ALL_ROWS = "SELECT * FROM input";
   private static final String HOUR = "ts - ts % 3600000 AS ts";
 
@@ -93,6 +102,23 @@ public final class Workloads {
                   + " FROM input GROUP BY ALL",
               Set.of(CUVEE)),
           sumHourly("thousand-rows", THOUSAND_ROWS));
+
+  public static final List<Workload> PARTITIONING =
+      List.of(
+          merge("range", STANDARD, BY_RANGE.with("day.sortBy", TIME_FIRST), ALL_ROWS),
+          merge("hashed", STANDARD, BY_HASH.with("day.sortBy", TIME_FIRST), ALL_ROWS));
+
+  /** Ways to store the standard input, whose size and query time are measured. */
+  public static final List<Workload> LAYOUTS =
+      List.of(
+          merge("concatenated", STANDARD, CONCAT, ALL_ROWS),
+          merge("hashed by page", STANDARD, BY_HASH.with("day.sortBy", TIME_FIRST), ALL_ROWS),
+          merge("ranges of page", STANDARD, BY_RANGE.with("day.sortBy", TIME_FIRST), ALL_ROWS),
+          merge(
+              "ranges of page, sorted by it",
+              STANDARD,
+              BY_RANGE.with("day.sortBy", "page,ts"),
+              ALL_ROWS));
 
   /** The query that {@link #KNOWN_TOTALS} answers. */
   public static final String TOTALS = "count(*), sum(clicks), sum(bytes), max(latencyMs)";

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  */
 final class Pruning {
   private static final String KEEP = "true";
-  private static final int MAX_LISTED_VALUES = 100;
+  static final int MAX_LISTED_VALUES = 100;
 
   /** Each gives the same value every time within one query. */
   private static final Pattern STEADY_FUNCTIONS =
@@ -73,7 +73,7 @@ final class Pruning {
   }
 
   /** A join or a sample sees the rows before WHERE does. */
-  private static boolean filtersDirectly(Scope scope) {
+  static boolean filtersDirectly(Scope scope) {
     JsonNode from = scope.query().path("from_table");
     return from.path("type").asText().equals("BASE_TABLE")
         && !from.hasNonNull("sample")

@@ -62,7 +62,12 @@ public final class Sandbox implements AutoCloseable {
     String sql = SqlText.quoteSegmentName(text);
     try {
       SyntaxTree tree = new SyntaxTree(parser.parse(sql));
-      return new Select(sql, tree.tables(), Pruning.candidates(tree), System.currentTimeMillis());
+      return new Select(
+          sql,
+          tree.tables(),
+          Pruning.candidates(tree),
+          Pins.of(tree, parser),
+          System.currentTimeMillis());
     } catch (StreamConstraintsException e) {
       throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");
     } catch (SQLException e) {

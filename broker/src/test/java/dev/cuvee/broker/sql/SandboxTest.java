@@ -259,7 +259,7 @@ class SandboxTest {
   @Test
   void duckDbItselfReadsNothingOutsideTheFolder() {
     String sql = "from " + SqlText.literal(root.resolve("outside.csv").toString());
-    Select unchecked = new Select(sql, Set.of(), List.of(), 0);
+    Select unchecked = new Select(sql, Set.of(), List.of(), List.of(), 0);
     assertThat(
             catchThrowableOfType(
                 QueryException.class,

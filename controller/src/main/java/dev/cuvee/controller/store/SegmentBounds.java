@@ -2,6 +2,7 @@ package dev.cuvee.controller.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cuvee.format.merge.Arrangement;
 import dev.cuvee.format.page.Bounds;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentReader;
@@ -9,8 +10,12 @@ import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.ColumnBounds;
+import dev.cuvee.proto.HashShard;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The column bounds that the catalog keeps for brokers to skip segments by. They are of the stored
@@ -19,19 +24,40 @@ import java.util.Optional;
 public final class SegmentBounds {
   private SegmentBounds() {}
 
-  /** Those of the time column. */
+  /** Those of the time column, and of the columns that sorted or sharded the segment. */
   public static Map<String, ColumnBounds> of(SegmentReader segment, TableConfig table) {
-    String time = table.timeColumnName();
-    return time == null
-        ? Map.of()
-        : of(segment, time).map(bounds -> Map.of(time, bounds)).orElse(Map.of());
+    Arrangement arrangement = Arrangement.fromProperties(segment.properties());
+    Map<String, ColumnBounds> all = new HashMap<>();
+    Stream.concat(
+            Stream.of(table.timeColumnName(), arrangement.sortedBy()),
+            arrangement.shardedBy().stream())
+        .filter(Objects::nonNull)
+        .forEach(column -> of(segment, column).ifPresent(bounds -> all.put(column, bounds)));
+    return all;
+  }
+
+  /** Empty unless the segment's rows were chosen by their hash. */
+  public static Optional<HashShard> shardOf(SegmentReader segment) {
+    Arrangement arrangement = Arrangement.fromProperties(segment.properties());
+    return Optional.ofNullable(arrangement.shard())
+        .map(
+            shard ->
+                HashShard.newBuilder()
+                    .addAllColumns(arrangement.shardedBy())
+                    .setIndex(shard.index())
+                    .setCount(shard.count())
+                    .build());
   }
 
   private static Optional<ColumnBounds> of(SegmentReader segment, String column) {
     Bounds all = null;
     for (StoredRowGroup group : segment.rowGroups()) {
       StoredChunk chunk = group.chunk(column);
-      Bounds bounds = chunk == null ? null : chunk.info().bounds();
+      if (chunk != null && chunk.info().values() == 0) {
+        continue;
+      }
+      Bounds bounds =
+          chunk == null || chunk.info().column().multiValue() ? null : chunk.info().bounds();
       if (bounds == null) {
         return Optional.empty();
       }
@@ -46,7 +72,7 @@ public final class SegmentBounds {
     if (type == DataType.STRING) {
       text.setMin(new String(bounds.minBytes(), UTF_8))
           .setMax(new String(bounds.maxBytes(), UTF_8));
-    } else if (type.isByteString()) {
+    } else if (type.isByteString() || type == DataType.BOOLEAN) {
       return Optional.empty();
     } else if (type.isFloating()) {
       text.setMin(Double.toString(Double.longBitsToDouble(bounds.minLong())))

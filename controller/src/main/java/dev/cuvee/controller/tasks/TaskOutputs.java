@@ -173,6 +173,7 @@ public final class TaskOutputs {
       SegmentRecord.Builder record =
           SegmentRecords.describe(name, stored, summary, clock.instant())
               .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
+      SegmentBounds.shardOf(footer).ifPresent(record::setShard);
       if (running.generator() instanceof LoadGenerator) {
         Origin.fromProperties(footer.properties())
             .map(Origin::properties)

@@ -1,7 +1,5 @@
 package dev.cuvee.minion.merge;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
@@ -16,14 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Merges segment files on this machine, with the same ledger check that a commit makes. */
 public final class LocalMerge implements AutoCloseable {
-  /** A file up to this size is read whole and cached, rather than opened again for each column. */
-  private static final long SMALL_FILE_BYTES = 256 << 10;
 
   private final MergeEngine engine;
   private final long memoryBytes;
@@ -39,11 +34,7 @@ public final class LocalMerge implements AutoCloseable {
 
   /** Writes the merged segments to an empty folder, and returns them in order. */
   public List<Path> merge(MergeSpec spec, List<Path> files, Path folder) throws IOException {
-    Cache<Path, byte[]> smallFiles =
-        CacheBuilder.newBuilder()
-            .maximumWeight(cacheBytes())
-            .<Path, byte[]>weigher((file, bytes) -> bytes.length)
-            .build();
+    SmallFiles smallFiles = new SmallFiles(cacheBytes());
     List<Path> outputs = new ArrayList<>();
     MergeContext context = new Context(this, folder, outputs);
     try (Jobs jobs = new Jobs(context)) {
@@ -59,19 +50,12 @@ public final class LocalMerge implements AutoCloseable {
     return memoryBytes / 8;
   }
 
-  private static SegmentReader open(Path file, Cache<Path, byte[]> smallFiles) throws IOException {
+  private static SegmentReader open(Path file, SmallFiles smallFiles) throws IOException {
     long size = Files.size(file);
-    SegmentBytes cached =
-        (position, target, length) -> {
-          try {
-            SegmentBytes.of(smallFiles.get(file, () -> Files.readAllBytes(file)))
-                .read(position, target, length);
-          } catch (ExecutionException e) {
-            throw new IOException("Could not read " + file, e.getCause());
-          }
-        };
     return SegmentReader.open(
-        file.toString(), size, size <= SMALL_FILE_BYTES ? cached : SegmentBytes.of(file));
+        file.toString(),
+        size,
+        size <= SmallFiles.LARGEST_BYTES ? smallFiles.of(file) : SegmentBytes.of(file));
   }
 
   private static List<Ledger> ledgers(List<SegmentReader> segments) {

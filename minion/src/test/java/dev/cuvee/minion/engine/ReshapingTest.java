@@ -115,7 +115,7 @@ final class ReshapingTest {
         assertThat(duck.column("SELECT DISTINCT %s FROM '%s'".formatted(json, output)))
             .map(key -> Hashing.murmur3_32_fixed().hashString((String) key, UTF_8).asInt())
             .map(hash -> Math.abs(hash % 5) + "/5")
-            .containsOnly(reader.properties().get(Sharding.PROPERTY));
+            .containsOnly(reader.properties().get("shard"));
       }
     }
     if (sharding.columns().isEmpty()) {

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param targetRows otherwise, each bucket gets the fewest shards that average no more rows
  */
 public record Sharding(Kind kind, List<String> columns, @Nullable Integer shards, long targetRows) {
-  /** The footer property of a hashed segment, such as {@code 3/8}: its shard and their count. */
-  public static final String PROPERTY = "shard";
 
   public static final int MAX_SHARDS = 100_000;
 

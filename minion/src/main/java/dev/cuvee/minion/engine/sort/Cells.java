@@ -3,6 +3,8 @@ package dev.cuvee.minion.engine.sort;
 import com.google.common.primitives.Longs;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.Arrangement;
+import dev.cuvee.format.merge.Arrangement.HashShard;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Partitioning;
@@ -15,7 +17,6 @@ import dev.cuvee.minion.engine.rows.ShapeBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ final class Cells {
   private record Axis(Bits bits, Positions positions) {}
 
   private final MergeInput input;
+  private final @Nullable String sortedBy;
   private final @Nullable TimeSteps buckets;
   private final @Nullable Shards shards;
   private final List<Axis> axes = new ArrayList<>();
@@ -40,6 +42,7 @@ final class Cells {
 
   Cells(MergeSpec spec, MergeInput input, @Nullable Shards shards, ShapeBuilder shape) {
     this.input = input;
+    this.sortedBy = spec.sortedBy().stream().findFirst().orElse(null);
     this.shards = shards;
     this.buckets = spec.bucket() == null ? null : new TimeSteps(spec.bucket());
     if (buckets != null) {
@@ -132,11 +135,14 @@ final class Cells {
   }
 
   /** What the footers of a row's cell say about it. */
-  Map<String, String> properties(Rows rows, int row) {
-    if (shards == null || shards.sharding().kind() != Sharding.Kind.HASH) {
-      return Map.of();
+  Arrangement arrangement(Rows rows, int row) {
+    if (shards == null) {
+      return new Arrangement(sortedBy, List.of(), null);
     }
-    int count = shards.of(bucketStartMs(rows, row)).count();
-    return Map.of(Sharding.PROPERTY, shardBits.get(rows, row) + "/" + count);
+    Sharding sharding = shards.sharding();
+    HashShard shard =
+        new HashShard((int) shardBits.get(rows, row), shards.of(bucketStartMs(rows, row)).count());
+    return new Arrangement(
+        sortedBy, sharding.columns(), sharding.kind() == Sharding.Kind.HASH ? shard : null);
   }
 }

@@ -1,12 +1,15 @@
 package dev.cuvee.minion.engine.sort;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.minion.engine.input.ColumnSource;
+import dev.cuvee.minion.engine.input.Extent;
 import dev.cuvee.minion.engine.rows.Bits;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;
+import java.util.OptionalLong;
 
 /** The time column of a rollup, as the step that it is rounded to: 5 bits for a day's hours. */
 record RoundedTimeSlot(ColumnSource source, TimeColumn time, TimeSteps rounding, Bits bits)
@@ -15,10 +18,34 @@ record RoundedTimeSlot(ColumnSource source, TimeColumn time, TimeSteps rounding,
   @Override
   public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)
       throws IOException {
-    source.read(group, scratch);
-    long[] steps = time.millis(scratch);
-    rounding.toSteps(steps, group.rows());
+    OptionalLong onlyStep = onlyStep(group);
+    long[] steps;
+    if (onlyStep.isPresent()) {
+      scratch.addLong(onlyStep.getAsLong());
+      scratch.repeatLastRow(group.rows() - 1);
+      steps = scratch.values();
+    } else {
+      source.read(group, scratch);
+      steps = time.millis(scratch);
+      rounding.toSteps(steps, group.rows());
+    }
     bits.put(steps, group.rows(), rows, firstRow);
+  }
+
+  /** A small segment often lies within one step, by its footer, and its times need not be read. */
+  private OptionalLong onlyStep(StoredRowGroup group) {
+    DataType type = source.column().type();
+    Extent extent = source.extent(group);
+    if (type.isByteString()
+        || type.isFloating()
+        || time.format().hasPattern()
+        || extent.hasNulls()) {
+      return OptionalLong.empty();
+    }
+    long first = rounding.stepOf(time.format().toMillis(extent.min()));
+    return first == rounding.stepOf(time.format().toMillis(extent.max()))
+        ? OptionalLong.of(first)
+        : OptionalLong.empty();
   }
 
   @Override

@@ -184,7 +184,7 @@ public final class SortPipeline {
     for (int from = 0, to; from < rows.count(); from = to) {
       List<Long> cell = layout.cells().of(rows, from);
       if (!cell.equals(lastCell)) {
-        output.startCell(layout.cells().properties(rows, from));
+        output.startCell(layout.cells().arrangement(rows, from).properties());
         lastCell = cell;
       }
       to = endOfCell(rows, from, cell);

@@ -140,6 +140,12 @@
         <version>7.3.0</version>
       </dependency>
       <dependency>
+        <!-- Keep this at the version of Javalin's Jetty. -->
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-client</artifactId>
+        <version>12.1.15</version>
+      </dependency>
+      <dependency>
         <groupId>joda-time</groupId>
         <artifactId>joda-time</artifactId>
         <version>2.15.1</version>

@@ -1,5 +1,9 @@
 package dev.cuvee.controller;
 
+import dev.cuvee.controller.store.StoreIdentity;
+import dev.cuvee.controller.forwarding.LeaderProxy;
+import dev.cuvee.controller.metadata.Candidates;
+import java.util.Optional;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.Closer;
@@ -76,7 +80,10 @@ public final class Controller implements AutoCloseable {
   private final TaskOutputs outputs;
   private final TaskScheduler scheduler;
   private final RetentionManager retention;
+  private final Candidates candidates;
+  private final LeaderProxy proxy;
   private final RestServer rest;
+  private volatile Address address = Address.getDefaultInstance();
   private volatile boolean leading;
 
   private Controller(ControllerConfig config, TaskTypes types, Closer started) throws IOException {
@@ -94,6 +101,8 @@ public final class Controller implements AutoCloseable {
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     retention =
         new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
+    candidates = new Candidates(curator, config.cluster());
+    proxy = new LeaderProxy(this::leads, this::otherLeader);
     rest = new RestServer(routes(), config.cluster().security());
   }
 
@@ -119,9 +128,9 @@ public final class Controller implements AutoCloseable {
     return rest.port();
   }
 
-  /** Whether it leads, and so can serve. */
+  /** Whether it leads, or knows the leader to pass requests on to. */
   public boolean isReady() {
-    return leading && catalog.isOpen();
+    return leads() || otherLeader().isPresent();
   }
 
   /** What {@code /metrics} shows. Other roles in the same process may add their meters. */
@@ -138,10 +147,24 @@ public final class Controller implements AutoCloseable {
     started.close();
   }
 
+  boolean leads() {
+    return leading && catalog.isOpen();
+  }
+
+  private Optional<Address> otherLeader() {
+    return candidates.leader().filter(leader -> !isOwn(leader));
+  }
+
+  /** A predecessor on the same HTTP port had another gRPC port. */
+  private boolean isOwn(Address other) {
+    return other.getHost().equals(address.getHost()) && other.getHttpPort() == address.getHttpPort();
+  }
+
   private List<Routes> routes() {
     Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
     return List.of(
+        proxy,
         new StatusRoutes(this::isReady, meters),
         new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),
@@ -153,7 +176,7 @@ public final class Controller implements AutoCloseable {
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, List.of(scheduler, retention)),
         new IngestRoutes(catalog, store, tempDir, clock),
-        new ClusterRoutes(catalog, queue, brokers, config.host()),
+        new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
@@ -173,18 +196,21 @@ public final class Controller implements AutoCloseable {
                 new SegmentsService(store, outputs, tempDir),
                 new TablesService(catalog, store)));
     started.register(rpc::close);
+    started.register(proxy::close);
     rest.start(config.host(), config.port());
     started.register(rest::close);
 
-    Address address =
+    address =
         Address.newBuilder()
             .setHost(config.advertisedHost())
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
             .build();
+    started.register(candidates::close);
     Leadership leadership = new Leadership(curator, config.cluster(), address, new LeaderTerm());
     started.register(leadership::close);
     leadership.start(config.standalone());
+    candidates.start();
 
     started.register(new PeriodicTimer(List.of(scheduler, retention))::close);
 
@@ -192,6 +218,9 @@ public final class Controller implements AutoCloseable {
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));
     started.register(timer::shutdown);
     var unused = timer.scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, MILLISECONDS);
+
+    // The lead is also the first thing to go, so that a successor waits for nothing else.
+    started.register(leadership::close);
   }
 
   private void tick() {
@@ -207,6 +236,11 @@ public final class Controller implements AutoCloseable {
   }
 
   private final class LeaderTerm implements Leadership.Term {
+    @Override
+    public void checkEligible() throws IOException {
+      StoreIdentity.check(curator, config.cluster(), store);
+    }
+
     @Override
     public void begin(MetadataStore metadata, Runnable resign) throws IOException {
       catalog.open(metadata, resign);

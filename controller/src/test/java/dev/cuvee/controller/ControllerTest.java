@@ -195,7 +195,6 @@ class ControllerTest {
     Controller second = start(false);
     ControllerLink link = link();
     String tag = snapshot(link, "").getTag();
-    assertThat(call(second, "GET", "/health").statusCode()).isEqualTo(503);
 
     first.close();
 
@@ -222,7 +221,7 @@ class ControllerTest {
     started.register(callers::shutdown);
 
     for (Future<Integer> status : callers.invokeAll(triggers)) {
-      assertThat(status.get()).isIn(200, 503);
+      assertThat(status.get()).isEqualTo(200);
     }
 
     assertThat(controllers.get(0).catalog().state().openTasks())

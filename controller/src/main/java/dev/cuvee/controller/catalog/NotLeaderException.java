@@ -5,6 +5,6 @@ public final class NotLeaderException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   public NotLeaderException() {
-    super("This controller is not the leader, or is still loading");
+    super("No controller leads at present, or the leader is still loading");
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.metadata;
 
+import dev.cuvee.format.InvalidInputException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -30,6 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class Leadership implements AutoCloseable {
   /** What a controller does while it leads. */
   public interface Term {
+    /** Throws if this controller must not lead. It runs before it stands, and before each term. */
+    void checkEligible() throws IOException;
+
     /** Loads the state. Running {@code resign} ends the term, and the controller stands again. */
     void begin(MetadataStore store, Runnable resign) throws IOException;
 
@@ -57,7 +61,7 @@ public final class Leadership implements AutoCloseable {
     this.cluster = cluster;
     this.address = address;
     this.term = term;
-    electionPath = cluster.rootPath() + "/election";
+    electionPath = Candidates.electionPath(cluster);
     selector =
         new LeaderSelector(
             curator,
@@ -69,7 +73,7 @@ public final class Leadership implements AutoCloseable {
                 lead();
               }
             });
-    selector.setId(address.getHost() + ":" + address.getHttpPort());
+    selector.setId(Candidates.id(address));
     selector.autoRequeue();
   }
 
@@ -84,13 +88,14 @@ public final class Leadership implements AutoCloseable {
         throw new IOException("Could not reach ZooKeeper at " + cluster.zkAddress());
       }
       ZooKeeperGuard.enter(curator, cluster.rootPath(), cluster.security());
+      term.checkEligible();
       boolean alone = removeDeadCandidates(standalone) == 0;
       selector.start();
       standing = true;
       if (alone) {
         awaitFirstTermOrRival();
       }
-    } catch (IOException | SecuritySettingException e) {
+    } catch (IOException | InvalidInputException | SecuritySettingException e) {
       throw e;
     } catch (ExecutionException e) {
       throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());
@@ -149,6 +154,7 @@ public final class Leadership implements AutoCloseable {
     CountDownLatch resigned = new CountDownLatch(1);
     boolean failed = false;
     try {
+      term.checkEligible();
       ZooKeeperStore store = ZooKeeperStore.beginTerm(curator, cluster);
       term.begin(store, resigned::countDown);
       store.announce(address);

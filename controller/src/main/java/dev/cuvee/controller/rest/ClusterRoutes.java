@@ -1,5 +1,7 @@
 package dev.cuvee.controller.rest;
 
+import dev.cuvee.controller.metadata.Candidates;
+import dev.cuvee.proto.Address;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
@@ -19,19 +21,19 @@ public final class ClusterRoutes implements Routes {
   private final Minions minions;
   private final TaskControl control;
   private final Brokers brokers;
-  private final String host;
+  private final Candidates controllers;
 
-  public ClusterRoutes(Catalog catalog, TaskQueue queue, Brokers brokers, String host) {
+  public ClusterRoutes(Catalog catalog, TaskQueue queue, Brokers brokers, Candidates controllers) {
     this.catalog = catalog;
     this.brokers = brokers;
-    this.host = host;
+    this.controllers = controllers;
     minions = queue.minions();
     control = new TaskControl(queue);
   }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
-    routes.get("/instances", ctx -> ctx.json(Map.of("instances", instances(ctx).keySet())));
+    routes.get("/instances", ctx -> ctx.json(Map.of("instances", instances().keySet())));
     routes.get("/instances/{instance}", this::instance);
     routes.get(
         "/cluster/configs",
@@ -43,27 +45,27 @@ public final class ClusterRoutes implements Routes {
   private record Server(String instanceName, String hostName, int port) {}
 
   /** Each one's description, by name. */
-  private Map<String, Object> instances(Context ctx) throws Exception {
+  private Map<String, Object> instances() throws Exception {
     if (!catalog.isOpen()) {
       throw new NotLeaderException();
     }
     Map<String, Object> instances = new TreeMap<>();
-    addServer(instances, "Controller", host, ctx.req().getLocalPort());
+    controllers.addresses().forEach(controller -> addServer(instances, "Controller", controller));
     brokers
         .addresses()
-        .forEach(broker -> addServer(instances, "Broker", broker.getHost(), broker.getHttpPort()));
+        .forEach(broker -> addServer(instances, "Broker", broker));
     minions.describe().forEach(minion -> instances.put(minion.instanceName(), minion));
     return instances;
   }
 
-  private static void addServer(Map<String, Object> instances, String role, String host, int port) {
-    String name = role + "_" + host + "_" + port;
-    instances.put(name, new Server(name, host, port));
+  private static void addServer(Map<String, Object> instances, String role, Address at) {
+    String name = role + "_" + at.getHost() + "_" + at.getHttpPort();
+    instances.put(name, new Server(name, at.getHost(), at.getHttpPort()));
   }
 
   private void instance(Context ctx) throws Exception {
     String name = ctx.pathParam("instance");
-    Object description = instances(ctx).get(name);
+    Object description = instances().get(name);
     if (description == null) {
       throw new NotFoundException("Instance '%s' not found.".formatted(name));
     }

@@ -1,5 +1,7 @@
 package dev.cuvee.controller.rest;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
@@ -28,8 +30,11 @@ public final class RestServer implements AutoCloseable {
   /** For a body that is read into memory. Files are streamed, and have limits of their own. */
   private static final long MAX_BODY_BYTES = 64 << 20;
 
+  private static final int DRAIN_SECONDS = 5;
+
   record ErrorBody(int code, String error) {}
 
+  private final GracefulHandler requests = new GracefulHandler();
   private final Javalin javalin;
 
   public RestServer(List<Routes> areas, Security security) {
@@ -52,15 +57,18 @@ public final class RestServer implements AutoCloseable {
     return javalin.port();
   }
 
+  /** Refuses new requests, and gives those under way a few seconds. */
   @Override
   public void close() {
+    requests.shutdown().copy().completeOnTimeout(null, DRAIN_SECONDS, SECONDS).join();
     javalin.stop();
   }
 
-  private static void configure(JavalinConfig config, List<Routes> areas, Security security) {
+  private void configure(JavalinConfig config, List<Routes> areas, Security security) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
+    config.jetty.modifyServer(server -> server.insertHandler(requests));
     config.http.maxRequestSize = MAX_BODY_BYTES;
     config.http.prefer405over404 = true;
     config.routes.exception(HttpResponseException.class, RestServer::answer);

@@ -56,6 +56,14 @@ public interface DeepStore {
   /** Moves a file, if it exists, to {@code Deleted_Segments/<table>/}. */
   void moveToTrash(String table, String file) throws IOException;
 
+  /** Undoes {@link #moveToTrash}, if the file is in the trash. */
+  void restoreFromTrash(String table, String file) throws IOException;
+
+  /** Durably leaves a cluster's id at the top of the store. */
+  void mark(String id) throws IOException;
+
+  boolean hasMark(String id) throws IOException;
+
   /** The tables that have a folder in the trash, dropped ones included. */
   List<String> tablesInTrash() throws IOException;
 

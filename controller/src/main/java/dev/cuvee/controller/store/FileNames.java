@@ -39,6 +39,11 @@ final class FileNames {
     return Hashing.crc32c().hashString(tableId, UTF_8).toString();
   }
 
+  /** No table's name begins with a dot. */
+  static String mark(String id) {
+    return ".cluster-" + checked(id);
+  }
+
   static boolean isOurs(String name) {
     return OURS.matcher(name).matches();
   }

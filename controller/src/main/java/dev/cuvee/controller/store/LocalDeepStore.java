@@ -1,5 +1,6 @@
 package dev.cuvee.controller.store;
 
+import java.nio.file.StandardCopyOption;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -97,6 +98,27 @@ public final class LocalDeepStore implements DeepStore {
       Files.setLastModifiedTime(source, FileTime.from(clock.instant()));
       Files.move(source, trashPath(table, file));
     }
+  }
+
+  @Override
+  public void restoreFromTrash(String table, String file) throws IOException {
+    Path source = trashPath(table, file);
+    if (Files.exists(source)) {
+      createDurably(folder(table));
+      Files.move(source, path(table, file), StandardCopyOption.REPLACE_EXISTING);
+      syncFolder(folder(table));
+    }
+  }
+
+  @Override
+  public void mark(String id) throws IOException {
+    Files.createFile(root.resolve(FileNames.mark(id)));
+    syncFolder(root);
+  }
+
+  @Override
+  public boolean hasMark(String id) {
+    return Files.exists(root.resolve(FileNames.mark(id)));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.cuvee.minion;
 
+import java.time.Duration;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import dev.cuvee.minion.load.FolderLoadExecutor;
@@ -53,7 +54,12 @@ public final class Minion implements AutoCloseable {
     return loop.isAdmitted();
   }
 
-  /** Stops its attempts, which the controller hands to other minions. */
+  /** Takes no more work, and waits up to the limit for what it has to be done. */
+  public void drain(Duration limit) {
+    loop.drain(limit);
+  }
+
+  /** Stops its attempts and hands them back, which does not count as a failure. */
   @Override
   public void close() throws IOException {
     started.close();

@@ -43,7 +43,8 @@ final class FakeController implements AutoCloseable {
   private final Server server;
   private StreamObserver<ControllerMessage> minion;
 
-  FakeController(Cluster cluster) throws Exception {
+  FakeController(Cluster cluster, Chunk... chunks) throws Exception {
+    this.chunks.addAll(List.of(chunks));
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(new Work())

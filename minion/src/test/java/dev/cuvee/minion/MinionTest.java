@@ -1,5 +1,8 @@
 package dev.cuvee.minion;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.cuvee.proto.client.Chunks;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -178,6 +181,40 @@ class MinionTest {
   }
 
   @Test
+  void aFetchGoesOnUnderANewLeaderFromItsLastByte() throws Exception {
+    controller.chunks.add(Chunks.of(UTF_8.encode("abcde")));
+    List<String> pieces = new CopyOnWriteArrayList<>();
+    assign(
+        context ->
+            context.fetch(
+                List.of(range(0, 3), range(10, 4), range(20, 2)),
+                (range, offset, bytes) -> pieces.add(range + "@" + offset + UTF_8.decode(bytes))));
+    await().until(() -> pieces.size() == 2);
+
+    controller.close();
+    controller = new FakeController(cluster, Chunks.of(UTF_8.encode("fghi")));
+    started.register(controller::close);
+
+    await().until(() -> pieces.size() == 4);
+    assertThat(pieces).containsExactly("0@0abc", "1@0de", "1@2fg", "2@0hi");
+    assertThat(controller.fetches.get(0).getRangesList()).containsExactly(range(12, 2), range(20, 2));
+  }
+
+  @Test
+  void drainingAsksForNoMoreWorkAndWaitsForTheCommit() throws IOException {
+    Minion minion =
+        assign(
+            context ->
+                await()
+                    .until(() -> controller.heard.stream().anyMatch(m -> m.getHeartbeat().getDraining())));
+    await().until(() -> attemptFolder != null);
+
+    minion.drain(Duration.ofMinutes(1));
+
+    assertThat(controller.commits).hasSize(1);
+  }
+
+  @Test
   void theFolderOfAKilledMinionIsRemovedButNotThatOfALiveOne() throws IOException {
     Files.createFile(scratch.resolve("cuvee-minion-1.lock"));
     Path abandoned = Files.createDirectories(scratch.resolve("cuvee-minion-1/attempt-1"));
@@ -196,7 +233,7 @@ class MinionTest {
         .hasMessage("minion.slots is '0'; use a whole number above 0");
   }
 
-  private void assign(Script script) throws IOException {
+  private Minion assign(Script script) throws IOException {
     TaskExecutor executor =
         new TaskExecutor() {
           @Override
@@ -216,6 +253,7 @@ class MinionTest {
     controller.send(
         ControllerMessage.newBuilder()
             .setAssignment(Assignment.newBuilder().setAttempt(ATTEMPT).setTaskType("Scripted")));
+    return minion;
   }
 
   private MinionConfig config() {
@@ -247,6 +285,10 @@ class MinionTest {
 
   private static void output(TaskContext context, String text) throws IOException {
     context.addOutput(Files.writeString(context.scratchDir().resolve(text), text));
+  }
+
+  private static FileRange range(long offset, long length) {
+    return FileRange.newBuilder().setOffset(offset).setLength(length).build();
   }
 
   private static void fetchThreeBytes(TaskContext context) throws IOException {

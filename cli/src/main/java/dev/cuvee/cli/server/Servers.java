@@ -37,6 +37,9 @@ public final class Servers {
   private static final long READY_POLL_MS = 10;
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
+  /** With the rest of a stop, this stays under the 10 s after which Docker kills a process. */
+  private static final Duration DRAIN_LIMIT = Duration.ofSeconds(5);
+
   /** Where the parts of a whole cluster listen. */
   public record Addresses(String zooKeeper, String controller, String broker) {}
 
@@ -115,7 +118,10 @@ public final class Servers {
 
   private Minion minion(PrometheusMeterRegistry meters) throws IOException {
     MinionConfig config = MinionConfig.from(cluster().zkAddress(), cluster().name(), settings);
-    return lifetime.add(Minion.start(config, meters));
+    Minion minion = lifetime.add(Minion.start(config, meters));
+    AutoCloseable drain = () -> minion.drain(DRAIN_LIMIT);
+    lifetime.add(drain);
+    return minion;
   }
 
   private Broker broker(Path folder, PrometheusMeterRegistry meters) throws IOException {

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.rpc;
 
+import java.util.function.Consumer;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.tasks.MinionSession;
@@ -68,22 +69,22 @@ public final class WorkService extends WorkGrpc.WorkImplBase {
         if (markClosed()) {
           Replies.fail(minion, e);
         }
-        leave();
+        leave(queue::disconnect);
       }
     }
 
     @Override
     public void onError(Throwable cause) {
       markClosed();
-      leave();
+      leave(queue::disconnect);
     }
 
     @Override
     public void onCompleted() {
+      leave(queue::dismiss);
       if (markClosed()) {
         minion.onCompleted();
       }
-      leave();
     }
 
     @Override
@@ -107,10 +108,10 @@ public final class WorkService extends WorkGrpc.WorkImplBase {
       return first;
     }
 
-    private void leave() {
+    private void leave(Consumer<MinionSession> manner) {
       try {
         if (session != null) {
-          queue.disconnect(session);
+          manner.accept(session);
         }
       } catch (NotLeaderException | OutcomeUnknownException e) {
         LOG.debug("The next leader will find the minion gone", e);

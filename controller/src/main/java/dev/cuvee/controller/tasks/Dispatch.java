@@ -66,7 +66,7 @@ final class Dispatch {
                   runningByTableId.add(subtask.getTableId());
                 });
       }
-      if (types.size() < minion.hello.getSlots()) {
+      if (!minion.isDraining() && types.size() < minion.hello.getSlots()) {
         runningTypes.put(minion, types);
       }
     }

@@ -27,6 +27,7 @@ public final class MinionSession {
   final Set<AttemptId> attempts = new LinkedHashSet<>();
 
   private volatile Instant lastHeard;
+  private volatile boolean draining;
   private volatile List<Progress> progress = List.of();
 
   MinionSession(Hello hello, Outbox outbox, Instant now) {
@@ -42,6 +43,11 @@ public final class MinionSession {
   void heard(Heartbeat heartbeat, Instant now) {
     lastHeard = now;
     progress = heartbeat.getProgressList();
+    draining = heartbeat.getDraining();
+  }
+
+  boolean isDraining() {
+    return draining;
   }
 
   Instant lastHeard() {

@@ -29,7 +29,7 @@ public final class TaskControl {
           tx.state()
               .tasks(type)
               .forEach(
-                  task -> task.openSubtasks().forEach(subtask -> Transitions.suspend(tx, subtask)));
+                  task -> task.openSubtasks().forEach(subtask -> Transitions.suspend(tx, subtask, "Its queue was stopped")));
         });
   }
 

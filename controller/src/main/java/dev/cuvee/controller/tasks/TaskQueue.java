@@ -145,6 +145,20 @@ public final class TaskQueue {
     }
   }
 
+  /** For a minion that stops in order: the attempts that it hands back have not failed. */
+  public synchronized void dismiss(MinionSession minion) {
+    if (minions.remove(minion)) {
+      String reason = minion.hello.getInstance() + " stopped, and handed it back";
+      update(
+          tx -> {
+            for (AttemptId attempt : minion.attempts) {
+              Subtasks.heldBy(tx.state(), attempt)
+                  .ifPresent(subtask -> Transitions.suspend(tx, subtask, reason));
+            }
+          });
+    }
+  }
+
   public synchronized void fail(Failure failure) {
     update(
         tx ->

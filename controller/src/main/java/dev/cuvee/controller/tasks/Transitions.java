@@ -167,10 +167,10 @@ final class Transitions {
   }
 
   /** Takes a subtask back from its minion, which does not count as a failure. */
-  static void suspend(Transaction tx, SubtaskRecord subtask) {
+  static void suspend(Transaction tx, SubtaskRecord subtask, String reason) {
     if (subtask.getState() == State.RUNNING) {
       tx.putSubtask(
-          subtask.toBuilder().setState(State.WAITING).setInfo("Its queue was stopped").build());
+          subtask.toBuilder().setState(State.WAITING).setInfo(reason).build());
     }
   }
 

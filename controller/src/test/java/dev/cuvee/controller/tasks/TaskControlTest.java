@@ -1,5 +1,6 @@
 package dev.cuvee.controller.tasks;
 
+import dev.cuvee.proto.Heartbeat;
 import static dev.cuvee.controller.Clicks.TABLE;
 import static dev.cuvee.controller.PairingGenerator.TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,6 +50,24 @@ class TaskControlTest {
 
     rig.control().resume(TYPE);
     rig.drain(minion);
+    assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
+    assertThat(rig.firstSubtask(task).getFailures()).isZero();
+  }
+
+  @Test
+  void aDrainingMinionGetsNoMoreWorkAndHandsItsOwnBackWithoutAFailure() throws IOException {
+    String task = schedule();
+    FakeMinion leaving = rig.connect("m", "1", 2);
+    CommitRequest late = rig.upload(leaving.assignments.remove());
+    rig.queue.heartbeat(leaving.session, Heartbeat.newBuilder().setDraining(true).build());
+    rig.publish("c", "d");
+    schedule();
+    assertThat(leaving.assignments).isEmpty();
+
+    rig.queue.dismiss(leaving.session);
+
+    assertThat(rig.outputs.commit(late).getOutcome()).isEqualTo(Outcome.LEASE_LOST);
+    rig.drain(rig.connect("n", "2", 1));
     assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
     assertThat(rig.firstSubtask(task).getFailures()).isZero();
   }

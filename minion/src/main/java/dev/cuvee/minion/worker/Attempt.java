@@ -86,10 +86,12 @@ final class Attempt {
     progress = progressNow(phase, rows, bytes);
   }
 
+  /** A fetch that breaks off goes on from its last byte, with whichever controller then leads. */
   void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
-    once(
+    ResumableFetch fetch = new ResumableFetch(assignment.getTable(), ranges, sink);
+    untilAnswered(
         () -> {
-          link.segments().fetch(assignment.getTable(), ranges, sink);
+          fetch.proceed(link.segments());
           return ranges;
         });
   }
@@ -113,7 +115,7 @@ final class Attempt {
                 .commit(request));
   }
 
-  /** Only an answer or a cancellation ends this: finished work is worth waiting for a leader. */
+  /** Only an answer or a cancellation ends this: work under way is worth waiting for a leader. */
   private <T> T untilAnswered(Call<T> call) throws IOException {
     while (true) {
       try {

@@ -1,5 +1,7 @@
 package dev.cuvee.minion.worker;
 
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -35,6 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class WorkLoop implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkLoop.class);
   private static final long RECONNECT_PAUSE_MS = 250;
+  private static final Duration FAREWELL_WAIT = Duration.ofSeconds(2);
 
   private final String instance;
   private final List<String> tags;
@@ -43,10 +46,12 @@ public final class WorkLoop implements Closeable {
   private final Slots slots;
   private final Thread thread = new Thread(this::run, "cuvee-minion");
   private final Semaphore wakeUp = new Semaphore(0);
+  private final CountDownLatch drained = new CountDownLatch(1);
 
   // All guarded by this.
   private final Map<AttemptId, Attempt> attempts = new HashMap<>();
   private @Nullable Stream stream;
+  private boolean draining;
   private boolean closed;
 
   public WorkLoop(String instance, List<String> tags, ControllerLink link, Slots slots) {
@@ -65,18 +70,32 @@ public final class WorkLoop implements Closeable {
     return stream != null && stream.admitted;
   }
 
+  /** Asks for no more work, and waits up to the limit for the attempts to end. */
+  public void drain(Duration limit) {
+    synchronized (this) {
+      draining = true;
+      beat();
+      noteIfDrained();
+    }
+    Uninterruptibles.awaitUninterruptibly(drained, limit);
+  }
+
+  /** Stops the attempts. Closing the stream in order hands them back. */
   @Override
   public void close() {
+    Stream last;
     synchronized (this) {
       closed = true;
       attempts.values().forEach(Attempt::cancel);
-      if (stream != null) {
-        stream.toController.onCompleted();
-        stream = null;
-      }
+      last = stream;
+      stream = null;
     }
     thread.interrupt();
     Uninterruptibles.joinUninterruptibly(thread);
+    if (last != null) {
+      last.toController.onCompleted();
+      Uninterruptibles.awaitUninterruptibly(last.over, FAREWELL_WAIT);
+    }
   }
 
   private void run() {
@@ -93,9 +112,7 @@ public final class WorkLoop implements Closeable {
   private long connectOrBeat() {
     synchronized (this) {
       if (stream != null) {
-        Heartbeat.Builder heartbeat = Heartbeat.newBuilder();
-        attempts.values().forEach(attempt -> heartbeat.addProgress(attempt.progress()));
-        send(MinionMessage.newBuilder().setHeartbeat(heartbeat));
+        beat();
         return stream.heartbeatPeriodMs;
       }
     }
@@ -105,6 +122,12 @@ public final class WorkLoop implements Closeable {
       LOG.info("{} is waiting: {}", instance, e.getStatus().getDescription());
     }
     return RECONNECT_PAUSE_MS;
+  }
+
+  private void beat() {
+    Heartbeat.Builder heartbeat = Heartbeat.newBuilder().setDraining(draining);
+    attempts.values().forEach(attempt -> heartbeat.addProgress(attempt.progress()));
+    send(MinionMessage.newBuilder().setHeartbeat(heartbeat));
   }
 
   private synchronized void connect(Channel channel) {
@@ -117,7 +140,7 @@ public final class WorkLoop implements Closeable {
                       .setInstance(instance)
                       .setSession(session)
                       .addAllTags(tags)
-                      .setSlots(slots.count())
+                      .setSlots(draining ? 0 : slots.count())
                       .addAllTaskTypes(slots.taskTypes())
                       .addAllRunning(attempts.keySet())));
     }
@@ -149,9 +172,17 @@ public final class WorkLoop implements Closeable {
   private synchronized void ended(Attempt attempt, Optional<Failure> failure) {
     attempts.remove(attempt.id());
     failure.ifPresent(reason -> send(MinionMessage.newBuilder().setFailure(reason)));
+    noteIfDrained();
+  }
+
+  private void noteIfDrained() {
+    if (draining && attempts.isEmpty()) {
+      drained.countDown();
+    }
   }
 
   private synchronized void lost(Stream from, Status status) {
+    from.over.countDown();
     if (from == stream) {
       stream = null;
       if (from.admitted) {
@@ -169,6 +200,7 @@ public final class WorkLoop implements Closeable {
 
   private final class Stream implements StreamObserver<ControllerMessage> {
     final StreamObserver<MinionMessage> toController;
+    final CountDownLatch over = new CountDownLatch(1);
     boolean admitted;
     long heartbeatPeriodMs = RECONNECT_PAUSE_MS;
 

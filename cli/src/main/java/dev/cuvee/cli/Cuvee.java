@@ -1,5 +1,7 @@
 package dev.cuvee.cli;
 
+import dev.cuvee.cli.backup.RestoreCommand;
+import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.admin.AddTableCommand;
 import dev.cuvee.cli.demo.DemoCommand;
 import dev.cuvee.cli.job.IngestCommand;
@@ -38,6 +40,8 @@ import picocli.CommandLine.ScopeType;
       CompactCommand.class,
       SqlCommand.class,
       MergeCommand.class,
+      BackupCommand.class,
+      RestoreCommand.class,
       ZooKeeperCommand.class,
       ControllerCommand.class,
       MinionCommand.class,

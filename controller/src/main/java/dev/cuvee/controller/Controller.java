@@ -1,5 +1,6 @@
 package dev.cuvee.controller;
 
+import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.store.StoreIdentity;
 import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.metadata.Candidates;
@@ -178,6 +179,7 @@ public final class Controller implements AutoCloseable {
         new IngestRoutes(catalog, store, tempDir, clock),
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
+        new BackupRoutes(catalog, store),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }

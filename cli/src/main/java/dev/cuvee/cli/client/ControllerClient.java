@@ -39,6 +39,10 @@ public final class ControllerClient {
     void writeTo(OutputStream out) throws IOException;
   }
 
+  private interface AnswerReader {
+    JsonNode read(HttpURLConnection connection) throws IOException;
+  }
+
   private final String baseUrl;
   private final Login login;
 
@@ -90,9 +94,33 @@ public final class ControllerClient {
     return call(method, path, contentType, body);
   }
 
-  // HttpURLConnection, because java.net.http takes longer to load than a whole command may take.
+  /** Copies an answer that is not JSON. */
+  public void download(String method, String path, OutputStream target) throws IOException {
+    call(
+        method,
+        path,
+        null,
+        null,
+        connection -> {
+          if (connection.getResponseCode() != HttpURLConnection.HTTP_OK) {
+            return answer(connection);
+          }
+          try (InputStream in = connection.getInputStream()) {
+            in.transferTo(target);
+          }
+          return JSON.missingNode();
+        });
+  }
+
   private JsonNode call(
       String method, String path, @Nullable String contentType, @Nullable Body body)
+      throws IOException {
+    return call(method, path, contentType, body, this::answer);
+  }
+
+  // HttpURLConnection, because java.net.http takes longer to load than a whole command may take.
+  private JsonNode call(
+      String method, String path, @Nullable String contentType, @Nullable Body body, AnswerReader reader)
       throws IOException {
     var connection = (HttpURLConnection) URI.create(baseUrl + path).toURL().openConnection();
     connection.setRequestMethod(method);
@@ -110,7 +138,7 @@ public final class ControllerClient {
         body.writeTo(out);
         out.close();
       }
-      return answer(connection);
+      return reader.read(connection);
     } catch (SSLException e) {
       throw new ControllerException(
           "no TLS connection to %s (does --ca-file name its authority?): %s"

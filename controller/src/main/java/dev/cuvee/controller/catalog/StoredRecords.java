@@ -1,5 +1,7 @@
 package dev.cuvee.controller.catalog;
 
+import com.google.common.collect.Multimaps;
+import java.util.ArrayList;
 import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
@@ -12,7 +14,6 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.TARGET;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
@@ -27,7 +28,7 @@ final class StoredRecords {
   static final int FORMAT_VERSION = 1;
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
-  private static final List<ValueCase> LOAD_ORDER =
+  static final List<ValueCase> LOAD_ORDER =
       List.of(CLUSTER, SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
 
   private StoredRecords() {}
@@ -66,18 +67,26 @@ final class StoredRecords {
   }
 
   static CatalogState load(Collection<ByteString> values) throws IOException {
-    ListMultimap<ValueCase, StoredRecord> byKind = ArrayListMultimap.create();
+    List<StoredRecord> records = new ArrayList<>();
     for (ByteString value : values) {
       StoredRecord record = StoredRecord.parseFrom(value);
-      if (record.getFormatVersion() > FORMAT_VERSION
-          || !LOAD_ORDER.contains(record.getValueCase())) {
+      if (isTooNew(record)) {
         throw new IOException(
             ("The catalog was written by a newer Cuvée (record format %d; this release reads up to"
                     + " %d). Upgrade this controller.")
                 .formatted(record.getFormatVersion(), FORMAT_VERSION));
       }
-      byKind.put(record.getValueCase(), record);
+      records.add(record);
     }
+    return stateOf(records);
+  }
+
+  static boolean isTooNew(StoredRecord record) {
+    return record.getFormatVersion() > FORMAT_VERSION || !LOAD_ORDER.contains(record.getValueCase());
+  }
+
+  static CatalogState stateOf(List<StoredRecord> records) {
+    ListMultimap<ValueCase, StoredRecord> byKind = Multimaps.index(records, StoredRecord::getValueCase);
     CatalogState state = CatalogState.EMPTY;
     for (ValueCase kind : LOAD_ORDER) {
       for (StoredRecord record : byKind.get(kind)) {

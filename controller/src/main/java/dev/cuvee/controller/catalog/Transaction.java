@@ -344,7 +344,7 @@ public final class Transaction {
     }
   }
 
-  private static StoredRecord.Builder schemaRecord(Schema schema) {
+  static StoredRecord.Builder schemaRecord(Schema schema) {
     return record()
         .setSchema(
             SchemaRecord.newBuilder().setName(schema.name()).setJson(SchemaJson.write(schema)));

@@ -1,0 +1,121 @@
+package dev.cuvee.controller.backup;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogBackup;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.TargetRecord;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One restore of a backup. It changes nothing unless every file with rows to show is there. */
+final class Restore {
+  /**
+   * What was restored.
+   *
+   * @param unnamedFiles the tables' files that the backup does not know, such as later ones
+   */
+  record Report(int tables, long segments, long rows, long unnamedFiles) {}
+
+  private static final int FILES_TO_NAME = 5;
+
+  private final CatalogBackup backup;
+  private final Collection<TableSnapshot> tables;
+  private final DeepStore store;
+  private final ListMultimap<String, String> presentByTable = ArrayListMultimap.create();
+  private final ListMultimap<String, SegmentRecord> cleanedUpByTable = ArrayListMultimap.create();
+  private final List<String> missing = new ArrayList<>();
+
+  Restore(CatalogBackup backup, DeepStore store) {
+    this.backup = backup;
+    this.store = store;
+    tables = backup.state().tables();
+  }
+
+  Report into(Catalog catalog) throws IOException {
+    CatalogBackup.checkEmpty(catalog.state());
+    for (TableSnapshot table : tables) {
+      findFiles(table);
+    }
+    if (!missing.isEmpty()) {
+      throw new ConflictException(
+          "Nothing was restored: %d of the backup's files are not in the deep store, or have another size: %s"
+              .formatted(missing.size(), String.join(", ", Iterables.limit(missing, FILES_TO_NAME))));
+    }
+    // Retention may have retired a file since the backup, and would go on to delete it.
+    for (Map.Entry<String, String> file : presentByTable.entries()) {
+      store.restoreFromTrash(file.getKey(), file.getValue());
+    }
+    Report report = report();
+    catalog.update(
+        tx -> {
+          backup.restoreInto(tx);
+          cleanedUpByTable.asMap().forEach(tx::forgetSegments);
+        });
+    return report;
+  }
+
+  private void findFiles(TableSnapshot table) throws IOException {
+    for (SegmentRecord segment : Iterables.concat(table.allSegments(), awaitedUploads(table))) {
+      String file = segment.getFile();
+      if (isStored(table, segment)) {
+        presentByTable.put(table.name(), file);
+      } else if (table.segment(file).isPresent() && !table.isLive(file)) {
+        cleanedUpByTable.put(table.name(), segment);
+      } else {
+        missing.add(table.name() + "/" + file);
+      }
+    }
+  }
+
+  /** These become live if their outside replacement ends. */
+  private static List<SegmentRecord> awaitedUploads(TableSnapshot table) {
+    return table.targets().stream()
+        .filter(TargetRecord::hasSegment)
+        .filter(
+            target ->
+                table
+                    .lineageEntry(target.getLineageId())
+                    .filter(entry -> entry.getState() == LineageEntry.State.IN_PROGRESS)
+                    .isPresent())
+        .map(TargetRecord::getSegment)
+        .toList();
+  }
+
+  private boolean isStored(TableSnapshot table, SegmentRecord segment) throws IOException {
+    try (SeekableByteChannel file = store.open(table.name(), segment.getFile())) {
+      return file.size() == segment.getBytes();
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
+  private Report report() throws IOException {
+    long unnamed = 0;
+    for (TableSnapshot table : tables) {
+      Set<String> named = Set.copyOf(presentByTable.get(table.name()));
+      unnamed +=
+          store.list(table.name(), table.id()).stream()
+              .filter(file -> !named.contains(file.name()))
+              .count();
+    }
+    var rows =
+        tables.stream()
+            .flatMap(table -> table.liveSegments().stream())
+            .mapToLong(SegmentRecord::getRows)
+            .summaryStatistics();
+    return new Report(tables.size(), rows.getCount(), rows.getSum(), unnamed);
+  }
+}

@@ -1,8 +1,8 @@
 package dev.cuvee.cli;
 
-import dev.cuvee.cli.backup.RestoreCommand;
-import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.admin.AddTableCommand;
+import dev.cuvee.cli.backup.BackupCommand;
+import dev.cuvee.cli.backup.RestoreCommand;
 import dev.cuvee.cli.demo.DemoCommand;
 import dev.cuvee.cli.job.IngestCommand;
 import dev.cuvee.cli.job.LaunchDataIngestionJob;

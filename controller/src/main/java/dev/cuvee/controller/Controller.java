@@ -1,17 +1,15 @@
 package dev.cuvee.controller;
 
-import dev.cuvee.controller.backup.BackupRoutes;
-import dev.cuvee.controller.store.StoreIdentity;
-import dev.cuvee.controller.forwarding.LeaderProxy;
-import dev.cuvee.controller.metadata.Candidates;
-import java.util.Optional;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.Closer;
+import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.compaction.CompactionRoutes;
+import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.ingest.IngestRoutes;
+import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.periodic.PeriodicTimer;
@@ -42,6 +40,7 @@ import dev.cuvee.controller.rpc.TablesService;
 import dev.cuvee.controller.rpc.WorkService;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.controller.store.StoreIdentity;
 import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.controller.tasks.TaskMeters;
 import dev.cuvee.controller.tasks.TaskOutputs;
@@ -56,6 +55,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.curator.framework.CuratorFramework;
@@ -158,7 +158,8 @@ public final class Controller implements AutoCloseable {
 
   /** A predecessor on the same HTTP port had another gRPC port. */
   private boolean isOwn(Address other) {
-    return other.getHost().equals(address.getHost()) && other.getHttpPort() == address.getHttpPort();
+    return other.getHost().equals(address.getHost())
+        && other.getHttpPort() == address.getHttpPort();
   }
 
   private List<Routes> routes() {

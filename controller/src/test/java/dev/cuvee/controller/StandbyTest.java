@@ -64,11 +64,17 @@ class StandbyTest {
     Controller standby = start("store");
     assertThat(send(to(standby, "/health")).body()).isEqualTo("OK");
     assertThat(send(to(standby, "/metrics")).body()).contains("cuvee_leader 0");
-    await().atMost(Duration.ofSeconds(30)).untilAsserted(() ->
-        assertThat(send(to(standby, "/instances")).body())
-            .contains("Controller_127.0.0.1_" + leader.port(), "Controller_127.0.0.1_" + standby.port()));
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .untilAsserted(
+            () ->
+                assertThat(send(to(standby, "/instances")).body())
+                    .contains(
+                        "Controller_127.0.0.1_" + leader.port(),
+                        "Controller_127.0.0.1_" + standby.port()));
 
-    String rows = LongStream.range(0, 200_000).mapToObj(n -> n * n + "\n").collect(Collectors.joining());
+    String rows =
+        LongStream.range(0, 200_000).mapToObj(n -> n * n + "\n").collect(Collectors.joining());
     HttpResponse<String> loaded =
         send(
             to(standby, "/ingestFromFile?tableNameWithType=clicks_OFFLINE&batchConfigMapStr=%7B%7D")
@@ -84,7 +90,9 @@ class StandbyTest {
     byte[] file = Files.readAllBytes(folder.resolve("store/clicks").resolve(segment.getFile()));
     HttpResponse<byte[]> tail =
         HTTP.send(
-            to(standby, "/segments/clicks/" + segment.getName()).header("Range", "bytes=10-").build(),
+            to(standby, "/segments/clicks/" + segment.getName())
+                .header("Range", "bytes=10-")
+                .build(),
             BodyHandlers.ofByteArray());
     assertThat(tail.statusCode()).isEqualTo(206);
     assertThat(tail.body()).isEqualTo(Arrays.copyOfRange(file, 10, file.length));
@@ -121,10 +129,14 @@ class StandbyTest {
     ControllerConfig config =
         ControllerConfig.from(
             Map.of(
-                "controller.zk.str", zooKeeper.getConnectString(),
-                "controller.helix.cluster.name", cluster,
-                "controller.port", "0",
-                "controller.data.dir", folder.resolve(store).toString()));
+                "controller.zk.str",
+                zooKeeper.getConnectString(),
+                "controller.helix.cluster.name",
+                cluster,
+                "controller.port",
+                "0",
+                "controller.data.dir",
+                folder.resolve(store).toString()));
     Controller controller = Controller.start(config, new TaskTypes(List.of()));
     started.register(controller::close);
     await().atMost(Duration.ofSeconds(30)).until(controller::isReady);

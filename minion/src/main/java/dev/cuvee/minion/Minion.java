@@ -1,6 +1,5 @@
 package dev.cuvee.minion;
 
-import java.time.Duration;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import dev.cuvee.minion.load.FolderLoadExecutor;
@@ -11,6 +10,7 @@ import dev.cuvee.minion.worker.WorkLoop;
 import dev.cuvee.proto.client.ControllerLink;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
 

@@ -1,7 +1,5 @@
 package dev.cuvee.minion;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.cuvee.proto.client.Chunks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +18,7 @@ import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.MinionMessage;
 import dev.cuvee.proto.UploadedFile;
+import dev.cuvee.proto.client.Chunks;
 import dev.cuvee.proto.client.Cluster;
 import io.grpc.Status;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -31,6 +30,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
@@ -197,7 +197,8 @@ class MinionTest {
 
     await().until(() -> pieces.size() == 4);
     assertThat(pieces).containsExactly("0@0abc", "1@0de", "1@2fg", "2@0hi");
-    assertThat(controller.fetches.get(0).getRangesList()).containsExactly(range(12, 2), range(20, 2));
+    assertThat(controller.fetches.get(0).getRangesList())
+        .containsExactly(range(12, 2), range(20, 2));
   }
 
   @Test
@@ -206,7 +207,10 @@ class MinionTest {
         assign(
             context ->
                 await()
-                    .until(() -> controller.heard.stream().anyMatch(m -> m.getHeartbeat().getDraining())));
+                    .until(
+                        () ->
+                            controller.heard.stream()
+                                .anyMatch(m -> m.getHeartbeat().getDraining())));
     await().until(() -> attemptFolder != null);
 
     minion.drain(Duration.ofMinutes(1));

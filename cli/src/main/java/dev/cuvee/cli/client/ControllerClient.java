@@ -120,7 +120,11 @@ public final class ControllerClient {
 
   // HttpURLConnection, because java.net.http takes longer to load than a whole command may take.
   private JsonNode call(
-      String method, String path, @Nullable String contentType, @Nullable Body body, AnswerReader reader)
+      String method,
+      String path,
+      @Nullable String contentType,
+      @Nullable Body body,
+      AnswerReader reader)
       throws IOException {
     var connection = (HttpURLConnection) URI.create(baseUrl + path).toURL().openConnection();
     connection.setRequestMethod(method);

@@ -52,7 +52,8 @@ final class Restore {
     if (!missing.isEmpty()) {
       throw new ConflictException(
           "Nothing was restored: %d of the backup's files are not in the deep store, or have another size: %s"
-              .formatted(missing.size(), String.join(", ", Iterables.limit(missing, FILES_TO_NAME))));
+              .formatted(
+                  missing.size(), String.join(", ", Iterables.limit(missing, FILES_TO_NAME))));
     }
     // Retention may have retired a file since the backup, and would go on to delete it.
     for (Map.Entry<String, String> file : presentByTable.entries()) {

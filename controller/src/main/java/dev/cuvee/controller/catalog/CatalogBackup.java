@@ -117,6 +117,7 @@ public final class CatalogBackup {
       BiFunction<StoredRecord.Builder, T, StoredRecord.Builder> setter) {
     return state.tables().stream()
         .flatMap(
-            table -> values.apply(table).stream().map(value -> setter.apply(recordOf(table), value)));
+            table ->
+                values.apply(table).stream().map(value -> setter.apply(recordOf(table), value)));
   }
 }

@@ -1,7 +1,5 @@
 package dev.cuvee.controller.catalog;
 
-import com.google.common.collect.Multimaps;
-import java.util.ArrayList;
 import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
@@ -15,11 +13,13 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
@@ -82,11 +82,13 @@ final class StoredRecords {
   }
 
   static boolean isTooNew(StoredRecord record) {
-    return record.getFormatVersion() > FORMAT_VERSION || !LOAD_ORDER.contains(record.getValueCase());
+    return record.getFormatVersion() > FORMAT_VERSION
+        || !LOAD_ORDER.contains(record.getValueCase());
   }
 
   static CatalogState stateOf(List<StoredRecord> records) {
-    ListMultimap<ValueCase, StoredRecord> byKind = Multimaps.index(records, StoredRecord::getValueCase);
+    ListMultimap<ValueCase, StoredRecord> byKind =
+        Multimaps.index(records, StoredRecord::getValueCase);
     CatalogState state = CatalogState.EMPTY;
     for (ValueCase kind : LOAD_ORDER) {
       for (StoredRecord record : byKind.get(kind)) {

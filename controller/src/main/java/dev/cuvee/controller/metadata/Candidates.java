@@ -47,7 +47,9 @@ public final class Candidates implements AutoCloseable {
         .get(cluster.leaderPath())
         .filter(node -> curator.getZookeeperClient().isConnected())
         .map(node -> ControllerLink.parseAddress(node.getData()))
-        .filter(leader -> addresses().stream().limit(1).map(Candidates::id).anyMatch(id(leader)::equals));
+        .filter(
+            leader ->
+                addresses().stream().limit(1).map(Candidates::id).anyMatch(id(leader)::equals));
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.cuvee.controller.metadata;
 
-import dev.cuvee.format.InvalidInputException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.security.SecuritySettingException;

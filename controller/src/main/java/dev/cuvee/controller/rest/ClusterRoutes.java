@@ -1,15 +1,15 @@
 package dev.cuvee.controller.rest;
 
-import dev.cuvee.controller.metadata.Candidates;
-import dev.cuvee.proto.Address;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.rest.Requests.Status;
 import dev.cuvee.controller.tasks.Minions;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.proto.Address;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.util.Map;
@@ -51,9 +51,7 @@ public final class ClusterRoutes implements Routes {
     }
     Map<String, Object> instances = new TreeMap<>();
     controllers.addresses().forEach(controller -> addServer(instances, "Controller", controller));
-    brokers
-        .addresses()
-        .forEach(broker -> addServer(instances, "Broker", broker));
+    brokers.addresses().forEach(broker -> addServer(instances, "Broker", broker));
     minions.describe().forEach(minion -> instances.put(minion.instanceName(), minion));
     return instances;
   }

@@ -1,8 +1,7 @@
 package dev.cuvee.controller.rest;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-import org.eclipse.jetty.server.handler.GracefulHandler;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
 import dev.cuvee.controller.catalog.ConflictException;
@@ -20,6 +19,7 @@ import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.List;
 import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

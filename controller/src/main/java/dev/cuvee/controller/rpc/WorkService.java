@@ -1,6 +1,5 @@
 package dev.cuvee.controller.rpc;
 
-import java.util.function.Consumer;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.tasks.MinionSession;
@@ -15,6 +14,7 @@ import dev.cuvee.proto.WorkGrpc;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -25,7 +25,8 @@ public final class StoreIdentity {
     } catch (IOException e) {
       throw e;
     } catch (Exception e) {
-      throw new IOException("Could not read the deep store's id in ZooKeeper: " + e.getMessage(), e);
+      throw new IOException(
+          "Could not read the deep store's id in ZooKeeper: " + e.getMessage(), e);
     }
     if (!store.hasMark(id)) {
       throw new InvalidInputException(

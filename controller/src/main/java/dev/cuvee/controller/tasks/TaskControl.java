@@ -29,7 +29,11 @@ public final class TaskControl {
           tx.state()
               .tasks(type)
               .forEach(
-                  task -> task.openSubtasks().forEach(subtask -> Transitions.suspend(tx, subtask, "Its queue was stopped")));
+                  task ->
+                      task.openSubtasks()
+                          .forEach(
+                              subtask ->
+                                  Transitions.suspend(tx, subtask, "Its queue was stopped")));
         });
   }
 

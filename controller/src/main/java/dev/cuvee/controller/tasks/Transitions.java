@@ -169,8 +169,7 @@ final class Transitions {
   /** Takes a subtask back from its minion, which does not count as a failure. */
   static void suspend(Transaction tx, SubtaskRecord subtask, String reason) {
     if (subtask.getState() == State.RUNNING) {
-      tx.putSubtask(
-          subtask.toBuilder().setState(State.WAITING).setInfo(reason).build());
+      tx.putSubtask(subtask.toBuilder().setState(State.WAITING).setInfo(reason).build());
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.cuvee.controller.tasks;
 
-import dev.cuvee.proto.Heartbeat;
 import static dev.cuvee.controller.Clicks.TABLE;
 import static dev.cuvee.controller.PairingGenerator.TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.Heartbeat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.Closer;
 import dev.cuvee.controller.backup.BackupRoutes;
+import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.compaction.CompactionRoutes;
@@ -12,11 +13,13 @@ import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTimer;
 import dev.cuvee.controller.periodic.SchedulerSettings;
 import dev.cuvee.controller.periodic.TaskScheduler;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
+import dev.cuvee.controller.rest.AutoCompactionRoutes;
 import dev.cuvee.controller.rest.ClusterRoutes;
 import dev.cuvee.controller.rest.Definitions;
 import dev.cuvee.controller.rest.HealthRoutes;
@@ -83,6 +86,7 @@ public final class Controller implements AutoCloseable {
   private final RetentionManager retention;
   private final Candidates candidates;
   private final LeaderProxy proxy;
+  private final List<PeriodicTask> periodicTasks;
   private final RestServer rest;
   private volatile Address address = Address.getDefaultInstance();
   private volatile boolean leading;
@@ -104,6 +108,9 @@ public final class Controller implements AutoCloseable {
         new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader);
+    periodicTasks =
+        List.of(
+            scheduler, retention, new AutoCompactor(catalog, queue, clock, config.properties()));
     rest = new RestServer(routes(), config.cluster().security());
   }
 
@@ -176,7 +183,8 @@ public final class Controller implements AutoCloseable {
         new ReplacementRoutes(catalog, retention),
         new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),
-        new PeriodicTaskRoutes(catalog, List.of(scheduler, retention)),
+        new PeriodicTaskRoutes(catalog, periodicTasks),
+        new AutoCompactionRoutes(catalog, clock),
         new IngestRoutes(catalog, store, tempDir, clock),
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
@@ -215,7 +223,7 @@ public final class Controller implements AutoCloseable {
     leadership.start(config.standalone());
     candidates.start();
 
-    started.register(new PeriodicTimer(List.of(scheduler, retention))::close);
+    started.register(new PeriodicTimer(periodicTasks)::close);
 
     ScheduledExecutorService timer =
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));

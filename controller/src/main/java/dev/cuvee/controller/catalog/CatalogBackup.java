@@ -97,6 +97,8 @@ public final class CatalogBackup {
   private static Stream<StoredRecord.Builder> recordsOf(ValueCase kind, CatalogState state) {
     return switch (kind) {
       case CLUSTER -> Stream.of(record().setCluster(state.cluster()));
+      case AUTO_COMPACTION ->
+          state.autoCompactions().values().stream().map(each -> record().setAutoCompaction(each));
       case SCHEMA ->
           state.schemaNames().stream()
               .map(name -> Transaction.schemaRecord(state.findSchema(name).orElseThrow()));

@@ -4,11 +4,13 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.TableRecord;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.pcollections.PMap;
@@ -26,9 +28,11 @@ public final class CatalogState {
           TreePMap.empty(),
           TreePMap.empty(),
           TreePMap.empty(),
+          TreePMap.empty(),
           TreePMap.empty());
 
   private final ClusterRecord cluster;
+  private final PMap<String, AutoCompactionRecord> autoCompactions;
   private final PMap<String, Schema> schemas;
   private final PMap<String, TableSnapshot> tables;
   private final PMap<String, TaskSnapshot> tasks;
@@ -36,11 +40,13 @@ public final class CatalogState {
 
   private CatalogState(
       ClusterRecord cluster,
+      PMap<String, AutoCompactionRecord> autoCompactions,
       PMap<String, Schema> schemas,
       PMap<String, TableSnapshot> tables,
       PMap<String, TaskSnapshot> tasks,
       PMap<String, TaskSnapshot> openTasks) {
     this.cluster = cluster;
+    this.autoCompactions = autoCompactions;
     this.schemas = schemas;
     this.tables = tables;
     this.tasks = tasks;
@@ -54,6 +60,11 @@ public final class CatalogState {
   /** Whether an operator has stopped the queue of this task type. */
   public boolean isStopped(String taskType) {
     return cluster.getStoppedTaskTypesList().contains(taskType);
+  }
+
+  /** By raw table name, in order. */
+  public Map<String, AutoCompactionRecord> autoCompactions() {
+    return autoCompactions;
   }
 
   /** In order. */
@@ -111,11 +122,15 @@ public final class CatalogState {
   CatalogState with(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
-      case CLUSTER -> new CatalogState(record.getCluster(), schemas, tables, tasks, openTasks);
+      case CLUSTER -> new CatalogState(record.getCluster(), autoCompactions, schemas, tables, tasks, openTasks);
+      case AUTO_COMPACTION -> {
+        AutoCompactionRecord added = record.getAutoCompaction();
+        yield withAutoCompactions(autoCompactions.plus(added.getTable(), added));
+      }
       case SCHEMA -> {
         Schema schema = SchemaJson.parse(record.getSchema().getJson());
         yield new CatalogState(
-            cluster, schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
+            cluster, autoCompactions, schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
       }
       case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
       case HEAD -> with(table(table).with(record.getHead()));
@@ -136,18 +151,20 @@ public final class CatalogState {
   CatalogState without(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
+      case AUTO_COMPACTION ->
+          withAutoCompactions(autoCompactions.minus(record.getAutoCompaction().getTable()));
       case SCHEMA ->
           new CatalogState(
-              cluster, schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
+              cluster, autoCompactions, schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
       case TABLE_CONFIG ->
-          new CatalogState(cluster, schemas, tables.minus(table), tasks, openTasks);
+          new CatalogState(cluster, autoCompactions, schemas, tables.minus(table), tasks, openTasks);
       case SEGMENT -> with(table(table).without(record.getSegment()));
       case LINEAGE -> with(table(table).without(record.getLineage()));
       case SOURCE -> with(table(table).without(record.getSource()));
       case TARGET -> with(table(table).without(record.getTarget()));
       case TASK -> {
         String task = record.getTask().getName();
-        yield new CatalogState(cluster, schemas, tables, tasks.minus(task), openTasks.minus(task));
+        yield new CatalogState(cluster, autoCompactions, schemas, tables, tasks.minus(task), openTasks.minus(task));
       }
       case CLUSTER, HEAD, SUBTASK, VALUE_NOT_SET ->
           throw new IllegalArgumentException(
@@ -161,14 +178,18 @@ public final class CatalogState {
     return before == null ? TableSnapshot.empty(record, config) : before.with(record, config);
   }
 
+  private CatalogState withAutoCompactions(PMap<String, AutoCompactionRecord> changed) {
+    return new CatalogState(cluster, changed, schemas, tables, tasks, openTasks);
+  }
+
   private CatalogState with(TableSnapshot table) {
-    return new CatalogState(cluster, schemas, tables.plus(table.name(), table), tasks, openTasks);
+    return new CatalogState(cluster, autoCompactions, schemas, tables.plus(table.name(), table), tasks, openTasks);
   }
 
   private CatalogState with(TaskSnapshot task) {
     String name = task.name();
     return new CatalogState(
-        cluster,
+        cluster, autoCompactions,
         schemas,
         tables,
         tasks.plus(name, task),

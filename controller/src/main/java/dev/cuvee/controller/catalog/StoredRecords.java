@@ -1,5 +1,6 @@
 package dev.cuvee.controller.catalog;
 
+import static dev.cuvee.proto.StoredRecord.ValueCase.AUTO_COMPACTION;
 import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
@@ -29,7 +30,7 @@ final class StoredRecords {
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   static final List<ValueCase> LOAD_ORDER =
-      List.of(CLUSTER, SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
+      List.of(CLUSTER, AUTO_COMPACTION, SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
 
   private StoredRecords() {}
 
@@ -46,6 +47,7 @@ final class StoredRecords {
     String table = record.getTable();
     return switch (record.getValueCase()) {
       case CLUSTER -> key("cluster", "", "");
+      case AUTO_COMPACTION -> key("compaction", record.getAutoCompaction().getTable(), "");
       case SCHEMA -> key("schema", record.getSchema().getName(), "");
       case TABLE_CONFIG -> key("table", table, "");
       case HEAD -> key("watermarks", table, "");

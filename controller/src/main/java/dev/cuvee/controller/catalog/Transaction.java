@@ -9,6 +9,7 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
@@ -122,6 +123,9 @@ public final class Transaction {
     table.targets().forEach(target -> erase(recordOf(table).setTarget(target)));
     erase(recordOf(table).setHead(table.head()));
     remove(recordOf(table).setTableConfig(table.record()));
+    // Its filter or rollup must not meet the rows of a later table of the same name.
+    Optional.ofNullable(state.autoCompactions().get(table.name()))
+        .ifPresent(config -> remove(record().setAutoCompaction(config)));
     tablesWithNewVersion.remove(table.name());
     changedFromMsByTable.remove(table.name());
     return table;
@@ -227,6 +231,10 @@ public final class Transaction {
 
   public void putCluster(ClusterRecord cluster) {
     put(record().setCluster(cluster));
+  }
+
+  public void putAutoCompaction(AutoCompactionRecord config) {
+    put(record().setAutoCompaction(config));
   }
 
   public void putTask(TaskRecord task) {

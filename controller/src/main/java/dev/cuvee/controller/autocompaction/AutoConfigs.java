@@ -1,0 +1,96 @@
+package dev.cuvee.controller.autocompaction;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.AutoCompactionRecord;
+import dev.cuvee.proto.AutoCompactionRecord.Revision;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** The stored configs of automatic compaction, their history, and the cluster's limits. */
+public final class AutoConfigs {
+  private static final int KEPT_REVISIONS = 20;
+
+  /** Who saved a config, and why, in their own words. */
+  public record Audit(String author, String comment, String ip) {}
+
+  private final Catalog catalog;
+
+  public AutoConfigs(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  /** In order of table name. */
+  public static List<AutoConfig> all(CatalogState state) {
+    return state.autoCompactions().values().stream()
+        .map(AutoCompactionRecord::getConfigJson)
+        .filter(json -> !json.isEmpty())
+        .map(AutoConfig::parse)
+        .toList();
+  }
+
+  /** Throws {@link NotFoundException} if the table has none. */
+  public static AutoConfig of(CatalogState state, String table) {
+    return AutoConfig.parse(enabled(state, table).getConfigJson());
+  }
+
+  /** An empty record if the table never had a config. */
+  public static AutoCompactionRecord stored(CatalogState state, String table) {
+    return state
+        .autoCompactions()
+        .getOrDefault(TableNames.raw(table), AutoCompactionRecord.getDefaultInstance());
+  }
+
+  /** Adds or replaces a config. If its table exists, the config must suit it. */
+  public void save(AutoConfig config, Audit audit) {
+    catalog.update(
+        tx -> {
+          tx.state().findTable(config.table()).ifPresent(config.spec()::checkAgainst);
+          AutoCompactionRecord before = stored(tx.state(), config.table());
+          if (before.getConfigJson().equals(config.json())) {
+            return;
+          }
+          tx.putAutoCompaction(
+              AutoCompactionRecord.newBuilder()
+                  .setTable(config.table())
+                  .setConfigJson(config.json())
+                  .addHistory(
+                      Revision.newBuilder()
+                          .setConfigJson(config.json())
+                          .setLimits(Limits.in(tx.state()).toRecord())
+                          .setSavedMs(tx.now().toEpochMilli())
+                          .setAuthor(audit.author())
+                          .setComment(audit.comment())
+                          .setIp(audit.ip()))
+                  .addAllHistory(
+                      before.getHistoryList().stream().limit(KEPT_REVISIONS - 1).toList())
+                  .build());
+        });
+  }
+
+  /** The history stays, and tasks that have begun run on. */
+  public void delete(String table) {
+    catalog.update(
+        tx ->
+            tx.putAutoCompaction(enabled(tx.state(), table).toBuilder().clearConfigJson().build()));
+  }
+
+  public void changeLimits(UnaryOperator<Limits> change) {
+    catalog.update(
+        tx ->
+            tx.putCluster(
+                tx.state().cluster().toBuilder()
+                    .setCompactionLimits(change.apply(Limits.in(tx.state())).toRecord())
+                    .build()));
+  }
+
+  private static AutoCompactionRecord enabled(CatalogState state, String table) {
+    AutoCompactionRecord record = stored(state, table);
+    if (record.getConfigJson().isEmpty()) {
+      throw new NotFoundException("Table '%s' has no compaction config.".formatted(table));
+    }
+    return record;
+  }
+}

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.autocompaction;
 
+import static dev.cuvee.controller.compaction.Compactions.AUTOMATIC_ID_PREFIX;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toSet;
 
@@ -11,6 +12,8 @@ import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.Chunk;
+import dev.cuvee.controller.compaction.CompactionGenerator;
+import dev.cuvee.controller.compaction.CompactionStatus;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PropertyValues;
@@ -134,7 +137,6 @@ public final class AutoCompactor implements PeriodicTask {
       compactions.submit(job.config().task(job.chunk().interval(), clock.instant()));
     } catch (InvalidInputException | NotFoundException | ConflictException refusal) {
       LOG.warn("Not compacting {}: {}", job.config().table(), refusal.getMessage());
-      jobs.removeIf(other -> other.config().equals(job.config()));
     }
   }
 
@@ -142,9 +144,10 @@ public final class AutoCompactor implements PeriodicTask {
     int slots = minions.describe().stream().mapToInt(Minions.Description::slots).sum();
     long open =
         state.openTasks().stream()
-            .filter(task -> task.name().contains(AutoConfig.ID_PREFIX))
+            .filter(task -> task.type().equals(CompactionGenerator.TASK_TYPE))
+            .filter(task -> new CompactionStatus(task).id().startsWith(AUTOMATIC_ID_PREFIX))
             .count();
-    return !state.isStopped(Compactions.TASK_TYPE) && open < Limits.in(state).capacity(slots);
+    return !state.isStopped(CompactionGenerator.TASK_TYPE) && open < Limits.in(state).capacity(slots);
   }
 
   /** A chunk that other work has changed or holds is left to the next search. */

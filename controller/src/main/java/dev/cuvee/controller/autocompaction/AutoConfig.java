@@ -1,5 +1,7 @@
 package dev.cuvee.controller.autocompaction;
 
+import static dev.cuvee.controller.compaction.Compactions.AUTOMATIC_ID_PREFIX;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.compaction.CompactionSpec;
 import dev.cuvee.format.InvalidInputException;
@@ -23,8 +25,6 @@ import org.joda.time.chrono.ISOChronology;
  */
 public record AutoConfig(
     String table, CompactionSpec spec, Period skipOffset, long maxChunkBytes, String json) {
-  static final String ID_PREFIX = "coordinator-issued";
-
   private static final long DEFAULT_MAX_CHUNK_BYTES = 100_000_000_000_000L;
   private static final int DEFAULT_PRIORITY = 25;
   private static final String ISO_PERIOD =
@@ -80,7 +80,7 @@ public record AutoConfig(
     String nonce = UUID.randomUUID().toString().substring(0, 8);
     task.put("type", "compact")
         .put("dataSource", table)
-        .put("id", String.join("_", ID_PREFIX, "compact", table, nonce, now.toString()));
+        .put("id", String.join("_", AUTOMATIC_ID_PREFIX, "compact", table, nonce, now.toString()));
     if (config.get("taskContext") instanceof ObjectNode context) {
       task.set("context", context);
     }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.autocompaction;
 
+import static dev.cuvee.controller.compaction.Compactions.AUTOMATIC_ID_PREFIX;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.cuvee.controller.catalog.CatalogState;
@@ -90,7 +91,7 @@ public record Backlog(
   private static Map<Interval, List<CompactionStatus>> finishedTasks(
       CatalogState state, AutoConfig config) {
     return Compactions.tasks(state).stream()
-        .filter(task -> task.task().isFinished() && task.id().startsWith(AutoConfig.ID_PREFIX))
+        .filter(task -> task.task().isFinished() && task.id().startsWith(AUTOMATIC_ID_PREFIX))
         .filter(task -> task.dataSource().equals(config.table()) && task.interval() != null)
         .filter(task -> task.fingerprint().equals(config.spec().fingerprint()))
         .collect(groupingBy(task -> Objects.requireNonNull(task.interval())));

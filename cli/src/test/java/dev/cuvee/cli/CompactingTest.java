@@ -82,9 +82,13 @@ class CompactingTest {
 
   @Test
   void flagsMakeTheSpec() throws IOException {
-    assertThat(compact("--interval 2024-03-01/P2D --segment-granularity day --query-granularity 1h --rollup"))
+    assertThat(
+            compact(
+                "--interval 2024-03-01/P2D --segment-granularity day --query-granularity 1h --rollup"))
         .contains("Read   segments: 4, rows: 8", "Wrote  segments: 2, rows: 4");
-    assertThat(compact("--segment-granularity month --time-zone Asia/Tokyo --range shop --target-rows 4"))
+    assertThat(
+            compact(
+                "--segment-granularity month --time-zone Asia/Tokyo --range shop --target-rows 4"))
         .contains("Wrote  segments: 2, rows: 8");
     assertThat(compact("--segment-granularity year --shards 1 --hash shop"))
         .contains("Wrote  segments: 1, rows: 8");
@@ -123,7 +127,8 @@ class CompactingTest {
     cuvee.ok("ingest", table, csv("late", "2024-03-01 23:00,c,4"));
     assertThat(search()).containsExactly("2024-03-01/2024-03-02");
 
-    configure("'granularitySpec': {'segmentGranularity': 'day', 'queryGranularity': 'day', 'rollup': true}");
+    configure(
+        "'granularitySpec': {'segmentGranularity': 'day', 'queryGranularity': 'day', 'rollup': true}");
     assertThat(search()).hasSize(2);
     assertThat(TableSize.of(rest, table).rows()).isEqualTo(3 + 2 + 4);
     assertThat(total()).isEqualTo(22);
@@ -141,7 +146,8 @@ class CompactingTest {
   void aFailingChunkWaitsWhileTheOthersGoOn() throws IOException {
     String most = "2024-03-02 11:00,a," + Long.MAX_VALUE;
     cuvee.ok("ingest", table, csv("overflow", most));
-    configure("'granularitySpec': {'segmentGranularity': 'day', 'queryGranularity': 'day', 'rollup': true}");
+    configure(
+        "'granularitySpec': {'segmentGranularity': 'day', 'queryGranularity': 'day', 'rollup': true}");
     assertThat(search()).hasSize(2);
     assertThat(counts()).containsExactly(0, 1, 2);
     assertThat(status().path("message").asText()).contains("2024-03-02/2024-03-03");
@@ -189,7 +195,8 @@ class CompactingTest {
             "'transformSpec': {'filter': {'type': 'javascript'}}", "javascript")
         .forEach(
             (keys, cause) -> assertThatThrownBy(() -> configure(keys)).hasMessageContaining(cause));
-    assertThatThrownBy(() -> rest.post(CONFIGS + "/taskslots?ratio=2")).hasMessageContaining("0 to");
+    assertThatThrownBy(() -> rest.post(CONFIGS + "/taskslots?ratio=2"))
+        .hasMessageContaining("0 to");
     assertThatThrownBy(() -> rest.post(TWINS + "/datasources/a", json("{'dataSource': 'b'}")))
         .hasMessageContaining("'a'");
   }

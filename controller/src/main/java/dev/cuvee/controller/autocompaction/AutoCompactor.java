@@ -12,7 +12,6 @@ import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.Chunk;
-import dev.cuvee.controller.compaction.CompactionGenerator;
 import dev.cuvee.controller.compaction.CompactionStatus;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.controller.periodic.PeriodicTask;
@@ -144,10 +143,11 @@ public final class AutoCompactor implements PeriodicTask {
     int slots = minions.describe().stream().mapToInt(Minions.Description::slots).sum();
     long open =
         state.openTasks().stream()
-            .filter(task -> task.type().equals(CompactionGenerator.TASK_TYPE))
+            .filter(task -> task.type().equals(Compactions.TASK_TYPE))
             .filter(task -> new CompactionStatus(task).id().startsWith(AUTOMATIC_ID_PREFIX))
             .count();
-    return !state.isStopped(CompactionGenerator.TASK_TYPE) && open < Limits.in(state).capacity(slots);
+    return !state.isStopped(Compactions.TASK_TYPE)
+        && open < Limits.in(state).capacity(slots);
   }
 
   /** A chunk that other work has changed or holds is left to the next search. */

@@ -122,7 +122,8 @@ public final class CatalogState {
   CatalogState with(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
-      case CLUSTER -> new CatalogState(record.getCluster(), autoCompactions, schemas, tables, tasks, openTasks);
+      case CLUSTER ->
+          new CatalogState(record.getCluster(), autoCompactions, schemas, tables, tasks, openTasks);
       case AUTO_COMPACTION -> {
         AutoCompactionRecord added = record.getAutoCompaction();
         yield withAutoCompactions(autoCompactions.plus(added.getTable(), added));
@@ -130,7 +131,12 @@ public final class CatalogState {
       case SCHEMA -> {
         Schema schema = SchemaJson.parse(record.getSchema().getJson());
         yield new CatalogState(
-            cluster, autoCompactions, schemas.plus(record.getSchema().getName(), schema), tables, tasks, openTasks);
+            cluster,
+            autoCompactions,
+            schemas.plus(record.getSchema().getName(), schema),
+            tables,
+            tasks,
+            openTasks);
       }
       case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
       case HEAD -> with(table(table).with(record.getHead()));
@@ -155,16 +161,23 @@ public final class CatalogState {
           withAutoCompactions(autoCompactions.minus(record.getAutoCompaction().getTable()));
       case SCHEMA ->
           new CatalogState(
-              cluster, autoCompactions, schemas.minus(record.getSchema().getName()), tables, tasks, openTasks);
+              cluster,
+              autoCompactions,
+              schemas.minus(record.getSchema().getName()),
+              tables,
+              tasks,
+              openTasks);
       case TABLE_CONFIG ->
-          new CatalogState(cluster, autoCompactions, schemas, tables.minus(table), tasks, openTasks);
+          new CatalogState(
+              cluster, autoCompactions, schemas, tables.minus(table), tasks, openTasks);
       case SEGMENT -> with(table(table).without(record.getSegment()));
       case LINEAGE -> with(table(table).without(record.getLineage()));
       case SOURCE -> with(table(table).without(record.getSource()));
       case TARGET -> with(table(table).without(record.getTarget()));
       case TASK -> {
         String task = record.getTask().getName();
-        yield new CatalogState(cluster, autoCompactions, schemas, tables, tasks.minus(task), openTasks.minus(task));
+        yield new CatalogState(
+            cluster, autoCompactions, schemas, tables, tasks.minus(task), openTasks.minus(task));
       }
       case CLUSTER, HEAD, SUBTASK, VALUE_NOT_SET ->
           throw new IllegalArgumentException(
@@ -183,13 +196,15 @@ public final class CatalogState {
   }
 
   private CatalogState with(TableSnapshot table) {
-    return new CatalogState(cluster, autoCompactions, schemas, tables.plus(table.name(), table), tasks, openTasks);
+    return new CatalogState(
+        cluster, autoCompactions, schemas, tables.plus(table.name(), table), tasks, openTasks);
   }
 
   private CatalogState with(TaskSnapshot task) {
     String name = task.name();
     return new CatalogState(
-        cluster, autoCompactions,
+        cluster,
+        autoCompactions,
         schemas,
         tables,
         tasks.plus(name, task),

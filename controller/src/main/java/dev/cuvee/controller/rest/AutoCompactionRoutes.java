@@ -59,7 +59,9 @@ public final class AutoCompactionRoutes implements Routes {
     routes.post(tables + "/{table}", confirmed(this::saveNamed));
     routes.delete(tables + "/{table}", confirmed(this::delete));
     routes.get(tables + "/{table}/history", ctx -> ctx.json(Map.of("entries", history(ctx))));
-    routes.get(OVERLORD + "/config/cluster", ctx -> ctx.json(AutoCompactionViews.limits(Limits.in(catalog.state()))));
+    routes.get(
+        OVERLORD + "/config/cluster",
+        ctx -> ctx.json(AutoCompactionViews.limits(Limits.in(catalog.state()))));
     routes.post(OVERLORD + "/config/cluster", confirmed(this::setLimits));
   }
 
@@ -123,7 +125,10 @@ public final class AutoCompactionRoutes implements Routes {
   private void setLimits(Context ctx) {
     JsonNode body = Requests.jsonObject(ctx);
     JsonNode policy = body.path("compactionPolicy");
-    if (!policy.path("type").asText(AutoCompactionViews.POLICY).equals(AutoCompactionViews.POLICY)) {
+    if (!policy
+        .path("type")
+        .asText(AutoCompactionViews.POLICY)
+        .equals(AutoCompactionViews.POLICY)) {
       throw new InvalidInputException(
           "compactionPolicy.type is %s; use %s"
               .formatted(policy.path("type"), AutoCompactionViews.POLICY));

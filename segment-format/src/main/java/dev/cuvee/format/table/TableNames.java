@@ -25,7 +25,7 @@ public final class TableNames {
   }
 
   /** A raw name becomes a folder, a znode and a part of URLs, so it is kept plain. */
-  static String checked(String rawName) {
+  public static String checked(String rawName) {
     if (!SAFE.matcher(rawName).matches()) {
       throw new InvalidInputException(
           "'"

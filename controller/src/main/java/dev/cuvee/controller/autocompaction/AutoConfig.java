@@ -1,6 +1,7 @@
 package dev.cuvee.controller.autocompaction;
 
 import static dev.cuvee.controller.compaction.Compactions.AUTOMATIC_ID_PREFIX;
+import static java.time.temporal.ChronoUnit.MILLIS;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.compaction.CompactionSpec;
@@ -80,7 +81,7 @@ public record AutoConfig(
     String nonce = UUID.randomUUID().toString().substring(0, 8);
     task.put("type", "compact")
         .put("dataSource", table)
-        .put("id", String.join("_", AUTOMATIC_ID_PREFIX, "compact", table, nonce, now.toString()));
+        .put("id", String.join("_", AUTOMATIC_ID_PREFIX, "compact", table, nonce, now.truncatedTo(MILLIS).toString()));
     if (config.get("taskContext") instanceof ObjectNode context) {
       task.set("context", context);
     }

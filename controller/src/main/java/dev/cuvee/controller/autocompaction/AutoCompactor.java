@@ -146,8 +146,7 @@ public final class AutoCompactor implements PeriodicTask {
             .filter(task -> task.type().equals(Compactions.TASK_TYPE))
             .filter(task -> new CompactionStatus(task).id().startsWith(AUTOMATIC_ID_PREFIX))
             .count();
-    return !state.isStopped(Compactions.TASK_TYPE)
-        && open < Limits.in(state).capacity(slots);
+    return !state.isStopped(Compactions.TASK_TYPE) && open < Limits.in(state).capacity(slots);
   }
 
   /** A chunk that other work has changed or holds is left to the next search. */

@@ -81,7 +81,15 @@ public record AutoConfig(
     String nonce = UUID.randomUUID().toString().substring(0, 8);
     task.put("type", "compact")
         .put("dataSource", table)
-        .put("id", String.join("_", AUTOMATIC_ID_PREFIX, "compact", table, nonce, now.truncatedTo(MILLIS).toString()));
+        .put(
+            "id",
+            String.join(
+                "_",
+                AUTOMATIC_ID_PREFIX,
+                "compact",
+                table,
+                nonce,
+                now.truncatedTo(MILLIS).toString()));
     if (config.get("taskContext") instanceof ObjectNode context) {
       task.set("context", context);
     }

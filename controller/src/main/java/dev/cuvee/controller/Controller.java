@@ -3,8 +3,8 @@ package dev.cuvee.controller;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.Closer;
-import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
+import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.compaction.CompactionRoutes;

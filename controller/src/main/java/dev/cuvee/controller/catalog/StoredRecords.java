@@ -30,7 +30,18 @@ final class StoredRecords {
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   static final List<ValueCase> LOAD_ORDER =
-      List.of(CLUSTER, AUTO_COMPACTION, SCHEMA, TABLE_CONFIG, HEAD, LINEAGE, SEGMENT, SOURCE, TARGET, TASK, SUBTASK);
+      List.of(
+          CLUSTER,
+          AUTO_COMPACTION,
+          SCHEMA,
+          TABLE_CONFIG,
+          HEAD,
+          LINEAGE,
+          SEGMENT,
+          SOURCE,
+          TARGET,
+          TASK,
+          SUBTASK);
 
   private StoredRecords() {}
 

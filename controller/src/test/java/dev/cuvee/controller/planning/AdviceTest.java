@@ -96,7 +96,7 @@ class AdviceTest {
   void noBucketIsLongBesideTheRetention() {
     ModelTable table = new ModelTable("", retention(60), "");
     for (int segment = 0; segment < 100; segment++) {
-      table.add("s" + segment, NOW - segment * 12 * HOUR, NOW - segment * 12 * HOUR, 1);
+      table.add("s" + segment, NOW - 12 * HOUR * segment, NOW - 12 * HOUR * segment, 1);
     }
     assertThat(health(table, 1000).addedKeys().keySet()).allMatch(key -> key.startsWith("daily."));
   }

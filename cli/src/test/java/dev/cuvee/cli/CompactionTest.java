@@ -169,11 +169,19 @@ class CompactionTest {
   }
 
   @Test
-  void aFilterMayEmptyAChunk() throws Exception {
+  void aFilterEmptiesAChunkOnlyWithDropExisting() throws Exception {
     table.load("2024-03-01T00", ofDays(1), 20);
     table.load("2024-03-02T00", ofDays(1), 20);
-    table.compact(
-        "'interval': '2024-03-01/P1D', 'transformSpec': {'filter': {'type': 'null', 'column': 'n'}}");
+    String spec =
+        """
+    'ioConfig': {'type': 'compact', 'dropExisting': %s,
+      'inputSpec': {'type': 'interval', 'interval': '2024-03-01/P1D'}},
+    'dimensionsSpec': {'dimensionExclusions': ['page']},
+    'transformSpec': {'filter': {'type': 'null', 'column': 'n'}}
+    """;
+    table.compact(spec.formatted(false));
+    table.assertHolds(ROW, "from raw");
+    table.compact(spec.formatted(true));
     table.assertHolds(ROW, "from raw where epoch_ms(ts) >= '2024-03-02'");
   }
 

@@ -25,13 +25,15 @@ final class ChunkPlanner {
   private static final int MAX_INPUTS = 10_000;
 
   private final CompactionSpec spec;
+  private final boolean dropExisting;
   private final Interval interval;
   private final Request request;
   private final MergeSpecs specs;
   private final String task;
 
-  ChunkPlanner(CompactionSpec spec, Interval interval, Request request) {
-    this.spec = spec;
+  ChunkPlanner(CompactionOrder order, Interval interval, Request request) {
+    this.spec = order.spec();
+    this.dropExisting = order.dropExisting();
     this.interval = interval;
     this.request = request;
     this.specs = new MergeSpecs(spec, request.table());
@@ -83,7 +85,7 @@ final class ChunkPlanner {
     return List.of(
         new PlannedSubtask(
             chunk.segments(),
-            Json.write(compacting),
+            Json.write(compacting.with(compacting.reshaping().keepingInputsIfEmpty(!dropExisting))),
             step.toConfigs(),
             spec.tuning().parts(rows, chunks)));
   }

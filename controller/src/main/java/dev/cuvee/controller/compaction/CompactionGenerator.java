@@ -3,6 +3,8 @@ package dev.cuvee.controller.compaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.compaction.Step.Action;
 import dev.cuvee.controller.planning.ExpiryBasis;
@@ -65,7 +67,7 @@ public final class CompactionGenerator implements TaskGenerator {
     }
     Interval interval =
         CompactionOrder.storedInterval(configs).orElseThrow(CompactionGenerator::onlyBySpec);
-    return new ChunkPlanner(CompactionOrder.parse(json).spec(), interval, request).plan();
+    return new ChunkPlanner(CompactionOrder.parse(json), interval, request).plan();
   }
 
   private static InvalidInputException onlyBySpec() {
@@ -96,12 +98,13 @@ public final class CompactionGenerator implements TaskGenerator {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     TableConfig table = subtask.table().config();
     MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
-    LedgerCheck.verify(
-        spec,
-        SegmentRecords.ledgers(inputs),
-        SegmentRecords.ledgers(outputs),
-        Json.read(report, MergeReport.class));
+    MergeReport counted = Json.read(report, MergeReport.class);
     Step step = Step.from(subtask.plan().configs());
+    if (spec.reshaping().keepsInputsIfEmpty() && counted.dropped().rows() == rowsOf(inputs)) {
+      return asTheyWere(inputs, outputs, step);
+    }
+    LedgerCheck.verify(
+        spec, SegmentRecords.ledgers(inputs), SegmentRecords.ledgers(outputs), counted);
     UnaryOperator<SegmentRecord> marking =
         step.action() == Action.COPY
             ? output -> markAsCopy(output, inputs.get(0), step.interval())
@@ -115,6 +118,32 @@ public final class CompactionGenerator implements TaskGenerator {
                 output.toBuilder()
                     .setFirstPushMs(firstPushMs)
                     .setExpiryBasisMs(expiry.of(output.getEndMs()))
+                    .build())
+        .toList();
+  }
+
+  private static long rowsOf(List<SegmentRecord> segments) {
+    return segments.stream().mapToLong(SegmentRecord::getRows).sum();
+  }
+
+  /** The filter matched nothing, so exact copies take the inputs' place, marked as seen. */
+  private static List<SegmentRecord> asTheyWere(
+      List<SegmentRecord> inputs, List<SegmentRecord> copies, Step step) {
+    if (!Lists.transform(inputs, SegmentRecord::getCrc)
+        .equals(Lists.transform(copies, SegmentRecord::getCrc))) {
+      throw new IllegalStateException("The filter matched nothing, but the segments have changed");
+    }
+    return Streams.zip(
+            inputs.stream(),
+            copies.stream(),
+            (input, copy) ->
+                markAsCopy(copy, input, Chunk.rowsOf(input).span(step.interval())).toBuilder()
+                    .setCompaction(
+                        input.getCompaction().toBuilder()
+                            .setFingerprint(step.fingerprint())
+                            .addTasks(step.task()))
+                    .setFirstPushMs(Provenance.firstPushMs(input))
+                    .setExpiryBasisMs(input.getExpiryBasisMs())
                     .build())
         .toList();
   }
@@ -201,10 +230,15 @@ public final class CompactionGenerator implements TaskGenerator {
     }
     List<SegmentRecord> inputs = subtask.plan().inputs();
     return Map.of(
-        SEGMENTS_READ, (long) inputs.size(),
-        SEGMENTS_PUBLISHED, (long) outputs.size(),
-        ROWS_READ, inputs.stream().mapToLong(SegmentRecord::getRows).sum(),
-        ROWS_PUBLISHED, outputs.stream().mapToLong(SegmentRecord::getRows).sum(),
-        ROWS_FILTERED, Json.read(report, MergeReport.class).dropped().rows());
+        SEGMENTS_READ,
+        (long) inputs.size(),
+        SEGMENTS_PUBLISHED,
+        (long) outputs.size(),
+        ROWS_READ,
+        rowsOf(inputs),
+        ROWS_PUBLISHED,
+        rowsOf(outputs),
+        ROWS_FILTERED,
+        Json.read(report, MergeReport.class).dropped().rows());
   }
 }

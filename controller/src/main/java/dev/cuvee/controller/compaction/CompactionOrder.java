@@ -35,6 +35,7 @@ record CompactionOrder(
     @Nullable Interval named,
     Set<String> segments,
     boolean allowNonAligned,
+    boolean dropExisting,
     String json) {
 
   // The keys of the stored task's configs.
@@ -72,6 +73,7 @@ record CompactionOrder(
         byInterval ? input.require("interval", Interval::parse) : null,
         Set.copyOf(segments),
         io.flag("allowNonAlignedInterval", false),
+        io.flag("dropExisting", false),
         root.node().put(ID, id).toString());
   }
 

@@ -21,6 +21,7 @@ import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -86,6 +87,21 @@ final class FetchedInputs implements AutoCloseable {
       fetcher.start();
     }
     return readers;
+  }
+
+  /** Makes an exact copy of each input an output. */
+  void handBack() throws IOException {
+    for (Input input : inputs) {
+      long size = input.segment.getBytes();
+      await(input, 0, size);
+      Path copy = context.scratchDir().resolve("copy-" + input.base + ".parquet");
+      try (FileChannel out = FileChannel.open(copy, CREATE_NEW, WRITE)) {
+        for (long done = 0; done < size; ) {
+          done += scratch.transferTo(input.base + done, size - done, out);
+        }
+      }
+      context.addOutput(copy);
+    }
   }
 
   private SegmentReader openFooter(Input input) throws IOException {
@@ -177,7 +193,7 @@ final class FetchedInputs implements AutoCloseable {
     notifyAll();
   }
 
-  private void await(Input input, long position, int length) throws IOException {
+  private void await(Input input, long position, long length) throws IOException {
     if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
       return;
     }

@@ -8,6 +8,7 @@ import dev.cuvee.minion.engine.MergeEngine;
 import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
+import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,10 @@ public final class MergeRollupExecutor implements TaskExecutor {
       Set<String> unread = MergeInput.unread(spec);
       List<SegmentReader> segments = inputs.open(column -> !unread.contains(column));
       MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
+      long rows = context.inputs().stream().mapToLong(SegmentRecord::getRows).sum();
+      if (spec.reshaping().keepsInputsIfEmpty() && report.dropped().rows() == rows) {
+        inputs.handBack();
+      }
       context.report(Json.write(report));
     }
   }

@@ -113,14 +113,13 @@ final class FilterTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void keepsOrDropsTheRowsThatMatch(int seed) throws Exception {
+  void keepsTheRowsThatMatch(int seed) throws Exception {
     Filter filter = seed < LEAVES.size() ? leaf(seed) : tree(new Random(seed * 7919L), 3);
     Filter negated = not(filter);
 
     try (Duck duck = new Duck()) {
       check(duck, Reshaping.NONE.keeping(filter.json), filter.sql);
       check(duck, Reshaping.NONE.keeping(negated.json), negated.sql);
-      check(duck, Reshaping.NONE.dropping(filter.json), filter.sql + " IS NOT TRUE");
     }
   }
 

@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
  * What a merge may do beyond MergeRollupTask's own settings.
  *
  * @param borders further times, in epoch milliseconds, that no output segment crosses
- * @param filter a {@link dev.cuvee.format.filter.RowFilter} on the rows as they are stored
- * @param dropsMatches whether the rows that match are dropped, rather than kept
+ * @param filter a {@link dev.cuvee.format.filter.RowFilter} for the rows to keep, as they are
+ *     stored
+ * @param keepsInputsIfEmpty whether, if the filter keeps no row, the outputs are copies of the
+ *     input files
  * @param sources by metric, the column, or {@link #ONE}, that gives it a value where it is null
  * @param part which of {@code parts} shares of the output to make. All parts read the same inputs,
  *     and no key or shard is in two of them
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Reshaping(
     List<Long> borders,
     @Nullable String filter,
-    boolean dropsMatches,
+    boolean keepsInputsIfEmpty,
     Map<String, String> sources,
     @Nullable Sharding sharding,
     int part,
@@ -37,26 +39,27 @@ public record Reshaping(
   }
 
   public Reshaping cutAt(List<Long> times) {
-    return new Reshaping(times, filter, dropsMatches, sources, sharding, part, parts);
+    return new Reshaping(times, filter, keepsInputsIfEmpty, sources, sharding, part, parts);
   }
 
   public Reshaping keeping(@Nullable String filterJson) {
-    return new Reshaping(borders, filterJson, false, sources, sharding, part, parts);
+    return new Reshaping(borders, filterJson, keepsInputsIfEmpty, sources, sharding, part, parts);
   }
 
-  public Reshaping dropping(String filterJson) {
-    return new Reshaping(borders, filterJson, true, sources, sharding, part, parts);
+  public Reshaping keepingInputsIfEmpty(boolean keep) {
+    return new Reshaping(borders, filter, keep, sources, sharding, part, parts);
   }
 
   public Reshaping filling(Map<String, String> sourcesByMetric) {
-    return new Reshaping(borders, filter, dropsMatches, sourcesByMetric, sharding, part, parts);
+    return new Reshaping(
+        borders, filter, keepsInputsIfEmpty, sourcesByMetric, sharding, part, parts);
   }
 
   public Reshaping sharded(@Nullable Sharding by) {
-    return new Reshaping(borders, filter, dropsMatches, sources, by, part, parts);
+    return new Reshaping(borders, filter, keepsInputsIfEmpty, sources, by, part, parts);
   }
 
   public Reshaping asPart(int index, int count) {
-    return new Reshaping(borders, filter, dropsMatches, sources, sharding, index, count);
+    return new Reshaping(borders, filter, keepsInputsIfEmpty, sources, sharding, index, count);
   }
 }

@@ -41,9 +41,9 @@ final class Selection {
     if (filter != null) {
       boolean[] matches = matches(filter, groups, rows.count());
       if (reshaping.part() == 0) {
-        dropped.accept(pick(rows, row -> matches[row] == reshaping.dropsMatches()));
+        dropped.accept(pick(rows, row -> !matches[row]));
       }
-      kept = pick(rows, row -> matches[row] != reshaping.dropsMatches());
+      kept = pick(rows, row -> matches[row]);
     }
     return reshaping.parts() == 1 || kept.count() == 0 ? kept : pick(kept, inThisPart(kept));
   }

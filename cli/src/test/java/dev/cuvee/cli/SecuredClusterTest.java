@@ -18,6 +18,8 @@ import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.Tls;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import java.io.IOException;
+import java.time.Duration;
+import static org.awaitility.Awaitility.await;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -42,6 +44,7 @@ class SecuredClusterTest {
   private static final String PASSWORD = "pässword: one";
   private static final String TOKEN = "a-token-for-reading";
   private static final String READER = "Bearer " + TOKEN;
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
   @TempDir static Path base;
   private static Servers.Addresses at;
   private static Certificate certificate;
@@ -150,7 +153,7 @@ class SecuredClusterTest {
     JsonNode shown = rest.get("/tables/secrets").path("OFFLINE");
     rest.put("/tables/secrets", shown);
     try (ControllerLink link = ControllerLink.open(cluster("cuvee", SETTINGS))) {
-      assertThat(storedConfig(link)).contains("hunter2");
+      await().atMost(PATIENCE).ignoreExceptions().until(() -> storedConfig(link).contains("hunter2"));
     }
   }
 
@@ -161,7 +164,7 @@ class SecuredClusterTest {
     wrong.put("security.clusterSecret", "another-cluster's-secret");
     for (Map<String, String> settings : List.of(none, wrong)) {
       try (ControllerLink link = ControllerLink.open(cluster("cuvee", settings))) {
-        assertThatThrownBy(() -> storedConfig(link)).hasMessageContaining("UNAUTHENTICATED");
+        assertRefused(link, "UNAUTHENTICATED");
       }
     }
   }
@@ -174,7 +177,7 @@ class SecuredClusterTest {
 
     Map<String, String> noCa = Maps.filterKeys(SETTINGS, key -> !key.endsWith("caFile"));
     try (ControllerLink link = ControllerLink.open(cluster("cuvee", noCa))) {
-      assertThatThrownBy(() -> storedConfig(link)).hasStackTraceContaining("SSLHandshakeException");
+      assertRefused(link, "SSLHandshakeException");
     }
   }
 
@@ -193,7 +196,8 @@ class SecuredClusterTest {
   void noZnodeIsOpenToOthers() throws Exception {
     try (CuratorFramework owner = cluster("cuvee", SETTINGS).connect();
         CuratorFramework other = cluster("cuvee", Map.of()).connect()) {
-      assertClosed("/cuvee", owner, other);
+      // A znode may go during the walk.
+ await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> assertClosed("/cuvee", owner, other));
       assertThatThrownBy(() -> ZooKeeperGuard.enter(other, "/cuvee", Security.NONE))
           .hasMessageContaining("security.zookeeper.password");
     }
@@ -218,6 +222,11 @@ class SecuredClusterTest {
     for (String child : owner.getChildren().forPath(path)) {
       assertClosed(path + "/" + child, owner, other);
     }
+  }
+
+  /** Until the link has found the leader, a call fails for that reason instead. */
+  private static void assertRefused(ControllerLink link, String cause) {
+    await().atMost(PATIENCE).untilAsserted(() -> assertThatThrownBy(() -> storedConfig(link)).hasStackTraceContaining(cause));
   }
 
   private static String storedConfig(ControllerLink link) {

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Keeps out of listings the secrets that users put in configs, which it knows by their keys. */
-final class Secrets {
+public final class Secrets {
   private static final TextNode MASK = TextNode.valueOf("*****");
   private static final Pattern KEY =
       Pattern.compile(
@@ -21,6 +21,11 @@ final class Secrets {
     Map<String, String> shown = new TreeMap<>(configs);
     shown.replaceAll((key, value) -> KEY.matcher(key).find() ? MASK.asText() : value);
     return shown;
+  }
+
+  public static JsonNode masked(JsonNode document) {
+    JsonNode shown = document.deepCopy();
+    return mask(shown) ? shown : document;
   }
 
   static String masked(TableConfig table) {

@@ -2,6 +2,7 @@ package dev.cuvee.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,12 +19,11 @@ import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.Tls;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import java.io.IOException;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -103,9 +103,19 @@ class SecuredClusterTest {
   }
 
   @Test
+  void aReadersLargeUploadIsToldWhyItFails() {
+    ControllerClient reader = client("--auth-token=" + TOKEN);
+    assertThatThrownBy(
+            () ->
+                reader.send(
+                    "POST", "/v2/segments", "application/zip", out -> out.write(new byte[8 << 20])))
+        .hasMessageContaining("may only read");
+  }
+
+  @Test
   void withoutCredentialsOnlyHealthAnswers() throws IOException {
     assertThat(shell().refused("table", "list")).contains("asks for credentials");
-    assertThat(shell("--user", "ann", "--password", "hunter2").refused("sql", "select 1"))
+    assertThat(shell("--user", "ann", "--password", "hunter2").refused("table", "list"))
         .contains("does not accept")
         .doesNotContain("hunter2");
     for (String server : List.of(at.controller(), at.broker())) {
@@ -115,6 +125,19 @@ class SecuredClusterTest {
       assertThat(status(server + "/metrics", READER)).isEqualTo(200);
     }
     assertThat(status(at.broker() + "/query/sql?sql=x", "")).isEqualTo(401);
+  }
+
+  @Test
+  void aStandbyPassesOnTheCallersRights() throws Exception {
+    Map<String, String> settings = new HashMap<>(SETTINGS);
+    settings.put("controller.zk.str", at.zooKeeper());
+    settings.put("controller.data.dir", base.resolve("cluster/segments").toString());
+    try (Lifetime lifetime = new Lifetime()) {
+      String standby = new Servers(settings, lifetime).startController();
+      assertThat(status(standby + "/tables/jobs", READER)).isEqualTo(200);
+      assertThat(status(standby + "/tables/jobs", "")).isEqualTo(401);
+      assertThat(status(standby + "/periodictask/run", READER)).isEqualTo(403);
+    }
   }
 
   @Test
@@ -135,13 +158,7 @@ class SecuredClusterTest {
 
   @Test
   void aTablesSecretsAreNotShownAndOutliveAnEdit() throws IOException {
-    LoginOptions ann =
-        CommandLine.populateCommand(
-            new LoginOptions(),
-            "--user=ann",
-            "--password=" + PASSWORD,
-            "--ca-file=" + certificate.cert());
-    ControllerClient rest = new ControllerClient(at.controller(), ann.login(null));
+    ControllerClient rest = client("--user=ann", "--password=" + PASSWORD);
     ObjectNode config = (ObjectNode) rest.get("/tables/secrets").path("OFFLINE");
     config.withObject("/metadata/customConfigs").put("input.fs.prop.secretKey", "hunter2");
     assertThat(rest.put("/tables/secrets", config).toString()).doesNotContain("hunter2");
@@ -153,7 +170,10 @@ class SecuredClusterTest {
     JsonNode shown = rest.get("/tables/secrets").path("OFFLINE");
     rest.put("/tables/secrets", shown);
     try (ControllerLink link = ControllerLink.open(cluster("cuvee", SETTINGS))) {
-      await().atMost(PATIENCE).ignoreExceptions().until(() -> storedConfig(link).contains("hunter2"));
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .until(() -> storedConfig(link).contains("hunter2"));
     }
   }
 
@@ -197,7 +217,10 @@ class SecuredClusterTest {
     try (CuratorFramework owner = cluster("cuvee", SETTINGS).connect();
         CuratorFramework other = cluster("cuvee", Map.of()).connect()) {
       // A znode may go during the walk.
- await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> assertClosed("/cuvee", owner, other));
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .untilAsserted(() -> assertClosed("/cuvee", owner, other));
       assertThatThrownBy(() -> ZooKeeperGuard.enter(other, "/cuvee", Security.NONE))
           .hasMessageContaining("security.zookeeper.password");
     }
@@ -226,7 +249,10 @@ class SecuredClusterTest {
 
   /** Until the link has found the leader, a call fails for that reason instead. */
   private static void assertRefused(ControllerLink link, String cause) {
-    await().atMost(PATIENCE).untilAsserted(() -> assertThatThrownBy(() -> storedConfig(link)).hasStackTraceContaining(cause));
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () -> assertThatThrownBy(() -> storedConfig(link)).hasStackTraceContaining(cause));
   }
 
   private static String storedConfig(ControllerLink link) {
@@ -237,6 +263,12 @@ class SecuredClusterTest {
 
   private static Cluster cluster(String name, Map<String, String> settings) {
     return new Cluster(at.zooKeeper(), name, Security.from(settings));
+  }
+
+  private static ControllerClient client(String... credentials) {
+    String[] flags = ObjectArrays.concat(credentials, "--ca-file=" + certificate.cert());
+    return new ControllerClient(
+        at.controller(), CommandLine.populateCommand(new LoginOptions(), flags).login(null));
   }
 
   private static Shell admin() {

@@ -107,7 +107,7 @@ public final class Controller implements AutoCloseable {
     retention =
         new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
     candidates = new Candidates(curator, config.cluster());
-    proxy = new LeaderProxy(this::leads, this::otherLeader);
+    proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     periodicTasks =
         List.of(
             scheduler, retention, new AutoCompactor(catalog, queue, clock, config.properties()));

@@ -8,6 +8,8 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -47,7 +49,7 @@ public final class HttpGuard {
         .ifPresent(tls -> jetty.addConnector((server, http) -> https(server, http, jetty, tls)));
   }
 
-  private void check(Context request) {
+  private void check(Context request) throws IOException {
     request.header("X-Content-Type-Options", "nosniff");
     if (request.path().equals("/health")) {
       return;
@@ -73,12 +75,16 @@ public final class HttpGuard {
     }
   }
 
-  private void checkUser(Context request, boolean changing) {
+  private void checkUser(Context request, boolean changing) throws IOException {
     Optional<Role> role = users.roleOf(request.header("Authorization"));
     if (role.isEmpty()) {
       request.header("WWW-Authenticate", "Basic realm=\"Cuvee\", charset=\"UTF-8\"");
       refuse(request, HttpStatus.UNAUTHORIZED, "The credentials are missing or wrong");
     } else if (changing && role.get() != Role.ADMIN) {
+      if (request.header("Expect") == null) {
+        // A client that is still sending would see a broken connection instead of the reason.
+        request.req().getInputStream().transferTo(OutputStream.nullOutputStream());
+      }
       refuse(request, HttpStatus.FORBIDDEN, "This user may only read");
     }
   }
@@ -86,7 +92,7 @@ public final class HttpGuard {
   record Refusal(int code, String error) {}
 
   private static void refuse(Context request, HttpStatus status, String reason) {
-    // The body stays unread, so the connection cannot serve another request.
+    // With its body unread, a connection cannot serve another request.
     request.header("Connection", "close");
     request.status(status).json(new Refusal(status.getCode(), reason)).skipRemainingHandlers();
   }

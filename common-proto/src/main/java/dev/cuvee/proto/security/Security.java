@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code security.} settings. It is no record, so that printing it shows no secret. */
@@ -126,6 +127,11 @@ public final class Security {
       call.setRequestProperty("Authorization", authorization);
     }
     return call;
+  }
+
+  /** For an HTTP client that calls other roles; empty if they speak no TLS. */
+  public Optional<SSLContext> tlsContext() {
+    return tls().map(Tls::context);
   }
 
   Users users() {

@@ -2,7 +2,6 @@ package dev.cuvee.controller.compaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cuvee.controller.rest.Secrets;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Ints;
@@ -11,6 +10,7 @@ import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.compaction.CompactionStatus.RunnerCode;
 import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.format.InvalidInputException;
@@ -51,7 +51,9 @@ public final class CompactionRoutes implements Routes {
     routes.post(ROOT + "/task", ctx -> ctx.json(Map.of("task", compactions.submit(body(ctx)))));
     routes.get(
         ROOT + "/task/{id}",
-        ctx -> answer(ctx, "payload", Secrets.masked(Json.tree(task(ctx).config(CompactionOrder.SPEC)))));
+        ctx ->
+            answer(
+                ctx, "payload", Secrets.masked(Json.tree(task(ctx).config(CompactionOrder.SPEC)))));
     routes.get(
         ROOT + "/task/{id}/status", ctx -> answer(ctx, "status", CompactionViews.full(task(ctx))));
     routes.get(ROOT + "/task/{id}/reports", ctx -> ctx.json(CompactionViews.reports(task(ctx))));

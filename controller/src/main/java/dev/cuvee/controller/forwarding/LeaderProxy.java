@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.proto.Address;
+import dev.cuvee.proto.security.Security;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.router.JavalinDefaultRoutingApi;
@@ -32,6 +33,7 @@ import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,11 +65,14 @@ public final class LeaderProxy implements Routes, AutoCloseable {
 
   private final BooleanSupplier leads;
   private final Supplier<Optional<Address>> otherLeader;
+  private final Security security;
   private @Nullable HttpClient client;
 
-  public LeaderProxy(BooleanSupplier leads, Supplier<Optional<Address>> otherLeader) {
+  public LeaderProxy(
+      BooleanSupplier leads, Supplier<Optional<Address>> otherLeader, Security security) {
     this.leads = leads;
     this.otherLeader = otherLeader;
+    this.security = security;
   }
 
   @Override
@@ -136,7 +141,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     Request request =
         client()
             .newRequest(leader.getHost(), leader.getHttpPort())
-            .scheme("http")
+            .scheme(security.tlsContext().isPresent() ? "https" : "http")
             .method(original.getMethod())
             .path(original.getRequestURI() + (query == null ? "" : "?" + query));
     request.headers(
@@ -189,8 +194,16 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   }
 
   /** The client adds nothing to a request, and acts on no answer. */
-  private static HttpClient startClient() {
+  private HttpClient startClient() {
     HttpClient client = new HttpClient();
+    security
+        .tlsContext()
+        .ifPresent(
+            context -> {
+              SslContextFactory.Client tls = new SslContextFactory.Client();
+              tls.setSslContext(context);
+              client.setSslContextFactory(tls);
+            });
     client.setConnectTimeout(CONNECT_TIMEOUT_MS);
     client.setIdleTimeout(ANSWER_WAIT.toMillis());
     client.setMaxConnectionsPerDestination(MAX_CONNECTIONS);

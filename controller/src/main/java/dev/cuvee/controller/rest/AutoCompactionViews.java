@@ -22,7 +22,7 @@ final class AutoCompactionViews {
   private AutoCompactionViews() {}
 
   static JsonNode config(String json) {
-    return JsonSection.parse(json, "compaction config").node();
+    return Secrets.masked(JsonSection.parse(json, "compaction config").node());
   }
 
   static ObjectNode configs(CatalogState state) {

@@ -2,6 +2,7 @@ package dev.cuvee.controller;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.controller.backup.BackupRoutes;
@@ -12,6 +13,7 @@ import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.metadata.Leadership;
+import dev.cuvee.controller.metadata.Lease;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTimer;
@@ -84,6 +86,7 @@ public final class Controller implements AutoCloseable {
   private final TaskOutputs outputs;
   private final TaskScheduler scheduler;
   private final RetentionManager retention;
+  private final Lease lease = new Lease(Ticker.systemTicker());
   private final Candidates candidates;
   private final LeaderProxy proxy;
   private final List<PeriodicTask> periodicTasks;
@@ -156,7 +159,7 @@ public final class Controller implements AutoCloseable {
   }
 
   boolean leads() {
-    return leading && catalog.isOpen();
+    return leading && catalog.isOpen() && lease.isHeld();
   }
 
   private Optional<Address> otherLeader() {
@@ -218,7 +221,8 @@ public final class Controller implements AutoCloseable {
             .setGrpcPort(rpc.port())
             .build();
     started.register(candidates::close);
-    Leadership leadership = new Leadership(curator, config.cluster(), address, new LeaderTerm());
+    Leadership leadership =
+        new Leadership(curator, config.cluster(), address, new LeaderTerm(), lease);
     started.register(leadership::close);
     leadership.start(config.standalone());
     candidates.start();

@@ -11,6 +11,10 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 
 /** Logs to standard error. It is code because Logback's XML reader slows every start. */
 public final class Logging extends ContextAwareBase implements Configurator {
+  /** Held here, because the JDK forgets the level of a logger that nothing refers to. */
+  private static final java.util.logging.Logger GRPC_STREAMS =
+      java.util.logging.Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerHandler");
+
   @Override
   public ExecutionStatus configure(LoggerContext loggers) {
     if (System.getProperty("logback.configurationFile") != null) {
@@ -32,6 +36,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
     loggers.getLogger("dev.cuvee").setLevel(Level.toLevel(System.getenv("CUVEE_LOG"), Level.WARN));
     // ZooKeeper warns of every retry and every closed connection, each with a stack trace.
     loggers.getLogger("org.apache.zookeeper").setLevel(Level.ERROR);
+    // gRPC does so for each fetch that a stopping minion breaks off.
+    GRPC_STREAMS.setLevel(java.util.logging.Level.SEVERE);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 }

@@ -86,12 +86,12 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   }
 
   private void forwardUnlessLeading(Context ctx) throws IOException, InterruptedException {
-    if (ctx.header(FORWARDED) != null || ANSWERED_HERE.contains(ctx.path())) {
+    if (ANSWERED_HERE.contains(ctx.path())) {
       return;
     }
     Stopwatch waiting = Stopwatch.createStarted();
     while (!leads.getAsBoolean()) {
-      if (waiting.elapsed().compareTo(ELECTION_WAIT) > 0) {
+      if (ctx.header(FORWARDED) != null || waiting.elapsed().compareTo(ELECTION_WAIT) > 0) {
         throw new NotLeaderException();
       }
       Optional<Address> leader = otherLeader.get();

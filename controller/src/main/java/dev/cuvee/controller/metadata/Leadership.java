@@ -2,6 +2,7 @@ package dev.cuvee.controller.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.MoreExecutors;
@@ -21,6 +22,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.leader.LeaderSelector;
 import org.apache.curator.framework.recipes.leader.LeaderSelectorListenerAdapter;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooKeeper;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,11 +46,13 @@ public final class Leadership implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
   private static final int CONNECT_WAIT_SECONDS = 30;
   private static final int CLOSE_WAIT_SECONDS = 3;
+  private static final int RENEWAL_PERIOD_MS = 250;
 
   private final CuratorFramework curator;
   private final Cluster cluster;
   private final Address address;
   private final Term term;
+  private final Lease lease;
   private final String electionPath;
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "cuvee-leader"));
@@ -56,11 +60,13 @@ public final class Leadership implements AutoCloseable {
   private final CompletableFuture<Address> firstTerm = new CompletableFuture<>();
   private boolean standing;
 
-  public Leadership(CuratorFramework curator, Cluster cluster, Address address, Term term) {
+  public Leadership(
+      CuratorFramework curator, Cluster cluster, Address address, Term term, Lease lease) {
     this.curator = curator;
     this.cluster = cluster;
     this.address = address;
     this.term = term;
+    this.lease = lease;
     electionPath = Candidates.electionPath(cluster);
     selector =
         new LeaderSelector(
@@ -154,16 +160,20 @@ public final class Leadership implements AutoCloseable {
     CountDownLatch resigned = new CountDownLatch(1);
     boolean failed = false;
     try {
+      ZooKeeper session = curator.getZookeeperClient().getZooKeeper();
       term.checkEligible();
       ZooKeeperStore store = ZooKeeperStore.beginTerm(curator, cluster);
       term.begin(store, resigned::countDown);
+      lease.renew(session, electionPath);
       store.announce(address);
       LOG.info("Leading cluster {}", cluster.name());
       firstTerm.complete(address);
-      resigned.await();
+      while (!resigned.await(RENEWAL_PERIOD_MS, MILLISECONDS)) {
+        lease.renew(session, electionPath);
+      }
     } catch (InterruptedException e) {
       LOG.info("No longer leading cluster {}", cluster.name());
-    } catch (IOException | RuntimeException e) {
+    } catch (Exception e) {
       LOG.error("Could not take the lead of cluster {}: {}", cluster.name(), e.toString());
       firstTerm.completeExceptionally(e);
       failed = true;

@@ -77,7 +77,7 @@ public final class WorkLoop implements Closeable {
       beat();
       noteIfDrained();
     }
-    Uninterruptibles.awaitUninterruptibly(drained, limit);
+    var unused = Uninterruptibles.awaitUninterruptibly(drained, limit);
   }
 
   /** Stops the attempts. Closing the stream in order hands them back. */
@@ -94,7 +94,7 @@ public final class WorkLoop implements Closeable {
     Uninterruptibles.joinUninterruptibly(thread);
     if (last != null) {
       last.toController.onCompleted();
-      Uninterruptibles.awaitUninterruptibly(last.over, FAREWELL_WAIT);
+      var unused = Uninterruptibles.awaitUninterruptibly(last.over, FAREWELL_WAIT);
     }
   }
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Does a {@link Job} with DuckDB. */
@@ -62,7 +63,7 @@ public final class DuckMain {
   private static void partition(
       Duck duck, String sql, Sharding sharding, List<String> order, Path folder)
       throws SQLException {
-    String column = Iterables.getOnlyElement(sharding.columns());
+    String column = Objects.requireNonNull(Iterables.getOnlyElement(sharding.columns()));
     Integer shards = sharding.shards();
     List<String> filters =
         shards == null

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>integration-tests</artifactId>
-  <description>Tests against real processes</description>
+  <description>Tests against real processes and containers</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,12 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -2,15 +2,20 @@ package dev.cuvee.cli;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.io.MoreFiles;
+import com.google.common.io.Resources;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -71,9 +76,58 @@ class StoredDataTest {
     assertThat(rows("select count(*), sum(n) from t")).isEqualTo("[[2,3]]");
   }
 
+  /** The folder is described in {@code data-folders/README.md}. */
+  @Test
+  void aDataFolderOfTheFirstReleaseOpensWholeAndItsWorkGoesOn() throws Exception {
+    copy(Path.of(Resources.getResource("data-folders/0.1.0").toURI()), folder.resolve("data"));
+    start();
+
+    assertThat(rows("select time, shop, code, n, price from sales order by n"))
+        .isEqualTo(
+            """
+            [["2024-03-01 10:00:00","Oslo",null,2,2.5],["2024-03-01 10:00:00","Köln",1,5,3.5],\
+            ["2024-03-01 11:00:00","Lima",2,8,null],["2024-03-02 00:00:00","Oslo",3,16,4.5],\
+            ["2024-03-03 08:10:00","Lima",4,32,5.5],["2024-03-03 08:20:00","Lima",4,64,6.5]]\
+            """);
+    assertThat(rows("select n from sales where shop = 'Köln'")).isEqualTo("[[5]]");
+    assertThat(
+            rest.get("/tasks/MergeRollupTask/sales/metadata").findValuesAsText("watermarkMs_daily"))
+        .containsExactly("" + Instant.parse("2024-03-02T00:00:00Z").toEpochMilli());
+    assertThat(rest.get("/druid/indexer/v1/task/second-day/status").findValuesAsText("statusCode"))
+        .containsExactly("SUCCESS");
+    assertThat(rest.get("/druid/coordinator/v1/config/compaction/returns").toString())
+        .contains("month");
+    assertThat(taskStates()).containsExactly("COMPLETED", "STOPPED");
+
+    rest.put("/tasks/MergeRollupTask/resume", JsonNodeFactory.instance.objectNode());
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(() -> assertThat(taskStates()).containsExactly("COMPLETED", "COMPLETED"));
+    String entry = "ReplaceSegments?type=OFFLINE&segmentLineageEntryId=";
+    rest.post("/segments/sales/end" + entry + "975e8119-9f53-4107-adc5-f2c7d898db72");
+    rest.post("/segments/sales/revert" + entry + "16df91fb-46d2-4408-9abb-b954297100ef");
+    assertThat(rows("select n from sales order by n"))
+        .isEqualTo("[[1],[2],[4],[8],[16],[96],[128]]");
+  }
+
+  private List<String> taskStates() throws IOException {
+    JsonNode states = rest.get("/tasks/MergeRollupTask/taskstates");
+    return states.valueStream().map(JsonNode::asText).sorted().toList();
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> paths = Files.walk(from)) {
+      for (Path path : paths.toList()) {
+        Files.copy(path, to.resolve(from.relativize(path)));
+      }
+    }
+  }
+
   private void start() throws Exception {
     String url =
-        new Servers(Map.of("controller.port", "0"), cluster)
+        new Servers(
+                Map.of("controller.port", "0", "controller.retention.frequencyPeriod", "-1s"),
+                cluster)
             .startAll(folder.resolve("data"))
             .controller();
     cuvee = new Shell("--controller", url);

@@ -32,6 +32,7 @@ import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.ByteBufferPool;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
@@ -153,7 +154,8 @@ public final class LeaderProxy implements Routes, AutoCloseable {
           headers.put(FORWARDED, "true");
         });
     if (original.getContentLengthLong() > 0 || original.getHeader("Transfer-Encoding") != null) {
-      request.body(new InputStreamRequestContent(null, keptOpen(original), BUFFER_BYTES));
+      var buffers = new ByteBufferPool.Sized(client().getByteBufferPool(), false, BUFFER_BYTES);
+      request.body(new InputStreamRequestContent(null, keptOpen(original), buffers));
     }
     return request;
   }

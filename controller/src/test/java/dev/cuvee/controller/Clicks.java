@@ -19,11 +19,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.LongStream;
 
 /** A small table, and real segment files for it. */
 public final class Clicks {
   public static final String TABLE = "clicks";
 
+  private static final long LARGEST = 1L << 40;
   private static final String SCHEMA =
       """
       {"schemaName": "clicks", "metricFieldSpecs": [{"name": "n", "dataType": "LONG"}]}
@@ -41,11 +43,14 @@ public final class Clicks {
         SchemaJson.parse(SCHEMA));
   }
 
-  /** About eight bytes a row. */
+  /** About eight bytes a row. Any even number of rows has the same sum, minimum and maximum. */
   public static Path file(Path folder, long rows) throws IOException {
     SegmentSchema schema = config(1).segmentSchema();
     ColumnVector values = new ColumnVector(schema.column("n"));
-    new Random(rows).longs(rows, 0, 1L << 40).forEach(values::addLong);
+    LongStream.concat(LongStream.of(LARGEST), new Random(rows).longs(0, LARGEST))
+        .flatMap(value -> LongStream.of(value, -value))
+        .limit(rows)
+        .forEach(values::addLong);
     Path file = folder.resolve(UUID.randomUUID() + ".parquet");
     try (SegmentWriter writer = new SegmentWriter(file, schema)) {
       writer.write(List.of(values));

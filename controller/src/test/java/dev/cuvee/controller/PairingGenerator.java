@@ -45,9 +45,7 @@ public class PairingGenerator implements TaskGenerator {
   @Override
   public List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
-    if (rows(outputs) != rows(subtask.plan().inputs())) {
-      throw new IllegalStateException("rows were lost");
-    }
+
     return outputs;
   }
 

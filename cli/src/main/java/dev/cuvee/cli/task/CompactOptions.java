@@ -1,5 +1,7 @@
 package dev.cuvee.cli.task;
 
+import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
@@ -149,7 +151,7 @@ final class CompactOptions {
     if (shards != null) {
       partitions.put("numShards", shards);
     } else {
-      partitions.put("targetRowsPerSegment", targetRows == null ? 5_000_000 : targetRows);
+      partitions.put("targetRowsPerSegment", targetRows == null ? DEFAULT_ROWS : targetRows);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.controller.advice;
 
+import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.table.MergeLevel;
@@ -21,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * highest one in all but its bucket and size, so it changes no row that the table would not.
  */
 final class Ladder {
-  private static final long DEFAULT_TARGET_ROWS = 5_000_000;
 
   /** A bucket is wide enough once it holds this share of the target, on average. */
   private static final double FULL_ENOUGH = 0.1;
@@ -61,7 +62,7 @@ final class Ladder {
   /** The size that the table's own config aims at. */
   static long targetRowsOf(TableConfig table) {
     MergeLevel level = highestOf(table);
-    return level == null ? DEFAULT_TARGET_ROWS : level.spec().maxRowsPerSegment();
+    return level == null ? DEFAULT_ROWS : level.spec().maxRowsPerSegment();
   }
 
   /** The keys of MergeRollupTask that the table lacks. */
@@ -150,7 +151,7 @@ final class Ladder {
     added.computeIfPresent(
         prefix + "targetRowsPerSegment",
         (key, rows) -> Long.toString(Math.min(targetRows, Long.parseLong(rows.strip()))));
-    if (targetRows > DEFAULT_TARGET_ROWS) {
+    if (targetRows > DEFAULT_ROWS) {
       added.put(prefix + "maxNumRecordsPerTask", Long.toString(TARGETS_PER_TASK * targetRows));
     }
     keys.putAll(added);

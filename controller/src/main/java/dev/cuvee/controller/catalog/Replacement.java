@@ -11,10 +11,10 @@ import java.util.List;
  * @param from live segments to hide
  * @param to new segments, whose files are already durable
  * @param subtask the subtask that made the change, or empty
- * @param report what its executor reported, or empty
+ * @param receipt the check that the subtask's outputs passed, as JSON, or empty
  */
 public record Replacement(
-    Cause cause, List<SegmentRecord> from, List<SegmentRecord> to, String subtask, String report) {
+    Cause cause, List<SegmentRecord> from, List<SegmentRecord> to, String subtask, String receipt) {
 
   /** Ingestion: adds segments, in place of others or of none. */
   public static Replacement publish(List<SegmentRecord> replaced, List<SegmentRecord> added) {

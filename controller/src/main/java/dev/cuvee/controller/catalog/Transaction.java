@@ -334,7 +334,7 @@ public final class Transaction {
         .addAllFrom(Replacement.refs(change.from()))
         .addAllTo(Replacement.refs(change.to()))
         .setSubtask(change.subtask())
-        .setReport(change.report());
+        .setReceipt(change.receipt());
   }
 
   void raiseVersion(String name, long changedFromMs) {

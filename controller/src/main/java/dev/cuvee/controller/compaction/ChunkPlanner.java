@@ -1,5 +1,6 @@
 package dev.cuvee.controller.compaction;
 
+import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -21,8 +22,6 @@ import java.util.Set;
 
 /** Finds the next step for each chunk that a task has yet to compact. It is pure. */
 final class ChunkPlanner {
-  /** Keeps a subtask's record, and its lineage entry, of a bounded size. */
-  private static final int MAX_INPUTS = 10_000;
 
   private final CompactionSpec spec;
   private final boolean dropExisting;

@@ -10,11 +10,9 @@ import dev.cuvee.controller.compaction.Step.Action;
 import dev.cuvee.controller.planning.ExpiryBasis;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasks.TaskGenerator;
+import dev.cuvee.controller.tasks.MergeGenerator;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
-import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -30,8 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Plans the subtasks of a compaction, and names, checks and marks what they write. */
-public final class CompactionGenerator implements TaskGenerator {
+/** Plans the subtasks of a compaction, and names and marks what they write. */
+public final class CompactionGenerator implements MergeGenerator {
   static final String SUCCEEDED = "Succeeded";
   static final String ROWS_READ = "rowsRead";
   static final String ROWS_FILTERED = "rowsFiltered";
@@ -97,14 +95,13 @@ public final class CompactionGenerator implements TaskGenerator {
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     TableConfig table = subtask.table().config();
-    MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
-    MergeReport counted = Json.read(report, MergeReport.class);
+    MergeSpec spec = MergeGenerator.spec(subtask.plan());
+
     Step step = Step.from(subtask.plan().configs());
-    if (spec.reshaping().keepsInputsIfEmpty() && counted.dropped().rows() == rowsOf(inputs)) {
+    if (Json.read(report, MergeReport.class).leavesInputs(spec, rowsOf(inputs))) {
       return asTheyWere(inputs, outputs, step);
     }
-    LedgerCheck.verify(
-        spec, SegmentRecords.ledgers(inputs), SegmentRecords.ledgers(outputs), counted);
+
     UnaryOperator<SegmentRecord> marking =
         step.action() == Action.COPY
             ? output -> markAsCopy(output, inputs.get(0), step.interval())
@@ -211,11 +208,6 @@ public final class CompactionGenerator implements TaskGenerator {
         .setBucketStartMs(bucket.startMs())
         .setBucketEndMs(bucket.endMs())
         .build();
-  }
-
-  @Override
-  public String joinReports(List<String> reports) {
-    return MergeRollupGenerator.sumOfReports(reports);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.cuvee.controller.compaction;
 
+import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+
 import com.google.common.math.LongMath;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.merge.Sharding.Kind;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxSubtasks {@code maxNumConcurrentSubTasks}
  */
 record Tuning(@Nullable Sharding sharding, long maxRowsPerSegment, int maxSubtasks) {
-  private static final long DEFAULT_ROWS = 5_000_000;
+
   private static final String MAX_ROWS = "maxRowsPerSegment";
   private static final String TARGET_ROWS = "targetRowsPerSegment";
   private static final String DIMENSIONS = "partitionDimensions";

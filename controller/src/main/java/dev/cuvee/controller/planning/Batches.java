@@ -1,5 +1,6 @@
 package dev.cuvee.controller.planning;
 
+import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -17,8 +18,6 @@ import java.util.function.Predicate;
  * fewer segments to rewrite, fewer runs or fewer segments than it found, so planning settles.
  */
 final class Batches {
-  /** Keeps a subtask's record, and its lineage entry, of a bounded size. */
-  static final int MAX_INPUTS = 10_000;
 
   /** The share of the row limit from which a segment is not worth rewriting for its size. */
   private static final double WELL_SIZED = 0.75;

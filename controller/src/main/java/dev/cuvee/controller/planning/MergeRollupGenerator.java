@@ -11,11 +11,8 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.planning.MergePlan.Bucket;
 import dev.cuvee.controller.planning.MergePlan.Merge;
-import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasks.TaskGenerator;
+import dev.cuvee.controller.tasks.MergeGenerator;
 import dev.cuvee.format.Json;
-import dev.cuvee.format.merge.LedgerCheck;
-import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Sharding;
@@ -35,8 +32,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Turns the planner's merges into subtasks, and names, checks and marks what they write. */
-public final class MergeRollupGenerator implements TaskGenerator {
+/** Turns the planner's merges into subtasks, and names and marks what they write. */
+public final class MergeRollupGenerator implements MergeGenerator {
   private static final String TASK_TYPE = MergeRollupConfig.TASK_TYPE;
 
   @Override
@@ -139,12 +136,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
   public List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     List<SegmentRecord> inputs = subtask.plan().inputs();
-    MergeSpec spec = Json.read(subtask.plan().payload(), MergeSpec.class);
-    LedgerCheck.verify(
-        spec,
-        SegmentRecords.ledgers(inputs),
-        SegmentRecords.ledgers(outputs),
-        Json.read(report, MergeReport.class));
+    MergeSpec spec = MergeGenerator.spec(subtask.plan());
 
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
     String level = label.bucket().level();
@@ -183,7 +175,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
 
   @Override
   public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
-    return skew(subtask, accepted).orElseGet(() -> TaskGenerator.super.outcome(subtask, accepted));
+    return skew(subtask, accepted).orElseGet(() -> MergeGenerator.super.outcome(subtask, accepted));
   }
 
   /** The outcome of a merge in which a hot key filled a segment well past its target. */
@@ -191,7 +183,7 @@ public final class MergeRollupGenerator implements TaskGenerator {
     if (accepted.isEmpty()) {
       return Optional.empty();
     }
-    Sharding sharding = Json.read(subtask.plan().payload(), MergeSpec.class).reshaping().sharding();
+    Sharding sharding = MergeGenerator.spec(subtask.plan()).reshaping().sharding();
     SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
     if (sharding == null
         || sharding.shards() != null
@@ -202,19 +194,6 @@ public final class MergeRollupGenerator implements TaskGenerator {
         ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
                 + " partitionDimensions. A further dimension would spread them")
             .formatted(largest.getName(), largest.getRows(), sharding.targetRows()));
-  }
-
-  @Override
-  public String joinReports(List<String> reports) {
-    return sumOfReports(reports);
-  }
-
-  /** Adds up {@link MergeReport}s in JSON. */
-  public static String sumOfReports(List<String> reports) {
-    return Json.write(
-        reports.stream()
-            .map(report -> Json.read(report, MergeReport.class))
-            .reduce(MergeReport.NONE, MergeReport::plus));
   }
 
   /** File names are never reused, so the first one identifies the run. */

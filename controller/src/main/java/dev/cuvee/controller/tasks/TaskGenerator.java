@@ -55,9 +55,10 @@ public interface TaskGenerator {
   String outputName(Subtask subtask, int sequence, SegmentSummary output);
 
   /**
-   * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
-   * task type wants on them. It runs in the commit's transaction. Any exception refuses the commit
-   * and fails the subtask. For work in parts it runs once, on the outputs of all.
+   * Vets a subtask's outputs, which have passed the {@link Proof}, and returns their records, in
+   * the same order, with whatever marks the task type wants on them. It runs in the commit's
+   * transaction. Any exception refuses the commit and fails the subtask. For work in parts it runs
+   * once, on the outputs of all.
    *
    * @param outputs named, and described from their footers; the expiry basis is their end time
    * @param report what the executor reported, or empty
@@ -128,6 +129,9 @@ public interface TaskGenerator {
       List<SegmentRecord> inputs, String payload, Map<String, String> configs, int parts) {
     /** Each part reads all the inputs, so more would only add reading. */
     public static final int MAX_PARTS = 64;
+
+    /** Keeps a subtask's record, and its lineage entry, of a bounded size. */
+    public static final int MAX_INPUTS = 10_000;
 
     public PlannedSubtask {
       parts = Math.max(1, Math.min(parts, MAX_PARTS));

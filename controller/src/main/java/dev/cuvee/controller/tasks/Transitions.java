@@ -1,10 +1,14 @@
 package dev.cuvee.controller.tasks;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.controller.tasks.TaskPolicy.Limit;
 import dev.cuvee.controller.tasks.TaskPolicy.Setting;
+import dev.cuvee.format.Json;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -100,17 +104,23 @@ final class Transitions {
         parts.stream().flatMap(part -> part.getStagedOutputsList().stream()).toList();
     List<String> reports = parts.stream().map(SubtaskRecord::getStagedReport).toList();
     String report = parts.size() == 1 ? reports.get(0) : generator.joinReports(reports);
-    List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
     if (generator instanceof LoadGenerator loader) {
-      return new Published(loader.publish(tx, running, accepted, report), Map.of());
+      List<SegmentRecord> loaded = loader.accept(running, outputs, report, tx.now());
+      return new Published(loader.publish(tx, running, loaded, report), Map.of());
     }
+    String receipt = Json.write(Proof.of(generator, running.plan(), outputs, report));
+    List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
+    checkState(
+        Lists.transform(accepted, SegmentRecord::getFile)
+            .equals(Lists.transform(outputs, SegmentRecord::getFile)),
+        "The task type accepted other files than were checked");
     Published published =
         new Published(
             generator.outcome(running, accepted), generator.counts(running, accepted, report));
     List<SegmentRecord> inputs = running.plan().inputs();
     tx.replace(
         first.getTable(),
-        new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(first), report));
+        new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(first), receipt));
     return published;
   }
 

@@ -2,6 +2,7 @@ package dev.cuvee.controller.planning;
 
 import static dev.cuvee.controller.planning.ModelTable.DAY;
 import static dev.cuvee.controller.planning.ModelTable.HOUR;
+import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.planning.MergePlan.Merge;
@@ -44,7 +45,7 @@ class LargeTablePlanningTest {
   void aCrowdedBucketIsSplitAtTheInputCap() {
     assertThat(plan(segmentsAt(LongStream.range(0, 200_000))))
         .hasSize(20)
-        .allMatch(merge -> merge.inputs().size() == Batches.MAX_INPUTS);
+        .allMatch(merge -> merge.inputs().size() == MAX_INPUTS);
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.tasks.Proof;
 import dev.cuvee.controller.tasks.TaskGenerator.Plan;
 import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasks.TaskGenerator.Request;
@@ -196,6 +197,7 @@ final class ModelTable {
     Ledger dropped = copies.isEmpty() ? Ledger.EMPTY : summary(copies).ledger();
     long folded = (long) input.size() - merged.size() - copies.size();
     String report = Json.write(new MergeReport(folded, dropped, Ledger.EMPTY));
+    Proof.of(generator, planned, outputs, report);
     List<SegmentRecord> accepted = generator.accept(subtask, outputs, report, now);
     return () -> {
       catalog.update(

@@ -19,6 +19,7 @@ import dev.cuvee.proto.SubtaskRecord.State;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,14 @@ class PartsTest {
               .map(pair -> pair.inParts(2))
               .toList(),
           List.of());
+    }
+
+    @Override
+    public List<SegmentRecord> accept(
+        Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+      return outputs.stream()
+          .map(output -> output.toBuilder().putCustom("report", report).build())
+          .toList();
     }
   }
 
@@ -64,26 +73,29 @@ class PartsTest {
     assertThat(List.of(first, second))
         .extracting(Assignment::getPart, Assignment::getParts, Assignment::getInputsCount)
         .containsExactly(tuple(0, 2, 2), tuple(1, 2, 2));
-    CommitRequest early = rig.upload(second, 5).toBuilder().setReport("second").build();
+    CommitRequest early = rig.upload(second, 6).toBuilder().setReport("second").build();
     assertThat(commit(early)).isEqualTo(Outcome.STAGED);
     assertThat(commit(early)).isEqualTo(Outcome.STAGED);
     assertThat(rig.liveNames()).containsExactlyInAnyOrder("a", "b");
     assertThat(rig.schedule().task()).as("the inputs stay claimed").isEmpty();
 
-    assertThat(commit(rig.upload(first, 15).toBuilder().setReport("first").build()))
+    assertThat(commit(rig.upload(first, 14).toBuilder().setReport("first").build()))
         .isEqualTo(Outcome.COMMITTED);
     assertThat(commit(early)).isEqualTo(Outcome.COMMITTED);
     assertCommitted();
     assertThat(small.cancelled).isEmpty();
     assertThat(rig.catalog.table(TABLE).lineage())
-        .extracting(LineageEntry::getToCount, LineageEntry::getReport)
-        .containsExactly(tuple(2, "first\nsecond"));
+        .extracting(LineageEntry::getToCount)
+        .containsExactly(2);
+    assertThat(rig.catalog.table(TABLE).liveSegments())
+        .extracting(segment -> segment.getCustomOrThrow("report"))
+        .containsOnly("first\nsecond");
   }
 
   @Test
   void onlyTheFailedPartIsRetriedEvenAfterARestart() throws IOException {
-    commit(rig.upload(first, 15));
-    rig.upload(second, 5);
+    commit(rig.upload(first, 14));
+    rig.upload(second, 6);
     rig.queue.fail(Failure.newBuilder().setAttempt(second.getAttempt()).setReason("disk").build());
     rig.pass(Duration.ZERO);
     rig.restart();
@@ -91,7 +103,7 @@ class PartsTest {
 
     FakeMinion other = rig.connect("other", "3", 4);
     assertThat(other.assignments).extracting(Assignment::getPart).containsExactly(1);
-    commit(rig.upload(other.assignments.remove(), 5));
+    commit(rig.upload(other.assignments.remove(), 6));
     assertCommitted();
   }
 
@@ -105,12 +117,12 @@ class PartsTest {
 
   @Test
   void aStoppedQueueKeepsFinishedParts() throws IOException {
-    commit(rig.upload(first, 15));
+    commit(rig.upload(first, 14));
     rig.control().stop(PairingGenerator.TYPE);
     rig.control().resume(PairingGenerator.TYPE);
 
     assertThat(large.assignments).extracting(Assignment::getPart).containsExactly(1);
-    commit(rig.upload(large.assignments.remove(), 5));
+    commit(rig.upload(large.assignments.remove(), 6));
     assertCommitted();
   }
 
@@ -135,7 +147,7 @@ class PartsTest {
     "deletedTask,"
   })
   void anyOtherEndPublishesNothingAndLeavesNoFile(String cause, State end) throws IOException {
-    commit(rig.upload(first, 15));
+    commit(rig.upload(first, 14));
     rig.restart();
     rig.connect("small", "2", 1, second.getAttempt());
     switch (cause) {
@@ -146,7 +158,7 @@ class PartsTest {
       case "deletedTask" -> rig.control().delete(task);
       case "newConfig" -> rig.catalog.update(tx -> tx.putTable(Clicks.config(2)));
       default -> {
-        CommitRequest late = rig.upload(second, 5);
+        CommitRequest late = rig.upload(second, 6);
         SegmentRecord input = second.getInputs(0);
         rig.catalog.update(tx -> tx.replace(TABLE, Replacement.delete(List.of(input))));
         commit(late);

@@ -11,14 +11,18 @@ import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.Receipt;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;
+import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -165,10 +169,36 @@ class TaskQueueTest {
     CommitReply reply = rig.outputs.commit(commit);
 
     assertThat(reply.getOutcome()).isEqualTo(Outcome.REJECTED);
-    assertThat(reply.getReason()).contains("rows were lost");
+    assertThat(reply.getReason()).contains("20 rows went in, 19 came out");
     assertThat(rig.liveNames()).containsExactly("a", "b");
     assertThat(rig.state(task)).isEqualTo(TaskState.FAILED);
     assertNoFileIsMissingOrLeftOver();
+  }
+
+  @Test
+  void outputsWithTheRightRowCountButOtherValuesAreRefusedForAnyTaskType() throws IOException {
+    schedule();
+    Assignment work = rig.connect("m", "1", 1).assignments.remove();
+    CommitRequest commit =
+        rig.upload(work, 19).toBuilder()
+            .addOutputs(rig.outputs.store(work.getAttempt(), 1, Clicks.file(folder, 1)))
+            .build();
+
+    assertThat(rig.outputs.commit(commit).getReason()).contains("the sum of 'n' was 0 and is now");
+    assertThat(rig.liveNames()).containsExactly("a", "b");
+  }
+
+  @Test
+  void theLineageEntryKeepsTheReceipt() throws IOException {
+    schedule();
+    rig.drain(rig.connect("m", "1", 1));
+
+    LineageEntry entry = rig.catalog.table(TABLE).lineage().iterator().next();
+    Receipt receipt = Json.read(entry.getReceipt(), Receipt.class);
+
+    assertThat(List.of(receipt.inputRows(), receipt.outputRows())).containsOnly(20L);
+    assertThat(receipt.lines())
+        .contains(new Receipt.Line("n", "sum", BigDecimal.ZERO, BigDecimal.ZERO, null));
   }
 
   @Test

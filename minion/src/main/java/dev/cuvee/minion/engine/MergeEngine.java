@@ -13,7 +13,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Merges segments. The same inputs, spec, budget and thread count give the same files.
+ * Merges segments. The same inputs, spec, budget and thread count give the same files, but for KLL
+ * sketches, which draw random numbers.
  *
  * @param maySplice whether stored pages may be copied rather than encoded again
  */

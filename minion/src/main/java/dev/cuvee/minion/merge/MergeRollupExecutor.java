@@ -29,7 +29,7 @@ public final class MergeRollupExecutor implements TaskExecutor {
       List<SegmentReader> segments = inputs.open(column -> !unread.contains(column));
       MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
       long rows = context.inputs().stream().mapToLong(SegmentRecord::getRows).sum();
-      if (spec.reshaping().keepsInputsIfEmpty() && report.dropped().rows() == rows) {
+      if (report.leavesInputs(spec, rows)) {
         inputs.handBack();
       }
       context.report(Json.write(report));

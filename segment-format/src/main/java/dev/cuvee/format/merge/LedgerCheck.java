@@ -9,26 +9,17 @@ import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.text.DefaultValues;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that the ledgers of a merge's outputs follow from those of its inputs. Whole numbers and
- * decimals must agree exactly. A sum of n doubles may be off by n * 2^-51 times the sum of their
- * absolute values, which is twice the most that two orders of adding them can differ by.
+ * Checks that the ledgers of a task's outputs follow from those of its inputs. Both ways in throw
+ * {@link InvalidInputException}, naming the first figure that does not.
  */
 public final class LedgerCheck {
-  private static final BigDecimal ERROR_PER_ROW = BigDecimal.valueOf(Math.scalb(1.0, -51));
-
-  /** The smallest doubles have so few bits that their decimal form is off by more than that. */
-  private static final BigDecimal LEAST_ERROR = BigDecimal.valueOf(Double.MIN_VALUE);
-
-  /** Beyond this, some order of adding the values may overflow, and a ledger then has no sum. */
-  private static final BigDecimal LARGEST_SAFE_MAGNITUDE = BigDecimal.valueOf(Double.MAX_VALUE / 2);
-
-  private final MergeSpec spec;
   private final List<Ledger> inputs;
 
   /** The outputs, and the rows that were dropped on the way. */
@@ -36,99 +27,122 @@ public final class LedgerCheck {
 
   private final MergeReport report;
   private final long rows;
+  private final long writtenRows;
+  private final List<Receipt.Line> lines = new ArrayList<>();
 
-  private LedgerCheck(
-      MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
-    this.spec = spec;
+  private LedgerCheck(List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
     this.inputs = inputs;
     this.outputs = Stream.concat(outputs.stream(), Stream.of(report.dropped())).toList();
     this.report = report;
-    this.rows = rowsOf(inputs);
+    rows = rowsOf(inputs);
+    writtenRows = rowsOf(outputs);
   }
 
-  /** Throws {@link InvalidInputException}, naming the first figure that does not follow. */
-  public static void verify(
+  /** For the outputs of a merge. */
+  public static Receipt verify(
       MergeSpec spec, List<Ledger> inputs, List<Ledger> outputs, MergeReport report) {
-    LedgerCheck check = new LedgerCheck(spec, inputs, outputs, report);
-    check.rowCounts(rowsOf(outputs));
+    if (report.leavesInputs(spec, rowsOf(inputs))) {
+      return verifyUnchanged(inputs, outputs);
+    }
+    LedgerCheck check = new LedgerCheck(inputs, outputs, report);
+    boolean wrote = check.writtenRows > 0;
+    check.rowCounts(
+        /* mayFold= */ spec.type() == MergeType.ROLLUP && wrote,
+        /* mayDrop= */ spec.reshaping().filter() != null
+            || (spec.type() == MergeType.DEDUP && wrote));
     SegmentSchema schema = spec.storedSchema();
     for (String metric : schema.metrics()) {
       if (!spec.erased().contains(metric)) {
-        check.metric(schema.column(metric));
+        check.metric(spec, schema.column(metric));
       }
     }
+    return check.receipt(spec.type());
+  }
+
+  /** For outputs that must hold the inputs' rows, with every metric as it is stored. */
+  public static Receipt verifyUnchanged(List<Ledger> inputs, List<Ledger> outputs) {
+    LedgerCheck check = new LedgerCheck(inputs, outputs, MergeReport.NONE);
+    check.rowCounts(/* mayFold= */ false, /* mayDrop= */ false);
+    inputs.stream()
+        .flatMap(ledger -> ledger.metrics().keySet().stream())
+        .distinct()
+        .sorted()
+        .forEach(metric -> check.of(metric, stored(inputs, metric)).sameValues());
+    return check.receipt(null);
+  }
+
+  private Receipt receipt(@Nullable MergeType type) {
+    return new Receipt(
+        type, rows, writtenRows, report.foldedRows(), report.dropped().rows(), lines);
   }
 
   private static long rowsOf(List<Ledger> ledgers) {
     return ledgers.stream().mapToLong(Ledger::rows).sum();
   }
 
-  private void rowCounts(long written) {
+  private void rowCounts(boolean mayFold, boolean mayDrop) {
     long folded = report.foldedRows();
     long dropped = report.dropped().rows();
-    boolean mayFold = spec.type() == MergeType.ROLLUP && written > 0;
-    boolean mayDrop =
-        spec.reshaping().filter() != null || (spec.type() == MergeType.DEDUP && written > 0);
     if (folded < 0
         || dropped < 0
         || (folded > 0 && !mayFold)
         || (dropped > 0 && !mayDrop)
-        || written + folded + dropped != rows) {
+        || writtenRows + folded + dropped != rows) {
       throw new InvalidInputException(
           "The merge's ledger does not add up: %s rows went in, %s came out, %s were folded and %s were dropped"
-              .formatted(rows, written, folded, dropped));
+              .formatted(rows, writtenRows, folded, dropped));
     }
   }
 
-  private void metric(Column column) {
-    MetricTotals in = total(inputs, ledger -> held(ledger, column));
+  private void metric(MergeSpec spec, Column column) {
+    MetricTotals in = total(inputs, ledger -> held(spec, ledger, column));
     MetricTotals filled = report.filled().metrics().get(column.name());
     if (filled != null && spec.reshaping().sources().containsKey(column.name())) {
       in = in.plus(filled);
     }
-    Line line = new Line(column, in, written(column));
     if (spec.type() == MergeType.ROLLUP) {
-      rolledUp(line);
-      return;
+      rolledUp(spec, column, of(column.name(), in));
+    } else {
+      of(column.name(), in).sameValues();
     }
-    line.sameMin();
-    line.sameMax();
-    line.sameSum();
-    line.require(line.in.nulls() == line.out.nulls(), "null count", MetricTotals::nulls);
   }
 
-  private void rolledUp(Line line) {
-    Column column = line.column;
+  private void rolledUp(MergeSpec spec, Column column, MetricCheck check) {
     Aggregation aggregation = spec.rule(column.name()).aggregation();
     for (HelperColumn kind : HelperColumn.neededBy(aggregation, column)) {
       if (kind != HelperColumn.TIME) {
-        Column helper = kind.beside(column.name());
-        MetricTotals in = total(inputs, ledger -> heldHelper(ledger, kind, column));
-        new Line(helper, in, written(helper)).sameSum();
+        MetricTotals in = total(inputs, ledger -> heldHelper(spec, ledger, kind, column));
+        of(kind.beside(column.name()).name(), in).sameSum();
         if (kind == HelperColumn.ROWS) {
-          new Line(column, in, line.out).sameSum();
+          of(column.name(), in).sameSum();
           return;
         }
       }
     }
-    boolean hadValues = line.in.nulls() < rows;
-    line.require(
-        hadValues == (line.out.nulls() < rowsOf(outputs)) && line.out.nulls() <= line.in.nulls(),
-        "null count",
-        MetricTotals::nulls);
+    long nullsBefore = check.in().nulls();
+    long nullsAfter = check.out().nulls();
+    boolean hadValues = nullsBefore < rows;
+    check.nulls(hadValues == (nullsAfter < rowsOf(outputs)) && nullsAfter <= nullsBefore);
     switch (aggregation) {
-      case SUM -> line.sameSum();
-      case MIN -> line.sameMin();
-      case MAX -> line.sameMax();
-      default -> {}
-    }
-    if (aggregation != Aggregation.SUM && aggregation != Aggregation.AVG) {
-      line.withinInputRange();
+      case SUM -> check.sameSum();
+      case AVG -> {}
+      case MIN -> {
+        check.sameMin();
+        check.maxWithinRange();
+      }
+      case MAX -> {
+        check.sameMax();
+        check.minWithinRange();
+      }
+      default -> {
+        check.minWithinRange();
+        check.maxWithinRange();
+      }
     }
   }
 
   /** What an input adds for a metric. One that lacks it is read as full of its default. */
-  private MetricTotals held(Ledger ledger, Column column) {
+  private static MetricTotals held(MergeSpec spec, Ledger ledger, Column column) {
     MetricTotals totals = ledger.metrics().get(column.name());
     if (totals != null) {
       return column.type() == DataType.DOUBLE ? totals.asDoubles(ledger.rows()) : totals;
@@ -138,80 +152,30 @@ public final class LedgerCheck {
     return MetricTotals.of(filler).times(ledger.rows());
   }
 
-  private MetricTotals heldHelper(Ledger ledger, HelperColumn kind, Column metric) {
+  private static MetricTotals heldHelper(
+      MergeSpec spec, Ledger ledger, HelperColumn kind, Column metric) {
     MetricTotals totals = ledger.metrics().get(kind.beside(metric.name()).name());
     if (totals != null) {
       return totals;
     }
-    MetricTotals values = held(ledger, metric);
+    MetricTotals values = held(spec, ledger, metric);
     long count = ledger.rows() - (kind == HelperColumn.ROWS ? 0 : values.nulls());
     return kind == HelperColumn.SUM
         ? values
         : new MetricTotals(0, BigDecimal.valueOf(count), null, null, null);
   }
 
-  private MetricTotals written(Column column) {
+  private MetricCheck of(String column, MetricTotals in) {
+    return new MetricCheck(column, in, stored(outputs, column), rows, lines::add);
+  }
+
+  private static MetricTotals stored(List<Ledger> ledgers, String column) {
     return total(
-        outputs,
-        ledger ->
-            ledger.metrics().getOrDefault(column.name(), MetricTotals.ofNulls(ledger.rows())));
+        ledgers,
+        ledger -> ledger.metrics().getOrDefault(column, MetricTotals.ofNulls(ledger.rows())));
   }
 
   private static MetricTotals total(List<Ledger> ledgers, Function<Ledger, MetricTotals> line) {
     return ledgers.stream().map(line).reduce(MetricTotals.ofNulls(0), MetricTotals::plus);
-  }
-
-  /** One column's totals, before and after. */
-  private final class Line {
-    final Column column;
-    final MetricTotals in;
-    final MetricTotals out;
-
-    Line(Column column, MetricTotals in, MetricTotals out) {
-      this.column = column;
-      this.in = in;
-      this.out = out;
-    }
-
-    void sameSum() {
-      BigDecimal magnitude = in.magnitudeOrZero();
-      if (magnitude.compareTo(LARGEST_SAFE_MAGNITUDE) > 0) {
-        return;
-      }
-      BigDecimal perRow =
-          magnitude.signum() == 0 ? magnitude : magnitude.multiply(ERROR_PER_ROW).max(LEAST_ERROR);
-      BigDecimal allowed = perRow.multiply(BigDecimal.valueOf(rows + 2));
-      require(in.sum().subtract(out.sum()).abs().compareTo(allowed) <= 0, "sum", MetricTotals::sum);
-    }
-
-    void sameMin() {
-      require(compare(in.min(), out.min()) == 0, "minimum", MetricTotals::min);
-    }
-
-    void sameMax() {
-      require(compare(in.max(), out.max()) == 0, "maximum", MetricTotals::max);
-    }
-
-    void withinInputRange() {
-      require(compare(in.min(), out.min()) <= 0, "minimum", MetricTotals::min);
-      require(compare(out.max(), in.max()) <= 0, "maximum", MetricTotals::max);
-    }
-
-    private int compare(@Nullable BigDecimal first, @Nullable BigDecimal second) {
-      if (first == null || second == null) {
-        return first == null && second == null ? 0 : 1;
-      }
-      return column.type() == DataType.DOUBLE
-          ? Double.compare(first.doubleValue(), second.doubleValue())
-          : first.compareTo(second);
-    }
-
-    void require(boolean holds, String figure, Function<MetricTotals, @Nullable Object> value) {
-      if (!holds) {
-        throw new InvalidInputException(
-            "The merge's ledger does not add up: the %s of '%s' was %s and is now %s"
-                .formatted(figure, column.name(), value.apply(in), value.apply(out)));
-      }
-    }
   }
 }

@@ -17,6 +17,11 @@ public record MergeReport(long foldedRows, Ledger dropped, Ledger filled) {
     return new MergeReport(rows, Ledger.EMPTY, Ledger.EMPTY);
   }
 
+  /** Whether the filter kept no row, and copies of the inputs are therefore the outputs. */
+  public boolean leavesInputs(MergeSpec spec, long inputRows) {
+    return spec.reshaping().keepsInputsIfEmpty() && dropped.rows() == inputRows;
+  }
+
   /** The report of a merge that ran in parts is the sum of theirs. */
   public MergeReport plus(MergeReport other) {
     return new MergeReport(

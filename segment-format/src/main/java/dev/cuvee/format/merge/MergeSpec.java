@@ -44,6 +44,9 @@ public record MergeSpec(
     long maxRowsPerSegment,
     Reshaping reshaping) {
 
+  /** The size of a segment, in Pinot and in Druid, unless a setting says otherwise. */
+  public static final long DEFAULT_ROWS = 5_000_000;
+
   public MergeSpec(
       Schema schema,
       String timeColumn,

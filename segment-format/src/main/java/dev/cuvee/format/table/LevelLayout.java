@@ -1,5 +1,7 @@
 package dev.cuvee.format.table;
 
+import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+
 import com.google.common.math.LongMath;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Sharding;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a level of MergeRollupTask shares a bucket's rows among segments, and orders them there. */
 record LevelLayout(@Nullable Sharding sharding, List<String> sortBy, long maxRowsPerSegment) {
-  private static final long DEFAULT_ROWS = 5_000_000;
+
   private static final String TYPE = "partitionType";
   private static final String DIMENSIONS = "partitionDimensions";
   private static final String SHARDS = "numShards";

@@ -1,0 +1,25 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeReport;
+import dev.cuvee.format.merge.MergeSpec;
+import java.util.List;
+
+/**
+ * A task type that runs the merge engine, and so may fold or drop rows. Its payload is a {@link
+ * MergeSpec} and its report a {@link MergeReport}, both in JSON. The queue checks the outputs'
+ * ledgers against them before it calls {@link #accept}.
+ */
+public interface MergeGenerator extends TaskGenerator {
+  static MergeSpec spec(PlannedSubtask plan) {
+    return Json.read(plan.payload(), MergeSpec.class);
+  }
+
+  @Override
+  default String joinReports(List<String> reports) {
+    return Json.write(
+        reports.stream()
+            .map(report -> Json.read(report, MergeReport.class))
+            .reduce(MergeReport.NONE, MergeReport::plus));
+  }
+}

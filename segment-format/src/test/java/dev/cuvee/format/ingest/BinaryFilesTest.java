@@ -3,13 +3,16 @@ package dev.cuvee.format.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.github.luben.zstd.ZstdOutputStream;
 import com.google.common.primitives.Bytes;
 import dev.cuvee.format.InvalidInputException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -22,6 +25,8 @@ import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,6 +156,29 @@ class BinaryFilesTest {
     assertThat(Loader.rows(build(file))).hasSize(4);
     Files.write(file, Bytes.concat(whole, HexFormat.of().parseHex("02feffffff07"), blocks));
     assertThatThrownBy(() -> build(file)).hasMessageContaining("a block does not fit the file");
+  }
+
+  @Test
+  void anAvroBlockThatUnpacksBeyondTheLimitIsRefused() throws IOException {
+    Path file = avro("zstandard");
+    byte[] whole = Files.readAllBytes(file);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream zstd = new ZstdOutputStream(packed)) {
+      byte[] mebibyte = new byte[1 << 20];
+      for (int i = 0; i < 300; i++) {
+        zstd.write(mebibyte);
+      }
+    }
+    try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+      Encoder block = EncoderFactory.get().directBinaryEncoder(out, null);
+      block.writeLong(1);
+      block.writeBytes(packed.toByteArray());
+      block.writeFixed(whole, whole.length - 16, 16);
+    }
+
+    assertThatThrownBy(() -> build(file))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("a block that unpacks to more than the limit of 200 MiB");
   }
 
   private List<Path> bothFormats() throws Exception {

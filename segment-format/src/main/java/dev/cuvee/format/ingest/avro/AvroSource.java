@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.stream.LongStream;
 import org.apache.avro.Schema;
+import org.apache.avro.SystemLimitException;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableFileInput;
@@ -92,13 +93,24 @@ public final class AvroSource implements RowSource {
   private static boolean next(
       InputFile file, DataFileReader<@Nullable Object[]> records, @Nullable Object[] values) {
     try {
-      if (!records.hasNext()) {
+      if (!hasNext(records)) {
         return false;
       }
       records.next(values);
       return true;
     } catch (IOException | RuntimeException e) {
       throw file.unreadable("Avro", e);
+    }
+  }
+
+  /** This unpacks the next block, which the library limits. */
+  private static boolean hasNext(DataFileReader<@Nullable Object[]> records) {
+    try {
+      return records.hasNext();
+    } catch (SystemLimitException e) {
+      throw new BadValueException(
+          "holds a block that unpacks to more than the limit of %d MiB"
+              .formatted(SystemLimitException.MAX_DECOMPRESS_LENGTH >> 20));
     }
   }
 }

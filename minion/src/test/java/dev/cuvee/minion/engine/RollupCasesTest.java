@@ -4,6 +4,7 @@ import static dev.cuvee.minion.engine.Merges.row;
 import static dev.cuvee.minion.engine.Merges.select;
 import static dev.cuvee.minion.engine.Merges.spec;
 import static dev.cuvee.minion.engine.RandomTable.HOUR_MS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,8 +13,10 @@ import dev.cuvee.format.merge.MergeSpec;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +64,42 @@ final class RollupCasesTest {
                     List.of(row("a", huge, 0), row("a", huge, 1))))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("'m' overflows");
+  }
+
+  /** Many copies fill batches whose own sums are far out of range. */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 5_000})
+  void onlyTheTotalOfALongSumHasToFit(int copies) throws Exception {
+    MergeSpec spec = spec(keyAndMetric("LONG"), HOURLY);
+    Path up = merges.segment(spec, Collections.nCopies(copies, row("a", Long.MAX_VALUE, 0)));
+    Path down = merges.segment(spec, Collections.nCopies(copies, row("a", Long.MIN_VALUE, 0)));
+    Path others = merges.segment(spec, List.of(row("b", null, 0), row("c", Long.MIN_VALUE, 0)));
+
+    assertThat(select("m", merges.merge(spec, List.of(up, down, others))))
+        .containsExactly(row((long) -copies), row((Object) null), row(Long.MIN_VALUE));
+    assertThatThrownBy(() -> merges.merge(spec, List.of(down, up, down)))
+        .hasMessageContaining("'m' overflows");
+  }
+
+  @Test
+  void segmentsWithOtherColumnsInAnyOrderGiveOneRowForEachKey() throws Exception {
+    Function<String, MergeSpec> withColumns =
+        names ->
+            spec(
+                names
+                        .chars()
+                        .mapToObj("{'name':'%c','dataType':'STRING'}"::formatted)
+                        .collect(joining(",", "'dimensionFieldSpecs':[", "],"))
+                    + "'metricFieldSpecs':[{'name':'m','dataType':'LONG'}]",
+                HOURLY);
+    List<Path> inputs =
+        List.of(
+            merges.segment(withColumns.apply("ab"), List.of(row("A", "B", 1, 0))),
+            merges.segment(withColumns.apply("bc"), List.of(row("B", "C", 2, 0))),
+            merges.segment(withColumns.apply("cb"), List.of(row("C", "B", 4, 0))));
+
+    assertThat(select("a, b, c, m", merges.merge(withColumns.apply("abc"), inputs)))
+        .containsExactlyInAnyOrder(row("A", "B", null, 1L), row(null, "B", "C", 6L));
   }
 
   @Test

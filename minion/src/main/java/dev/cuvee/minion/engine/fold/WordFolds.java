@@ -31,10 +31,32 @@ public final class WordFolds {
         overflow |= (before ^ after) & (values[row] ^ after);
       }
       if (overflow < 0) {
-        throw new InvalidInputException(
-            "The sum of '" + column + "' overflows a LONG; make the metric DOUBLE");
+        throw overflowOf(column);
       }
     };
+  }
+
+  /** A sum that may wrap on its way. The true sum is {@code word + carryWord * 2^64}. */
+  public static Fold wideSum(int word, int carryWord) {
+    return (rows, groups, result) -> {
+      long[] values = rows.word(word);
+      long[] carries = rows.word(carryWord);
+      long[] totals = result.word(word);
+      long[] totalCarries = result.word(carryWord);
+      for (int row = 0; row < groups.rowCount; row++) {
+        int group = groups.groupOfRow[row];
+        long before = totals[group];
+        long after = before + values[row];
+        boolean wrapped = ((before ^ after) & (values[row] ^ after)) < 0;
+        totals[group] = after;
+        totalCarries[group] += carries[row] + (wrapped ? Long.signum(values[row]) : 0);
+      }
+    };
+  }
+
+  public static InvalidInputException overflowOf(String column) {
+    return new InvalidInputException(
+        "The sum of '" + column + "' overflows a LONG; make the metric DOUBLE");
   }
 
   public static Fold doubleSum(int word, String column) {

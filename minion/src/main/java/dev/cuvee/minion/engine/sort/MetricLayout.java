@@ -66,6 +66,8 @@ final class MetricLayout {
       folds.add(WordFolds.byTime(part, time.word(), latest));
     } else if (metric.type().isByteString()) {
       folds.add(new StringFold(string(metric), metric, rule));
+    } else if (aggregation == Aggregation.SUM && mayOverflow(metric)) {
+      wideSum(metric);
     } else if (aggregation == Aggregation.SUM) {
       sum(metric);
     } else {
@@ -73,6 +75,20 @@ final class MetricLayout {
       Bits bits = word(metric, metric.type().isFloating(), WordFolds.neutral(greatest));
       folds.add(WordFolds.extreme(bits.word(), greatest));
     }
+  }
+
+  /** The bounds rule this out for nearly every table, whose sums then take one word. */
+  private boolean mayOverflow(Column metric) {
+    Extent extent = input.extent(metric);
+    long safe = Long.MAX_VALUE / Math.max(1, input.rows());
+    return !metric.type().isFloating() && (extent.max() > safe || extent.min() < -safe);
+  }
+
+  private void wideSum(Column metric) {
+    int low = word(metric, false, 0).word();
+    int carry = builder.word().word();
+    slots.computeIfPresent(metric, (column, slot) -> new WideSumSlot(slot, carry));
+    folds.add(WordFolds.wideSum(low, carry));
   }
 
   private Bits sum(Column column) {

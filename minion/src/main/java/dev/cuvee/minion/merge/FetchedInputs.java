@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
@@ -15,6 +17,7 @@ import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.minion.engine.work.Jobs;
+import dev.cuvee.minion.engine.work.Workers;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
@@ -37,6 +40,9 @@ final class FetchedInputs implements AutoCloseable {
 
   /** Enough for the footer of most files. A longer one takes another call. */
   private static final long TAIL_BYTES = 16 << 10;
+
+  /** A worker that has waited this long for its bytes is stood in for. */
+  private static final long STALL_NANOS = MILLISECONDS.toNanos(100);
 
   /** An input, and where its first byte lies in the scratch file. */
   private record Input(SegmentRecord segment, long base) {}
@@ -197,21 +203,35 @@ final class FetchedInputs implements AutoCloseable {
     if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
       return;
     }
-    fetch(request(input, position, length), false);
+    List<Part> missing = request(input, position, length);
     Range<Long> span = Range.closedOpen(input.base + position, input.base + position + length);
-    synchronized (this) {
-      while (!arrived.encloses(span)) {
-        if (failure != null) {
-          throw new IOException(failure.getMessage(), failure);
-        }
-        try {
-          wait();
-        } catch (InterruptedException e) {
-          Thread.currentThread().interrupt();
-          throw new InterruptedIOException("The fetch was interrupted");
-        }
+    if (!missing.isEmpty() || !arrivesWithin(span, STALL_NANOS)) {
+      Workers.withStandIn(
+          () -> {
+            fetch(missing, false);
+            arrivesWithin(span, Long.MAX_VALUE);
+          });
+    }
+  }
+
+  private synchronized boolean arrivesWithin(Range<Long> span, long nanos) throws IOException {
+    long start = System.nanoTime();
+    while (!arrived.encloses(span)) {
+      if (failure != null) {
+        throw new IOException(failure.getMessage(), failure);
+      }
+      long left = nanos - (System.nanoTime() - start);
+      if (left <= 0) {
+        return false;
+      }
+      try {
+        NANOSECONDS.timedWait(this, left);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("The fetch was interrupted");
       }
     }
+    return true;
   }
 
   @Override

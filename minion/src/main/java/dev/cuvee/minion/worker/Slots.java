@@ -9,6 +9,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.CorruptSegmentException;
+import dev.cuvee.minion.engine.work.Workers;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.Failure;
@@ -26,6 +27,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,7 +56,7 @@ public final class Slots implements Closeable {
     this.scratch = scratch;
     this.meters = meters;
     slots = pool("slot", size.slots());
-    workers = pool("worker", size.threads());
+    workers = new Workers(size.threads(), named("worker"));
     uploaders = pool("upload", UPLOADS_PER_SLOT * size.slots());
   }
 
@@ -134,8 +136,13 @@ public final class Slots implements Closeable {
   }
 
   private static ExecutorService pool(String name, int threads) {
-    return Executors.newFixedThreadPool(
-        threads,
-        new ThreadFactoryBuilder().setNameFormat("cuvee-" + name + "-%d").setDaemon(true).build());
+    return Executors.newFixedThreadPool(threads, named(name));
+  }
+
+  private static ThreadFactory named(String name) {
+    return new ThreadFactoryBuilder()
+        .setNameFormat("cuvee-" + name + "-%d")
+        .setDaemon(true)
+        .build();
   }
 }

@@ -4,6 +4,7 @@ import static dev.cuvee.minion.engine.Merges.row;
 import static dev.cuvee.minion.engine.Merges.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.jimfs.Configuration;
@@ -11,6 +12,7 @@ import com.google.common.jimfs.Jimfs;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.minion.engine.work.Workers;
 import dev.cuvee.minion.merge.MergeRollupExecutor;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.proto.FileRange;
@@ -25,9 +27,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -102,6 +107,24 @@ final class MergeFailuresTest {
     assertThatThrownBy(() -> run(10)).isInstanceOf(IOException.class).hasMessage("connection lost");
   }
 
+  @Test
+  void aStalledFetchLeavesTheSharedWorkersFreeForOthers() {
+    subtask.bytesUntilBreak = 100_000;
+    subtask.beforeBreak =
+        () -> {
+          await().until(() -> subtask.workers.getCorePoolSize() > 2);
+          // Each of these ends only if the other runs beside it.
+          CyclicBarrier both = new CyclicBarrier(2);
+          Callable<Integer> meet = both::await;
+          Future<Integer> first = subtask.workers.submit(meet);
+          Future<Integer> second = subtask.workers.submit(meet);
+          await().until(() -> first.isDone() && second.isDone());
+        };
+
+    assertThatThrownBy(() -> run(10)).hasMessage("connection lost");
+    assertThat(subtask.workers.getMaximumPoolSize()).isEqualTo(2);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"fetching", "sorting", "writing"})
   void cancellingStopsEachPhase(String phase) {
@@ -111,7 +134,8 @@ final class MergeFailuresTest {
   }
 
   private final class Subtask implements TaskContext {
-    final ExecutorService workers = Executors.newFixedThreadPool(2);
+    final Workers workers = new Workers(2, Executors.defaultThreadFactory());
+    Runnable beforeBreak = () -> {};
     long bytesUntilBreak = Long.MAX_VALUE;
     String cancelledIn = "";
     private volatile boolean cancelled;
@@ -122,6 +146,7 @@ final class MergeFailuresTest {
         FileRange range = ranges.get(index);
         bytesUntilBreak -= range.getLength();
         if (bytesUntilBreak < 0) {
+          beforeBreak.run();
           throw new IOException("connection lost");
         }
         byte[] bytes = new byte[(int) range.getLength()];

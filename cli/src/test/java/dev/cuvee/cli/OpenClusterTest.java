@@ -94,6 +94,32 @@ class OpenClusterTest {
     assertThat(status(at.controller(), "GET /health", "Host: " + host)).isEqualTo(200);
   }
 
+  @Test
+  void aStandbyIsServedUnderNamesThatTheLeaderDoesNotKnow() throws Exception {
+    Map<String, String> settings =
+        Map.of(
+            "controller.port",
+            "0",
+            "controller.zk.str",
+            at.zooKeeper(),
+            "controller.data.dir",
+            base.resolve("cluster/segments").toString(),
+            "security.allowedHosts",
+            "standby.example");
+    String own = "Host: standby.example:9000";
+    try (Lifetime lifetime = new Lifetime()) {
+      String standby = new Servers(settings, lifetime).startController();
+
+      assertThat(status(at.controller(), "GET /tables", own)).isEqualTo(403);
+      assertThat(status(standby, "GET /tables", own)).isEqualTo(200);
+      assertThat(status(standby, "GET " + RUN, own, "Origin: http://standby.example:9000"))
+          .isEqualTo(200);
+      assertThat(status(standby, "GET " + RUN, own, "Origin: http://site.example")).isEqualTo(403);
+      assertThat(status(standby, "GET " + RUN, own, "User-Agent: Mozilla/5.0")).isEqualTo(403);
+      assertThat(status(standby, "GET /tables", "Host: site.example")).isEqualTo(403);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"..%2Fzookeeper", "..%5Czookeeper", "%2Ftmp", "Deleted_Segments"})
   void aNameThatIsAPathLeadsNowhere(String name) throws IOException {

@@ -137,6 +137,14 @@ class SecuredClusterTest {
       assertThat(status(standby + "/tables/jobs", READER)).isEqualTo(200);
       assertThat(status(standby + "/tables/jobs", "")).isEqualTo(401);
       assertThat(status(standby + "/periodictask/run", READER)).isEqualTo(403);
+
+      Shell admin = shellAt(standby, "--user", "ann", "--password", PASSWORD);
+      admin.ok("table", "create", "forwarded", "--from", files);
+      assertThat(admin.ok("ingest", "forwarded", files)).contains("2 added");
+      assertThat(
+              shellAt(standby, "--auth-token", TOKEN)
+                  .ok("sql", "select sum(n) * 111 from forwarded"))
+          .contains("333");
     }
   }
 
@@ -276,7 +284,11 @@ class SecuredClusterTest {
   }
 
   private static Shell shell(String... credentials) {
-    String[] where = {"--controller", at.controller(), "--ca-file", certificate.cert().toString()};
+    return shellAt(at.controller(), credentials);
+  }
+
+  private static Shell shellAt(String controller, String... credentials) {
+    String[] where = {"--controller", controller, "--ca-file", certificate.cert().toString()};
     return new Shell(ObjectArrays.concat(where, credentials, String.class));
   }
 

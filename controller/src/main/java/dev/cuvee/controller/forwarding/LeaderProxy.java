@@ -152,6 +152,9 @@ public final class LeaderProxy implements Routes, AutoCloseable {
           }
           OF_ONE_HOP.forEach(headers::remove);
           headers.put(FORWARDED, "true");
+          // This server has checked that the call is its own; the leader need not know its names.
+          headers.remove(HttpHeader.HOST);
+          headers.put("Sec-Fetch-Site", "same-origin");
         });
     if (original.getContentLengthLong() > 0 || original.getHeader("Transfer-Encoding") != null) {
       var buffers = new ByteBufferPool.Sized(client().getByteBufferPool(), false, BUFFER_BYTES);

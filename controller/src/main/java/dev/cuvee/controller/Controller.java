@@ -86,7 +86,7 @@ public final class Controller implements AutoCloseable {
   private final TaskOutputs outputs;
   private final TaskScheduler scheduler;
   private final RetentionManager retention;
-  private final Lease lease = new Lease(Ticker.systemTicker());
+  private final Lease lease;
   private final Candidates candidates;
   private final LeaderProxy proxy;
   private final List<PeriodicTask> periodicTasks;
@@ -94,7 +94,9 @@ public final class Controller implements AutoCloseable {
   private volatile Address address = Address.getDefaultInstance();
   private volatile boolean leading;
 
-  private Controller(ControllerConfig config, TaskTypes types, Closer started) throws IOException {
+  private Controller(ControllerConfig config, TaskTypes types, Ticker ticker, Closer started)
+      throws IOException {
+    lease = new Lease(ticker);
     this.config = config;
     this.types = types;
     this.started = started;
@@ -123,9 +125,14 @@ public final class Controller implements AutoCloseable {
   }
 
   static Controller start(ControllerConfig config, TaskTypes types) throws IOException {
+    return start(config, types, Ticker.systemTicker());
+  }
+
+  static Controller start(ControllerConfig config, TaskTypes types, Ticker ticker)
+      throws IOException {
     Closer started = Closer.create();
     try {
-      Controller controller = new Controller(config, types, started);
+      Controller controller = new Controller(config, types, ticker, started);
       controller.startParts();
       return controller;
     } catch (IOException | RuntimeException e) {
@@ -208,7 +215,7 @@ public final class Controller implements AutoCloseable {
             List.of(
                 new WorkService(queue, outputs),
                 new SegmentsService(store, outputs, tempDir),
-                new TablesService(catalog, store)));
+                new TablesService(catalog, store, this::leads)));
     started.register(rpc::close);
     started.register(proxy::close);
     rest.start(config.host(), config.port());

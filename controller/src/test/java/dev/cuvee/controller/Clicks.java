@@ -43,6 +43,15 @@ public final class Clicks {
         SchemaJson.parse(SCHEMA));
   }
 
+  /** Unlike another replication, this changes what a task writes. */
+  public static TableConfig sorted() {
+    return TableConfig.parse(
+        """
+        {"tableName": "clicks", "tableType": "OFFLINE", "tableIndexConfig": {"sortedColumn": ["n"]}}
+        """,
+        SchemaJson.parse(SCHEMA));
+  }
+
   /** About eight bytes a row. Any even number of rows has the same sum, minimum and maximum. */
   public static Path file(Path folder, long rows) throws IOException {
     SegmentSchema schema = config(1).segmentSchema();

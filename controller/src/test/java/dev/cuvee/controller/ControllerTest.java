@@ -3,11 +3,14 @@ package dev.cuvee.controller;
 import static dev.cuvee.controller.Clicks.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
+import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.metadata.ZooKeeperStore;
@@ -18,6 +21,7 @@ import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.ListTablesRequest;
 import dev.cuvee.proto.MinionMessage;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
@@ -37,6 +41,7 @@ import java.net.http.HttpResponse;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +52,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.test.TestingServer;
@@ -65,6 +71,19 @@ class ControllerTest {
 
   private final Cluster cluster = new Cluster(zooKeeper.getConnectString(), "" + UUID.randomUUID());
   private final Closer started = Closer.create();
+  private volatile long pauseNanos;
+
+  /** It loses {@link #pauseNanos} before each reading, as in a process that is paused. */
+  private final Ticker ticker =
+      new Ticker() {
+        private final AtomicLong lostNanos = new AtomicLong();
+
+        @Override
+        public long read() {
+          return System.nanoTime() + lostNanos.addAndGet(pauseNanos);
+        }
+      };
+
   @TempDir private Path folder;
 
   @BeforeAll
@@ -253,6 +272,36 @@ class ControllerTest {
   }
 
   @Test
+  void aChoreThatFindsItsLeaderFencedIsA503() throws Exception {
+    Controller controller = startWithTable();
+    SegmentRecord segment = publish(controller, "a", 10);
+    controller.catalog().update(tx -> tx.replace(TABLE, Replacement.delete(List.of(segment))));
+    ZooKeeperStore.beginTerm(started.register(cluster.connect()), cluster);
+
+    HttpResponse<String> reply =
+        call(controller, "POST", "/periodictask/run?taskname=RetentionManager");
+
+    assertThat(reply.statusCode()).as(reply.body()).isEqualTo(503);
+    assertThat(pathOf(segment)).exists();
+  }
+
+  @Test
+  void aLeaderThatWasPausedGivesNoSnapshotUntilItHasRenewedItsLease() throws Exception {
+    Controller controller = startWithTable();
+    ControllerLink link = link();
+    String tag = snapshot(link, "").getTag();
+
+    pauseNanos = Duration.ofMinutes(1).toNanos();
+    assertThatThrownBy(() -> snapshot(link, tag)).hasMessageStartingWith("UNAVAILABLE");
+    assertThatThrownBy(() -> link.catalog().listTables(ListTablesRequest.getDefaultInstance()))
+        .hasMessageStartingWith("UNAVAILABLE");
+
+    pauseNanos = 0;
+    await().until(controller::leads);
+    assertThat(snapshot(link, tag).getUnchanged()).isTrue();
+  }
+
+  @Test
   void aCatalogOfANewerFormatStopsTheStart() throws IOException {
     MetadataStore store = ZooKeeperStore.beginTerm(started.register(cluster.connect()), cluster);
     StoredRecord newer = StoredRecord.newBuilder().setFormatVersion(99).build();
@@ -284,7 +333,7 @@ class ControllerTest {
                 "controller.data.dir", folder.resolve("store").toString(),
                 "controller.standalone", String.valueOf(standalone)));
     Controller controller =
-        Controller.start(config, new TaskTypes(List.of(new PairingGenerator())));
+        Controller.start(config, new TaskTypes(List.of(new PairingGenerator())), ticker);
     started.register(controller::close);
     return controller;
   }

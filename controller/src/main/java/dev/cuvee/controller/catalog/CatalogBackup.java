@@ -87,6 +87,12 @@ public final class CatalogBackup {
           "A backup is restored only into an empty cluster, and this one has the table or schema "
               + target.schemaNames().iterator().next());
     }
+    // Retention could move the very files that the restore has brought back.
+    if (target.cluster().getDroppedTablesCount() > 0) {
+      throw new ConflictException(
+          "The files of the deleted table %s are not all in the trash yet; run RetentionManager first"
+              .formatted(target.cluster().getDroppedTables(0).getName()));
+    }
   }
 
   public void restoreInto(Transaction tx) {

@@ -11,6 +11,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.ClusterRecord;
+import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -92,7 +93,7 @@ public final class Transaction {
     remove(schemaRecord(schema));
   }
 
-  /** Adds or changes a table and its schema. Saving them as they are disturbs no running task. */
+  /** Adds or changes a table and its schema. Only an edit that bears on tasks outdates them. */
   public void putTable(TableConfig table) {
     String name = table.name();
     checkArgument(name.equals(table.schema().name()), "Table %s has another's schema", name);
@@ -102,16 +103,17 @@ public final class Transaction {
             .setId(before.map(TableSnapshot::id).orElseGet(Transaction::newId))
             .setConfigJson(table.json())
             .build();
-    if (before.isPresent()
-        && before.get().record().equals(config)
-        && SchemaJson.write(before.get().schema()).equals(SchemaJson.write(table.schema()))) {
+    boolean sameWork = before.isPresent() && before.get().config().asksForSameWork(table);
+    if (sameWork && before.get().record().equals(config)) {
       return;
     }
     put(schemaRecord(table.schema()));
     put(record().setTable(name).setTableConfig(config));
     raiseVersion(name, WatermarkSource.EVERYTHING);
-    TableSnapshot after = table(name);
-    putHead(after, after.head().toBuilder().setConfigVersion(after.version()));
+    if (!sameWork) {
+      TableSnapshot after = table(name);
+      putHead(after, after.head().toBuilder().setConfigVersion(after.version()));
+    }
   }
 
   /** Forgets a table, but not its schema. Returns it as it was, so that its files can follow. */
@@ -128,7 +130,20 @@ public final class Transaction {
         .ifPresent(config -> remove(record().setAutoCompaction(config)));
     tablesWithNewVersion.remove(table.name());
     changedFromMsByTable.remove(table.name());
+    DroppedTable.Builder dropped =
+        DroppedTable.newBuilder().setName(table.name()).setId(table.id());
+    putCluster(state.cluster().toBuilder().addDroppedTables(dropped).build());
     return table;
+  }
+
+  /** For when all the files of a dropped table are in the trash. */
+  public void forgetDroppedTable(String id) {
+    List<DroppedTable> others =
+        state.cluster().getDroppedTablesList().stream()
+            .filter(dropped -> !dropped.getId().equals(id))
+            .toList();
+    putCluster(
+        state.cluster().toBuilder().clearDroppedTables().addAllDroppedTables(others).build());
   }
 
   /**

@@ -2,6 +2,8 @@ package dev.cuvee.controller.retention;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
@@ -9,6 +11,7 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LineageEntry.State;
@@ -69,10 +72,13 @@ public final class RetentionManager implements PeriodicTask {
     CatalogState state = catalog.state();
     Set<String> tables = new TreeSet<>(store.tablesInTrash());
     state.tables().forEach(table -> tables.add(table.name()));
+    state.cluster().getDroppedTablesList().forEach(dropped -> tables.add(dropped.getName()));
     List<String> failures = new ArrayList<>();
     for (String table : tables) {
       try {
         runFor(table);
+      } catch (NotLeaderException | OutcomeUnknownException termEnded) {
+        throw termEnded;
       } catch (IOException | RuntimeException e) {
         LOG.error("Retention failed for {}", table, e);
         failures.add(table + ": " + e);
@@ -86,6 +92,11 @@ public final class RetentionManager implements PeriodicTask {
   /** The name may also be that of a deleted table, which still has a trash. */
   @Override
   public synchronized void runFor(String name) throws IOException {
+    for (DroppedTable dropped : catalog.state().cluster().getDroppedTablesList()) {
+      if (dropped.getName().equals(name)) {
+        finishDrop(name, dropped.getId());
+      }
+    }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
     if (table.isPresent()) {
       catalog.update(tx -> expire(tx, tx.table(name)));
@@ -125,10 +136,15 @@ public final class RetentionManager implements PeriodicTask {
     for (SegmentRecord segment : table.allSegments()) {
       store.moveToTrash(table.name(), segment.getFile());
     }
-    // The listing adds uploads that were never published. The table's id keeps a successor's out.
-    for (ListedFile file : store.list(table.name(), table.id())) {
-      store.moveToTrash(table.name(), file.name());
+    finishDrop(table.name(), table.id());
+  }
+
+  /** The listing has uploads that were never published too. The id keeps a successor's out. */
+  private void finishDrop(String name, String id) throws IOException {
+    for (ListedFile file : store.list(name, id)) {
+      store.moveToTrash(name, file.name());
     }
+    catalog.update(tx -> tx.forgetDroppedTable(id));
   }
 
   private void sweep(TableSnapshot listed) throws IOException {

@@ -1,6 +1,8 @@
 package dev.cuvee.controller.rpc;
 
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.table.SchemaJson;
@@ -12,13 +14,17 @@ import dev.cuvee.proto.SnapshotRequest;
 import dev.cuvee.proto.TablesGrpc;
 import io.grpc.stub.StreamObserver;
 import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
 
 /** Gives brokers the tables' snapshots. */
 public final class TablesService extends TablesGrpc.TablesImplBase {
   private final Catalog catalog;
   private final DeepStore store;
+  private final BooleanSupplier leads;
 
-  public TablesService(Catalog catalog, DeepStore store) {
+  /** {@code leads} tells whether the read lease is held, without which the catalog may be old. */
+  public TablesService(Catalog catalog, DeepStore store, BooleanSupplier leads) {
+    this.leads = leads;
     this.catalog = catalog;
     this.store = store;
   }
@@ -29,7 +35,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
         caller,
         () ->
             ListTablesReply.newBuilder()
-                .addAllTables(catalog.state().tables().stream().map(TableSnapshot::name).toList())
+                .addAllTables(current().tables().stream().map(TableSnapshot::name).toList())
                 .build());
   }
 
@@ -38,8 +44,15 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
     Replies.answer(caller, () -> snapshot(request));
   }
 
+  private CatalogState current() {
+    if (!leads.getAsBoolean()) {
+      throw new NotLeaderException();
+    }
+    return catalog.state();
+  }
+
   private SnapshotReply snapshot(SnapshotRequest request) {
-    TableSnapshot table = catalog.table(request.getTable());
+    TableSnapshot table = current().table(request.getTable());
     String tag = table.id() + "/" + table.version();
     SnapshotReply.Builder reply = SnapshotReply.newBuilder().setTag(tag);
     if (tag.equals(request.getKnownTag())) {

@@ -127,7 +127,7 @@ class CatalogTest {
     catalog.update(tx -> tx.putSchema(Clicks.config(1).schema()));
     assertThat(catalog.table(TABLE).configVersion()).isEqualTo(before);
 
-    catalog.update(tx -> tx.putTable(Clicks.config(2)));
+    catalog.update(tx -> tx.putTable(Clicks.sorted()));
     assertThat(catalog.table(TABLE).configVersion()).isGreaterThan(before);
   }
 
@@ -137,7 +137,8 @@ class CatalogTest {
     catalog.update(tx -> tx.putSource(TABLE, sourceOf(A)));
     String firstId = catalog.compute(tx -> tx.dropTable(TABLE)).id();
     catalog.update(tx -> tx.dropSchema(TABLE));
-    assertThat(store.readAll()).isEmpty();
+    catalog.update(tx -> tx.forgetDroppedTable(firstId));
+    assertThat(store.readAll().keySet()).allMatch(key -> key.startsWith("cluster-"));
 
     catalog.update(tx -> tx.putTable(Clicks.config(1)));
     assertThat(catalog.table(TABLE).id()).isNotEqualTo(firstId);

@@ -137,6 +137,23 @@ class PushTest {
   }
 
   @Test
+  void oneFileReplacesADayOfTwoSegmentsInOneVersion() throws Exception {
+    api.push(
+        api.segment("/a.csv", "19000,1"),
+        api.segment("/b.csv", "19000,2"),
+        api.segment("/next.csv", "19001,4"));
+    long version = api.table().version();
+
+    api.post(
+        "/v2/segments/batch?tableName=t&count=1&replace=2022-01-08/2022-01-09",
+        "application/zip",
+        IngestFixture.zip(api.segment("/day.csv", "19000,8")));
+
+    assertThat(api.values()).containsExactly(8L, 4L);
+    assertThat(api.table().version()).isEqualTo(version + 1);
+  }
+
+  @Test
   void aDeletedSegmentCanBeLoadedAgain() throws Exception {
     api.push(first);
     api.deleteAll();

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogBackup;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
 import dev.cuvee.controller.store.DeepStore.NewFile;
@@ -19,21 +22,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionManagerTest {
   @TempDir private Path root;
   private Instant now = Instant.parse("2024-06-01T00:00:00Z");
-  private final Catalog catalog = TestCatalog.open(() -> now);
+  private final MemoryStore metadata = new MemoryStore();
+  private Catalog catalog;
   private DeepStore store;
   private RetentionManager retention;
 
   @BeforeEach
   void start() throws IOException {
+    catalog = TestCatalog.open(metadata, () -> now, (type, table, changedFromMs, at) -> Map.of());
     store = new LocalDeepStore(root, () -> now);
     retention = new RetentionManager(catalog, store, () -> now, RetentionSettings.from(Map.of()));
   }
@@ -117,6 +126,64 @@ class RetentionManagerTest {
 
     runAfter(Duration.ofDays(7));
     assertThat(trash("t")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCrashJustAfterADropLeavesNoFileAndSparesASuccessors(boolean succeeded) throws IOException {
+    addTable("t", "");
+    SegmentRecord old = add("t", "old", now);
+    catalog.update(tx -> tx.dropTable("t"));
+    catalog.update(tx -> tx.dropSchema("t"));
+
+    start();
+    assertThatThrownBy(() -> CatalogBackup.checkEmpty(catalog.state()))
+        .hasMessageContaining("deleted table t");
+    List<String> kept = new ArrayList<>();
+    if (succeeded) {
+      addTable("t", "");
+      kept.add(add("t", "new", now).getFile());
+    }
+    retention.runForAll();
+
+    assertThat(trash("t")).containsExactly(old.getFile());
+    assertThat(root.resolve("t").toFile().list()).containsExactlyElementsOf(kept);
+    assertThat(catalog.state().cluster().getDroppedTablesList()).isEmpty();
+  }
+
+  /** Expiry takes three writes: it hides the segment, forgets it, and forgets the lineage entry. */
+  @ParameterizedTest
+  @CsvSource({"0,false", "0,true", "1,false", "1,true", "2,false", "2,true"})
+  void anExpiryThatIsCutShortAtAnyStepIsFinishedAfterARestart(int writes, boolean landed)
+      throws IOException {
+    addTable("t", "'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '7',");
+    SegmentRecord expired = add("t", "expired", now.minus(Duration.ofDays(8)));
+    metadata.failAfter(writes, landed);
+    assertThatThrownBy(retention::runForAll).isInstanceOf(OutcomeUnknownException.class);
+
+    start();
+    retention.runForAll();
+    assertThat(trash("t")).containsExactly(expired.getFile());
+
+    runAfter(Duration.ofDays(7));
+    assertThat(trash("t")).isEmpty();
+    assertThat(root.resolve("t")).isEmptyDirectory();
+    assertThat(catalog.table("t").lineage()).isEmpty();
+  }
+
+  @Test
+  void aShortRetentionTakesNoFileOfAnotherTableUnderTheSameRoot() throws IOException {
+    addTable("t", "'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '7',");
+    addTable("t_long", "'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '90',");
+    add("t", "same", now);
+    SegmentRecord kept = add("t_long", "same", now);
+    now = now.plus(Duration.ofDays(85));
+    SegmentRecord young = add("t", "young", now);
+
+    runAfter(Duration.ofDays(4));
+
+    assertThat(root.resolve("t").toFile().list()).containsExactly(young.getFile());
+    assertThat(root.resolve("t_long").toFile().list()).containsExactly(kept.getFile());
   }
 
   @Test

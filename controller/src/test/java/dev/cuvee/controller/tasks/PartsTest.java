@@ -156,7 +156,7 @@ class PartsTest {
       case "timeOut" -> rig.passWithHeartbeats(Duration.ofHours(2));
       case "cancel" -> rig.control().cancel(task);
       case "deletedTask" -> rig.control().delete(task);
-      case "newConfig" -> rig.catalog.update(tx -> tx.putTable(Clicks.config(2)));
+      case "newConfig" -> rig.catalog.update(tx -> tx.putTable(Clicks.sorted()));
       default -> {
         CommitRequest late = rig.upload(second, 6);
         SegmentRecord input = second.getInputs(0);

@@ -13,6 +13,7 @@ import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Receipt;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;
@@ -20,6 +21,7 @@ import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -151,13 +153,75 @@ class TaskQueueTest {
     String task = schedule();
     FakeMinion minion = rig.connect("m", "1", 1);
     CommitRequest commit = rig.upload(minion.assignments.remove());
-    rig.catalog.update(tx -> tx.putTable(Clicks.config(2)));
+    rig.catalog.update(tx -> tx.putTable(Clicks.sorted()));
     rig.pass(SECOND);
 
     assertThat(minion.cancelled).containsExactly(commit.getAttempt());
     assertThat(rig.outputs.commit(commit).getOutcome()).isEqualTo(Outcome.OUTDATED);
     rig.drain(minion);
     assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
+    assertNoFileIsMissingOrLeftOver();
+  }
+
+  @Test
+  void anEditThatNoTaskDependsOnDisturbsNone() throws IOException {
+    rig.configure("schedule", "0 0 3 * * ?");
+    schedule();
+    FakeMinion minion = rig.connect("m", "1", 1);
+    CommitRequest commit = rig.upload(minion.assignments.remove());
+    String edited =
+        """
+        {"task": {"taskTypeConfigsMap": {"PairingTask": {"schedule": "0 0 4 * * ?"}}},
+         "segmentsConfig": {"replication": "3", "deletedSegmentsRetentionPeriod": "1d"},
+         "tableIndexConfig": {"loadMode": "MMAP"}, "description": "Clicks",
+         "tableType": "OFFLINE", "tableName": "clicks"}
+        """;
+
+    rig.catalog.update(tx -> tx.putTable(TableConfig.parse(edited, tx.table(TABLE).schema())));
+    rig.pass(SECOND);
+
+    assertThat(minion.cancelled).isEmpty();
+    assertThat(rig.outputs.commit(commit).getOutcome()).isEqualTo(Outcome.COMMITTED);
+    assertThat(rig.catalog.table(TABLE).config().json()).contains("0 0 4 * * ?", "MMAP");
+  }
+
+  @Test
+  void aSegmentReplacedDuringTheWorkStaysAndIsMergedInstead() throws IOException {
+    String task = schedule();
+    FakeMinion minion = rig.connect("m", "1", 1);
+    Assignment work = minion.assignments.remove();
+    CommitRequest commit = rig.upload(work);
+    SegmentRecord old = work.getInputs(0);
+    SegmentRecord corrected = old.toBuilder().setFile("corrected").build();
+
+    rig.catalog.update(
+        tx -> tx.replace(TABLE, Replacement.publish(List.of(old), List.of(corrected))));
+
+    assertThat(rig.outputs.commit(commit).getOutcome()).isEqualTo(Outcome.OUTDATED);
+    assertThat(rig.catalog.table(TABLE).isLive("corrected")).isTrue();
+    assertThat(minion.assignments.element().getInputsList())
+        .extracting(SegmentRecord::getFile)
+        .containsExactlyInAnyOrder("corrected", work.getInputs(1).getFile());
+    rig.drain(minion);
+    assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
+  }
+
+  @Test
+  void workWhoseMinionDiesAfterItsUploadIsCommittedOnceByAnother() throws IOException {
+    rig.publish("c", "d");
+    String task = schedule();
+    FakeMinion killed = rig.connect("killed", "1", 1);
+    rig.upload(killed.assignments.remove());
+
+    rig.queue.disconnect(killed.session);
+    FakeMinion other = rig.connect("other", "2", 1);
+    rig.pass(SECOND);
+    rig.drain(other);
+
+    assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
+    assertThat(rig.catalog.table(TABLE).liveSegments())
+        .extracting(SegmentRecord::getRows)
+        .containsExactly(40L);
     assertNoFileIsMissingOrLeftOver();
   }
 

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
@@ -137,7 +138,11 @@ public final class JsonSection {
 
   /** Marks keys, given with spaces between them, as known and of no effect. */
   void accept(String keys) {
-    Splitter.onPattern("\\s+").omitEmptyStrings().split(keys).forEach(known::add);
+    known.addAll(keysIn(keys));
+  }
+
+  static List<String> keysIn(String text) {
+    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(text);
   }
 
   /** Refuses a setting that would change rows, unless it is empty. */

@@ -13,6 +13,7 @@ import dev.cuvee.benchmarks.workload.Engine;
 import dev.cuvee.benchmarks.workload.Workload;
 import dev.cuvee.benchmarks.workload.Workloads;
 import dev.cuvee.format.page.ChunkEncoder;
+import dev.cuvee.benchmarks.scale.ScaleRun;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -46,6 +47,7 @@ import picocli.CommandLine.Spec;
 public final class Benchmark implements Callable<Integer> {
   private static final String START = "start";
   private static final String LAYOUTS = "layouts";
+  private static final String SCALE = "scale";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
 
   @Spec CommandSpec command;
@@ -127,6 +129,9 @@ public final class Benchmark implements Callable<Integer> {
           report.add(layout.name(), trials.layout(layout.vary(scale, seed)));
         }
       }
+      if (engines.contains(Engine.CLUSTER) && (names.isEmpty() || names.contains(SCALE))) {
+        ScaleRun.run(jvms, Folders.recreate(scratch), scale, report::add);
+      }
     } finally {
       report.print(settings(), new PrintStream(System.out, true, StandardCharsets.UTF_8));
       Folders.delete(scratch);
@@ -194,6 +199,7 @@ public final class Benchmark implements Callable<Integer> {
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
       byName.put(START, List.of());
       byName.put(LAYOUTS, List.of());
+      byName.put(SCALE, List.of());
       return byName;
     }
 

@@ -8,6 +8,8 @@ import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.workload.Engine;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
+import dev.cuvee.benchmarks.scale.Figure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -43,6 +45,8 @@ final class Report {
       new MarkdownTable(1, "Command", "Ready s", "CPU s", "Idle RSS MiB");
   private final MarkdownTable layouts =
       new MarkdownTable(1, "Layout", "Segments", "MB", "Segments read", "Query ms");
+  private final MarkdownTable scale =
+      new MarkdownTable(1, "Step", "Result", "Target", "Controller CPU s", "ZooKeeper CPU s");
   private final List<String> failures = new ArrayList<>();
 
   void add(String workload, Map<Engine, Result> results) {
@@ -90,6 +94,16 @@ final class Report {
         format("%.0f", layout.querySeconds() * 1e3));
   }
 
+  void add(Figure figure) {
+    scale.add(
+        figure.step(),
+        figure.result(),
+        figure.target(),
+        seconds(figure.controllerCpu()),
+        seconds(figure.zooKeeperCpu()));
+    System.err.println(figure.step() + ": " + figure.result());
+  }
+
   void addFailure(String what, Exception cause) {
     failures.add("FAILED: " + what + ": " + cause);
     System.err.println(failures.get(failures.size() - 1));
@@ -110,7 +124,7 @@ final class Report {
         system.getName(),
         System.getProperty("java.version"),
         settings);
-    List.of(ratios, times, startup, layouts).forEach(table -> table.print(out));
+    List.of(ratios, times, startup, layouts, scale).forEach(table -> table.print(out));
     failures.forEach(failure -> out.printf("%n%s%n", failure));
   }
 
@@ -122,6 +136,10 @@ final class Report {
     }
     double ratio = figure.applyAsDouble(above) / figure.applyAsDouble(below);
     return ratio > 0 && Double.isFinite(ratio) ? format("%.2f", ratio) : "";
+  }
+
+  private static String seconds(@Nullable Duration time) {
+    return time == null ? "" : format("%.2f", time.toMillis() / 1e3);
   }
 
   private static String mebibytes(@Nullable Long bytes) {

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A process that is measured. It does not outlive the benchmark. */
-final class Child implements AutoCloseable {
+public final class Child implements AutoCloseable {
   private static final long EXIT_LIMIT_SECONDS = 60;
 
   private final Process process;
@@ -19,7 +19,7 @@ final class Child implements AutoCloseable {
   private final Writer input;
   private final Thread stopper;
 
-  Child(ProcessBuilder command) throws IOException {
+  public Child(ProcessBuilder command) throws IOException {
     process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     output = process.inputReader(StandardCharsets.UTF_8);
     input = process.outputWriter(StandardCharsets.UTF_8);
@@ -33,7 +33,7 @@ final class Child implements AutoCloseable {
   }
 
   /** The rest of the next line that starts so. Other lines are passed on, except routine ones. */
-  String await(String start) throws IOException {
+  public String await(String start) throws IOException {
     for (String line = output.readLine(); line != null; line = output.readLine()) {
       if (line.startsWith(start)) {
         return line.substring(start.length());
@@ -46,8 +46,18 @@ final class Child implements AutoCloseable {
   }
 
   /** Of all threads, the compiler's and the collector's too. */
-  Duration cpu() {
+  public Duration cpu() {
     return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  /** What its heap holds after a full collection. */
+  public long liveHeapBytes() throws IOException {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    String pid = String.valueOf(process.pid());
+    try (Child histogram = new Child(new ProcessBuilder(jcmd, pid, "GC.class_histogram"))) {
+      String total = histogram.output.lines().reduce("", (earlier, later) -> later);
+      return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
+    }
   }
 
   @Nullable Long residentBytes() throws IOException {

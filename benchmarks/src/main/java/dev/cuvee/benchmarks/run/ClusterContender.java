@@ -58,12 +58,7 @@ final class ClusterContender implements Contender {
     postJson("/schemas", SchemaJson.write(config.schema()));
     postJson("/tables", config.json());
     for (List<Path> files : Lists.partition(segments, FILES_PER_UPLOAD)) {
-      String boundary = UUID.randomUUID().toString();
-      rest.send(
-          "POST",
-          "/v2/segments?tableName=" + table(),
-          "multipart/form-data; boundary=" + boundary,
-          body -> writeForm(files, boundary, body));
+      SegmentUpload.send(rest, table(), files);
     }
   }
 
@@ -115,17 +110,5 @@ final class ClusterContender implements Contender {
 
   private void postJson(String path, String json) throws IOException {
     rest.send("POST", path, "application/json", body -> body.write(json.getBytes(UTF_8)));
-  }
-
-  private static void writeForm(List<Path> files, String boundary, OutputStream body)
-      throws IOException {
-    for (Path file : files) {
-      String head =
-          "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"%s\"\r\n\r\n";
-      body.write(head.formatted(boundary, file.getFileName()).getBytes(UTF_8));
-      Files.copy(file, body);
-      body.write("\r\n".getBytes(UTF_8));
-    }
-    body.write(("--" + boundary + "--\r\n").getBytes(UTF_8));
   }
 }

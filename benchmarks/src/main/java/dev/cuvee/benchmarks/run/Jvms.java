@@ -29,9 +29,14 @@ public record Jvms(Path home, @Nullable Long memoryMb, List<String> cuveeOptions
   }
 
   ProcessBuilder cluster(Path dataDir) {
+    return role("start", dataDir);
+  }
+
+  /** One of bin/cuvee's servers, on a free port. */
+  public ProcessBuilder role(String role, Path dataDir, String... arguments) {
     String script = home.resolve("bin/cuvee").toString();
-    var command =
-        new ProcessBuilder(script, "start", "--port", "0", "--data-dir", dataDir.toString());
+    var command = new ProcessBuilder(script, role, "--port", "0", "--data-dir", dataDir.toString());
+    command.command().addAll(List.of(arguments));
     command.environment().put("JAVA_HOME", JAVA_HOME);
     command.environment().put("CUVEE_JAVA_OPTS", String.join(" ", withHeap(cuveeOptions)));
     return command;

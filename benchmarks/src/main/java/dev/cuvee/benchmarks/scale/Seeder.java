@@ -1,0 +1,99 @@
+package dev.cuvee.benchmarks.scale;
+
+import static dev.cuvee.benchmarks.scale.TinySegments.HOUR_MS;
+import static dev.cuvee.benchmarks.scale.TinySegments.START_MS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.metadata.ZooKeeperStore;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.format.ingest.BuiltSegment;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.ColumnBounds;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.client.Cluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.curator.framework.CuratorFramework;
+
+/**
+ * Writes the records that uploads would leave, through the controller's own catalog, before any
+ * controller runs. Their files are left out: nobody reads them, and each would cost an fsync.
+ */
+final class Seeder implements AutoCloseable {
+  /** So many fit one ZooKeeper transaction. */
+  private static final int SEGMENTS_PER_WRITE = 250;
+
+  private final CuratorFramework curator;
+  private final Catalog catalog = new Catalog(InstantSource.system(), TaskTypes.onClassPath());
+  private final BuiltSegment model;
+  private final long modelBytes;
+
+  Seeder(Cluster cluster, BuiltSegment model) throws IOException {
+    this.model = model;
+    modelBytes = Files.size(model.path());
+    curator = cluster.connect();
+    catalog.open(ZooKeeperStore.beginTerm(curator, cluster), () -> {});
+  }
+
+  void addTable(String table, int hours, int segmentsPerHour) {
+    catalog.update(tx -> tx.putTable(TinySegments.config(table)));
+    int count = hours * segmentsPerHour;
+    for (int next = 0; next < count; next += SEGMENTS_PER_WRITE) {
+      int first = next;
+      catalog.update(
+          tx -> {
+            List<SegmentRecord> added = new ArrayList<>();
+            for (int i = first; i < Math.min(count, first + SEGMENTS_PER_WRITE); i++) {
+              added.add(load(tx, table, START_MS + i * (HOUR_MS / segmentsPerHour)));
+            }
+            tx.replace(table, Replacement.publish(List.of(), added));
+          });
+    }
+  }
+
+  private SegmentRecord load(Transaction tx, String table, long timeMs) {
+    String name = table + "_" + timeMs + "_" + timeMs + "_0";
+    String sha256 = Hashing.sha256().hashString(name, UTF_8).toString();
+    Origin origin = new Origin("file:/data/" + table + "/part-" + timeMs + ".csv", sha256);
+    StoredFile file = new StoredFile(name + "." + sha256.substring(0, 40) + ".parquet", modelBytes, name.hashCode());
+    SegmentSummary summary = new SegmentSummary(model.summary().ledger(), new TimeRange(timeMs, timeMs), Map.of());
+    String time = Long.toString(timeMs);
+    SourceRecord source =
+        SourceRecord.newBuilder()
+            .setId(UUID.randomUUID().toString())
+            .setUri(origin.uri())
+            .setSha256(sha256)
+            .setSegmentName(name)
+            .setSegmentFile(file.name())
+            .setStartMs(timeMs)
+            .setEndMs(timeMs)
+            .setRows(summary.rows())
+            .setLoadedMs(tx.now().toEpochMilli())
+            .build();
+    tx.putSource(table, source);
+    return SegmentRecords.describe(name, file, summary, tx.now())
+        .putBounds("ts", ColumnBounds.newBuilder().setMin(time).setMax(time).build())
+        .putAllCustom(origin.properties())
+        .setSourceId(source.getId())
+        .build();
+  }
+
+  @Override
+  public void close() {
+    curator.close();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.cuvee.benchmarks.scale;
+
+import static dev.cuvee.benchmarks.check.WrongResultException.expect;
+import static dev.cuvee.benchmarks.scale.TinySegments.HOUR_MS;
+import static dev.cuvee.benchmarks.scale.TinySegments.START_MS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.cuvee.benchmarks.check.WrongResultException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeReport;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.proto.Assignment;
+import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.ControllerMessage;
+import dev.cuvee.proto.Heartbeat;
+import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.MinionMessage;
+import dev.cuvee.proto.WorkGrpc;
+import dev.cuvee.proto.client.Cluster;
+import dev.cuvee.proto.client.ControllerLink;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Minions with one slot each that speak the whole protocol, each on its own connections, but fetch
+ * and merge nothing: they upload a segment that was made beforehand.
+ */
+final class SimulatedMinions implements AutoCloseable {
+  private static final String REPORT = Json.write(MergeReport.NONE);
+  private static final int LIMIT_MINUTES = 15;
+
+  private final TinySegments segments;
+  private final List<Minion> minions = new ArrayList<>();
+  private final ExecutorService slots = Executors.newCachedThreadPool();
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+  private final CountDownLatch started = new CountDownLatch(1);
+  private final AtomicInteger commitsLeft;
+
+  /** Connects them. They hold their first assignments until {@link #drain}. */
+  SimulatedMinions(Cluster cluster, int count, TinySegments segments, int commits) {
+    this.segments = segments;
+    commitsLeft = new AtomicInteger(commits);
+    for (int i = 0; i < count; i++) {
+      Minion minion = new Minion(ControllerLink.open(cluster), "Minion_" + i);
+      minions.add(minion);
+      var unused = timer.scheduleAtFixedRate(minion::beat, 1, 1, SECONDS);
+    }
+  }
+
+  /** Returns after the last commit, or throws at the first thing that goes wrong. */
+  void drain() throws Exception {
+    started.countDown();
+    done.get(LIMIT_MINUTES, MINUTES);
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    slots.shutdownNow();
+    // Each waits for ZooKeeper to end its session.
+    minions.stream()
+        .map(minion -> CompletableFuture.runAsync(minion.link::close, work -> new Thread(work).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+
+  private final class Minion implements StreamObserver<ControllerMessage> {
+    private final ControllerLink link;
+    private final StreamObserver<MinionMessage> controller;
+
+    Minion(ControllerLink link, String name) {
+      this.link = link;
+      controller = WorkGrpc.newStub(link.control()).connect(this);
+      Hello.Builder hello =
+          Hello.newBuilder().setInstance(name).setSession(name).setSlots(1).addTaskTypes(MergeRollupConfig.TASK_TYPE);
+      controller.onNext(MinionMessage.newBuilder().setHello(hello).build());
+    }
+
+    void beat() {
+      controller.onNext(MinionMessage.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()).build());
+    }
+
+    @Override
+    public void onNext(ControllerMessage message) {
+      if (message.hasAssignment()) {
+        slots.execute(() -> work(message.getAssignment()));
+      }
+    }
+
+    @Override
+    public void onError(Throwable cause) {
+      done.completeExceptionally(cause);
+    }
+
+    @Override
+    public void onCompleted() {
+      onError(new IOException("The controller ended a minion's stream"));
+    }
+
+    private void work(Assignment work) {
+      try {
+        started.await();
+        long hour = (work.getInputs(0).getStartMs() - START_MS) / HOUR_MS;
+        Path output = segments.of(hour, work.getInputsCount()).path();
+        CommitRequest request =
+            CommitRequest.newBuilder()
+                .setAttempt(work.getAttempt())
+                .addOutputs(link.segments().upload(work.getAttempt(), 0, output))
+                .setReport(REPORT)
+                .build();
+        CommitReply reply = WorkGrpc.newBlockingStub(link.control()).commit(request);
+        expect("the commit " + reply.getReason(), CommitReply.Outcome.COMMITTED, reply.getOutcome());
+        if (commitsLeft.decrementAndGet() == 0) {
+          done.complete(true);
+        }
+      } catch (IOException | InterruptedException | WrongResultException | RuntimeException e) {
+        onError(e);
+      }
+    }
+  }
+}

@@ -14,9 +14,13 @@ import java.util.UUID;
 public final class SegmentUpload {
   private SegmentUpload() {}
 
-  public static void send(ControllerClient rest, String table, List<Path> files) throws IOException {
+  public static void send(ControllerClient rest, String table, List<Path> files)
+      throws IOException {
     String boundary = UUID.randomUUID().toString();
-    rest.send("POST", "/v2/segments?tableName=" + table, "multipart/form-data; boundary=" + boundary,
+    rest.send(
+        "POST",
+        "/v2/segments?tableName=" + table,
+        "multipart/form-data; boundary=" + boundary,
         body -> writeForm(files, boundary, body));
   }
 

@@ -5,4 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of the report. Its target is empty if it has none. */
 public record Figure(
-    String step, String result, String target, @Nullable Duration controllerCpu, @Nullable Duration zooKeeperCpu) {}
+    String step,
+    String result,
+    String target,
+    @Nullable Duration controllerCpu,
+    @Nullable Duration zooKeeperCpu) {}

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.benchmarks.run.Child;
 import dev.cuvee.benchmarks.run.Jvms;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,6 +28,7 @@ public final class ScaleRun {
   private static final int SMALL_PER_HOUR = 2;
   private static final int MINIONS = 100;
   private static final int READ_ROUNDS = 3;
+  private static final int MAX_WAITS = 30;
   private static final String READY = "Controller is ready at ";
   private static final String TASK_TYPE = "MergeRollupTask";
 
@@ -37,21 +39,27 @@ public final class ScaleRun {
   private final int largeHours;
   private final List<String> smallTables;
 
-  private ScaleRun(Child zooKeeper, Path scratch, double scale, Consumer<Figure> report) throws IOException {
+  private ScaleRun(Child zooKeeper, Path scratch, double scale, Consumer<Figure> report)
+      throws IOException {
     this.report = report;
     this.zooKeeper = zooKeeper;
     cluster = new Cluster(zooKeeper.await("ZooKeeper is ready at "), Cluster.DEFAULT_NAME);
     segments = new TinySegments(scratch.resolve("outputs"));
     largeHours = (int) Math.ceil(LARGE_HOURS * scale);
-    smallTables = IntStream.range(0, (int) Math.ceil(SMALL_TABLES * scale)).mapToObj(i -> "small" + i).toList();
+    smallTables =
+        IntStream.range(0, (int) Math.ceil(SMALL_TABLES * scale))
+            .mapToObj(i -> "small" + i)
+            .toList();
   }
 
   /** Throws if a result is wrong. A missed target only shows in its figure. */
-  public static void run(Jvms jvms, Path scratch, double scale, Consumer<Figure> report) throws Exception {
+  public static void run(Jvms jvms, Path scratch, double scale, Consumer<Figure> report)
+      throws Exception {
     try (Child zooKeeper = new Child(jvms.role("zookeeper", scratch.resolve("zookeeper")))) {
       ScaleRun run = new ScaleRun(zooKeeper, scratch, scale, report);
       run.seed();
-      ProcessBuilder controller = jvms.role("controller", scratch.resolve("segments"), "--zk", run.cluster.zkAddress());
+      ProcessBuilder controller =
+          jvms.role("controller", scratch.resolve("segments"), "--zk", run.cluster.zkAddress());
       try (Child first = new Child(controller)) {
         Stopwatch start = new Stopwatch(first, zooKeeper);
         first.await(READY);
@@ -98,16 +106,31 @@ public final class ScaleRun {
         uploads = load.stop();
       }
       expectTable(LOADING, uploads.size(), 1);
-      note("An upload to another table meanwhile, median", Stopwatch.format(uploads.get(uploads.size() / 2)));
+      note(
+          "An upload to another table meanwhile, median",
+          Stopwatch.format(uploads.get(uploads.size() / 2)));
       note("The slowest of those uploads", Stopwatch.format(uploads.get(uploads.size() - 1)));
     }
 
     private void takeOver(Child predecessor) throws Exception {
       Stopwatch watch = watch();
       predecessor.close();
-      int tables = rest.get("/tables").path("tables").size();
+      int tables = awaitTables();
       report.accept(watch.time("A standby takes over", "10 s"));
       expect("tables", smallTables.size() + 2, tables);
+    }
+
+    /** A standby holds a request for 10 s, and then answers 503. */
+    private int awaitTables() throws IOException {
+      for (int waits = 1; ; waits++) {
+        try {
+          return rest.get("/tables").path("tables").size();
+        } catch (ControllerException e) {
+          if (waits == MAX_WAITS) {
+            throw e;
+          }
+        }
+      }
     }
 
     private void weigh() throws IOException {
@@ -150,7 +173,10 @@ public final class ScaleRun {
       Stopwatch watch = watch();
       rest.post("/periodictask/run?taskname=RetentionManager");
       report.accept(watch.time("Retention forgets all inputs", ""));
-      expect("segments after retention", largeHours, rest.get("/segments/large").at("/0/OFFLINE").size());
+      expect(
+          "segments after retention",
+          largeHours,
+          rest.get("/segments/large").at("/0/OFFLINE").size());
     }
 
     private void drain(String step, int commits, String target) throws Exception {
@@ -175,7 +201,9 @@ public final class ScaleRun {
     }
 
     private String schedule(String table) throws IOException {
-      return rest.post("/tasks/schedule?taskType=" + TASK_TYPE + "&tableName=" + table).path(TASK_TYPE).asText();
+      return rest.post("/tasks/schedule?taskType=" + TASK_TYPE + "&tableName=" + table)
+          .path(TASK_TYPE)
+          .asText();
     }
 
     private void expectCompleted(String task) throws Exception {
@@ -185,8 +213,14 @@ public final class ScaleRun {
     private void expectTable(String table, int count, long rowsEach) throws Exception {
       JsonNode live = rest.get("/tables/" + table + "/snapshot").path("segments");
       expect("segments of " + table, count, live.size());
-      expect("rows of " + table, count * rowsEach, live.valueStream().mapToLong(each -> each.path("rows").asLong()).sum());
-      expect("start times in " + table, (long) count, live.valueStream().map(each -> each.path("startTimeMs")).distinct().count());
+      expect(
+          "rows of " + table,
+          count * rowsEach,
+          live.valueStream().mapToLong(each -> each.path("rows").asLong()).sum());
+      expect(
+          "start times in " + table,
+          (long) count,
+          live.valueStream().map(each -> each.path("startTimeMs")).distinct().count());
     }
 
     private void note(String step, String result) {

@@ -69,8 +69,11 @@ final class Seeder implements AutoCloseable {
     String name = table + "_" + timeMs + "_" + timeMs + "_0";
     String sha256 = Hashing.sha256().hashString(name, UTF_8).toString();
     Origin origin = new Origin("file:/data/" + table + "/part-" + timeMs + ".csv", sha256);
-    StoredFile file = new StoredFile(name + "." + sha256.substring(0, 40) + ".parquet", modelBytes, name.hashCode());
-    SegmentSummary summary = new SegmentSummary(model.summary().ledger(), new TimeRange(timeMs, timeMs), Map.of());
+    StoredFile file =
+        new StoredFile(
+            name + "." + sha256.substring(0, 40) + ".parquet", modelBytes, name.hashCode());
+    SegmentSummary summary =
+        new SegmentSummary(model.summary().ledger(), new TimeRange(timeMs, timeMs), Map.of());
     String time = Long.toString(timeMs);
     SourceRecord source =
         SourceRecord.newBuilder()

@@ -71,7 +71,9 @@ final class SimulatedMinions implements AutoCloseable {
     slots.shutdownNow();
     // Each waits for ZooKeeper to end its session.
     minions.stream()
-        .map(minion -> CompletableFuture.runAsync(minion.link::close, work -> new Thread(work).start()))
+        .map(
+            minion ->
+                CompletableFuture.runAsync(minion.link::close, work -> new Thread(work).start()))
         .toList()
         .forEach(CompletableFuture::join);
   }
@@ -84,12 +86,17 @@ final class SimulatedMinions implements AutoCloseable {
       this.link = link;
       controller = WorkGrpc.newStub(link.control()).connect(this);
       Hello.Builder hello =
-          Hello.newBuilder().setInstance(name).setSession(name).setSlots(1).addTaskTypes(MergeRollupConfig.TASK_TYPE);
+          Hello.newBuilder()
+              .setInstance(name)
+              .setSession(name)
+              .setSlots(1)
+              .addTaskTypes(MergeRollupConfig.TASK_TYPE);
       controller.onNext(MinionMessage.newBuilder().setHello(hello).build());
     }
 
     void beat() {
-      controller.onNext(MinionMessage.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()).build());
+      controller.onNext(
+          MinionMessage.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()).build());
     }
 
     @Override
@@ -121,7 +128,8 @@ final class SimulatedMinions implements AutoCloseable {
                 .setReport(REPORT)
                 .build();
         CommitReply reply = WorkGrpc.newBlockingStub(link.control()).commit(request);
-        expect("the commit " + reply.getReason(), CommitReply.Outcome.COMMITTED, reply.getOutcome());
+        expect(
+            "the commit " + reply.getReason(), CommitReply.Outcome.COMMITTED, reply.getOutcome());
         if (commitsLeft.decrementAndGet() == 0) {
           done.complete(true);
         }

@@ -36,6 +36,11 @@ final class Stopwatch {
   }
 
   private Figure figure(String step, String result, String target) {
-    return new Figure(step, result, target, controller.cpu().minus(controllerCpu), zooKeeper.cpu().minus(zooKeeperCpu));
+    return new Figure(
+        step,
+        result,
+        target,
+        controller.cpu().minus(controllerCpu),
+        zooKeeper.cpu().minus(zooKeeperCpu));
   }
 }

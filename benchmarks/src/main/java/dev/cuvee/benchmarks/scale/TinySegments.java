@@ -60,7 +60,8 @@ final class TinySegments {
     try {
       String text = HEADER + (START_MS + hour * HOUR_MS + EVENT).repeat(rows);
       Path csv = Files.writeString(folder.resolve(name + ".csv"), text);
-      return builder.build(InputFile.of(csv), Origin.uriOfFile(csv), folder.resolve(name + ".parquet"));
+      return builder.build(
+          InputFile.of(csv), Origin.uriOfFile(csv), folder.resolve(name + ".parquet"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -4,11 +4,15 @@ import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.retry.ExponentialBackoffRetry;
+import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.common.PathUtils;
 
 /** A cluster's place in ZooKeeper, and the znodes by which its processes find each other. */
 public record Cluster(String zkAddress, String name, Security security) {
   public static final String DEFAULT_NAME = "cuvee";
+
+  /** The largest reply that a client takes. ZooKeeper's own limit of 1 MB is on requests. */
+  public static final int MAX_REPLY_BYTES = 64 << 20;
 
   private static final int SESSION_TIMEOUT_MS = 6_000;
 
@@ -27,9 +31,12 @@ public record Cluster(String zkAddress, String name, Security security) {
 
   /** Starts a client, which connects in the background and reconnects by itself. */
   public CuratorFramework connect() {
+    ZKClientConfig client = new ZKClientConfig();
+    client.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
     CuratorFramework curator =
         ZooKeeperGuard.client(security)
             .connectString(zkAddress)
+            .zkClientConfig(client)
             .sessionTimeoutMs(SESSION_TIMEOUT_MS)
             .connectionTimeoutMs(SESSION_TIMEOUT_MS)
             .retryPolicy(new ExponentialBackoffRetry(50, 3))

@@ -195,7 +195,7 @@ public final class CatalogState {
     return new CatalogState(cluster, changed, schemas, tables, tasks, openTasks);
   }
 
-  private CatalogState with(TableSnapshot table) {
+  CatalogState with(TableSnapshot table) {
     return new CatalogState(
         cluster, autoCompactions, schemas, tables.plus(table.name(), table), tasks, openTasks);
   }

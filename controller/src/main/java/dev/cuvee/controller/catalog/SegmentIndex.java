@@ -4,10 +4,10 @@ import static java.util.Comparator.comparingLong;
 
 import dev.cuvee.proto.SegmentRecord;
 import java.util.Comparator;
+import java.util.List;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.PSortedSet;
-import org.pcollections.TreePSet;
 
 /**
  * A table's segments and which of them are live. Each change costs O(log n) and copies as little.
@@ -26,12 +26,17 @@ record SegmentIndex(
           .thenComparing(SegmentRecord::getName)
           .thenComparing(SegmentRecord::getFile);
 
-  static final SegmentIndex EMPTY =
-      new SegmentIndex(
-          HashTreePMap.empty(),
-          HashTreePMap.empty(),
-          TreePSet.empty(TIME_ORDER),
-          HashTreePMap.empty());
+  static final SegmentIndex EMPTY = of(List.of(), HashTreePMap.empty());
+
+  static SegmentIndex of(List<SegmentRecord> segments, PMap<String, Integer> hiders) {
+    List<SegmentRecord> live =
+        segments.stream().filter(segment -> !hiders.containsKey(segment.getFile())).toList();
+    return new SegmentIndex(
+        Indexes.mapOf(segments, SegmentRecord::getFile),
+        hiders,
+        Indexes.setOf(live, TIME_ORDER),
+        Indexes.mapOf(live, SegmentRecord::getName));
+  }
 
   boolean isLive(String file) {
     return byFile.containsKey(file) && !hiders.containsKey(file);

@@ -1,47 +1,78 @@
 package dev.cuvee.controller.catalog;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 
 import dev.cuvee.proto.SourceRecord;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.pcollections.HashTreePMap;
-import org.pcollections.HashTreePSet;
+import java.util.function.Function;
 import org.pcollections.PMap;
-import org.pcollections.PSet;
+import org.pcollections.PSortedSet;
 
 /** The loaded files whose rows a table holds, merged or not. A look-up lists the newest first. */
 public final class SourceIndex {
-  static final SourceIndex EMPTY = new SourceIndex(HashTreePMap.empty(), HashTreePMap.empty());
+  static final SourceIndex EMPTY = of(List.of());
 
-  private enum Field {
-    URI,
-    CONTENT,
-    SEGMENT_NAME
+  /** The records in order of one field, so that those with the same value are neighbours. */
+  private record ByField(Function<SourceRecord, String> field, PSortedSet<SourceRecord> sorted) {
+    static ByField of(List<SourceRecord> sources, Function<SourceRecord, String> field) {
+      Comparator<SourceRecord> order =
+          comparing(field, Indexes::compareByHash).thenComparing(SourceRecord::getId);
+      return new ByField(field, Indexes.setOf(sources, order));
+    }
+
+    /** Finds by the field that is set in {@code wanted}, whose empty id sorts first. */
+    List<SourceRecord> like(SourceRecord wanted) {
+      return sorted.tailSet(wanted).stream()
+          .takeWhile(source -> field.apply(source).equals(field.apply(wanted)))
+          .sorted(comparingLong(SourceRecord::getLoadedMs).reversed())
+          .toList();
+    }
+
+    ByField plus(SourceRecord source) {
+      return new ByField(field, sorted.plus(source));
+    }
+
+    ByField minus(SourceRecord source) {
+      return new ByField(field, sorted.minus(source));
+    }
   }
 
-  private record Key(Field field, String value) {}
-
   private final PMap<String, SourceRecord> byId;
-  private final PMap<Key, PSet<String>> idsByKey;
+  private final ByField byUri;
+  private final ByField byContent;
+  private final ByField bySegmentName;
 
-  private SourceIndex(PMap<String, SourceRecord> byId, PMap<Key, PSet<String>> idsByKey) {
+  private SourceIndex(
+      PMap<String, SourceRecord> byId, ByField byUri, ByField byContent, ByField bySegmentName) {
     this.byId = byId;
-    this.idsByKey = idsByKey;
+    this.byUri = byUri;
+    this.byContent = byContent;
+    this.bySegmentName = bySegmentName;
+  }
+
+  static SourceIndex of(List<SourceRecord> sources) {
+    return new SourceIndex(
+        Indexes.mapOf(sources, SourceRecord::getId),
+        ByField.of(sources, SourceRecord::getUri),
+        ByField.of(sources, SourceRecord::getSha256),
+        ByField.of(sources, SourceRecord::getSegmentName));
   }
 
   public List<SourceRecord> at(String uri) {
-    return find(new Key(Field.URI, uri));
+    return byUri.like(SourceRecord.newBuilder().setUri(uri).build());
   }
 
   public List<SourceRecord> withContent(String sha256) {
-    return find(new Key(Field.CONTENT, sha256));
+    return byContent.like(SourceRecord.newBuilder().setSha256(sha256).build());
   }
 
   public Optional<SourceRecord> ofSegmentNamed(String name) {
-    return find(new Key(Field.SEGMENT_NAME, name)).stream().findFirst();
+    return bySegmentName.like(SourceRecord.newBuilder().setSegmentName(name).build()).stream()
+        .findFirst();
   }
 
   Collection<SourceRecord> all() {
@@ -53,38 +84,22 @@ public final class SourceIndex {
   }
 
   SourceIndex with(SourceRecord source) {
-    String id = source.getId();
-    PMap<Key, PSet<String>> changed = without(id).idsByKey;
-    for (Key key : keys(source)) {
-      changed = changed.plus(key, ids(changed, key).plus(id));
-    }
-    return new SourceIndex(byId.plus(id, source), changed);
+    SourceIndex rest = without(source.getId());
+    return new SourceIndex(
+        byId.plus(source.getId(), source),
+        rest.byUri.plus(source),
+        rest.byContent.plus(source),
+        rest.bySegmentName.plus(source));
   }
 
   SourceIndex without(String id) {
-    PMap<Key, PSet<String>> changed = idsByKey;
-    for (Key key : withId(id).map(SourceIndex::keys).orElse(List.of())) {
-      PSet<String> rest = ids(changed, key).minus(id);
-      changed = rest.isEmpty() ? changed.minus(key) : changed.plus(key, rest);
-    }
-    return new SourceIndex(byId.minus(id), changed);
-  }
-
-  private List<SourceRecord> find(Key key) {
-    return ids(idsByKey, key).stream()
-        .map(id -> requireNonNull(byId.get(id)))
-        .sorted(comparingLong(SourceRecord::getLoadedMs).reversed())
-        .toList();
-  }
-
-  private static PSet<String> ids(PMap<Key, PSet<String>> index, Key key) {
-    return index.getOrDefault(key, HashTreePSet.empty());
-  }
-
-  private static List<Key> keys(SourceRecord source) {
-    return List.of(
-        new Key(Field.URI, source.getUri()),
-        new Key(Field.CONTENT, source.getSha256()),
-        new Key(Field.SEGMENT_NAME, source.getSegmentName()));
+    SourceRecord source = byId.get(id);
+    return source == null
+        ? this
+        : new SourceIndex(
+            byId.minus(id),
+            byUri.minus(source),
+            byContent.minus(source),
+            bySegmentName.minus(source));
   }
 }

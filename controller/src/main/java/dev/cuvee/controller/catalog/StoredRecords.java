@@ -13,10 +13,13 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.TARGET;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.IOException;
@@ -100,13 +103,25 @@ final class StoredRecords {
   }
 
   static CatalogState stateOf(List<StoredRecord> records) {
-    ListMultimap<ValueCase, StoredRecord> byKind =
-        Multimaps.index(records, StoredRecord::getValueCase);
+    ListMultimap<ValueCase, StoredRecord> byKind = ArrayListMultimap.create();
+    ListMultimap<String, SegmentRecord> segments = ArrayListMultimap.create();
+    ListMultimap<String, SourceRecord> sources = ArrayListMultimap.create();
+    for (StoredRecord record : records) {
+      switch (record.getValueCase()) {
+        case SEGMENT -> segments.put(record.getTable(), record.getSegment());
+        case SOURCE -> sources.put(record.getTable(), record.getSource());
+        default -> byKind.put(record.getValueCase(), record);
+      }
+    }
     CatalogState state = CatalogState.EMPTY;
     for (ValueCase kind : LOAD_ORDER) {
       for (StoredRecord record : byKind.get(kind)) {
         state = state.with(record);
       }
+    }
+    // These are nearly all of a large catalog, so they are indexed in bulk.
+    for (String table : Sets.union(segments.keySet(), sources.keySet())) {
+      state = state.with(state.table(table).filled(segments.get(table), sources.get(table)));
     }
     return state;
   }

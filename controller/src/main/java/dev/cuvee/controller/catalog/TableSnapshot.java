@@ -196,6 +196,12 @@ public final class TableSnapshot {
     return new TableSnapshot(identity, changed, segments, lineage, sources, targets);
   }
 
+  /** For a table that is being loaded, and has its lineage but no segments or sources yet. */
+  TableSnapshot filled(List<SegmentRecord> allSegments, List<SourceRecord> allSources) {
+    SegmentIndex index = SegmentIndex.of(allSegments, segments.hiders());
+    return new TableSnapshot(identity, head, index, lineage, SourceIndex.of(allSources), targets);
+  }
+
   TableSnapshot with(SegmentRecord segment) {
     return new TableSnapshot(identity, head, segments.with(segment), lineage, sources, targets);
   }

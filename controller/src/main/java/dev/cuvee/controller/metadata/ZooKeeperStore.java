@@ -3,13 +3,11 @@ package dev.cuvee.controller.metadata;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,15 +17,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.api.transaction.TransactionOp;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.KeeperException.Code;
-import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
 /**
@@ -40,7 +33,7 @@ import org.apache.zookeeper.data.Stat;
  */
 public final class ZooKeeperStore implements MetadataStore {
   /** Keeps each child list under ZooKeeper's limit up to several million records. */
-  private static final int SHARDS = 1024;
+  static final int SHARDS = 1024;
 
   private final CuratorFramework curator;
   private final Cluster cluster;
@@ -162,59 +155,6 @@ public final class ZooKeeperStore implements MetadataStore {
       throw e;
     } catch (Exception e) {
       throw new IOException("ZooKeeper failed: " + e.getMessage(), e);
-    }
-  }
-
-  /** Reads all children of the shards without waiting for one reply before the next request. */
-  private static final class PipelinedRead {
-    private final ZooKeeper zooKeeper;
-    private final Map<String, ByteString> values = new ConcurrentHashMap<>();
-    private final AtomicInteger unanswered = new AtomicInteger(1);
-    private final CompletableFuture<Map<String, ByteString>> result = new CompletableFuture<>();
-
-    PipelinedRead(ZooKeeper zooKeeper) {
-      this.zooKeeper = zooKeeper;
-    }
-
-    Map<String, ByteString> of(Set<String> shardPaths) throws Exception {
-      shardPaths.forEach(this::readShard);
-      answered(Code.OK.intValue(), "/", () -> {});
-      return result.get();
-    }
-
-    private void readShard(String shardPath) {
-      unanswered.incrementAndGet();
-      zooKeeper.getChildren(
-          shardPath,
-          false,
-          (code, path, context, children) ->
-              answered(code, path, () -> children.forEach(child -> readValue(path, child))),
-          null);
-    }
-
-    private void readValue(String shardPath, String child) {
-      String key = URLDecoder.decode(child, UTF_8);
-      unanswered.incrementAndGet();
-      zooKeeper.getData(
-          shardPath + "/" + child,
-          false,
-          (code, path, context, data, stat) ->
-              answered(code, path, () -> values.put(key, UnsafeByteOperations.unsafeWrap(data))),
-          null);
-    }
-
-    private void answered(int code, String path, Runnable onSuccess) {
-      try {
-        if (code != Code.OK.intValue()) {
-          throw KeeperException.create(Code.get(code), path);
-        }
-        onSuccess.run();
-      } catch (KeeperException | RuntimeException e) {
-        result.completeExceptionally(e);
-      }
-      if (unanswered.decrementAndGet() == 0) {
-        result.complete(values);
-      }
     }
   }
 }

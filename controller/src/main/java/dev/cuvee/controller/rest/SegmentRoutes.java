@@ -1,5 +1,6 @@
 package dev.cuvee.controller.rest;
 
+import com.google.common.collect.Maps;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
@@ -41,11 +42,13 @@ public final class SegmentRoutes implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get(
-        "/tables/{table}/snapshot", ctx -> ctx.json(SegmentViews.snapshot(ctx, table(ctx), store)));
+        "/tables/{table}/snapshot",
+        ctx -> Listings.send(ctx, SegmentViews.snapshot(ctx, table(ctx), store)));
     routes.get("/segments/{table}", this::list);
     routes.delete("/segments/{table}", this::deleteMany);
     routes.get("/segments/{table}/lineage", this::lineage);
-    routes.get("/segments/{table}/crc", ctx -> ctx.json(byName(table(ctx), SegmentViews::crc)));
+    routes.get(
+        "/segments/{table}/crc", ctx -> Listings.send(ctx, byName(table(ctx), SegmentViews::crc)));
     routes.get("/segments/{table}/metadata", this::allMetadata);
     routes.get("/segments/{table}/{segment}/metadata", this::metadata);
     routes.get("/segments/{table}/{segment}", this::download);
@@ -53,7 +56,7 @@ public final class SegmentRoutes implements Routes {
     routes.delete("/segments/{table}/{segment}", this::deleteOne);
   }
 
-  private void list(Context ctx) {
+  private void list(Context ctx) throws IOException {
     TableSnapshot table = table(ctx);
     Stream<SegmentRecord> segments =
         Requests.flag(ctx, "excludeReplacedSegments", false)
@@ -61,7 +64,7 @@ public final class SegmentRoutes implements Routes {
             : listed(table);
     List<String> names =
         segments.filter(inAskedRange(ctx)).map(SegmentRecord::getName).sorted().distinct().toList();
-    ctx.json(List.of(Map.of("OFFLINE", names)));
+    Listings.send(ctx, List.of(Map.of("OFFLINE", names)));
   }
 
   private static Predicate<SegmentRecord> inAskedRange(Context ctx) {
@@ -73,20 +76,20 @@ public final class SegmentRoutes implements Routes {
         : timeless.or(segment -> segment.getEndMs() >= fromMs && segment.getStartMs() < toMs);
   }
 
-  private void lineage(Context ctx) {
+  private void lineage(Context ctx) throws IOException {
     requireType(ctx);
     TableSnapshot table = table(ctx);
     SegmentViews.Lineage lineage = SegmentViews.lineage(table);
     // Pinot's body is empty until a table's first merge.
     if (!lineage.lineageEntries().isEmpty()
         || table.liveSegments().stream().anyMatch(SegmentRecord::hasMerge)) {
-      ctx.json(lineage);
+      Listings.send(ctx, lineage);
     }
   }
 
-  private void allMetadata(Context ctx) {
+  private void allMetadata(Context ctx) throws IOException {
     TableSnapshot table = table(ctx);
-    ctx.json(byName(table, segment -> SegmentViews.metadata(ctx, table, segment)));
+    Listings.send(ctx, byName(table, segment -> SegmentViews.metadata(ctx, table, segment)));
   }
 
   private void metadata(Context ctx) {
@@ -171,9 +174,9 @@ public final class SegmentRoutes implements Routes {
   }
 
   private static <T> Map<String, T> byName(TableSnapshot table, Function<SegmentRecord, T> view) {
-    Map<String, T> views = new TreeMap<>();
-    listed(table).forEachOrdered(each -> views.putIfAbsent(each.getName(), view.apply(each)));
-    return views;
+    Map<String, SegmentRecord> segments = new TreeMap<>();
+    listed(table).forEachOrdered(each -> segments.putIfAbsent(each.getName(), each));
+    return Maps.transformValues(segments, view::apply);
   }
 
   private static Optional<SegmentRecord> find(TableSnapshot table, String name) {

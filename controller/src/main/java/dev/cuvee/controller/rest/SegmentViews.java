@@ -2,6 +2,7 @@ package dev.cuvee.controller.rest;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Collections2;
 import com.google.common.net.UrlEscapers;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
@@ -11,6 +12,7 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.TargetRecord;
 import io.javalin.http.Context;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How REST shows a table's segments. */
 final class SegmentViews {
-  record Snapshot(long version, List<SnapshotSegment> segments) {}
+  record Snapshot(long version, Collection<SnapshotSegment> segments) {}
 
   record SnapshotSegment(
       String name,
@@ -41,20 +43,22 @@ final class SegmentViews {
   /** Its links name files rather than segments, so that they keep to this version. */
   static Snapshot snapshot(Context ctx, TableSnapshot table, DeepStore store) {
     String folderUrl = folderUrl(ctx, table);
+    // A file's name needs no escaping, so all URIs begin alike.
+    String anyUri = store.uri(table.name(), "any").toString();
+    String folderUri = anyUri.substring(0, anyUri.lastIndexOf('/') + 1);
     return new Snapshot(
         table.version(),
-        table.liveSegments().stream()
-            .map(
-                segment ->
-                    new SnapshotSegment(
-                        segment.getName(),
-                        store.uri(table.name(), segment.getFile()).toString(),
-                        folderUrl + segment.getFile(),
-                        segment.getRows(),
-                        segment.getBytes(),
-                        segment.hasStartMs() ? segment.getStartMs() : null,
-                        segment.hasEndMs() ? segment.getEndMs() : null))
-            .toList());
+        Collections2.transform(
+            table.liveSegments(),
+            segment ->
+                new SnapshotSegment(
+                    segment.getName(),
+                    folderUri + segment.getFile(),
+                    folderUrl + segment.getFile(),
+                    segment.getRows(),
+                    segment.getBytes(),
+                    segment.hasStartMs() ? segment.getStartMs() : null,
+                    segment.hasEndMs() ? segment.getEndMs() : null)));
   }
 
   /** What replacements hide: their sources, or their uploads while they are in progress. */

@@ -53,6 +53,7 @@ public final class TaskQueue {
   private final Minions roster = new Minions();
   private final List<MinionSession> minions = roster.sessions;
   private final PlanningHistory history = new PlanningHistory();
+  private final GroupCommit commits = new GroupCommit(this::compute);
   private final Map<String, Long> lastTurnByTableId = new HashMap<>();
 
   /** Attempts that an earlier leader granted, and whose minions have not yet connected. */
@@ -167,8 +168,8 @@ public final class TaskQueue {
   }
 
   /** Commits the outputs, if the attempt still may. Either way the attempt is then over. */
-  synchronized CommitReply commit(AttemptId attempt, List<SegmentRecord> outputs, String report) {
-    return compute(
+  CommitReply commit(AttemptId attempt, List<SegmentRecord> outputs, String report) {
+    return commits.run(
         tx -> {
           transitions.commit(tx, attempt, outputs, report);
           return Subtasks.verdict(tx.state(), attempt).orElseThrow();

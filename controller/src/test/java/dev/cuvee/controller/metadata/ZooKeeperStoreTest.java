@@ -13,6 +13,7 @@ import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -100,6 +101,22 @@ class ZooKeeperStoreTest {
             .sorted(ByteString.unsignedLexicographicalComparator())
             .toList();
     assertThat(read).isEqualTo(written);
+  }
+
+  @Test
+  void aShardOfManyLargeValuesIsReadWhole() throws IOException {
+    MetadataStore store = term(curator);
+    Map<String, ByteString> written = new HashMap<>();
+    for (int i = 0; written.size() < 70; i++) {
+      String key = "key" + i;
+      if (Math.floorMod(key.hashCode(), ZooKeeperStore.SHARDS) == 0) {
+        ByteString value = copyFromUtf8(key.repeat(10_000));
+        store.write(List.of(put(key, value)));
+        written.put(key, value);
+      }
+    }
+
+    assertThat(term(curator).readAll()).isEqualTo(written);
   }
 
   private MetadataStore term(CuratorFramework client) throws IOException {

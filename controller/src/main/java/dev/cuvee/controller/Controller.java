@@ -44,7 +44,6 @@ import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
 import dev.cuvee.controller.rpc.WorkService;
 import dev.cuvee.controller.store.DeepStore;
-import dev.cuvee.controller.store.LocalDeepStore;
 import dev.cuvee.controller.store.StoreIdentity;
 import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.controller.tasks.TaskMeters;
@@ -101,7 +100,7 @@ public final class Controller implements AutoCloseable {
     this.types = types;
     this.started = started;
     curator = started.register(config.cluster().connect());
-    store = new LocalDeepStore(config.dataDir(), clock);
+    store = config.store().open(clock);
     tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
     catalog = new Catalog(clock, types);
     queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock);
@@ -110,7 +109,8 @@ public final class Controller implements AutoCloseable {
             catalog, queue, types, SchedulerSettings.from(config.properties()), clock);
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     retention =
-        new RetentionManager(catalog, store, clock, RetentionSettings.from(config.properties()));
+        new RetentionManager(
+            catalog, store, tempDir, clock, RetentionSettings.from(config.properties()));
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     periodicTasks =
@@ -214,7 +214,7 @@ public final class Controller implements AutoCloseable {
             config.cluster().security(),
             List.of(
                 new WorkService(queue, outputs),
-                new SegmentsService(store, outputs, tempDir),
+                SegmentsService.of(store, outputs, tempDir),
                 new TablesService(catalog, store, this::leads)));
     started.register(rpc::close);
     started.register(proxy::close);
@@ -226,6 +226,7 @@ public final class Controller implements AutoCloseable {
             .setHost(config.advertisedHost())
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
+            .setDirectTransfers(store.direct().isPresent())
             .build();
     started.register(candidates::close);
     Leadership leadership =

@@ -2,6 +2,9 @@ package dev.cuvee.controller;
 
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.periodic.PropertyValues;
+import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.controller.store.S3Settings;
+import dev.cuvee.controller.store.StoreLocation;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
@@ -16,7 +19,7 @@ import java.util.Map;
  * @param host what it listens on
  * @param port for HTTP; 0 picks a free one
  * @param grpcPort 0 picks a free one, which the other processes learn from ZooKeeper
- * @param dataDir the deep store
+ * @param store the deep store
  * @param tempDir for files that are still arriving; on the deep store's disk they need no copying
  * @param standalone no other controller can use this ZooKeeper, so none is waited for
  * @param properties all the keys as given, for the parts that have settings of their own
@@ -26,14 +29,16 @@ public record ControllerConfig(
     String host,
     int port,
     int grpcPort,
-    Path dataDir,
+    StoreLocation store,
     Path tempDir,
     boolean standalone,
     Map<String, String> properties) {
 
   /** Reads Pinot's keys. Only {@code controller.data.dir} has no default. */
   public static ControllerConfig from(Map<String, String> properties) {
-    Path dataDir = folder("controller.data.dir", text(properties, "controller.data.dir", ""));
+    String dataDir = text(properties, "controller.data.dir", "");
+    boolean inS3 = S3Settings.isS3(dataDir);
+    Path local = folder("controller.data.dir", inS3 ? "cuvee-data" : dataDir);
     String tempKey = "controller.local.temp.dir";
     return new ControllerConfig(
         new Cluster(
@@ -43,8 +48,8 @@ public record ControllerConfig(
         text(properties, "controller.host", "127.0.0.1"),
         port(properties, "controller.port", "9000"),
         port(properties, "controller.grpc.port", "0"),
-        dataDir,
-        folder(tempKey, text(properties, tempKey, dataDir.toString())).resolve(".incoming"),
+        inS3 ? S3Settings.from(dataDir, properties) : clock -> new LocalDeepStore(local, clock),
+        folder(tempKey, text(properties, tempKey, local.toString())).resolve(".incoming"),
         PropertyValues.flag(properties, "controller.standalone").orElse(false),
         Map.copyOf(properties));
   }
@@ -72,7 +77,12 @@ public record ControllerConfig(
       return Path.of(URI.create(value.replace(" ", "%20")));
     }
     if (value.isEmpty() || value.contains("://")) {
-      throw invalid(key, value, "a local folder");
+      throw invalid(
+          key,
+          value,
+          key.equals("controller.data.dir")
+              ? "a local folder or s3://bucket/prefix"
+              : "a local folder");
     }
     return Path.of(value).toAbsolutePath();
   }

@@ -124,13 +124,13 @@ class ControllerTest {
 
     Path notASegment = Files.writeString(folder.resolve("text"), "not a segment at all");
     assertThatIOException()
-        .isThrownBy(() -> link.segments().upload(work.getAttempt(), 0, notASegment))
+        .isThrownBy(() -> link.segments().upload(work.getAttempt(), 0, notASegment, Path::toString))
         .withMessageContaining("cannot be read");
     Path output = Clicks.file(folder, 200_000);
     CommitRequest commit =
         CommitRequest.newBuilder()
             .setAttempt(work.getAttempt())
-            .addOutputs(link.segments().upload(work.getAttempt(), 0, output))
+            .addOutputs(link.segments().upload(work.getAttempt(), 0, output, Path::toString))
             .build();
     assertThat(WorkGrpc.newBlockingStub(link.control()).commit(commit).getOutcome())
         .isEqualTo(Outcome.COMMITTED);

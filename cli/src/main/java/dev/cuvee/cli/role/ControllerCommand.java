@@ -28,7 +28,7 @@ public final class ControllerCommand extends ServerCommand {
   @Option(
       names = {"--data-dir", "-dataDir"},
       paramLabel = "DIR",
-      description = "The deep store. Default: cuvee-data/segments.")
+      description = "The deep store: a folder or s3://bucket/prefix. Default: cuvee-data/segments.")
   @Nullable String dataDir;
 
   @Override

@@ -8,6 +8,7 @@ import dev.cuvee.controller.Controller;
 import dev.cuvee.controller.ControllerConfig;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.StatusRoutes;
+import dev.cuvee.controller.store.S3Settings;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.minion.Minion;
 import dev.cuvee.minion.MinionConfig;
@@ -62,6 +63,9 @@ public final class Servers {
       preferPort("broker", usualPorts ? BROKER_PORT : 0);
     }
     settings.putIfAbsent("controller.data.dir", folder.resolve("segments").toString());
+    if (S3Settings.isS3(settings.getOrDefault("controller.data.dir", ""))) {
+      settings.putIfAbsent("controller.local.temp.dir", folder.toString());
+    }
     settings.putIfAbsent("dataDir", folder.resolve("minion").toString());
     settings.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
     settings.put("controller.standalone", "true");

@@ -31,7 +31,7 @@ public final class ControllerLink implements AutoCloseable {
   private static final int CALL_DEADLINE_SECONDS = 60;
 
   /** Segment bytes have a connection of their own, so that they cannot hold up a heartbeat. */
-  private record Channels(ManagedChannel control, ManagedChannel bulk) {}
+  private record Channels(ManagedChannel control, ManagedChannel bulk, boolean direct) {}
 
   private final Cluster cluster;
   private final CuratorFramework curator;
@@ -68,7 +68,8 @@ public final class ControllerLink implements AutoCloseable {
   }
 
   public SegmentTransfer segments() {
-    return new SegmentTransfer(current().bulk());
+    Channels current = current();
+    return new SegmentTransfer(current.bulk(), current.direct());
   }
 
   /** The channel for everything but segment bytes. */
@@ -134,7 +135,7 @@ public final class ControllerLink implements AutoCloseable {
     }
     Address leader = parseAddress(node.getData());
     Channels previous = channels;
-    channels = new Channels(connect(leader), connect(leader));
+    channels = new Channels(connect(leader), connect(leader), leader.getDirectTransfers());
     leaderKnown.countDown();
     shutDown(previous);
     leaderListeners.forEach(Runnable::run);

@@ -25,20 +25,35 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Moves segment bytes over one channel. Calls block, and are safe from many threads. A failed call
- * throws an {@link IOException} whose cause has the gRPC status.
+ * Moves segment bytes, through the controller or straight to and from an object store. Calls block,
+ * and are safe from many threads. A failed call throws an {@link IOException}; if the controller
+ * failed, its cause has the gRPC status.
  */
 public final class SegmentTransfer {
-  private final SegmentsGrpc.SegmentsBlockingV2Stub stub;
+  /** Reads the summary in a segment's footer, as JSON. */
+  @FunctionalInterface
+  public interface SummaryReader {
+    String read(Path segment) throws IOException;
+  }
 
-  public SegmentTransfer(Channel channel) {
+  private final SegmentsGrpc.SegmentsBlockingV2Stub stub;
+  private final @Nullable DirectTransfer direct;
+
+  /** With {@code direct}, the controller only signs requests to its store. */
+  public SegmentTransfer(Channel channel, boolean direct) {
     stub = SegmentsGrpc.newBlockingV2Stub(channel);
+    this.direct = direct ? new DirectTransfer(stub) : null;
   }
 
   /** Streams all the ranges to the sink in one call. The sink hears nothing of an empty range. */
   public void fetch(String table, List<FileRange> ranges, RangeSink sink) throws IOException {
+    if (direct != null) {
+      direct.fetch(table, ranges, sink);
+      return;
+    }
     var call = stub.fetch(FetchRequest.newBuilder().setTable(table).addAllRanges(ranges).build());
     try {
       ByteBuffer unread = ByteBuffer.allocate(0);
@@ -109,8 +124,12 @@ public final class SegmentTransfer {
         });
   }
 
-  /** Sends one output of an attempt, and returns once the controller has stored it durably. */
-  public UploadedFile upload(AttemptId attempt, int sequence, Path file) throws IOException {
+  /** Sends one output of an attempt, and returns once it is stored durably. */
+  public UploadedFile upload(AttemptId attempt, int sequence, Path file, SummaryReader summary)
+      throws IOException {
+    if (direct != null) {
+      return direct.upload(attempt, sequence, file, summary.read(file));
+    }
     var call = stub.upload();
     try (FileChannel in = FileChannel.open(file)) {
       UploadHeader header =
@@ -154,14 +173,14 @@ public final class SegmentTransfer {
     return Chunks.verified(chunk);
   }
 
-  private static IOException failure(String action, StatusException cause) {
+  static IOException failure(String action, StatusException cause) {
     Status status = cause.getStatus();
     return new IOException(
         "Could not %s: %s (%s)".formatted(action, status.getDescription(), status.getCode()),
         cause);
   }
 
-  private static InterruptedIOException interrupted() {
+  static InterruptedIOException interrupted() {
     Thread.currentThread().interrupt();
     return new InterruptedIOException("The transfer was interrupted");
   }

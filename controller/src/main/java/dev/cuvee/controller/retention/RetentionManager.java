@@ -11,6 +11,7 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -18,6 +19,7 @@ import dev.cuvee.proto.LineageEntry.State;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -40,13 +42,19 @@ public final class RetentionManager implements PeriodicTask {
 
   private final Catalog catalog;
   private final DeepStore store;
+  private final Path tempDir;
   private final InstantSource clock;
   private final RetentionSettings settings;
 
   public RetentionManager(
-      Catalog catalog, DeepStore store, InstantSource clock, RetentionSettings settings) {
+      Catalog catalog,
+      DeepStore store,
+      Path tempDir,
+      InstantSource clock,
+      RetentionSettings settings) {
     this.catalog = catalog;
     this.store = store;
+    this.tempDir = tempDir;
     this.clock = clock;
     this.settings = settings;
   }
@@ -83,6 +91,11 @@ public final class RetentionManager implements PeriodicTask {
         LOG.error("Retention failed for {}", table, e);
         failures.add(table + ": " + e);
       }
+    }
+    try {
+      TempFolder.sweep(tempDir, store, clock.instant());
+    } catch (IOException e) {
+      failures.add("unfinished uploads: " + e);
     }
     if (!failures.isEmpty()) {
       throw new IOException("Retention failed for " + String.join("; ", failures));
@@ -133,17 +146,15 @@ public final class RetentionManager implements PeriodicTask {
 
   /** Moves the files of a table that the catalog has dropped to the trash. */
   public synchronized void retireDropped(TableSnapshot table) throws IOException {
-    for (SegmentRecord segment : table.allSegments()) {
-      store.moveToTrash(table.name(), segment.getFile());
-    }
+    List<String> named = new ArrayList<>();
+    table.allSegments().forEach(segment -> named.add(segment.getFile()));
+    store.moveAllToTrash(table.name(), named);
     finishDrop(table.name(), table.id());
   }
 
   /** The listing has uploads that were never published too. The id keeps a successor's out. */
   private void finishDrop(String name, String id) throws IOException {
-    for (ListedFile file : store.list(name, id)) {
-      store.moveToTrash(name, file.name());
-    }
+    store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
     catalog.update(tx -> tx.forgetDroppedTable(id));
   }
 
@@ -208,11 +219,12 @@ public final class RetentionManager implements PeriodicTask {
   }
 
   private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {
-    for (SegmentRef hidden : TableSnapshot.hiddenRefs(entry)) {
-      if (table.segment(hidden.getFile()).isEmpty()) {
-        store.moveToTrash(table.name(), hidden.getFile());
-      }
-    }
+    store.moveAllToTrash(
+        table.name(),
+        TableSnapshot.hiddenRefs(entry).stream()
+            .map(SegmentRef::getFile)
+            .filter(file -> table.segment(file).isEmpty())
+            .toList());
   }
 
   private void emptyTrash(String table, Duration life) throws IOException {

@@ -4,6 +4,7 @@ import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.store.DirectAccess.UnknownUploadException;
 import dev.cuvee.format.InvalidInputException;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
@@ -36,7 +37,9 @@ final class Replies {
 
   private static Status statusOf(Exception failure) {
     String message = failure.getMessage();
-    if (failure instanceof NotLeaderException || failure instanceof OutcomeUnknownException) {
+    if (failure instanceof NotLeaderException
+        || failure instanceof OutcomeUnknownException
+        || failure instanceof UnknownUploadException) {
       return Status.UNAVAILABLE.withDescription(message);
     } else if (failure instanceof NotFoundException) {
       return Status.NOT_FOUND.withDescription(message);

@@ -11,13 +11,22 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.nio.file.Path;
 
-/** Moves segment bytes between the deep store and minions or brokers. */
+/** Moves segment bytes between a folder store and minions or brokers. */
 public final class SegmentsService extends SegmentsGrpc.SegmentsImplBase {
   private final DeepStore store;
   private final TaskOutputs outputs;
   private final Path tempDir;
 
-  public SegmentsService(DeepStore store, TaskOutputs outputs, Path tempDir) {
+  /** The service that suits the store. One that others can reach gets no bytes relayed. */
+  public static SegmentsGrpc.SegmentsImplBase of(
+      DeepStore store, TaskOutputs outputs, Path tempDir) {
+    return store
+        .direct()
+        .<SegmentsGrpc.SegmentsImplBase>map(direct -> new SigningService(direct, outputs))
+        .orElseGet(() -> new SegmentsService(store, outputs, tempDir));
+  }
+
+  private SegmentsService(DeepStore store, TaskOutputs outputs, Path tempDir) {
     this.store = store;
     this.outputs = outputs;
     this.tempDir = tempDir;

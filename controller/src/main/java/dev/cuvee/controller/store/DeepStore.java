@@ -50,11 +50,26 @@ public interface DeepStore {
   /** The folder that holds a table's files, if they are on this machine's file system. */
   Optional<Path> localFolder(String table);
 
+  /** Present if other processes can move bytes to and from the store without the controller. */
+  default Optional<DirectAccess> direct() {
+    return Optional.empty();
+  }
+
+  /** Drops what the store keeps of uploads that began before then and were never finished. */
+  default void abortUploadsBefore(Instant cutoff) throws IOException {}
+
   /** Deletes a file that the catalog never named, if it exists. */
   void delete(String table, String file) throws IOException;
 
   /** Moves a file, if it exists, to {@code Deleted_Segments/<table>/}. */
   void moveToTrash(String table, String file) throws IOException;
+
+  /** Moves many files likewise, in any order. */
+  default void moveAllToTrash(String table, List<String> files) throws IOException {
+    for (String file : files) {
+      moveToTrash(table, file);
+    }
+  }
 
   /** Undoes {@link #moveToTrash}, if the file is in the trash. */
   void restoreFromTrash(String table, String file) throws IOException;

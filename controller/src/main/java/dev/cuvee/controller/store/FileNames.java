@@ -10,8 +10,10 @@ import java.util.regex.Pattern;
 
 /** The names of stored files and their folders. */
 final class FileNames {
-  /** With the suffix, this stays under the 255 bytes that file systems allow. */
-  private static final int MAX_STEM_LENGTH = 200;
+  static final String TRASH = "Deleted_Segments";
+
+  /** With our suffix and an S3 server's temporary one, this fits a file system's 255 bytes. */
+  private static final int MAX_STEM_LENGTH = 160;
 
   private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
   private static final Pattern OURS = Pattern.compile(".*\\.\\p{XDigit}{40}\\.parquet");
@@ -46,6 +48,14 @@ final class FileNames {
 
   static boolean isOurs(String name) {
     return OURS.matcher(name).matches();
+  }
+
+  /** Returns the name, if it can be that of a table's folder. */
+  static String checkedTable(String table) {
+    if (table.equalsIgnoreCase(TRASH)) {
+      throw new InvalidInputException("A table cannot be named " + table);
+    }
+    return checked(table);
   }
 
   /** Returns the name, if it cannot lead anywhere but to a child of its folder. */

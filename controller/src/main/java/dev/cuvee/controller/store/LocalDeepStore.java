@@ -1,9 +1,9 @@
 package dev.cuvee.controller.store;
 
+import static dev.cuvee.controller.store.FileNames.TRASH;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.cuvee.format.InvalidInputException;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -26,7 +26,6 @@ import java.util.zip.CRC32C;
 
 /** A deep store in a local or mounted folder. */
 public final class LocalDeepStore implements DeepStore {
-  private static final String TRASH = "Deleted_Segments";
   private static final boolean CAN_SYNC_FOLDERS = File.separatorChar == '/';
 
   private final Path root;
@@ -158,10 +157,7 @@ public final class LocalDeepStore implements DeepStore {
   }
 
   private Path folder(String table) {
-    if (table.equalsIgnoreCase(TRASH)) {
-      throw new InvalidInputException("A table cannot be named " + table);
-    }
-    return root.resolve(FileNames.checked(table));
+    return root.resolve(FileNames.checkedTable(table));
   }
 
   private Path trashFolder(String table) {

@@ -6,6 +6,7 @@ import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.UploadedFile;
 import java.time.Instant;
 import java.util.List;
 
@@ -31,6 +32,14 @@ public final class SegmentRecords {
       record.setStartMs(time.startMs()).setEndMs(time.endMs()).setExpiryBasisMs(time.endMs());
     }
     return record;
+  }
+
+  public static UploadedFile uploaded(StoredFile file) {
+    return UploadedFile.newBuilder()
+        .setFile(file.name())
+        .setBytes(file.bytes())
+        .setCrc(file.crc())
+        .build();
   }
 
   public static List<Ledger> ledgers(List<SegmentRecord> segments) {

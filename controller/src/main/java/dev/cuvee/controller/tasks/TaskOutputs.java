@@ -7,14 +7,17 @@ import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.DirectAccess;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
+import dev.cuvee.format.Json;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.BeginUploadRequest;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
@@ -74,9 +77,7 @@ public final class TaskOutputs {
    * @throws ConflictException if the attempt can no longer commit
    */
   public UploadedFile store(AttemptId attempt, int sequence, Path received) throws IOException {
-    Running running =
-        running(catalog.state(), attempt)
-            .orElseThrow(() -> new ConflictException("The attempt can no longer commit"));
+    Running running = stillRunning(attempt);
     String table = running.subtask().table().name();
     SegmentSummary summary = SegmentReader.open(received).summary();
     String name = running.outputName(sequence, summary);
@@ -85,11 +86,23 @@ public final class TaskOutputs {
             .put(table, running.subtask().table().id(), List.of(new NewFile(name, received)))
             .get(0);
     undecided.add(new Upload(attempt, table, file.name()));
-    return UploadedFile.newBuilder()
-        .setFile(file.name())
-        .setBytes(file.bytes())
-        .setCrc(file.crc())
-        .build();
+    return SegmentRecords.uploaded(file);
+  }
+
+  /** Like {@link #store}, for a file that the minion sends itself. Returns the file's name. */
+  public String expect(BeginUploadRequest upload, DirectAccess direct) throws IOException {
+    Running running = stillRunning(upload.getAttempt());
+    String table = running.subtask().table().name();
+    SegmentSummary summary = Json.read(upload.getSummaryJson(), SegmentSummary.class);
+    String name = running.outputName(upload.getSequence(), summary);
+    String file = direct.begin(table, running.subtask().table().id(), name, upload.getDigest());
+    undecided.add(new Upload(upload.getAttempt(), table, file));
+    return file;
+  }
+
+  private Running stillRunning(AttemptId attempt) {
+    return running(catalog.state(), attempt)
+        .orElseThrow(() -> new ConflictException("The attempt can no longer commit"));
   }
 
   /** Ends the attempt, by committing its outputs if they may be. A repeat gets the same answer. */

@@ -79,7 +79,9 @@ final class IngestFixture implements AutoCloseable {
     this.folder = folder;
     InstantSource clock = InstantSource.system();
     store = new LocalDeepStore(folder.resolve("store"), clock);
-    retention = new RetentionManager(catalog, store, clock, RetentionSettings.from(Map.of()));
+    retention =
+        new RetentionManager(
+            catalog, store, folder.resolve("incoming"), clock, RetentionSettings.from(Map.of()));
     server =
         new RestServer(
             List.of(

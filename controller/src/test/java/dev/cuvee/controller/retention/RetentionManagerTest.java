@@ -20,6 +20,7 @@ import dev.cuvee.proto.TaskRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,7 +45,20 @@ class RetentionManagerTest {
   void start() throws IOException {
     catalog = TestCatalog.open(metadata, () -> now, (type, table, changedFromMs, at) -> Map.of());
     store = new LocalDeepStore(root, () -> now);
-    retention = new RetentionManager(catalog, store, () -> now, RetentionSettings.from(Map.of()));
+    retention =
+        new RetentionManager(
+            catalog, store, root.resolve(".incoming"), () -> now, RetentionSettings.from(Map.of()));
+  }
+
+  @Test
+  void aHalfReceivedUploadGoesOnceItIsADayOld() throws IOException {
+    Path upload = Files.createDirectories(root.resolve(".incoming")).resolve("upload-1");
+    Files.setLastModifiedTime(Files.writeString(upload, "half"), FileTime.from(now));
+
+    runAfter(Duration.ofHours(23));
+    assertThat(upload).exists();
+    runAfter(Duration.ofHours(2));
+    assertThat(upload).doesNotExist();
   }
 
   @Test

@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
@@ -98,7 +100,11 @@ final class Attempt {
 
   /** If a lost reply makes it store the file twice, the controller deletes the unused copy. */
   UploadedFile upload(int sequence, Path file) throws IOException {
-    return untilAnswered(() -> link.segments().upload(id(), sequence, file));
+    return untilAnswered(() -> link.segments().upload(id(), sequence, file, Attempt::summaryJson));
+  }
+
+  private static String summaryJson(Path segment) throws IOException {
+    return Json.write(SegmentReader.open(segment).summary());
   }
 
   CommitReply commit(List<UploadedFile> outputs, String report) throws IOException {

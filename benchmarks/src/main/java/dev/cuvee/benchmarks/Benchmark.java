@@ -55,7 +55,8 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "NAME",
       completionCandidates = Names.class,
-      description = "Groups or workloads; all by default. Any of: ${COMPLETION-CANDIDATES}.")
+      description =
+          "Groups or workloads; all but scale by default. Any of: ${COMPLETION-CANDIDATES}.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -129,7 +130,7 @@ public final class Benchmark implements Callable<Integer> {
           report.add(layout.name(), trials.layout(layout.vary(scale, seed)));
         }
       }
-      if (engines.contains(Engine.CLUSTER) && (names.isEmpty() || names.contains(SCALE))) {
+      if (names.contains(SCALE)) {
         ScaleRun.run(jvms, Folders.recreate(scratch), scale, report::add);
       }
     } finally {

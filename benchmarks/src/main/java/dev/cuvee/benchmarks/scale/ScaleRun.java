@@ -24,7 +24,7 @@ public final class ScaleRun {
   private static final int LARGE_HOURS = 2_000;
   private static final int LARGE_PER_HOUR = 100;
   private static final int SMALL_TABLES = 500;
-  private static final int SMALL_HOURS = 12;
+  private static final int SMALL_HOURS = 24;
   private static final int SMALL_PER_HOUR = 2;
   private static final int MINIONS = 100;
   private static final int READ_ROUNDS = 3;
@@ -153,7 +153,11 @@ public final class ScaleRun {
       for (String table : smallTables) {
         tasks.add(schedule(table));
       }
-      drain("Commits of 2 inputs", smallTables.size() * SMALL_HOURS, "300 a second");
+      int half = smallTables.size() * SMALL_HOURS / 2;
+      try (var minions = new SimulatedMinions(cluster, MINIONS, segments)) {
+        commit(minions, "Commits of 2 inputs, the first " + half, half, "");
+        commit(minions, "Commits of 2 inputs, the next " + half, half, "300 a second");
+      }
       for (int i = 0; i < tasks.size(); i++) {
         expectCompleted(tasks.get(i));
         expectTable(smallTables.get(i), SMALL_HOURS, SMALL_PER_HOUR);
@@ -164,7 +168,9 @@ public final class ScaleRun {
       Stopwatch watch = watch();
       String task = schedule(LARGE);
       report.accept(watch.time("Scheduling: planning, and storing the subtasks", ""));
-      drain("Commits of 100 inputs", largeHours, "");
+      try (var minions = new SimulatedMinions(cluster, MINIONS, segments)) {
+        commit(minions, "Commits of 100 inputs, all " + largeHours, largeHours, "");
+      }
       expectCompleted(task);
       expectTable(LARGE, largeHours, LARGE_PER_HOUR);
     }
@@ -179,12 +185,11 @@ public final class ScaleRun {
           rest.get("/segments/large").at("/0/OFFLINE").size());
     }
 
-    private void drain(String step, int commits, String target) throws Exception {
-      try (var minions = new SimulatedMinions(cluster, MINIONS, segments, commits)) {
-        Stopwatch watch = watch();
-        minions.drain();
-        report.accept(watch.rate(step + ", " + commits + " in all", commits, target));
-      }
+    private void commit(SimulatedMinions minions, String step, int count, String target)
+        throws Exception {
+      Stopwatch watch = watch();
+      minions.awaitCommits(count);
+      report.accept(watch.rate(step, count, target));
     }
 
     /** Reports the median round, up to the answer's last byte. */

@@ -25,12 +25,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Minions with one slot each that speak the whole protocol, each on its own connections, but fetch
@@ -38,20 +40,20 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class SimulatedMinions implements AutoCloseable {
   private static final String REPORT = Json.write(MergeReport.NONE);
-  private static final int LIMIT_MINUTES = 15;
+  private static final int LIMIT_MINUTES = 2;
+
+  private record Outcome(@Nullable Throwable failure) {}
 
   private final TinySegments segments;
   private final List<Minion> minions = new ArrayList<>();
   private final ExecutorService slots = Executors.newCachedThreadPool();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-  private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+  private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
   private final CountDownLatch started = new CountDownLatch(1);
-  private final AtomicInteger commitsLeft;
 
-  /** Connects them. They hold their first assignments until {@link #drain}. */
-  SimulatedMinions(Cluster cluster, int count, TinySegments segments, int commits) {
+  /** Connects them. They hold their first assignments until {@link #awaitCommits}. */
+  SimulatedMinions(Cluster cluster, int count, TinySegments segments) {
     this.segments = segments;
-    commitsLeft = new AtomicInteger(commits);
     for (int i = 0; i < count; i++) {
       Minion minion = new Minion(ControllerLink.open(cluster), "Minion_" + i);
       minions.add(minion);
@@ -59,10 +61,17 @@ final class SimulatedMinions implements AutoCloseable {
     }
   }
 
-  /** Returns after the last commit, or throws at the first thing that goes wrong. */
-  void drain() throws Exception {
+  /** Returns after so many more commits, or throws at the first thing that goes wrong. */
+  void awaitCommits(int count) throws IOException, InterruptedException {
     started.countDown();
-    done.get(LIMIT_MINUTES, MINUTES);
+    for (int left = count; left > 0; left--) {
+      Outcome outcome = outcomes.poll(LIMIT_MINUTES, MINUTES);
+      if (outcome == null) {
+        throw new IOException(left + " commits never came");
+      } else if (outcome.failure() != null) {
+        throw new IOException("A minion failed", outcome.failure());
+      }
+    }
   }
 
   @Override
@@ -108,7 +117,7 @@ final class SimulatedMinions implements AutoCloseable {
 
     @Override
     public void onError(Throwable cause) {
-      done.completeExceptionally(cause);
+      outcomes.add(new Outcome(cause));
     }
 
     @Override
@@ -130,9 +139,7 @@ final class SimulatedMinions implements AutoCloseable {
         CommitReply reply = WorkGrpc.newBlockingStub(link.control()).commit(request);
         expect(
             "the commit " + reply.getReason(), CommitReply.Outcome.COMMITTED, reply.getOutcome());
-        if (commitsLeft.decrementAndGet() == 0) {
-          done.complete(true);
-        }
+        outcomes.add(new Outcome(null));
       } catch (IOException | InterruptedException | WrongResultException | RuntimeException e) {
         onError(e);
       }

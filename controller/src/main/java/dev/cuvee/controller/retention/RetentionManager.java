@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +40,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class RetentionManager implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
+  private static final int RECORDS_PER_TRANSACTION = 1_000;
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -182,12 +184,35 @@ public final class RetentionManager implements PeriodicTask {
     tx.replace(table.name(), Replacement.expire(expired));
   }
 
+  /** Takes a few entries at a time, since a transaction holds up every other writer. */
   private void retire(String name, Predicate<LineageEntry> isDue) throws IOException {
-    TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), isDue));
+    TableSnapshot table = catalog.table(name);
+    Predicate<LineageEntry> isClosedAndDue =
+        isDue.and(entry -> entry.getState() != State.IN_PROGRESS);
+    Iterator<LineageEntry> due = table.lineage().stream().filter(isClosedAndDue).iterator();
+    int retired = 0;
+    while (due.hasNext()) {
+      List<String> ids = new ArrayList<>();
+      for (int records = 0; due.hasNext() && records < RECORDS_PER_TRANSACTION; ) {
+        LineageEntry entry = due.next();
+        ids.add(entry.getId());
+        records += 1 + TableSnapshot.hiddenRefs(entry).size();
+      }
+      retired += retire(name, ids, isClosedAndDue);
+    }
+    if (retired > 0) {
+      LOG.info("Moved {} segments of {} to Deleted_Segments", retired, name);
+    }
+  }
+
+  /** Judges the entries anew, as one may have been reverted. Returns how many segments went. */
+  private int retire(String name, List<String> ids, Predicate<LineageEntry> isDue)
+      throws IOException {
+    TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
     TableSnapshot after = catalog.table(name);
     List<String> finished = new ArrayList<>();
     int retired = 0;
-    for (LineageEntry entry : closedEntries(before, isDue)) {
+    for (LineageEntry entry : entries(before, ids, isDue)) {
       moveForgottenFiles(after, entry);
       int hidden = before.hiddenBy(entry).size();
       retired += hidden;
@@ -197,25 +222,20 @@ public final class RetentionManager implements PeriodicTask {
       }
     }
     catalog.update(tx -> finished.forEach(id -> tx.forgetLineage(name, id)));
-    if (retired > 0) {
-      LOG.info("Moved {} segments of {} to Deleted_Segments", retired, name);
-    }
+    return retired;
   }
 
   private static TableSnapshot forgetHidden(
-      Transaction tx, TableSnapshot table, Predicate<LineageEntry> isDue) {
-    for (LineageEntry entry : closedEntries(table, isDue)) {
+      Transaction tx, TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
+    for (LineageEntry entry : entries(table, ids, isDue)) {
       tx.forgetSegments(table.name(), tx.table(table.name()).hiddenBy(entry));
     }
     return table;
   }
 
-  private static List<LineageEntry> closedEntries(
-      TableSnapshot table, Predicate<LineageEntry> isDue) {
-    return table.lineage().stream()
-        .filter(entry -> entry.getState() != State.IN_PROGRESS)
-        .filter(isDue)
-        .toList();
+  private static List<LineageEntry> entries(
+      TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
+    return ids.stream().flatMap(id -> table.lineageEntry(id).stream()).filter(isDue).toList();
   }
 
   private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {

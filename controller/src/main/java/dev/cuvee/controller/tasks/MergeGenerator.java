@@ -12,7 +12,7 @@ import java.util.List;
  */
 public interface MergeGenerator extends TaskGenerator {
   static MergeSpec spec(PlannedSubtask plan) {
-    return Json.read(plan.payload(), MergeSpec.class);
+    return ParsedSpecs.of(plan.payload());
   }
 
   @Override

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Asks generators for work and adds it to tasks, so that no segment is claimed twice. */
 final class TaskPlanning {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPlanning.class);
+  private static final int LARGE_TABLE_SEGMENTS = 10_000;
 
   private final TaskTypes types;
   private final Minions minions;
@@ -117,6 +118,9 @@ final class TaskPlanning {
       return;
     }
     Optional<TableSnapshot> table = Subtasks.table(tx.state(), ended);
+    if (table.isPresent() && leavesPlanningToLater(task, table.get())) {
+      return;
+    }
     Optional<String> error =
         table.isPresent()
             ? extend(tx, task.record(), table.get(), /* mayRefuse= */ false)
@@ -125,6 +129,12 @@ final class TaskPlanning {
       String tableName = TableNames.typed(ended.getTable());
       tx.putTask(task.record().toBuilder().putPlanningErrors(tableName, error.get()).build());
     }
+  }
+
+  /** A plan reads the whole table, so a large one is planned only as its open subtasks halve. */
+  private static boolean leavesPlanningToLater(TaskSnapshot task, TableSnapshot table) {
+    return table.liveSegments().size() > LARGE_TABLE_SEGMENTS
+        && Integer.bitCount(task.openSubtasks(table.id()).size()) > 1;
   }
 
   /**

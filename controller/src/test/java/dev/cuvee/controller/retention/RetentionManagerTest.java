@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,6 +80,27 @@ class RetentionManagerTest {
     runAfter(Duration.ofSeconds(1));
     assertThat(trash("t")).isEmpty();
     assertThat(root.resolve("t").toFile().list()).containsExactly(output.getFile());
+  }
+
+  @Test
+  void aLargeBacklogIsForgottenInSeveralTransactions() throws IOException {
+    addTable("t", "");
+    for (int merge = 0; merge < 3; merge++) {
+      List<SegmentRecord> inputs =
+          IntStream.range(merge * 1_000, (merge + 1) * 1_000)
+              .mapToObj(i -> SegmentRecord.newBuilder().setName("s" + i).setFile("f" + i).build())
+              .toList();
+      catalog.update(tx -> tx.replace("t", Replacement.publish(List.of(), inputs)));
+      catalog.update(tx -> tx.replace("t", Replacement.delete(inputs)));
+    }
+    metadata.failAfter(1, false);
+    assertThatThrownBy(() -> retention.runFor("t")).isInstanceOf(OutcomeUnknownException.class);
+    start();
+    assertThat(catalog.table("t").allSegments()).hasSize(2_000);
+
+    retention.runFor("t");
+    assertThat(catalog.table("t").allSegments()).isEmpty();
+    assertThat(catalog.table("t").lineage()).isEmpty();
   }
 
   @Test

@@ -1,0 +1,22 @@
+package dev.cuvee.controller.tasks;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeSpec;
+
+/** A table's subtasks share a few payloads, which each commit reads under the catalog's lock. */
+final class ParsedSpecs {
+  private static final int MAX_CHARS = 16 << 20;
+  private static final Cache<String, MergeSpec> BY_PAYLOAD =
+      CacheBuilder.newBuilder()
+          .maximumWeight(MAX_CHARS)
+          .weigher((String payload, MergeSpec spec) -> payload.length())
+          .build();
+
+  private ParsedSpecs() {}
+
+  static MergeSpec of(String payload) {
+    return BY_PAYLOAD.asMap().computeIfAbsent(payload, json -> Json.read(json, MergeSpec.class));
+  }
+}

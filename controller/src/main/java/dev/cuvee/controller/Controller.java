@@ -238,19 +238,25 @@ public final class Controller implements AutoCloseable {
     started.register(new PeriodicTimer(periodicTasks)::close);
 
     ScheduledExecutorService timer =
-        Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cuvee-task-timer"));
+        Executors.newScheduledThreadPool(2, task -> new Thread(task, "cuvee-task-timer"));
     started.register(timer::shutdown);
-    var unused = timer.scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, MILLISECONDS);
+    // Deleting has its own turn, so that a deep store that hangs cannot hold up leases.
+    for (Runnable work : List.<Runnable>of(this::keepTime, outputs::deleteAbandoned)) {
+      var unused = timer.scheduleWithFixedDelay(() -> tick(work), TICK_MS, TICK_MS, MILLISECONDS);
+    }
 
     // The lead is also the first thing to go, so that a successor waits for nothing else.
     started.register(leadership::close);
   }
 
-  private void tick() {
+  private void keepTime() {
+    queue.tick();
+    scheduler.tick();
+  }
+
+  private static void tick(Runnable work) {
     try {
-      queue.tick();
-      outputs.deleteAbandoned();
-      scheduler.tick();
+      work.run();
     } catch (NotLeaderException e) {
       LOG.trace("Only the leader keeps time for tasks", e);
     } catch (RuntimeException e) {

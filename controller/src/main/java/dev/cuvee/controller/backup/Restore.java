@@ -3,6 +3,7 @@ package dev.cuvee.controller.backup;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogBackup;
 import dev.cuvee.controller.catalog.ConflictException;
@@ -17,7 +18,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** One restore of a backup. It changes nothing unless every file with rows to show is there. */
@@ -56,9 +56,12 @@ final class Restore {
                   missing.size(), String.join(", ", Iterables.limit(missing, FILES_TO_NAME))));
     }
     // Retention may have retired a file since the backup, and would go on to delete it.
-    for (Map.Entry<String, String> file : presentByTable.entries()) {
-      store.restoreFromTrash(file.getKey(), file.getValue());
-    }
+    store.inBulk(
+        List.copyOf(presentByTable.entries()),
+        file -> {
+          store.restoreFromTrash(file.getKey(), file.getValue());
+          return file;
+        });
     Report report = report();
     catalog.update(
         tx -> {
@@ -69,9 +72,13 @@ final class Restore {
   }
 
   private void findFiles(TableSnapshot table) throws IOException {
-    for (SegmentRecord segment : Iterables.concat(table.allSegments(), awaitedUploads(table))) {
+    List<SegmentRecord> segments =
+        Lists.newArrayList(Iterables.concat(table.allSegments(), awaitedUploads(table)));
+    List<Boolean> stored = store.inBulk(segments, segment -> isStored(table, segment));
+    for (int i = 0; i < segments.size(); i++) {
+      SegmentRecord segment = segments.get(i);
       String file = segment.getFile();
-      if (isStored(table, segment)) {
+      if (stored.get(i)) {
         presentByTable.put(table.name(), file);
       } else if (table.segment(file).isPresent() && !table.isLive(file)) {
         cleanedUpByTable.put(table.name(), segment);

@@ -249,10 +249,11 @@ public final class RetentionManager implements PeriodicTask {
 
   private void emptyTrash(String table, Duration life) throws IOException {
     Instant purgeUpTo = clock.instant().minus(life);
-    for (ListedFile file : store.listTrash(table)) {
-      if (!file.since().isAfter(purgeUpTo)) {
-        store.purge(table, file.name());
-      }
-    }
+    store.inBulk(
+        store.listTrash(table).stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList(),
+        file -> {
+          store.purge(table, file.name());
+          return file;
+        });
   }
 }

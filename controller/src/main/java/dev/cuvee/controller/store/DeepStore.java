@@ -1,10 +1,12 @@
 package dev.cuvee.controller.store;
 
+import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -50,6 +52,18 @@ public interface DeepStore {
   /** The folder that holds a table's files, if they are on this machine's file system. */
   Optional<Path> localFolder(String table);
 
+  /**
+   * Does the work, which calls this store, for each item, and returns the results in order. A store
+   * that is slow to answer does several at once, so the work must be safe from many threads.
+   */
+  default <T, R> List<R> inBulk(List<T> items, Overlap.Work<T, R> work) throws IOException {
+    List<R> results = new ArrayList<>();
+    for (T item : items) {
+      results.add(work.apply(item));
+    }
+    return results;
+  }
+
   /** Present if other processes can move bytes to and from the store without the controller. */
   default Optional<DirectAccess> direct() {
     return Optional.empty();
@@ -66,9 +80,12 @@ public interface DeepStore {
 
   /** Moves many files likewise, in any order. */
   default void moveAllToTrash(String table, List<String> files) throws IOException {
-    for (String file : files) {
-      moveToTrash(table, file);
-    }
+    inBulk(
+        files,
+        file -> {
+          moveToTrash(table, file);
+          return file;
+        });
   }
 
   /** Undoes {@link #moveToTrash}, if the file is in the trash. */

@@ -63,13 +63,11 @@ final class S3DeepStore implements DeepStore {
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {
     List<Digested> digested =
-        Overlap.map(
-            files, FILES_AT_ONCE, file -> new Digested(file, PartUpload.digest(file.path())));
+        inBulk(files, file -> new Digested(file, PartUpload.digest(file.path())));
     List<String> begun = new CopyOnWriteArrayList<>();
     try {
-      return Overlap.map(
+      return inBulk(
           digested,
-          FILES_AT_ONCE,
           next -> {
             String name = access.begin(table, tableId, next.file().segmentName(), next.digest());
             begun.add(name);
@@ -165,14 +163,8 @@ final class S3DeepStore implements DeepStore {
   }
 
   @Override
-  public void moveAllToTrash(String table, List<String> files) throws IOException {
-    Overlap.map(
-        files,
-        FILES_AT_ONCE,
-        file -> {
-          moveToTrash(table, file);
-          return file;
-        });
+  public <T, R> List<R> inBulk(List<T> items, Overlap.Work<T, R> work) throws IOException {
+    return Overlap.map(items, FILES_AT_ONCE, work);
   }
 
   @Override

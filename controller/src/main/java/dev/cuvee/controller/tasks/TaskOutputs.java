@@ -29,11 +29,11 @@ import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -177,24 +177,27 @@ public final class TaskOutputs {
 
   private List<SegmentRecord> describe(Running running, List<UploadedFile> files)
       throws IOException {
-    List<SegmentRecord> records = new ArrayList<>();
-    for (UploadedFile file : files) {
-      SegmentReader footer = readFooter(running.subtask().table().name(), file.getFile());
-      SegmentSummary summary = footer.summary();
-      String name = running.outputName(records.size(), summary);
-      StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
-      SegmentRecord.Builder record =
-          SegmentRecords.describe(name, stored, summary, clock.instant())
-              .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
-      SegmentBounds.shardOf(footer).ifPresent(record::setShard);
-      if (running.generator() instanceof LoadGenerator) {
-        Origin.fromProperties(footer.properties())
-            .map(Origin::properties)
-            .ifPresent(record::putAllCustom);
-      }
-      records.add(record.build());
+    return store.inBulk(
+        IntStream.range(0, files.size()).boxed().toList(),
+        sequence -> describe(running, sequence, files.get(sequence)));
+  }
+
+  private SegmentRecord describe(Running running, int sequence, UploadedFile file)
+      throws IOException {
+    SegmentReader footer = readFooter(running.subtask().table().name(), file.getFile());
+    SegmentSummary summary = footer.summary();
+    String name = running.outputName(sequence, summary);
+    StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
+    SegmentRecord.Builder record =
+        SegmentRecords.describe(name, stored, summary, clock.instant())
+            .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
+    SegmentBounds.shardOf(footer).ifPresent(record::setShard);
+    if (running.generator() instanceof LoadGenerator) {
+      Origin.fromProperties(footer.properties())
+          .map(Origin::properties)
+          .ifPresent(record::putAllCustom);
     }
-    return records;
+    return record.build();
   }
 
   /** Empty if the attempt is over or its plan is outdated. */

@@ -173,6 +173,11 @@ public final class TableSnapshot {
     return head.getSweptBeforeMs();
   }
 
+  /** A segment that was hidden at or before this time may hold purged rows. Zero for no purge. */
+  public long purgedThroughMs() {
+    return head.getPurgedThroughMs();
+  }
+
   /** Milliseconds by level. It is empty until the task type is first scheduled for the table. */
   public Map<String, Long> watermarks(String taskType) {
     return head.getWatermarksByTaskTypeOrDefault(taskType, Watermarks.getDefaultInstance())

@@ -226,6 +226,13 @@ public final class Transaction {
         table.head().toBuilder().setSweptBeforeMs(Math.max(beforeMs, table.sweptBeforeMs())));
   }
 
+  /** Stops the segments that are hidden by now from becoming live again. */
+  public void markPurged(String tableName) {
+    TableSnapshot table = table(tableName);
+    long throughMs = Math.max(now.toEpochMilli(), table.purgedThroughMs());
+    putHead(table, table.head().toBuilder().setPurgedThroughMs(throughMs));
+  }
+
   /** Brings a task type's watermarks up to date, now and with each later change to the table. */
   public void trackWatermarks(String tableName, String taskType) {
     TableSnapshot table = table(tableName);

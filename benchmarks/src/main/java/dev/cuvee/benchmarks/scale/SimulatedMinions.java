@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.cuvee.benchmarks.check.WrongResultException;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.proto.Assignment;
@@ -17,12 +18,12 @@ import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.MinionMessage;
+import dev.cuvee.proto.UploadedFile;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -129,11 +130,14 @@ final class SimulatedMinions implements AutoCloseable {
       try {
         started.await();
         long hour = (work.getInputs(0).getStartMs() - START_MS) / HOUR_MS;
-        Path output = segments.of(hour, work.getInputsCount()).path();
+        BuiltSegment output = segments.of(hour, work.getInputsCount());
+        UploadedFile uploaded =
+            link.segments()
+                .upload(work.getAttempt(), 0, output.path(), file -> Json.write(output.summary()));
         CommitRequest request =
             CommitRequest.newBuilder()
                 .setAttempt(work.getAttempt())
-                .addOutputs(link.segments().upload(work.getAttempt(), 0, output))
+                .addOutputs(uploaded)
                 .setReport(REPORT)
                 .build();
         CommitReply reply = WorkGrpc.newBlockingStub(link.control()).commit(request);

@@ -2,9 +2,9 @@ package dev.cuvee.minion.engine;
 
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
-import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.output.SegmentOutput;
 import dev.cuvee.minion.engine.sort.SortPipeline;
 import dev.cuvee.minion.engine.work.Jobs;

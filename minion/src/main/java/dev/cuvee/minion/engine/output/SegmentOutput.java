@@ -2,11 +2,11 @@ package dev.cuvee.minion.engine.output;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.segment.EncodedChunk;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
-import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.work.Budget;
 import dev.cuvee.minion.engine.work.Jobs;
 import dev.cuvee.minion.engine.work.MergeContext;

@@ -1,7 +1,7 @@
 package dev.cuvee.minion.engine.sort;
 
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.minion.engine.input.Extent;
+import dev.cuvee.format.merge.input.Extent;
 import dev.cuvee.minion.engine.rows.Bits;
 import dev.cuvee.minion.engine.rows.Rows;
 import dev.cuvee.minion.engine.rows.ShapeBuilder;

@@ -1,11 +1,12 @@
 package dev.cuvee.minion.engine.sort;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.input.ColumnSource;
+import dev.cuvee.format.merge.input.Extent;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.segment.TimeColumn;
-import dev.cuvee.minion.engine.input.ColumnSource;
-import dev.cuvee.minion.engine.input.Extent;
+import dev.cuvee.format.time.TimeSteps;
 import dev.cuvee.minion.engine.rows.Bits;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;

@@ -4,6 +4,9 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.input.ColumnSource;
+import dev.cuvee.format.merge.input.Extent;
+import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
@@ -13,10 +16,8 @@ import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.format.time.TimeSteps;
 import dev.cuvee.minion.engine.fold.Fold;
-import dev.cuvee.minion.engine.input.ColumnSource;
-import dev.cuvee.minion.engine.input.Extent;
-import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.rows.Bits;
 import dev.cuvee.minion.engine.rows.RowShape;
 import dev.cuvee.minion.engine.rows.Rows;
@@ -75,18 +76,6 @@ final class RowLayout {
     this.shape = builder.build();
   }
 
-  /** The columns that a rollup groups by, or all columns for the other merge types. */
-  static List<Column> unfoldedColumns(MergeSpec spec, MergeInput input) {
-    SegmentSchema schema = input.outputSchema();
-    Set<String> metrics = Set.copyOf(schema.metrics());
-    return schema.columns().stream()
-        .filter(
-            column ->
-                spec.type() != MergeType.ROLLUP
-                    || !(metrics.contains(column.name()) || column.name().contains("$")))
-        .toList();
-  }
-
   /** The named columns or, if there are none, the table's own that are not metrics. */
   static List<Column> hashedColumns(MergeSpec spec, MergeInput input, List<String> names) {
     List<String> hashed =
@@ -106,7 +95,7 @@ final class RowLayout {
     if (spec.type() != MergeType.CONCAT) {
       // Time first, for readers' sake; then few values before many, which makes the longest runs.
       key.add(schema.column(spec.timeColumn()));
-      List<Column> rest = new ArrayList<>(unfoldedColumns(spec, input));
+      List<Column> rest = new ArrayList<>(input.unfoldedColumns());
       rest.sort(Comparator.comparingDouble(this::variety));
       key.addAll(rest);
     }

@@ -6,10 +6,10 @@ import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Sharding;
+import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.minion.engine.fold.Reducer;
-import dev.cuvee.minion.engine.input.MergeInput;
 import dev.cuvee.minion.engine.output.RowSink;
 import dev.cuvee.minion.engine.rows.Rows;
 import dev.cuvee.minion.engine.work.Budget;
@@ -71,7 +71,7 @@ public final class SortPipeline {
     Sharding sharding = spec.reshaping().sharding();
     Shards shards = sharding == null ? null : Shards.find(spec, sharding, input, context, jobs);
     List<Column> codable =
-        RowLayout.unfoldedColumns(spec, input).stream()
+        input.unfoldedColumns().stream()
             .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
             .toList();
     Map<Column, SharedDictionary> dictionaries =

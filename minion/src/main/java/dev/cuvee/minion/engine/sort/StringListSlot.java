@@ -3,8 +3,8 @@ package dev.cuvee.minion.engine.sort;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.Words;
+import dev.cuvee.format.merge.input.ColumnSource;
 import dev.cuvee.format.segment.StoredRowGroup;
-import dev.cuvee.minion.engine.input.ColumnSource;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;
 

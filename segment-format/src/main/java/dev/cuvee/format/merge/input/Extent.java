@@ -1,4 +1,4 @@
-package dev.cuvee.minion.engine.input;
+package dev.cuvee.format.merge.input;
 
 import dev.cuvee.format.page.Bounds;
 import dev.cuvee.format.page.ChunkInfo;

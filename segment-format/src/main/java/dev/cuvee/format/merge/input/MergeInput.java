@@ -1,4 +1,4 @@
-package dev.cuvee.minion.engine.input;
+package dev.cuvee.format.merge.input;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
@@ -32,6 +32,7 @@ import java.util.stream.Collectors;
  * given their helpers.
  */
 public final class MergeInput {
+  private final MergeType type;
   private final List<SegmentReader> segments;
   private final List<StoredRowGroup> groups;
   private final Map<Column, ColumnSource> sources = new LinkedHashMap<>();
@@ -45,6 +46,7 @@ public final class MergeInput {
   /** The segments have rows. */
   public MergeInput(MergeSpec spec, List<SegmentReader> segments) {
     SegmentSchema table = spec.storedSchema();
+    this.type = spec.type();
     this.segments = segments;
     this.groups = segments.stream().flatMap(segment -> segment.rowGroups().stream()).toList();
     this.time = Objects.requireNonNull(table.time());
@@ -186,6 +188,17 @@ public final class MergeInput {
 
   public SegmentSchema outputSchema() {
     return outputSchema;
+  }
+
+  /** The columns that a rollup groups by, or all columns for the other merge types. */
+  public List<Column> unfoldedColumns() {
+    Set<String> metrics = Set.copyOf(outputSchema.metrics());
+    return outputSchema.columns().stream()
+        .filter(
+            column ->
+                type != MergeType.ROLLUP
+                    || !(metrics.contains(column.name()) || column.name().contains("$")))
+        .toList();
   }
 
   public TimeColumn time() {

@@ -1,4 +1,4 @@
-package dev.cuvee.minion.engine.input;
+package dev.cuvee.format.merge.input;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;

@@ -1,10 +1,9 @@
-package dev.cuvee.minion.engine.sort;
+package dev.cuvee.format.time;
 
-import dev.cuvee.format.time.TimeGrain;
 import java.util.Arrays;
 
 /** Turns times into the steps of a grain that hold them, each named by its start in quanta. */
-final class TimeSteps {
+public final class TimeSteps {
   private static final int CACHED_SPANS = 1024;
 
   private final TimeGrain grain;
@@ -13,22 +12,22 @@ final class TimeSteps {
   /** Time is cut into spans of 2^spanBits ms, short enough to hold one border at most. */
   private final int spanBits;
 
-  TimeSteps(TimeGrain grain) {
+  public TimeSteps(TimeGrain grain) {
     this.grain = grain;
     this.quantumMs = grain.quantumMs();
     this.spanBits = Math.max(0, 62 - Long.numberOfLeadingZeros(grain.nominalMs()));
   }
 
-  long stepOf(long millis) {
+  public long stepOf(long millis) {
     return grain.floor(millis) / quantumMs;
   }
 
-  long startMs(long step) {
+  public long startMs(long step) {
     return step * quantumMs;
   }
 
   /** Replaces each time by its step. A calendar is slow, so it is asked once for each span. */
-  void toSteps(long[] times, int count) {
+  public void toSteps(long[] times, int count) {
     long[] spans = new long[CACHED_SPANS];
     long[] borders = new long[CACHED_SPANS];
     long[] steps = new long[2 * CACHED_SPANS];

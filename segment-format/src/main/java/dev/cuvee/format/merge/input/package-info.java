@@ -1,2 +1,2 @@
 /** Reads segments of any age as the columns that a merge works on. */
-package dev.cuvee.minion.engine.input;
+package dev.cuvee.format.merge.input;

@@ -1,4 +1,4 @@
-package dev.cuvee.minion.engine.input;
+package dev.cuvee.format.merge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

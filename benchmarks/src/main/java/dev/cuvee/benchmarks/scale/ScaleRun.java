@@ -62,8 +62,9 @@ public final class ScaleRun {
           jvms.role("controller", scratch.resolve("segments"), "--zk", run.cluster.zkAddress());
       try (Child first = new Child(controller)) {
         Stopwatch start = new Stopwatch(first, zooKeeper);
-        first.await(READY);
+        ControllerClient rest = new ControllerClient(first.await(READY));
         report.accept(start.time("A controller starts and loads", ""));
+        run.weigh(first, rest);
         try (Child second = new Child(controller)) {
           run.new Leader(second).run(first);
         }
@@ -82,6 +83,30 @@ public final class ScaleRun {
     IntStream.range(0, SMALL_HOURS).forEach(hour -> segments.of(hour, SMALL_PER_HOUR));
   }
 
+  private void weigh(Child controller, ControllerClient rest) throws IOException {
+    note("The controller's live heap", (controller.liveHeapBytes() >> 20) + " MiB");
+    note("ZooKeeper's live heap", (zooKeeper.liveHeapBytes() >> 20) + " MiB");
+    // Weighing pauses a process, which can cost the lead for a while.
+    awaitTables(rest);
+  }
+
+  /** Counts them. Without a leader, a controller holds a request for 10 s, and then answers 503. */
+  private static int awaitTables(ControllerClient rest) throws IOException {
+    for (int waits = 1; ; waits++) {
+      try {
+        return rest.get("/tables").path("tables").size();
+      } catch (ControllerException e) {
+        if (waits == MAX_WAITS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void note(String step, String result) {
+    report.accept(new Figure(step, result, "", null, null));
+  }
+
   /** The controller that is measured. It begins as a standby. */
   private final class Leader {
     private final Child process;
@@ -94,7 +119,6 @@ public final class ScaleRun {
 
     void run(Child predecessor) throws Exception {
       takeOver(predecessor);
-      weigh();
       list();
       mergeSmallTables();
       SteadyLoad load = new SteadyLoad(rest, LOADING, segments);
@@ -115,27 +139,9 @@ public final class ScaleRun {
     private void takeOver(Child predecessor) throws Exception {
       Stopwatch watch = watch();
       predecessor.close();
-      int tables = awaitTables();
+      int tables = awaitTables(rest);
       report.accept(watch.time("A standby takes over", "10 s"));
       expect("tables", smallTables.size() + 2, tables);
-    }
-
-    /** A standby holds a request for 10 s, and then answers 503. */
-    private int awaitTables() throws IOException {
-      for (int waits = 1; ; waits++) {
-        try {
-          return rest.get("/tables").path("tables").size();
-        } catch (ControllerException e) {
-          if (waits == MAX_WAITS) {
-            throw e;
-          }
-        }
-      }
-    }
-
-    private void weigh() throws IOException {
-      note("The controller's live heap", (process.liveHeapBytes() >> 20) + " MiB");
-      note("ZooKeeper's live heap", (zooKeeper.liveHeapBytes() >> 20) + " MiB");
     }
 
     private void list() throws Exception {
@@ -226,10 +232,6 @@ public final class ScaleRun {
           "start times in " + table,
           (long) count,
           live.valueStream().map(each -> each.path("startTimeMs")).distinct().count());
-    }
-
-    private void note(String step, String result) {
-      report.accept(new Figure(step, result, "", null, null));
     }
 
     private Stopwatch watch() {

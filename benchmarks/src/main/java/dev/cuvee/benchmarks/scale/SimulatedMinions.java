@@ -47,7 +47,6 @@ final class SimulatedMinions implements AutoCloseable {
 
   private final TinySegments segments;
   private final List<Minion> minions = new ArrayList<>();
-  private final ExecutorService slots = Executors.newCachedThreadPool();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
   private final CountDownLatch started = new CountDownLatch(1);
@@ -78,7 +77,7 @@ final class SimulatedMinions implements AutoCloseable {
   @Override
   public void close() {
     timer.shutdownNow();
-    slots.shutdownNow();
+    minions.forEach(minion -> minion.slot.shutdownNow());
     // Each waits for ZooKeeper to end its session.
     minions.stream()
         .map(
@@ -89,6 +88,7 @@ final class SimulatedMinions implements AutoCloseable {
   }
 
   private final class Minion implements StreamObserver<ControllerMessage> {
+    private final ExecutorService slot = Executors.newSingleThreadExecutor();
     private final ControllerLink link;
     private final StreamObserver<MinionMessage> controller;
 
@@ -112,7 +112,7 @@ final class SimulatedMinions implements AutoCloseable {
     @Override
     public void onNext(ControllerMessage message) {
       if (message.hasAssignment()) {
-        slots.execute(() -> work(message.getAssignment()));
+        slot.execute(() -> work(message.getAssignment()));
       }
     }
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ final class GroupCommit {
     }
   }
 
+  /** Fair, so that the callers who have been answered leave before the next group begins. */
+  final ReentrantLock turn = new ReentrantLock(/* fair= */ true);
+
   private final Writer writer;
   private final BlockingQueue<Pending> waiting = new LinkedBlockingQueue<>();
 
@@ -44,7 +48,8 @@ final class GroupCommit {
   CommitReply run(Function<Transaction, CommitReply> commit) {
     Pending own = new Pending(commit);
     waiting.add(own);
-    synchronized (this) {
+    turn.lock();
+    try {
       if (own.reply == null) {
         List<Pending> group = new ArrayList<>(List.of(own));
         if (waiting.remove(own)) {
@@ -57,6 +62,8 @@ final class GroupCommit {
         }
       }
       return requireNonNull(own.reply);
+    } finally {
+      turn.unlock();
     }
   }
 }

@@ -28,9 +28,12 @@ class GroupCommitTest {
   @Test
   void waitingCommitsShareATransactionAndKeepTheirOwnReplies() throws Exception {
     List<FutureTask<String>> others;
-    synchronized (commits) {
+    commits.turn.lock();
+    try {
       others = List.of(waiting("b"), waiting("c"));
       assertThat(commit("a")).isEqualTo("a");
+    } finally {
+      commits.turn.unlock();
     }
 
     assertThat(List.of(others.get(0).get(), others.get(1).get())).containsExactly("b", "c");
@@ -40,10 +43,13 @@ class GroupCommitTest {
   @Test
   void nobodyIsAnsweredFromAGroupThatWasNotStored() throws Exception {
     List<FutureTask<String>> others;
-    synchronized (commits) {
+    commits.turn.lock();
+    try {
       others = List.of(waiting("b"), waiting("c"));
       nextWriteFails.set(true);
       assertThatThrownBy(() -> commit("a")).hasMessage("The write failed");
+    } finally {
+      commits.turn.unlock();
     }
 
     assertThat(List.of(others.get(0).get(), others.get(1).get())).containsExactly("b", "c");
@@ -58,7 +64,7 @@ class GroupCommitTest {
     FutureTask<String> reply = new FutureTask<>(() -> commit(name));
     Thread caller = new Thread(reply);
     caller.start();
-    await().until(() -> caller.getState() == Thread.State.BLOCKED);
+    await().until(() -> commits.turn.hasQueuedThread(caller));
     return reply;
   }
 }

@@ -6,8 +6,10 @@ import dev.cuvee.proto.JournalPage.Write;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +26,16 @@ public final class Catalog {
 
   private final InstantSource clock;
   private final WatermarkSource watermarks;
+  private final Supplier<UUID> ids;
   private volatile @Nullable Term term;
 
   public Catalog(InstantSource clock, WatermarkSource watermarks) {
+    this(clock, watermarks, UUID::randomUUID);
+  }
+
+  /** With a given clock and given ids, the same calls store the same bytes. */
+  public Catalog(InstantSource clock, WatermarkSource watermarks, Supplier<UUID> ids) {
+    this.ids = ids;
     this.clock = clock;
     this.watermarks = watermarks;
   }
@@ -63,7 +72,7 @@ public final class Catalog {
    */
   public synchronized <T> T compute(Function<Transaction, T> change) {
     Term current = currentTerm();
-    Transaction transaction = new Transaction(current.state(), clock.instant());
+    Transaction transaction = new Transaction(current.state(), clock.instant(), ids);
     T result = change.apply(transaction);
     Collection<Write> writes = transaction.finish(watermarks);
     if (!writes.isEmpty()) {

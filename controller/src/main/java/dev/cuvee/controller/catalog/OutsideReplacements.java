@@ -50,7 +50,7 @@ public final class OutsideReplacements {
         abandon(rival);
       }
     }
-    String id = Transaction.newId();
+    String id = tx.newId();
     LineageEntry.Builder entry =
         LineageEntry.newBuilder().setId(id).addAllFrom(Replacement.refs(sources));
     for (String name : to) {

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,12 +46,14 @@ public final class Transaction {
   private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
 
   private final Instant now;
+  private final Supplier<UUID> ids;
   private final Map<String, Write> writes = new LinkedHashMap<>();
   private final Set<String> tablesWithNewVersion = new HashSet<>();
   private final Map<String, Long> changedFromMsByTable = new LinkedHashMap<>();
   private CatalogState state;
 
-  Transaction(CatalogState state, Instant now) {
+  Transaction(CatalogState state, Instant now, Supplier<UUID> ids) {
+    this.ids = ids;
     this.state = state;
     this.now = now;
   }
@@ -100,7 +103,7 @@ public final class Transaction {
     Optional<TableSnapshot> before = state.findTable(name);
     TableRecord config =
         TableRecord.newBuilder()
-            .setId(before.map(TableSnapshot::id).orElseGet(Transaction::newId))
+            .setId(before.map(TableSnapshot::id).orElseGet(this::newId))
             .setConfigJson(table.json())
             .build();
     boolean sameWork = before.isPresent() && before.get().config().asksForSameWork(table);
@@ -398,7 +401,8 @@ public final class Transaction {
     writes.put(key, MetadataStore.delete(key));
   }
 
-  static String newId() {
-    return UUID.randomUUID().toString();
+  /** An id for a new record. */
+  public String newId() {
+    return ids.get().toString();
   }
 }

@@ -28,7 +28,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -155,7 +154,7 @@ final class Publisher {
       SegmentRecord.Builder segment =
           load.arrival().segment().toBuilder()
               .setName(load.name())
-              .setSourceId(UUID.randomUUID().toString());
+              .setSourceId(transaction.newId());
       switch (load.action()) {
         case ADDED, REPLACED -> {
           if (earlier != null) {

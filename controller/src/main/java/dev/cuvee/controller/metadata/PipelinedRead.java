@@ -1,16 +1,13 @@
 package dev.cuvee.controller.metadata;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.cuvee.proto.client.Cluster;
-import java.net.URLDecoder;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,7 +34,7 @@ final class PipelinedRead {
     this.zooKeeper = zooKeeper;
   }
 
-  Map<String, ByteString> of(Set<String> shardPaths)
+  Map<String, ByteString> of(Collection<String> shardPaths)
       throws InterruptedException, ExecutionException {
     shardPaths.forEach(this::readShard);
     answered(Code.OK.intValue(), "/", () -> {});
@@ -70,7 +67,7 @@ final class PipelinedRead {
   private void keep(List<String> children, List<OpResult> replies) {
     for (int i = 0; i < children.size(); i++) {
       byte[] data = ((OpResult.GetDataResult) replies.get(i)).getData();
-      values.put(URLDecoder.decode(children.get(i), UTF_8), UnsafeByteOperations.unsafeWrap(data));
+      values.put(children.get(i), UnsafeByteOperations.unsafeWrap(data));
     }
   }
 

@@ -1,16 +1,22 @@
 package dev.cuvee.controller.metadata;
 
+import static dev.cuvee.controller.metadata.Znodes.ANY_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.cuvee.controller.metadata.Znodes.Change;
+import dev.cuvee.controller.metadata.Znodes.Create;
+import dev.cuvee.controller.metadata.Znodes.Delete;
+import dev.cuvee.controller.metadata.Znodes.Update;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +24,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.api.transaction.CuratorOp;
-import org.apache.curator.framework.api.transaction.TransactionOp;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.data.Stat;
 
 /**
  * One term's access to {@code /<cluster>/catalog/<shard>/<key>}.
@@ -35,7 +38,7 @@ public final class ZooKeeperStore implements MetadataStore {
   /** Keeps each child list under ZooKeeper's limit up to several million records. */
   static final int SHARDS = 1024;
 
-  private final CuratorFramework curator;
+  private final Znodes znodes;
   private final Cluster cluster;
   private final String catalogPath;
   private final String epochPath;
@@ -43,106 +46,90 @@ public final class ZooKeeperStore implements MetadataStore {
   private final Set<String> keys = new HashSet<>();
   private int epochVersion;
 
-  private ZooKeeperStore(CuratorFramework curator, Cluster cluster) {
-    this.curator = curator;
+  private ZooKeeperStore(Znodes znodes, Cluster cluster) throws Exception {
+    this.znodes = znodes;
     this.cluster = cluster;
     catalogPath = cluster.rootPath() + "/catalog";
     epochPath = cluster.rootPath() + "/epoch";
+    znodes.ensure(catalogPath);
+    znodes.ensure(epochPath);
+    epochVersion = znodes.transact(new Update(epochPath, newToken(), ANY_VERSION), List.of());
   }
 
   /** Begins a term. No earlier term can write once this returns. */
   public static ZooKeeperStore beginTerm(CuratorFramework curator, Cluster cluster)
       throws IOException {
-    ZooKeeperStore store = new ZooKeeperStore(curator, cluster);
-    store.ensureExists(store.catalogPath);
-    store.ensureExists(store.epochPath);
-    store.epochVersion =
-        call(() -> curator.setData().forPath(store.epochPath, newToken())).getVersion();
-    return store;
+    return beginTerm(new CuratorZnodes(curator), cluster);
+  }
+
+  public static ZooKeeperStore beginTerm(Znodes znodes, Cluster cluster) throws IOException {
+    return call(() -> new ZooKeeperStore(znodes, cluster));
   }
 
   /** Tells minions and brokers where this term's leader listens. */
   synchronized void announce(Address leader) throws IOException {
     String path = cluster.leaderPath();
-    byte[] address = leader.toByteArray();
-    TransactionOp op = curator.transactionOp();
-    call(
-        () -> {
-          boolean first = curator.checkExists().forPath(path) == null;
-          return transact(
-              List.of(
-                  first
-                      ? op.create().forPath(path, address)
-                      : op.setData().forPath(path, address)));
-        });
+    ByteString address = leader.toByteString();
+    boolean first = call(() -> znodes.find(path)).isEmpty();
+    transact(List.of(first ? new Create(path, address) : new Update(path, address, ANY_VERSION)));
   }
 
   @Override
   public synchronized Map<String, ByteString> readAll() throws IOException {
-    for (String shard : call(() -> curator.getChildren().forPath(catalogPath))) {
+    for (String shard : call(() -> znodes.children(catalogPath))) {
       shardPaths.add(catalogPath + "/" + shard);
     }
-    Map<String, ByteString> values =
-        call(() -> new PipelinedRead(curator.getZookeeperClient().getZooKeeper()).of(shardPaths));
+    Map<String, ByteString> values = new HashMap<>();
+    call(() -> znodes.readChildren(shardPaths))
+        .forEach((name, value) -> values.put(URLDecoder.decode(name, UTF_8), value));
     keys.addAll(values.keySet());
     return values;
   }
 
   @Override
   public synchronized void write(List<Write> writes) throws IOException {
-    call(
-        () -> {
-          List<CuratorOp> ops = new ArrayList<>();
-          for (Write write : writes) {
-            addOps(write, ops);
-          }
-          return transact(ops);
-        });
+    List<Change> changes = new ArrayList<>();
+    writes.forEach(write -> addChanges(write, changes));
+    transact(changes);
   }
 
-  /** Returns the epoch znode's new version. */
-  private int transact(List<CuratorOp> changes) throws Exception {
-    byte[] token = newToken();
-    List<CuratorOp> ops = new ArrayList<>();
-    ops.add(curator.transactionOp().setData().withVersion(epochVersion).forPath(epochPath, token));
-    ops.addAll(changes);
-    Stat epoch = new Stat();
-    try {
-      epoch = curator.transaction().forOperations(ops).get(0).getResultStat();
-    } catch (KeeperException.BadVersionException e) {
-      if (!Arrays.equals(token, curator.getData().storingStatIn(epoch).forPath(epochPath))) {
-        throw new IOException("Another controller has taken over", e);
-      }
-    }
-    epochVersion = epoch.getVersion();
-    return epochVersion;
+  private void transact(List<Change> changes) throws IOException {
+    Update fence = new Update(epochPath, newToken(), epochVersion);
+    epochVersion =
+        call(
+            () -> {
+              try {
+                return znodes.transact(fence, changes);
+              } catch (KeeperException.BadVersionException e) {
+                return znodes
+                    .find(epochPath)
+                    .filter(epoch -> epoch.data().equals(fence.data()))
+                    .orElseThrow(() -> new IOException("Another controller has taken over", e))
+                    .version();
+              }
+            });
   }
 
-  private void addOps(Write write, List<CuratorOp> ops) throws Exception {
-    TransactionOp op = curator.transactionOp();
+  private void addChanges(Write write, List<Change> changes) {
     String key = write.getKey();
     String shardPath = catalogPath + "/" + Math.floorMod(key.hashCode(), SHARDS);
     String path = shardPath + "/" + URLEncoder.encode(key, UTF_8);
     if (!write.hasValue()) {
       if (keys.remove(key)) {
-        ops.add(op.delete().forPath(path));
+        changes.add(new Delete(path));
       }
     } else if (keys.add(key)) {
       if (shardPaths.add(shardPath)) {
-        ops.add(op.create().forPath(shardPath));
+        changes.add(new Create(shardPath, ByteString.EMPTY));
       }
-      ops.add(op.create().forPath(path, write.getValue().toByteArray()));
+      changes.add(new Create(path, write.getValue()));
     } else {
-      ops.add(op.setData().forPath(path, write.getValue().toByteArray()));
+      changes.add(new Update(path, write.getValue(), ANY_VERSION));
     }
   }
 
-  private void ensureExists(String path) throws IOException {
-    call(() -> curator.create().orSetData().creatingParentsIfNeeded().forPath(path));
-  }
-
-  private static byte[] newToken() {
-    return UUID.randomUUID().toString().getBytes(UTF_8);
+  private static ByteString newToken() {
+    return ByteString.copyFromUtf8(UUID.randomUUID().toString());
   }
 
   private static <T> T call(Callable<T> request) throws IOException {

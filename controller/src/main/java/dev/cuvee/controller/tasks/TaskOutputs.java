@@ -29,10 +29,11 @@ import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +61,7 @@ public final class TaskOutputs {
   private final TaskTypes types;
   private final DeepStore store;
   private final InstantSource clock;
-  private final Set<Upload> undecided = ConcurrentHashMap.newKeySet();
+  private final Set<Upload> undecided = Collections.synchronizedSet(new LinkedHashSet<>());
 
   public TaskOutputs(
       Catalog catalog, TaskQueue queue, TaskTypes types, DeepStore store, InstantSource clock) {

@@ -4,17 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.JournalPage.Write;
+import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
-import java.util.HashMap;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 
-/** A store in memory that holds callers to ZooKeeper's limits, and can fail at a chosen write. */
+/**
+ * The real store on a ZooKeeper in memory. It holds callers to ZooKeeper's limits, can fail at a
+ * chosen write, and begins a term at each {@link #readAll}.
+ */
 public final class MemoryStore implements MetadataStore {
-  private final Map<String, ByteString> values = new HashMap<>();
+  public static final Cluster CLUSTER = new Cluster("unused:1", "memory");
+
+  private final Znodes znodes = new MemoryZnodes();
+  private MetadataStore term;
   private int writeCount;
   private int failingWrite = -1;
   private boolean failingWriteLands;
+
+  public MemoryStore() {
+    readAll();
+  }
 
   /** Lets {@code successes} writes through and fails the next, before or after it has landed. */
   public void failAfter(int successes, boolean lands) {
@@ -28,7 +39,12 @@ public final class MemoryStore implements MetadataStore {
 
   @Override
   public Map<String, ByteString> readAll() {
-    return Map.copyOf(values);
+    try {
+      term = ZooKeeperStore.beginTerm(znodes, CLUSTER);
+      return term.readAll();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
@@ -38,7 +54,7 @@ public final class MemoryStore implements MetadataStore {
     assertThat(writes.stream().map(Write::getKey).distinct().count()).isEqualTo(writes.size());
     boolean fails = writeCount++ == failingWrite;
     if (!fails || failingWriteLands) {
-      writes.forEach(w -> values.compute(w.getKey(), (k, v) -> w.hasValue() ? w.getValue() : null));
+      term.write(writes);
     }
     if (fails) {
       throw new IOException("The connection was lost");

@@ -36,6 +36,7 @@ import dev.cuvee.controller.rest.TableConfigsRoutes;
 import dev.cuvee.controller.rest.TableRoutes;
 import dev.cuvee.controller.rest.TaskCommandRoutes;
 import dev.cuvee.controller.rest.TaskRoutes;
+import dev.cuvee.controller.rest.UndoRoutes;
 import dev.cuvee.controller.rest.WatermarkRoutes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
@@ -51,6 +52,7 @@ import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.undo.Undo;
 import dev.cuvee.proto.Address;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -191,6 +193,7 @@ public final class Controller implements AutoCloseable {
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
         new ReplacementRoutes(catalog, retention),
+        new UndoRoutes(catalog, new Undo(catalog, store, clock), retention),
         new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, periodicTasks),

@@ -2,7 +2,9 @@ package dev.cuvee.controller.autocompaction;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.AutoCompactionRecord.Revision;
@@ -51,6 +53,10 @@ public final class AutoConfigs {
           AutoCompactionRecord before = stored(tx.state(), config.table());
           if (before.getConfigJson().equals(config.json())) {
             return;
+          }
+          if (tx.state().findTable(config.table()).isPresent()) {
+            new Holds(tx, config.table())
+                .release(task -> task.startsWith(Compactions.TASK_NAME_PREFIX));
           }
           tx.putAutoCompaction(
               AutoCompactionRecord.newBuilder()

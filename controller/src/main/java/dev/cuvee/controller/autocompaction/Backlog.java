@@ -24,8 +24,9 @@ import java.util.Optional;
  * catalog alone, so a new leader finds the same.
  *
  * @param awaiting those that have a segment which the config's spec did not make
- * @param skipped those that have one too, but are too new or too large, or failed a while ago
- * @param problem the latest reason for a failure, if a chunk is skipped for one
+ * @param skipped those that have one too, but are too new, too large or withheld, or failed a while
+ *     ago
+ * @param problem why the latest chunk that failed or is withheld is skipped
  */
 public record Backlog(
     List<Chunk> awaiting, List<Chunk> compacted, List<Chunk> skipped, Optional<String> problem) {
@@ -69,6 +70,9 @@ public record Backlog(
         compacted.add(chunk);
       } else if (chunk.interval().endMs() > cutoffMs || bytes(chunk) > config.maxChunkBytes()) {
         skipped.add(chunk);
+      } else if (chunk.whyWithheld(table).isPresent()) {
+        skipped.add(chunk);
+        problem = chunk.whyWithheld(table).map(reason -> chunk.interval() + ": " + reason);
       } else {
         List<CompactionStatus> tries =
             triesInVain(chunk, finished.getOrDefault(chunk.interval(), List.of()));

@@ -13,8 +13,6 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.TargetRecord;
 import java.io.IOException;
-import java.nio.channels.SeekableByteChannel;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -74,7 +72,9 @@ final class Restore {
   private void findFiles(TableSnapshot table) throws IOException {
     List<SegmentRecord> segments =
         Lists.newArrayList(Iterables.concat(table.allSegments(), awaitedUploads(table)));
-    List<Boolean> stored = store.inBulk(segments, segment -> isStored(table, segment));
+    List<Boolean> stored =
+        store.inBulk(
+            segments, segment -> store.has(table.name(), segment.getFile(), segment.getBytes()));
     for (int i = 0; i < segments.size(); i++) {
       SegmentRecord segment = segments.get(i);
       String file = segment.getFile();
@@ -100,14 +100,6 @@ final class Restore {
                     .isPresent())
         .map(TargetRecord::getSegment)
         .toList();
-  }
-
-  private boolean isStored(TableSnapshot table, SegmentRecord segment) throws IOException {
-    try (SeekableByteChannel file = store.open(table.name(), segment.getFile())) {
-      return file.size() == segment.getBytes();
-    } catch (NoSuchFileException e) {
-      return false;
-    }
   }
 
   private Report report() throws IOException {

@@ -115,6 +115,10 @@ public final class CatalogBackup {
       case SEGMENT -> ofTables(state, TableSnapshot::allSegments, StoredRecord.Builder::setSegment);
       case SOURCE -> ofTables(state, TableSnapshot::sources, StoredRecord.Builder::setSource);
       case TARGET -> ofTables(state, TableSnapshot::targets, StoredRecord.Builder::setTarget);
+      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+          state.tables().stream()
+              .flatMap(History::recordsOf)
+              .filter(record -> record.getValueCase() == kind);
       case TASK, SUBTASK, VALUE_NOT_SET -> Stream.empty();
     };
   }

@@ -144,6 +144,8 @@ public final class CatalogState {
       case LINEAGE -> with(table(table).with(record.getLineage()));
       case SOURCE -> with(table(table).with(record.getSource()));
       case TARGET -> with(table(table).with(record.getTarget()));
+      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+          with(table(table).with(table(table).history().with(record)));
       case TASK ->
           with(
               findTask(record.getTask().getName())
@@ -174,6 +176,8 @@ public final class CatalogState {
       case LINEAGE -> with(table(table).without(record.getLineage()));
       case SOURCE -> with(table(table).without(record.getSource()));
       case TARGET -> with(table(table).without(record.getTarget()));
+      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+          with(table(table).with(table(table).history().without(record)));
       case TASK -> {
         String task = record.getTask().getName();
         yield new CatalogState(

@@ -13,8 +13,7 @@ public final class Coverage {
 
   Coverage(Collection<SegmentRecord> segments) {
     for (SegmentRecord segment : segments) {
-      long lastMs = Math.max(segment.getEndMs(), segment.getExpiryBasisMs());
-      times.add(segment.hasStartMs() ? Range.closed(segment.getStartMs(), lastMs) : Range.all());
+      times.add(segment.hasStartMs() ? Spans.range(Spans.of(segment)) : Range.all());
     }
   }
 
@@ -27,8 +26,11 @@ public final class Coverage {
   }
 
   boolean overlaps(SourceRecord file) {
-    return times.intersects(
-        file.hasStartMs() ? Range.closed(file.getStartMs(), file.getEndMs()) : Range.all());
+    return times.intersects(timesOf(file));
+  }
+
+  static Range<Long> timesOf(SourceRecord file) {
+    return file.hasStartMs() ? Range.closed(file.getStartMs(), file.getEndMs()) : Range.all();
   }
 
   /** Whether the file's first or last row lies outside. */

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.catalog;
 
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
+import static java.util.stream.Collectors.toSet;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.LineageEntry;
@@ -11,8 +12,9 @@ import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TargetRecord;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -134,32 +136,22 @@ public final class OutsideReplacements {
 
   private void swapBack(LineageEntry entry) {
     List<SegmentRecord> outputs = stillLive(entry.getToList(), "this entry cannot be reverted");
-    Set<String> outputNames = new HashSet<>();
-    outputs.forEach(output -> outputNames.add(output.getName()));
-    for (LineageEntry other : openEntries()) {
-      if (namesAny(other.getFromList(), outputNames)) {
-        throw new ConflictException(
-            "Lineage entry %s is replacing this entry's targets; revert it first"
-                .formatted(other.getId()));
-      }
+    Set<String> leaving = outputs.stream().map(SegmentRecord::getFile).collect(toSet());
+    List<SegmentRecord> sources = table().hiddenBy(entry);
+    Optional<String> obstacle =
+        sources.size() < entry.getFromCount()
+            ? Optional.of("Its segments were cleaned up after replacedSegmentsRetentionPeriod")
+            : new Obstacles(table()).to(entry, sources, leaving::contains);
+    if (obstacle.isPresent()) {
+      throw new ConflictException(obstacle.get() + ", so this entry cannot be reverted");
     }
-    for (SegmentRef source : entry.getFromList()) {
-      if (table().segment(source.getFile()).isEmpty()) {
-        throw new ConflictException(
-            "Segment %s was cleaned up after replacedSegmentsRetentionPeriod, so this entry cannot be reverted"
-                .formatted(source.getName()));
-      }
-      checkNameIsFree(source.getName(), "segmentsFrom");
-      checkFileIsRemembered(table().segment(source.getFile()).orElseThrow());
-    }
-    putEntry(entry.toBuilder(), State.REVERTED);
+    new Reversal(tx, tableName).takeBack(List.of(entry), Map.of());
     for (SegmentRecord output : outputs) {
       tx.forgetSource(tableName, output.getSourceId());
       if (!output.hasMerge()) {
         putEmptyTarget(output.getName(), entry.getId());
       }
     }
-    tx.raiseVersion(tableName, WatermarkSource.EVERYTHING);
   }
 
   private SegmentRecord.Builder take(TargetRecord target) {
@@ -208,15 +200,6 @@ public final class OutsideReplacements {
     if (table().liveSegmentNamed(name).isPresent()) {
       throw new ConflictException(
           "Segment %s from '%s' exists in table %s".formatted(name, list, table().nameWithType()));
-    }
-  }
-
-  /** A deletion over its times releases a replaced file, which may then be loaded a second time. */
-  private void checkFileIsRemembered(SegmentRecord segment) {
-    if (!segment.getSourceId().isEmpty() && table().source(segment.getSourceId()).isEmpty()) {
-      throw new ConflictException(
-          "The times of segment %s have since been deleted or have expired, so this entry cannot be reverted"
-              .formatted(segment.getName()));
     }
   }
 

@@ -1,9 +1,13 @@
 package dev.cuvee.controller.catalog;
 
 import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.TimeSpan;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /**
  * A change to a table's live segments.
@@ -27,6 +31,22 @@ public record Replacement(
 
   public static Replacement expire(List<SegmentRecord> segments) {
     return new Replacement(Cause.EXPIRE, segments, List.of(), "", "");
+  }
+
+  Saving saving() {
+    return Saving.newBuilder()
+        .setRows(decrease(SegmentRecord::getRows))
+        .setBytes(decrease(SegmentRecord::getBytes))
+        .build();
+  }
+
+  private long decrease(ToLongFunction<SegmentRecord> size) {
+    return from.stream().mapToLong(size).sum() - to.stream().mapToLong(size).sum();
+  }
+
+  /** Of the rows that go, before any rounding. Empty if they have no times. */
+  Optional<TimeSpan> times() {
+    return from.stream().filter(SegmentRecord::hasStartMs).map(Spans::of).reduce(Spans::join);
   }
 
   /** How lineage entries and subtasks refer to segments. */

@@ -4,6 +4,8 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.AUTO_COMPACTION;
 import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.PAST_REWRITE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.RETIRED_INPUTS;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SCHEMA;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SEGMENT;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SOURCE;
@@ -11,6 +13,7 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.SUBTASK;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TABLE_CONFIG;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TARGET;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TASK;
+import static dev.cuvee.proto.StoredRecord.ValueCase.UNDO;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -43,6 +46,9 @@ final class StoredRecords {
           SEGMENT,
           SOURCE,
           TARGET,
+          PAST_REWRITE,
+          RETIRED_INPUTS,
+          UNDO,
           TASK,
           SUBTASK);
 
@@ -69,6 +75,9 @@ final class StoredRecords {
       case LINEAGE -> key("lineage", table, record.getLineage().getId());
       case SOURCE -> key("source", table, record.getSource().getId());
       case TARGET -> key("target", table, record.getTarget().getName());
+      case PAST_REWRITE -> key("history", table, record.getPastRewrite().getId());
+      case RETIRED_INPUTS -> key("retired", table, record.getRetiredInputs().getLineageId());
+      case UNDO -> key("undo", table, record.getUndo().getTask());
       case TASK -> key("task", record.getTask().getName(), "");
       case SUBTASK ->
           key("subtask", record.getSubtask().getTask(), "" + record.getSubtask().getIndex());

@@ -4,12 +4,14 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TargetRecord;
+import dev.cuvee.proto.UndoRecord;
 import dev.cuvee.proto.Watermarks;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 
@@ -35,6 +38,7 @@ public final class TableSnapshot {
   private final PMap<String, LineageEntry> lineage;
   private final SourceIndex sources;
   private final PMap<String, TargetRecord> targets;
+  private final History history;
 
   private TableSnapshot(
       Identity identity,
@@ -42,13 +46,15 @@ public final class TableSnapshot {
       SegmentIndex segments,
       PMap<String, LineageEntry> lineage,
       SourceIndex sources,
-      PMap<String, TargetRecord> targets) {
+      PMap<String, TargetRecord> targets,
+      History history) {
     this.identity = identity;
     this.head = head;
     this.segments = segments;
     this.lineage = lineage;
     this.sources = sources;
     this.targets = targets;
+    this.history = history;
   }
 
   static TableSnapshot empty(TableRecord record, TableConfig config) {
@@ -58,7 +64,8 @@ public final class TableSnapshot {
         SegmentIndex.EMPTY,
         HashTreePMap.empty(),
         SourceIndex.EMPTY,
-        HashTreePMap.empty());
+        HashTreePMap.empty(),
+        History.EMPTY);
   }
 
   /** The raw name, such as {@code matches}. */
@@ -154,6 +161,45 @@ public final class TableSnapshot {
     return Optional.ofNullable(targets.get(name));
   }
 
+  public History history() {
+    return history;
+  }
+
+  /** The completed rewrites, in the lineage and past, in no order. */
+  public Stream<LineageEntry> rewrites() {
+    return Stream.concat(
+        lineage().stream().filter(History::isRewrite), history.pastRewrites().stream());
+  }
+
+  /** What the tasks' inputs had more than their outputs, but for those that were taken back. */
+  public Saving saving() {
+    return head.getSaving();
+  }
+
+  /** The undone tasks whose times are kept from being merged again, in order of name. */
+  public List<UndoRecord> holds() {
+    return history.undos().stream()
+        .filter(undo -> undo.getHeldCount() > 0 && undo.getConfigVersion() == configVersion())
+        .toList();
+  }
+
+  /** If not, {@link #whyWithheld} is empty for every segment. */
+  public boolean withholdsAny() {
+    return !holds().isEmpty();
+  }
+
+  /** Why planners must leave a live segment alone, if they must. */
+  public Optional<String> whyWithheld(SegmentRecord segment) {
+    for (UndoRecord undo : history.undos()) {
+      if (undo.getConfigVersion() == configVersion() && Holds.covers(undo, segment)) {
+        return Optional.of(
+            "%s was undone; change the config, or run: cuvee resume %s"
+                .formatted(undo.getTask(), name()));
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Whether the segment's newest row is older than the table keeps rows. */
   public boolean isPastRetention(SegmentRecord segment, Instant now) {
     Duration kept = config().retention().rows();
@@ -194,25 +240,32 @@ public final class TableSnapshot {
 
   TableSnapshot with(TableRecord record, TableConfig config) {
     return new TableSnapshot(
-        new Identity(record, config), head, segments, lineage, sources, targets);
+        new Identity(record, config), head, segments, lineage, sources, targets, history);
+  }
+
+  TableSnapshot with(History changed) {
+    return new TableSnapshot(identity, head, segments, lineage, sources, targets, changed);
   }
 
   TableSnapshot with(TableHead changed) {
-    return new TableSnapshot(identity, changed, segments, lineage, sources, targets);
+    return new TableSnapshot(identity, changed, segments, lineage, sources, targets, history);
   }
 
   /** For a table that is being loaded, and has its lineage but no segments or sources yet. */
   TableSnapshot filled(List<SegmentRecord> allSegments, List<SourceRecord> allSources) {
     SegmentIndex index = SegmentIndex.of(allSegments, segments.hiders());
-    return new TableSnapshot(identity, head, index, lineage, SourceIndex.of(allSources), targets);
+    return new TableSnapshot(
+        identity, head, index, lineage, SourceIndex.of(allSources), targets, history);
   }
 
   TableSnapshot with(SegmentRecord segment) {
-    return new TableSnapshot(identity, head, segments.with(segment), lineage, sources, targets);
+    return new TableSnapshot(
+        identity, head, segments.with(segment), lineage, sources, targets, history);
   }
 
   TableSnapshot with(SourceRecord source) {
-    return new TableSnapshot(identity, head, segments, lineage, sources.with(source), targets);
+    return new TableSnapshot(
+        identity, head, segments, lineage, sources.with(source), targets, history);
   }
 
   /** Hides before it reveals, so that a name never belongs to two live segments on the way. */
@@ -223,27 +276,33 @@ public final class TableSnapshot {
       changed = addHiders(changed, before, -1);
     }
     return new TableSnapshot(
-        identity, head, changed, lineage.plus(entry.getId(), entry), sources, targets);
+        identity, head, changed, lineage.plus(entry.getId(), entry), sources, targets, history);
   }
 
   TableSnapshot with(TargetRecord target) {
     return new TableSnapshot(
-        identity, head, segments, lineage, sources, targets.plus(target.getName(), target));
+        identity,
+        head,
+        segments,
+        lineage,
+        sources,
+        targets.plus(target.getName(), target),
+        history);
   }
 
   TableSnapshot without(TargetRecord target) {
     return new TableSnapshot(
-        identity, head, segments, lineage, sources, targets.minus(target.getName()));
+        identity, head, segments, lineage, sources, targets.minus(target.getName()), history);
   }
 
   TableSnapshot without(SegmentRecord segment) {
     return new TableSnapshot(
-        identity, head, segments.without(segment.getFile()), lineage, sources, targets);
+        identity, head, segments.without(segment.getFile()), lineage, sources, targets, history);
   }
 
   TableSnapshot without(SourceRecord source) {
     return new TableSnapshot(
-        identity, head, segments, lineage, sources.without(source.getId()), targets);
+        identity, head, segments, lineage, sources.without(source.getId()), targets, history);
   }
 
   TableSnapshot without(LineageEntry entry) {
@@ -253,7 +312,8 @@ public final class TableSnapshot {
         addHiders(segments, entry, -1),
         lineage.minus(entry.getId()),
         sources,
-        targets);
+        targets,
+        history);
   }
 
   private static SegmentIndex addHiders(SegmentIndex index, LineageEntry entry, int added) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.cuvee.controller.catalog.StoredRecords.record;
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
+import com.google.common.collect.Range;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
@@ -15,6 +16,7 @@ import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SchemaRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
@@ -25,6 +27,7 @@ import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.Watermarks;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -126,6 +129,7 @@ public final class Transaction {
     table.lineage().forEach(entry -> erase(recordOf(table).setLineage(entry)));
     table.sources().forEach(source -> erase(recordOf(table).setSource(source)));
     table.targets().forEach(target -> erase(recordOf(table).setTarget(target)));
+    History.recordsOf(table).forEach(this::erase);
     erase(recordOf(table).setHead(table.head()));
     remove(recordOf(table).setTableConfig(table.record()));
     // Its filter or rollup must not meet the rows of a later table of the same name.
@@ -164,6 +168,9 @@ public final class Transaction {
   void replace(String tableName, Replacement change, String openEntryId) {
     TableSnapshot table = table(tableName);
     checkApplies(table, change);
+    if (change.cause() == Cause.DELETE && change.from().size() == table.liveSegments().size()) {
+      new Reversal(this, tableName).seal(Range.all());
+    }
     if (change.from().isEmpty() && change.to().isEmpty()) {
       return;
     }
@@ -174,6 +181,9 @@ public final class Transaction {
     }
     for (SegmentRecord segment : change.to()) {
       put(recordOf(table).setSegment(segment.toBuilder().setPushMs(now.toEpochMilli())));
+    }
+    if (!change.subtask().isEmpty()) {
+      addSaving(tableName, change.saving(), 1);
     }
     if (change.cause() == Cause.EXPIRE) {
       recordExpiry(table(tableName), change.from());
@@ -200,7 +210,40 @@ public final class Transaction {
     segments.forEach(segment -> remove(recordOf(table).setSegment(segment)));
   }
 
-  /** Removes a lineage entry, if it exists. The segments that it hid must be forgotten first. */
+  /**
+   * Forgets the segments that a lineage entry hides. The records of a subtask's inputs are put by,
+   * so that it can be undone from the trash.
+   */
+  public void retireHidden(String tableName, LineageEntry entry) {
+    TableSnapshot table = table(tableName);
+    List<SegmentRecord> hidden = table.hiddenBy(entry);
+    forgetSegments(tableName, hidden);
+    if (History.isRewrite(entry) && !entry.getSubtask().isEmpty() && !hidden.isEmpty()) {
+      put(recordOf(table).setRetiredInputs(History.pack(entry.getId(), hidden)));
+    }
+  }
+
+  /** For when the trash no longer has their files. */
+  public void forgetRetiredInputs(String tableName, String entryId) {
+    TableSnapshot table = table(tableName);
+    table
+        .history()
+        .retiredInputs(entryId)
+        .ifPresent(inputs -> remove(recordOf(table).setRetiredInputs(inputs)));
+  }
+
+  public void forgetPastRewrite(String tableName, String entryId) {
+    TableSnapshot table = table(tableName);
+    table
+        .history()
+        .pastRewrite(entryId)
+        .ifPresent(entry -> remove(recordOf(table).setPastRewrite(entry)));
+  }
+
+  /**
+   * Removes a lineage entry, if it exists; a completed rewrite passes into the history. The
+   * segments that it hid must be forgotten first.
+   */
   public void forgetLineage(String tableName, String entryId) {
     TableSnapshot table = table(tableName);
     Optional<LineageEntry> entry = table.lineageEntry(entryId);
@@ -209,6 +252,9 @@ public final class Transaction {
         throw new ConflictException("Lineage entry %s still hides segments".formatted(entryId));
       }
       remove(recordOf(table).setLineage(entry.get()));
+      if (History.isRewrite(entry.get()) && entry.get().getFromCount() > 0) {
+        put(recordOf(table).setPastRewrite(entry.get()));
+      }
     }
   }
 
@@ -312,6 +358,7 @@ public final class Transaction {
     }
     Coverage removed = new Coverage(change.from());
     Coverage kept = Coverage.ofMerged(table);
+    List<SourceRecord> released = new ArrayList<>();
     for (SourceRecord source : table.sources()) {
       boolean affected =
           removed.overlaps(source)
@@ -319,8 +366,10 @@ public final class Transaction {
               || table.hasExpiredThrough(source.getEndMs());
       if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
         forgetSource(table.name(), source.getId());
+        released.add(source);
       }
     }
+    new Reversal(this, table.name()).sealOver(released);
   }
 
   private static void checkApplies(TableSnapshot table, Replacement change) {
@@ -351,7 +400,12 @@ public final class Transaction {
   }
 
   LineageEntry.Builder completedEntry(Replacement change) {
-    return LineageEntry.newBuilder()
+    LineageEntry.Builder entry = LineageEntry.newBuilder();
+    change.times().ifPresent(entry::setTimes);
+    if (!change.subtask().isEmpty()) {
+      entry.setSaving(change.saving());
+    }
+    return entry
         .setId(newId())
         .setState(LineageEntry.State.COMPLETED)
         .setCause(change.cause())
@@ -360,6 +414,16 @@ public final class Transaction {
         .addAllTo(Replacement.refs(change.to()))
         .setSubtask(change.subtask())
         .setReceipt(change.receipt());
+  }
+
+  /** The sign is -1 to take a saving back. */
+  void addSaving(String name, Saving saving, int sign) {
+    TableSnapshot table = table(name);
+    Saving.Builder sum =
+        Saving.newBuilder()
+            .setRows(table.saving().getRows() + sign * saving.getRows())
+            .setBytes(table.saving().getBytes() + sign * saving.getBytes());
+    putHead(table, table.head().toBuilder().setSaving(sum));
   }
 
   void raiseVersion(String name, long changedFromMs) {

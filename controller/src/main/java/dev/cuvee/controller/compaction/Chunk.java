@@ -1,6 +1,7 @@
 package dev.cuvee.controller.compaction;
 
 import com.google.common.collect.Streams;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.MergeMark;
@@ -38,6 +39,11 @@ public record Chunk(Interval interval, List<SegmentRecord> segments) {
       chunks.add(new Chunk(interval, members));
     }
     return chunks;
+  }
+
+  /** The reason of the first of its segments that is withheld. */
+  public Optional<String> whyWithheld(TableSnapshot table) {
+    return segments.stream().flatMap(segment -> table.whyWithheld(segment).stream()).findFirst();
   }
 
   /** Where the segment's rows are, and where they will go. */

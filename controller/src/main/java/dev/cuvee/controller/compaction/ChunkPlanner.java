@@ -25,6 +25,7 @@ final class ChunkPlanner {
 
   private final CompactionSpec spec;
   private final boolean dropExisting;
+  private final boolean automatic;
   private final Interval interval;
   private final Request request;
   private final MergeSpecs specs;
@@ -33,6 +34,7 @@ final class ChunkPlanner {
   ChunkPlanner(CompactionOrder order, Interval interval, Request request) {
     this.spec = order.spec();
     this.dropExisting = order.dropExisting();
+    this.automatic = order.id().startsWith(Compactions.AUTOMATIC_ID_PREFIX);
     this.interval = interval;
     this.request = request;
     this.specs = new MergeSpecs(spec, request.table());
@@ -44,6 +46,9 @@ final class ChunkPlanner {
     List<PlannedSubtask> subtasks = new ArrayList<>();
     Set<String> awaited = new HashSet<>();
     for (Chunk whole : chunks) {
+      if (automatic && whole.whyWithheld(request.table()).isPresent()) {
+        continue;
+      }
       Chunk chunk = new Chunk(Chunk.clip(whole.interval(), interval), whole.segments());
       List<String> claimed =
           chunk.segments().stream()

@@ -47,6 +47,12 @@ public final class CompactionGenerator implements MergeGenerator {
     return Compactions.TASK_TYPE;
   }
 
+  /** A spec that a person submits overrides an undo's hold; {@link ChunkPlanner} tells which. */
+  @Override
+  public boolean takesWithheld() {
+    return true;
+  }
+
   @Override
   public void check(TableConfig table) {
     throw onlyBySpec();

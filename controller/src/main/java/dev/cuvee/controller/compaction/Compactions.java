@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 public final class Compactions {
   public static final String TASK_TYPE = "CompactionTask";
 
+  public static final String TASK_NAME_PREFIX = "Task_" + TASK_TYPE + "_";
+
   /** Begins the id of a task that an automatic compaction submitted. */
   public static final String AUTOMATIC_ID_PREFIX = "coordinator-issued";
 
@@ -80,9 +82,12 @@ public final class Compactions {
   }
 
   static Optional<CompactionStatus> find(CatalogState state, String id) {
-    return state
-        .findTask("Task_" + TASK_TYPE + "_" + CompactionOrder.queueName(id))
-        .map(CompactionStatus::new);
+    return state.findTask(taskName(id)).map(CompactionStatus::new);
+  }
+
+  /** What the queue calls the compaction with this id. */
+  public static String taskName(String id) {
+    return TASK_NAME_PREFIX + CompactionOrder.queueName(id);
   }
 
   static CompactionStatus get(CatalogState state, String id) {

@@ -5,6 +5,7 @@ import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.Reversal;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.ingest.Load.Action;
@@ -139,6 +140,7 @@ final class Publisher {
         transaction.putSource(table.name(), old.toBuilder().setSuperseded(true).build());
       }
     }
+    new Reversal(transaction, table.name()).seal(swap.times());
     return new Result(loads, swappedOut);
   }
 

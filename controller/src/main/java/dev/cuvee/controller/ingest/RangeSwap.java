@@ -61,6 +61,10 @@ final class RangeSwap {
     return replaced;
   }
 
+  Range<Long> times() {
+    return Range.closedOpen(range.startMs(), range.endMs());
+  }
+
   /** The files whose rows go. */
   List<SourceRecord> sourcesWithin() {
     return table.sources().stream().filter(source -> range.encloses(timesOf(source))).toList();

@@ -29,9 +29,16 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       String recipe,
       int parts) {}
 
-  record Skip(Bucket bucket, Reason reason) {
+  /** The detail is empty, or says more than the reason does. */
+  record Skip(Bucket bucket, Reason reason, String detail) {
+    Skip(Bucket bucket, Reason reason) {
+      this(bucket, reason, "");
+    }
+
     private boolean isLike(Skip other) {
-      return reason == other.reason && bucket.level().equals(other.bucket.level());
+      return reason == other.reason
+          && detail.equals(other.detail)
+          && bucket.level().equals(other.bucket.level());
     }
   }
 
@@ -40,6 +47,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     NOT_DUE("within the level's bufferTimePeriod"),
     LOWER_LEVEL("waiting for a lower level"),
     CLAIMED("held by a subtask that is open or has failed"),
+    WITHHELD("withheld: "),
     EARLIER_BUCKET("waiting for a segment that reaches in from an earlier bucket"),
     PARALLEL_LIMIT("waiting, because maxNumParallelBuckets are in progress"),
     TOO_LARGE(
@@ -72,7 +80,8 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
               + (count == 1 ? " to " : " and ")
               + Instant.ofEpochMilli(skipped.get(next - 1).bucket().endMs())
               + ": "
-              + first.reason().text);
+              + first.reason().text
+              + first.detail());
     }
     return notes;
   }

@@ -17,7 +17,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,7 @@ final class MergePlanner {
   MergePlan plan(
       Iterable<SegmentRecord> segments,
       Set<String> claimedFiles,
+      Function<SegmentRecord, Optional<String>> whyWithheld,
       Map<String, Integer> openBuckets) {
     List<Merge> merges = new ArrayList<>();
     List<Skip> skipped = new ArrayList<>();
@@ -60,7 +63,7 @@ final class MergePlanner {
     List<Candidate> candidates = candidates(segments);
     for (Stage stage : stages) {
       int open = openBuckets.getOrDefault(stage.level().name(), 0);
-      MergePlan part = new StageWalk(stage, claimedFiles, open, now).walk(candidates);
+      MergePlan part = new StageWalk(stage, claimedFiles, whyWithheld, open, now).walk(candidates);
       merges.addAll(part.merges());
       skipped.addAll(part.skipped());
     }
@@ -128,7 +131,7 @@ final class MergePlanner {
   }
 
   private StageWalk walk(Stage stage, List<Candidate> candidates) {
-    StageWalk walk = new StageWalk(stage, Set.of(), 0, now);
+    StageWalk walk = new StageWalk(stage, Set.of(), segment -> Optional.empty(), 0, now);
     walk.walk(candidates);
     return walk;
   }

@@ -59,7 +59,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
             segment -> segment.hasMerge() || segment.getPushMs() <= scheduledMs);
     MergePlan plan =
         new MergePlanner(table.config(), request.now())
-            .plan(segments, request.claimedFiles(), openBuckets(open));
+            .plan(segments, request.claimedFiles(), table::whyWithheld, openBuckets(open));
     long plannedMs = request.now().toEpochMilli();
     for (MergeLabel label : open) {
       plannedMs = Math.max(plannedMs, label.plannedMs() + 1);

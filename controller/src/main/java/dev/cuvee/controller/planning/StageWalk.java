@@ -5,10 +5,13 @@ import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.planning.MergePlan.Reason;
 import dev.cuvee.controller.planning.MergePlan.Skip;
 import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One stage's pass over the buckets in which a segment starts. Empty buckets are never visited. */
@@ -17,6 +20,7 @@ final class StageWalk {
   private final TimeGrain grain;
   private final long dueBeforeMs;
   private final Set<String> claimedFiles;
+  private final Function<SegmentRecord, Optional<String>> whyWithheld;
   private final BucketPlanner bucketPlanner;
   private final List<Merge> merges = new ArrayList<>();
   private final List<Skip> skipped = new ArrayList<>();
@@ -25,11 +29,17 @@ final class StageWalk {
   private long lastRowMs = Long.MIN_VALUE;
   private @Nullable Bucket firstUnmerged;
 
-  StageWalk(Stage stage, Set<String> claimedFiles, int openBuckets, Instant now) {
+  StageWalk(
+      Stage stage,
+      Set<String> claimedFiles,
+      Function<SegmentRecord, Optional<String>> whyWithheld,
+      int openBuckets,
+      Instant now) {
     this.stage = stage;
     this.grain = stage.level().bucket();
     this.dueBeforeMs = grain.floor(now.minus(stage.level().buffer()).toEpochMilli());
     this.claimedFiles = claimedFiles;
+    this.whyWithheld = whyWithheld;
     this.bucketPlanner = new BucketPlanner(stage, dueBeforeMs);
     this.freeSlots = stage.level().maxParallelBuckets() - openBuckets;
   }
@@ -94,7 +104,15 @@ final class StageWalk {
     if (firstUnmerged == null) {
       firstUnmerged = bucket;
     }
-    if (obstacle == null && freeSlots > 0) {
+    Optional<String> withheld =
+        obstacle == null
+            ? members.stream()
+                .flatMap(each -> whyWithheld.apply(each.segment()).stream())
+                .findFirst()
+            : Optional.empty();
+    if (withheld.isPresent()) {
+      skipped.add(new Skip(bucket, Reason.WITHHELD, withheld.get()));
+    } else if (obstacle == null && freeSlots > 0) {
       freeSlots--;
       merges.addAll(needed);
     } else {
@@ -112,7 +130,10 @@ final class StageWalk {
       if (!member.isReadyFor(stage)) {
         return Reason.LOWER_LEVEL;
       }
-      claimed |= claimedFiles.contains(member.segment().getFile());
+      // A withheld segment stands in the way only of a bucket that needs a merge.
+      claimed |=
+          claimedFiles.contains(member.segment().getFile())
+              && whyWithheld.apply(member.segment()).isEmpty();
       spills |= member.endMs() >= bucket.endMs();
     }
     if (claimed) {

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How REST shows a table's segments. */
 final class SegmentViews {
-  record Snapshot(long version, Collection<SnapshotSegment> segments) {}
+  record Snapshot(
+      long version, long savedRows, long savedBytes, Collection<SnapshotSegment> segments) {}
 
   record SnapshotSegment(
       String name,
@@ -32,7 +33,8 @@ final class SegmentViews {
       long rows,
       long bytes,
       @Nullable Long startTimeMs,
-      @Nullable Long endTimeMs) {}
+      @Nullable Long endTimeMs,
+      String level) {}
 
   record Lineage(String tableNameWithType, Map<String, Entry> lineageEntries) {}
 
@@ -48,6 +50,8 @@ final class SegmentViews {
     String folderUri = anyUri.substring(0, anyUri.lastIndexOf('/') + 1);
     return new Snapshot(
         table.version(),
+        table.saving().getRows(),
+        table.saving().getBytes(),
         Collections2.transform(
             table.liveSegments(),
             segment ->
@@ -58,7 +62,8 @@ final class SegmentViews {
                     segment.getRows(),
                     segment.getBytes(),
                     segment.hasStartMs() ? segment.getStartMs() : null,
-                    segment.hasEndMs() ? segment.getEndMs() : null)));
+                    segment.hasEndMs() ? segment.getEndMs() : null,
+                    segment.getMerge().getLevel())));
   }
 
   /** What replacements hide: their sources, or their uploads while they are in progress. */

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -127,9 +128,12 @@ public final class RetentionManager implements PeriodicTask {
                   || entry.getTimestampMs() <= replacedBeforeMs);
       sweep(table.get());
     }
-    emptyTrash(
-        name,
-        table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife()));
+    Duration trashLife =
+        table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife());
+    Set<String> inTrash = emptyTrash(name, trashLife);
+    if (table.isPresent()) {
+      new HistoryTrim(catalog, name).run(inTrash, clock.instant().minus(trashLife));
+    }
   }
 
   /** Moves what a user has just deleted or reverted to the trash, without waiting for a run. */
@@ -210,7 +214,7 @@ public final class RetentionManager implements PeriodicTask {
       throws IOException {
     TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
     TableSnapshot after = catalog.table(name);
-    List<String> finished = new ArrayList<>();
+    List<LineageEntry> finished = new ArrayList<>();
     int retired = 0;
     for (LineageEntry entry : entries(before, ids, isDue)) {
       moveForgottenFiles(after, entry);
@@ -218,17 +222,25 @@ public final class RetentionManager implements PeriodicTask {
       retired += hidden;
       // As in Pinot, a merge's entry stays on show for one more run than its inputs.
       if (entry.getCause() != Cause.REPLACE || hidden == 0) {
-        finished.add(entry.getId());
+        finished.add(entry);
       }
     }
-    catalog.update(tx -> finished.forEach(id -> tx.forgetLineage(name, id)));
+    catalog.update(
+        tx -> {
+          for (LineageEntry entry : finished) {
+            // One that was undone meanwhile has outputs to retire.
+            if (tx.table(name).lineageEntry(entry.getId()).equals(Optional.of(entry))) {
+              tx.forgetLineage(name, entry.getId());
+            }
+          }
+        });
     return retired;
   }
 
   private static TableSnapshot forgetHidden(
       Transaction tx, TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
     for (LineageEntry entry : entries(table, ids, isDue)) {
-      tx.forgetSegments(table.name(), tx.table(table.name()).hiddenBy(entry));
+      tx.retireHidden(table.name(), entry);
     }
     return table;
   }
@@ -247,13 +259,19 @@ public final class RetentionManager implements PeriodicTask {
             .toList());
   }
 
-  private void emptyTrash(String table, Duration life) throws IOException {
+  /** Returns the files that stay. */
+  private Set<String> emptyTrash(String table, Duration life) throws IOException {
     Instant purgeUpTo = clock.instant().minus(life);
+    List<ListedFile> files = store.listTrash(table);
     store.inBulk(
-        store.listTrash(table).stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList(),
+        files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList(),
         file -> {
           store.purge(table, file.name());
           return file;
         });
+    return files.stream()
+        .filter(file -> file.since().isAfter(purgeUpTo))
+        .map(ListedFile::name)
+        .collect(Collectors.toSet());
   }
 }

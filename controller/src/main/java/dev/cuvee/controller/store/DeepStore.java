@@ -4,6 +4,7 @@ import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,6 +46,15 @@ public interface DeepStore {
    * @throws java.nio.file.NoSuchFileException if it is in neither place
    */
   SeekableByteChannel open(String table, String file) throws IOException;
+
+  /** Whether {@link #open} would give a file of this size. */
+  default boolean has(String table, String file, long bytes) throws IOException {
+    try (SeekableByteChannel content = open(table, file)) {
+      return content.size() == bytes;
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
 
   /** Where an outside reader finds a file that is not in the trash. */
   URI uri(String table, String file);
@@ -90,6 +100,14 @@ public interface DeepStore {
 
   /** Undoes {@link #moveToTrash}, if the file is in the trash. */
   void restoreFromTrash(String table, String file) throws IOException;
+
+  /**
+   * Gives files, even those in the trash, a second name each in the table's folder, as if they had
+   * just been put. Returns the names in the same order once durable. A failure may leave orphans.
+   *
+   * @throws java.nio.file.NoSuchFileException if one is in neither place
+   */
+  List<String> duplicate(String table, String tableId, List<String> files) throws IOException;
 
   /** Durably leaves a cluster's id at the top of the store. */
   void mark(String id) throws IOException;

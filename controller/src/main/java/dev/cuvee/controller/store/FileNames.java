@@ -16,7 +16,7 @@ final class FileNames {
   private static final int MAX_STEM_LENGTH = 160;
 
   private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
-  private static final Pattern OURS = Pattern.compile(".*\\.\\p{XDigit}{40}\\.parquet");
+  private static final Pattern OUR_SUFFIX = Pattern.compile("\\.\\p{XDigit}{40}\\.parquet\\z");
   private static final Pattern ONE_VISIBLE_STEP = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
 
   private FileNames() {}
@@ -29,6 +29,11 @@ final class FileNames {
             stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH)),
             ownerTag(tableId),
             UUID.randomUUID().toString().replace("-", ""));
+  }
+
+  /** Another name for the segment that {@code file} was named for. */
+  static String another(String file, String tableId) {
+    return unique(OUR_SUFFIX.matcher(file).replaceFirst(""), tableId);
   }
 
   /** Accepts the names that were made for this table id. */
@@ -47,7 +52,7 @@ final class FileNames {
   }
 
   static boolean isOurs(String name) {
-    return OURS.matcher(name).matches();
+    return OUR_SUFFIX.matcher(name).find();
   }
 
   /** Returns the name, if it can be that of a table's folder. */

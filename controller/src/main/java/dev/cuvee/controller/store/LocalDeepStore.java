@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -106,6 +107,38 @@ public final class LocalDeepStore implements DeepStore {
       createDurably(folder(table));
       Files.move(source, path(table, file), StandardCopyOption.REPLACE_EXISTING);
       syncFolder(folder(table));
+    }
+  }
+
+  @Override
+  public List<String> duplicate(String table, String tableId, List<String> files)
+      throws IOException {
+    createDurably(folder(table));
+    List<String> names = new ArrayList<>();
+    for (String file : files) {
+      String name = FileNames.another(file, tableId);
+      try {
+        link(path(table, file), path(table, name));
+      } catch (NoSuchFileException e) {
+        link(trashPath(table, file), path(table, name));
+      }
+      names.add(name);
+    }
+    syncFolder(folder(table));
+    return names;
+  }
+
+  private void link(Path existing, Path link) throws IOException {
+    // Links share their time, and a sweep must never see the new one with an old time.
+    FileTime now = FileTime.from(clock.instant());
+    Files.setLastModifiedTime(existing, now);
+    try {
+      Files.createLink(link, existing);
+    } catch (FileSystemException | UnsupportedOperationException noHardLinksHere) {
+      Files.setLastModifiedTime(Files.copy(existing, link), now);
+      try (FileChannel copy = FileChannel.open(link, WRITE)) {
+        copy.force(true);
+      }
     }
   }
 

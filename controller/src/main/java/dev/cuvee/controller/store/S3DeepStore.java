@@ -182,23 +182,47 @@ final class S3DeepStore implements DeepStore {
     }
   }
 
+  @Override
+  public List<String> duplicate(String table, String tableId, List<String> files)
+      throws IOException {
+    return inBulk(
+        files,
+        file -> {
+          String name = FileNames.another(file, tableId);
+          String to = keys.live(table, name);
+          if (!copy(keys.trashed(table, file), to)
+              && !copy(keys.live(table, file), to)
+              && !copy(keys.trashed(table, file), to)) {
+            throw absent(table, file);
+          }
+          return name;
+        });
+  }
+
   private void move(String file, String from, String to) throws IOException {
     Lock lock = moving.get(file);
     lock.lock();
     try {
-      OptionalLong size = bucket.size(from);
-      if (size.isEmpty()) {
-        return;
+      if (copy(from, to)) {
+        bucket.delete(from);
       }
-      if (size.getAsLong() > copyPartBytes) {
-        bucket.copyInParts(from, to, size.getAsLong(), copyPartBytes);
-      } else {
-        bucket.copy(from, to);
-      }
-      bucket.delete(from);
     } finally {
       lock.unlock();
     }
+  }
+
+  /** False if there is nothing to copy. */
+  private boolean copy(String from, String to) throws IOException {
+    OptionalLong size = bucket.size(from);
+    if (size.isEmpty()) {
+      return false;
+    }
+    if (size.getAsLong() > copyPartBytes) {
+      bucket.copyInParts(from, to, size.getAsLong(), copyPartBytes);
+    } else {
+      bucket.copy(from, to);
+    }
+    return true;
   }
 
   @Override

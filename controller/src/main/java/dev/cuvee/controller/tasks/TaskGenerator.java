@@ -24,6 +24,14 @@ public interface TaskGenerator {
   }
 
   /**
+   * Whether it also works on segments that {@link TableSnapshot#whyWithheld} has a reason for. If
+   * not, it finds them among the claimed files.
+   */
+  default boolean takesWithheld() {
+    return false;
+  }
+
+  /**
    * Vets the config of a table that enables this type, when it is saved.
    *
    * @throws InvalidInputException to refuse it
@@ -93,7 +101,7 @@ public interface TaskGenerator {
    * A question to the generator.
    *
    * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
-   *     type, and of those that are parked after a failure
+   *     type, those of subtasks that are parked after a failure, and withheld ones
    * @param open this type's open subtasks for the table, in any task; work in parts is listed once
    * @param scheduledAt when the task began
    */

@@ -193,8 +193,7 @@ final class TaskPlanning {
     }
   }
 
-  private static Request request(
-      CatalogState state, TaskRecord task, TableSnapshot table, Instant now) {
+  private Request request(CatalogState state, TaskRecord task, TableSnapshot table, Instant now) {
     List<SubtaskRecord> claimants = new ArrayList<>(parked(state, task, table));
     List<PlannedSubtask> open = new ArrayList<>();
     for (TaskSnapshot other : state.openTasks()) {
@@ -207,6 +206,11 @@ final class TaskPlanning {
     }
     Set<String> claimed = new HashSet<>();
     claimants.forEach(s -> s.getInputsList().forEach(input -> claimed.add(input.getFile())));
+    if (table.withholdsAny() && !types.generator(task.getType()).takesWithheld()) {
+      table.liveSegments().stream()
+          .filter(segment -> table.whyWithheld(segment).isPresent())
+          .forEach(segment -> claimed.add(segment.getFile()));
+    }
     return new Request(table, claimed, open, now, Instant.ofEpochMilli(task.getCreatedMs()));
   }
 

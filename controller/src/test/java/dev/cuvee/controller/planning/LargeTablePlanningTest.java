@@ -12,6 +12,7 @@ import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,7 @@ class LargeTablePlanningTest {
   }
 
   private List<Merge> plan(List<SegmentRecord> segments) {
-    return planner.plan(segments, Set.of(), Map.of()).merges();
+    return planner.plan(segments, Set.of(), segment -> Optional.empty(), Map.of()).merges();
   }
 
   @Test

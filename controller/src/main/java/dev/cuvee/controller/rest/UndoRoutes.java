@@ -1,0 +1,124 @@
+package dev.cuvee.controller.rest;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.Holds;
+import dev.cuvee.controller.compaction.Compactions;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.undo.SegmentHistory;
+import dev.cuvee.controller.undo.Undo;
+import dev.cuvee.controller.undo.UndoReport;
+import dev.cuvee.controller.undo.UndoRequest;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.time.Interval;
+import dev.cuvee.proto.UndoRecord;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.util.List;
+
+/** Taking tasks back, resuming their times, and the history of a segment. */
+public final class UndoRoutes implements Routes {
+  private static final long DEFAULT_PAGE = 1_000;
+  private static final long MAX_PAGE = 10_000;
+
+  /** An error's usual keys, and the report's. */
+  record Refusal(int code, String error, @JsonUnwrapped UndoReport report) {}
+
+  record HoldList(List<Hold> holds) {}
+
+  record Hold(String task, long undoneMs, List<String> intervals) {}
+
+  private final Catalog catalog;
+  private final Undo undo;
+  private final RetentionManager retention;
+
+  public UndoRoutes(Catalog catalog, Undo undo, RetentionManager retention) {
+    this.catalog = catalog;
+    this.undo = undo;
+    this.retention = retention;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.post("/tasks/task/{task}/undo", this::undo);
+    routes.get(
+        "/tables/{table}/holds", ctx -> ctx.json(view(Requests.table(ctx, catalog).holds())));
+    routes.delete("/tables/{table}/holds", this::resume);
+    routes.get("/segments/{table}/{segment}/history", this::history);
+  }
+
+  private void undo(Context ctx) throws IOException {
+    allowOnly(ctx, List.of("cascade", "partial", "dryRun"));
+    UndoReport report =
+        undo.run(
+            new UndoRequest(
+                taskName(ctx.pathParam("task")),
+                Requests.flag(ctx, "cascade", false),
+                Requests.flag(ctx, "partial", false),
+                // A bare ?dryRun asks for one too.
+                Requests.flag(ctx, "dryRun", ctx.queryParamMap().containsKey("dryRun"))));
+    if (report.outcome() == UndoReport.Outcome.UNDONE) {
+      report.tables().forEach(change -> retention.retireDeleted(change.table()));
+    }
+    if (report.refused()) {
+      HttpStatus conflict = HttpStatus.CONFLICT;
+      ctx.status(conflict).json(new Refusal(conflict.getCode(), report.message(), report));
+    } else {
+      ctx.json(report);
+    }
+  }
+
+  private void resume(Context ctx) {
+    allowOnly(ctx, List.of("task", "type"));
+    String table = Requests.table(ctx, catalog).name();
+    String only = Requests.parameter(ctx, "task");
+    ctx.json(
+        view(
+            catalog.compute(
+                tx ->
+                    new Holds(tx, table)
+                        .release(task -> only.isEmpty() || task.equals(taskName(only))))));
+  }
+
+  private void history(Context ctx) {
+    long limit = Requests.count(ctx, "limit").orElse(DEFAULT_PAGE);
+    if (limit > MAX_PAGE) {
+      throw new InvalidInputException("limit is %d; use at most %d".formatted(limit, MAX_PAGE));
+    }
+    long offset =
+        Requests.parameter(ctx, "offset").equals("0") ? 0 : Requests.count(ctx, "offset").orElse(0);
+    ctx.json(
+        SegmentHistory.of(Requests.table(ctx, catalog), ctx.pathParam("segment"), offset, limit));
+  }
+
+  /** A compaction is also known by its Druid id. */
+  private static String taskName(String name) {
+    return name.startsWith("Task_") ? name : Compactions.taskName(name);
+  }
+
+  /** A misspelt {@code dryRun} that was passed over would change the table. */
+  private static void allowOnly(Context ctx, List<String> parameters) {
+    for (String parameter : ctx.queryParamMap().keySet()) {
+      if (!parameters.contains(parameter)) {
+        throw new InvalidInputException(
+            "'%s' is not a parameter of this call; it takes %s"
+                .formatted(parameter, String.join(", ", parameters)));
+      }
+    }
+  }
+
+  private static HoldList view(List<UndoRecord> holds) {
+    return new HoldList(holds.stream().map(UndoRoutes::hold).toList());
+  }
+
+  private static Hold hold(UndoRecord hold) {
+    return new Hold(
+        hold.getTask(),
+        hold.getUndoneMs(),
+        hold.getHeldList().stream()
+            .map(span -> new Interval(span.getFirstMs(), span.getLastMs() + 1).toString())
+            .toList());
+  }
+}

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Gives each row one of three truths. In their order, "and" is the least and "or" the greatest. */
 interface Condition {
@@ -14,48 +15,114 @@ interface Condition {
   byte UNKNOWN = 1;
   byte TRUE = 2;
 
-  /** A question about one value that is not null. */
-  interface ValueTest {
-    boolean test(ColumnVector vector, int index);
-  }
+  /** No row's truth is below {@code least} or above {@code greatest}. */
+  record Span(int least, int greatest) {}
 
   byte[] evaluate(Function<Column, ColumnVector> vectors, int rows);
 
+  /** What the rows can give, by what is known without reading them. */
+  default Span span(Function<Column, ColumnFacts> facts) {
+    return new Span(FALSE, TRUE);
+  }
+
   static Condition constant(byte truth) {
-    return (vectors, rows) -> {
-      byte[] truths = new byte[rows];
-      Arrays.fill(truths, truth);
-      return truths;
-    };
+    return new Constant(truth);
   }
 
   static Condition join(List<Condition> parts, boolean all) {
-    return (vectors, rows) -> {
+    return new Join(parts, all);
+  }
+
+  static Condition not(Condition negated) {
+    return new Not(negated);
+  }
+
+  static Condition anyValue(Column column, ValueTest test, byte ofNull) {
+    return new AnyValue(column, test, ofNull);
+  }
+
+  /** The same for every row. */
+  record Constant(byte truth) implements Condition {
+    @Override
+    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
+      byte[] truths = new byte[rows];
+      Arrays.fill(truths, truth);
+      return truths;
+    }
+
+    @Override
+    public Span span(Function<Column, ColumnFacts> facts) {
+      return new Span(truth, truth);
+    }
+  }
+
+  /** "And" if all must hold, else "or". */
+  record Join(List<Condition> parts, boolean all) implements Condition {
+    @Override
+    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
       byte[] truths = constant(all ? TRUE : FALSE).evaluate(vectors, rows);
       for (Condition part : parts) {
         byte[] more = part.evaluate(vectors, rows);
         for (int row = 0; row < rows; row++) {
-          truths[row] =
-              (byte) (all ? Math.min(truths[row], more[row]) : Math.max(truths[row], more[row]));
+          truths[row] = (byte) joined(truths[row], more[row]);
         }
       }
       return truths;
-    };
+    }
+
+    @Override
+    public Span span(Function<Column, ColumnFacts> facts) {
+      return parts.stream()
+          .map(part -> part.span(facts))
+          .reduce((a, b) -> new Span(joined(a.least, b.least), joined(a.greatest, b.greatest)))
+          .orElseThrow();
+    }
+
+    private int joined(int first, int second) {
+      return all ? Math.min(first, second) : Math.max(first, second);
+    }
   }
 
-  static Condition not(Condition negated) {
-    return (vectors, rows) -> {
+  /** Leaves an unknown truth unknown. */
+  record Not(Condition negated) implements Condition {
+    @Override
+    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
       byte[] truths = negated.evaluate(vectors, rows);
       for (int row = 0; row < rows; row++) {
         truths[row] = (byte) (TRUE - truths[row]);
       }
       return truths;
-    };
+    }
+
+    @Override
+    public Span span(Function<Column, ColumnFacts> facts) {
+      Span span = negated.span(facts);
+      return new Span(TRUE - span.greatest, TRUE - span.least);
+    }
+  }
+
+  /** Makes an unknown truth false. */
+  record IsTrue(Condition tested) implements Condition {
+    @Override
+    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
+      byte[] truths = tested.evaluate(vectors, rows);
+      for (int row = 0; row < rows; row++) {
+        truths[row] &= TRUE;
+      }
+      return truths;
+    }
+
+    @Override
+    public Span span(Function<Column, ColumnFacts> facts) {
+      Span span = tested.span(facts);
+      return new Span(span.least & TRUE, span.greatest & TRUE);
+    }
   }
 
   /** True where any of a row's values passes. Each dictionary entry is tested once. */
-  static Condition anyValue(Column column, ValueTest test, byte ofNull) {
-    return (vectors, rows) -> {
+  record AnyValue(Column column, ValueTest test, byte ofNull) implements Condition {
+    @Override
+    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
       ColumnVector vector = vectors.apply(column);
       ValueTest remembered = column.type().isByteString() ? oncePerString(vector, test) : test;
       byte[] truths = new byte[rows];
@@ -69,7 +136,24 @@ interface Condition {
         }
       }
       return truths;
-    };
+    }
+
+    @Override
+    public Span span(Function<Column, ColumnFacts> facts) {
+      ColumnFacts known = facts.apply(column);
+      int least = column.multiValue() || mayAnswer(false, known) ? FALSE : TRUE;
+      int greatest = mayAnswer(true, known) ? TRUE : FALSE;
+      return known.mayBeNull()
+          ? new Span(Math.min(least, ofNull), Math.max(greatest, ofNull))
+          : new Span(least, greatest);
+    }
+
+    private boolean mayAnswer(boolean answer, ColumnFacts known) {
+      ColumnVector values = known.dictionary();
+      return values == null
+          ? test.mayAnswer(answer, known)
+          : IntStream.range(0, values.rowCount()).anyMatch(i -> test.test(values, i) == answer);
+    }
   }
 
   private static ValueTest oncePerString(ColumnVector strings, ValueTest test) {

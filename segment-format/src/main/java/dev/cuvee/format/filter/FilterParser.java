@@ -12,7 +12,6 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
-import dev.cuvee.format.filter.Condition.ValueTest;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.time.Interval;
 import java.util.List;
@@ -33,6 +32,8 @@ record FilterParser(Function<String, Column> columns) {
       case "true", "false" -> Condition.constant(type.equals("true") ? TRUE : FALSE);
       case "and", "or" -> join(list(filter, "fields"), type.equals("and"));
       case "not" -> Condition.not(parse(required(filter, "field")));
+      case "istrue" -> new Condition.IsTrue(parse(required(filter, "field")));
+      case "isfalse" -> new Condition.IsTrue(Condition.not(parse(required(filter, "field"))));
       case "null" -> isNull(column(filter, "column"));
       case "selector" -> equalTo(column(filter, "dimension"), filter.path("value"));
       case "equals" -> equalTo(column(filter, "column"), required(filter, "matchValue"));
@@ -58,7 +59,7 @@ record FilterParser(Function<String, Column> columns) {
   }
 
   private static Condition isNull(Column column) {
-    return anyValue(column, (vector, index) -> false, TRUE);
+    return anyValue(column, new ValueTest.Always(false), TRUE);
   }
 
   private static Condition equalTo(Column column, JsonNode value) {
@@ -114,13 +115,13 @@ record FilterParser(Function<String, Column> columns) {
     int mostBelow = filter.path("upper" + open).asBoolean() ? -1 : 0;
     ValueTest lower = limit(column, ordering, optional(filter, "lower"), s -> s >= leastAbove);
     ValueTest upper = limit(column, ordering, optional(filter, "upper"), s -> s <= mostBelow);
-    return (vector, index) -> lower.test(vector, index) && upper.test(vector, index);
+    return new ValueTest.Both(lower, upper);
   }
 
   private static ValueTest limit(
       Column column, String ordering, @Nullable String literal, IntPredicate sign) {
     return literal == null
-        ? (vector, index) -> true
+        ? new ValueTest.Always(true)
         : Literals.ordered(column, ordering, literal, sign);
   }
 

@@ -7,7 +7,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.filter.Condition.ValueTest;
+import dev.cuvee.format.filter.ValueTest.Comparison;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.time.Interval;
 import java.math.BigDecimal;
@@ -39,26 +39,26 @@ final class Literals {
     DataType type = column.type();
     if (type.isFloating()) {
       double number = floating(column, literal);
-      return (vector, index) -> sign.test(Double.compare(vector.getDouble(index), number));
+      // Adding zero makes the two zeros one.
+      return new Comparison((vector, index) -> Double.compare(vector.getDouble(index) + 0.0, number + 0.0), sign, literal);
     }
     if (type == DataType.BIG_DECIMAL) {
       BigDecimal number = number(column, literal);
-      return (vector, index) -> sign.test(vector.getDecimal(index).compareTo(number));
+      return new Comparison((vector, index) -> vector.getDecimal(index).compareTo(number), sign, literal);
     }
     if (type.isByteString()) {
       ByteStrings bytes = new ByteStrings();
       bytes.add(type == DataType.BYTES ? hex(column, literal) : literal.getBytes(UTF_8));
-      return (vector, index) ->
-          sign.test(vector.strings().compare((int) vector.values()[index], bytes, 0));
+      return new Comparison((vector, index) -> vector.strings().compare((int) vector.values()[index], bytes, 0), sign, literal);
     }
     BigDecimal number = number(column, literal);
     BigDecimal floor = number.max(LEAST_LONG).min(GREATEST_LONG).setScale(0, RoundingMode.FLOOR);
     long whole = floor.longValueExact();
     int atWhole = floor.compareTo(number);
-    return (vector, index) -> {
+    return new Comparison((vector, index) -> {
       long value = vector.values()[index];
-      return sign.test(value == whole ? atWhole : Long.compare(value, whole));
-    };
+      return value == whole ? atWhole : Long.compare(value, whole);
+    }, sign, Long.toString(whole));
   }
 
   /**
@@ -108,6 +108,12 @@ final class Literals {
   }
 
   static ValueTest anyOf(Column column, List<String> literals) {
+    return new ValueTest.AnyOf(
+        lookUp(column, literals),
+        literals.stream().map(literal -> typed(column, literal, sign -> sign == 0)).toList());
+  }
+
+  private static ValueTest lookUp(Column column, List<String> literals) {
     if (column.type() == DataType.BIG_DECIMAL) {
       Set<BigDecimal> numbers = new TreeSet<>();
       literals.forEach(literal -> numbers.add(number(column, literal)));
@@ -132,6 +138,9 @@ final class Literals {
       if (typed(column, literal, sign -> sign == 0).test(probe, 0)) {
         words.add(probe.values()[0]);
       }
+    }
+    if (column.type().isFloating() && words.contains(0L)) {
+      words.add(Double.doubleToRawLongBits(-0.0));
     }
     return (vector, index) -> words.contains(vector.values()[index]);
   }

@@ -17,7 +17,8 @@ public final class RowFilter {
   /** Druid's name for the time column, read as epoch milliseconds. */
   public static final String TIME = "__time";
 
-  private static final Column MILLIS = Column.of(TIME, DataType.TIMESTAMP);
+  /** The column that {@link #TIME} stands for. */
+  public static final Column MILLIS = Column.of(TIME, DataType.TIMESTAMP);
 
   private final SegmentSchema schema;
   private final Set<String> columns = new HashSet<>();
@@ -58,6 +59,11 @@ public final class RowFilter {
       matches[row] = truths[row] == Condition.TRUE;
     }
     return matches;
+  }
+
+  /** True only if the facts show that every row matches, so that none needs to be read. */
+  public boolean matchesAll(Function<Column, ColumnFacts> facts) {
+    return condition.span(facts).least() == Condition.TRUE;
   }
 
   private ColumnVector millis(Function<String, ColumnVector> vectors) {

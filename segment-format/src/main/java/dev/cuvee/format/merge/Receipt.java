@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import dev.cuvee.format.segment.Ledger;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * {@link dev.cuvee.format.Json} reads and writes it.
  *
  * @param mergeType null if the rows had to stay as they were
+ * @param dropped the totals of the dropped rows; null if there were none
  */
 public record Receipt(
     @Nullable MergeType mergeType,
@@ -16,6 +18,7 @@ public record Receipt(
     long outputRows,
     long foldedRows,
     long droppedRows,
+    @Nullable Ledger dropped,
     List<Line> lines) {
 
   public Receipt {

@@ -56,6 +56,7 @@ public final class TableConfig {
   private final Map<String, Map<String, String>> tasks = new LinkedHashMap<>();
   private final @Nullable MergeRollupConfig mergeRollup;
   private final SegmentSchema segmentSchema;
+  private final List<String> sortedColumns;
   private final Map<String, JsonNode> unrecognized;
   private final String json;
   private final JsonNode workSettings;
@@ -75,7 +76,7 @@ public final class TableConfig {
         segments.get("timeColumnName", column -> timeField(schema, column)).orElse(null);
     this.ingestion = IngestionConfig.read(root.section("ingestionConfig"), segments, schema);
     this.retention = RetentionConfig.read(segments);
-    List<String> sortedColumns = index.texts("sortedColumn");
+    this.sortedColumns = index.texts("sortedColumn");
     for (String column : sortedColumns) {
       Settings.named("tableIndexConfig.sortedColumn", () -> singleValueField(schema, column));
     }
@@ -234,6 +235,10 @@ public final class TableConfig {
         // Partition columns are the only keys whose order counts.
         && segmentSchema.partitions().equals(other.segmentSchema.partitions())
         && SchemaJson.write(schema).equals(SchemaJson.write(other.schema));
+  }
+
+  public List<String> sortedColumns() {
+    return sortedColumns;
   }
 
   /** The config as the user wrote it, but with the typed name. */

@@ -28,17 +28,6 @@ import net.sf.jsqlparser.schema.Column;
 
 /** Turns a SQL expression into a formula, and refuses by name what it does not know. */
 final class FormulaParser {
-  private static final int MAX_CHARS = 10_000;
-  private static final int MAX_NESTING = 16;
-  private static final Pattern GROOVY = Pattern.compile("(?i)\\bgroovy\\s*\\(");
-  private static final Pattern QUOTED = Pattern.compile("'[^']*'|\"[^\"]*\"");
-
-  private static final Pattern TOKEN =
-      Pattern.compile(QUOTED + "|`[^`]*`|\\d[\\w.]*|([\\p{L}_][\\p{L}\\w.]*)(\\s*\\()?");
-  private static final Pattern KEYWORD =
-      Pattern.compile(
-          "(?i)and|or|not|in|is|null|between|true|false|like|case|when|then|else|end|as|distinct");
-
   private final String place;
   private final ToIntFunction<String> columnOfName;
 
@@ -48,53 +37,16 @@ final class FormulaParser {
   }
 
   Formula parse(String text) {
-    return formula(syntaxOf(text));
+    return formula(SqlSyntax.parse(place, text));
   }
 
   Formula condition(String text) {
-    Expression syntax = syntaxOf(text);
+    Expression syntax = SqlSyntax.parse(place, text);
     if (syntax instanceof BinaryExpression binary
         && "+-*/%".contains(binary.getStringExpression())) {
       throw refusal(Excerpts.of(text) + " is a number, not a condition");
     }
     return formula(syntax);
-  }
-
-  private Expression syntaxOf(String text) {
-    String unquoted = QUOTED.matcher(text).replaceAll("''");
-    if (GROOVY.matcher(unquoted).find()) {
-      throw refusal("Groovy is not supported; " + Functions.ADVICE);
-    }
-    if (text.length() > MAX_CHARS || CCJSqlParserUtil.getNestingDepth(unquoted) > MAX_NESTING) {
-      throw refusal(
-          "the expression is over the limit of %d characters or %d levels of brackets"
-              .formatted(MAX_CHARS, MAX_NESTING));
-    }
-    try {
-      Expression syntax = CCJSqlParserUtil.parseExpression(withNamesQuoted(text), false);
-      if (syntax != null) {
-        return syntax;
-      }
-      throw refusal(Excerpts.of(text) + " is not an expression");
-    } catch (JSQLParserException | TokenMgrException e) {
-      throw refusal(
-          Excerpts.of(text)
-              + " is not an expression; put a name that has spaces or is a SQL keyword in double quotes");
-    }
-  }
-
-  /** The parser reserves many words that are ordinary column names, such as {@code day}. */
-  private static String withNamesQuoted(String text) {
-    return TOKEN
-        .matcher(text)
-        .replaceAll(
-            token -> {
-              boolean isName =
-                  token.group(1) != null
-                      && token.group(2) == null
-                      && !KEYWORD.matcher(token.group()).matches();
-              return isName ? "\"$0\"" : "$0";
-            });
   }
 
   private Formula formula(Expression syntax) {

@@ -1,0 +1,18 @@
+package dev.cuvee.format.merge;
+
+import java.util.List;
+
+/**
+ * What became of inputs that were each rewritten on their own, or left.
+ *
+ * @param outputsByInput for each input in order, how many of the outputs are its own, or {@link
+ *     #UNCHANGED}
+ * @param merge of the inputs that were rewritten
+ */
+public record RewriteReport(List<Integer> outputsByInput, MergeReport merge) {
+  public static final int UNCHANGED = -1;
+
+  public RewriteReport {
+    outputsByInput = List.copyOf(outputsByInput);
+  }
+}

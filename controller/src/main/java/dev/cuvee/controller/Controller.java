@@ -2,6 +2,7 @@ package dev.cuvee.controller;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.cuvee.controller.rewrite.Eraser;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
@@ -241,10 +242,11 @@ public final class Controller implements AutoCloseable {
     started.register(new PeriodicTimer(periodicTasks)::close);
 
     ScheduledExecutorService timer =
-        Executors.newScheduledThreadPool(2, task -> new Thread(task, "cuvee-task-timer"));
+        Executors.newScheduledThreadPool(3, task -> new Thread(task, "cuvee-task-timer"));
     started.register(timer::shutdown);
     // Deleting has its own turn, so that a deep store that hangs cannot hold up leases.
-    for (Runnable work : List.<Runnable>of(this::keepTime, outputs::deleteAbandoned)) {
+    Eraser eraser = new Eraser(catalog, retention);
+    for (Runnable work : List.<Runnable>of(this::keepTime, outputs::deleteAbandoned, eraser::run)) {
       var unused = timer.scheduleWithFixedDelay(() -> tick(work), TICK_MS, TICK_MS, MILLISECONDS);
     }
 

@@ -21,8 +21,12 @@ public final class Coverage {
   public static Coverage ofMerged(TableSnapshot table) {
     return new Coverage(
         table.liveSegments().stream()
-            .filter(segment -> segment.getSourceId().isEmpty() || segment.getStandsForOthers())
+            .filter(Coverage::isMerged)
             .toList());
+  }
+
+  static boolean isMerged(SegmentRecord segment) {
+    return segment.getSourceId().isEmpty() || segment.getStandsForOthers();
   }
 
   boolean overlaps(SourceRecord file) {

@@ -101,7 +101,12 @@ public final class OutsideReplacements {
     List<TargetRecord> dropped = new ArrayList<>();
     for (TargetRecord target : targetsOf(entry)) {
       if (only.isEmpty() || only.contains(target.getName())) {
-        added.add(take(target).setStandsForOthers(!sources.isEmpty()).build());
+        SegmentRecord.Builder segment = take(target);
+        if (!sources.isEmpty()) {
+          // Its rows are older than its upload, so a running purge must not pass over it.
+          segment.setStandsForOthers(true).setFirstPushMs(0);
+        }
+        added.add(segment.build());
       } else {
         dropped.add(target);
       }

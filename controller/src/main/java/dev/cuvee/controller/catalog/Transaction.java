@@ -282,6 +282,28 @@ public final class Transaction {
     putHead(table, table.head().toBuilder().setPurgedThroughMs(throughMs));
   }
 
+  /** Pins the records of the files whose rows these segments held before a purge replaced them. */
+  public void markSourcesPurged(String tableName, List<SegmentRecord> replaced) {
+    TableSnapshot table = table(tableName);
+    Coverage merged = new Coverage(replaced.stream().filter(Coverage::isMerged).toList());
+    Set<String> ownIds = new HashSet<>();
+    replaced.forEach(segment -> ownIds.add(segment.getSourceId()));
+    for (SourceRecord source : table.sources()) {
+      if (!source.getPurged()
+          && !table.isLive(source.getSegmentFile())
+          && (ownIds.contains(source.getId()) || merged.overlaps(source))) {
+        putSource(tableName, source.toBuilder().setPurged(true).build());
+      }
+    }
+  }
+
+  /** Changes only a segment's {@code examined} marks, which no reader depends on. */
+  public void markExamined(String tableName, String file, List<String> marks) {
+    TableSnapshot table = table(tableName);
+    SegmentRecord.Builder segment = table.segment(file).orElseThrow().toBuilder();
+    put(recordOf(table).setSegment(segment.clearExamined().addAllExamined(marks)));
+  }
+
   /** Brings a task type's watermarks up to date, now and with each later change to the table. */
   public void trackWatermarks(String tableName, String taskType) {
     TableSnapshot table = table(tableName);
@@ -361,8 +383,7 @@ public final class Transaction {
     List<SourceRecord> released = new ArrayList<>();
     for (SourceRecord source : table.sources()) {
       boolean affected =
-          removed.overlaps(source)
-              || table.liveSegments().isEmpty()
+          (!source.getPurged() && (removed.overlaps(source) || table.liveSegments().isEmpty()))
               || table.hasExpiredThrough(source.getEndMs());
       if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
         forgetSource(table.name(), source.getId());

@@ -211,6 +211,9 @@ final class LoadPlanner {
     }
     String remedy =
         "; to load it anew, give cuvee ingest --replace an interval that holds " + range(earlier);
+    if (earlier.getPurged()) {
+      return "rows of the file may have been purged, and stay so";
+    }
     if (merged.get().missesAnEndOf(earlier)) {
       return "some of the file's rows were deleted or have expired, and the rest are merged"
           + remedy;

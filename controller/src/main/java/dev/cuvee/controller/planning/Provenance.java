@@ -49,6 +49,11 @@ public final class Provenance {
     return Stage.rollsUp(mark.getRecipe());
   }
 
+  /** Whether a level or a compaction gave the segment another order than the table's. */
+  public static boolean hasOwnOrder(SegmentRecord segment) {
+    return segment.getCompaction().getIntact() || Stage.sorts(segment.getMerge().getRecipe());
+  }
+
   /** The level and recipe that all of the segments have, if they agree. */
   public static Optional<MergeMark> commonLevel(List<SegmentRecord> segments) {
     List<MergeMark> marks =

@@ -55,6 +55,7 @@ final class TaskViews {
       String finishTime,
       String triggeredBy,
       Map<String, String> planningErrors,
+      Map<String, Long> totals,
       List<SubtaskInfo> subtaskInfos) {}
 
   @JsonInclude(NON_EMPTY)
@@ -160,10 +161,19 @@ final class TaskViews {
         time(task.isFinished() ? task.lastFinishMs() : 0),
         task.record().getTriggeredBy(),
         task.record().getPlanningErrorsMap(),
+        totals(task),
         task.subtasks().stream()
             .filter(subtask -> verbose || subtask.getState() != State.COMPLETED)
             .map(subtask -> info(task, subtask))
             .toList());
+  }
+
+  private static Map<String, Long> totals(TaskSnapshot task) {
+    Map<String, Long> totals = new TreeMap<>();
+    for (SubtaskRecord subtask : task.subtasks()) {
+      subtask.getCountsMap().forEach((name, count) -> totals.merge(name, count, Long::sum));
+    }
+    return totals;
   }
 
   /** A list with the latest event while the subtask runs, and a sentence otherwise. */

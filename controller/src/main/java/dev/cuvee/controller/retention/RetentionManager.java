@@ -150,6 +150,18 @@ public final class RetentionManager implements PeriodicTask {
     }
   }
 
+  /** Deletes for good all of a table's hidden segments and its whole trash, and counts the files. */
+  public synchronized int erase(String table) throws IOException {
+    catalog.update(tx -> tx.markPurged(table));
+    long throughMs = catalog.table(table).purgedThroughMs();
+    retire(table, entry -> entry.getTimestampMs() <= throughMs);
+    List<ListedFile> files = store.listTrash(table);
+    deleteFromTrash(table, files);
+    catalog.update(
+        tx -> tx.table(table).history().retiredIds().forEach(id -> tx.forgetRetiredInputs(table, id)));
+    return files.size();
+  }
+
   /** Moves the files of a table that the catalog has dropped to the trash. */
   public synchronized void retireDropped(TableSnapshot table) throws IOException {
     List<String> named = new ArrayList<>();
@@ -263,15 +275,19 @@ public final class RetentionManager implements PeriodicTask {
   private Set<String> emptyTrash(String table, Duration life) throws IOException {
     Instant purgeUpTo = clock.instant().minus(life);
     List<ListedFile> files = store.listTrash(table);
-    store.inBulk(
-        files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList(),
-        file -> {
-          store.purge(table, file.name());
-          return file;
-        });
+    deleteFromTrash(table, files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList());
     return files.stream()
         .filter(file -> file.since().isAfter(purgeUpTo))
         .map(ListedFile::name)
         .collect(Collectors.toSet());
+  }
+
+  private void deleteFromTrash(String table, List<ListedFile> files) throws IOException {
+    store.inBulk(
+        files,
+        file -> {
+          store.purge(table, file.name());
+          return file;
+        });
   }
 }

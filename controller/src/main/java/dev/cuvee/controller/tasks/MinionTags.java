@@ -25,7 +25,7 @@ public final class MinionTags {
   }
 
   /** The caller's choice wins over the table's. */
-  static String of(TaskRecord task, TableSnapshot table) {
+  public static String of(TaskRecord task, TableSnapshot table) {
     Map<String, String> settings = table.config().tasks().getOrDefault(task.getType(), Map.of());
     return task.getMinionTag().isEmpty()
         ? orUntagged(settings.getOrDefault(KEY, "").strip())

@@ -31,7 +31,7 @@ public record TaskOrder(
     CRON_TRIGGER,
     ADHOC_TRIGGER;
 
-    boolean began(TaskRecord task) {
+    public boolean began(TaskRecord task) {
       return task.getTriggeredBy().equals(name());
     }
   }

@@ -177,7 +177,11 @@ final class TaskPlanning {
               .setTableId(table.id())
               .setConfigVersion(table.configVersion()));
     }
-    return Waits.begin(tx, task, table, plan.awaitedFiles());
+    Optional<String> obstacle = Waits.begin(tx, task, table, plan.awaitedFiles());
+    if (obstacle.isEmpty() && types.generator(task.getType()) instanceof RewriteGenerator rewriter) {
+      rewriter.afterPlanning(tx, task, table);
+    }
+    return obstacle;
   }
 
   private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {

@@ -93,7 +93,8 @@ final class Transitions {
     end(tx, counted, State.COMPLETED, published.outcome());
   }
 
-  private record Published(String outcome, Map<String, Long> counts) {}
+  /** What a commit has to show. */
+  record Published(String outcome, Map<String, Long> counts) {}
 
   /** If it throws, it has changed nothing. */
   private Published publish(Transaction tx, List<SubtaskRecord> parts) {
@@ -107,6 +108,9 @@ final class Transitions {
     if (generator instanceof LoadGenerator loader) {
       List<SegmentRecord> loaded = loader.accept(running, outputs, report, tx.now());
       return new Published(loader.publish(tx, running, loaded, report), Map.of());
+    }
+    if (generator instanceof RewriteGenerator rewriter) {
+      return new RewriteCommit(rewriter, running, Subtasks.name(first)).publish(tx, outputs, report);
     }
     String receipt = Json.write(Proof.of(generator, running.plan(), outputs, report));
     List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());

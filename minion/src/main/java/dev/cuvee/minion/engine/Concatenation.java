@@ -36,7 +36,7 @@ final class Concatenation {
     return bucket == null || bucket.floor(range.startMs()) == bucket.floor(range.endMs());
   }
 
-  private static boolean inOnePartition(Partitioning by, MergeInput input) {
+  static boolean inOnePartition(Partitioning by, MergeInput input) {
     List<@Nullable Integer> ids =
         input.segments().stream()
             .<@Nullable Integer>map(segment -> segment.summary().partitions().get(by.key()))

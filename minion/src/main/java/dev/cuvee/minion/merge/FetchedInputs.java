@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.function.IntPredicate;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
@@ -73,6 +74,13 @@ final class FetchedInputs implements AutoCloseable {
 
   /** Reads the footers, and starts to fetch the columns that are wanted. */
   List<SegmentReader> open(Predicate<String> wanted) throws IOException {
+    List<SegmentReader> readers = openFooters();
+    prefetch(readers, position -> true, wanted);
+    return readers;
+  }
+
+  /** A chunk that is not prefetched is fetched when it is read. */
+  List<SegmentReader> openFooters() throws IOException {
     List<Part> tails = new ArrayList<>();
     for (Input input : inputs) {
       long size = input.segment.getBytes();
@@ -80,19 +88,23 @@ final class FetchedInputs implements AutoCloseable {
       tails.addAll(request(input, size - length, length));
     }
     fetch(tails, true);
-    List<SegmentReader> readers;
     try (Jobs jobs = new Jobs(context)) {
-      readers = jobs.mapSmall(inputs, this::openFooter);
+      return jobs.mapSmall(inputs, this::openFooter);
     }
+  }
+
+  /** Starts to fetch the wanted columns of the inputs at the chosen positions. Call it once. */
+  void prefetch(List<SegmentReader> readers, IntPredicate chosen, Predicate<String> wanted) {
     List<Part> chunks = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
-      requestChunks(inputs.get(i), readers.get(i), wanted, chunks);
+      if (chosen.test(i)) {
+        requestChunks(inputs.get(i), readers.get(i), wanted, chunks);
+      }
     }
     if (!chunks.isEmpty()) {
       fetcher = new Thread(() -> fetchInBackground(chunks), "fetch");
       fetcher.start();
     }
-    return readers;
   }
 
   /** Makes an exact copy of each input an output. */

@@ -2,6 +2,7 @@ package dev.cuvee.format.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.BitSet;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -260,6 +261,38 @@ public final class ColumnVector {
     }
     valueCount = firstValue(rows);
     listCount = column.multiValue() ? rows : 0;
+  }
+
+  /** Closes up the rows from {@code first} on, less those whose distance from it is in the set. */
+  public void removeRows(int first, BitSet removed) {
+    int rows = rowCount();
+    int kept = first;
+    int keptValues = firstValue(first);
+    int from = keptValues;
+    for (int row = first; row < rows; row++) {
+      int to = firstValue(row + 1);
+      boolean isNull = column.multiValue() ? from == to : isNull(row);
+      boolean flagged = isNull && !column.multiValue();
+      if (flagged) {
+        nulls[row] = 0;
+      }
+      if (removed.get(row - first)) {
+        nullCount -= isNull ? 1 : 0;
+      } else {
+        for (int index = from; index < to; index++) {
+          values[keptValues++] = values[index];
+        }
+        if (flagged) {
+          nulls[kept] = 1;
+        } else if (column.multiValue()) {
+          listStarts[kept + 1] = keptValues;
+        }
+        kept++;
+      }
+      from = to;
+    }
+    valueCount = keptValues;
+    listCount = column.multiValue() ? kept : 0;
   }
 
   /** Adds rows {@code from} to {@code to} of a vector of the same type, copying their strings. */

@@ -1,0 +1,148 @@
+package dev.cuvee.controller.rewrite;
+
+import java.util.Set;
+import java.util.HashSet;
+import java.util.function.Function;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.planning.MetricHistory;
+import dev.cuvee.controller.rewrite.Rewrites.Goal;
+import dev.cuvee.controller.tasks.RewriteGenerator;
+import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.filter.RowFilter;
+import dev.cuvee.format.filter.SqlFilter;
+import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.JsonSection;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.TaskRecord;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Plans the deletion of the rows that match a condition. */
+public final class PurgeGenerator implements RewriteGenerator {
+  static final String TASK_TYPE = "PurgeTask";
+  private static final String WHERE = "where";
+  private static final String ERASE = "erase";
+  private static final Rewrites REWRITES = new Rewrites(TASK_TYPE);
+
+  @Override
+  public String taskType() {
+    return TASK_TYPE;
+  }
+
+  /** An undo's hold must not keep rows that have to go. */
+  @Override
+  public boolean takesWithheld() {
+    return true;
+  }
+
+  @Override
+  public void check(TableConfig table) {
+    String unused = keptRows(table, settings(table, Map.of()));
+  }
+
+  @Override
+  public Plan plan(Request request) {
+    return planAdHoc(request, Map.of());
+  }
+
+  @Override
+  public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
+    TableConfig table = request.table().config();
+    Map<String, String> settings = settings(table, taskConfigs);
+    String keptRows = keptRows(table, settings);
+    RowFilter kept = RowFilter.parse(keptRows, table.segmentSchema());
+    CatalogFacts facts = new CatalogFacts(table);
+    return REWRITES.plan(
+        request,
+        new Goal(
+            mark(table, settings),
+            segment -> !kept.matchesAll(column -> facts.of(segment, column)),
+            keptRows,
+            List.of()));
+  }
+
+  private static Map<String, String> settings(TableConfig table, Map<String, String> taskConfigs) {
+    return taskConfigs.isEmpty() ? table.tasks().getOrDefault(TASK_TYPE, Map.of()) : taskConfigs;
+  }
+
+  private static String mark(TableConfig table, Map<String, String> settings) {
+    return REWRITES.mark(table, settings.getOrDefault(WHERE, ""));
+  }
+
+  /** Vets the settings, and returns the filter for the rows that stay. */
+  private static String keptRows(TableConfig table, Map<String, String> settings) {
+    REWRITES.check(table, settings, WHERE, ERASE);
+    if (!settings.getOrDefault(ERASE, "false").matches("(?i)true|false")) {
+      throw new InvalidInputException(
+          "erase is '%s'; use true or false".formatted(settings.get(ERASE)));
+    }
+    String where = settings.getOrDefault(WHERE, "").strip();
+    if (where.isEmpty()) {
+      throw new InvalidInputException(
+          "PurgeTask needs 'where', the condition of the rows to delete, such as userId = 'u42'");
+    }
+    JsonNode deleted =
+        where.startsWith("{")
+            ? JsonSection.parse(where, WHERE).node()
+            : SqlFilter.translate(WHERE, where, table.segmentSchema());
+    String kept = SqlFilter.allBut(deleted).toString();
+    Map<String, MetricRule> rules = MetricHistory.configured(table);
+    for (String column : RowFilter.parse(kept, table.segmentSchema()).columns()) {
+      if (rules.getOrDefault(column, MetricRule.SUM).aggregation() == Aggregation.COUNT) {
+        throw new InvalidInputException(
+            "where: '%s' is a count, which queries show otherwise than it is stored"
+                .formatted(column));
+      }
+    }
+    return kept;
+  }
+
+  /** The stored config's mark stays, and so do those of running purges, which need them to end. */
+  @Override
+  public Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask) {
+    TableConfig table = subtask.table().config();
+    Set<String> wanted = new HashSet<>();
+    wanted.add(mark(table, settings(table, Map.of())));
+    for (TaskSnapshot task : state.openTasks()) {
+      if (task.type().equals(TASK_TYPE) && task.openTableIds().contains(subtask.table().id())) {
+        wanted.add(mark(table, task.record().getConfigsMap()));
+      }
+    }
+    return input -> REWRITES.marksAfter(subtask, input, wanted::contains);
+  }
+
+  /**
+   * Hidden segments may hold matching rows even if no live one does. A stored config would delete
+   * them again after an undo, so only a single request has to bar that.
+   */
+  @Override
+  public void afterPlanning(Transaction tx, TaskRecord task, TableSnapshot table) {
+    if (Trigger.ADHOC_TRIGGER.began(task)) {
+      tx.markPurged(table.name());
+    }
+    if (Boolean.parseBoolean(settings(table.config(), task.getConfigsMap()).get(ERASE))) {
+      Eraser.orderIfDue(tx, task, table);
+    }
+  }
+
+  @Override
+  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
+    return Rewrites.outputName("purged", subtask, sequence, output);
+  }
+
+  @Override
+  public List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+    return REWRITES.accept(subtask, outputs, now);
+  }
+}

@@ -1,0 +1,29 @@
+package dev.cuvee.minion.merge;
+
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.minion.engine.Rewrite;
+import dev.cuvee.minion.task.TaskContext;
+import dev.cuvee.minion.task.TaskExecutor;
+import java.io.IOException;
+import java.util.List;
+
+/** Examines a subtask's inputs, and fetches in full only those that it then rewrites. */
+public final class PurgeExecutor implements TaskExecutor {
+  @Override
+  public String taskType() {
+    return "PurgeTask";
+  }
+
+  @Override
+  public void execute(TaskContext context) throws IOException {
+    MergeSpec spec = Json.read(context.payload(), MergeSpec.class);
+    try (FetchedInputs inputs = new FetchedInputs(context)) {
+      List<SegmentReader> segments = inputs.openFooters();
+      Rewrite rewrite = Rewrite.examine(spec, segments, context);
+      inputs.prefetch(segments, rewrite::changes, column -> true);
+      context.report(Json.write(rewrite.write()));
+    }
+  }
+}

@@ -2,6 +2,7 @@ package dev.cuvee.broker;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.io.MoreFiles;
 import dev.cuvee.broker.snapshot.SegmentCache;
@@ -27,7 +28,10 @@ import org.slf4j.LoggerFactory;
 /** A running broker. DuckDB is not loaded until the first query, and never in this process. */
 public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
-  private static final long TIDY_PERIOD_MINUTES = 5;
+  private static final long RETIRE_PERIOD_MINUTES = 5;
+
+  /** Short, since a purge that erases leaves its rows in no other file than the cache's. */
+  private static final long TIDY_PERIOD_SECONDS = 10;
 
   private final Path folder;
   private final ControllerLink link;
@@ -129,12 +133,12 @@ public final class Broker implements AutoCloseable {
   private void listen(BrokerConfig config) {
     http.start(config.host(), config.port());
     link.announceBroker(AdvertisedHost.of(config.host()), port());
-    tidier.scheduleWithFixedDelay(this::tidy, TIDY_PERIOD_MINUTES, TIDY_PERIOD_MINUTES, MINUTES);
+    tidier.scheduleWithFixedDelay(this::tidy, TIDY_PERIOD_SECONDS, TIDY_PERIOD_SECONDS, SECONDS);
+    tidier.scheduleWithFixedDelay(workers::retireUnused, RETIRE_PERIOD_MINUTES, RETIRE_PERIOD_MINUTES, MINUTES);
   }
 
   private void tidy() {
     try {
-      workers.retireUnused();
       cache.dropDeparted(snapshots);
     } catch (QueryException | IOException | RuntimeException e) {
       LOG.warn("Could not tidy the segment cache: {}", e.toString());

@@ -1,5 +1,6 @@
 package dev.cuvee.cli;
 
+import dev.cuvee.cli.task.PurgeCommand;
 import dev.cuvee.cli.admin.AddTableCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
@@ -38,6 +39,7 @@ import picocli.CommandLine.ScopeType;
       IngestCommand.class,
       ScheduleCommand.class,
       CompactCommand.class,
+      PurgeCommand.class,
       SqlCommand.class,
       MergeCommand.class,
       BackupCommand.class,

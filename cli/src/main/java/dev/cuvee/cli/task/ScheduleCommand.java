@@ -89,6 +89,7 @@ public final class ScheduleCommand implements Callable<Integer> {
         .map(subtask -> subtask.path("info").asText())
         .filter(info -> !info.equals("Succeeded"))
         .forEach(out::println);
+    TaskWatch.printRewrites(outcome.path("totals"), out);
   }
 
   private void explain(ControllerClient rest, String table, PrintWriter out) throws IOException {

@@ -1,5 +1,6 @@
 package dev.cuvee.cli.task;
 
+import java.io.PrintWriter;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.output.ProgressBar;
@@ -38,6 +39,21 @@ final class TaskWatch {
       JsonNode counts = debug.path("subtaskCount");
       bar.show(counts.path("completed").asLong(), counts.path("total").asLong());
       Thread.sleep(pauseMs);
+    }
+  }
+
+  /** Prints the totals of a purge or a refresh, and nothing for another task. */
+  static void printRewrites(JsonNode totals, PrintWriter out) {
+    if (totals.has("segmentsExamined") || totals.has("filesErased")) {
+      out.printf(
+          "Segments examined: %d, replaced: %d, written: %d%nRows deleted: %d%n",
+          totals.path("segmentsExamined").asLong(),
+          totals.path("segmentsReplaced").asLong(),
+          totals.path("segmentsWritten").asLong(),
+          totals.path("rowsDeleted").asLong());
+    }
+    if (totals.has("filesErased")) {
+      out.println("Files erased: " + totals.path("filesErased"));
     }
   }
 

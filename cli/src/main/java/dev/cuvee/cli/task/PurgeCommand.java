@@ -1,0 +1,90 @@
+package dev.cuvee.cli.task;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.client.TableSize;
+import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.ProgressBar;
+import dev.cuvee.format.InvalidInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cuvee purge}. */
+@Command(
+    name = "purge",
+    description = "Delete the rows that match a condition, for good.",
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  cuvee purge sales --where \"country = 'de' and amount < 0\"",
+      "  cuvee purge sales --where \"userId = 'u42'\" --erase --yes --wait"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+public final class PurgeCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "TABLE", description = "The table.")
+  String table;
+
+  @Option(
+      names = "--where",
+      required = true,
+      paramLabel = "CONDITION",
+      description = "The rows to delete: a SQL condition, or a Druid filter in JSON.")
+  String where;
+
+  @Option(names = "--erase", description = "Also delete the table's replaced files and its trash.")
+  boolean erase;
+
+  @Option(names = "--yes", description = "Do it. Without this, only say what would happen.")
+  boolean yes;
+
+  @Option(names = "--wait", description = "Wait for the task, and fail unless it completes.")
+  boolean waits;
+
+  @Mixin ControllerOption controller;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    ControllerClient rest = controller.client();
+    PrintWriter out = output.text();
+    ObjectNode order =
+        JsonNodeFactory.instance.objectNode().put("taskType", "PurgeTask").put("tableName", table);
+    order.putObject("taskConfigs").put("where", where).put("erase", erase);
+    if (!yes) {
+      describe(rest, out);
+      throw new InvalidInputException("nothing was deleted; add --yes to purge");
+    }
+    String task =
+        rest.post("/tasks/execute", order).valueStream().map(JsonNode::asText).findAny().orElse("");
+    ObjectNode result = JsonNodeFactory.instance.objectNode().put("task", task);
+    out.println(task.isEmpty() ? "No segment holds such rows" : "Began " + task);
+    out.flush();
+    if (!task.isEmpty() && waits) {
+      try (ProgressBar bar = output.progress("Purging")) {
+        result.set("totals", new TaskWatch(rest, task).awaitCompletion(bar).get("totals"));
+      }
+      TaskWatch.printRewrites(result.path("totals"), out);
+    }
+    output.json(result);
+    return 0;
+  }
+
+  private void describe(ControllerClient rest, PrintWriter out) throws IOException {
+    out.printf("Table %s has %s%n", table, TableSize.of(rest, table));
+    out.printf("Would delete its rows where %s%n", where);
+    out.println("Neither this nor any earlier task of the table could then be undone");
+    out.println(
+        erase
+            ? "Would delete all of the table's replaced files and its trash"
+            : "The replaced files would stay until retention removes them; --erase does it at once");
+    out.flush();
+  }
+}

@@ -134,7 +134,8 @@ public final class Broker implements AutoCloseable {
     http.start(config.host(), config.port());
     link.announceBroker(AdvertisedHost.of(config.host()), port());
     tidier.scheduleWithFixedDelay(this::tidy, TIDY_PERIOD_SECONDS, TIDY_PERIOD_SECONDS, SECONDS);
-    tidier.scheduleWithFixedDelay(workers::retireUnused, RETIRE_PERIOD_MINUTES, RETIRE_PERIOD_MINUTES, MINUTES);
+    tidier.scheduleWithFixedDelay(
+        workers::retireUnused, RETIRE_PERIOD_MINUTES, RETIRE_PERIOD_MINUTES, MINUTES);
   }
 
   private void tidy() {

@@ -1,6 +1,5 @@
 package dev.cuvee.cli;
 
-import dev.cuvee.cli.task.PurgeCommand;
 import dev.cuvee.cli.admin.AddTableCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
@@ -16,6 +15,7 @@ import dev.cuvee.cli.role.ZooKeeperCommand;
 import dev.cuvee.cli.sql.SqlCommand;
 import dev.cuvee.cli.table.TableCommand;
 import dev.cuvee.cli.task.CompactCommand;
+import dev.cuvee.cli.task.PurgeCommand;
 import dev.cuvee.cli.task.ScheduleCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

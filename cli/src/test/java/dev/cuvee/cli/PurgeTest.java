@@ -11,8 +11,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
-import dev.cuvee.format.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.net.URI;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,7 +38,9 @@ class PurgeTest {
   private static final String DAILY =
       "'MergeRollupTask': {'day.mergeType': 'concat', 'day.bucketTimePeriod': '1d', 'day.bufferTimePeriod': '1d'}";
   private static final String ROLLUP =
-      DAILY.replace("'concat'", "'rollup', 'day.roundBucketTimePeriod': '1d', 'price.aggregationType': 'count'");
+      DAILY.replace(
+          "'concat'",
+          "'rollup', 'day.roundBucketTimePeriod': '1d', 'price.aggregationType': 'count'");
   private static final String BY_USER =
       "'sortedColumn': ['userId'], 'segmentPartitionConfig': {'columnPartitionMap':"
           + " {'shop': {'functionName': 'Modulo', 'numPartitions': 2}}}";
@@ -123,7 +124,8 @@ class PurgeTest {
             "{\"type\": ", "where")
         .forEach(
             (where, cause) ->
-                assertThat(cuvee.refused("purge", table, "--where", where, "--yes")).contains(cause));
+                assertThat(cuvee.refused("purge", table, "--where", where, "--yes"))
+                    .contains(cause));
     assertThatThrownBy(() -> execute("PurgeTask", Map.of("where", "shop = 1", "earse", "true")))
         .hasMessageContaining("no setting 'earse'");
     assertThatThrownBy(() -> configure("", "'PurgeTask': {'where': 'size > 1'}"))
@@ -151,13 +153,15 @@ class PurgeTest {
   void leavesNothingToMergeAgain() throws Exception {
     configure(BY_USER, ROLLUP);
     cuvee.ok("schedule", table, "--wait");
-    JsonNode totals = cuvee.json("purge", table, "--where", "userId = 'u3' and shop = 1", "--yes", "--wait");
+    JsonNode totals =
+        cuvee.json("purge", table, "--where", "userId = 'u3' and shop = 1", "--yes", "--wait");
     assertThat(totals.at("/totals/segmentsExamined").asInt()).as("of one partition").isEqualTo(3);
     duck("delete from raw where userId = 'u3' and shop = 1");
     assertThat(query("select userId, shop, sum(n), sum(price) from " + table + " group by 1, 2"))
         .isEqualTo(duck("select userId, shop, sum(n), count(*) from raw group by 1, 2"));
     assertThat(cuvee.ok("schedule", table)).contains("Nothing is due");
-    assertThat(await(execute("RefreshSegmentTask", Map.of())).at("/totals/segmentsReplaced").asInt())
+    assertThat(
+            await(execute("RefreshSegmentTask", Map.of())).at("/totals/segmentsReplaced").asInt())
         .as("they are still sorted and partitioned")
         .isZero();
     assertThat(cuvee.ok("purge", table, "--where", "userId = 'x'", "--yes")).contains("No segment");
@@ -166,7 +170,8 @@ class PurgeTest {
 
   @Test
   void coversRowsThatAMergeHolds() throws Exception {
-    String merge = rest.post("/tasks/schedule?taskType=MergeRollupTask&tableName=" + table)
+    String merge =
+        rest.post("/tasks/schedule?taskType=MergeRollupTask&tableName=" + table)
             .path("MergeRollupTask")
             .asText();
     send("PUT", "/tasks/MergeRollupTask/stop", "");
@@ -184,7 +189,8 @@ class PurgeTest {
   void failsRatherThanPassOverASegment() throws Exception {
     Path damaged = storedFiles().get(0);
     Files.write(damaged, new byte[Math.toIntExact(Files.size(damaged))]);
-    assertThat(cuvee.run("purge", table, "--where", "shop = 1", "--erase", "--yes", "--wait")).isOne();
+    assertThat(cuvee.run("purge", table, "--where", "shop = 1", "--erase", "--yes", "--wait"))
+        .isOne();
     assertThat(cuvee.err).contains("FAILED");
   }
 
@@ -205,7 +211,8 @@ class PurgeTest {
   void aRevertBringsNothingBack() throws Exception {
     String replacement = "{'segmentsFrom': ['%s'], 'segmentsTo': []}".formatted(segments().get(0));
     String path = "/segments/" + table + "/%sReplaceSegments?type=OFFLINE";
-    String id = send("POST", path.formatted("start"), replacement).path("segmentLineageEntryId").asText();
+    String id =
+        send("POST", path.formatted("start"), replacement).path("segmentLineageEntryId").asText();
     rest.post(path.formatted("end") + "&segmentLineageEntryId=" + id);
     cuvee.ok("purge", table, "--where", "userId = 'gone'", "--yes", "--wait");
     assertThatThrownBy(() -> rest.post(path.formatted("revert") + "&segmentLineageEntryId=" + id))
@@ -236,7 +243,8 @@ class PurgeTest {
   @Test
   void aStoredConfigMeetsEachSegmentOnce() throws Exception {
     configure("", "'PurgeTask': {'where': 'shop = 1'}");
-    assertThat(cuvee.ok("schedule", table, "--type", "PurgeTask", "--wait")).contains("deleted: 48");
+    assertThat(cuvee.ok("schedule", table, "--type", "PurgeTask", "--wait"))
+        .contains("deleted: 48");
     assertThat(cuvee.ok("schedule", table, "--type", "PurgeTask")).contains("Nothing is due");
     configure("", "'PurgeTask': {'where': 'shop = 1', 'erase': 'true', 'schedule': '* * * ? * *'}");
     Shell.write(base.resolve("late.csv"), "ts,userId,shop,n,price", "2024-03-09 01:00,late,1,1,1");
@@ -254,10 +262,13 @@ class PurgeTest {
     assertThat(refresh()).contains("examined: 3, replaced: 0");
     assertThat(refresh()).contains("Nothing is due");
 
-    send("PUT", "/schemas/" + table,
+    send(
+        "PUT",
+        "/schemas/" + table,
         schema("LONG", ", {'name': 'region', 'dataType': 'STRING', 'defaultNullValue': 'eu'}"));
     assertThat(refresh()).contains("examined: 3, replaced: 3, written: 3");
-    assertThat(duck("select distinct typeof(shop), region from " + liveFiles(""))).containsExactly("BIGINT,eu");
+    assertThat(duck("select distinct typeof(shop), region from " + liveFiles("")))
+        .containsExactly("BIGINT,eu");
 
     configure(BY_USER, DAILY + ", 'RefreshSegmentTask': {}");
     assertThat(refresh()).contains("examined: 3, replaced: 3, written: 6");
@@ -283,7 +294,8 @@ class PurgeTest {
 
   /** Deletes from both tables, compares them, and returns the task's totals. */
   private JsonNode purge(String where) throws Exception {
-    JsonNode totals = cuvee.json("purge", table, "--where", where, "--yes", "--wait").path("totals");
+    JsonNode totals =
+        cuvee.json("purge", table, "--where", where, "--yes", "--wait").path("totals");
     assertThat(duck("select count(*) from raw where " + where))
         .as(where)
         .containsExactly(totals.path("rowsDeleted").asText())
@@ -299,7 +311,8 @@ class PurgeTest {
   }
 
   private String execute(String type, Map<String, String> configs) throws IOException {
-    ObjectNode order = JsonNodeFactory.instance.objectNode().put("taskType", type).put("tableName", table);
+    ObjectNode order =
+        JsonNodeFactory.instance.objectNode().put("taskType", type).put("tableName", table);
     configs.forEach(order.putObject("taskConfigs")::put);
     return rest.post("/tasks/execute", order).path(table + "_OFFLINE").asText();
   }
@@ -367,7 +380,8 @@ class PurgeTest {
 
   private List<String> storedRowsOf(String user) throws Exception {
     String files = storedFiles().stream().map(Path::toString).collect(joining("', '"));
-    return duck("select count(*) from read_parquet(['%s']) where userId = '%s'".formatted(files, user));
+    return duck(
+        "select count(*) from read_parquet(['%s']) where userId = '%s'".formatted(files, user));
   }
 
   private List<String> query(String sql) throws IOException {

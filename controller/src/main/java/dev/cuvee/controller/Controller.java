@@ -2,7 +2,6 @@ package dev.cuvee.controller;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.cuvee.controller.rewrite.Eraser;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
@@ -41,6 +40,7 @@ import dev.cuvee.controller.rest.UndoRoutes;
 import dev.cuvee.controller.rest.WatermarkRoutes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
+import dev.cuvee.controller.rewrite.Eraser;
 import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;

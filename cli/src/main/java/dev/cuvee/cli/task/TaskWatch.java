@@ -1,10 +1,10 @@
 package dev.cuvee.cli.task;
 
-import java.io.PrintWriter;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.output.ProgressBar;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.stream.Stream;
 
 /** Follows one task to its end. */

@@ -19,10 +19,7 @@ public final class Coverage {
 
   /** Of the live segments that may hold rows of files other than their own. */
   public static Coverage ofMerged(TableSnapshot table) {
-    return new Coverage(
-        table.liveSegments().stream()
-            .filter(Coverage::isMerged)
-            .toList());
+    return new Coverage(table.liveSegments().stream().filter(Coverage::isMerged).toList());
   }
 
   static boolean isMerged(SegmentRecord segment) {

@@ -150,7 +150,9 @@ public final class RetentionManager implements PeriodicTask {
     }
   }
 
-  /** Deletes for good all of a table's hidden segments and its whole trash, and counts the files. */
+  /**
+   * Deletes for good all of a table's hidden segments and its whole trash, and counts the files.
+   */
   public synchronized int erase(String table) throws IOException {
     catalog.update(tx -> tx.markPurged(table));
     long throughMs = catalog.table(table).purgedThroughMs();
@@ -158,7 +160,11 @@ public final class RetentionManager implements PeriodicTask {
     List<ListedFile> files = store.listTrash(table);
     deleteFromTrash(table, files);
     catalog.update(
-        tx -> tx.table(table).history().retiredIds().forEach(id -> tx.forgetRetiredInputs(table, id)));
+        tx ->
+            tx.table(table)
+                .history()
+                .retiredIds()
+                .forEach(id -> tx.forgetRetiredInputs(table, id)));
     return files.size();
   }
 
@@ -275,7 +281,8 @@ public final class RetentionManager implements PeriodicTask {
   private Set<String> emptyTrash(String table, Duration life) throws IOException {
     Instant purgeUpTo = clock.instant().minus(life);
     List<ListedFile> files = store.listTrash(table);
-    deleteFromTrash(table, files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList());
+    deleteFromTrash(
+        table, files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList());
     return files.stream()
         .filter(file -> file.since().isAfter(purgeUpTo))
         .map(ListedFile::name)

@@ -29,7 +29,9 @@ public final class Eraser {
     this.retention = retention;
   }
 
-  /** Adds the step once the table's other subtasks have ended well. An idle timer erases nothing. */
+  /**
+   * Adds the step once the table's other subtasks have ended well. An idle timer erases nothing.
+   */
   static void orderIfDue(Transaction tx, TaskRecord task, TableSnapshot table) {
     Optional<TaskSnapshot> begun = tx.state().findTask(task.getName());
     if (begun.filter(own -> own.openTableIds().contains(table.id())).isPresent()) {
@@ -87,7 +89,8 @@ public final class Eraser {
       int files = retention.erase(step.getTable());
       update(
           step,
-          done -> done.setState(State.COMPLETED).setInfo("Succeeded").putCounts("filesErased", files));
+          done ->
+              done.setState(State.COMPLETED).setInfo("Succeeded").putCounts("filesErased", files));
     } catch (IOException e) {
       String info = "Erasing failed, and is tried again: " + e;
       if (!info.equals(step.getInfo())) {

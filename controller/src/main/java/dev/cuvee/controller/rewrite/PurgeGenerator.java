@@ -1,12 +1,9 @@
 package dev.cuvee.controller.rewrite;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.function.Function;
-import dev.cuvee.controller.catalog.TaskSnapshot;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.rewrite.Rewrites.Goal;
@@ -23,9 +20,11 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.TaskRecord;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Function;
 
 /** Plans the deletion of the rows that match a condition. */
 public final class PurgeGenerator implements RewriteGenerator {

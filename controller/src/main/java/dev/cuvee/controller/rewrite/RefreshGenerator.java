@@ -40,13 +40,19 @@ public final class RefreshGenerator implements RewriteGenerator {
     REWRITES.check(table, taskConfigs);
     String layout =
         List.of(
-                table.segmentSchema().columns().stream().map(column -> column.type().name()).toList(),
+                table.segmentSchema().columns().stream()
+                    .map(column -> column.type().name())
+                    .toList(),
                 table.sortedColumns(),
                 table.segmentSchema().partitions().stream().map(Partitioning::key).toList())
             .toString();
     return REWRITES.plan(
         request,
-        new Goal(REWRITES.mark(table, layout), segment -> request.table().whyWithheld(segment).isEmpty(), null, table.sortedColumns()));
+        new Goal(
+            REWRITES.mark(table, layout),
+            segment -> request.table().whyWithheld(segment).isEmpty(),
+            null,
+            table.sortedColumns()));
   }
 
   @Override

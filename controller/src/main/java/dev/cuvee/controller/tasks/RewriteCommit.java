@@ -2,7 +2,6 @@ package dev.cuvee.controller.tasks;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import java.util.function.Function;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Transaction;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Commits a {@link RewriteGenerator}'s subtask: replaces some inputs, and marks the others. */
 record RewriteCommit(RewriteGenerator generator, Subtask subtask, String subtaskName) {

@@ -1,12 +1,12 @@
 package dev.cuvee.controller.tasks;
 
-import java.util.function.Function;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.TaskRecord;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * A task type whose subtasks rewrite each input on its own, or leave it. Its report is a {@link

@@ -178,7 +178,8 @@ final class TaskPlanning {
               .setConfigVersion(table.configVersion()));
     }
     Optional<String> obstacle = Waits.begin(tx, task, table, plan.awaitedFiles());
-    if (obstacle.isEmpty() && types.generator(task.getType()) instanceof RewriteGenerator rewriter) {
+    if (obstacle.isEmpty()
+        && types.generator(task.getType()) instanceof RewriteGenerator rewriter) {
       rewriter.afterPlanning(tx, task, table);
     }
     return obstacle;

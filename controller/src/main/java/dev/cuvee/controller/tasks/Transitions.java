@@ -110,7 +110,8 @@ final class Transitions {
       return new Published(loader.publish(tx, running, loaded, report), Map.of());
     }
     if (generator instanceof RewriteGenerator rewriter) {
-      return new RewriteCommit(rewriter, running, Subtasks.name(first)).publish(tx, outputs, report);
+      return new RewriteCommit(rewriter, running, Subtasks.name(first))
+          .publish(tx, outputs, report);
     }
     String receipt = Json.write(Proof.of(generator, running.plan(), outputs, report));
     List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());

@@ -22,7 +22,8 @@ final class Waits {
   static Optional<String> begin(
       Transaction tx, TaskRecord task, TableSnapshot table, Set<String> files) {
     Optional<TaskSnapshot> begun = tx.state().findTask(task.getName());
-    if (files.isEmpty() || begun.filter(own -> own.openTableIds().contains(table.id())).isPresent()) {
+    if (files.isEmpty()
+        || begun.filter(own -> own.openTableIds().contains(table.id())).isPresent()) {
       return Optional.empty();
     }
     Optional<SegmentRef> held =

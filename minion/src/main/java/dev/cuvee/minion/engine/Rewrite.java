@@ -6,10 +6,10 @@ import dev.cuvee.format.merge.Arrangement;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.RewriteReport;
+import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredRowGroup;
-import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.minion.engine.output.SegmentOutput;
 import dev.cuvee.minion.engine.work.Jobs;
 import dev.cuvee.minion.engine.work.MergeContext;
@@ -71,11 +71,14 @@ public final class Rewrite {
     for (StoredRowGroup group : input.groups()) {
       context.checkCancelled();
       groups.add(
-          filter == null ? new Sieve(input, group, new BitSet()) : Sieve.keeping(filter, input, group));
+          filter == null
+              ? new Sieve(input, group, new BitSet())
+              : Sieve.keeping(filter, input, group));
     }
     Need need;
     if (filter != null) {
-      need = groups.stream().allMatch(group -> group.dropped().isEmpty()) ? Need.NOTHING : Need.COPY;
+      need =
+          groups.stream().allMatch(group -> group.dropped().isEmpty()) ? Need.NOTHING : Need.COPY;
     } else if (!isSharded(segment) && !(isPartitioned(input) && isSorted(input))) {
       need = Need.SORT;
     } else {
@@ -97,7 +100,8 @@ public final class Rewrite {
 
   private boolean isSorted(MergeInput input) throws IOException {
     List<ColumnVector> earlier = List.of();
-    for (StoredRowGroup group : spec.sortedBy().isEmpty() ? List.<StoredRowGroup>of() : input.groups()) {
+    for (StoredRowGroup group :
+        spec.sortedBy().isEmpty() ? List.<StoredRowGroup>of() : input.groups()) {
       List<ColumnVector> keys = new ArrayList<>();
       for (String name : spec.sortedBy()) {
         keys.add(input.asStored(name).readAll(group));
@@ -115,7 +119,8 @@ public final class Rewrite {
     return true;
   }
 
-  private static int compare(List<ColumnVector> keys, int row, List<ColumnVector> others, int other) {
+  private static int compare(
+      List<ColumnVector> keys, int row, List<ColumnVector> others, int other) {
     int order = 0;
     for (int i = 0; order == 0 && i < keys.size(); i++) {
       order = keys.get(i).compareRows(row, others.get(i), other);
@@ -147,7 +152,8 @@ public final class Rewrite {
   private static MergeReport copy(Finding finding, MergeContext context) throws IOException {
     try (Jobs jobs = new Jobs(context);
         SegmentOutput output =
-            new SegmentOutput(finding.input, Long.MAX_VALUE, /* maySplice= */ true, context, jobs)) {
+            new SegmentOutput(
+                finding.input, Long.MAX_VALUE, /* maySplice= */ true, context, jobs)) {
       output.startCell(Arrangement.fromProperties(finding.segment.properties()).properties());
       for (Sieve group : finding.groups) {
         output.add(group);

@@ -2,9 +2,9 @@ package dev.cuvee.format.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.BitSet;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HexFormat;
 
 /**

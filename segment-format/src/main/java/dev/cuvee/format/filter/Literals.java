@@ -40,25 +40,35 @@ final class Literals {
     if (type.isFloating()) {
       double number = floating(column, literal);
       // Adding zero makes the two zeros one.
-      return new Comparison((vector, index) -> Double.compare(vector.getDouble(index) + 0.0, number + 0.0), sign, literal);
+      return new Comparison(
+          (vector, index) -> Double.compare(vector.getDouble(index) + 0.0, number + 0.0),
+          sign,
+          literal);
     }
     if (type == DataType.BIG_DECIMAL) {
       BigDecimal number = number(column, literal);
-      return new Comparison((vector, index) -> vector.getDecimal(index).compareTo(number), sign, literal);
+      return new Comparison(
+          (vector, index) -> vector.getDecimal(index).compareTo(number), sign, literal);
     }
     if (type.isByteString()) {
       ByteStrings bytes = new ByteStrings();
       bytes.add(type == DataType.BYTES ? hex(column, literal) : literal.getBytes(UTF_8));
-      return new Comparison((vector, index) -> vector.strings().compare((int) vector.values()[index], bytes, 0), sign, literal);
+      return new Comparison(
+          (vector, index) -> vector.strings().compare((int) vector.values()[index], bytes, 0),
+          sign,
+          literal);
     }
     BigDecimal number = number(column, literal);
     BigDecimal floor = number.max(LEAST_LONG).min(GREATEST_LONG).setScale(0, RoundingMode.FLOOR);
     long whole = floor.longValueExact();
     int atWhole = floor.compareTo(number);
-    return new Comparison((vector, index) -> {
-      long value = vector.values()[index];
-      return value == whole ? atWhole : Long.compare(value, whole);
-    }, sign, Long.toString(whole));
+    return new Comparison(
+        (vector, index) -> {
+          long value = vector.values()[index];
+          return value == whole ? atWhole : Long.compare(value, whole);
+        },
+        sign,
+        Long.toString(whole));
   }
 
   /**

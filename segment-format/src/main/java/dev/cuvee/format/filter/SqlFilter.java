@@ -172,7 +172,8 @@ public final class SqlFilter {
       suits = type == DataType.TIMESTAMP;
     } else if (syntax instanceof BooleanValue) {
       suits = type == DataType.BOOLEAN;
-    } else if (isNumber(syntax instanceof SignedExpression signed ? signed.getExpression() : syntax)) {
+    } else if (isNumber(
+        syntax instanceof SignedExpression signed ? signed.getExpression() : syntax)) {
       suits = !type.isByteString() || type == DataType.BIG_DECIMAL;
     } else {
       throw unsupported(syntax);

@@ -74,7 +74,13 @@ public final class LedgerCheck {
   private Receipt receipt(@Nullable MergeType type) {
     Ledger dropped = report.dropped();
     return new Receipt(
-        type, rows, writtenRows, report.foldedRows(), dropped.rows(), dropped.rows() == 0 ? null : dropped, lines);
+        type,
+        rows,
+        writtenRows,
+        report.foldedRows(),
+        dropped.rows(),
+        dropped.rows() == 0 ? null : dropped,
+        lines);
   }
 
   private static long rowsOf(List<Ledger> ledgers) {

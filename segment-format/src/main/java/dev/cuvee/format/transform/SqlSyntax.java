@@ -34,7 +34,8 @@ public final class SqlSyntax {
       throw refusal(place, "Groovy is not supported; " + Functions.ADVICE);
     }
     if (text.length() > MAX_CHARS || CCJSqlParserUtil.getNestingDepth(unquoted) > MAX_NESTING) {
-      throw refusal(place, 
+      throw refusal(
+          place,
           "the expression is over the limit of %d characters or %d levels of brackets"
               .formatted(MAX_CHARS, MAX_NESTING));
     }
@@ -45,7 +46,8 @@ public final class SqlSyntax {
       }
       throw refusal(place, Excerpts.of(text) + " is not an expression");
     } catch (JSQLParserException | TokenMgrException e) {
-      throw refusal(place, 
+      throw refusal(
+          place,
           Excerpts.of(text)
               + " is not an expression; put a name that has spaces or is a SQL keyword in double quotes");
     }
@@ -61,7 +63,10 @@ public final class SqlSyntax {
                   token.group(1) != null
                       && token.group(2) == null
                       && !KEYWORD.matcher(token.group()).matches()
-                      && !BEFORE_TEXT.matcher(text).region(token.start(), text.length()).lookingAt();
+                      && !BEFORE_TEXT
+                          .matcher(text)
+                          .region(token.start(), text.length())
+                          .lookingAt();
               return isName ? "\"$0\"" : "$0";
             });
   }

@@ -47,6 +47,7 @@ import picocli.CommandLine.Spec;
 public final class Benchmark implements Callable<Integer> {
   private static final String START = "start";
   private static final String LAYOUTS = "layouts";
+  private static final String PREVIEW = "preview";
   private static final String SCALE = "scale";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
 
@@ -56,7 +57,7 @@ public final class Benchmark implements Callable<Integer> {
       paramLabel = "NAME",
       completionCandidates = Names.class,
       description =
-          "Groups or workloads; all but scale by default. Any of: ${COMPLETION-CANDIDATES}.")
+          "Groups or workloads; all but preview and scale by default. Any of: ${COMPLETION-CANDIDATES}.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -130,6 +131,11 @@ public final class Benchmark implements Callable<Integer> {
           report.add(layout.name(), trials.layout(layout.vary(scale, seed)));
         }
       }
+      if (names.contains(PREVIEW)) {
+        for (Workload workload : Workloads.CORE) {
+          report.add(workload.name(), trials.preview(workload.vary(scale, seed)));
+        }
+      }
       if (names.contains(SCALE)) {
         ScaleRun.run(jvms, Folders.recreate(scratch), scale, report::add);
       }
@@ -200,6 +206,7 @@ public final class Benchmark implements Callable<Integer> {
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
       byName.put(START, List.of());
       byName.put(LAYOUTS, List.of());
+      byName.put(PREVIEW, List.of());
       byName.put(SCALE, List.of());
       return byName;
     }

@@ -3,6 +3,7 @@ package dev.cuvee.benchmarks;
 import com.google.errorprone.annotations.FormatMethod;
 import com.sun.management.OperatingSystemMXBean;
 import dev.cuvee.benchmarks.run.Layout;
+import dev.cuvee.benchmarks.run.PreviewTrial;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.scale.Figure;
@@ -47,6 +48,18 @@ final class Report {
       new MarkdownTable(1, "Layout", "Segments", "MB", "Segments read", "Query ms");
   private final MarkdownTable scale =
       new MarkdownTable(1, "Step", "Result", "Target", "Controller CPU s", "ZooKeeper CPU s");
+  private final MarkdownTable previews =
+      new MarkdownTable(
+          1,
+          "Workload",
+          "Rows",
+          "Error",
+          "MB",
+          "Error",
+          "Preview s",
+          "Merge s",
+          "First preview s",
+          "First merge s");
   private final List<String> failures = new ArrayList<>();
 
   void add(String workload, Map<Engine, Result> results) {
@@ -94,6 +107,19 @@ final class Report {
         format("%.0f", layout.querySeconds() * 1e3));
   }
 
+  void add(String workload, PreviewTrial trial) {
+    previews.add(
+        workload,
+        format("%,.0f", (double) trial.rows()),
+        format("%+.2f%%", 100.0 * trial.estimatedRows() / trial.rows() - 100),
+        format("%.1f", trial.bytes() / 1e6),
+        format("%+.1f%%", 100.0 * trial.estimatedBytes() / trial.bytes() - 100),
+        format("%.3f", trial.preview().warm()),
+        format("%.3f", trial.merge().warm()),
+        format("%.3f", trial.preview().first()),
+        format("%.3f", trial.merge().first()));
+  }
+
   void add(Figure figure) {
     scale.add(
         figure.step(),
@@ -124,7 +150,7 @@ final class Report {
         system.getName(),
         System.getProperty("java.version"),
         settings);
-    List.of(ratios, times, startup, layouts, scale).forEach(table -> table.print(out));
+    List.of(ratios, times, startup, layouts, previews, scale).forEach(table -> table.print(out));
     failures.forEach(failure -> out.printf("%n%s%n", failure));
   }
 

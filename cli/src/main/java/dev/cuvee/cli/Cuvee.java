@@ -15,6 +15,7 @@ import dev.cuvee.cli.role.ZooKeeperCommand;
 import dev.cuvee.cli.sql.SqlCommand;
 import dev.cuvee.cli.table.TableCommand;
 import dev.cuvee.cli.task.CompactCommand;
+import dev.cuvee.cli.task.PreviewCommand;
 import dev.cuvee.cli.task.PurgeCommand;
 import dev.cuvee.cli.task.ScheduleCommand;
 import picocli.CommandLine;
@@ -37,6 +38,7 @@ import picocli.CommandLine.ScopeType;
       StartCommand.class,
       TableCommand.class,
       IngestCommand.class,
+      PreviewCommand.class,
       ScheduleCommand.class,
       CompactCommand.class,
       PurgeCommand.class,

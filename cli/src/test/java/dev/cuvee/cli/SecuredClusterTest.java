@@ -91,6 +91,7 @@ class SecuredClusterTest {
     Shell reader = shell("-user", "bob", "-password", "pw");
     assertThat(reader.refused("table", "delete", "jobs", "--yes")).contains("may only read");
     assertThat(reader.ok("table", "list")).contains("jobs");
+    assertThat(reader.json("preview", "sales").path("tableName").asText()).startsWith("sales");
     for (String path : List.of("/periodictask/run", "/periodictask/run/")) {
       assertThat(status(at.controller() + path + "?taskname=RetentionManager", READER))
           .isEqualTo(403);

@@ -26,6 +26,7 @@ import dev.cuvee.controller.rest.ClusterRoutes;
 import dev.cuvee.controller.rest.Definitions;
 import dev.cuvee.controller.rest.HealthRoutes;
 import dev.cuvee.controller.rest.PeriodicTaskRoutes;
+import dev.cuvee.controller.rest.PreviewRoutes;
 import dev.cuvee.controller.rest.ReplacementRoutes;
 import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.Routes;
@@ -203,6 +204,7 @@ public final class Controller implements AutoCloseable {
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
         new BackupRoutes(catalog, store),
+        new PreviewRoutes(catalog, queue, types, store, clock),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }

@@ -96,6 +96,10 @@ final class ClusterContender implements Contender {
     answer.check(outputs());
   }
 
+  JsonNode preview() throws IOException {
+    return rest.post("/tasks/preview?taskType=MergeRollupTask&tableName=" + table());
+  }
+
   JsonNode select(String aggregates, String filter) throws IOException {
     String sql = "SELECT %s FROM %s WHERE %s".formatted(aggregates, table(), filter);
     return rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));

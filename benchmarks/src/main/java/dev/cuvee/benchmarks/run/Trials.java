@@ -68,6 +68,13 @@ public final class Trials {
     }
   }
 
+  public PreviewTrial preview(Workload workload) throws Exception {
+    List<Path> inputs = inputs(workload, Engine.CLUSTER);
+    try (var cluster = new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms)) {
+      return PreviewTrial.measure(cluster, rounds);
+    }
+  }
+
   private Contender start(Workload workload, Engine engine) throws Exception {
     List<Path> inputs = inputs(workload, engine);
     Folders.recreate(scratch);

@@ -43,6 +43,9 @@ public final class CompactCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Only print the spec. It needs no cluster.")
   boolean dryRun;
 
+  @Option(names = "--preview", description = "Only show what the task would write and lose.")
+  boolean previews;
+
   @Option(names = "--wait", description = "Wait for the task, and fail unless it succeeds.")
   boolean waits;
 
@@ -59,6 +62,11 @@ public final class CompactCommand implements Callable<Integer> {
       return 0;
     }
     ControllerClient rest = controller.client();
+    if (previews) {
+      String table = Json.tree(new String(spec, UTF_8)).path("dataSource").asText();
+      PreviewView.show(rest, table, "CompactionTask", spec, output);
+      return 0;
+    }
     ObjectNode result =
         rest.send("POST", TASKS, "application/json", out -> out.write(spec)).deepCopy();
     String id = result.path("task").asText();

@@ -4,13 +4,16 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.Supposed;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.Scheduled;
+import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.TableConfig;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,6 +26,9 @@ public final class Compactions {
 
   /** Begins the id of a task that an automatic compaction submitted. */
   public static final String AUTOMATIC_ID_PREFIX = "coordinator-issued";
+
+  /** A task that has not been submitted, and its table with the metrics that it would add. */
+  public record Proposal(TaskOrder order, TableSnapshot table) {}
 
   private final Catalog catalog;
   private final TaskQueue queue;
@@ -59,6 +65,21 @@ public final class Compactions {
           order.toTaskOrder(order.named()), table.nameWithType(), String.valueOf(e.getMessage()));
     }
     return order.id();
+  }
+
+  /** Makes the checks of {@link #submit}, and changes nothing. Every mistake is thrown. */
+  public static Proposal propose(TableSnapshot table, String taskJson) {
+    CompactionOrder order = CompactionOrder.parse(taskJson);
+    if (!order.dataSource().equals(table.name())) {
+      throw new InvalidInputException(
+          "The request names table '%s', but its dataSource is '%s'"
+              .formatted(table.name(), order.dataSource()));
+    }
+    order.spec().checkAgainst(table);
+    Schema withNewMetrics = new MergeSpecs(order.spec(), table).check();
+    return new Proposal(
+        order.toTaskOrder(order.resolve(table)),
+        Supposed.saved(table, TableConfig.parse(table.config().json(), withNewMetrics)));
   }
 
   private static void prepare(Transaction tx, CompactionOrder order) {

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.planning;
 
+import static dev.cuvee.controller.tasks.MergeGenerator.LEVEL;
 import static java.util.Objects.requireNonNull;
 
 import dev.cuvee.controller.planning.MergePlan.Bucket;
@@ -15,7 +16,6 @@ import java.util.Map;
  * @param position the partition ids and index that go into the outputs' names
  */
 record MergeLabel(Bucket bucket, String recipe, long plannedMs, String position) {
-  private static final String LEVEL = "mergeLevel";
   private static final String START = "bucketStartMs";
   private static final String END = "bucketEndMs";
   private static final String RECIPE = "recipe";

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.planning;
 
+import dev.cuvee.controller.tasks.Waiting;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
@@ -62,9 +63,9 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     }
   }
 
-  /** The reasons as text, one line for each stretch of buckets that share a level and a reason. */
-  List<String> notes() {
-    List<String> notes = new ArrayList<>();
+  /** One entry for each stretch of buckets that share a level and a reason. */
+  private List<Waiting> stretches() {
+    List<Waiting> stretches = new ArrayList<>();
     int next = 0;
     while (next < skipped.size()) {
       Skip first = skipped.get(next);
@@ -72,17 +73,39 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       for (; next < skipped.size() && skipped.get(next).isLike(first); next++) {
         count++;
       }
-      notes.add(
-          first.bucket().level()
-              + ": "
-              + (count == 1 ? "the bucket from " : count + " buckets between ")
-              + Instant.ofEpochMilli(first.bucket().startMs())
-              + (count == 1 ? " to " : " and ")
-              + Instant.ofEpochMilli(skipped.get(next - 1).bucket().endMs())
-              + ": "
-              + first.reason().text
-              + first.detail());
+      stretches.add(
+          new Waiting(
+              first.bucket().level(),
+              first.bucket().startMs(),
+              skipped.get(next - 1).bucket().endMs(),
+              count,
+              first.reason().name(),
+              first.reason().text + first.detail()));
     }
-    return notes;
+    return stretches;
+  }
+
+  /** The stretches that are not done with. */
+  List<Waiting> waiting() {
+    return stretches().stream()
+        .filter(stretch -> !stretch.reason().equals(Reason.MERGED.name()))
+        .toList();
+  }
+
+  /** The reasons as text, one line for each stretch. */
+  List<String> notes() {
+    return stretches().stream().map(MergePlan::note).toList();
+  }
+
+  private static String note(Waiting stretch) {
+    int count = stretch.buckets();
+    return stretch.level()
+        + ": "
+        + (count == 1 ? "the bucket from " : count + " buckets between ")
+        + Instant.ofEpochMilli(stretch.startMs())
+        + (count == 1 ? " to " : " and ")
+        + Instant.ofEpochMilli(stretch.endMs())
+        + ": "
+        + stretch.explanation();
   }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.planning.MergePlan.Reason;
 import dev.cuvee.controller.planning.MergePlan.Skip;
+import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -20,6 +21,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +37,22 @@ final class MergePlanner {
   private final long expiringBeforeMs;
 
   MergePlanner(TableConfig table, Instant now) {
+    this(table, now, UnaryOperator.identity());
+  }
+
+  /** Plans all due buckets at once, whatever maxNumParallelBuckets says. */
+  static MergePlanner unthrottled(TableConfig table, Instant now) {
+    return new MergePlanner(table, now, MergeLevel::unthrottled);
+  }
+
+  private MergePlanner(TableConfig table, Instant now, UnaryOperator<MergeLevel> adjusting) {
     MergeRollupConfig config =
         table
             .mergeRollup()
             .filter(unused -> !table.ingestion().refresh())
             .orElse(new MergeRollupConfig(List.of(), Duration.ZERO));
     Duration retention = table.retention().rows();
-    this.stages = Stage.of(config.levels());
+    this.stages = Stage.of(config.levels().stream().map(adjusting).toList());
     this.now = now;
     this.expiringBeforeMs =
         retention == null

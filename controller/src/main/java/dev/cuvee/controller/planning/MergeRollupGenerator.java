@@ -48,23 +48,39 @@ public final class MergeRollupGenerator implements MergeGenerator {
 
   @Override
   public Plan plan(Request request) {
+    MergePlan plan = plan(request, new MergePlanner(request.table().config(), request.now()));
+    return new Plan(subtasks(request, plan), plan.notes());
+  }
+
+  @Override
+  public Forecast forecast(Request request) {
+    MergePlan plan =
+        plan(request, MergePlanner.unthrottled(request.table().config(), request.now()));
+    return new Forecast(new Plan(subtasks(request, plan), List.of()), plan.waiting());
+  }
+
+  private static MergePlan plan(Request request, MergePlanner planner) {
     TableSnapshot table = request.table();
-    List<MergeLabel> open =
-        request.open().stream().map(subtask -> MergeLabel.from(subtask.configs())).toList();
     long scheduledMs = request.scheduledAt().toEpochMilli();
     // Later uploads are left to a later task; else steady appends would keep this one alive.
     Iterable<SegmentRecord> segments =
         Iterables.filter(
             table.liveSegments(),
             segment -> segment.hasMerge() || segment.getPushMs() <= scheduledMs);
-    MergePlan plan =
-        new MergePlanner(table.config(), request.now())
-            .plan(segments, request.claimedFiles(), table::whyWithheld, openBuckets(open));
+    return planner.plan(
+        segments, request.claimedFiles(), table::whyWithheld, openBuckets(open(request)));
+  }
+
+  private static List<MergeLabel> open(Request request) {
+    return request.open().stream().map(subtask -> MergeLabel.from(subtask.configs())).toList();
+  }
+
+  private static List<PlannedSubtask> subtasks(Request request, MergePlan plan) {
     long plannedMs = request.now().toEpochMilli();
-    for (MergeLabel label : open) {
+    for (MergeLabel label : open(request)) {
       plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
     }
-    return new Plan(subtasks(plan.merges(), plannedMs, new MetricHistory(table)), plan.notes());
+    return subtasks(plan.merges(), plannedMs, new MetricHistory(request.table()));
   }
 
   private static Map<String, Integer> openBuckets(List<MergeLabel> open) {

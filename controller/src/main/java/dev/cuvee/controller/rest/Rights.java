@@ -8,7 +8,12 @@ import java.util.Set;
 final class Rights {
   private static final Set<String> CHANGING_GETS = Set.of("/periodictask/run");
   private static final Set<String> READING_POSTS =
-      Set.of("/sql", "/schemas/validate", "/tables/validate", "/tableConfigs/validate");
+      Set.of(
+          "/sql",
+          "/schemas/validate",
+          "/tables/validate",
+          "/tableConfigs/validate",
+          "/tasks/preview");
 
   private Rights() {}
 

@@ -11,8 +11,21 @@ import java.util.List;
  * ledgers against them before it calls {@link #accept}.
  */
 public interface MergeGenerator extends TaskGenerator {
+  /** The key of a subtask's config that names its level, if the type has levels. */
+  String LEVEL = "mergeLevel";
+
+  /** A plan for a preview, and the buckets that it passes over. */
+  record Forecast(Plan plan, List<Waiting> waiting) {}
+
   static MergeSpec spec(PlannedSubtask plan) {
     return ParsedSpecs.of(plan.payload());
+  }
+
+  /**
+   * Like {@link #plan}, but free of any limit on parallel work, so that a preview needs few plans.
+   */
+  default Forecast forecast(Request request) {
+    return new Forecast(plan(request), List.of());
   }
 
   @Override

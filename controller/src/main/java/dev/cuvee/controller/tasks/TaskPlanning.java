@@ -103,6 +103,10 @@ final class TaskPlanning {
         .toList();
   }
 
+  Request request(CatalogState state, TaskOrder order, TableSnapshot table, Instant now) {
+    return request(state, order.toRecord(now), table, now);
+  }
+
   private Optional<String> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
     tx.trackWatermarks(table.name(), task.getType());
     return extend(tx, task, table, /* mayRefuse= */ Trigger.ADHOC_TRIGGER.began(task));

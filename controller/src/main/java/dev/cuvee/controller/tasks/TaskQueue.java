@@ -4,6 +4,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.Dispatch.Grant;
 import dev.cuvee.proto.Assignment;
@@ -226,6 +227,11 @@ public final class TaskQueue {
   public Outlook outlook(String type, String table) {
     CatalogState state = catalog.state();
     return planning.outlook(state, type, state.table(table), clock.instant());
+  }
+
+  /** What the order's generator would first be asked about the table. It needs no lock. */
+  public TaskGenerator.Request request(CatalogState state, TaskOrder order, TableSnapshot table) {
+    return planning.request(state, order, table, clock.instant());
   }
 
   /** Returns the attempts that this process, or a dead one of the same name, was last granted. */

@@ -1,9 +1,12 @@
 package dev.cuvee.format.segment;
 
+import com.google.common.io.ByteStreams;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 
 /** Where a segment's bytes are read from. Safe to use from several threads. */
@@ -24,6 +27,22 @@ public interface SegmentBytes {
     return (position, target, length) -> {
       try (FileChannel channel = FileChannel.open(file)) {
         of(channel).read(position, target, length);
+      }
+    };
+  }
+
+  /** For a channel with one position, on which readers take turns. */
+  static SegmentBytes seeking(SeekableByteChannel channel) {
+    return (position, target, length) -> {
+      synchronized (channel) {
+        channel.position(position);
+        for (int done = 0; done < length; done += TRANSFER_BYTES) {
+          ByteStreams.readFully(
+              Channels.newInputStream(channel),
+              target,
+              done,
+              Math.min(TRANSFER_BYTES, length - done));
+        }
       }
     };
   }

@@ -26,4 +26,9 @@ public record MergeLevel(
   public TimeGrain bucket() {
     return Objects.requireNonNull(spec.bucket());
   }
+
+  /** The same level, with any number of buckets in progress at once. */
+  public MergeLevel unthrottled() {
+    return new MergeLevel(name, spec, buffer, maxRowsPerTask, Integer.MAX_VALUE, sortBy);
+  }
 }

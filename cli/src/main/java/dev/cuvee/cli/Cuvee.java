@@ -12,12 +12,15 @@ import dev.cuvee.cli.role.ControllerCommand;
 import dev.cuvee.cli.role.MinionCommand;
 import dev.cuvee.cli.role.StartCommand;
 import dev.cuvee.cli.role.ZooKeeperCommand;
+import dev.cuvee.cli.segment.SegmentsCommand;
 import dev.cuvee.cli.sql.SqlCommand;
 import dev.cuvee.cli.table.TableCommand;
 import dev.cuvee.cli.task.CompactCommand;
 import dev.cuvee.cli.task.PreviewCommand;
 import dev.cuvee.cli.task.PurgeCommand;
 import dev.cuvee.cli.task.ScheduleCommand;
+import dev.cuvee.cli.undo.ResumeCommand;
+import dev.cuvee.cli.undo.UndoCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -42,6 +45,9 @@ import picocli.CommandLine.ScopeType;
       ScheduleCommand.class,
       CompactCommand.class,
       PurgeCommand.class,
+      SegmentsCommand.class,
+      UndoCommand.class,
+      ResumeCommand.class,
       SqlCommand.class,
       MergeCommand.class,
       BackupCommand.class,

@@ -86,6 +86,27 @@ abstract class DeepStoreContract {
   }
 
   @Test
+  void aDuplicateIsNewAndOutlivesItsOriginal() throws IOException {
+    List<String> originals = List.of(put("kept").name(), put("trashed").name());
+    store.moveToTrash("t", originals.get(1));
+    Files.setLastModifiedTime(root.resolve("t/" + originals.get(0)), FileTime.fromMillis(1_000));
+    Instant before = Instant.now().minusSeconds(2);
+
+    List<String> copies = store.duplicate("t", "id", originals);
+    store.delete("t", originals.get(0));
+    store.purge("t", originals.get(1));
+
+    assertThat(copies.get(1)).startsWith("trashed.").hasSameSizeAs(originals.get(1));
+    assertThat(store.list("t", "id"))
+        .allMatch(file -> file.since().isAfter(before))
+        .extracting(ListedFile::name)
+        .containsExactlyInAnyOrderElementsOf(copies);
+    assertThat(read(copies.get(1))).asString().isEqualTo("123456789");
+    assertThatThrownBy(() -> store.duplicate("t", "id", originals))
+        .isInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
   void aFileOfSeveralPartsGoesToTheTrashAndBackUnchanged() throws IOException {
     byte[] bytes = new byte[(16 << 20) + 12_345];
     new Random(1).nextBytes(bytes);

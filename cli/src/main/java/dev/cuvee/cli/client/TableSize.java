@@ -7,8 +7,11 @@ import java.io.IOException;
 /** What a table's live segments add up to. */
 public record TableSize(long segments, long rows, long bytes) {
   public static TableSize of(ControllerClient controller, String table) throws IOException {
-    JsonNode segments =
-        controller.get("/tables/" + ControllerClient.encode(table) + "/snapshot").path("segments");
+    return of(controller.get("/tables/" + ControllerClient.encode(table) + "/snapshot"));
+  }
+
+  public static TableSize of(JsonNode snapshot) {
+    JsonNode segments = snapshot.path("segments");
     return new TableSize(segments.size(), sum(segments, "rows"), sum(segments, "bytes"));
   }
 

@@ -97,7 +97,7 @@ public final class ScheduleCommand implements Callable<Integer> {
         "/tasks/generator/%s/%s/debug"
             .formatted(ControllerClient.encode(table), ControllerClient.encode(type));
     rest.get(path)
-        .path("passedOver")
+        .at("/0/passedOver")
         .valueStream()
         .limit(MAX_REASONS)
         .forEach(reason -> out.println("  " + reason.asText()));

@@ -1,0 +1,80 @@
+package dev.cuvee.cli.undo;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.client.TableSize;
+import dev.cuvee.cli.output.Output;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cuvee undo}. */
+@Command(
+    name = "undo",
+    description = "Take a task back, and keep its times from being merged again.",
+    sortOptions = false,
+    footer = {
+      "%nTo find the task that made a segment:",
+      "  cuvee segments sales SEGMENT --history"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+public final class UndoCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "TASK", description = "The task's name, or a compaction's id.")
+  String task;
+
+  @Option(names = "--cascade", description = "Also undo the later tasks that merged its outputs.")
+  boolean cascade;
+
+  @Option(names = "--partial", description = "Undo what can be undone, even if some cannot.")
+  boolean partial;
+
+  @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
+  boolean dryRun;
+
+  @Mixin ControllerOption controller;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    JsonNode report =
+        controller
+            .client()
+            .post(
+                "/tasks/task/%s/undo?cascade=%b&partial=%b&dryRun=%b"
+                    .formatted(ControllerClient.encode(task), cascade, partial, dryRun));
+    PrintWriter out = output.text();
+    out.println(report.path("message").asText());
+    report.path("laterTasks").forEach(later -> out.println("With it  " + later.asText()));
+    report.path("tables").forEach(change -> printChange(change, out));
+    JsonNode kept = report.path("kept");
+    for (JsonNode subtask : kept) {
+      out.printf(
+          "Kept  %s: %s%n", subtask.path("subtask").asText(), subtask.path("reason").asText());
+    }
+    if (report.path("keptCount").asInt() > kept.size()) {
+      out.printf("... and %d more%n", report.path("keptCount").asInt() - kept.size());
+    }
+    output.json(report);
+    return 0;
+  }
+
+  private void printChange(JsonNode change, PrintWriter out) {
+    String table = change.path("table").asText();
+    out.printf(
+        "Table %s%n  Out   %s%n  Back  %s%n",
+        table, size(change.path("removed")), size(change.path("restored")));
+    if (!dryRun) {
+      out.println("  These times wait until the config changes, or: cuvee resume " + table);
+    }
+  }
+
+  private static TableSize size(JsonNode json) {
+    return new TableSize(
+        json.path("segments").asLong(), json.path("rows").asLong(), json.path("bytes").asLong());
+  }
+}

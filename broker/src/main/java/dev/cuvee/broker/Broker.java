@@ -4,22 +4,28 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.Snapshots;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.worker.WorkerPool;
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.Quarantines;
 import dev.cuvee.proto.security.HttpGuard;
 import dev.cuvee.proto.security.Security;
+import io.grpc.StatusRuntimeException;
 import io.javalin.Javalin;
 import io.javalin.http.HttpStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
@@ -48,11 +54,7 @@ public final class Broker implements AutoCloseable {
     Path scratch = Files.createDirectories(folder.resolve("scratch")).toRealPath();
     link = ControllerLink.open(cluster);
     snapshots = new Snapshots(link);
-    cache =
-        new SegmentCache(
-            segments,
-            config.cacheBytes(),
-            (table, wanted, targets) -> link.segments().download(table, wanted, targets));
+    cache = new SegmentCache(segments, config.cacheBytes(), this::download, Ticker.systemTicker());
     meters.gauge("cuvee.broker.cache.bytes", cache, SegmentCache::copiedBytes);
     workers = new WorkerPool(config.slots(), segments, scratch, config.limits());
     Queries queries = new Queries(snapshots, cache, workers, scratch);
@@ -104,6 +106,23 @@ public final class Broker implements AutoCloseable {
     workers.close();
     http.stop();
     delete(folder);
+  }
+
+  private void download(String table, List<SegmentRecord> segments, List<Path> targets)
+      throws IOException {
+    try {
+      link.segments().download(table, segments, targets);
+    } catch (IOException failure) {
+      Optional<SegmentRecord> quarantined = Optional.empty();
+      try {
+        quarantined = Quarantines.inspect(link, table, segments);
+      } catch (StatusRuntimeException e) {
+        LOG.warn("The segments of {} could not be inspected: {}", table, e.getMessage());
+      }
+      throw quarantined
+          .map(segment -> new IOException(Quarantines.explain(table, segment), failure))
+          .orElse(failure);
+    }
   }
 
   private Javalin server(

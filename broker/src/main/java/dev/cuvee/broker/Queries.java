@@ -65,9 +65,11 @@ final class Queries {
           read.values().stream().flatMap(snapshot -> snapshot.segments().stream()).toList();
       Path result = Files.createTempFile(scratch, "answer-", ".json");
       try {
+        var ran = worker.run(select, views, result, deadline);
+        files.checkUnchanged();
         return new Answer(
             result,
-            worker.run(select, views, result, deadline),
+            ran,
             List.copyOf(read.keySet()),
             segments.size(),
             (int) views.stream().flatMap(view -> view.segments().stream()).distinct().count(),

@@ -7,6 +7,8 @@ import dev.cuvee.cli.demo.DemoCommand;
 import dev.cuvee.cli.job.IngestCommand;
 import dev.cuvee.cli.job.LaunchDataIngestionJob;
 import dev.cuvee.cli.merge.MergeCommand;
+import dev.cuvee.cli.quarantine.QuarantineCommand;
+import dev.cuvee.cli.quarantine.VerifyCommand;
 import dev.cuvee.cli.role.BrokerCommand;
 import dev.cuvee.cli.role.ControllerCommand;
 import dev.cuvee.cli.role.MinionCommand;
@@ -50,6 +52,8 @@ import picocli.CommandLine.ScopeType;
       ResumeCommand.class,
       SqlCommand.class,
       MergeCommand.class,
+      VerifyCommand.class,
+      QuarantineCommand.class,
       BackupCommand.class,
       RestoreCommand.class,
       ZooKeeperCommand.class,

@@ -19,6 +19,8 @@ import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTimer;
 import dev.cuvee.controller.periodic.SchedulerSettings;
 import dev.cuvee.controller.periodic.TaskScheduler;
+import dev.cuvee.controller.quarantine.Inspector;
+import dev.cuvee.controller.quarantine.QuarantineRoutes;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
 import dev.cuvee.controller.rest.AutoCompactionRoutes;
@@ -42,6 +44,7 @@ import dev.cuvee.controller.rest.WatermarkRoutes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.rewrite.Eraser;
+import dev.cuvee.controller.rpc.DamageService;
 import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
@@ -89,6 +92,7 @@ public final class Controller implements AutoCloseable {
   private final TaskOutputs outputs;
   private final TaskScheduler scheduler;
   private final RetentionManager retention;
+  private final Inspector inspector;
   private final Lease lease;
   private final Candidates candidates;
   private final LeaderProxy proxy;
@@ -115,6 +119,8 @@ public final class Controller implements AutoCloseable {
     retention =
         new RetentionManager(
             catalog, store, tempDir, clock, RetentionSettings.from(config.properties()));
+    inspector =
+        new Inspector(catalog, store, () -> StoreIdentity.check(curator, config.cluster(), store));
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     periodicTasks =
@@ -205,6 +211,7 @@ public final class Controller implements AutoCloseable {
         new CompactionRoutes(catalog, queue),
         new BackupRoutes(catalog, store),
         new PreviewRoutes(catalog, queue, types, store, clock),
+        new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }
@@ -221,6 +228,7 @@ public final class Controller implements AutoCloseable {
             List.of(
                 new WorkService(queue, outputs),
                 SegmentsService.of(store, outputs, tempDir),
+                new DamageService(inspector),
                 new TablesService(catalog, store, this::leads)));
     started.register(rpc::close);
     started.register(proxy::close);

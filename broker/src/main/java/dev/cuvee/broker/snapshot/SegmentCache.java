@@ -2,12 +2,14 @@ package dev.cuvee.broker.snapshot;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.TableView.SegmentFile;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.client.Quarantines;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,11 +22,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The only folder that queries read. A segment gets here as a hard link if the deep store is on the
  * same disk, and otherwise as a copy. Either way, retention cannot take it from a running query.
- * Copies count towards the capacity, and the least recently used make room. Safe from many threads.
+ * Each file is checked before and after a query. Copies count towards the capacity, and the least
+ * recently used make room. Safe from many threads.
  */
 public final class SegmentCache {
   /** Copies segments, in one call, from the controller. */
@@ -43,19 +47,22 @@ public final class SegmentCache {
   private static final class Entry {
     final Path path;
     final SegmentRecord segment;
+    final CheckedFile file;
     volatile boolean present;
     int readers;
     long copiedBytes;
 
-    Entry(Path path, SegmentRecord segment) {
+    Entry(Path path, SegmentRecord segment, Ticker ticker) {
       this.segment = segment;
       this.path = path;
+      file = new CheckedFile(path, segment, ticker);
     }
   }
 
   private final Path folder;
   private final long capacityBytes;
   private final Downloader downloader;
+  private final Ticker ticker;
   private final Map<Key, Entry> entries = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
 
   /** Held for one batch at a time, so that queries take turns. */
@@ -64,7 +71,8 @@ public final class SegmentCache {
   private long copiedBytes;
   private long nextId;
 
-  public SegmentCache(Path folder, long capacityBytes, Downloader downloader) {
+  public SegmentCache(Path folder, long capacityBytes, Downloader downloader, Ticker ticker) {
+    this.ticker = ticker;
     this.folder = folder;
     this.capacityBytes = capacityBytes;
     this.downloader = downloader;
@@ -75,6 +83,8 @@ public final class SegmentCache {
     private final List<Entry> held = new ArrayList<>();
 
     public List<SegmentFile> add(Snapshot snapshot, Deadline deadline) throws QueryException {
+      refuseQuarantined(snapshot);
+      dropDamaged(snapshot, deadline);
       // All are held first, so that fetching one cannot push out another that is here already.
       List<Entry> wanted = hold(snapshot);
       held.addAll(wanted);
@@ -97,6 +107,17 @@ public final class SegmentCache {
         }
       }
       return files;
+    }
+
+    /** Call once the query has read the files, before its answer is believed. */
+    public void checkUnchanged() throws QueryException {
+      for (Entry entry : held) {
+        if (!entry.file.isIntact()) {
+          throw new QueryException(
+              QueryError.SEGMENT_UNAVAILABLE,
+              "segment %s was damaged while the query ran".formatted(entry.segment.getName()));
+        }
+      }
     }
 
     @Override
@@ -140,13 +161,51 @@ public final class SegmentCache {
     return entries.keySet().stream().map(Key::table).collect(toSet());
   }
 
+  private static void refuseQuarantined(Snapshot snapshot) throws QueryException {
+    for (SegmentRecord segment : snapshot.segments()) {
+      if (segment.hasQuarantine()) {
+        throw unavailable(snapshot, Quarantines.explain(snapshot.table(), segment));
+      }
+    }
+  }
+
+  /** A fresh copy gets a new name, so that nothing that DuckDB remembers of the old one counts. */
+  private void dropDamaged(Snapshot snapshot, Deadline deadline) throws QueryException {
+    for (SegmentRecord segment : snapshot.segments()) {
+      deadline.check();
+      Key key = new Key(snapshot.table(), segment.getFile());
+      Entry entry;
+      synchronized (this) {
+        entry = entries.get(key);
+      }
+      if (entry != null && entry.present && !entry.file.isIntact()) {
+        try {
+          forget(key, entry);
+        } catch (IOException e) {
+          throw unavailable(snapshot, e.getMessage());
+        }
+      }
+    }
+  }
+
+  private synchronized void forget(Key key, Entry entry) throws IOException {
+    entries.remove(key, entry);
+    discard(entry);
+  }
+
+  private static QueryException unavailable(Snapshot snapshot, @Nullable String reason) {
+    return new QueryException(
+        QueryError.SEGMENT_UNAVAILABLE,
+        "cannot read the segments of " + snapshot.table() + ": " + reason);
+  }
+
   private synchronized List<Entry> hold(Snapshot snapshot) {
     List<Entry> held = new ArrayList<>();
     for (SegmentRecord segment : snapshot.segments()) {
       Entry entry =
           entries.computeIfAbsent(
               new Key(snapshot.table(), segment.getFile()),
-              key -> new Entry(folder.resolve(nextId++ + ".parquet"), segment));
+              key -> new Entry(folder.resolve(nextId++ + ".parquet"), segment, ticker));
       entry.readers++;
       held.add(entry);
     }
@@ -170,24 +229,27 @@ public final class SegmentCache {
         copy(remote, snapshot.table());
       }
     } catch (IOException | StatusRuntimeException e) {
-      throw new QueryException(
-          QueryError.SEGMENT_UNAVAILABLE,
-          "cannot read the segments of " + snapshot.table() + ": " + e.getMessage());
+      throw unavailable(snapshot, e.getMessage());
     } finally {
       filling.unlock();
     }
   }
 
-  private static boolean link(Entry entry, Snapshot snapshot) {
+  private static boolean link(Entry entry, Snapshot snapshot) throws IOException {
     if (snapshot.directory().isEmpty()) {
       return false;
     }
     try {
       Files.createLink(entry.path, Path.of(snapshot.directory(), entry.segment.getFile()));
-      return true;
     } catch (IOException | UnsupportedOperationException elsewhere) {
       return false;
     }
+    if (entry.file.isIntact()) {
+      return true;
+    }
+    // Or the download that follows would write through the link, into the deep store.
+    Files.delete(entry.path);
+    return false;
   }
 
   private void copy(List<Entry> batch, String table) throws IOException, QueryException {
@@ -199,6 +261,9 @@ public final class SegmentCache {
           table,
           batch.stream().map(entry -> entry.segment).toList(),
           batch.stream().map(entry -> entry.path).toList());
+      for (Entry entry : batch) {
+        entry.file.trust();
+      }
     } catch (IOException | QueryException | RuntimeException e) {
       for (Entry entry : batch) {
         discard(entry);

@@ -1,8 +1,11 @@
 package dev.cuvee.broker.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Ticker;
+import com.google.common.hash.Hashing;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.TableView.SegmentFile;
@@ -20,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SegmentCacheTest {
+  private static final String CONTENT = "ten bytes.";
   private static final long SEGMENT_BYTES = 10;
 
   private final Deadline deadline = new Deadline(Duration.ofMinutes(1));
@@ -28,20 +32,28 @@ class SegmentCacheTest {
   @TempDir Path deepStore;
   private SegmentCache cache;
   private int calls;
+  private long nanos;
+  private final Ticker ticker =
+      new Ticker() {
+        @Override
+        public long read() {
+          return nanos;
+        }
+      };
 
   @BeforeEach
   void holdTwoSegments() {
-    cache = new SegmentCache(folder, 2 * SEGMENT_BYTES, this::download);
+    cache = new SegmentCache(folder, 2 * SEGMENT_BYTES, this::download, ticker);
   }
 
   @Test
   void aLinkedFileOutlivesItsPlaceInTheDeepStore() throws Exception {
-    Path stored = Files.writeString(deepStore.resolve("a"), "stored");
+    Path stored = Files.writeString(deepStore.resolve("a"), CONTENT);
     try (SegmentCache.Lease lease = cache.lease()) {
       SegmentFile file = lease.add(snapshot("a"), deadline).get(0);
       Files.delete(stored);
       cache.keepOnly("t", List.of());
-      assertThat(folder.resolve(file.file())).hasContent("stored");
+      assertThat(folder.resolve(file.file())).hasContent(CONTENT);
     }
     assertThat(downloads).isEmpty();
     cache.keepOnly("t", List.of());
@@ -78,8 +90,22 @@ class SegmentCacheTest {
   }
 
   @Test
+  void aCopyThatIsDamagedFailsItsRunningQueryAndIsFetchedAgain() throws Exception {
+    try (SegmentCache.Lease running = cache.lease()) {
+      Path copy = folder.resolve(running.add(snapshot("a"), deadline).get(0).file());
+      running.checkUnchanged();
+      Files.writeString(copy, "ten bytes!");
+      nanos += Duration.ofMinutes(6).toNanos();
+      assertThatThrownBy(running::checkUnchanged).hasMessageContaining("segment a was damaged");
+    }
+    read("a");
+    assertThat(downloads).containsExactly("a", "a");
+    assertThat(cache.copiedBytes()).isEqualTo(SEGMENT_BYTES);
+  }
+
+  @Test
   void copiesManySegmentsInFewCalls() throws Exception {
-    cache = new SegmentCache(folder, Long.MAX_VALUE, this::download);
+    cache = new SegmentCache(folder, Long.MAX_VALUE, this::download, ticker);
     read(IntStream.range(0, 1_001).mapToObj(Integer::toString).toArray(String[]::new));
     assertThat(downloads).hasSize(1_001).doesNotHaveDuplicates();
     assertThat(calls).isEqualTo(3);
@@ -90,7 +116,7 @@ class SegmentCacheTest {
     calls++;
     for (int index = 0; index < segments.size(); index++) {
       downloads.add(segments.get(index).getFile());
-      Files.writeString(targets.get(index), table);
+      Files.writeString(targets.get(index), CONTENT);
       if (segments.get(index).getFile().equals("broken")) {
         throw new IOException("cut off");
       }
@@ -112,6 +138,7 @@ class SegmentCacheTest {
                         .setName(f)
                         .setFile(f)
                         .setBytes(SEGMENT_BYTES)
+                        .setCrc(Hashing.crc32c().hashString(CONTENT, UTF_8).asInt())
                         .build())
             .toList();
     return new Snapshot("t", "", deepStore.toString(), List.of(), null, segments);

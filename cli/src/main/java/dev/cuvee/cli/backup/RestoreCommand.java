@@ -46,6 +46,7 @@ public final class RestoreCommand implements Callable<Integer> {
                   + " remove them; copy out any whose rows you need.%n",
               report.path("unnamedFiles"));
     }
+    output.text().println("Only the files' sizes were checked; 'cuvee verify TABLE' reads them.");
     output.json(report);
     return 0;
   }

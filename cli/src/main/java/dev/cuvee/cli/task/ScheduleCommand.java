@@ -76,6 +76,9 @@ public final class ScheduleCommand implements Callable<Integer> {
     if (table != null && task.isEmpty()) {
       explain(rest, table, out);
     }
+    if (table != null && waits) {
+      warnOfQuarantine(rest, table, out);
+    }
     output.json(result);
     return 0;
   }
@@ -90,6 +93,15 @@ public final class ScheduleCommand implements Callable<Integer> {
         .filter(info -> !info.equals("Succeeded"))
         .forEach(out::println);
     TaskWatch.printRewrites(outcome.path("totals"), out);
+  }
+
+  private static void warnOfQuarantine(ControllerClient rest, String table, PrintWriter out)
+      throws IOException {
+    String path = "/tables/" + ControllerClient.encode(table) + "/quarantine";
+    int count = rest.get(path).path("segments").size();
+    if (count > 0) {
+      out.printf("Quarantined segments: %d; 'cuvee quarantine %s' names them.%n", count, table);
+    }
   }
 
   private void explain(ControllerClient rest, String table, PrintWriter out) throws IOException {

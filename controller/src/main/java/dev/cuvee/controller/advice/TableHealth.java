@@ -7,6 +7,7 @@ import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * How well a table's segments are sized, as REST shows it.
  *
  * @param youngSegments those that were not judged, as their time is still filling up
+ * @param quarantinedSegments those that were not judged, as their files cannot be read
  * @param addedKeys what {@code config} has under MergeRollupTask and the table has not
  * @param config the whole table config that mends the ranges; null if none is needed, or none can
  */
@@ -26,6 +28,7 @@ public record TableHealth(
     long targetRows,
     long segments,
     long youngSegments,
+    long quarantinedSegments,
     List<Range> ranges,
     String advice,
     Map<String, String> addedKeys,
@@ -59,7 +62,10 @@ public record TableHealth(
     return report(table, targetRows, survey, advice, ladder.addedKeys(), Json.tree(mended.json()));
   }
 
-  /** Leaves out the segments that opted out of merging, and those about to expire. */
+  /**
+   * Leaves out the segments that are quarantined or opted out of merging, and those about to
+   * expire.
+   */
   private static List<SegmentRecord> mergeable(TableSnapshot table, Instant now) {
     Instant soon =
         table
@@ -69,6 +75,7 @@ public record TableHealth(
             .map(now::plus)
             .orElse(now);
     return table.liveSegments().stream()
+        .filter(segment -> !segment.hasQuarantine())
         .filter(segment -> segment.hasStartMs() && !table.isPastRetention(segment, soon))
         .filter(segment -> !Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", "")))
         .toList();
@@ -82,14 +89,25 @@ public record TableHealth(
       Map<String, String> addedKeys,
       @Nullable JsonNode config) {
     List<Range> ranges = survey.findings().stream().map(TableHealth::range).toList();
+    int quarantined = table.quarantined().size();
+    List<String> steps = new ArrayList<>();
+    if (quarantined > 0) {
+      steps.add(
+          "Quarantined segments: %d; 'cuvee quarantine %s' names them."
+              .formatted(quarantined, table.name()));
+    }
+    if (!ranges.isEmpty()) {
+      steps.add(advice);
+    }
     return new TableHealth(
         table.name(),
-        ranges.isEmpty(),
+        ranges.isEmpty() && quarantined == 0,
         targetRows,
         table.liveSegments().size(),
         survey.youngSegments(),
+        quarantined,
         ranges,
-        ranges.isEmpty() ? "Nothing needs mending." : advice,
+        steps.isEmpty() ? "Nothing needs mending." : String.join(" ", steps),
         addedKeys,
         config);
   }

@@ -18,7 +18,8 @@ record SegmentIndex(
     PMap<String, SegmentRecord> byFile,
     PMap<String, Integer> hiders,
     PSortedSet<SegmentRecord> live,
-    PMap<String, SegmentRecord> liveByName) {
+    PMap<String, SegmentRecord> liveByName,
+    PSortedSet<SegmentRecord> quarantined) {
 
   private static final Comparator<SegmentRecord> TIME_ORDER =
       comparingLong(SegmentRecord::getStartMs)
@@ -35,7 +36,8 @@ record SegmentIndex(
         Indexes.mapOf(segments, SegmentRecord::getFile),
         hiders,
         Indexes.setOf(live, TIME_ORDER),
-        Indexes.mapOf(live, SegmentRecord::getName));
+        Indexes.mapOf(live, SegmentRecord::getName),
+        Indexes.setOf(live.stream().filter(SegmentRecord::hasQuarantine).toList(), TIME_ORDER));
   }
 
   boolean isLive(String file) {
@@ -59,16 +61,19 @@ record SegmentIndex(
       String file, PMap<String, SegmentRecord> newByFile, PMap<String, Integer> newHiders) {
     PSortedSet<SegmentRecord> newLive = live;
     PMap<String, SegmentRecord> newByName = liveByName;
+    PSortedSet<SegmentRecord> newQuarantined = quarantined;
     SegmentRecord before = byFile.get(file);
     if (before != null && !hiders.containsKey(file)) {
       newLive = newLive.minus(before);
       newByName = newByName.minus(before.getName());
+      newQuarantined = newQuarantined.minus(before);
     }
     SegmentRecord after = newByFile.get(file);
     if (after != null && !newHiders.containsKey(file)) {
       newLive = newLive.plus(after);
       newByName = newByName.plus(after.getName(), after);
+      newQuarantined = after.hasQuarantine() ? newQuarantined.plus(after) : newQuarantined;
     }
-    return new SegmentIndex(newByFile, newHiders, newLive, newByName);
+    return new SegmentIndex(newByFile, newHiders, newLive, newByName, newQuarantined);
   }
 }

@@ -13,6 +13,7 @@ import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TargetRecord;
 import dev.cuvee.proto.UndoRecord;
 import dev.cuvee.proto.Watermarks;
+import dev.cuvee.proto.client.Quarantines;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -106,6 +107,11 @@ public final class TableSnapshot {
     return segments.live();
   }
 
+  /** The live segments whose files are known to be damaged or missing, in the same order. */
+  public NavigableSet<SegmentRecord> quarantined() {
+    return segments.quarantined();
+  }
+
   /** No two live segments have the same name. */
   public Optional<SegmentRecord> liveSegmentNamed(String name) {
     return Optional.ofNullable(segments.liveByName().get(name));
@@ -185,11 +191,14 @@ public final class TableSnapshot {
 
   /** If not, {@link #whyWithheld} is empty for every segment. */
   public boolean withholdsAny() {
-    return !holds().isEmpty();
+    return !holds().isEmpty() || !quarantined().isEmpty();
   }
 
   /** Why planners must leave a live segment alone, if they must. */
   public Optional<String> whyWithheld(SegmentRecord segment) {
+    if (segment.hasQuarantine()) {
+      return Optional.of(Quarantines.explain(name(), segment));
+    }
     for (UndoRecord undo : history.undos()) {
       if (undo.getConfigVersion() == configVersion() && Holds.covers(undo, segment)) {
         return Optional.of(

@@ -199,6 +199,25 @@ public final class Transaction {
             .orElseThrow());
   }
 
+  /** Quarantines a segment for a problem, or without one releases it, if it is still live. */
+  public void setQuarantine(String tableName, String file, Optional<String> problem) {
+    TableSnapshot table = table(tableName);
+    if (!table.isLive(file)) {
+      return;
+    }
+    SegmentRecord before = table.segment(file).orElseThrow();
+    SegmentRecord.Builder after = before.toBuilder();
+    if (problem.isPresent() && !before.hasQuarantine()) {
+      after.getQuarantineBuilder().setSinceMs(now.toEpochMilli());
+    }
+    problem.ifPresentOrElse(
+        reason -> after.getQuarantineBuilder().setReason(reason), after::clearQuarantine);
+    if (!after.build().equals(before)) {
+      put(recordOf(table).setSegment(after));
+      raiseVersion(table.name(), before.getStartMs());
+    }
+  }
+
   /** Removes the records of hidden segments. Their files may be deleted after the commit. */
   public void forgetSegments(String tableName, Collection<SegmentRecord> segments) {
     TableSnapshot table = table(tableName);

@@ -198,7 +198,8 @@ final class LoadPlanner {
                   earlier.getSuperseded() ? "replaced by others" : "merged with others",
                   remedy(arrival, earlier)));
     }
-    if (live.isPresent() && (!sameContent || readsDifferently(arrival, live.get()))) {
+    if (live.isPresent()
+        && (!sameContent || live.get().hasQuarantine() || readsDifferently(arrival, live.get()))) {
       return new Load(arrival, Action.REPLACED, freeName(arrival, earlier), earlier, "");
     }
     String note = live.isEmpty() ? noteOnMerged(arrival, earlier) : "";

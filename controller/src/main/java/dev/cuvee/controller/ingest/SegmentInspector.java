@@ -7,6 +7,7 @@ import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.ingest.TableColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.merge.Recount;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
@@ -17,7 +18,6 @@ import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Checks a segment that was built elsewhere against a table, by decoding all of it. */
@@ -67,8 +67,7 @@ final class SegmentInspector {
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw upload.refusal("its values do not suit the table: " + e.getMessage());
     }
-    if (!counted.ledger().equals(reader.summary().ledger())
-        || !Objects.equals(counted.time(), reader.summary().time())) {
+    if (!Recount.agrees(reader.summary(), counted)) {
       throw upload.refusal(
           "its footer's totals or times are not those of its rows; was it built with other metrics or another time format than table %s has?"
               .formatted(table.name()));

@@ -53,6 +53,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     PARALLEL_LIMIT("waiting, because maxNumParallelBuckets are in progress"),
     TOO_LARGE(
         "merged in runs that may share keys, as they have too many segments to be joined; use larger segments"),
+    QUARANTINED("has a quarantined segment, which is left out; 'cuvee quarantine' names it"),
     OPTED_OUT("has a segment with shouldNotMerge"),
     EXPIRING("has a segment that is left to expire");
 

@@ -169,6 +169,9 @@ final class MergePlanner {
   }
 
   private @Nullable Reason whyLeftAlone(SegmentRecord segment) {
+    if (segment.hasQuarantine()) {
+      return Reason.QUARANTINED;
+    }
     if (Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", ""))) {
       return Reason.OPTED_OUT;
     }

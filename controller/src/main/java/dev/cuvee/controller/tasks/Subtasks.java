@@ -7,9 +7,11 @@ import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
+import dev.cuvee.proto.client.Quarantines;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -97,10 +99,16 @@ public final class Subtasks {
       return reason;
     }
     TableSnapshot table = state.table(subtask.getTable());
-    return inputs(state, subtask).stream()
-        .filter(input -> !table.isLive(input.getFile()))
-        .findFirst()
-        .map(input -> "Segment %s was replaced or deleted".formatted(input.getName()));
+    for (SegmentRef input : inputs(state, subtask)) {
+      if (!table.isLive(input.getFile())) {
+        return Optional.of("Segment %s was replaced or deleted".formatted(input.getName()));
+      }
+      SegmentRecord segment = table.segment(input.getFile()).orElseThrow();
+      if (segment.hasQuarantine()) {
+        return Optional.of(Quarantines.explain(table.name(), segment));
+      }
+    }
+    return Optional.empty();
   }
 
   /** The part of {@link #whyOutdated} whose cost does not depend on the inputs. */

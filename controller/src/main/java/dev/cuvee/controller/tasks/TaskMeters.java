@@ -26,6 +26,7 @@ public final class TaskMeters implements MeterBinder {
   public void bindTo(MeterRegistry meters) {
     Gauge.builder("cuvee.leader", () -> catalog.isOpen() ? 1 : 0).register(meters);
     Gauge.builder("cuvee.minions.online", () -> queue.minions().sessions.size()).register(meters);
+    Gauge.builder("cuvee.segments.quarantined", this::quarantined).register(meters);
     for (String type : types.names()) {
       Gauge.builder("cuvee.tasks.open", () -> tasks(type).filter(t -> !t.isFinished()).count())
           .tag("type", type)
@@ -37,6 +38,14 @@ public final class TaskMeters implements MeterBinder {
               .register(meters);
         }
       }
+    }
+  }
+
+  private long quarantined() {
+    try {
+      return catalog.state().tables().stream().mapToLong(table -> table.quarantined().size()).sum();
+    } catch (NotLeaderException e) {
+      return 0;
     }
   }
 

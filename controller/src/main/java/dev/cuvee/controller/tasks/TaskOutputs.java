@@ -1,6 +1,5 @@
 package dev.cuvee.controller.tasks;
 
-import com.google.common.io.ByteStreams;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
@@ -25,7 +24,6 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.UploadedFile;
 import java.io.IOException;
-import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -215,11 +213,7 @@ public final class TaskOutputs {
 
   private SegmentReader readFooter(String table, String file) throws IOException {
     try (SeekableByteChannel channel = store.open(table, file)) {
-      SegmentBytes bytes =
-          (position, target, length) ->
-              ByteStreams.readFully(
-                  Channels.newInputStream(channel.position(position)), target, 0, length);
-      return SegmentReader.open(file, channel.size(), bytes);
+      return SegmentReader.open(file, channel.size(), SegmentBytes.seeking(channel));
     }
   }
 }

@@ -86,13 +86,18 @@ final class TaskPlanning {
   /** What a timed run would find now. It changes nothing, and needs no lock. */
   Outlook outlook(CatalogState state, String type, TableSnapshot table, Instant now) {
     TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(now);
-    List<SubtaskRecord> parked = parked(state, task, table);
+    List<SubtaskRecord> parked = parked(state, type, table);
     try {
       Plan plan = types.generator(type).plan(request(state, task, table, now));
       return new Outlook(plan.subtasks().size(), plan.notes(), parked);
     } catch (RuntimeException | LinkageError e) {
       return new Outlook(0, List.of("Planning fails: " + Failures.describe(e)), parked);
     }
+  }
+
+  /** The failed subtasks of one type that a timed run passes over. */
+  static List<SubtaskRecord> parked(CatalogState state, String type, TableSnapshot table) {
+    return parked(state, TaskOrder.timed(type, Set.of()).toRecord(Instant.EPOCH), table);
   }
 
   private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
@@ -214,6 +219,8 @@ final class TaskPlanning {
       }
     }
     Set<String> claimed = new HashSet<>();
+    // Not even a type that takes withheld segments could read these.
+    table.quarantined().forEach(segment -> claimed.add(segment.getFile()));
     claimants.forEach(s -> s.getInputsList().forEach(input -> claimed.add(input.getFile())));
     if (table.withholdsAny() && !types.generator(task.getType()).takesWithheld()) {
       table.liveSegments().stream()

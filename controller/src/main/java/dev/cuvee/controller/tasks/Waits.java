@@ -4,9 +4,11 @@ import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TaskRecord;
+import dev.cuvee.proto.client.Quarantines;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -31,6 +33,11 @@ final class Waits {
             .filter(input -> files.contains(input.getFile()))
             .findFirst();
     if (held.isEmpty()) {
+      for (SegmentRecord segment : table.quarantined()) {
+        if (files.contains(segment.getFile())) {
+          return Optional.of(Quarantines.explain(table.name(), segment));
+        }
+      }
       return begun.filter(own -> !own.failedSubtasks().isEmpty()).isPresent()
           ? Optional.empty()
           : Optional.of("Another task has just failed on some of its segments");

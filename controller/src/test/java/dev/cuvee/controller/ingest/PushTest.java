@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -166,6 +167,22 @@ class PushTest {
     assertThat(api.push(first, api.segment("/eu/a.csv", "19000,1", "19010,7")).error())
         .startsWith("409")
         .contains("two versions of file:/eu/a.csv");
+  }
+
+  @Test
+  void aSegmentThatIsFlippedOrCutAnywhereIsRefused() throws Exception {
+    byte[] whole = first.content();
+    Random random = new Random(8);
+    for (int step = 0; step < whole.length; step += 24) {
+      for (int at : List.of(step, whole.length - 1 - step / 24)) {
+        byte[] flipped = whole.clone();
+        flipped[at] ^= (byte) (1 << random.nextInt(8));
+        byte[] damaged = at == step || random.nextBoolean() ? flipped : Arrays.copyOf(whole, at);
+        assertThat(api.push(new Upload("bad.parquet", damaged)).error())
+            .startsWith("400 Segment bad cannot be read");
+      }
+    }
+    assertThat(api.filesOnDisk()).isZero();
   }
 
   @Test

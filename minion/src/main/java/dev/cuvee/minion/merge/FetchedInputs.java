@@ -112,6 +112,8 @@ final class FetchedInputs implements AutoCloseable {
     for (Input input : inputs) {
       long size = input.segment.getBytes();
       await(input, 0, size);
+      // The copy gets a checksum of its own, which must not cover damage in an unread column.
+      openFooter(input).checkBytes();
       Path copy = context.scratchDir().resolve("copy-" + input.base + ".parquet");
       try (FileChannel out = FileChannel.open(copy, CREATE_NEW, WRITE)) {
         for (long done = 0; done < size; ) {
@@ -127,6 +129,7 @@ final class FetchedInputs implements AutoCloseable {
     return SegmentReader.open(
         input.segment.getName(),
         input.segment.getBytes(),
+        input.segment.getCrc(),
         (position, target, length) -> {
           await(input, position, length);
           file.read(input.base + position, target, length);

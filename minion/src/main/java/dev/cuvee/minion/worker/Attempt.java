@@ -3,8 +3,11 @@ package dev.cuvee.minion.worker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;
@@ -15,6 +18,7 @@ import dev.cuvee.proto.Progress;
 import dev.cuvee.proto.UploadedFile;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.Quarantines;
 import dev.cuvee.proto.client.RangeSink;
 import io.grpc.Context;
 import io.grpc.Status;
@@ -25,9 +29,12 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One attempt's calls to the controller, its progress and its cancellation, for any thread. */
 final class Attempt {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
   private static final int COMMIT_DEADLINE_SECONDS = 60;
   private static final int RETRY_PAUSE_MS = 100;
 
@@ -43,6 +50,7 @@ final class Attempt {
   private final ControllerLink link;
   private final Context.CancellableContext calls = Context.ROOT.withCancellation();
   private volatile boolean cancelled;
+  private volatile boolean fetchFailed;
   private volatile Progress progress;
 
   Attempt(Assignment assignment, ControllerLink link) {
@@ -91,11 +99,37 @@ final class Attempt {
   /** A fetch that breaks off goes on from its last byte, with whichever controller then leads. */
   void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
     ResumableFetch fetch = new ResumableFetch(assignment.getTable(), ranges, sink);
-    untilAnswered(
-        () -> {
-          fetch.proceed(link.segments());
-          return ranges;
-        });
+    try {
+      untilAnswered(
+          () -> {
+            fetch.proceed(link.segments());
+            return ranges;
+          });
+    } catch (IOException e) {
+      // An interrupt comes from the executor, which has failed for a reason of its own.
+      if (!Thread.currentThread().isInterrupted()) {
+        fetchFailed = true;
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * If the failure may come from a bad input file, has the controller read the inputs. It reads
+   * them all, so that one round finds every bad one.
+   */
+  void inspectInputsAfter(Throwable failure) {
+    boolean corrupt =
+        Iterables.any(
+            Throwables.getCausalChain(failure), CorruptSegmentException.class::isInstance);
+    if ((corrupt || fetchFailed) && !calls.isCancelled()) {
+      progress("Having the inputs inspected", 0, 0);
+      try {
+        once(() -> Quarantines.inspect(link, assignment.getTable(), assignment.getInputsList()));
+      } catch (IOException | RuntimeException e) {
+        LOG.warn("The inputs could not be inspected: {}", e.getMessage());
+      }
+    }
   }
 
   /** If a lost reply makes it store the file twice, the controller deletes the unused copy. */

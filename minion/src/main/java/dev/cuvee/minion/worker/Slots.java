@@ -110,22 +110,29 @@ public final class Slots implements Closeable {
     attempt.progress("Starting", 0, 0);
     AttemptContext.Shared shared = new AttemptContext.Shared(size, workers, uploaders);
     try (AttemptContext context = new AttemptContext(attempt, shared, scratch.lend())) {
-      executor.execute(context);
+      try {
+        executor.execute(context);
+      } catch (IOException | RuntimeException e) {
+        // Closing the context ends the attempt's calls, so this cannot wait.
+        attempt.inspectInputsAfter(e);
+        throw e;
+      }
       return context.commit();
     }
   }
 
   private static Failure describe(Attempt attempt, Throwable thrown) {
     List<Throwable> causes = Throwables.getCausalChain(thrown);
-    Optional<Throwable> lasting =
+    Optional<Throwable> named =
         causes.stream()
             .filter(e -> e instanceof InvalidInputException || e instanceof CorruptSegmentException)
             .findFirst();
     Throwable cause = causes.stream().filter(e -> !isWrapper(e)).findFirst().orElse(thrown);
     return Failure.newBuilder()
         .setAttempt(attempt.id())
-        .setReason(lasting.map(Throwable::getMessage).orElse(cause.toString()))
-        .setPermanent(lasting.isPresent())
+        .setReason(named.map(Throwable::getMessage).orElse(cause.toString()))
+        // A file that the controller finds whole was damaged on its way, so it is fetched again.
+        .setPermanent(named.filter(InvalidInputException.class::isInstance).isPresent())
         .build();
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
@@ -67,7 +68,11 @@ final class MergeFailuresTest {
               .toList();
       Path file = new Merges(folder).segment(SPEC, rows);
       INPUTS.add(
-          SegmentRecord.newBuilder().setFile(file.toString()).setBytes(Files.size(file)).build());
+          SegmentRecord.newBuilder()
+              .setFile(file.toString())
+              .setBytes(Files.size(file))
+              .setCrc(Hashing.crc32c().hashBytes(Files.readAllBytes(file)).asInt())
+              .build());
     }
   }
 

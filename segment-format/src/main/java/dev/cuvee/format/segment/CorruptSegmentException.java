@@ -8,10 +8,17 @@ public final class CorruptSegmentException extends IOException {
   private static final long serialVersionUID = 1;
 
   private final String segment;
+  private final String problem;
 
-  CorruptSegmentException(String segment, String problem, @Nullable Throwable cause) {
+  public CorruptSegmentException(String segment, String problem, @Nullable Throwable cause) {
     super("Segment " + segment + " cannot be read: " + problem, cause);
     this.segment = segment;
+    this.problem = problem;
+  }
+
+  /** What is wrong, without the segment's name. */
+  public String problem() {
+    return problem;
   }
 
   /** The name under which the file was opened. */

@@ -133,7 +133,14 @@ record Footer(
     return new ColumnChunk(0).setMeta_data(meta);
   }
 
-  static Footer read(String name, long size, SegmentBytes source) throws IOException {
+  /**
+   * A footer as it was found.
+   *
+   * @param fileChecksum the CRC-32C that the whole file has, if its chunks are as the footer says
+   */
+  record Stored(Footer footer, int fileChecksum) {}
+
+  static Stored read(String name, long size, SegmentBytes source) throws IOException {
     byte[] trailer = new byte[TRAILER_BYTES];
     long room = size - MAGIC.length - Integer.BYTES - TRAILER_BYTES;
     if (room > 0) {
@@ -152,10 +159,33 @@ record Footer(
           name, "its footer fails its checksum: it is damaged, or Cuvée did not write it", null);
     }
     try {
-      return of(Util.readFileMetaData(new PageCursor(bytes, Integer.BYTES, bytes.length)), size);
+      Footer footer =
+          of(Util.readFileMetaData(new PageCursor(bytes, Integer.BYTES, bytes.length)), size);
+      int crc = footer.checksumBefore(size - TRAILER_BYTES - bytes.length);
+      crc = Crc32c.join(crc, checksum(bytes, 0, bytes.length), bytes.length);
+      return new Stored(
+          footer, Crc32c.join(crc, checksum(trailer, 0, TRAILER_BYTES), TRAILER_BYTES));
     } catch (IOException | RuntimeException e) {
       throw new CorruptSegmentException(name, String.valueOf(e.getMessage()), e);
     }
+  }
+
+  /** The chunks must leave no gap, or there would be bytes that no checksum covers. */
+  private int checksumBefore(long footerStart) {
+    int crc = checksum(MAGIC, 0, MAGIC.length);
+    long end = MAGIC.length;
+    boolean gapless = true;
+    for (Group group : groups) {
+      for (Chunk chunk : group.chunks) {
+        gapless &= chunk.offset == end;
+        end += chunk.info.storedBytes();
+        crc = Crc32c.join(crc, chunk.checksum, chunk.info.storedBytes());
+      }
+    }
+    if (!gapless || end != footerStart) {
+      throw new IllegalArgumentException("it has more or fewer bytes than its footer describes");
+    }
+    return crc;
   }
 
   private static Footer of(FileMetaData file, long size) {

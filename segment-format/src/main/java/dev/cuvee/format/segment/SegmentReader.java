@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +20,7 @@ import java.util.Objects;
  */
 public final class SegmentReader {
   private final String name;
+  private final SegmentBytes source;
   private final List<Column> columns;
   private final List<StoredRowGroup> rowGroups;
   private final SegmentSummary summary;
@@ -26,6 +28,7 @@ public final class SegmentReader {
 
   private SegmentReader(String name, SegmentBytes source, Footer footer) throws IOException {
     this.name = name;
+    this.source = source;
     this.columns = footer.columns();
     this.properties = footer.properties();
     this.rowGroups = footer.groups().stream().map(group -> open(name, source, group)).toList();
@@ -45,7 +48,20 @@ public final class SegmentReader {
 
   /** Errors call the segment by {@code name}. */
   public static SegmentReader open(String name, long size, SegmentBytes source) throws IOException {
-    return new SegmentReader(name, source, Footer.read(name, size, source));
+    return new SegmentReader(name, source, Footer.read(name, size, source).footer());
+  }
+
+  /**
+   * Opens the one file whose bytes have this CRC-32C, and refuses any other in its place. Only the
+   * footer is read for that, since it holds the checksums of the rest.
+   */
+  public static SegmentReader open(String name, long size, int crc, SegmentBytes source)
+      throws IOException {
+    Footer.Stored stored = Footer.read(name, size, source);
+    if (stored.fileChecksum() != crc) {
+      throw new CorruptSegmentException(name, "another segment's file is in its place", null);
+    }
+    return new SegmentReader(name, source, stored.footer());
   }
 
   private static StoredRowGroup open(String name, SegmentBytes source, Footer.Group group) {
@@ -90,19 +106,38 @@ public final class SegmentReader {
     return vector;
   }
 
+  /** Reads the whole file against its checksums, and decodes nothing. */
+  public void checkBytes() throws IOException {
+    checkStart();
+    for (StoredRowGroup group : rowGroups) {
+      for (Column column : columns) {
+        Objects.requireNonNull(group.chunk(column.name())).pages();
+      }
+    }
+  }
+
   /**
-   * Decodes every value, and returns the summary that a table with this schema gives them. Compare
-   * it with {@link #summary} to check the footer.
+   * Checks every byte and decodes every value, one chunk at a time, and returns the summary that a
+   * table with this schema gives them. Compare it with {@link #summary} to check the footer.
    */
   public SegmentSummary recount(SegmentSchema schema) throws IOException {
+    checkStart();
     List<ChunkFacts> facts = new ArrayList<>();
-    for (Column column : columns) {
-      ColumnVector vector = new ColumnVector(column);
-      for (StoredRowGroup group : rowGroups) {
-        Objects.requireNonNull(group.chunk(column.name())).read(vector.clear());
+    ColumnVector vector = new ColumnVector(columns.get(0));
+    for (StoredRowGroup group : rowGroups) {
+      for (Column column : columns) {
+        Objects.requireNonNull(group.chunk(column.name())).read(vector.reset(column));
         facts.add(ChunkFacts.of(schema, vector));
       }
     }
     return ChunkFacts.sum(facts).summary(summary.rows());
+  }
+
+  private void checkStart() throws IOException {
+    byte[] start = new byte[Footer.MAGIC.length];
+    source.read(0, start, start.length);
+    if (!Arrays.equals(start, Footer.MAGIC)) {
+      throw new CorruptSegmentException(name, "it does not begin as a Parquet file does", null);
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.Words;
 import dev.cuvee.format.schema.DataType;
@@ -81,8 +82,7 @@ final class SegmentFileTest {
   @Test
   void anyFlippedBitIsFound() throws IOException {
     byte[] whole = Files.readAllBytes(file);
-    // The leading magic number is the one part that no reader of ours looks at.
-    for (int bit = 8 * Footer.MAGIC.length; bit < 8 * whole.length; bit++) {
+    for (int bit = 0; bit < 8 * whole.length; bit++) {
       byte[] damaged = whole.clone();
       damaged[bit / 8] ^= (byte) (1 << (bit % 8));
       assertRefused(damaged, "cannot be read");
@@ -95,6 +95,18 @@ final class SegmentFileTest {
     for (int length = 0; length < whole.length; length++) {
       assertRefused(Arrays.copyOf(whole, length), "cut short");
     }
+  }
+
+  @Test
+  void theFooterAloneTellsAFileFromAnyOther() throws IOException {
+    byte[] whole = Files.readAllBytes(file);
+    int crc = Footer.checksum(whole, 0, whole.length);
+    SegmentBytes bytes = SegmentBytes.of(whole);
+
+    SegmentReader.open("s1", whole.length, crc, bytes).checkBytes();
+    assertThatThrownBy(() -> SegmentReader.open("s1", whole.length, crc ^ 1, bytes))
+        .hasMessageContaining("another segment's file");
+    assertRefused(Bytes.concat(whole, whole), "more or fewer bytes");
   }
 
   @Test

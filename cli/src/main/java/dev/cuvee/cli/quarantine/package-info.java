@@ -1,0 +1,2 @@
+/** The commands that find damaged segments, and retry or drop them. */
+package dev.cuvee.cli.quarantine;

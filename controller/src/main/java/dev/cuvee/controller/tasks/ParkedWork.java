@@ -1,0 +1,34 @@
+package dev.cuvee.controller.tasks;
+
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.SubtaskRecord;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The work of any task type that has failed on a table's segments, and waits for a person. */
+public final class ParkedWork {
+  private ParkedWork() {}
+
+  /** The latest failure of each piece of work, oldest first. */
+  public static List<SubtaskRecord> of(CatalogState state, TableSnapshot table) {
+    Map<List<SegmentRef>, SubtaskRecord> byInputs = new LinkedHashMap<>();
+    state.tasks().stream()
+        .map(TaskSnapshot::type)
+        .distinct()
+        .flatMap(type -> TaskPlanning.parked(state, type, table).stream())
+        .filter(failed -> failed.getInputsCount() > 0)
+        .sorted(Comparator.comparingLong(SubtaskRecord::getFinishMs))
+        .forEachOrdered(failed -> byInputs.put(failed.getInputsList(), failed));
+    return List.copyOf(byInputs.values());
+  }
+
+  /** Whether a schedule call takes it up again. An ad hoc task has to be submitted anew. */
+  public static boolean isResumable(CatalogState state, SubtaskRecord parked) {
+    return !TaskOrder.Trigger.ADHOC_TRIGGER.began(state.task(parked.getTask()).record());
+  }
+}

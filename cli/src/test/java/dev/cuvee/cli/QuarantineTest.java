@@ -78,7 +78,9 @@ class QuarantineTest {
     assertThat(total(" where time >= timestamp '2024-03-02'")).isEqualTo(2_550);
     assertThat(cuvee.run("compact", table, "--interval", "2024-03-01/2024-03-02", "--wait"))
         .as(cuvee.err)
-        .isOne();
+        .isNotZero();
+    assertThat(cuvee.err).contains(name + " is quarantined");
+    assertThat(cuvee.run("purge", table, "--where", "n = 1", "--yes", "--wait")).isNotZero();
     assertThat(cuvee.err).contains(name + " is quarantined");
 
     assertThat(cuvee.run("quarantine", table, "--retry")).isOne();

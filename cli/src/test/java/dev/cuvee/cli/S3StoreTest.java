@@ -208,7 +208,30 @@ class S3StoreTest extends DeepStoreContract {
       assertThat(cuvee.ok("compact", "t", "--segment-granularity", "hour", "--wait"))
           .contains("segments: 2");
       assertThat(cuvee.ok("sql", "select count(distinct word) + 1 from t")).contains("40001");
+      checkQuarantine(cuvee, at);
     }
+  }
+
+  private void checkQuarantine(Shell cuvee, Servers.Addresses at) throws IOException {
+    String snapshot = new ControllerClient(at.controller()).get("/tables/t/snapshot").toString();
+    Path object;
+    try (Stream<Path> objects = Files.list(root.resolve("t"))) {
+      object =
+          objects
+              .filter(o -> snapshot.contains(o.getFileName().toString()))
+              .findAny()
+              .orElseThrow();
+    }
+    byte[] whole = Files.readAllBytes(object);
+    byte[] flipped = whole.clone();
+    flipped[whole.length / 2] ^= 1;
+    Files.write(object, flipped);
+    assertThat(cuvee.run("compact", "t", "--segment-granularity", "day", "--wait")).isOne();
+    assertThat(cuvee.err).contains("is quarantined: column 'word' fails its checksum");
+    assertThat(cuvee.run("verify", "t")).isOne();
+
+    Files.write(object, whole);
+    assertThat(cuvee.ok("verify", "t")).contains("segments: 2, rows: 40000");
   }
 
   /** A file in the trash can be fetched, but not through the controller. */

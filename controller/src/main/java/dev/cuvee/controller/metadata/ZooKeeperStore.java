@@ -38,6 +38,8 @@ public final class ZooKeeperStore implements MetadataStore {
   /** Keeps each child list under ZooKeeper's limit up to several million records. */
   static final int SHARDS = 1024;
 
+  private static final String TAKEN_OVER = "Another controller has taken over";
+
   private final Znodes znodes;
   private final Cluster cluster;
   private final String catalogPath;
@@ -82,6 +84,10 @@ public final class ZooKeeperStore implements MetadataStore {
     Map<String, ByteString> values = new HashMap<>();
     call(() -> znodes.readChildren(shardPaths))
         .forEach((name, value) -> values.put(URLDecoder.decode(name, UTF_8), value));
+    // The reads are no snapshot, so they hold only if no later term can have written among them.
+    if (call(() -> znodes.find(epochPath)).orElseThrow().version() != epochVersion) {
+      throw new IOException(TAKEN_OVER);
+    }
     keys.addAll(values.keySet());
     return values;
   }
@@ -104,7 +110,7 @@ public final class ZooKeeperStore implements MetadataStore {
                 return znodes
                     .find(epochPath)
                     .filter(epoch -> epoch.data().equals(fence.data()))
-                    .orElseThrow(() -> new IOException("Another controller has taken over", e))
+                    .orElseThrow(() -> new IOException(TAKEN_OVER, e))
                     .version();
               }
             });

@@ -69,6 +69,17 @@ class ZooKeeperStoreTest {
     assertThat(leader.readAll()).isEmpty();
   }
 
+  /** It could see a finished subtask without its outputs, and delete them as abandoned. */
+  @Test
+  void aLeaderThatIsOvertakenAsItLoadsGetsNoCatalog() throws IOException {
+    MetadataStore overtaken = ZooKeeperStore.beginTerm(curator, cluster);
+    term(curator).write(List.of(put("a", ONE)));
+
+    assertThatIOException()
+        .isThrownBy(overtaken::readAll)
+        .withMessage("Another controller has taken over");
+  }
+
   @ParameterizedTest
   @EnumSource(Loss.class)
   void aWriteSurvivesACutConnection(Loss loss) throws IOException {

@@ -1,0 +1,54 @@
+package dev.cuvee.controller.simulation;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/** What can happen in a run. Each is counted, so that none can silently stop happening. */
+enum Event {
+  CRASH_BEFORE_ZOOKEEPER_CALL,
+  CRASH_AFTER_ZOOKEEPER_CALL,
+  CRASH_BEFORE_STORE_CALL,
+  CRASH_AFTER_STORE_CALL,
+  WRITE_LOST,
+  WRITE_DELAYED,
+  WRITE_UNANSWERED,
+  WRITE_RESENT,
+  STORE_CALL_FAILED,
+  STORE_REPLY_LOST,
+  LEADER_PAUSED,
+  CALLS_OVERLAP,
+  LEADER_DEPOSED,
+  LEADER_KILLED,
+  MINION_KILLED,
+  MINION_STALLED,
+  STREAM_BROKEN,
+  ATTEMPT_FAILED,
+  REPLY_LOST,
+  MESSAGE_DUPLICATED,
+
+  ELECTION,
+  DEPOSED_LEADER_WOKE,
+  WRITE_FENCED,
+  DELAYED_WRITE_LANDED,
+  LATE_MESSAGE,
+  LEASE_EXPIRED,
+  UPLOAD,
+  UPLOAD_REPEATED,
+  OVERWRITE,
+  INTERVAL_REPLACED,
+  DELETE,
+  CONFIG_EDIT,
+  TASK_CANCELLED,
+  ROWS_EXPIRED,
+  CONCAT,
+  ROLLUP,
+  PART_STAGED,
+  COMMIT_OUTDATED,
+  COMMIT_LEASE_LOST,
+  FILE_DELETED,
+  FILE_TRASHED,
+  TRASH_EMPTIED;
+
+  /** The events that are injected. The others are operations and consequences. */
+  static final Set<Event> FAULTS = EnumSet.range(CRASH_BEFORE_ZOOKEEPER_CALL, MESSAGE_DUPLICATED);
+}

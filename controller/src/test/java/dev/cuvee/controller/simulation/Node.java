@@ -1,0 +1,198 @@
+package dev.cuvee.controller.simulation;
+
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.ingest.TestPublisher;
+import dev.cuvee.controller.metadata.MemoryStore;
+import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.metadata.Znodes;
+import dev.cuvee.controller.metadata.ZooKeeperStore;
+import dev.cuvee.controller.planning.MergeRollupGenerator;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.retention.RetentionSettings;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.tasks.TaskOutputs;
+import dev.cuvee.controller.tasks.TaskPolicy;
+import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.controller.tasks.TaskTypes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** One controller process: the real parts, wired as {@code Controller} wires them. */
+final class Node {
+  enum Answer {
+    DONE,
+    REFUSED,
+    UNKNOWN
+  }
+
+  interface Request {
+    void run() throws IOException;
+  }
+
+  /** Unwinds the thread of a process that has died. */
+  private static final class Crash extends Error {
+    private static final long serialVersionUID = 1;
+
+    Crash() {
+      super(null, null, false, false);
+    }
+  }
+
+  static final TaskTypes TYPES = new TaskTypes(List.of(new MergeRollupGenerator()));
+  private static final RetentionSettings RETENTION =
+      new RetentionSettings(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+
+  final Catalog catalog;
+  final TaskQueue queue;
+  final TaskOutputs outputs;
+  final RetentionManager retention;
+  final TestPublisher publisher;
+  final DeepStore store;
+
+  private final Simulation simulation;
+  private final World world;
+  private final Znodes session;
+  private final String name;
+  private boolean dead;
+  private boolean paused;
+  private boolean inTerm;
+  private boolean deposed;
+
+  Node(Simulation simulation) {
+    this.simulation = simulation;
+    world = simulation.world;
+    name = "controller-" + world.nextId();
+    session = new SimulatedSession(world, simulation.zooKeeper, simulation.judge, this);
+    store = new SimulatedDeepStore(world, simulation.shelf, simulation.judge, this);
+    catalog = new Catalog(world, TYPES, world::newUuid);
+    queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), world);
+    outputs = new TaskOutputs(catalog, queue, TYPES, store, world);
+    retention = new RetentionManager(catalog, store, simulation.emptyFolder, world, RETENTION);
+    publisher = new TestPublisher(catalog, store, world);
+  }
+
+  void beginTerm() {
+    endTerm();
+    deposed = false;
+    world.trace.note(this, "wins an", Event.ELECTION);
+    call(
+        () -> {
+          MetadataStore metadata = ZooKeeperStore.beginTerm(session, MemoryStore.CLUSTER);
+          simulation.model.termBegan();
+          catalog.open(metadata, () -> world.trace.note(" ", this, "resigns"));
+          queue.beginTerm();
+          inTerm = true;
+        });
+  }
+
+  void endTerm() {
+    inTerm = false;
+    queue.endTerm();
+    catalog.close();
+  }
+
+  /** It goes on as the leader until it notices. */
+  void depose() {
+    deposed = true;
+  }
+
+  void kill() {
+    dead = true;
+  }
+
+  boolean isDead() {
+    return dead;
+  }
+
+  boolean isDeposed() {
+    return deposed;
+  }
+
+  /** Whether a further request could run now. */
+  boolean isAwake() {
+    return !dead && !paused;
+  }
+
+  boolean thinksItLeads() {
+    return !dead && inTerm && catalog.isOpen();
+  }
+
+  /** Monitors are re-entrant, so they do not keep a nested step out as they would a thread. */
+  boolean isInRetention() {
+    return Thread.holdsLock(retention);
+  }
+
+  void tick() {
+    call(queue::tick);
+    call(outputs::deleteAbandoned);
+  }
+
+  void runRetention() {
+    if (!isInRetention()) {
+      world.trace.note(this, "runs retention");
+      call(() -> retention.runFor(Visits.TABLE));
+    }
+  }
+
+  /** Sorts the ends of a request as its caller would. Any other exception fails the run. */
+  Answer call(Request request) {
+    if (!isAwake()) {
+      return Answer.UNKNOWN;
+    }
+    try {
+      request.run();
+      return Answer.DONE;
+    } catch (ConflictException | NotFoundException e) {
+      world.trace.note("  refused:", e.getMessage());
+      return Answer.REFUSED;
+    } catch (Crash
+        | IOException
+        | UncheckedIOException
+        | NotLeaderException
+        | OutcomeUnknownException e) {
+      world.trace.note("  no answer:", e.getClass().getSimpleName());
+      return Answer.UNKNOWN;
+    }
+  }
+
+  /** A point next to a remote call, at which the process may die or other steps may run. */
+  void reach(Event crash, String call) {
+    boolean atStore =
+        crash == Event.CRASH_BEFORE_STORE_CALL || crash == Event.CRASH_AFTER_STORE_CALL;
+    if (dead || world.strikes(crash, 0.003, call)) {
+      kill();
+    } else if (simulation.mayNest()) {
+      if (world.strikes(Event.LEADER_PAUSED, 0.01, call)) {
+        paused = true;
+        simulation.whilePaused(this);
+        paused = false;
+        if (deposed && !dead) {
+          world.trace.note(this, Event.DEPOSED_LEADER_WOKE, "at", call);
+        }
+      } else if (atStore
+          && !holdsQueueOrCatalog()
+          && world.strikes(Event.CALLS_OVERLAP, 0.04, call)) {
+        simulation.meanwhile();
+      }
+    }
+    if (dead) {
+      throw new Crash();
+    }
+  }
+
+  private boolean holdsQueueOrCatalog() {
+    return Thread.holdsLock(queue) || Thread.holdsLock(catalog);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

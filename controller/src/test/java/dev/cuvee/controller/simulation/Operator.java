@@ -1,0 +1,91 @@
+package dev.cuvee.controller.simulation;
+
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.simulation.Node.Answer;
+import dev.cuvee.controller.simulation.Visits.Settings;
+import dev.cuvee.controller.tasks.TaskControl;
+import dev.cuvee.controller.tasks.TaskOrder;
+import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.proto.SegmentRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A user who schedules, deletes and reconfigures, by the calls that the routes make. */
+final class Operator {
+  private final Simulation simulation;
+  private final World world;
+  private final boolean expires;
+  private Settings settings;
+
+  Operator(Simulation simulation) {
+    this.simulation = simulation;
+    world = simulation.world;
+    expires = world.chance(0.5);
+    simulation.model.setExpires(expires);
+  }
+
+  void schedule(Node node) {
+    schedule(node, world.chance(0.5) ? Trigger.MANUAL_TRIGGER : Trigger.CRON_TRIGGER);
+  }
+
+  void schedule(Node node, Trigger trigger) {
+    TaskOrder order =
+        new TaskOrder(
+            MergeRollupConfig.TASK_TYPE, Set.of(), trigger, "", "t" + world.nextId(), Map.of());
+    world.trace.note("user schedules", order.name(), "at", node);
+    node.call(
+        () -> {
+          Map<String, String> errors = node.queue.schedule(order).errorsByTable();
+          if (!errors.isEmpty()) {
+            throw new Violation("Planning failed: %s", errors);
+          }
+        });
+  }
+
+  void cancel(Node node) {
+    world.withOneOf(
+        node.catalog.state().openTasks(),
+        task -> {
+          world.trace.note("user:", Event.TASK_CANCELLED, task.name());
+          node.call(() -> new TaskControl(node.queue).cancel(task.name()));
+        });
+  }
+
+  void editConfig(Node node) {
+    save(node, Settings.draw(world, expires));
+  }
+
+  void stopExpiry(Node node) {
+    save(node, settings.withoutExpiry());
+  }
+
+  private void save(Node node, Settings changed) {
+    settings = changed;
+    world.trace.note("user:", Event.CONFIG_EDIT, changed);
+    node.call(() -> node.catalog.update(tx -> tx.putTable(changed.config())));
+  }
+
+  void delete(Node node) {
+    world.withOneOf(simulation.judge.liveSegments(), segment -> delete(node, segment));
+  }
+
+  private void delete(Node node, SegmentRecord segment) {
+    world.trace.note("user deletes", segment.getFile(), "at", node);
+    long bits = Row.bitsOf(simulation.shelf.folder.get(segment.getFile()).rows());
+    Model.Request request = simulation.model.begin(0, () -> bits);
+    Answer answer =
+        node.call(
+            () ->
+                node.catalog.update(
+                    tx -> tx.replace(Visits.TABLE, Replacement.delete(List.of(segment)))));
+    request.answered(answer);
+    if (answer == Answer.DONE) {
+      world.trace.note(" ", Event.DELETE);
+      if (!node.isInRetention()) {
+        node.call(() -> node.retention.retireDeleted(Visits.TABLE));
+      }
+    }
+  }
+}

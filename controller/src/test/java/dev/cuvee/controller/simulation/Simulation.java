@@ -1,0 +1,137 @@
+package dev.cuvee.controller.simulation;
+
+import dev.cuvee.controller.metadata.MemoryZnodes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One seed's run: random steps among faults, then a calm in which the cluster must settle. */
+final class Simulation {
+  private static final int STEPS = 120;
+  private static final int MAX_DEPTH = 2;
+  private static final List<Duration> WAITS =
+      Stream.of("0.3S", "0.3S", "1S", "2S", "5S", "20S", "20S", "20S", "5M", "5M", "2H", "13H")
+          .map(time -> Duration.parse("PT" + time))
+          .toList();
+
+  final World world;
+  final Path emptyFolder;
+  final MemoryZnodes zooKeeper = new MemoryZnodes();
+  final Shelf shelf;
+  final Model model;
+  final Judge judge;
+  final Controllers controllers;
+  final List<SimulatedMinion> minions;
+  final Operator operator;
+
+  /** Each is listed as often as its weight says. */
+  private final List<Runnable> actions = new ArrayList<>();
+
+  private int stepsLeft = STEPS;
+
+  Simulation(World world, Path scratch) {
+    this.world = world;
+    emptyFolder = scratch.resolve("empty");
+    shelf = new Shelf(world, scratch);
+    model = new Model(world);
+    judge = new Judge(world, shelf, model);
+    controllers = new Controllers(this);
+    minions = List.of(new SimulatedMinion(this, "minion-a"), new SimulatedMinion(this, "minion-b"));
+    operator = new Operator(this);
+    Loader loader = new Loader(this);
+
+    add(40, () -> world.pick(minions).step());
+    add(8, this::passTime);
+    add(6, () -> controllers.supposedLeader().ifPresent(Node::tick));
+    add(5, () -> controllers.supposedLeader().ifPresent(Node::runRetention));
+    add(5, this::deliverLateMessage);
+    addRequest(7, loader::upload);
+    addRequest(7, operator::schedule);
+    for (Consumer<Node> rarer :
+        List.<Consumer<Node>>of(
+            loader::repeat,
+            loader::correct,
+            loader::replaceDay,
+            operator::delete,
+            operator::editConfig,
+            operator::cancel)) {
+      addRequest(world.pick(List.of(0, 1, 3)), rarer);
+    }
+  }
+
+  void run() {
+    controllers.elect();
+    operator.editConfig(controllers.leader().orElseThrow());
+    world.startFaults();
+    steps(STEPS);
+    world.stopFaults();
+    new Settling(this).run();
+  }
+
+  boolean mayNest() {
+    return world.trace.depth() < MAX_DEPTH && stepsLeft > 0;
+  }
+
+  /** Runs other steps in the middle of a call. */
+  void meanwhile() {
+    world.trace.nest(() -> steps(1 + world.below(world.chance(0.5) ? 4 : 25)));
+  }
+
+  /** Most pauses outlast the session. */
+  void whilePaused(Node node) {
+    if (!node.isDeposed() && world.chance(0.8)) {
+      world.trace.nest(controllers::elect);
+    }
+    meanwhile();
+  }
+
+  /** The request reaches whichever controller leads at some later step. */
+  void sendLate(Consumer<Node> request) {
+    world.lateMessages.add(() -> controllers.leader().ifPresent(request));
+  }
+
+  void deliverLateMessage() {
+    if (!world.lateMessages.isEmpty()) {
+      world.trace.note(Event.LATE_MESSAGE);
+      world.lateMessages.remove(world.below(world.lateMessages.size())).run();
+    }
+  }
+
+  void pass(Duration time) {
+    world.pass(time);
+    minions.forEach(SimulatedMinion::beat);
+  }
+
+  private void passTime() {
+    pass(world.pick(WAITS));
+    if (world.chance(0.7)) {
+      controllers.leader().ifPresent(Node::tick);
+    }
+  }
+
+  private void steps(int count) {
+    for (int step = 0; step < count && stepsLeft > 0; step++) {
+      stepsLeft--;
+      controllers.maybeStrike();
+      if (controllers.leader().isEmpty() && world.chance(0.5)) {
+        deliverLateMessage();
+      }
+      if (world.chance(0.7)) {
+        controllers.keepALeader();
+      }
+      world.pick(actions).run();
+    }
+  }
+
+  private void add(int weight, Runnable action) {
+    actions.addAll(Collections.nCopies(weight, action));
+  }
+
+  private void addRequest(int weight, Consumer<Node> request) {
+    add(weight, () -> controllers.leader().ifPresent(request));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.cuvee.controller.simulation;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** The simulated table: its configs, and its rows as real segment files. */
+final class Visits {
+  static final String TABLE = "visits";
+  static final String LAST_LEVEL = "day";
+  static final Duration ROWS_KEPT = Duration.ofDays(4);
+
+  private static final Schema SCHEMA =
+      SchemaJson.parse(
+          """
+          {"schemaName": "visits",
+           "dimensionFieldSpecs": [{"name": "visitor", "dataType": "INT"}],
+           "metricFieldSpecs": [{"name": "bits", "dataType": "LONG"}],
+           "dateTimeFieldSpecs": [{"name": "ts", "dataType": "LONG",
+             "format": "1:MILLISECONDS:EPOCH", "granularity": "1:MILLISECONDS"}]}
+          """);
+  private static final Map<Settings, TableConfig> CONFIGS = new ConcurrentHashMap<>();
+  private static final SegmentSchema STORED =
+      new Settings(false, "0s", "0s", 1).config().segmentSchema();
+
+  /** A rollup of more than {@code rowsPerTask} rows runs in parts. */
+  record Settings(boolean expires, String replacedKept, String trashKept, int rowsPerTask) {
+    static Settings draw(World world, boolean expires) {
+      return new Settings(
+          expires,
+          world.pick(List.of("0s", "0s", "1h")),
+          world.pick(List.of("0s", "1h", "2d")),
+          world.pick(List.of(3, 5, 100)));
+    }
+
+    Settings withoutExpiry() {
+      return new Settings(false, replacedKept, trashKept, rowsPerTask);
+    }
+
+    TableConfig config() {
+      return CONFIGS.computeIfAbsent(this, unused -> TableConfig.parse(json(), SCHEMA));
+    }
+
+    private String json() {
+      String expiry =
+          "\"retentionTimeUnit\": \"DAYS\", \"retentionTimeValue\": \"%d\","
+              .formatted(ROWS_KEPT.toDays());
+      return """
+          {"tableName": "visits", "tableType": "OFFLINE",
+           "segmentsConfig": {"timeColumnName": "ts", %s
+             "replacedSegmentsRetentionPeriod": "%s", "deletedSegmentsRetentionPeriod": "%s"},
+           "task": {"taskTypeConfigsMap": {"MergeRollupTask": {
+             "hour.mergeType": "concat", "hour.bucketTimePeriod": "1h", "hour.bufferTimePeriod": "1h",
+             "day.mergeType": "rollup", "day.bucketTimePeriod": "1d", "day.bufferTimePeriod": "1d",
+             "day.roundBucketTimePeriod": "1d", "day.maxNumRecordsPerTask": "%d"}}}}
+          """
+          .formatted(expires ? expiry : "", replacedKept, trashKept, rowsPerTask);
+    }
+  }
+
+  private Visits() {}
+
+  static SegmentSummary write(Path file, List<Row> rows) throws IOException {
+    List<ColumnVector> vectors = new ArrayList<>();
+    for (Column column : STORED.columns()) {
+      ColumnVector vector = new ColumnVector(column);
+      for (Row row : rows) {
+        vector.addLong(
+            switch (column.name()) {
+              case "ts" -> row.timeMs();
+              case "visitor" -> row.user();
+              default -> row.bits();
+            });
+      }
+      vectors.add(vector);
+    }
+    try (SegmentWriter writer = new SegmentWriter(file, STORED)) {
+      writer.write(vectors);
+      return writer.finish();
+    }
+  }
+
+  static List<Row> read(byte[] file) throws IOException {
+    SegmentReader reader = SegmentReader.open(TABLE, file.length, SegmentBytes.of(file));
+    long[] times = reader.read(STORED.column("ts")).values();
+    long[] users = reader.read(STORED.column("visitor")).values();
+    long[] bits = reader.read(STORED.column("bits")).values();
+    return IntStream.range(0, (int) reader.summary().rows())
+        .mapToObj(row -> new Row(times[row], (int) users[row], bits[row]))
+        .toList();
+  }
+}

@@ -6,6 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.cuvee.controller.metadata.Znodes.Change;
 import dev.cuvee.controller.metadata.Znodes.Create;
 import dev.cuvee.controller.metadata.Znodes.Update;
+import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.StoredRecord;
@@ -78,6 +79,20 @@ final class Judge {
     }
   }
 
+  /** No file that was ever a segment may still hold these rows. */
+  void erased(long rows) {
+    for (Map<String, Shelf.File> files : List.of(shelf.folder, shelf.trash)) {
+      files.forEach(
+          (name, file) -> {
+            long left = Row.bitsOf(file.rows()) & rows;
+            if (left != 0 && everNamed.contains(name)) {
+              throw new Violation(
+                  "Rows %s were erased, but %s still has them", Row.numbers(left), name);
+            }
+          });
+    }
+  }
+
   /** Counts the writes to ZooKeeper and the moves of files. */
   int changes() {
     return changes;
@@ -113,7 +128,9 @@ final class Judge {
 
   /** The queue turns a generator's exceptions into text, and these minions make no mistakes. */
   private static void checkNothingWentWrong(StoredRecord record) {
-    if (record.getTask().getPlanningErrorsCount() > 0) {
+    // A purge notes an error when another task fails on its segments, which faults can cause.
+    if (record.getTask().getType().equals(MergeRollupConfig.TASK_TYPE)
+        && record.getTask().getPlanningErrorsCount() > 0) {
       throw new Violation("Planning failed: %s", record.getTask().getPlanningErrorsMap());
     }
     if (record.getSubtask().getInfo().startsWith("The outputs were refused")) {

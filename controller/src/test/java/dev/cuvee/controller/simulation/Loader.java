@@ -77,7 +77,9 @@ final class Loader {
       return Optional.empty();
     }
     Version version =
-        new Version(path, times.stream().map(time -> model.newRow(time, world.below(4))).toList());
+        new Version(
+            path,
+            times.stream().map(time -> model.newRow(time, world.below(Visits.USERS))).toList());
     versions.add(version);
     return Optional.of(version);
   }

@@ -8,7 +8,8 @@ import java.util.function.Predicate;
 
 /**
  * Which rows a reader may see. It knows what users asked for and were told, and nothing of how the
- * controller works. The visible rows may change only by one whole request, or by expiry.
+ * controller works. The visible rows may change only by one whole request, by expiry, or by a
+ * purge.
  */
 final class Model {
   /** A request that adds some rows and removes others, in one step. */
@@ -50,7 +51,35 @@ final class Model {
     }
   }
 
+  /** While it is open, its visitor's rows may go a few at a time. */
+  final class Purge {
+    private final int user;
+    private long doomed;
+
+    private Purge(int user) {
+      this.user = user;
+      doomed = visible & rows();
+    }
+
+    /** The visitor's rows from when it began, less those that a later request has loaded anew. */
+    long doomed() {
+      return doomed;
+    }
+
+    void end(boolean completed) {
+      purges.remove(this);
+      if (completed && (visible & doomed) != 0) {
+        throw new Violation("A purge completed and left rows %s", Row.numbers(visible & doomed));
+      }
+    }
+
+    private long rows() {
+      return rowsWhere(row -> row.user() == user);
+    }
+  }
+
   private final World world;
+  private final List<Purge> purges = new ArrayList<>();
   private final List<Row> rows = new ArrayList<>();
   private final List<Request> open = new ArrayList<>();
   private long visible;
@@ -87,6 +116,12 @@ final class Model {
     return request;
   }
 
+  Purge beginPurge(int user) {
+    Purge purge = new Purge(user);
+    purges.add(purge);
+    return purge;
+  }
+
   void termBegan() {
     open.removeIf(request -> request.unanswered);
   }
@@ -101,19 +136,21 @@ final class Model {
     world.trace.note("  rows", Row.numbers(came), "came and", Row.numbers(went), "went");
     List<Request> causes =
         open.stream().filter(request -> request.appliedTo(visible) == now).toList();
-    boolean mayBeExpiry = came == 0 && (went & ~expirable()) == 0;
-    if (causes.isEmpty() && !mayBeExpiry) {
+    long mayGo = purges.stream().mapToLong(Purge::rows).reduce(expirable(), (a, b) -> a | b);
+    boolean needsNoRequest = came == 0 && (went & ~mayGo) == 0;
+    if (causes.isEmpty() && !needsNoRequest) {
       throw new Violation(
           "Rows %s appeared and rows %s vanished, which no request explains. Open requests: %s",
           Row.numbers(came), Row.numbers(went), open);
     }
-    if (causes.isEmpty()) {
+    if (causes.isEmpty() && purges.isEmpty()) {
       world.trace.note(" ", Event.ROWS_EXPIRED);
-    } else if (causes.size() == 1 && !mayBeExpiry) {
+    } else if (causes.size() == 1 && !needsNoRequest) {
       causes.get(0).surelyTookEffect = true;
     }
     visible = now;
     removed |= went;
+    purges.forEach(purge -> purge.doomed &= ~came);
     open.forEach(request -> request.fulfilled |= request.appliedTo(now) == now);
   }
 

@@ -13,6 +13,8 @@ import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
+import dev.cuvee.controller.rewrite.Eraser;
+import dev.cuvee.controller.rewrite.PurgeGenerator;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
@@ -45,7 +47,8 @@ final class Node {
     }
   }
 
-  static final TaskTypes TYPES = new TaskTypes(List.of(new MergeRollupGenerator()));
+  static final TaskTypes TYPES =
+      new TaskTypes(List.of(new MergeRollupGenerator(), new PurgeGenerator()));
   private static final RetentionSettings RETENTION =
       new RetentionSettings(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
 
@@ -132,6 +135,9 @@ final class Node {
   void tick() {
     call(queue::tick);
     call(outputs::deleteAbandoned);
+    if (!isInRetention()) {
+      call(new Eraser(catalog, retention)::run);
+    }
   }
 
   void runRetention() {

@@ -1,22 +1,29 @@
 package dev.cuvee.controller.simulation;
 
+import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.Visits.Settings;
+import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.controller.undo.Undo;
+import dev.cuvee.controller.undo.UndoReport;
+import dev.cuvee.controller.undo.UndoRequest;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.proto.SegmentRecord;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A user who schedules, deletes and reconfigures, by the calls that the routes make. */
+/** A user who schedules, undoes, deletes and reconfigures, by the calls that the routes make. */
 final class Operator {
   private final Simulation simulation;
   private final World world;
   private final boolean expires;
+  private final List<String> tasks = new ArrayList<>();
   private Settings settings;
 
   Operator(Simulation simulation) {
@@ -37,9 +44,10 @@ final class Operator {
     world.trace.note("user schedules", order.name(), "at", node);
     node.call(
         () -> {
-          Map<String, String> errors = node.queue.schedule(order).errorsByTable();
-          if (!errors.isEmpty()) {
-            throw new Violation("Planning failed: %s", errors);
+          Scheduled scheduled = node.queue.schedule(order);
+          scheduled.task().ifPresent(tasks::add);
+          if (!scheduled.errorsByTable().isEmpty()) {
+            throw new Violation("Planning failed: %s", scheduled.errorsByTable());
           }
         });
   }
@@ -51,6 +59,36 @@ final class Operator {
           world.trace.note("user:", Event.TASK_CANCELLED, task.name());
           node.call(() -> new TaskControl(node.queue).cancel(task.name()));
         });
+  }
+
+  /** No undo may change what is visible, so the model is not told. */
+  void undo(Node node) {
+    world.withOneOf(
+        tasks,
+        task ->
+            undo(
+                node,
+                new UndoRequest(task, world.chance(0.7), world.chance(0.5), /* dryRun= */ false)));
+  }
+
+  private void undo(Node node, UndoRequest request) {
+    world.trace.note("user sends", request, "to", node);
+    node.call(
+        () -> {
+          UndoReport report = new Undo(node.catalog, node.store, world).run(request);
+          world.trace.note(
+              " ",
+              report.outcome() == UndoReport.Outcome.UNDONE ? Event.UNDONE : Event.UNDO_REFUSED,
+              report.message());
+        });
+  }
+
+  void resume(Node node) {
+    node.call(
+        () ->
+            node.catalog
+                .compute(tx -> new Holds(tx, Visits.TABLE).release(task -> true))
+                .forEach(hold -> world.trace.note("user:", Event.HOLD_RELEASED, hold.getTask())));
   }
 
   void editConfig(Node node) {

@@ -34,6 +34,7 @@ final class Settling {
     }
     leader = simulation.controllers.leader().orElseThrow();
     simulation.operator.stopExpiry(leader);
+    simulation.operator.resume(leader);
     simulation.model.setExpires(false);
     finishOpenTasks();
 
@@ -69,6 +70,7 @@ final class Settling {
         simulation.pass(Duration.ofSeconds(10));
         leader.tick();
       }
+      simulation.purger.watch(leader);
     }
   }
 

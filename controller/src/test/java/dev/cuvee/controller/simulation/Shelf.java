@@ -45,6 +45,13 @@ final class Shelf {
     return new StoredFile(name, bytes.length, Hashing.crc32c().hashBytes(bytes).asInt());
   }
 
+  String duplicate(String name) throws NoSuchFileException {
+    String copy = "f" + world.nextId();
+    folder.put(copy, find(name).movedAt(world.instant()));
+    world.trace.note(" ", Event.UNDO_FROM_TRASH, "copies", name, "to", copy);
+    return copy;
+  }
+
   File find(String name) throws NoSuchFileException {
     File file = folder.getOrDefault(name, trash.get(name));
     if (file == null) {

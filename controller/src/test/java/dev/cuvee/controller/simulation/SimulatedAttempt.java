@@ -13,6 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** One attempt on a minion. Like the real one, it repeats a call until it has an answer. */
 final class SimulatedAttempt {
@@ -67,7 +68,11 @@ final class SimulatedAttempt {
     world.trace.note(
         name, "reads", Lists.transform(assignment.getInputsList(), SegmentRecord::getFile));
     try {
-      work = Work.of(assignment, simulation.shelf);
+      Optional<Integer> purged = simulation.purger.userOf(id.getTask());
+      work =
+          purged.isPresent()
+              ? Work.purge(assignment, simulation.shelf, purged.get())
+              : Work.merge(assignment, simulation.shelf);
       return true;
     } catch (NoSuchFileException e) {
       return false;
@@ -95,7 +100,7 @@ final class SimulatedAttempt {
           CommitReply reply = node.outputs.commit(request);
           switch (reply.getOutcome()) {
             case COMMITTED -> {
-              world.trace.note("  committed a", work.kind());
+              world.trace.note("  committed:", work.kind());
               simulation.judge.committed(name, files);
             }
             case STAGED -> world.trace.note(" ", Event.PART_STAGED);

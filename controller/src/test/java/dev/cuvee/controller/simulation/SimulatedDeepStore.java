@@ -62,7 +62,13 @@ final class SimulatedDeepStore implements DeepStore {
 
   @Override
   public void restoreFromTrash(String table, String file) throws IOException {
-    move("FILE_RESTORED", file, shelf.trash, shelf.folder);
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<String> duplicate(String table, String tableId, List<String> files)
+      throws IOException {
+    return inBulk(files, file -> call("duplicate " + file, () -> shelf.duplicate(file)));
   }
 
   @Override
@@ -96,7 +102,7 @@ final class SimulatedDeepStore implements DeepStore {
   }
 
   private void move(
-      Object event, String name, Map<String, Shelf.File> from, Map<String, Shelf.File> to)
+      Event event, String name, Map<String, Shelf.File> from, Map<String, Shelf.File> to)
       throws IOException {
     call(
         event + " " + name,

@@ -27,6 +27,7 @@ final class Simulation {
   final Controllers controllers;
   final List<SimulatedMinion> minions;
   final Operator operator;
+  final Purger purger;
 
   /** Each is listed as often as its weight says. */
   private final List<Runnable> actions = new ArrayList<>();
@@ -42,6 +43,7 @@ final class Simulation {
     controllers = new Controllers(this);
     minions = List.of(new SimulatedMinion(this, "minion-a"), new SimulatedMinion(this, "minion-b"));
     operator = new Operator(this);
+    purger = new Purger(this);
     Loader loader = new Loader(this);
 
     add(40, () -> world.pick(minions).step());
@@ -51,6 +53,7 @@ final class Simulation {
     add(5, this::deliverLateMessage);
     addRequest(7, loader::upload);
     addRequest(7, operator::schedule);
+    addRequest(world.pick(List.of(0, 3, 8)), operator::undo);
     for (Consumer<Node> rarer :
         List.<Consumer<Node>>of(
             loader::repeat,
@@ -58,7 +61,9 @@ final class Simulation {
             loader::replaceDay,
             operator::delete,
             operator::editConfig,
-            operator::cancel)) {
+            operator::cancel,
+            operator::resume,
+            purger::purge)) {
       addRequest(world.pick(List.of(0, 1, 3)), rarer);
     }
   }
@@ -124,6 +129,7 @@ final class Simulation {
         controllers.keepALeader();
       }
       world.pick(actions).run();
+      controllers.leader().ifPresent(purger::watch);
     }
   }
 

@@ -3,6 +3,8 @@ package dev.cuvee.controller.simulation;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -23,6 +25,7 @@ import java.util.stream.IntStream;
 final class Visits {
   static final String TABLE = "visits";
   static final String LAST_LEVEL = "day";
+  static final int USERS = 4;
   static final Duration ROWS_KEPT = Duration.ofDays(4);
 
   private static final Schema SCHEMA =
@@ -93,6 +96,14 @@ final class Visits {
       writer.write(vectors);
       return writer.finish();
     }
+  }
+
+  static Ledger ledger(List<Row> rows) {
+    ColumnVector bits = new ColumnVector(STORED.column("bits"));
+    rows.forEach(row -> bits.addLong(row.bits()));
+    return rows.isEmpty()
+        ? Ledger.EMPTY
+        : new Ledger(rows.size(), Map.of("bits", MetricTotals.of(bits)));
   }
 
   static List<Row> read(byte[] file) throws IOException {

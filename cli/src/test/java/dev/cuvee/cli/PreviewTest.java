@@ -146,6 +146,25 @@ final class PreviewTest {
   }
 
   @Test
+  void aPurgeIsToldHowManyRowsItDeletes() throws IOException {
+    createSales("purged", "2024-03-02 10:00,b,1");
+    Path order = json("{'taskConfigs': {'where': 'n = 1'}}");
+    JsonNode preview = cuvee.json("preview", "purged", "--type", "PurgeTask", "--config", order);
+    assertThat(preview.at("/losses/0/filteredRows").asLong()).isEqualTo(3);
+    cuvee.refused("purge", "purged", "--where", "n = 1");
+    assertThat(cuvee.out).contains("Rows that match: 3");
+    assertForetold(
+        "purged",
+        preview,
+        () -> cuvee.ok("purge", "purged", "--where", "n = 1", "--yes", "--wait"));
+
+    Path plain = json("{'taskConfigs': {}}");
+    assertThat(cuvee.ok("preview", "purged", "--type", "RefreshSegmentTask", "--config", plain))
+        .containsPattern("Output +2 +3 ")
+        .contains("No detail is lost");
+  }
+
+  @Test
   void aCandidateIsRefusedAsASaveWouldBe() throws IOException {
     createSales("refusing");
     Map.of(

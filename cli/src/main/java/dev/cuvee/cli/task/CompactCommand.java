@@ -64,7 +64,7 @@ public final class CompactCommand implements Callable<Integer> {
     ControllerClient rest = controller.client();
     if (previews) {
       String table = Json.tree(new String(spec, UTF_8)).path("dataSource").asText();
-      PreviewView.show(rest, table, "CompactionTask", spec, output);
+      PreviewView.show(PreviewView.fetch(rest, table, "CompactionTask", spec), output);
       return 0;
     }
     ObjectNode result =

@@ -39,7 +39,7 @@ public final class PreviewCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     byte[] body = config == null ? new byte[0] : Files.readAllBytes(config);
-    PreviewView.show(controller.client(), table, type, body, output);
+    PreviewView.show(PreviewView.fetch(controller.client(), table, type, body), output);
     return 0;
   }
 }

@@ -12,19 +12,21 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Asks for a preview, and prints it. */
-public final class PreviewView {
+final class PreviewView {
   private static final int MAX_LINES = 20;
 
   private PreviewView() {}
 
   /** An empty type leaves the choice to the controller. */
-  public static void show(
-      ControllerClient rest, String table, String type, byte[] body, Output output)
+  static JsonNode fetch(ControllerClient rest, String table, String type, byte[] body)
       throws IOException {
     String path =
         "/tasks/preview?tableName=%s&taskType=%s"
             .formatted(ControllerClient.encode(table), ControllerClient.encode(type));
-    JsonNode preview = rest.send("POST", path, "application/json", out -> out.write(body));
+    return rest.send("POST", path, "application/json", out -> out.write(body));
+  }
+
+  static void show(JsonNode preview, Output output) {
     PrintWriter out = output.text();
     if (preview.path("subtasks").asInt() == 0) {
       out.println("Nothing is due");
@@ -44,11 +46,15 @@ public final class PreviewView {
         List.of("buckets", "left alone"),
         waiting -> Stream.of(waiting.path("buckets"), waiting.path("explanation")),
         out);
+    printNotes(preview, out);
+    output.json(preview);
+  }
+
+  static void printNotes(JsonNode preview, PrintWriter out) {
     if (!preview.path("notes").isEmpty()) {
       out.println();
       preview.path("notes").forEach(note -> out.println(note.asText()));
     }
-    output.json(preview);
   }
 
   private static void printTotals(JsonNode preview, PrintWriter out) {

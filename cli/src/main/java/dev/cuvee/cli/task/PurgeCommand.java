@@ -1,5 +1,7 @@
 package dev.cuvee.cli.task;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -59,7 +61,7 @@ public final class PurgeCommand implements Callable<Integer> {
         JsonNodeFactory.instance.objectNode().put("taskType", "PurgeTask").put("tableName", table);
     order.putObject("taskConfigs").put("where", where).put("erase", erase);
     if (!yes) {
-      describe(rest, out);
+      describe(rest, order, out);
       throw new InvalidInputException("nothing was deleted; add --yes to purge");
     }
     String task =
@@ -77,14 +79,21 @@ public final class PurgeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void describe(ControllerClient rest, PrintWriter out) throws IOException {
+  private void describe(ControllerClient rest, JsonNode order, PrintWriter out) throws IOException {
+    JsonNode preview =
+        PreviewView.fetch(rest, table, "PurgeTask", order.toString().getBytes(UTF_8));
     out.printf("Table %s has %s%n", table, TableSize.of(rest, table));
     out.printf("Would delete its rows where %s%n", where);
+    out.printf(
+        "Rows that match: %s%d%n",
+        preview.path("exact").asBoolean() ? "" : "about ",
+        preview.path("inputRows").asLong() - preview.path("estimatedOutputRows").asLong());
     out.println("Neither this nor any earlier task of the table could then be undone");
     out.println(
         erase
             ? "Would delete all of the table's replaced files and its trash"
             : "The replaced files would stay until retention removes them; --erase does it at once");
+    PreviewView.printNotes(preview, out);
     out.flush();
   }
 }

@@ -9,6 +9,7 @@ import dev.cuvee.controller.preview.Preview.Figures;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.tasks.MergeGenerator;
 import dev.cuvee.controller.tasks.MergeGenerator.Forecast;
+import dev.cuvee.controller.tasks.RewriteGenerator;
 import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.controller.tasks.TaskGenerator.Plan;
 import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
@@ -122,7 +123,9 @@ public final class Rehearsal {
   private void commit(List<PlannedSubtask> plans) throws IOException {
     List<Merge> planned = new ArrayList<>();
     for (PlannedSubtask plan : plans) {
-      planned.add(new Merge(++merges, plan, endState.pieces()));
+      for (PlannedSubtask unit : units(plan)) {
+        planned.add(new Merge(++merges, unit, endState.pieces()));
+      }
       subtasks += plan.parts();
     }
     Map<Merge, Census> counted = rowCounts.count(planned);
@@ -140,6 +143,15 @@ public final class Rehearsal {
               merge.plan().inputs(),
               generator.accept(subtask, outputs, outcome.reportJson(), committedAt));
     }
+  }
+
+  /** A rewrite treats each input on its own. */
+  private List<PlannedSubtask> units(PlannedSubtask plan) {
+    return generator instanceof RewriteGenerator
+        ? plan.inputs().stream()
+            .map(input -> new PlannedSubtask(List.of(input), plan.payload(), plan.configs()))
+            .toList()
+        : List.of(plan);
   }
 
   private void checkSize() {

@@ -26,6 +26,7 @@ final class RowBatch {
   private static final long TIME_SEED = 0x9E3779B97F4A7C15L;
 
   /** The cells that the rows are in, and each row's index among them. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Placement(List<Cell> cells, int[] indexes) {}
 
   private final MergeInput input;

@@ -208,6 +208,22 @@ class PurgeTest {
   }
 
   @Test
+  void anUndoBringsNothingBack() throws Exception {
+    String merge = cuvee.json("schedule", table, "--wait").path("MergeRollupTask").asText();
+    String purge =
+        cuvee
+            .json("purge", table, "--where", "userId = 'gone'", "--yes", "--wait")
+            .path("task")
+            .asText();
+    for (String task : List.of(purge, merge)) {
+      assertThatThrownBy(() -> rest.post("/tasks/task/" + task + "/undo?cascade=true"))
+          .hasMessageContaining("purged");
+    }
+    duck("delete from raw where userId = 'gone'");
+    assertSameRows();
+  }
+
+  @Test
   void aRevertBringsNothingBack() throws Exception {
     String replacement = "{'segmentsFrom': ['%s'], 'segmentsTo': []}".formatted(segments().get(0));
     String path = "/segments/" + table + "/%sReplaceSegments?type=OFFLINE";
@@ -234,9 +250,17 @@ class PurgeTest {
   }
 
   @Test
-  void erasingCanFollowLater() throws Exception {
+  void anErasureStaysOpenUntilItSucceeds() throws Exception {
     purge("userId = 'gone'");
-    cuvee.ok("purge", table, "--where", "userId = 'gone'", "--erase", "--yes", "--wait");
+    Path trash = storedFiles().get(0).getParent().resolveSibling("Deleted_Segments").resolve(table);
+    Shell.write(trash, "A file stands where the folder belongs");
+    String task = execute("PurgeTask", Map.of("where", "userId = 'gone'", "erase", "true"));
+    Awaitility.await()
+        .until(
+            () -> rest.get("/tasks/task/" + task + "/debug").toString().contains("Erasing failed"));
+    assertThat(storedRowsOf("gone")).containsExactly("1");
+    Files.delete(trash);
+    await(task);
     assertThat(storedRowsOf("gone")).containsExactly("0");
   }
 

@@ -8,7 +8,7 @@ import io.javalin.http.Context;
 import java.io.IOException;
 
 /** Answers that grow with a table. They are sent as they are written, and never held whole. */
-final class Listings {
+public final class Listings {
   /** A listing that breaks off must not be closed into valid JSON. */
   private static final ObjectWriter JSON =
       new ObjectMapper()
@@ -20,7 +20,7 @@ final class Listings {
 
   private Listings() {}
 
-  static void send(Context ctx, Object listing) throws IOException {
+  public static void send(Context ctx, Object listing) throws IOException {
     JSON.writeValue(ctx.contentType(ContentType.APPLICATION_JSON).outputStream(), listing);
   }
 }

@@ -16,21 +16,21 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** What routes read from a request, and their usual replies. */
-final class Requests {
+public final class Requests {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  record Status(String status) {}
+  public record Status(String status) {}
 
-  record Saved(Map<String, JsonNode> unrecognizedProperties, String status) {}
+  public record Saved(Map<String, JsonNode> unrecognizedProperties, String status) {}
 
   private Requests() {}
 
   /** Pinot's own tools label JSON as a form, or not at all, so the Content-Type is not heeded. */
-  static String body(Context ctx) {
+  public static String body(Context ctx) {
     return new String(ctx.bodyAsBytes(), UTF_8);
   }
 
-  static JsonNode jsonObject(Context ctx) {
+  public static JsonNode jsonObject(Context ctx) {
     JsonNode body;
     try {
       body = JSON.readTree(body(ctx));
@@ -44,7 +44,7 @@ final class Requests {
   }
 
   /** An object of single values, as text. An absent one is empty. */
-  static Map<String, String> texts(String what, JsonNode object) {
+  public static Map<String, String> texts(String what, JsonNode object) {
     if (object.isMissingNode() || object.isNull()) {
       return Map.of();
     }
@@ -58,23 +58,23 @@ final class Requests {
   }
 
   /** The table that the path and the optional {@code type} name. */
-  static TableSnapshot table(Context ctx, Catalog catalog) {
+  public static TableSnapshot table(Context ctx, Catalog catalog) {
     return catalog.table(tableName(ctx));
   }
 
-  static String tableName(Context ctx) {
+  public static String tableName(Context ctx) {
     return offline(ctx, ctx.pathParam("table"));
   }
 
   /** Returns the name, unless {@code type} asks for a real-time table. */
-  static String offline(Context ctx, String table) {
+  public static String offline(Context ctx, String table) {
     if (asksForRealtime(ctx)) {
       throw new NotFoundException("Table '%s_REALTIME' not found.".formatted(table));
     }
     return table;
   }
 
-  static boolean asksForRealtime(Context ctx) {
+  public static boolean asksForRealtime(Context ctx) {
     String type = parameter(ctx, "type");
     if (!type.matches("(?i)|OFFLINE|REALTIME")) {
       throw new InvalidInputException("Illegal table type '" + type + "'");
@@ -83,12 +83,12 @@ final class Requests {
   }
 
   /** A query parameter; empty if it is absent. */
-  static String parameter(Context ctx, String name) {
+  public static String parameter(Context ctx, String name) {
     String value = ctx.queryParam(name);
     return value == null ? "" : value;
   }
 
-  static boolean flag(Context ctx, String name, boolean absent) {
+  public static boolean flag(Context ctx, String name, boolean absent) {
     String value = parameter(ctx, name);
     if (!value.matches("(?i)|true|false")) {
       throw new InvalidInputException("%s is '%s'; use true or false".formatted(name, value));
@@ -96,7 +96,7 @@ final class Requests {
     return value.isEmpty() ? absent : Boolean.parseBoolean(value);
   }
 
-  static long millis(Context ctx, String name, long absent) {
+  public static long millis(Context ctx, String name, long absent) {
     String value = parameter(ctx, name);
     Long millis = value.isEmpty() ? Long.valueOf(absent) : Longs.tryParse(value);
     if (millis == null) {
@@ -106,7 +106,7 @@ final class Requests {
   }
 
   /** A positive number; empty if it is absent. */
-  static OptionalLong count(Context ctx, String name) {
+  public static OptionalLong count(Context ctx, String name) {
     String value = parameter(ctx, name);
     if (!value.matches("|[1-9]\\d{0,11}")) {
       throw new InvalidInputException(
@@ -115,7 +115,7 @@ final class Requests {
     return value.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
   }
 
-  static void checkSameName(String what, String inRequest, String inBody) {
+  public static void checkSameName(String what, String inRequest, String inBody) {
     if (!inRequest.equals(inBody)) {
       throw new InvalidInputException(
           "The request names %s '%s', but its body names '%s'".formatted(what, inRequest, inBody));

@@ -17,7 +17,7 @@ public final class Secrets {
 
   private Secrets() {}
 
-  static Map<String, String> masked(Map<String, String> configs) {
+  public static Map<String, String> masked(Map<String, String> configs) {
     Map<String, String> shown = new TreeMap<>(configs);
     shown.replaceAll((key, value) -> KEY.matcher(key).find() ? MASK.asText() : value);
     return shown;
@@ -28,13 +28,13 @@ public final class Secrets {
     return mask(shown) ? shown : document;
   }
 
-  static String masked(TableConfig table) {
+  public static String masked(TableConfig table) {
     JsonNode shown = tree(table);
     return mask(shown) ? shown.toString() : table.json();
   }
 
   /** A config that was fetched, edited and sent back keeps the secrets that it did not show. */
-  static TableConfig restored(TableConfig edited, TableConfig stored) {
+  public static TableConfig restored(TableConfig edited, TableConfig stored) {
     JsonNode saved = tree(edited);
     return restore(saved, tree(stored))
         ? TableConfig.parse(saved.toString(), edited.schema())

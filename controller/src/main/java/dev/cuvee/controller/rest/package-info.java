@@ -1,5 +1,6 @@
 /**
- * The HTTP API. Each {@link dev.cuvee.controller.rest.Routes} class translates the requests of one
- * area and delegates; {@link dev.cuvee.controller.rest.RestServer} turns exceptions into statuses.
+ * The HTTP server, and what all routes share. Each area implements {@link
+ * dev.cuvee.controller.rest.Routes} in its own package; {@link
+ * dev.cuvee.controller.rest.RestServer} turns exceptions into statuses.
  */
 package dev.cuvee.controller.rest;

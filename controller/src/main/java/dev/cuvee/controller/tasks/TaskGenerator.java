@@ -23,6 +23,15 @@ public interface TaskGenerator {
     return table.config().tasks().containsKey(taskType());
   }
 
+  /** Refuses a call that names a table whose config does not ask for this task type. */
+  default void checkEnabled(TableSnapshot table) {
+    if (!isEnabled(table)) {
+      throw new InvalidInputException(
+          "Table %s has no %s under task.taskTypeConfigsMap in its config"
+              .formatted(table.nameWithType(), taskType()));
+    }
+  }
+
   /**
    * Whether it also works on segments that {@link TableSnapshot#whyWithheld} has a reason for. If
    * not, it finds them among the claimed files.

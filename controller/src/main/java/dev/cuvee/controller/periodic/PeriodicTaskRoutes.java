@@ -1,8 +1,9 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.periodic;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
-import dev.cuvee.controller.periodic.PeriodicTask;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.format.InvalidInputException;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;

@@ -1,14 +1,11 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.autocompaction;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cuvee.controller.autocompaction.AutoConfig;
-import dev.cuvee.controller.autocompaction.AutoConfigs;
-import dev.cuvee.controller.autocompaction.Backlog;
-import dev.cuvee.controller.autocompaction.Limits;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.compaction.Chunk;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.AutoCompactionRecord.Revision;

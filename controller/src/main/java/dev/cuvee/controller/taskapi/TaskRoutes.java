@@ -1,15 +1,15 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.taskapi;
 
 import com.google.common.base.Splitter;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.tasks.Subtasks;
-import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskState;
 import dev.cuvee.controller.tasks.TaskTypes;
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.SubtaskRecord;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
@@ -62,14 +62,6 @@ public final class TaskRoutes implements Routes {
         ctx -> byTask(ctx, tasksOfTable(ctx), task -> debug(ctx, task)));
   }
 
-  static void checkEnabled(TaskGenerator generator, TableSnapshot table) {
-    if (!generator.isEnabled(table)) {
-      throw new InvalidInputException(
-          "Table %s has no %s under task.taskTypeConfigsMap in its config"
-              .formatted(table.nameWithType(), generator.taskType()));
-    }
-  }
-
   private void queueState(Context ctx) {
     ctx.json(catalog.state().isStopped(type(ctx)) ? TaskState.STOPPED : TaskState.IN_PROGRESS);
   }
@@ -77,7 +69,7 @@ public final class TaskRoutes implements Routes {
   private void generatorDebug(Context ctx) {
     TableSnapshot table = catalog.table(ctx.pathParam("table"));
     String type = type(ctx);
-    checkEnabled(types.generator(type), table);
+    types.generator(type).checkEnabled(table);
     ctx.json(List.of(GeneratorView.of(queue, type, table)));
   }
 

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.taskapi;
 
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.tasks.Outlook;

@@ -1,7 +1,8 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.advice;
 
-import dev.cuvee.controller.advice.TableHealth;
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.time.InstantSource;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,8 +7,10 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Saved;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.JsonSection;

@@ -1,18 +1,16 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.autocompaction;
 
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
-import dev.cuvee.controller.autocompaction.AutoConfig;
-import dev.cuvee.controller.autocompaction.AutoConfigs;
 import dev.cuvee.controller.autocompaction.AutoConfigs.Audit;
-import dev.cuvee.controller.autocompaction.Backlog;
-import dev.cuvee.controller.autocompaction.Limits;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.format.time.Interval;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.segments;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;

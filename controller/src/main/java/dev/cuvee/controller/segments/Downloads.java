@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.segments;
 
 import com.google.common.io.ByteStreams;
 import io.javalin.http.Context;

@@ -1,14 +1,12 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.undo;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.compaction.Compactions;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
-import dev.cuvee.controller.undo.SegmentHistory;
-import dev.cuvee.controller.undo.Undo;
-import dev.cuvee.controller.undo.UndoReport;
-import dev.cuvee.controller.undo.UndoRequest;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.UndoRecord;

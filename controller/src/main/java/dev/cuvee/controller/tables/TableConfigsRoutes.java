@@ -1,12 +1,14 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.tables;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Saved;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.JsonSection;

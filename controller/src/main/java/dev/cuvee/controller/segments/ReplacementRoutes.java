@@ -1,10 +1,12 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.segments;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.OutsideReplacements;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.SegmentNames;

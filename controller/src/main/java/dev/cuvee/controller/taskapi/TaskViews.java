@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.taskapi;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
 import static java.util.stream.Collectors.joining;
@@ -8,6 +8,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasks.MinionTags;
 import dev.cuvee.controller.tasks.Minions;
 import dev.cuvee.controller.tasks.Subtasks;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.preview;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -10,10 +10,11 @@ import dev.cuvee.controller.catalog.Supposed;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.controller.compaction.Compactions.Proposal;
-import dev.cuvee.controller.preview.Preview;
-import dev.cuvee.controller.preview.Rehearsal;
 import dev.cuvee.controller.preview.Rehearsal.Budget;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.tables.Definitions;
 import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskQueue;
@@ -94,7 +95,7 @@ public final class PreviewRoutes implements Routes {
       order = TaskOrder.adHoc(type, table.name(), "", configs);
     } else {
       table = body.isEmpty() ? table : Supposed.saved(table, candidate(state, table, type, body));
-      TaskRoutes.checkEnabled(generator, table);
+      generator.checkEnabled(table);
       order = TaskOrder.manual(type, Set.of(table.name()), "");
     }
     return new Rehearsal(

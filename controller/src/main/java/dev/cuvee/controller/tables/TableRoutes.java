@@ -1,12 +1,15 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.tables;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Saved;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;

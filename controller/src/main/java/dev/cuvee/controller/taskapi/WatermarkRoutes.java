@@ -1,8 +1,9 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.taskapi;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.tasks.TaskTypes;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.tables;
 
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
@@ -7,6 +7,7 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.CronSchedule;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.planning.MetricHistory;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
@@ -24,7 +25,7 @@ public final class Definitions {
   }
 
   /** Reads a table config against the stored schema of its name. */
-  TableConfig parseTable(CatalogState state, String json) {
+  public TableConfig parseTable(CatalogState state, String json) {
     String name = TableConfig.nameIn(json);
     Schema schema =
         state
@@ -60,7 +61,7 @@ public final class Definitions {
         .ifPresent(table -> checkEdit(table, TableConfig.parse(table.config().json(), schema)));
   }
 
-  void checkTable(CatalogState state, TableConfig config) {
+  public void checkTable(CatalogState state, TableConfig config) {
     checkEvolution(state, config.schema());
     config
         .tasks()

@@ -1,11 +1,14 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.cluster;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.query.Brokers;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasks.Minions;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskQueue;

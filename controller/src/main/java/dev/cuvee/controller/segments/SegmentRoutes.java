@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.segments;
 
 import com.google.common.collect.Maps;
 import dev.cuvee.controller.catalog.Catalog;
@@ -6,7 +6,10 @@ import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Listings;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.InvalidInputException;

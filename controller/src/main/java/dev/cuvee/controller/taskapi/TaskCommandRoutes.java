@@ -1,4 +1,4 @@
-package dev.cuvee.controller.rest;
+package dev.cuvee.controller.taskapi;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Status;
+import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.tasks.MinionTags;
 import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskControl;
@@ -59,7 +61,7 @@ public final class TaskCommandRoutes implements Routes {
         type.isEmpty() ? types.names() : List.of(types.generator(type).taskType());
     Set<String> tables = table.isEmpty() ? Set.of() : Set.of(catalog.table(table).name());
     if (!type.isEmpty() && !table.isEmpty()) {
-      TaskRoutes.checkEnabled(types.generator(type), catalog.table(table));
+      types.generator(type).checkEnabled(catalog.table(table));
     }
     Map<String, String> reply = new LinkedHashMap<>();
     List<Scheduled> results = new ArrayList<>();

@@ -16,6 +16,7 @@ import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A user who schedules, undoes, deletes and reconfigures, by the calls that the routes make. */
@@ -45,7 +46,6 @@ final class Operator {
     node.call(
         () -> {
           Scheduled scheduled = node.queue.schedule(order);
-          scheduled.task().ifPresent(tasks::add);
           if (!scheduled.errorsByTable().isEmpty()) {
             throw new Violation("Planning failed: %s", scheduled.errorsByTable());
           }
@@ -59,6 +59,11 @@ final class Operator {
           world.trace.note("user:", Event.TASK_CANCELLED, task.name());
           node.call(() -> new TaskControl(node.queue).cancel(task.name()));
         });
+  }
+
+  /** Makes the task a choice for an undo. */
+  void sawCommit(String task) {
+    tasks.add(task);
   }
 
   /** No undo may change what is visible, so the model is not told. */
@@ -89,6 +94,33 @@ final class Operator {
             node.catalog
                 .compute(tx -> new Holds(tx, Visits.TABLE).release(task -> true))
                 .forEach(hold -> world.trace.note("user:", Event.HOLD_RELEASED, hold.getTask())));
+  }
+
+  /** Sets the mark that the inspector would. The file itself stays sound. */
+  void quarantine(Node node) {
+    world.withOneOf(
+        simulation.judge.liveSegments(),
+        segment -> {
+          world.trace.note("user:", Event.QUARANTINED, segment.getFile());
+          node.call(
+              () ->
+                  node.catalog.update(
+                      tx ->
+                          tx.setQuarantine(
+                              Visits.TABLE, segment.getFile(), Optional.of("It is damaged"))));
+        });
+  }
+
+  void liftQuarantine(Node node) {
+    node.call(
+        () ->
+            node.catalog.update(
+                tx -> {
+                  for (SegmentRecord segment : tx.table(Visits.TABLE).quarantined()) {
+                    world.trace.note("user releases", segment.getFile());
+                    tx.setQuarantine(Visits.TABLE, segment.getFile(), Optional.empty());
+                  }
+                }));
   }
 
   void editConfig(Node node) {

@@ -35,6 +35,7 @@ final class Settling {
     leader = simulation.controllers.leader().orElseThrow();
     simulation.operator.stopExpiry(leader);
     simulation.operator.resume(leader);
+    simulation.operator.liftQuarantine(leader);
     simulation.model.setExpires(false);
     finishOpenTasks();
 

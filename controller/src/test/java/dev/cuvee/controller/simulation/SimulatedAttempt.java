@@ -102,6 +102,7 @@ final class SimulatedAttempt {
             case COMMITTED -> {
               world.trace.note("  committed:", work.kind());
               simulation.judge.committed(name, files);
+              simulation.operator.sawCommit(id.getTask());
             }
             case STAGED -> world.trace.note(" ", Event.PART_STAGED);
             case OUTDATED -> world.trace.note(" ", Event.COMMIT_OUTDATED, reply.getReason());

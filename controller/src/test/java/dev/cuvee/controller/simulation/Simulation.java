@@ -53,6 +53,7 @@ final class Simulation {
     add(5, this::deliverLateMessage);
     addRequest(7, loader::upload);
     addRequest(7, operator::schedule);
+    addRequest(world.below(2), operator::quarantine);
     addRequest(world.pick(List.of(0, 3, 8)), operator::undo);
     for (Consumer<Node> rarer :
         List.<Consumer<Node>>of(
@@ -63,6 +64,7 @@ final class Simulation {
             operator::editConfig,
             operator::cancel,
             operator::resume,
+            operator::liftQuarantine,
             purger::purge)) {
       addRequest(world.pick(List.of(0, 1, 3)), rarer);
     }

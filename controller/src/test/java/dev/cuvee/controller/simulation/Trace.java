@@ -7,11 +7,12 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** What a run did, in order. It is turned into text only when asked. */
 final class Trace {
-  private record Line(Instant time, int depth, Object[] words) {}
+  private record Line(Instant time, int depth, List<Object> words) {}
 
   private final InstantSource clock;
   private final List<Line> lines = new ArrayList<>();
@@ -24,7 +25,7 @@ final class Trace {
 
   /** Counts each word that is an {@link Event}. The words must not change afterwards. */
   void note(Object... words) {
-    lines.add(new Line(clock.instant(), depth, words));
+    lines.add(new Line(clock.instant(), depth, Arrays.asList(words)));
     for (Object word : words) {
       if (word instanceof Event event) {
         counts.add(event);

@@ -1,12 +1,15 @@
 package dev.cuvee.minion.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.minion.merge.LocalMerge;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -18,10 +21,12 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -52,6 +57,28 @@ final class OtherReadersTest {
     Path file = RandomTable.write(folder.resolve("a.parquet"), stored, columns, groupRows);
 
     assertReadAs(file, stored, columns);
+  }
+
+  @Test
+  void duckDbRefusesAPageWithAFlippedBit() throws Exception {
+    Column column = Column.of("n", DataType.DOUBLE);
+    ColumnVector values = new ColumnVector(column);
+    new Random(1).doubles(5_000).forEach(values::addDouble);
+    Path file = folder.resolve("a.parquet");
+    try (SegmentWriter writer =
+        new SegmentWriter(file, new SegmentSchema(List.of(column), List.of(), null, List.of()))) {
+      writer.write(List.of(values));
+      writer.finish();
+    }
+    byte[] bytes = Files.readAllBytes(file);
+    bytes[bytes.length / 2] ^= 1;
+    Files.write(file, bytes);
+
+    try (Duck duck = new Duck()) {
+      assertThatExceptionOfType(SQLException.class)
+          .isThrownBy(() -> duck.rows("SELECT sum(n) FROM " + Duck.scan(List.of(file))))
+          .withMessageContaining("ZSTD");
+    }
   }
 
   @ParameterizedTest

@@ -31,7 +31,10 @@ final class Workspace implements AutoCloseable {
   final Longs present = new Longs();
   final Longs codes = new Longs();
 
-  private final ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(ZSTD_LEVEL);
+  /** Most readers skip Parquet's page checksums, but none can skip the one in a zstd frame. */
+  private final ZstdCompressCtx compressor =
+      new ZstdCompressCtx().setLevel(ZSTD_LEVEL).setChecksum(true);
+
   private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
 
   /** A scratch array. */

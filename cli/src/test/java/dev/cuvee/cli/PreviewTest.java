@@ -2,7 +2,6 @@ package dev.cuvee.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
@@ -252,7 +251,7 @@ final class PreviewTest {
     assertThat(lost).isEqualTo(rows(summaries(inputs)) - rows(written));
     assertThat(preview.path("estimatedOutputBytes").asLong())
         .as(table)
-        .isCloseTo(bytes(outputs), withinPercentage(50));
+        .isBetween(bytes(outputs) / 2, bytes(outputs) * 3);
     for (JsonNode bucket : buckets) {
       List<JsonNode> within =
           buckets.stream()

@@ -13,6 +13,9 @@ final class ByteCounts {
   private static final int FOOTER_BYTES = 250;
   private static final int FOOTER_BYTES_PER_COLUMN = 110;
 
+  /** Page headers and compression frames, which a column pays however few rows it has. */
+  private static final int PAGE_BYTES_PER_COLUMN = 50;
+
   /** A segment's size, as a function of its rows. */
   record Sizing(long fixedBytes, double bytesPerRow) {
     long bytes(long rows) {
@@ -54,13 +57,14 @@ final class ByteCounts {
     if (trial.rows() == 0) {
       return unchanged;
     }
-    double bytesPerRow = (double) trial.bytes() / trial.rows();
+    long columns = spec.schema().fields().size();
+    long pageBytes = Math.min(trial.bytes(), PAGE_BYTES_PER_COLUMN * columns);
+    double bytesPerRow = (double) (trial.bytes() - pageBytes) / trial.rows();
     if (sorts && !trial.wasSorted() && rowsPerCell > trial.rows()) {
       // Among twice as many sorted rows, each takes about one bit less.
       double saved = DoubleMath.log2((double) rowsPerCell / trial.rows()) / Byte.SIZE;
       bytesPerRow = Math.max(bytesPerRow / 2, bytesPerRow - saved);
     }
-    long columns = spec.schema().fields().size();
-    return new Sizing(FOOTER_BYTES + FOOTER_BYTES_PER_COLUMN * columns, bytesPerRow);
+    return new Sizing(FOOTER_BYTES + FOOTER_BYTES_PER_COLUMN * columns + pageBytes, bytesPerRow);
   }
 }

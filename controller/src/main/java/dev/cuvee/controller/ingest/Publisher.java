@@ -9,6 +9,7 @@ import dev.cuvee.controller.catalog.Reversal;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.ingest.Load.Action;
+import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
@@ -163,6 +164,10 @@ final class Publisher {
             SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
             replaced.add(old);
             segment.setStandsForOthers(old.getStandsForOthers());
+            if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
+              // These are no new rows, so a purge that is under way must still cover them.
+              segment.setFirstPushMs(Provenance.firstPushMs(old));
+            }
           }
           added.add(segment.build());
           transaction.putSource(table.name(), source(load, segment));

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,6 +46,18 @@ class PushTest {
         .extracting(SegmentRecord::getName)
         .contains("t_0")
         .doesNotHaveDuplicates();
+  }
+
+  /** A running purge leaves later uploads alone, and would report success with these rows left. */
+  @Test
+  void aRepairedSegmentIsNoLaterUpload() throws Exception {
+    api.push(first);
+    SegmentRecord damaged = api.live().get(0);
+    api.catalog.update(
+        tx -> tx.setQuarantine("t", damaged.getFile(), Optional.of("It is cut short")));
+
+    assertThat(api.push(first).outcomes()).containsExactly("replaced");
+    assertThat(api.live().get(0).getFirstPushMs()).isPositive().isEqualTo(damaged.getPushMs());
   }
 
   @Test

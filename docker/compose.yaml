@@ -58,7 +58,22 @@ services:
     volumes: [*config]
     mem_limit: ${CUVEE_MINION_MEMORY:-2g}
 
+  # Only with COMPOSE_PROFILES=monitoring; see docs/monitoring.md.
+  prometheus:
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    profiles: [monitoring]
+    restart: unless-stopped
+    cap_drop: [ALL]
+    volumes: ["./prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+    ports: ["127.0.0.1:${PROMETHEUS_PORT-9090}:9090"]
+    healthcheck:
+      test: [CMD, promtool, query, instant, "http://127.0.0.1:9090", up]
+      interval: 5s
+      start_period: 2m
+    mem_limit: 1g
+
 volumes:
+  prometheus:
   zookeeper-1:
   zookeeper-2:
   zookeeper-3:

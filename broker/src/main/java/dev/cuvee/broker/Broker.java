@@ -20,6 +20,7 @@ import dev.cuvee.proto.security.Security;
 import io.grpc.StatusRuntimeException;
 import io.javalin.Javalin;
 import io.javalin.http.HttpStatus;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +56,9 @@ public final class Broker implements AutoCloseable {
     link = ControllerLink.open(cluster);
     snapshots = new Snapshots(link);
     cache = new SegmentCache(segments, config.cacheBytes(), this::download, Ticker.systemTicker());
-    meters.gauge("cuvee.broker.cache.bytes", cache, SegmentCache::copiedBytes);
+    Gauge.builder("cuvee.broker.cache.bytes", cache::copiedBytes)
+        .description("Segments copied to the broker's disk")
+        .register(meters);
     workers = new WorkerPool(config.slots(), segments, scratch, config.limits());
     Queries queries = new Queries(snapshots, cache, workers, scratch);
     http =
@@ -135,7 +138,12 @@ public final class Broker implements AutoCloseable {
           HttpGuard.install(server, security, request -> false);
           server.routes.get("/query/sql", endpoint);
           server.routes.post("/query/sql", endpoint);
-          server.routes.get("/metrics", request -> request.result(meters.scrape()));
+          server.routes.get(
+              "/metrics",
+              request ->
+                  request
+                      .contentType("text/plain; version=0.0.4; charset=utf-8")
+                      .result(meters.scrape()));
           server.routes.get(
               "/health",
               request -> {
@@ -160,7 +168,9 @@ public final class Broker implements AutoCloseable {
   private void tidy() {
     try {
       cache.dropDeparted(snapshots);
-    } catch (QueryException | IOException | RuntimeException e) {
+    } catch (QueryException e) {
+      LOG.debug("The segment cache is tidied once a controller answers: {}", e.getMessage());
+    } catch (IOException | RuntimeException e) {
       LOG.warn("Could not tidy the segment cache: {}", e.toString());
     }
   }

@@ -14,7 +14,9 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
+import io.micrometer.core.instrument.Meter.MeterProvider;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -27,29 +29,39 @@ import java.util.concurrent.atomic.AtomicLong;
  * exceptions}, which is where Pinot's clients look.
  */
 final class QueryEndpoint implements Handler {
+  private static final String OK = "ok";
+
   private final ObjectMapper json = new ObjectMapper();
   private final AtomicLong requestIds = new AtomicLong();
   private final Queries queries;
   private final String host;
   private final Duration timeout;
-  private final MeterRegistry meters;
+  private final MeterProvider<Timer> timers;
 
   QueryEndpoint(Queries queries, String host, Duration timeout, MeterRegistry meters) {
     this.queries = queries;
     this.host = host;
     this.timeout = timeout;
-    this.meters = meters;
+    timers =
+        Timer.builder("cuvee.queries")
+            .description("Queries that were answered or refused")
+            .withRegistry(meters);
+    // Prometheus sees no increase in a series that is born at 1.
+    var unused = timers.withTag("outcome", OK);
+    for (QueryError error : QueryError.values()) {
+      unused = timers.withTag("outcome", outcomeOf(error));
+    }
   }
 
   @Override
   public void handle(Context http) throws IOException, InterruptedException {
     Deadline deadline = new Deadline(timeout);
     http.contentType(ContentType.APPLICATION_JSON);
-    String outcome = "ok";
+    String outcome = OK;
     try (Answer answer = queries.answer(sqlOf(http), deadline)) {
       send(answer, envelope(http, deadline), http.outputStream());
     } catch (QueryException e) {
-      outcome = e.error().name().toLowerCase(Locale.ROOT);
+      outcome = outcomeOf(e.error());
       ObjectNode body = envelope(http, deadline).put("partialResult", true);
       body.withArrayProperty("exceptions")
           .addObject()
@@ -58,7 +70,11 @@ final class QueryEndpoint implements Handler {
       http.status(e.error() == QueryError.JSON_PARSING ? HttpStatus.BAD_REQUEST : HttpStatus.OK);
       http.result(json.writeValueAsBytes(body));
     }
-    meters.timer("cuvee.queries", "outcome", outcome).record(deadline.elapsed());
+    timers.withTag("outcome", outcome).record(deadline.elapsed());
+  }
+
+  private static String outcomeOf(QueryError error) {
+    return error.name().toLowerCase(Locale.ROOT);
   }
 
   private String sqlOf(Context http) throws IOException, QueryException {

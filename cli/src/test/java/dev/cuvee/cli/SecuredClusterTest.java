@@ -18,6 +18,10 @@ import dev.cuvee.proto.client.ControllerLink;
 import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.Tls;
 import dev.cuvee.proto.security.ZooKeeperGuard;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.health.v1.HealthGrpc;
+import io.grpc.reflection.v1.ServerReflectionGrpc;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -194,7 +198,20 @@ class SecuredClusterTest {
     for (Map<String, String> settings : List.of(none, wrong)) {
       try (ControllerLink link = ControllerLink.open(cluster("cuvee", settings))) {
         assertRefused(link, "UNAUTHENTICATED");
+        assertThatThrownBy(() -> health(link)).hasMessageContaining("UNAUTHENTICATED");
+        assertThatThrownBy(
+                () ->
+                    ServerReflectionGrpc.newBlockingV2Stub(link.control())
+                        .serverReflectionInfo()
+                        .read())
+            .hasMessageContaining("UNAUTHENTICATED");
       }
+    }
+    try (ControllerLink link = ControllerLink.open(cluster("cuvee", SETTINGS))) {
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .until(() -> health(link) == ServingStatus.SERVING);
     }
   }
 
@@ -262,6 +279,12 @@ class SecuredClusterTest {
         .atMost(PATIENCE)
         .untilAsserted(
             () -> assertThatThrownBy(() -> storedConfig(link)).hasStackTraceContaining(cause));
+  }
+
+  private static ServingStatus health(ControllerLink link) {
+    return HealthGrpc.newBlockingStub(link.control())
+        .check(HealthCheckRequest.getDefaultInstance())
+        .getStatus();
   }
 
   private static String storedConfig(ControllerLink link) {

@@ -47,7 +47,10 @@ public final class FaultyMinion implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    attempts.incrementAndGet();
+    // A test holds attempts up by holding this lock.
+    synchronized (this) {
+      attempts.incrementAndGet();
+    }
     if (fault == Fault.THROWS) {
       throw new IOException("out of order");
     }

@@ -11,6 +11,7 @@ import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.cluster.ClusterRoutes;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.compaction.CompactionRoutes;
 import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.ingest.IngestRoutes;
@@ -18,6 +19,9 @@ import dev.cuvee.controller.metadata.Candidates;
 import dev.cuvee.controller.metadata.Leadership;
 import dev.cuvee.controller.metadata.Lease;
 import dev.cuvee.controller.metadata.MetadataStore;
+import dev.cuvee.controller.metrics.CatalogGauges;
+import dev.cuvee.controller.metrics.CommitMeters;
+import dev.cuvee.controller.metrics.TimedChore;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTaskRoutes;
 import dev.cuvee.controller.periodic.PeriodicTimer;
@@ -51,7 +55,7 @@ import dev.cuvee.controller.tables.TableRoutes;
 import dev.cuvee.controller.taskapi.TaskCommandRoutes;
 import dev.cuvee.controller.taskapi.TaskRoutes;
 import dev.cuvee.controller.taskapi.WatermarkRoutes;
-import dev.cuvee.controller.tasks.TaskMeters;
+import dev.cuvee.controller.tasks.TaskLog;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
@@ -59,7 +63,7 @@ import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.controller.undo.Undo;
 import dev.cuvee.controller.undo.UndoRoutes;
 import dev.cuvee.proto.Address;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -69,6 +73,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,8 +86,7 @@ public final class Controller implements AutoCloseable {
   private final ControllerConfig config;
   private final Closer started;
   private final InstantSource clock = InstantSource.system();
-  private final PrometheusMeterRegistry meters =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final PrometheusMeterRegistry meters;
   private final TaskTypes types;
   private final CuratorFramework curator;
   private final DeepStore store;
@@ -101,11 +105,17 @@ public final class Controller implements AutoCloseable {
   private volatile Address address = Address.getDefaultInstance();
   private volatile boolean leading;
 
-  private Controller(ControllerConfig config, TaskTypes types, Ticker ticker, Closer started)
+  private Controller(
+      ControllerConfig config,
+      TaskTypes types,
+      Ticker ticker,
+      PrometheusMeterRegistry meters,
+      Closer started)
       throws IOException {
     lease = new Lease(ticker);
     this.config = config;
     this.types = types;
+    this.meters = meters;
     this.started = started;
     curator = started.register(config.cluster().connect());
     store = config.store().open(clock);
@@ -124,14 +134,17 @@ public final class Controller implements AutoCloseable {
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     periodicTasks =
-        List.of(
-            scheduler, retention, new AutoCompactor(catalog, queue, clock, config.properties()));
+        Stream.of(
+                scheduler, retention, new AutoCompactor(catalog, queue, clock, config.properties()))
+            .<PeriodicTask>map(task -> new TimedChore(task, meters))
+            .toList();
     rest = new RestServer(routes(), config.cluster().security());
   }
 
   /** Returns once it listens and, if it is the only controller, leads. */
-  public static Controller start(ControllerConfig config) throws IOException {
-    return start(config, TaskTypes.onClassPath());
+  public static Controller start(ControllerConfig config, PrometheusMeterRegistry meters)
+      throws IOException {
+    return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters);
   }
 
   static Controller start(ControllerConfig config, TaskTypes types) throws IOException {
@@ -140,9 +153,15 @@ public final class Controller implements AutoCloseable {
 
   static Controller start(ControllerConfig config, TaskTypes types, Ticker ticker)
       throws IOException {
+    return start(config, types, ticker, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+  }
+
+  private static Controller start(
+      ControllerConfig config, TaskTypes types, Ticker ticker, PrometheusMeterRegistry meters)
+      throws IOException {
     Closer started = Closer.create();
     try {
-      Controller controller = new Controller(config, types, ticker, started);
+      Controller controller = new Controller(config, types, ticker, meters, started);
       controller.startParts();
       return controller;
     } catch (IOException | RuntimeException e) {
@@ -159,11 +178,6 @@ public final class Controller implements AutoCloseable {
   /** Whether it leads, or knows the leader to pass requests on to. */
   public boolean isReady() {
     return leads() || otherLeader().isPresent();
-  }
-
-  /** What {@code /metrics} shows. Other roles in the same process may add their meters. */
-  public PrometheusMeterRegistry meters() {
-    return meters;
   }
 
   Catalog catalog() {
@@ -217,16 +231,20 @@ public final class Controller implements AutoCloseable {
   }
 
   private void startParts() throws IOException {
-    new JvmMemoryMetrics().bindTo(meters);
-    new TaskMeters(catalog, queue, types).bindTo(meters);
+    meters
+        .getPrometheusRegistry()
+        .register(new CatalogGauges(catalog, this::leads, queue.minions(), types, clock));
+    catalog.onCommit(new CommitMeters(meters, types)::record);
+    catalog.onCommit(TaskLog::write);
 
     RpcServer rpc =
         RpcServer.start(
             config.host(),
             config.grpcPort(),
             config.cluster().security(),
+            this::leads,
             List.of(
-                new WorkService(queue, outputs),
+                new WorkService(queue, outputs, meters),
                 SegmentsService.of(store, outputs, tempDir),
                 new DamageService(inspector),
                 new TablesService(catalog, store, this::leads)));
@@ -272,7 +290,7 @@ public final class Controller implements AutoCloseable {
   private static void tick(Runnable work) {
     try {
       work.run();
-    } catch (NotLeaderException e) {
+    } catch (NotLeaderException | OutcomeUnknownException e) {
       LOG.trace("Only the leader keeps time for tasks", e);
     } catch (RuntimeException e) {
       LOG.error("The task timer failed", e);
@@ -280,6 +298,11 @@ public final class Controller implements AutoCloseable {
   }
 
   private final class LeaderTerm implements Leadership.Term {
+    private final Counter terms =
+        Counter.builder("cuvee.leader.terms")
+            .description("Times that this controller took the lead")
+            .register(meters);
+
     @Override
     public void checkEligible() throws IOException {
       StoreIdentity.check(curator, config.cluster(), store);
@@ -290,6 +313,7 @@ public final class Controller implements AutoCloseable {
       catalog.open(metadata, resign);
       queue.beginTerm();
       leading = true;
+      terms.increment();
     }
 
     @Override

@@ -32,6 +32,12 @@ import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.health.v1.HealthGrpc;
+import io.grpc.reflection.v1.ServerReflectionGrpc;
+import io.grpc.reflection.v1.ServerReflectionRequest;
+import io.grpc.reflection.v1.ServiceResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -290,8 +296,18 @@ class ControllerTest {
     Controller controller = startWithTable();
     ControllerLink link = link();
     String tag = snapshot(link, "").getTag();
+    var health = HealthGrpc.newBlockingV2Stub(link.control());
+    var watch = health.watch(HealthCheckRequest.getDefaultInstance());
+    HealthCheckRequest work = HealthCheckRequest.newBuilder().setService("cuvee.Work").build();
+    assertThat(watch.read().getStatus()).isEqualTo(ServingStatus.SERVING);
+    assertThat(call(controller, "GET", "/metrics").body()).contains("cuvee_leader 1", TABLE);
 
     pauseNanos = Duration.ofMinutes(1).toNanos();
+    assertThat(watch.read().getStatus()).isEqualTo(ServingStatus.NOT_SERVING);
+    assertThat(health.check(work).getStatus()).isEqualTo(ServingStatus.NOT_SERVING);
+    assertThat(call(controller, "GET", "/metrics").body())
+        .contains("cuvee_leader 0")
+        .doesNotContain(TABLE, "cuvee_queue", "cuvee_minions_online");
     assertThatThrownBy(() -> snapshot(link, tag)).hasMessageStartingWith("UNAVAILABLE");
     assertThatThrownBy(() -> link.catalog().listTables(ListTablesRequest.getDefaultInstance()))
         .hasMessageStartingWith("UNAVAILABLE");
@@ -299,6 +315,23 @@ class ControllerTest {
     pauseNanos = 0;
     await().until(controller::leads);
     assertThat(snapshot(link, tag).getUnchanged()).isTrue();
+    assertThat(health.check(work).getStatus()).isEqualTo(ServingStatus.SERVING);
+  }
+
+  @Test
+  void reflectionListsAndDescribesTheServices() throws Exception {
+    startWithTable();
+    var reflection =
+        ServerReflectionGrpc.newBlockingV2Stub(link().control()).serverReflectionInfo();
+
+    reflection.write(ServerReflectionRequest.newBuilder().setListServices("").build());
+    assertThat(reflection.read().getListServicesResponse().getServiceList())
+        .map(ServiceResponse::getName)
+        .contains("cuvee.Work", "cuvee.Segments", "cuvee.Tables", "grpc.health.v1.Health");
+    reflection.write(
+        ServerReflectionRequest.newBuilder().setFileContainingSymbol("cuvee.Work.Commit").build());
+    assertThat(reflection.read().getFileDescriptorResponse().getFileDescriptorProtoList())
+        .contains(CommitRequest.getDescriptor().getFile().toProto().toByteString());
   }
 
   @Test

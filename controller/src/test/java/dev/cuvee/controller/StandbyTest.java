@@ -63,7 +63,9 @@ class StandbyTest {
     leader.catalog().update(tx -> tx.putTable(Clicks.config(1)));
     Controller standby = start("store");
     assertThat(send(to(standby, "/health")).body()).isEqualTo("OK");
-    assertThat(send(to(standby, "/metrics")).body()).contains("cuvee_leader 0");
+    assertThat(send(to(standby, "/metrics")).body())
+        .contains("cuvee_leader 0")
+        .doesNotContain(TABLE, "cuvee_queue");
     await()
         .atMost(Duration.ofSeconds(30))
         .untilAsserted(

@@ -38,8 +38,15 @@ public final class ZooKeeperCommand extends ServerCommand {
   @Option(names = "--id", paramLabel = "N", description = "This one's position there, from 1.")
   @Nullable Integer id;
 
+  @Option(
+      names = "--metrics-port",
+      paramLabel = "PORT",
+      description = "For /health and /metrics. Default: none.")
+  @Nullable Integer metricsPort;
+
   @Override
   void applyFlags(Map<String, String> settings) {
+    putIfGiven(settings, "zookeeper.metrics.port", metricsPort);
     putIfGiven(settings, "zookeeper.ensemble", ensemble);
     putIfGiven(settings, "zookeeper.id", id);
     putIfGiven(settings, "zookeeper.host", host);

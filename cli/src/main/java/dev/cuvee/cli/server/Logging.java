@@ -11,6 +11,12 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 
 /** Logs to standard error. It is code because Logback's XML reader slows every start. */
 public final class Logging extends ContextAwareBase implements Configurator {
+  /** Fields without a value are left out, and a user's text cannot begin a line of its own. */
+  private static final String PATTERN =
+      "%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0}"
+          + "%replace( table=%X{table} task=%X{task} subtask=%X{subtask} attempt=%X{attempt})"
+          + "{' [a-z]+=(?![^ ])', ''}: %replace(%msg){'[\\r\\n]+', ' '}%n";
+
   /** Held here, because the JDK forgets the level of a logger that nothing refers to. */
   private static final java.util.logging.Logger GRPC_STREAMS =
       java.util.logging.Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerHandler");
@@ -22,7 +28,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     }
     PatternLayoutEncoder encoder = new PatternLayoutEncoder();
     encoder.setContext(loggers);
-    encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0}: %msg%n");
+    encoder.setPattern(PATTERN);
     encoder.start();
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
     console.setContext(loggers);

@@ -14,8 +14,6 @@ import dev.cuvee.minion.Minion;
 import dev.cuvee.minion.MinionConfig;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.security.Security;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,6 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class Servers {
   private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
   private static final String LOOPBACK = "127.0.0.1";
+  private static final String ZOOKEEPER_METRICS_PORT = "zookeeper.metrics.port";
   private static final int CONTROLLER_PORT = 9000;
   private static final int ZOOKEEPER_PORT = 2181;
   private static final int BROKER_PORT = 8099;
@@ -71,26 +70,36 @@ public final class Servers {
     settings.put("controller.standalone", "true");
     settings.keySet().removeAll(List.of("zookeeper.ensemble", "zookeeper.id"));
 
-    String zooKeeper = startZooKeeper(folder.resolve("zookeeper"));
+    PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
+    ZooKeeperServer server = zooKeeper(folder.resolve("zookeeper"));
+    new ZooKeeperMeters(server).bindTo(meters);
+    String zooKeeper = server.address();
     settings.put("controller.zk.str", zooKeeper);
-    Controller controller = controller();
-    Minion minion = minion(controller.meters());
-    Broker broker = broker(folder, controller.meters());
+    Controller controller = controller(meters);
+    Minion minion = minion(meters);
+    Broker broker = broker(folder, meters);
     awaitReady(() -> controller.isReady() && minion.isReady() && broker.isReady());
     return new Addresses(
         zooKeeper, url("controller", controller.port()), url("broker", broker.port()));
   }
 
   public String startZooKeeper(Path dataFolder) throws Exception {
-    Path folder = DataFolder.claim(dataFolder, lifetime);
-    int port = port("zookeeper.port", ZOOKEEPER_PORT);
-    return lifetime
-        .add(ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(settings)))
-        .address();
+    if (!settings.containsKey(ZOOKEEPER_METRICS_PORT)) {
+      return zooKeeper(dataFolder).address();
+    }
+    String host = host("zookeeper");
+    int port = port(ZOOKEEPER_METRICS_PORT, 0);
+    Ports.requireFree(host, port, "ZooKeeper's /metrics");
+    ZooKeeperServer server = zooKeeper(dataFolder);
+    PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
+    ZooKeeperMeters figures = new ZooKeeperMeters(server);
+    figures.bindTo(meters);
+    RestServer status = serveStatus(host, port, figures::isServing, meters);
+    return server.address() + ", with /metrics at " + url("zookeeper", status.port());
   }
 
   public String startController() throws IOException, InterruptedException {
-    Controller controller = controller();
+    Controller controller = controller(ProcessMeters.create(lifetime));
     awaitReady(controller::isReady);
     return url("controller", controller.port());
   }
@@ -99,25 +108,38 @@ public final class Servers {
     preferPort("minion", MINION_PORT);
     int port = port("minion.port", MINION_PORT);
     Ports.requireFree(host("minion"), port, "The minion");
-    PrometheusMeterRegistry meters = newMeters();
+    PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
     Minion minion = minion(meters);
-    RestServer status =
-        new RestServer(List.of(new StatusRoutes(minion::isReady, meters)), security);
-    lifetime.add(status).start(host("minion"), port);
+    RestServer status = serveStatus(host("minion"), port, minion::isReady, meters);
     awaitReady(minion::isReady);
     return url("minion", status.port());
   }
 
   public String startBroker(Path dataFolder) throws IOException, InterruptedException {
-    Broker broker = broker(DataFolder.claim(dataFolder, lifetime), newMeters());
+    Broker broker = broker(DataFolder.claim(dataFolder, lifetime), ProcessMeters.create(lifetime));
     awaitReady(broker::isReady);
     return url("broker", broker.port());
   }
 
-  private Controller controller() throws IOException {
+  private RestServer serveStatus(
+      String host, int port, BooleanSupplier canServe, PrometheusMeterRegistry meters)
+      throws IOException {
+    RestServer status = new RestServer(List.of(new StatusRoutes(canServe, meters)), security);
+    lifetime.add(status).start(host, port);
+    return status;
+  }
+
+  private ZooKeeperServer zooKeeper(Path dataFolder) throws Exception {
+    Path folder = DataFolder.claim(dataFolder, lifetime);
+    int port = port("zookeeper.port", ZOOKEEPER_PORT);
+    return lifetime.add(
+        ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(settings)));
+  }
+
+  private Controller controller(PrometheusMeterRegistry meters) throws IOException {
     ControllerConfig config = ControllerConfig.from(settings);
     Ports.requireFree(host("controller"), config.port(), "The controller");
-    return lifetime.add(Controller.start(config));
+    return lifetime.add(Controller.start(config, meters));
   }
 
   private Minion minion(PrometheusMeterRegistry meters) throws IOException {
@@ -184,11 +206,5 @@ public final class Servers {
 
   private String url(String role, int port) {
     return security.url(host(role), port);
-  }
-
-  private static PrometheusMeterRegistry newMeters() {
-    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    new JvmMemoryMetrics().bindTo(meters);
-    return meters;
   }
 }

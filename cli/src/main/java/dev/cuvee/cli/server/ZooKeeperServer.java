@@ -10,18 +10,22 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.zookeeper.client.FourLetterWordMain;
+import org.apache.zookeeper.common.X509Exception.SSLContextException;
 import org.apache.zookeeper.server.embedded.ExitHandler;
 import org.apache.zookeeper.server.embedded.ZooKeeperServerEmbedded;
 
 /** A ZooKeeper server in this process. It syncs each write to disk before it answers. */
 public final class ZooKeeperServer implements AutoCloseable {
   private static final int START_TIMEOUT_MS = 600_000;
+  private static final int ASK_TIMEOUT_MS = 5_000;
   private static final long QUORUM_POLL_MS = 200;
 
   private final ZooKeeperServerEmbedded server;
   private final HostAndPort address;
+  private final String localHost;
 
-  private ZooKeeperServer(ZooKeeperServerEmbedded server, HostAndPort address) {
+  private ZooKeeperServer(ZooKeeperServerEmbedded server, HostAndPort address, String localHost) {
+    this.localHost = localHost;
     this.server = server;
     this.address = address;
   }
@@ -56,16 +60,22 @@ public final class ZooKeeperServer implements AutoCloseable {
     deleteConfigCopies(folder);
     server.start(START_TIMEOUT_MS);
     int bound = HostAndPort.fromString(server.getConnectionString()).getPort();
-    if (ensemble.isPresent()) {
-      awaitQuorum(onEveryInterface ? "localhost" : host, bound);
+    ZooKeeperServer started =
+        new ZooKeeperServer(
+            server, HostAndPort.fromParts(host, bound), onEveryInterface ? "localhost" : host);
+    while (ensemble.isPresent() && !started.ask("srvr").contains("Mode:")) {
+      Thread.sleep(QUORUM_POLL_MS);
     }
-    return new ZooKeeperServer(server, HostAndPort.fromParts(host, bound));
+    return started;
   }
 
-  private static void awaitQuorum(String host, int port) throws Exception {
-    while (!FourLetterWordMain.send4LetterWord(host, port, "srvr", false, START_TIMEOUT_MS)
-        .contains("Mode:")) {
-      Thread.sleep(QUORUM_POLL_MS);
+  /** Its answer to a four-letter command, or nothing if it gives none. */
+  String ask(String command) {
+    try {
+      return FourLetterWordMain.send4LetterWord(
+          localHost, address.getPort(), command, false, ASK_TIMEOUT_MS);
+    } catch (IOException | SSLContextException silent) {
+      return "";
     }
   }
 

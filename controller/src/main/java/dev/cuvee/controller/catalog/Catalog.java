@@ -1,11 +1,14 @@
 package dev.cuvee.controller.catalog;
 
+import com.google.common.base.Stopwatch;
 import dev.cuvee.controller.metadata.JournaledStore;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.proto.JournalPage.Write;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,6 +30,7 @@ public final class Catalog {
   private final InstantSource clock;
   private final WatermarkSource watermarks;
   private final Supplier<UUID> ids;
+  private final List<Consumer<Committed>> listeners = new ArrayList<>();
   private volatile @Nullable Term term;
 
   public Catalog(InstantSource clock, WatermarkSource watermarks) {
@@ -44,6 +48,11 @@ public final class Catalog {
   public synchronized void open(MetadataStore store, Runnable resign) throws IOException {
     JournaledStore journaled = new JournaledStore(store);
     term = new Term(journaled, resign, StoredRecords.load(journaled.recover()));
+  }
+
+  /** The listener runs after each stored transaction, and holds up the next. It must not throw. */
+  public synchronized void onCommit(Consumer<Committed> listener) {
+    listeners.add(listener);
   }
 
   public synchronized void close() {
@@ -76,8 +85,11 @@ public final class Catalog {
     T result = change.apply(transaction);
     Collection<Write> writes = transaction.finish(watermarks);
     if (!writes.isEmpty()) {
+      Stopwatch writing = Stopwatch.createStarted();
       store(current, writes);
       term = new Term(current.store(), current.resign(), transaction.state());
+      Committed committed = transaction.committed(writing.elapsed());
+      listeners.forEach(listener -> listener.accept(committed));
     }
     return result;
   }

@@ -5,6 +5,7 @@ import static dev.cuvee.controller.catalog.StoredRecords.record;
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
 import com.google.common.collect.Range;
+import dev.cuvee.controller.catalog.Committed.SubtaskChange;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
@@ -26,6 +27,7 @@ import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.Watermarks;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -53,6 +55,8 @@ public final class Transaction {
   private final Map<String, Write> writes = new LinkedHashMap<>();
   private final Set<String> tablesWithNewVersion = new HashSet<>();
   private final Map<String, Long> changedFromMsByTable = new LinkedHashMap<>();
+  private final List<SubtaskChange> subtaskChanges = new ArrayList<>();
+  private final List<Replacement> replacements = new ArrayList<>();
   private CatalogState state;
 
   Transaction(CatalogState state, Instant now, Supplier<UUID> ids) {
@@ -174,6 +178,7 @@ public final class Transaction {
     if (change.from().isEmpty() && change.to().isEmpty()) {
       return;
     }
+    replacements.add(change);
     if (!openEntryId.isEmpty()) {
       put(recordOf(table).setLineage(completedEntry(change).setId(openEntryId)));
     } else if (!change.from().isEmpty()) {
@@ -354,6 +359,9 @@ public final class Transaction {
   }
 
   public void putSubtask(SubtaskRecord subtask) {
+    TaskSnapshot task = state.task(subtask.getTask());
+    task.subtask(subtask.getIndex())
+        .ifPresent(before -> subtaskChanges.add(new SubtaskChange(task.type(), before, subtask)));
     put(record().setSubtask(subtask));
   }
 
@@ -382,6 +390,10 @@ public final class Transaction {
       putHead(table, head);
     }
     return writes.values();
+  }
+
+  Committed committed(Duration writeTime) {
+    return new Committed(writeTime, subtaskChanges, replacements);
   }
 
   private void recordExpiry(TableSnapshot table, List<SegmentRecord> expired) {

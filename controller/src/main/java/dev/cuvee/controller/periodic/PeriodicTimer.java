@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class PeriodicTimer implements AutoCloseable {
   private static void run(PeriodicTask task) {
     try {
       task.runForAll();
-    } catch (NotLeaderException e) {
+    } catch (NotLeaderException | OutcomeUnknownException e) {
       LOG.debug("{} is left to the leader", task.name());
     } catch (IOException | RuntimeException e) {
       LOG.error("{} failed", task.name(), e);

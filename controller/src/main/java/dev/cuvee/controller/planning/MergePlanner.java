@@ -111,11 +111,25 @@ final class MergePlanner {
       // A reopened lower bucket may begin in an earlier bucket of this level.
       reopenedFromMs = stage.level().bucket().floor(reopenedFromMs);
       long fromMs = Math.min(beforeMs, reopenedFromMs);
-      SegmentRecord first =
-          SegmentRecord.newBuilder().setStartMs(fromMs).setEndMs(Long.MIN_VALUE).build();
-      watermarks.put(stage.level().name(), resume(stage, segments.tailSet(first), fromMs));
+      watermarks.put(
+          stage.level().name(), resume(stage, segments.tailSet(firstAt(fromMs)), fromMs));
     }
     return watermarks;
+  }
+
+  /** Lowest first. */
+  List<MergeLevel> levels() {
+    return Lists.transform(stages, Stage::level);
+  }
+
+  /** Whether the segment has a part in any merge. */
+  boolean takes(SegmentRecord segment) {
+    return segment.hasStartMs() && whyLeftAlone(segment) == null;
+  }
+
+  /** Sorts before every segment that starts at this time. */
+  static SegmentRecord firstAt(long startMs) {
+    return SegmentRecord.newBuilder().setStartMs(startMs).setEndMs(Long.MIN_VALUE).build();
   }
 
   private long resume(Stage stage, Collection<SegmentRecord> rest, long fromMs) {
@@ -150,7 +164,7 @@ final class MergePlanner {
   private List<Candidate> candidates(Iterable<SegmentRecord> segments) {
     List<Candidate> candidates = new ArrayList<>();
     for (SegmentRecord segment : segments) {
-      if (segment.hasStartMs() && whyLeftAlone(segment) == null) {
+      if (takes(segment)) {
         candidates.add(new Candidate(segment, stages));
       }
     }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.retention;
 
+import com.google.common.base.Joiner;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotLeaderException;
@@ -25,7 +26,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -84,24 +87,25 @@ public final class RetentionManager implements PeriodicTask {
     Set<String> tables = new TreeSet<>(store.tablesInTrash());
     state.tables().forEach(table -> tables.add(table.name()));
     state.cluster().getDroppedTablesList().forEach(dropped -> tables.add(dropped.getName()));
-    List<String> failures = new ArrayList<>();
+    Map<String, Exception> failures = new LinkedHashMap<>();
     for (String table : tables) {
       try {
         runFor(table);
       } catch (NotLeaderException | OutcomeUnknownException termEnded) {
         throw termEnded;
       } catch (IOException | RuntimeException e) {
-        LOG.error("Retention failed for {}", table, e);
-        failures.add(table + ": " + e);
+        failures.put(table, e);
       }
     }
     try {
       TempFolder.sweep(tempDir, store, clock.instant());
     } catch (IOException e) {
-      failures.add("unfinished uploads: " + e);
+      failures.put("unfinished uploads", e);
     }
     if (!failures.isEmpty()) {
-      throw new IOException("Retention failed for " + String.join("; ", failures));
+      throw new IOException(
+          "Retention failed for " + Joiner.on("; ").withKeyValueSeparator(": ").join(failures),
+          failures.values().iterator().next());
     }
   }
 

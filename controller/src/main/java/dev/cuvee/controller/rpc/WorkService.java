@@ -14,6 +14,8 @@ import dev.cuvee.proto.WorkGrpc;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,8 +27,13 @@ public final class WorkService extends WorkGrpc.WorkImplBase {
 
   private final TaskQueue queue;
   private final TaskOutputs outputs;
+  private final Timer commits;
 
-  public WorkService(TaskQueue queue, TaskOutputs outputs) {
+  public WorkService(TaskQueue queue, TaskOutputs outputs, MeterRegistry meters) {
+    commits =
+        Timer.builder("cuvee.commit")
+            .description("From a minion's commit call to its answer")
+            .register(meters);
     this.queue = queue;
     this.outputs = outputs;
   }
@@ -40,7 +47,7 @@ public final class WorkService extends WorkGrpc.WorkImplBase {
 
   @Override
   public void commit(CommitRequest request, StreamObserver<CommitReply> caller) {
-    Replies.answer(caller, () -> outputs.commit(request));
+    Replies.answer(caller, () -> commits.recordCallable(() -> outputs.commit(request)));
   }
 
   /** gRPC delivers the minion's messages one at a time; the queue sends from any thread. */

@@ -12,7 +12,7 @@ public final class MinionTags {
   /** The name of the setting, in a table's task config and in a request. */
   public static final String KEY = "minionInstanceTag";
 
-  static final String UNTAGGED = "minion_untagged";
+  public static final String UNTAGGED = "minion_untagged";
 
   private MinionTags() {}
 

@@ -14,6 +14,9 @@ public final class Minions {
   public record Description(
       String instanceName, List<String> tags, List<String> taskTypes, int slots) {}
 
+  /** What one minion process offers. It has no slots while it drains. */
+  public record Capacity(String session, List<String> tags, int slots) {}
+
   final List<MinionSession> sessions = new CopyOnWriteArrayList<>();
 
   Minions() {}
@@ -28,6 +31,17 @@ public final class Minions {
                     MinionTags.of(hello),
                     hello.getTaskTypesList(),
                     hello.getSlots()))
+        .toList();
+  }
+
+  public List<Capacity> capacities() {
+    return sessions.stream()
+        .map(
+            minion ->
+                new Capacity(
+                    minion.hello.getSession(),
+                    MinionTags.of(minion.hello),
+                    minion.isDraining() ? 0 : minion.hello.getSlots()))
         .toList();
   }
 

@@ -15,6 +15,7 @@ import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TaskRecord;
+import dev.cuvee.proto.client.LogContext;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -167,7 +168,11 @@ final class TaskPlanning {
       if (mayRefuse && e instanceof InvalidInputException) {
         throw e;
       }
-      LOG.error("Could not plan {} for {}", task.getType(), table.name(), e);
+      try (var unused = LogContext.of(table.name(), task.getName())) {
+        LOG.atError()
+            .setCause(e instanceof InvalidInputException ? null : e)
+            .log("Could not plan: {}", Failures.describe(e));
+      }
       return Optional.of(Failures.describe(e));
     }
     String tag = MinionTags.of(task, table);
@@ -181,6 +186,7 @@ final class TaskPlanning {
           SubtaskRecord.newBuilder()
               .setTask(task.getName())
               .setTaskCreatedMs(task.getCreatedMs())
+              .setQueuedMs(tx.now().toEpochMilli())
               .setMinionTag(tag)
               .setTable(table.name())
               .setTableId(table.id())

@@ -37,6 +37,8 @@ import org.slf4j.LoggerFactory;
  * <p>Parts are granted and retried one by one, but all end at once, in the same state.
  */
 final class Transitions {
+  static final String ENDED_WITH = "It ended with ";
+
   private static final Logger LOG = LoggerFactory.getLogger(Transitions.class);
 
   private final TaskTypes types;
@@ -85,7 +87,7 @@ final class Transitions {
     try {
       published = publish(tx, parts);
     } catch (RuntimeException | LinkageError e) {
-      LOG.error("The outputs of {} were refused", Subtasks.name(subtask), e);
+      LOG.debug("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
@@ -184,7 +186,12 @@ final class Transitions {
   /** Takes a subtask back from its minion, which does not count as a failure. */
   static void suspend(Transaction tx, SubtaskRecord subtask, String reason) {
     if (subtask.getState() == State.RUNNING) {
-      tx.putSubtask(subtask.toBuilder().setState(State.WAITING).setInfo(reason).build());
+      tx.putSubtask(
+          subtask.toBuilder()
+              .setState(State.WAITING)
+              .setQueuedMs(tx.now().toEpochMilli())
+              .setInfo(reason)
+              .build());
     }
   }
 
@@ -202,9 +209,6 @@ final class Transitions {
   private void end(Transaction tx, SubtaskRecord subtask, State state, String info) {
     finish(tx, subtask, state, info);
     boolean failed = isFailure(state);
-    if (failed) {
-      LOG.warn("{} of {} is given up: {}", Subtasks.name(subtask), subtask.getTable(), info);
-    }
     if (state != State.DROPPED && types.loads(Subtasks.type(tx.state(), subtask))) {
       return;
     }
@@ -220,7 +224,7 @@ final class Transitions {
       tx.putSubtask(
           part.toBuilder()
               .setState(state)
-              .setInfo(blameless ? "It ended with " + Subtasks.name(subtask) + ": " + info : info)
+              .setInfo(blameless ? ENDED_WITH + Subtasks.name(subtask) + ": " + info : info)
               .setFinishMs(tx.now().toEpochMilli())
               .clearStagedOutputs()
               .clearStagedReport()

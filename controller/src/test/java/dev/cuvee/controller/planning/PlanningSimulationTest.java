@@ -12,6 +12,7 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -59,6 +60,8 @@ class PlanningSimulationTest {
                   assertThat(table.watermarks().get(level)).isLessThanOrEqualTo(exactMs));
     }
     table.drain();
+    assertThat(MergeDelay.bucketsByLevel(table.snapshot(), Instant.ofEpochMilli(nowMs)).values())
+        .containsOnly(0L);
 
     List<MergeLevel> levels = table.snapshot().config().mergeRollup().orElseThrow().levels();
     long endMs = nowMs;

@@ -180,6 +180,11 @@ public final class Rewrite {
     }
 
     @Override
+    public void spilled(long bytes) {
+      whole.spilled(bytes);
+    }
+
+    @Override
     public int parallelism() {
       return whole.parallelism();
     }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** What an executor works with. Closing it stops the uploads and gives the scratch folder back. */
 final class AttemptContext implements TaskContext, AutoCloseable {
   /** What all the attempts of a minion share. */
-  record Shared(Slots.Size size, ExecutorService workers, Executor uploaders) {}
+  record Shared(
+      Slots.Size size, ExecutorService workers, Executor uploaders, AttemptMeters meters) {}
 
   private final Attempt attempt;
   private final Shared shared;
@@ -58,6 +59,15 @@ final class AttemptContext implements TaskContext, AutoCloseable {
   @Override
   public void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
     attempt.fetch(ranges, sink);
+    shared
+        .meters()
+        .fetchedBytes
+        .increment((double) ranges.stream().mapToLong(FileRange::getLength).sum());
+  }
+
+  @Override
+  public void spilled(long bytes) {
+    shared.meters().spilledBytes.increment((double) bytes);
   }
 
   @Override
@@ -125,6 +135,7 @@ final class AttemptContext implements TaskContext, AutoCloseable {
   private UploadedFile upload(int sequence, Path file) {
     try {
       UploadedFile uploaded = attempt.upload(sequence, file);
+      shared.meters().uploadedBytes.increment((double) uploaded.getBytes());
       Files.delete(file);
       return uploaded;
     } catch (IOException e) {

@@ -13,6 +13,7 @@ import dev.cuvee.minion.engine.work.Workers;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.Failure;
+import dev.cuvee.proto.client.LogContext;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
@@ -44,7 +45,7 @@ public final class Slots implements Closeable {
   private final Size size;
   private final Map<String, TaskExecutor> executors;
   private final ScratchSpace scratch;
-  private final MeterRegistry meters;
+  private final AttemptMeters meters;
   private final ExecutorService slots;
   private final ExecutorService workers;
   private final ExecutorService uploaders;
@@ -54,7 +55,7 @@ public final class Slots implements Closeable {
     this.size = size;
     this.executors = Maps.uniqueIndex(executors, TaskExecutor::taskType);
     this.scratch = scratch;
-    this.meters = meters;
+    this.meters = new AttemptMeters(meters, size.slots());
     slots = pool("slot", size.slots());
     workers = new Workers(size.threads(), named("worker"));
     uploaders = pool("upload", UPLOADS_PER_SLOT * size.slots());
@@ -70,7 +71,12 @@ public final class Slots implements Closeable {
 
   /** Runs the attempt when a slot is free, then says what failure the controller must be told. */
   void start(Attempt attempt, Consumer<Optional<Failure>> onEnd) {
-    slots.execute(() -> onEnd.accept(run(attempt)));
+    slots.execute(
+        () -> {
+          try (var unused = LogContext.of(attempt.assignment().getTable(), attempt.id())) {
+            onEnd.accept(run(attempt));
+          }
+        });
   }
 
   /** Cancel the attempts first. */
@@ -83,13 +89,12 @@ public final class Slots implements Closeable {
 
   private Optional<Failure> run(Attempt attempt) {
     String type = attempt.assignment().getTaskType();
-    String name = attempt.id().getTask() + "_" + attempt.id().getIndex();
-    Timer.Sample timer = Timer.start(meters);
+    Timer.Sample timer = meters.begin();
     String outcome = "failed";
     try {
       CommitReply reply = executeAndCommit(attempt, requireNonNull(executors.get(type)));
       outcome = reply.getOutcome().name().toLowerCase(Locale.ROOT);
-      LOG.debug("{}: {} {}", name, outcome, reply.getReason());
+      LOG.info("Ended as {} {}", outcome, reply.getReason());
       return Optional.empty();
     } catch (Throwable e) {
       // Errors too: the slot and the lease must be given back even after running out of memory.
@@ -98,17 +103,22 @@ public final class Slots implements Closeable {
         return Optional.empty();
       }
       Failure failure = describe(attempt, e);
-      LOG.warn("Attempt {} of {} failed", attempt.id().getAttempt(), name, e);
+      if (badInput(e).isPresent()) {
+        // The controller warns of it, and a stack trace would add nothing.
+        LOG.info("Failed: {}", failure.getReason());
+      } else {
+        LOG.warn("Failed: {}", failure.getReason(), e);
+      }
       return Optional.of(failure);
     } finally {
-      timer.stop(meters.timer("cuvee.minion.attempts", "type", type, "outcome", outcome));
+      meters.end(timer, type, outcome);
     }
   }
 
   private CommitReply executeAndCommit(Attempt attempt, TaskExecutor executor) throws IOException {
     attempt.checkCancelled();
     attempt.progress("Starting", 0, 0);
-    AttemptContext.Shared shared = new AttemptContext.Shared(size, workers, uploaders);
+    AttemptContext.Shared shared = new AttemptContext.Shared(size, workers, uploaders, meters);
     try (AttemptContext context = new AttemptContext(attempt, shared, scratch.lend())) {
       try {
         executor.execute(context);
@@ -123,10 +133,7 @@ public final class Slots implements Closeable {
 
   private static Failure describe(Attempt attempt, Throwable thrown) {
     List<Throwable> causes = Throwables.getCausalChain(thrown);
-    Optional<Throwable> named =
-        causes.stream()
-            .filter(e -> e instanceof InvalidInputException || e instanceof CorruptSegmentException)
-            .findFirst();
+    Optional<Throwable> named = badInput(thrown);
     Throwable cause = causes.stream().filter(e -> !isWrapper(e)).findFirst().orElse(thrown);
     return Failure.newBuilder()
         .setAttempt(attempt.id())
@@ -134,6 +141,12 @@ public final class Slots implements Closeable {
         // A file that the controller finds whole was damaged on its way, so it is fetched again.
         .setPermanent(named.filter(InvalidInputException.class::isInstance).isPresent())
         .build();
+  }
+
+  private static Optional<Throwable> badInput(Throwable thrown) {
+    return Throwables.getCausalChain(thrown).stream()
+        .filter(e -> e instanceof InvalidInputException || e instanceof CorruptSegmentException)
+        .findFirst();
   }
 
   private static boolean isWrapper(Throwable e) {

@@ -119,7 +119,7 @@ public final class WorkLoop implements Closeable {
     try {
       connect(link.control());
     } catch (StatusRuntimeException e) {
-      LOG.info("{} is waiting: {}", instance, e.getStatus().getDescription());
+      LOG.debug("{} is waiting: {}", instance, e.getStatus().getDescription());
     }
     return RECONNECT_PAUSE_MS;
   }

@@ -16,6 +16,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class RunStore implements AutoCloseable {
   private final Path file;
   private final int blockRows;
+  private final LongConsumer onSpill;
   private final AtomicLong freeMemory;
   private final AtomicLong fileSize = new AtomicLong();
   private @Nullable FileChannel channel;
   private boolean closed;
 
-  RunStore(Path scratchDir, long memoryBytes, int blockRows) {
+  RunStore(Path scratchDir, long memoryBytes, int blockRows, LongConsumer onSpill) {
+    this.onSpill = onSpill;
     this.file = scratchDir.resolve("runs.spill");
     this.blockRows = blockRows;
     this.freeMemory = new AtomicLong(memoryBytes);
@@ -45,6 +48,7 @@ final class RunStore implements AutoCloseable {
     }
     FileChannel spill = open();
     long[] offsets = write(sorted, fileSize.getAndAdd(bytes), spill);
+    onSpill.accept(bytes);
     RowShape shape = sorted.shape();
     int rowCount = sorted.count();
     return new Run(

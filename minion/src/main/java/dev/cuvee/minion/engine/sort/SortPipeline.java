@@ -88,7 +88,11 @@ public final class SortPipeline {
   public MergeReport run(RowSink output) throws IOException {
     int blockRows = blockRows();
     try (RunStore store =
-        new RunStore(context.scratchDir(), budget.residentRunBytes(dictionaryBytes), blockRows)) {
+        new RunStore(
+            context.scratchDir(),
+            budget.residentRunBytes(dictionaryBytes),
+            blockRows,
+            context::spilled)) {
       List<Run> runs = sortBatches(store);
       Pool<Scratch> scratches = newScratches();
       long rangeRows = Math.max(RANGE_ROWS, 4L * blockRows * runs.size());

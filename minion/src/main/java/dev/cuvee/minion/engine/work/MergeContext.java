@@ -24,6 +24,9 @@ public interface MergeContext {
   /** Hears how far the work is. */
   default void progress(String phase, long rows, long bytes) {}
 
+  /** Hears of each run of rows that goes to the scratch folder. */
+  default void spilled(long bytes) {}
+
   /** Throws {@link CancellationException} if the merge should stop. */
   default void checkCancelled() {}
 }

@@ -16,7 +16,7 @@ final class RunStoreTest {
     Rows batch = new Rows(RowShape.ONE_STRING);
     batch.extend(1);
     batch.strings(0).add(new byte[] {1});
-    RunStore store = new RunStore(folder, 0, 1);
+    RunStore store = new RunStore(folder, 0, 1, bytes -> {});
     store.close();
 
     assertThatThrownBy(() -> store.add(batch)).isInstanceOf(ClosedChannelException.class);

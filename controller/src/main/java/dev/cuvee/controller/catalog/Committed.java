@@ -1,0 +1,28 @@
+package dev.cuvee.controller.catalog;
+
+import dev.cuvee.proto.SubtaskRecord;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a transaction did, once it is durable.
+ *
+ * @param writeTime how long the store took
+ * @param subtasks each change to an existing subtask, in order
+ * @param replacements the changes to live segments, in order
+ */
+public record Committed(
+    Duration writeTime, List<SubtaskChange> subtasks, List<Replacement> replacements) {
+  /** One step of a subtask, whose task has this type. */
+  public record SubtaskChange(String type, SubtaskRecord before, SubtaskRecord after) {
+    public boolean isNewState() {
+      return before.getState() != after.getState();
+    }
+
+    /** Whether an attempt failed, and another will follow. */
+    public boolean isRetry() {
+      return after.getState() == SubtaskRecord.State.WAITING
+          && after.getFailures() > before.getFailures();
+    }
+  }
+}

@@ -13,6 +13,8 @@ import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.cluster.ClusterRoutes;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.compaction.CompactionRoutes;
+import dev.cuvee.controller.console.ConsolePages;
+import dev.cuvee.controller.console.OverviewRoutes;
 import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Candidates;
@@ -209,6 +211,8 @@ public final class Controller implements AutoCloseable {
     return List.of(
         proxy,
         new StatusRoutes(this::isReady, meters),
+        new ConsolePages(),
+        new OverviewRoutes(catalog, queue.minions(), clock),
         new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),
         new TableRoutes(catalog, definitions, retention),

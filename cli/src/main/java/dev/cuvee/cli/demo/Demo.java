@@ -2,52 +2,41 @@ package dev.cuvee.cli.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.google.common.base.Stopwatch;
-import com.google.common.io.Resources;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.demo.SampleTraffic.Totals;
-import dev.cuvee.cli.server.DataFolder;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeoutException;
 
 /** The demo's steps. It fails unless the totals of the generated rows hold throughout. */
 final class Demo {
-  private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
-  private static final long POLL_PERIOD_MS = 10;
+  private static final Instant START = Instant.parse("2024-05-06T00:00:00Z");
+  private static final Duration HOUR = Duration.ofHours(1);
+  private static final int HOURS = 7 * 24;
+  private static final int ROWS_PER_HOUR = 2_000;
 
   private record Measures(int segments, long rows, long bytes, Totals totals) {}
 
   private final SampleTraffic traffic = new SampleTraffic();
   private final ControllerClient rest;
+  private final TrafficTable table;
   private final PrintWriter out;
 
-  private Demo(ControllerClient rest, PrintWriter out) {
+  Demo(ControllerClient rest, PrintWriter out) {
     this.rest = rest;
     this.out = out;
+    table = new TrafficTable(rest);
   }
 
-  static void run(PrintWriter out) throws Exception {
-    try (Lifetime lifetime = new Lifetime()) {
-      out.println("Starting ZooKeeper, a controller, a minion and a broker");
-      Servers servers = new Servers(Map.of("controller.port", "0"), lifetime);
-      String url = servers.startAll(DataFolder.temporary(lifetime)).controller();
-      new Demo(new ControllerClient(url), out).runSteps();
-    }
-  }
-
-  private void runSteps() throws Exception {
+  void run() throws Exception {
     out.println("Loading a week of web requests, as one segment for each hour");
     load();
     Measures before = measure();
     out.println("Merging by day, and rolling up to one row per hour, page, country and device");
-    Duration merging = merge();
+    Duration merging = table.merge();
     out.println("Running retention, which removes the replaced segments");
     cleanUp();
     Measures after = measure();
@@ -63,40 +52,16 @@ final class Demo {
   }
 
   private void load() throws IOException {
-    rest.send(
-        "POST",
-        "/tableConfigs",
-        "application/json",
-        body -> Resources.copy(Resources.getResource(Demo.class, "traffic.json"), body));
-    String path =
-        "/ingestFromFile?tableNameWithType=traffic_OFFLINE&batchConfigMapStr="
-            + ControllerClient.encode("{\"inputFormat\": \"csv\"}");
-    for (int hour = 0; hour < SampleTraffic.HOURS; hour++) {
-      byte[] csv = traffic.csv(hour);
-      rest.send("POST", path, "text/csv", body -> body.write(csv));
+    table.create(Map.of());
+    for (int hour = 0; hour < HOURS; hour++) {
+      table.load(traffic.csv(START.plus(HOUR.multipliedBy(hour)), HOUR, ROWS_PER_HOUR));
     }
-  }
-
-  private Duration merge() throws Exception {
-    Stopwatch clock = Stopwatch.createStarted();
-    String task =
-        rest.post("/tasks/schedule?taskType=MergeRollupTask&tableName=traffic_OFFLINE")
-            .path("MergeRollupTask")
-            .asText();
-    String path = "/tasks/task/" + ControllerClient.encode(task);
-    await(
-        "the merge", () -> !rest.get(path + "/state").asText().matches("NOT_STARTED|IN_PROGRESS"));
-    Duration took = clock.elapsed();
-    if (!rest.get(path + "/state").asText().equals("COMPLETED")) {
-      throw new IllegalStateException("the merge failed: " + rest.get(path + "/debug"));
-    }
-    return took;
   }
 
   private void cleanUp() throws Exception {
     rest.get("/periodictask/run?taskname=RetentionManager");
     int live = liveSegments().size();
-    await("retention", () -> rest.get("/segments/traffic").at("/0/OFFLINE").size() == live);
+    TrafficTable.await("retention", () -> rest.get("/segments/traffic").at("/0/OFFLINE").size() == live);
   }
 
   private Measures measure() throws IOException {
@@ -130,16 +95,5 @@ final class Demo {
 
   private void print(String measure, long before, long after) {
     out.printf(Locale.ROOT, "%-16s%,16d%,16d%n", measure, before, after);
-  }
-
-  private static void await(String step, Callable<Boolean> isDone) throws Exception {
-    Stopwatch clock = Stopwatch.createStarted();
-    while (!isDone.call()) {
-      if (clock.elapsed().compareTo(STEP_LIMIT) > 0) {
-        throw new TimeoutException(
-            step + " did not finish in " + STEP_LIMIT.toMinutes() + " minutes");
-      }
-      Thread.sleep(POLL_PERIOD_MS);
-    }
   }
 }

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** A week of web requests, as one CSV file for each hour. It adds up what it hands out. */
+/** Web requests, as CSV files of an hour or less. It adds up what it hands out. */
 final class SampleTraffic {
   static final int HOURS = 7 * 24;
 
@@ -24,13 +24,13 @@ final class SampleTraffic {
   /** What no merge may change. */
   record Totals(long requests, long bytesSent, long slowestMs) {}
 
-  byte[] csv(int hour) {
+  byte[] csv(Instant start, Duration length, int rows) {
     StringBuilder csv =
         new StringBuilder("servedAt,page,country,device,requests,bytesSent,slowestMs\n");
-    for (int row = 0; row < ROWS_PER_HOUR; row++) {
+    for (int row = 0; row < rows; row++) {
       long bytesSent = random.nextLong(500, 200_000);
       long tookMs = 5 + (long) (80 * random.nextExponential());
-      csv.append(START.toEpochMilli() + hour * HOUR_MS + row * HOUR_MS / ROWS_PER_HOUR)
+      csv.append(start.toEpochMilli() + row * length.toMillis() / rows)
           .append(',')
           .append(String.join(",", pick(PAGES), pick(COUNTRIES), pick(DEVICES)))
           .append(",1,")

@@ -32,7 +32,10 @@ public final class StartCommand extends ServerCommand {
   @Override
   String start(Servers servers, Lifetime lifetime) throws Exception {
     Servers.Addresses at = servers.startAll(dataDir);
-    return "ZooKeeper is at %s, the broker at %s, and the data in %s%nCluster is ready at %s"
+    return """
+        ZooKeeper is at %s, the broker at %s, and the data in %s
+        The console is at %4$s/
+        Cluster is ready at %4$s"""
         .formatted(at.zooKeeper(), at.broker(), dataDir.toAbsolutePath(), at.controller());
   }
 }

@@ -7,12 +7,14 @@ import dev.cuvee.proto.security.Users.Role;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
@@ -22,6 +24,9 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** What stands before the routes of every role's HTTP server. */
 public final class HttpGuard {
+  private static final Pattern PAGE = Pattern.compile("/|/api|/help|/openapi\\.json|/console/[a-z][a-z/-]*\\.(js|css|svg)");
+  private static final String ROLE = Role.class.getName();
+
   private final Users users;
   private final Supplier<WebPages> pages;
   private final Predicate<Context> changes;
@@ -49,9 +54,23 @@ public final class HttpGuard {
         .ifPresent(tls -> jetty.addConnector((server, http) -> https(server, http, jetty, tls)));
   }
 
+  /**
+   * Whether the request is for one of the fixed files that make up a page. They hold no data, so
+   * they need no credentials and any site may link to them.
+   */
+  public static boolean isPage(Context request) {
+    return request.method().equals(HandlerType.GET)
+        && PAGE.matcher(request.path()).matches();
+  }
+
+  /** Whether the caller of an admitted request would be let through with a change. */
+  public static boolean mayChange(Context request) {
+    return request.<Role>attribute(ROLE) != Role.READER;
+  }
+
   private void check(Context request) throws IOException {
     request.header("X-Content-Type-Options", "nosniff");
-    if (request.path().equals("/health")) {
+    if (request.path().equals("/health") || isPage(request)) {
       return;
     }
     boolean changing = changes.test(request);
@@ -77,8 +96,13 @@ public final class HttpGuard {
 
   private void checkUser(Context request, boolean changing) throws IOException {
     Optional<Role> role = users.roleOf(request.header("Authorization"));
+    role.ifPresent(known -> request.attribute(ROLE, known));
     if (role.isEmpty()) {
-      request.header("WWW-Authenticate", "Basic realm=\"Cuvee\", charset=\"UTF-8\"");
+      // A page that asks for credentials itself must not set off the browser's own prompt.
+      boolean byScript = request.header("X-Requested-With") != null;
+      request.header(
+          "WWW-Authenticate",
+          byScript ? "Bearer realm=\"Cuvee\"" : "Basic realm=\"Cuvee\", charset=\"UTF-8\"");
       refuse(request, HttpStatus.UNAUTHORIZED, "The credentials are missing or wrong");
     } else if (changing && role.get() != Role.ADMIN) {
       if (request.header("Expect") == null) {

@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.proto.Address;
+import dev.cuvee.proto.security.HttpGuard;
 import dev.cuvee.proto.security.Security;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
@@ -87,7 +88,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   }
 
   private void forwardUnlessLeading(Context ctx) throws IOException, InterruptedException {
-    if (ANSWERED_HERE.contains(ctx.path())) {
+    if (ANSWERED_HERE.contains(ctx.path()) || HttpGuard.isPage(ctx)) {
       return;
     }
     Stopwatch waiting = Stopwatch.createStarted();

@@ -61,7 +61,8 @@ final class Demo {
   private void cleanUp() throws Exception {
     rest.get("/periodictask/run?taskname=RetentionManager");
     int live = liveSegments().size();
-    TrafficTable.await("retention", () -> rest.get("/segments/traffic").at("/0/OFFLINE").size() == live);
+    TrafficTable.await(
+        "retention", () -> rest.get("/segments/traffic").at("/0/OFFLINE").size() == live);
   }
 
   private Measures measure() throws IOException {

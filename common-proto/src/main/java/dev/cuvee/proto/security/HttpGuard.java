@@ -24,7 +24,8 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** What stands before the routes of every role's HTTP server. */
 public final class HttpGuard {
-  private static final Pattern PAGE = Pattern.compile("/|/api|/help|/openapi\\.json|/console/[a-z][a-z/-]*\\.(js|css|svg)");
+  private static final Pattern PAGE =
+      Pattern.compile("/|/api|/help|/openapi\\.json|/console/[a-z][a-z/-]*\\.(js|css|svg)");
   private static final String ROLE = Role.class.getName();
 
   private final Users users;
@@ -59,8 +60,7 @@ public final class HttpGuard {
    * they need no credentials and any site may link to them.
    */
   public static boolean isPage(Context request) {
-    return request.method().equals(HandlerType.GET)
-        && PAGE.matcher(request.path()).matches();
+    return request.method().equals(HandlerType.GET) && PAGE.matcher(request.path()).matches();
   }
 
   /** Whether the caller of an admitted request would be let through with a change. */

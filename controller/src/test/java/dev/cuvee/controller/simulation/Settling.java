@@ -1,7 +1,7 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.collect.Sets;
-import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.tasks.Subtasks;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.StoredRecord;
@@ -64,7 +64,10 @@ final class Settling {
       if (round == MAX_ROUNDS) {
         throw new Violation(
             "Tasks stay open: %s",
-            leader.catalog.state().openTasks().stream().map(TaskSnapshot::openSubtasks).toList());
+            leader.catalog.state().openTasks().stream()
+                .flatMap(task -> task.openSubtasks().stream())
+                .map(open -> Subtasks.name(open) + " is " + open.getState())
+                .toList());
       }
       simulation.minions.forEach(SimulatedMinion::step);
       if (simulation.minions.stream().allMatch(SimulatedMinion::isIdle)) {

@@ -152,7 +152,9 @@ final class SimulatedMinion {
   private void reportFailure(SimulatedAttempt attempt) {
     Failure failure = Failure.newBuilder().setAttempt(attempt.id).setReason("It failed").build();
     Link used = link;
-    if (isConnected() && used.node.call(() -> used.node.queue.fail(failure)) != Answer.DONE) {
+    boolean told =
+        isConnected() && used.node.call(() -> used.node.queue.fail(failure)) == Answer.DONE;
+    if (!told && used != null) {
       used.closed = true;
     }
   }

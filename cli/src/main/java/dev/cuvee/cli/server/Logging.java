@@ -6,8 +6,11 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import ch.qos.logback.core.spi.FilterReply;
 
 /** Logs to standard error. It is code because Logback's XML reader slows every start. */
 public final class Logging extends ContextAwareBase implements Configurator {
@@ -34,6 +37,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     console.setContext(loggers);
     console.setTarget("System.err");
     console.setEncoder(encoder);
+    console.addFilter(new CuratorEchoes());
     console.start();
 
     Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
@@ -42,8 +46,25 @@ public final class Logging extends ContextAwareBase implements Configurator {
     loggers.getLogger("dev.cuvee").setLevel(Level.toLevel(System.getenv("CUVEE_LOG"), Level.WARN));
     // ZooKeeper warns of every retry and every closed connection, each with a stack trace.
     loggers.getLogger("org.apache.zookeeper").setLevel(Level.ERROR);
-    // gRPC does so for each fetch that a stopping minion breaks off.
+    // Cluster says once that ZooKeeper is out of reach. These would say it at every retry.
+    loggers.getLogger("org.apache.zookeeper.client.StaticHostProvider").setLevel(Level.OFF);
+    loggers.getLogger("org.apache.zookeeper.ClientCnxnSocketNIO").setLevel(Level.OFF);
+    loggers.getLogger("org.apache.curator").setLevel(Level.ERROR);
+    // gRPC warns of each fetch that a stopping minion breaks off.
     GRPC_STREAMS.setLevel(java.util.logging.Level.SEVERE);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /** Drops Curator's report of each call that a lost connection cuts short. */
+  private static final class CuratorEchoes extends Filter<ILoggingEvent> {
+    @Override
+    public FilterReply decide(ILoggingEvent event) {
+      IThrowableProxy cause = event.getThrowableProxy();
+      boolean echo =
+          cause != null
+              && event.getLoggerName().startsWith("org.apache.curator.")
+              && cause.getClassName().matches(".*(ConnectionLoss|SessionExpired)Exception");
+      return echo ? FilterReply.DENY : FilterReply.NEUTRAL;
+    }
   }
 }

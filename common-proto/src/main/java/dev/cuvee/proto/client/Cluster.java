@@ -3,9 +3,12 @@ package dev.cuvee.proto.client;
 import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.state.ConnectionState;
 import org.apache.curator.retry.ExponentialBackoffRetry;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.common.PathUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A cluster's place in ZooKeeper, and the znodes by which its processes find each other. */
 public record Cluster(String zkAddress, String name, Security security) {
@@ -14,6 +17,7 @@ public record Cluster(String zkAddress, String name, Security security) {
   /** The largest reply that a client takes. ZooKeeper's own limit of 1 MB is on requests. */
   public static final int MAX_REPLY_BYTES = 64 << 20;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final int SESSION_TIMEOUT_MS = 6_000;
 
   public Cluster {
@@ -44,8 +48,17 @@ public record Cluster(String zkAddress, String name, Security security) {
             // The addresses that servers know each other by need not be reachable from here.
             .ensembleTracker(false)
             .build();
+    curator.getConnectionStateListenable().addListener((unused, state) -> log(state));
     curator.start();
     return curator;
+  }
+
+  private void log(ConnectionState state) {
+    if (state == ConnectionState.SUSPENDED) {
+      LOG.warn("Lost contact with ZooKeeper at {}, and will keep trying", zkAddress);
+    } else {
+      LOG.info("The connection to ZooKeeper is {}", state);
+    }
   }
 
   /** The parent of all the cluster's znodes. */

@@ -14,6 +14,7 @@ import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.client.LogContext;
+import io.grpc.Status;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
@@ -103,8 +104,8 @@ public final class Slots implements Closeable {
         return Optional.empty();
       }
       Failure failure = describe(attempt, e);
-      if (badInput(e).isPresent()) {
-        // The controller warns of it, and a stack trace would add nothing.
+      if (badInput(e).isPresent() || Status.fromThrowable(e).getCode() == Status.Code.ABORTED) {
+        // The controller warns of bad input, and it was the one to end an aborted attempt.
         LOG.info("Failed: {}", failure.getReason());
       } else {
         LOG.warn("Failed: {}", failure.getReason(), e);

@@ -93,6 +93,9 @@ final class Loader {
         "to",
         node,
         replaced == null ? "" : replaced);
+    if (replaced != null) {
+      model.loadsAnew(bits);
+    }
     Model.Request request =
         model.begin(bits, () -> replaced == null ? rowsOfPath(version.path()) : rowsIn(replaced));
     Answer answer =

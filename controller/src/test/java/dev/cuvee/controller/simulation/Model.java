@@ -59,6 +59,7 @@ final class Model {
     private Purge(int user) {
       this.user = user;
       doomed = visible & rows();
+      open.forEach(request -> doomed &= ~request.adds);
     }
 
     /** The visitor's rows from when it began, less those that a later request has loaded anew. */
@@ -116,6 +117,13 @@ final class Model {
     return request;
   }
 
+  /**
+   * A replaced interval is a new load even of the same rows, and purges leave later loads alone.
+   */
+  void loadsAnew(long rows) {
+    purges.forEach(purge -> purge.doomed &= ~rows);
+  }
+
   Purge beginPurge(int user) {
     Purge purge = new Purge(user);
     purges.add(purge);
@@ -150,7 +158,7 @@ final class Model {
     }
     visible = now;
     removed |= went;
-    purges.forEach(purge -> purge.doomed &= ~came);
+    loadsAnew(came);
     open.forEach(request -> request.fulfilled |= request.appliedTo(now) == now);
   }
 

@@ -30,21 +30,6 @@ class ClusterIT {
   }
 
   @Test
-  void theTutorialWorksInOneProcessThatStopsQuietly() throws Exception {
-    CuveeProcess cluster = start();
-    new Tutorial(cuvee, cluster.address()).runAll();
-
-    CuveeProcess rival = start();
-    assertThat(rival.exitCode()).isEqualTo(2);
-    assertThat(rival.err()).contains("another process is using").hasLineCount(1);
-
-    List<ProcessHandle> workers = cluster.process().children().toList();
-    cluster.terminate();
-    assertThat(cluster.err()).isEmpty();
-    assertThat(workers).isNotEmpty().noneMatch(ProcessHandle::isAlive);
-  }
-
-  @Test
   void theTutorialWorksWithAProcessForEachRole() throws Exception {
     CuveeProcess zooKeeper =
         cuvee.run("StartZookeeper", "-zkPort", 0, "-dataDir", folder.resolve("zk"));
@@ -95,10 +80,24 @@ class ClusterIT {
     tutorial.merge();
     cluster.kill();
 
-    tutorial = new Tutorial(cuvee, start().address());
+    cluster = start();
+    tutorial = new Tutorial(cuvee, cluster.address());
     tutorial.checkMerged();
     tutorial.cleanUp();
     await().untilAsserted(() -> assertThat(workers).isNotEmpty().noneMatch(ClusterIT::isRunning));
+
+    checkKeepsItsFolderAndStopsQuietly(cluster);
+  }
+
+  private void checkKeepsItsFolderAndStopsQuietly(CuveeProcess cluster) throws Exception {
+    CuveeProcess rival = start();
+    assertThat(rival.exitCode()).isEqualTo(2);
+    assertThat(rival.err()).contains("another process is using").hasLineCount(1);
+
+    List<ProcessHandle> workers = cluster.process().children().toList();
+    cluster.terminate();
+    assertThat(cluster.err()).isEmpty();
+    assertThat(workers).isNotEmpty().noneMatch(ProcessHandle::isAlive);
   }
 
   @Test

@@ -149,7 +149,9 @@ class ManualIT {
         empty(new ControllerClient(url));
       }
       String commands = blocks.stream().map(ShellBlock::commands).collect(joining());
-      TABLES.stream().filter(table -> table.isAssumedBy(commands)).forEach(table -> table.load(url));
+      TABLES.stream()
+          .filter(table -> table.isAssumedBy(commands))
+          .forEach(table -> table.load(url));
       for (ShellBlock block : blocks.subList(starts ? 1 : 0, blocks.size())) {
         terminal.run(block);
         // A cluster with TLS has users too, whom only its page knows.
@@ -202,7 +204,8 @@ class ManualIT {
       for (String command : List.of(creation, "ingest " + name + " " + files)) {
         StringWriter printed = new StringWriter();
         String[] arguments =
-            Stream.concat(Pattern.compile(" ").splitAsStream(command), Stream.of("--controller", url))
+            Stream.concat(
+                    Pattern.compile(" ").splitAsStream(command), Stream.of("--controller", url))
                 .toArray(String[]::new);
         int code =
             Cuvee.commandLine()

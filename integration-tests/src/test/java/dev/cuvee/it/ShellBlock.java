@@ -59,7 +59,9 @@ record ShellBlock(
 
   /** Whether the output has the shown words in their order, with anything for each "...". */
   boolean shows(String output) {
-    return shownOutput.map(shown -> pattern(shown).matcher(squeezed(output)).matches()).orElse(true);
+    return shownOutput
+        .map(shown -> pattern(shown).matcher(squeezed(output)).matches())
+        .orElse(true);
   }
 
   /** The arguments of each call of {@code cuvee}, with no variable expanded. */
@@ -80,9 +82,9 @@ record ShellBlock(
   private static Pattern pattern(String shown) {
     return Pattern.compile(
         Pattern.compile(" ?\\.\\.\\. ?")
-                .splitAsStream(squeezed(shown) + "\n")
-                .map(part -> Pattern.quote(part.strip()))
-                .collect(joining(".*")));
+            .splitAsStream(squeezed(shown) + "\n")
+            .map(part -> Pattern.quote(part.strip()))
+            .collect(joining(".*")));
   }
 
   private static String squeezed(String text) {

@@ -22,10 +22,12 @@ import java.util.stream.Stream;
  */
 final class Terminal implements AutoCloseable {
   private static final String USUAL_ADDRESS = "localhost:9000";
-  private static final Pattern ADDRESS = Pattern.compile("(?<=://)[\\w.:-]+|\\b(?!rsa:)[\\w.-]+:\\d{4,5}\\b");
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?<=://)[\\w.:-]+|\\b(?!rsa:)[\\w.-]+:\\d{4,5}\\b");
   private static final Pattern START =
       Pattern.compile("(?m)^((?:\\w+=\\S+ )*bin/cuvee start\\b[^#&\n]*).*\n\\z");
-  private static final Pattern FAILS_ON_PURPOSE = Pattern.compile("(?m)^(.+?) +# .*exits with (\\d)$");
+  private static final Pattern FAILS_ON_PURPOSE =
+      Pattern.compile("(?m)^(.+?) +# .*exits with (\\d)$");
   private static final List<String> LINKED = List.of("bin", "cli", "docker");
 
   private final Path folder;
@@ -57,7 +59,8 @@ final class Terminal implements AutoCloseable {
     environment.put("JAVA_HOME", java);
     environment.put("PATH", java + "/bin:" + environment.get("PATH"));
     environment.put("CURL_HOME", folder.toString());
-    environment.put("CUVEE_JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);
+    environment.put(
+        "CUVEE_JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);
     bash = shell.start();
   }
 
@@ -70,7 +73,9 @@ final class Terminal implements AutoCloseable {
     Path log = Files.createFile(folder.resolve("cluster.log"));
     run(
         block,
-        START.matcher(block.commands()).replaceFirst("$1 --port 0 >../cluster.log 2>&1 || kill \\$\\$ &\n"));
+        START
+            .matcher(block.commands())
+            .replaceFirst("$1 --port 0 >../cluster.log 2>&1 || kill \\$\\$ &\n"));
     String url = new CuveeProcess(bash, log, log).address();
     started.addAll(bash.descendants().toList());
     pointAt(url);

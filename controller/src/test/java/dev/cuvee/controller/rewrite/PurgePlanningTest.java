@@ -60,7 +60,7 @@ class PurgePlanningTest {
   void waitsForAMergeAndTakesItsOutputButNoLaterUpload() {
     publish(List.of(), List.of(segment("a", 1), segment("b", 2)));
     queue.schedule(TaskOrder.manual("MergeRollupTask", Set.of("t"), ""));
-    String purge = purge("ts >= 0");
+    String purge = purge("ts >= epoch_ms(0)");
     queue.tick();
     assertThat(open(purge)).singleElement().returns("a", SubtaskRecord::getAwaitedFile);
 
@@ -80,7 +80,7 @@ class PurgePlanningTest {
   @Test
   void tinySegmentsShareSubtasks() {
     publish(List.of(), IntStream.range(0, 2_500).mapToObj(i -> segment("s" + i, i)).toList());
-    assertThat(open(purge("__time >= 400")))
+    assertThat(open(purge("__time >= epoch_ms(400)")))
         .map(SubtaskRecord::getInputsCount)
         .containsExactly(1_000, 1_000, 100);
   }

@@ -14,15 +14,8 @@ import java.util.List;
 import java.util.Optional;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
-import net.sf.jsqlparser.expression.CastExpression;
-import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
-import net.sf.jsqlparser.expression.DoubleValue;
 import net.sf.jsqlparser.expression.Expression;
-import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.expression.NotExpression;
-import net.sf.jsqlparser.expression.NullValue;
-import net.sf.jsqlparser.expression.SignedExpression;
-import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
@@ -37,10 +30,12 @@ import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 public final class SqlFilter {
   private final String place;
   private final SegmentSchema schema;
+  private final SqlLiterals literals;
 
   private SqlFilter(String place, SegmentSchema schema) {
     this.place = place;
     this.schema = schema;
+    this.literals = new SqlLiterals(place);
   }
 
   /** Throws {@link InvalidInputException}, whose message begins with {@code place}. */
@@ -73,16 +68,21 @@ public final class SqlFilter {
       return negatedIf(
           range.isNot(),
           range(column)
-              .put("lower", literal(range.getBetweenExpressionStart(), column))
-              .put("upper", literal(range.getBetweenExpressionEnd(), column)));
+              .put("lower", compared(range.getBetweenExpressionStart(), column))
+              .put("upper", compared(range.getBetweenExpressionEnd(), column)));
     } else if (syntax instanceof InExpression in
         && in.getRightExpression() instanceof ExpressionList<?> choices
         && !choices.isEmpty()) {
       Column column = column(in.getLeftExpression());
       ObjectNode filter = of("in").put("dimension", column.name());
       ArrayNode values = filter.putArray("values");
-      choices.forEach(choice -> values.add(literal(choice, column)));
+      choices.forEach(choice -> values.add(compared(choice, column)));
       return negatedIf(in.isNot(), filter);
+    } else if (syntax instanceof InExpression in && nameOf(in.getRightExpression()).isPresent()) {
+      Column list = column(in.getRightExpression());
+      if (list.multiValue()) {
+        return negatedIf(in.isNot(), equalTo(list, literal(in.getLeftExpression(), list)));
+      }
     } else if (syntax instanceof LikeExpression like
         && like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE) {
       return negatedIf(like.isNot(), like(like));
@@ -110,7 +110,7 @@ public final class SqlFilter {
     boolean columnFirst = nameOf(syntax.getLeftExpression()).isPresent();
     Column column = column(columnFirst ? syntax.getLeftExpression() : syntax.getRightExpression());
     String value =
-        literal(columnFirst ? syntax.getRightExpression() : syntax.getLeftExpression(), column);
+        compared(columnFirst ? syntax.getRightExpression() : syntax.getLeftExpression(), column);
     String operator = syntax.getStringExpression();
     return switch (operator) {
       case "=", "<>", "!=" -> negatedIf(!operator.equals("="), equalTo(column, value));
@@ -156,49 +156,21 @@ public final class SqlFilter {
         : Optional.empty();
   }
 
-  /** A text may stand for a value of any type, as in SQL; {@link Literals} checks that it does. */
   private String literal(Expression syntax, Column column) {
-    if (syntax instanceof StringValue text && text.getPrefix() == null) {
-      return text.getValue().replace("''", "'");
-    } else if (syntax instanceof NullValue) {
-      throw refusal("a comparison with NULL is never true; write IS NULL");
-    } else if (nameOf(syntax).isPresent()) {
+    if (nameOf(syntax).isPresent()) {
       throw refusal(syntax + " is a name, where a value must stand; put a text in single quotes");
     }
-    DataType type = column.type();
-    Optional<Expression> time = timeText(syntax);
-    boolean suits;
-    if (time.isPresent()) {
-      suits = type == DataType.TIMESTAMP;
-    } else if (syntax instanceof BooleanValue) {
-      suits = type == DataType.BOOLEAN;
-    } else if (isNumber(
-        syntax instanceof SignedExpression signed ? signed.getExpression() : syntax)) {
-      suits = !type.isByteString() || type == DataType.BIG_DECIMAL;
-    } else {
-      throw unsupported(syntax);
-    }
-    if (!suits) {
+    return literals.read(syntax, column).orElseThrow(() -> unsupported(syntax));
+  }
+
+  /** A query reads a text in square brackets as a whole list. */
+  private String compared(Expression syntax, Column column) {
+    String value = literal(syntax, column);
+    if (column.multiValue() && value.stripLeading().startsWith("[")) {
       throw refusal(
-          "%s cannot be compared with the %s column '%s'".formatted(syntax, type, column.name()));
+          "a whole list cannot be compared; test one of its values, as in 'a' in " + column.name());
     }
-    return time.map(text -> literal(text, column)).orElseGet(syntax::toString);
-  }
-
-  /** The text of {@code TIMESTAMP '2024-03-01 12:00'} or {@code DATE '2024-03-01'}. */
-  private static Optional<Expression> timeText(Expression syntax) {
-    if (syntax instanceof DateTimeLiteralExpression time) {
-      return Optional.of(new StringValue(time.getValue()));
-    }
-    return syntax instanceof CastExpression cast
-            && cast.isImplicitCast()
-            && cast.getColDataType().getDataType().matches("(?i)timestamp(tz)?|date")
-        ? Optional.of(cast.getLeftExpression())
-        : Optional.empty();
-  }
-
-  private static boolean isNumber(Expression syntax) {
-    return syntax instanceof LongValue || syntax instanceof DoubleValue;
+    return value;
   }
 
   private static boolean isText(Column column) {

@@ -33,6 +33,9 @@ public final class SqlSyntax {
     if (GROOVY.matcher(unquoted).find()) {
       throw refusal(place, "Groovy is not supported; " + Functions.ADVICE);
     }
+    if (unquoted.contains("$$")) {
+      throw refusal(place, "put a text in single quotes, not between $$");
+    }
     if (text.length() > MAX_CHARS || CCJSqlParserUtil.getNestingDepth(unquoted) > MAX_NESTING) {
       throw refusal(
           place,

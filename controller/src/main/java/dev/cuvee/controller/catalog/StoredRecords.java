@@ -32,7 +32,8 @@ import java.util.List;
 
 /** The stored form of the catalog: each record's envelope and key, and how they are read back. */
 final class StoredRecords {
-  static final int FORMAT_VERSION = 1;
+  /** It rises with each field that an older release must not pass over, such as a purge's bar. */
+  static final int FORMAT_VERSION = 2;
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   static final List<ValueCase> LOAD_ORDER =

@@ -7,6 +7,7 @@ import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.TextTable;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,6 +21,9 @@ import picocli.CommandLine.Parameters;
     footer = {"%nExample:", "  cuvee sql 'select country, sum(amount) from sales group by 1'"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class SqlCommand implements Callable<Integer> {
+  /** A limit on memory or time was passed, or a segment cannot be read. */
+  private static final Set<Integer> FAILURES_OF_GOOD_QUERIES = Set.of(245, 250, 305);
+
   @Parameters(paramLabel = "QUERY", description = "One SELECT.")
   String query;
 
@@ -32,7 +36,9 @@ public final class SqlCommand implements Callable<Integer> {
         controller.client().post("/sql", JsonNodeFactory.instance.objectNode().put("sql", query));
     JsonNode fault = answer.at("/exceptions/0/message");
     if (!fault.isMissingNode()) {
-      throw new InvalidInputException(fault.asText());
+      throw FAILURES_OF_GOOD_QUERIES.contains(answer.at("/exceptions/0/errorCode").asInt())
+          ? new IllegalStateException(fault.asText())
+          : new InvalidInputException(fault.asText());
     }
     JsonNode result = answer.path("resultTable");
     TextTable table =

@@ -9,7 +9,8 @@ import java.util.Optional;
  *
  * @param task absent if there was no work
  * @param errorsByTable why planning failed, for each table where it did
- * @param obstacles why work was not queued or cannot start: a stopped queue, or a lack of minions
+ * @param obstacles why work was not queued or cannot start: a stopped queue, a lack of minions, or
+ *     segments that are out of reach
  */
 public record Scheduled(
     Optional<String> task, Map<String, String> errorsByTable, List<String> obstacles) {}

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +32,13 @@ import org.slf4j.LoggerFactory;
 final class TaskPlanning {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPlanning.class);
   private static final int LARGE_TABLE_SEGMENTS = 10_000;
+
+  /** Why a plan fell short: segments that are out of reach, or else a fault. */
+  private record Setback(String reason, boolean isObstacle) {
+    static Optional<Setback> fault(String reason) {
+      return Optional.of(new Setback(reason, false));
+    }
+  }
 
   private final TaskTypes types;
   private final Minions minions;
@@ -59,16 +67,17 @@ final class TaskPlanning {
     }
     history.forgetDeletedTables(tx.state());
     Map<String, String> errors = new TreeMap<>();
+    Set<String> blocked = new TreeSet<>();
     List<String> obstacles = new ArrayList<>();
     for (TableSnapshot table : tablesOf(order, tx.state())) {
       String tag = MinionTags.of(task, table);
       Optional<String> lack = minions.whyNoneRuns(type, tag);
       boolean refused = lack.isPresent() && !tag.equals(MinionTags.UNTAGGED);
-      Optional<String> error = refused ? lack : planFirst(tx, task, table);
+      Optional<Setback> setback = refused ? Optional.empty() : planFirst(tx, task, table);
+      Optional<String> error = refused ? lack : setback.map(Setback::reason);
       history.add(table, type, new PlanningHistory.Run(tx.now(), error.orElse("")));
-      if (!refused) {
-        error.ifPresent(reason -> errors.put(table.nameWithType(), reason));
-      }
+      setback.ifPresent(found -> errors.put(table.nameWithType(), found.reason()));
+      setback.filter(Setback::isObstacle).ifPresent(found -> blocked.add(table.nameWithType()));
       if (refused
           || tx.state()
               .findTask(task.getName())
@@ -80,6 +89,9 @@ final class TaskPlanning {
     Optional<String> begun = tx.state().findTask(task.getName()).map(TaskSnapshot::name);
     if (begun.isPresent() && !errors.isEmpty()) {
       tx.putTask(task.toBuilder().putAllPlanningErrors(errors).build());
+    }
+    if (begun.isEmpty()) {
+      blocked.forEach(table -> obstacles.add(table + ": " + errors.remove(table)));
     }
     return new Scheduled(begun, errors, obstacles);
   }
@@ -113,7 +125,7 @@ final class TaskPlanning {
     return request(state, order.toRecord(now), table, now);
   }
 
-  private Optional<String> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
+  private Optional<Setback> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
     tx.trackWatermarks(table.name(), task.getType());
     return extend(tx, task, table, /* mayRefuse= */ Trigger.ADHOC_TRIGGER.began(task));
   }
@@ -133,7 +145,7 @@ final class TaskPlanning {
     }
     Optional<String> error =
         table.isPresent()
-            ? extend(tx, task.record(), table.get(), /* mayRefuse= */ false)
+            ? extend(tx, task.record(), table.get(), /* mayRefuse= */ false).map(Setback::reason)
             : Optional.of("The table was deleted");
     if (error.isPresent()) {
       String tableName = TableNames.typed(ended.getTable());
@@ -152,14 +164,14 @@ final class TaskPlanning {
    *
    * @param mayRefuse whether a caller is waiting to be told of its own mistake
    */
-  private Optional<String> extend(
+  private Optional<Setback> extend(
       Transaction tx, TaskRecord task, TableSnapshot table, boolean mayRefuse) {
     Plan plan;
     try {
       TaskGenerator generator = types.generator(task.getType());
       boolean adHoc = Trigger.ADHOC_TRIGGER.began(task);
       if (!adHoc && !generator.isEnabled(table)) {
-        return Optional.of("The table's config no longer has " + task.getType());
+        return Setback.fault("The table's config no longer has " + task.getType());
       }
       Request request = request(tx.state(), task, table, tx.now());
       plan = adHoc ? generator.planAdHoc(request, task.getConfigsMap()) : generator.plan(request);
@@ -173,7 +185,7 @@ final class TaskPlanning {
             .setCause(e instanceof InvalidInputException ? null : e)
             .log("Could not plan: {}", Failures.describe(e));
       }
-      return Optional.of(Failures.describe(e));
+      return Setback.fault(Failures.describe(e));
     }
     String tag = MinionTags.of(task, table);
     for (PlannedSubtask planned : plan.subtasks()) {
@@ -197,7 +209,7 @@ final class TaskPlanning {
         && types.generator(task.getType()) instanceof RewriteGenerator rewriter) {
       rewriter.afterPlanning(tx, task, table);
     }
-    return obstacle;
+    return obstacle.map(reason -> new Setback(reason, true));
   }
 
   private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {

@@ -46,7 +46,7 @@ final class Purger {
           Scheduled scheduled =
               node.queue.schedule(TaskOrder.adHoc(TYPE, Visits.TABLE, name, configs));
           if (scheduled.task().isEmpty()) {
-            ended(begun, scheduled.errorsByTable().isEmpty());
+            ended(begun, scheduled.errorsByTable().isEmpty() && scheduled.obstacles().isEmpty());
           }
         });
     watched.add(begun);

@@ -218,7 +218,7 @@ public final class Controller implements AutoCloseable {
         new TableRoutes(catalog, definitions, retention),
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
-        new ReplacementRoutes(catalog, retention),
+        new ReplacementRoutes(catalog, store, retention),
         new UndoRoutes(catalog, new Undo(catalog, store, clock), retention),
         new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),

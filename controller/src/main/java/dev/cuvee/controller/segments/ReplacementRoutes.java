@@ -4,15 +4,22 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.SegmentNames;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.SegmentRecord;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -23,10 +30,12 @@ public final class ReplacementRoutes implements Routes {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Catalog catalog;
+  private final DeepStore store;
   private final RetentionManager retention;
 
-  public ReplacementRoutes(Catalog catalog, RetentionManager retention) {
+  public ReplacementRoutes(Catalog catalog, DeepStore store, RetentionManager retention) {
     this.catalog = catalog;
+    this.store = store;
     this.retention = retention;
   }
 
@@ -56,12 +65,29 @@ public final class ReplacementRoutes implements Routes {
     catalog.update(tx -> new OutsideReplacements(tx, table).end(id, only));
   }
 
-  private void revert(Context ctx) {
+  private void revert(Context ctx) throws IOException {
     String table = Requests.table(ctx, catalog).name();
     String id = entryId(ctx);
     boolean force = Requests.flag(ctx, "forceRevert", false);
+    checkReturningFiles(catalog.table(table), id);
     catalog.update(tx -> new OutsideReplacements(tx, table).revert(id, force));
     retention.retireDeleted(table);
+  }
+
+  /** A good segment must not make way for a damaged one. */
+  private void checkReturningFiles(TableSnapshot table, String id) throws IOException {
+    List<SegmentRecord> returning =
+        table
+            .lineageEntry(id)
+            .filter(entry -> entry.getState() == LineageEntry.State.COMPLETED)
+            .map(table::hiddenBy)
+            .orElse(List.of());
+    List<SegmentRecord> lost = store.lostAmong(table.name(), returning);
+    if (!lost.isEmpty()) {
+      throw new ConflictException(
+          "The file of segment %s is missing or damaged, so this entry cannot be reverted"
+              .formatted(lost.get(0).getName()));
+    }
   }
 
   private static String entryId(Context ctx) {

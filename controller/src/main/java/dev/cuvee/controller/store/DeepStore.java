@@ -1,8 +1,12 @@
 package dev.cuvee.controller.store;
 
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
+import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -10,6 +14,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 
 /**
  * Immutable files, in one folder per raw table name, and a trash beside them. It is safe from many
@@ -54,6 +61,27 @@ public interface DeepStore {
     } catch (NoSuchFileException e) {
       return false;
     }
+  }
+
+  private boolean hasIntact(String table, SegmentRecord segment) throws IOException {
+    CRC32C crc = new CRC32C();
+    try (InputStream content =
+        new CheckedInputStream(Channels.newInputStream(open(table, segment.getFile())), crc)) {
+      return content.transferTo(OutputStream.nullOutputStream()) == segment.getBytes()
+          && (int) crc.getValue() == segment.getCrc();
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
+  /** Those of the segments whose files are missing or damaged. It reads every byte. */
+  default List<SegmentRecord> lostAmong(String table, List<SegmentRecord> segments)
+      throws IOException {
+    List<Boolean> intact = inBulk(segments, segment -> hasIntact(table, segment));
+    return IntStream.range(0, segments.size())
+        .filter(i -> !intact.get(i))
+        .mapToObj(segments::get)
+        .toList();
   }
 
   /** Where an outside reader finds a file that is not in the trash. */

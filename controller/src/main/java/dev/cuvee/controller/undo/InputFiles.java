@@ -52,21 +52,13 @@ final class InputFiles {
                     id -> Maps.uniqueIndex(History.unpack(packed), SegmentRecord::getFile)));
   }
 
-  /**
-   * Looks for the files that the plan needs. Returns false if it must be made anew without some.
-   */
+  /** Reads the files that the plan needs. Returns false if it must be made anew without some. */
   boolean check(TablePlan plan) throws IOException {
     List<SegmentRecord> unchecked =
         plan.returning().stream().filter(segment -> checked.add(segment.getFile())).toList();
-    List<Boolean> whole =
-        store.inBulk(
-            unchecked, each -> store.has(plan.table().name(), each.getFile(), each.getBytes()));
-    for (int i = 0; i < whole.size(); i++) {
-      if (!whole.get(i)) {
-        lost.add(unchecked.get(i).getFile());
-      }
-    }
-    return !whole.contains(false);
+    List<SegmentRecord> bad = store.lostAmong(plan.table().name(), unchecked);
+    bad.forEach(segment -> lost.add(segment.getFile()));
+    return bad.isEmpty();
   }
 
   /** Copies the files that the catalog has forgotten. */

@@ -132,7 +132,7 @@ final class TablePlan {
         .findFirst()
         .map(
             input ->
-                "Segment %s is no longer in the table or in Deleted_Segments, or is cut short"
+                "Segment %s is no longer in the table or in Deleted_Segments, or is damaged"
                     .formatted(input.getName()));
   }
 

@@ -66,6 +66,9 @@ public final class Undo {
   private UndoPlan checkedPlan(UndoRequest request, InputFiles files) throws IOException {
     while (true) {
       UndoPlan plan = new UndoPlan(catalog.state(), request, files);
+      if (plan.report().refused()) {
+        return plan;
+      }
       boolean allThere = true;
       for (TablePlan table : plan.tables()) {
         allThere &= files.check(table);

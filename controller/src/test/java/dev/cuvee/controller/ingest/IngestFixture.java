@@ -86,7 +86,7 @@ final class IngestFixture implements AutoCloseable {
         new RestServer(
             List.of(
                 new IngestRoutes(catalog, store, folder.resolve("tmp"), clock),
-                new ReplacementRoutes(catalog, retention)),
+                new ReplacementRoutes(catalog, store, retention)),
             Security.NONE);
     server.start("127.0.0.1", 0);
     TestCatalog.addTable(catalog, SCHEMA, CONFIG);

@@ -10,6 +10,7 @@ import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.LocalDeepStore;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Receipt;
@@ -178,10 +179,12 @@ abstract class UndoFixture {
   private SegmentRecord.Builder stored(
       String table, String name, long rows, long startMs, long endMs) throws IOException {
     NewFile file = new NewFile(name, Files.writeString(root.resolve("new"), name));
+    StoredFile stored = store.put(table, catalog.table(table).id(), List.of(file)).get(0);
     return SegmentRecord.newBuilder()
         .setName(name)
-        .setFile(store.put(table, catalog.table(table).id(), List.of(file)).get(0).name())
-        .setBytes(name.length())
+        .setFile(stored.name())
+        .setBytes(stored.bytes())
+        .setCrc(stored.crc())
         .setRows(rows)
         .setStartMs(startMs)
         .setEndMs(endMs)

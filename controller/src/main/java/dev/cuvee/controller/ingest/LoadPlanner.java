@@ -226,7 +226,9 @@ final class LoadPlanner {
 
   private String remedy(Arrival arrival, SourceRecord earlier) {
     if (!earlier.hasStartMs() || !arrival.segment().hasStartMs()) {
-      return "Delete the segments that hold them, then load all of their files again";
+      return earlier.getPurged()
+          ? "Delete all of the table's segments, then load its files again"
+          : "Delete the segments that hold them, then load all of their files again";
     }
     Interval times = RangeSwap.timesOf(arrival.segment()).span(RangeSwap.timesOf(earlier));
     return new RangeSwap(table, times).advice();

@@ -106,7 +106,8 @@ public final class Rehearsal {
     }
     rowCounts.samplingNote().ifPresent(notes::add);
     files.failureNote().ifPresent(notes::add);
-    return answer(total, endState.buckets(), forecast);
+    boolean hasTimes = table.config().timeColumnName() != null;
+    return answer(total, hasTimes ? endState.buckets() : List.of(), forecast);
   }
 
   private Forecast plan() {
@@ -185,10 +186,17 @@ public final class Rehearsal {
 
   private Preview answer(Figures total, List<Bucket> buckets, Forecast last) {
     Plan plan = last.plan();
-    if (!plan.awaitedFiles().isEmpty()) {
+    long unreadable =
+        table.quarantined().stream().filter(s -> plan.awaitedFiles().contains(s.getFile())).count();
+    if (unreadable > 0) {
+      notes.add(
+          "The task would fail on %d quarantined segments. They are left out."
+              .formatted(unreadable));
+    }
+    if (plan.awaitedFiles().size() > unreadable) {
       notes.add(
           "The task would wait for %d segments that other tasks hold. They are left out."
-              .formatted(plan.awaitedFiles().size()));
+              .formatted(plan.awaitedFiles().size() - unreadable));
     }
     notes.addAll(listed(plan.notes()));
     Volume whole = Volume.of(first.table().liveSegments());

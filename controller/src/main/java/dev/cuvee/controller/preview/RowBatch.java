@@ -40,7 +40,10 @@ final class RowBatch {
     this.input = input;
     this.group = group;
     this.rows = group.rows();
-    this.times = input.time().millis(input.source(input.timeColumn()).readAll(group));
+    this.times =
+        input.outputSchema().time() == null
+            ? new long[rows]
+            : input.time().millis(input.source(input.timeColumn()).readAll(group));
   }
 
   int rows() {

@@ -80,7 +80,7 @@ public final class PurgeGenerator implements RewriteGenerator {
 
   /** Vets the settings, and returns the filter for the rows that stay. */
   private static String keptRows(TableConfig table, Map<String, String> settings) {
-    REWRITES.check(table, settings, WHERE, ERASE);
+    REWRITES.check(settings, WHERE, ERASE);
     if (!settings.getOrDefault(ERASE, "false").matches("(?i)true|false")) {
       throw new InvalidInputException(
           "erase is '%s'; use true or false".formatted(settings.get(ERASE)));

@@ -26,7 +26,7 @@ public final class RefreshGenerator implements RewriteGenerator {
 
   @Override
   public void check(TableConfig table) {
-    REWRITES.check(table, table.tasks().getOrDefault(taskType(), Map.of()));
+    REWRITES.check(table.tasks().getOrDefault(taskType(), Map.of()));
   }
 
   @Override
@@ -37,7 +37,7 @@ public final class RefreshGenerator implements RewriteGenerator {
   @Override
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
     TableConfig table = request.table().config();
-    REWRITES.check(table, taskConfigs);
+    REWRITES.check(taskConfigs);
     String layout =
         List.of(
                 table.segmentSchema().columns().stream()
@@ -50,7 +50,8 @@ public final class RefreshGenerator implements RewriteGenerator {
         request,
         new Goal(
             REWRITES.mark(table, layout),
-            segment -> request.table().whyWithheld(segment).isEmpty(),
+            // A hold is passed over; an unreadable segment must fail the task.
+            segment -> segment.hasQuarantine() || request.table().whyWithheld(segment).isEmpty(),
             null,
             table.sortedColumns()));
   }

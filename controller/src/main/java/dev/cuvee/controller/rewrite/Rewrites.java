@@ -65,13 +65,8 @@ record Rewrites(String taskType) {
   /** Segments that are alike in this can share a spec. */
   private record Kind(Map<String, MetricRule> rules, List<String> sortedBy) {}
 
-  /** Refuses a table that the engine cannot serve, and a key that may be a misspelling. */
-  void check(TableConfig table, Map<String, String> settings, String... ownKeys) {
-    if (table.timeColumnName() == null) {
-      throw new InvalidInputException(
-          "%s needs a segmentsConfig.timeColumnName, which table %s lacks"
-              .formatted(taskType, table.name()));
-    }
+  /** Refuses a key that may be a misspelling. */
+  void check(Map<String, String> settings, String... ownKeys) {
     Set<String> known = new TreeSet<>(COMMON_KEYS);
     known.addAll(List.of(ownKeys));
     for (String key : settings.keySet()) {
@@ -138,7 +133,7 @@ record Rewrites(String taskType) {
     List<String> notes =
         awaited.isEmpty()
             ? List.of()
-            : List.of(awaited.size() + " segments are held by other work, or are set aside");
+            : List.of(awaited.size() + " segments are held by other work, or are quarantined");
     return new Plan(subtasks, notes, awaited);
   }
 
@@ -146,7 +141,7 @@ record Rewrites(String taskType) {
     MergeSpec spec =
         new MergeSpec(
             table.schema(),
-            requireNonNull(table.timeColumnName()),
+            table.timeColumnName(),
             MergeType.CONCAT,
             null,
             null,
@@ -174,13 +169,12 @@ record Rewrites(String taskType) {
   }
 
   static String outputName(String prefix, Subtask subtask, int sequence, SegmentSummary output) {
-    TimeRange time = requireNonNull(output.time(), "An output has no rows");
-    return "%s_%s_%d_%d_%s_%d"
+    TimeRange time = output.time();
+    return "%s_%s%s_%s_%d"
         .formatted(
             prefix,
             subtask.table().name(),
-            time.startMs(),
-            time.endMs(),
+            time == null ? "" : "_" + time.startMs() + "_" + time.endMs(),
             subtask.plan().configs().get(RUN),
             sequence);
   }

@@ -27,13 +27,17 @@ final class Concatenation {
         && spec.rounding() == null
         && spec.reshaping().equals(Reshaping.NONE)
         && spec.sortedBy().isEmpty()
-        && inOneBucket(spec.bucket(), input.timeRange())
+        && inOneBucket(spec.bucket(), input)
         && spec.partitions().stream().allMatch(by -> inOnePartition(by, input))
         && input.groups().stream().allMatch(group -> group.rows() <= spec.maxRowsPerSegment());
   }
 
-  private static boolean inOneBucket(@Nullable TimeGrain bucket, TimeRange range) {
-    return bucket == null || bucket.floor(range.startMs()) == bucket.floor(range.endMs());
+  private static boolean inOneBucket(@Nullable TimeGrain bucket, MergeInput input) {
+    if (bucket == null) {
+      return true;
+    }
+    TimeRange range = input.timeRange();
+    return bucket.floor(range.startMs()) == bucket.floor(range.endMs());
   }
 
   static boolean inOnePartition(Partitioning by, MergeInput input) {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * All that the engine needs to know to merge some segments. A spec that could fail on a minion
  * cannot be built. {@link dev.cuvee.format.Json} reads and writes it.
  *
+ * @param timeColumn null for a table without one, whose rows can only be filtered and sorted
  * @param bucket no output segment crosses one of its borders; null for no such cut
  * @param rounding what the time is rounded down to. A dedup never rounds
  * @param metrics each metric's rule; a metric without one is summed
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MergeSpec(
     Schema schema,
-    String timeColumn,
+    @Nullable String timeColumn,
     MergeType type,
     @Nullable TimeGrain bucket,
     @Nullable TimeGrain rounding,
@@ -49,7 +50,7 @@ public record MergeSpec(
 
   public MergeSpec(
       Schema schema,
-      String timeColumn,
+      @Nullable String timeColumn,
       MergeType type,
       @Nullable TimeGrain bucket,
       @Nullable TimeGrain rounding,
@@ -80,6 +81,9 @@ public record MergeSpec(
     partitions = List.copyOf(partitions);
     if (maxRowsPerSegment < 1) {
       throw invalid("maxNumRecordsPerSegment is %s; use a positive number", maxRowsPerSegment);
+    }
+    if (timeColumn == null && (type != MergeType.CONCAT || bucket != null || rounding != null)) {
+      throw invalid("A %s merge by time needs a time column", type);
     }
     SegmentSchema stored = storedSchema(schema, timeColumn, metrics, partitions);
     checkMetrics(schema, type, metrics, erased);

@@ -94,7 +94,7 @@ final class RowLayout {
     spec.sortedBy().forEach(name -> key.add(schema.column(name)));
     if (spec.type() != MergeType.CONCAT) {
       // Time first, for readers' sake; then few values before many, which makes the longest runs.
-      key.add(schema.column(spec.timeColumn()));
+      key.add(input.timeColumn());
       List<Column> rest = new ArrayList<>(input.unfoldedColumns());
       rest.sort(Comparator.comparingDouble(this::variety));
       key.addAll(rest);

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A merge's segments, seen as row groups of the output's columns: erased, filled in, widened and
@@ -40,8 +41,7 @@ public final class MergeInput {
   private final Map<StoredRowGroup, Long> decodedBytes = new HashMap<>();
   private final Map<String, FieldSource> fields;
   private final SegmentSchema outputSchema;
-  private final Column timeColumn;
-  private final TimeColumn time;
+  private final @Nullable TimeColumn time;
 
   /** The segments have rows. */
   public MergeInput(MergeSpec spec, List<SegmentReader> segments) {
@@ -49,8 +49,7 @@ public final class MergeInput {
     this.type = spec.type();
     this.segments = segments;
     this.groups = segments.stream().flatMap(segment -> segment.rowGroups().stream()).toList();
-    this.time = Objects.requireNonNull(table.time());
-    this.timeColumn = table.column(time.name());
+    this.time = table.time();
     this.fields = fieldSources(spec, table);
     checkColumns();
     for (Column column : table.columns()) {
@@ -138,7 +137,7 @@ public final class MergeInput {
       ColumnSource metric = source(field(name).column());
       for (HelperColumn kind :
           HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
-        HelperSource helper = new HelperSource(kind, metric, field(time.name()), time);
+        HelperSource helper = new HelperSource(kind, metric, field(time().name()), time());
         boolean timeIsLost = kind == HelperColumn.TIME && spec.rounding() != null;
         if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
@@ -172,7 +171,7 @@ public final class MergeInput {
   }
 
   public Column timeColumn() {
-    return timeColumn;
+    return field(time().name()).column();
   }
 
   /** The values that a row group's metrics take from other columns. */
@@ -202,7 +201,7 @@ public final class MergeInput {
   }
 
   public TimeColumn time() {
-    return time;
+    return Objects.requireNonNull(time, "The table has no time column");
   }
 
   public List<SegmentReader> segments() {
@@ -226,7 +225,7 @@ public final class MergeInput {
     if (range == null) {
       throw new InvalidInputException(
           "Segment %s was written without the time column '%s'"
-              .formatted(segment.name(), time.name()));
+              .formatted(segment.name(), time().name()));
     }
     return range;
   }

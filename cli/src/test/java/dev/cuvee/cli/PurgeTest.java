@@ -135,6 +135,76 @@ class PurgeTest {
   }
 
   @Test
+  void meansWhatAQueryMeansOrIsRefused() throws Exception {
+    String more =
+        ", {'name': 'tags', 'dataType': 'STRING', 'singleValueField': false},"
+            + " {'name': 'id', 'dataType': 'BYTES'}, {'name': 'f', 'dataType': 'FLOAT'}";
+    send("PUT", "/schemas/" + table, schema("INT", more));
+    Path file = base.resolve("typed.json");
+    String row = "{'ts': 170960000000%d, 'tags': [%s], 'id': '%s', 'f': 0.1}\n";
+    Files.writeString(
+        file,
+        (row.formatted(1, "'a', 'b'", "ab")
+                + row.formatted(2, "'b'", "6162")
+                + row.formatted(3, "'[a]'", "00")
+                + row.formatted(4, "'b'", "00"))
+            .replace('\'', '"'));
+    cuvee.ok("ingest", table, file);
+    for (String where :
+        List.of(
+            "tags <> '[a]'",
+            "id = 'ab'",
+            "shop > '1.5'",
+            "f = 1e-1",
+            "userId <> $$u1$$",
+            "ts > 2024",
+            "ts > '20240302'",
+            "ts > 1709337600",
+            "ts >= '2024-03-02 12:00:00.0005'",
+            "ts < date '2024-03-02 12:00:00'",
+            "ts < timestamp '2024-03-02 12:00:00+02'")) {
+      cuvee.refused("purge", table, "--where", where, "--yes");
+    }
+    for (String where :
+        List.of(
+            "id = unhex('ab')",
+            "'[a]' in tags",
+            "ts = epoch_ms(1709600000002)",
+            "'a' not in tags",
+            "ts < timestamptz '2024-03-01 12:00:00+02'")) {
+      List<String> others =
+          query("select * from %s where (%s) is not true".formatted(table, where));
+      assertThat(cuvee.ok("purge", table, "--where", where, "--yes", "--wait"))
+          .doesNotContain("deleted: 0", "No segment");
+      assertThat(query("select * from " + table)).as(where).isEqualTo(others);
+    }
+  }
+
+  @Test
+  void aTableNeedsNoTimeColumn() throws Exception {
+    table = "users";
+    String config =
+        "{'tableName': 'users', 'tableType': 'OFFLINE', 'tableIndexConfig': {%s},"
+            + " 'task': {'taskTypeConfigsMap': {'RefreshSegmentTask': {}}}}";
+    send("POST", "/schemas", schema("INT", ""));
+    send("POST", "/tables", config.formatted(""));
+    cuvee.ok("ingest", table, input);
+    cuvee.refused("purge", table, "--where", "shop = 1");
+    assertThat(cuvee.out).contains("Rows that match: 48");
+    purge("shop = 1");
+    send("PUT", "/tables/users", config.formatted(BY_USER));
+    assertThat(refresh()).contains("replaced: 6, written: 12");
+    cuvee.ok("ingest", table, input);
+    assertSameRows();
+
+    Shell.write(input.resolve("0.csv"), "ts,userId,shop,n,price", "2024-03-01 01:00,x,1,1,1");
+    assertThat(cuvee.refused("ingest", table, input)).contains("Delete all of the table's");
+    rest.delete("/segments/users?type=OFFLINE");
+    cuvee.ok("ingest", table, input);
+    assertThat(query("select count(*) from users")).containsExactly("201");
+  }
+
+  @Test
   void writesOnlySegmentsThatLoseRows() throws Exception {
     List<String> before = segments();
     JsonNode totals = purge("userId = 'gone'");
@@ -192,6 +262,15 @@ class PurgeTest {
     assertThat(cuvee.run("purge", table, "--where", "shop = 1", "--erase", "--yes", "--wait"))
         .isOne();
     assertThat(cuvee.err).contains("FAILED");
+    assertThat(cuvee.refused("purge", table, "--where", "shop = 1", "--yes"))
+        .contains("quarantined");
+    cuvee.refused("purge", table, "--where", "shop = 1");
+    assertThat(cuvee.out).contains("would fail on 1 quarantined").doesNotContain("would wait");
+    assertThat(cuvee.run("sql", "select sum(n) from " + table)).isOne();
+
+    configure("", "'RefreshSegmentTask': {}");
+    assertThat(cuvee.run("schedule", table, "--type", "RefreshSegmentTask", "--wait")).isOne();
+    assertThat(cuvee.err).contains("quarantined");
   }
 
   @Test
@@ -233,6 +312,21 @@ class PurgeTest {
     cuvee.ok("purge", table, "--where", "userId = 'gone'", "--yes", "--wait");
     assertThatThrownBy(() -> rest.post(path.formatted("revert") + "&segmentLineageEntryId=" + id))
         .hasMessageContaining("purged");
+  }
+
+  @Test
+  void aRevertBringsNoDamagedFileBack() throws Exception {
+    String name = segments().get(0);
+    Path file = Path.of(URI.create(live("uri").findFirst().orElseThrow()));
+    String path = "/segments/" + table + "/%sReplaceSegments?type=OFFLINE";
+    String id =
+        send("POST", path.formatted("start"), "{'segmentsFrom': ['%s']}".formatted(name))
+            .path("segmentLineageEntryId")
+            .asText();
+    rest.post(path.formatted("end") + "&segmentLineageEntryId=" + id);
+    Files.write(file, new byte[Math.toIntExact(Files.size(file))]);
+    assertThatThrownBy(() -> rest.post(path.formatted("revert") + "&segmentLineageEntryId=" + id))
+        .hasMessageContaining(name + " is missing or damaged");
   }
 
   @Test

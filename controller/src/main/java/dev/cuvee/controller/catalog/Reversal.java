@@ -66,7 +66,7 @@ public final class Reversal {
           output.setFile(copy.getFile());
         }
       }
-      update(changed);
+      tx.updateRewrite(tableName, changed);
     }
   }
 
@@ -91,19 +91,12 @@ public final class Reversal {
         .filter(entry -> !entry.getSealed() && entry.getFromCount() > 0)
         .filter(entry -> !entry.hasTimes() || times.intersects(Spans.range(entry.getTimes())))
         .filter(Reversal::mayHaveDroppedRows)
-        .forEach(entry -> update(entry.toBuilder().setSealed(true)));
+        .forEach(entry -> tx.updateRewrite(tableName, entry.toBuilder().setSealed(true)));
   }
 
   private static boolean mayHaveDroppedRows(LineageEntry entry) {
     return entry.getReceipt().isEmpty()
         || Json.read(entry.getReceipt(), Receipt.class).droppedRows() > 0;
-  }
-
-  private void update(LineageEntry.Builder rewrite) {
-    tx.put(
-        table().lineageEntry(rewrite.getId()).isPresent()
-            ? recordOf(table()).setLineage(rewrite)
-            : recordOf(table()).setPastRewrite(rewrite));
   }
 
   private TableSnapshot table() {

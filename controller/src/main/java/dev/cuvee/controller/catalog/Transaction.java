@@ -282,6 +282,15 @@ public final class Transaction {
     }
   }
 
+  /** Changes a completed rewrite, be it in the lineage or past. */
+  void updateRewrite(String tableName, LineageEntry.Builder rewrite) {
+    TableSnapshot table = table(tableName);
+    put(
+        table.lineageEntry(rewrite.getId()).isPresent()
+            ? recordOf(table).setLineage(rewrite)
+            : recordOf(table).setPastRewrite(rewrite));
+  }
+
   public void putSource(String tableName, SourceRecord source) {
     put(recordOf(table(tableName)).setSource(source));
   }
@@ -302,7 +311,11 @@ public final class Transaction {
   /** Stops the segments that are hidden by now from becoming live again. */
   public void markPurged(String tableName) {
     TableSnapshot table = table(tableName);
-    long throughMs = Math.max(now.toEpochMilli(), table.purgedThroughMs());
+    // An earlier leader's clock may have been ahead.
+    long throughMs =
+        Stream.concat(table.lineage().stream(), table.history().pastRewrites().stream())
+            .mapToLong(LineageEntry::getTimestampMs)
+            .reduce(Math.max(now.toEpochMilli(), table.purgedThroughMs()), Math::max);
     putHead(table, table.head().toBuilder().setPurgedThroughMs(throughMs));
   }
 
@@ -355,6 +368,9 @@ public final class Transaction {
   }
 
   public void putTask(TaskRecord task) {
+    if (state.findTask(task.getName()).isEmpty()) {
+      Namesakes.rename(this, task.getName());
+    }
     put(record().setTask(task));
   }
 
@@ -413,8 +429,12 @@ public final class Transaction {
     Coverage kept = Coverage.ofMerged(table);
     List<SourceRecord> released = new ArrayList<>();
     for (SourceRecord source : table.sources()) {
+      boolean emptied = table.liveSegments().isEmpty();
+      // Without times there is no ingest --replace, so emptying the table stands for it.
       boolean affected =
-          (!source.getPurged() && (removed.overlaps(source) || table.liveSegments().isEmpty()))
+          (source.getPurged()
+                  ? emptied && !source.hasStartMs()
+                  : emptied || removed.overlaps(source))
               || table.hasExpiredThrough(source.getEndMs());
       if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
         forgetSource(table.name(), source.getId());

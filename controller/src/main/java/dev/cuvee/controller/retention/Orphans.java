@@ -28,6 +28,21 @@ final class Orphans {
     long cutoffMs =
         Math.min(tx.now().minus(life).toEpochMilli(), earliestAttemptMs(tx, table))
             - CLOCK_MARGIN_MS;
+    return condemn(tx, table, files, cutoffMs, cutoffMs);
+  }
+
+  /**
+   * Likewise for all that were stored by this time, however young. If there are any, every load or
+   * undo that is under way is barred, as one of them may be its own.
+   */
+  static List<String> condemnThrough(
+      Transaction tx, TableSnapshot table, List<ListedFile> files, long storedMs) {
+    long cutoffMs = Math.min(storedMs + 1, earliestAttemptMs(tx, table) - CLOCK_MARGIN_MS);
+    return condemn(tx, table, files, cutoffMs, tx.now().toEpochMilli() + 1);
+  }
+
+  private static List<String> condemn(
+      Transaction tx, TableSnapshot table, List<ListedFile> files, long cutoffMs, long barMs) {
     Set<String> staged = new HashSet<>();
     table.targets().forEach(target -> staged.add(target.getSegment().getFile()));
     openSubtasks(tx, table)
@@ -41,7 +56,7 @@ final class Orphans {
             .toList();
     if (!orphans.isEmpty()) {
       // The bar always rises, so that there is a write.
-      tx.markSwept(table.name(), Math.max(cutoffMs, table.sweptBeforeMs() + 1));
+      tx.markSwept(table.name(), Math.max(barMs, table.sweptBeforeMs() + 1));
     }
     return orphans;
   }

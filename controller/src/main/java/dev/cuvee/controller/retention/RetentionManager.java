@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -130,7 +131,10 @@ public final class RetentionManager implements PeriodicTask {
               entry.getCause() != Cause.REPLACE
                   || entry.getState() == State.REVERTED
                   || entry.getTimestampMs() <= replacedBeforeMs);
-      sweep(table.get());
+      Duration life = settings.orphanLife();
+      if (life != null) {
+        sweep(name, (tx, unnamed) -> Orphans.condemn(tx, tx.table(name), unnamed, life));
+      }
     }
     Duration trashLife =
         table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife());
@@ -155,12 +159,16 @@ public final class RetentionManager implements PeriodicTask {
   }
 
   /**
-   * Deletes for good all of a table's hidden segments and its whole trash, and counts the files.
+   * Deletes for good all of a table's hidden segments, the orphans that it had at {@code orderedMs}
+   * and its whole trash, and counts the files.
    */
-  public synchronized int erase(String table) throws IOException {
+  public synchronized int erase(String table, long orderedMs) throws IOException {
     catalog.update(tx -> tx.markPurged(table));
     long throughMs = catalog.table(table).purgedThroughMs();
     retire(table, entry -> entry.getTimestampMs() <= throughMs);
+    if (settings.orphanLife() != null) {
+      sweep(table, (tx, files) -> Orphans.condemnThrough(tx, tx.table(table), files, orderedMs));
+    }
     List<ListedFile> files = store.listTrash(table);
     deleteFromTrash(table, files);
     catalog.update(
@@ -186,20 +194,17 @@ public final class RetentionManager implements PeriodicTask {
     catalog.update(tx -> tx.forgetDroppedTable(id));
   }
 
-  private void sweep(TableSnapshot listed) throws IOException {
-    Duration life = settings.orphanLife();
-    if (life == null) {
-      return;
-    }
+  private void sweep(String name, BiFunction<Transaction, List<ListedFile>, List<String>> condemn)
+      throws IOException {
+    TableSnapshot listed = catalog.table(name);
     List<ListedFile> unnamed =
-        store.list(listed.name(), listed.id()).stream()
+        store.list(name, listed.id()).stream()
             .filter(file -> listed.segment(file.name()).isEmpty())
             .toList();
-    for (String orphan :
-        catalog.compute(tx -> Orphans.condemn(tx, tx.table(listed.name()), unnamed, life))) {
-      LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, listed.name());
-      store.moveToTrash(listed.name(), orphan);
-    }
+    List<String> orphans = catalog.compute(tx -> condemn.apply(tx, unnamed));
+    orphans.forEach(
+        orphan -> LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, name));
+    store.moveAllToTrash(name, orphans);
   }
 
   private static void expire(Transaction tx, TableSnapshot table) {

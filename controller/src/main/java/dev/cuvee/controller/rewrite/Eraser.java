@@ -59,6 +59,7 @@ public final class Eraser {
             .setTableId(table.id())
             .setConfigVersion(table.configVersion())
             .setErases(true)
+            .setQueuedMs(tx.now().toEpochMilli())
             .setNotBeforeMs(Long.MAX_VALUE)
             .setInfo("The replaced files are being erased")
             .build());
@@ -86,7 +87,7 @@ public final class Eraser {
       return;
     }
     try {
-      int files = retention.erase(step.getTable());
+      int files = retention.erase(step.getTable(), step.getQueuedMs());
       update(
           step,
           done ->

@@ -165,6 +165,71 @@ class UndoTest extends UndoFixture {
     assertThatThrownBy(() -> undo("on")).isInstanceOf(NotFoundException.class);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"t/", "Deleted_Segments/t/"})
+  void aGoodOutputNeverMakesWayForADamagedInput(String folder) throws IOException {
+    loadAll("a", "b");
+    SegmentRecord a = named("t", "a");
+    merge("one", "aa", "a");
+    merge("one", "bb", "b");
+    if (folder.startsWith("Deleted")) {
+      cleanUpAfter(Duration.ZERO);
+    }
+    Files.writeString(root.resolve(folder + a.getFile()), "x");
+
+    assertThat(undo("one").message()).contains("Segment a", "damaged");
+    undo(PARTIAL);
+    assertThat(live("t")).containsExactly("aa", "b");
+  }
+
+  @Test
+  void aNameThatIsUsedAgainStandsForItsLastTask() throws IOException {
+    loadAll("a", "b", "c");
+    merge("one", "aa", "a");
+    merge("one_1", "cc", "c");
+    cleanUpAfter(Duration.ZERO);
+    String first = "one@" + now.toEpochMilli();
+    beginAndForget("one");
+    merge("one", "aab", "aa", "b");
+
+    undo("one");
+    assertThat(live("t")).containsExactly("aa", "b", "cc");
+    undo(first);
+    assertThat(live("t")).containsExactly("a", "b", "cc");
+    beginAndForget("one");
+    assertThat(catalog.table("t").holds()).hasSize(2);
+    assertThatThrownBy(() -> undo("one")).isInstanceOf(NotFoundException.class);
+  }
+
+  private void beginAndForget(String task) {
+    catalog.update(tx -> tx.putTask(TaskRecord.newBuilder().setName(task).build()));
+    catalog.update(tx -> tx.dropTask(task));
+  }
+
+  @Test
+  void anErasureCoversWhatALeaderWithAFasterClockReplaced() throws IOException {
+    loadAll("a");
+    merge("one", "aa", "a");
+    now = now.minusSeconds(30);
+
+    assertThat(retention(store).erase("t", now.toEpochMilli())).isOne();
+    assertThat(undo("one").message()).contains("purged");
+  }
+
+  @Test
+  void anErasureTakesTheCopiesOfAnUndoThatWasCutOff() throws IOException {
+    loadAll("a", "b");
+    merge("one", "ab", "a", "b");
+    cleanUpAfter(Duration.ZERO);
+    metadata.failAfter(0, false);
+    assertThatThrownBy(() -> undo("one")).isInstanceOf(OutcomeUnknownException.class);
+    restart();
+
+    assertThat(retention(store).erase("t", now.toEpochMilli())).isEqualTo(4);
+    assertThat(root.resolve("t").toFile().list()).containsExactly(named("t", "ab").getFile());
+    assertThat(catalog.table("t").sweptBeforeMs()).isGreaterThan(now.toEpochMilli());
+  }
+
   @Test
   void aRunningTaskIsRefused() throws IOException {
     loadAll("a");
@@ -198,7 +263,8 @@ class UndoTest extends UndoFixture {
     loadAll("a");
     merge("one", "aa", "a");
 
-    new Undo(catalog, storeWith("inBulk", () -> cleanUpAfter(Duration.ZERO)), () -> now).run(PLAIN);
+    new Undo(catalog, storeWith("lostAmong", () -> cleanUpAfter(Duration.ZERO)), () -> now)
+        .run(PLAIN);
     assertThat(live("t")).containsExactly("a");
   }
 

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
+import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.format.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -25,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 /** {@code undo}, {@code resume} and {@code segments}, against a real cluster. */
 class UndoCommandTest {
@@ -158,7 +163,13 @@ class UndoCommandTest {
     assertThat(rows()).hasSize(6);
     cuvee.ok("undo", id);
 
+    ListAppender<ILoggingEvent> log = new ListAppender<>();
+    log.start();
+    Logger logger = (Logger) LoggerFactory.getLogger(AutoCompactor.class);
+    logger.addAppender(log);
     assertThat(compactAutomatically()).hasSize(1);
+    logger.detachAppender(log);
+    assertThat(log.list).as("a hold is no trouble").isEmpty();
     assertThat(rows()).isEqualTo(loaded);
     assertThat(rest.get("/druid/coordinator/v1/compaction/status?dataSource=" + table).toString())
         .contains("was undone");

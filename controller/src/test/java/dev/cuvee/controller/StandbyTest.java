@@ -1,14 +1,18 @@
 package dev.cuvee.controller;
 
 import static dev.cuvee.controller.Clicks.TABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.io.Closer;
 import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -30,6 +34,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A controller that does not lead, over real HTTP and ZooKeeper. */
@@ -111,6 +116,27 @@ class StandbyTest {
 
     assertThat(send(to(standby, "/tables")).body()).contains(TABLE);
     assertThat(standby.leads()).isTrue();
+  }
+
+  @Test
+  void aConfigsHistoryNamesTheCallerAndNotTheStandby() throws Exception {
+    Controller leader = start("store");
+    Controller standby = start("store");
+    String configs = "/druid/coordinator/v1/config/compaction";
+    String body = "{\"dataSource\": \"t\"}";
+    InetAddress caller = InetAddress.getByName("127.0.0.2");
+    assumeTrue(OS.LINUX.isCurrentOs(), "Elsewhere, loopback has only one address");
+
+    try (Socket socket = new Socket("127.0.0.1", standby.port(), caller, 0)) {
+      String request =
+          "POST %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s";
+      socket
+          .getOutputStream()
+          .write(request.formatted(configs, body.length(), body).getBytes(UTF_8));
+      assertThat(socket.getInputStream()).asString(UTF_8).startsWith("HTTP/1.1 200");
+    }
+
+    assertThat(send(to(leader, configs + "/t/history")).body()).contains("\"ip\":\"127.0.0.2\"");
   }
 
   @Test

@@ -94,7 +94,7 @@ public final class AutoCompactionRoutes implements Routes {
         new Audit(
             requireNonNullElse(ctx.header("X-Druid-Author"), ""),
             requireNonNullElse(ctx.header("X-Druid-Comment"), ""),
-            ctx.ip()));
+            Requests.callerIp(ctx)));
   }
 
   private void delete(Context ctx) {
@@ -115,6 +115,7 @@ public final class AutoCompactionRoutes implements Routes {
   }
 
   private void setSlots(Context ctx) {
+    Requests.allowOnly(ctx, "ratio", "max");
     String ratio = Requests.parameter(ctx, "ratio");
     String max = Requests.parameter(ctx, "max");
     configs.changeLimits(old -> changed(old, ratio, max, old.priorityTable()));
@@ -123,6 +124,9 @@ public final class AutoCompactionRoutes implements Routes {
   private void setLimits(Context ctx) {
     JsonNode body = Requests.jsonObject(ctx);
     JsonNode policy = body.path("compactionPolicy");
+    if (body.hasNonNull("compactionPolicy") && !policy.isObject()) {
+      throw new InvalidInputException("compactionPolicy must be a JSON object");
+    }
     if (!policy
         .path("type")
         .asText(AutoCompactionViews.POLICY)
@@ -135,11 +139,15 @@ public final class AutoCompactionRoutes implements Routes {
         old ->
             changed(
                 old,
-                body.path("compactionTaskSlotRatio").asText(""),
-                body.path("maxCompactionTaskSlots").asText(""),
+                text(body.path("compactionTaskSlotRatio")),
+                text(body.path("maxCompactionTaskSlots")),
                 policy.isObject()
                     ? TableNames.raw(policy.path("priorityDatasource").asText(""))
                     : old.priorityTable()));
+  }
+
+  private static String text(JsonNode value) {
+    return value.isContainerNode() ? value.toString() : value.asText("");
   }
 
   /** An empty value keeps the old one. */
@@ -158,10 +166,7 @@ public final class AutoCompactionRoutes implements Routes {
   }
 
   private void progress(Context ctx) {
-    String table = Requests.parameter(ctx, "dataSource");
-    if (table.isEmpty()) {
-      throw new InvalidInputException("dataSource is required");
-    }
+    String table = Requests.required(ctx, "dataSource");
     CatalogState state = catalog.state();
     Backlog backlog = Backlog.of(state, AutoConfigs.of(state, table), clock.instant());
     ctx.json(Map.of("remainingSegmentSize", AutoCompactionViews.bytes(backlog.awaiting())));

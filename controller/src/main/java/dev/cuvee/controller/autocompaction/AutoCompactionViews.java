@@ -69,7 +69,7 @@ final class AutoCompactionViews {
     putCounts(view, "AwaitingCompaction", backlog.awaiting());
     putCounts(view, "Compacted", backlog.compacted());
     putCounts(view, "Skipped", backlog.skipped());
-    backlog.problem().ifPresent(problem -> view.put("message", problem));
+    backlog.problem().or(backlog::withheld).ifPresent(why -> view.put("message", why));
     return view;
   }
 

@@ -26,12 +26,17 @@ import java.util.Optional;
  * @param awaiting those that have a segment which the config's spec did not make
  * @param skipped those that have one too, but are too new, too large or withheld, or failed a while
  *     ago
- * @param problem why the latest chunk that failed or is withheld is skipped
+ * @param problem why the latest chunk that failed is skipped, or the config does not suit
+ * @param withheld why the latest chunk that is withheld is skipped
  */
 public record Backlog(
-    List<Chunk> awaiting, List<Chunk> compacted, List<Chunk> skipped, Optional<String> problem) {
+    List<Chunk> awaiting,
+    List<Chunk> compacted,
+    List<Chunk> skipped,
+    Optional<String> problem,
+    Optional<String> withheld) {
   public static final Backlog EMPTY =
-      new Backlog(List.of(), List.of(), List.of(), Optional.empty());
+      new Backlog(List.of(), List.of(), List.of(), Optional.empty(), Optional.empty());
 
   private static final Duration FIRST_BACK_OFF = Duration.ofMinutes(1);
 
@@ -46,7 +51,11 @@ public record Backlog(
           .orElse(EMPTY);
     } catch (InvalidInputException unsuited) {
       return new Backlog(
-          List.of(), List.of(), List.of(), Optional.ofNullable(unsuited.getMessage()));
+          List.of(),
+          List.of(),
+          List.of(),
+          Optional.ofNullable(unsuited.getMessage()),
+          Optional.empty());
     }
   }
 
@@ -65,6 +74,7 @@ public record Backlog(
     List<Chunk> compacted = new ArrayList<>();
     List<Chunk> skipped = new ArrayList<>();
     Optional<String> problem = Optional.empty();
+    Optional<String> withheld = Optional.empty();
     for (Chunk chunk : chunks) {
       if (chunk.segments().stream().allMatch(config.spec()::made)) {
         compacted.add(chunk);
@@ -72,7 +82,7 @@ public record Backlog(
         skipped.add(chunk);
       } else if (chunk.whyWithheld(table).isPresent()) {
         skipped.add(chunk);
-        problem = chunk.whyWithheld(table).map(reason -> chunk.interval() + ": " + reason);
+        withheld = chunk.whyWithheld(table).map(reason -> chunk.interval() + ": " + reason);
       } else {
         List<CompactionStatus> tries =
             triesInVain(chunk, finished.getOrDefault(chunk.interval(), List.of()));
@@ -84,7 +94,7 @@ public record Backlog(
         }
       }
     }
-    return new Backlog(awaiting, compacted, skipped, problem);
+    return new Backlog(awaiting, compacted, skipped, problem, withheld);
   }
 
   public static long bytes(Chunk chunk) {

@@ -9,6 +9,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.compaction.CompactionStatus.RunnerCode;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasks.TaskControl;
@@ -48,7 +49,8 @@ public final class CompactionRoutes implements Routes {
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
-    routes.post(ROOT + "/task", ctx -> ctx.json(Map.of("task", compactions.submit(body(ctx)))));
+    routes.post(
+        ROOT + "/task", ctx -> ctx.json(Map.of("task", compactions.submit(Requests.body(ctx)))));
     routes.get(
         ROOT + "/task/{id}",
         ctx ->
@@ -106,7 +108,7 @@ public final class CompactionRoutes implements Routes {
   }
 
   private void statuses(Context ctx) {
-    JsonNode ids = Json.tree(body(ctx));
+    JsonNode ids = Json.tree(Requests.body(ctx));
     if (!ids.isArray()) {
       throw new InvalidInputException("The body must be a list of task ids");
     }
@@ -124,12 +126,14 @@ public final class CompactionRoutes implements Routes {
     Optional<Interval> created =
         parameter(ctx, "createdTimeInterval").map(text -> Interval.parse(text.replace('_', '/')));
     int room = number(ctx, "max").orElse(Integer.MAX_VALUE);
+    boolean compactions = parameter(ctx, "type").orElse("compact").equals("compact");
+    Optional<String> dataSource = parameter(ctx, "datasource");
     List<ObjectNode> listed = new ArrayList<>();
     for (CompactionStatus task : Compactions.tasks(catalog.state())) {
       Interval moment = new Interval(task.createdMs(), task.createdMs() + 1);
       boolean wanted =
-          parameter(ctx, "type").orElse("compact").equals("compact")
-              && parameter(ctx, "datasource").map(task.dataSource()::equals).orElse(true)
+          compactions
+              && dataSource.map(task.dataSource()::equals).orElse(true)
               && state.map(task.runnerCode()::equals).orElse(true);
       if (wanted
           && (!task.task().isFinished()
@@ -159,10 +163,6 @@ public final class CompactionRoutes implements Routes {
   }
 
   private static Optional<String> parameter(Context ctx, String name) {
-    return Optional.ofNullable(ctx.queryParam(name)).filter(text -> !text.isEmpty());
-  }
-
-  private static String body(Context ctx) {
-    return new String(ctx.bodyAsBytes(), UTF_8);
+    return Optional.of(Requests.parameter(ctx, name)).filter(text -> !text.isEmpty());
   }
 }

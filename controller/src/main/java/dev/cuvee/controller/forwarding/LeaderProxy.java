@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Stopwatch;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.security.HttpGuard;
@@ -44,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * is never sent again, and one that was passed on is never passed on further.
  */
 public final class LeaderProxy implements Routes, AutoCloseable {
-  private static final String FORWARDED = "Cuvee-Forwarded";
   private static final Set<String> ANSWERED_HERE =
       Set.of("/health", "/metrics", "/version", "/sql");
   private static final Set<HttpHeader> OF_ONE_HOP =
@@ -93,7 +93,8 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     }
     Stopwatch waiting = Stopwatch.createStarted();
     while (!leads.getAsBoolean()) {
-      if (ctx.header(FORWARDED) != null || waiting.elapsed().compareTo(ELECTION_WAIT) > 0) {
+      if (ctx.header(Requests.FORWARDED) != null
+          || waiting.elapsed().compareTo(ELECTION_WAIT) > 0) {
         throw new NotLeaderException();
       }
       Optional<Address> leader = otherLeader.get();
@@ -152,7 +153,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
             Collections.list(original.getHeaders(name)).forEach(value -> headers.add(name, value));
           }
           OF_ONE_HOP.forEach(headers::remove);
-          headers.put(FORWARDED, "true");
+          headers.put(Requests.FORWARDED, original.getRemoteAddr());
           // This server has checked that the call is its own; the leader need not know its names.
           headers.remove(HttpHeader.HOST);
           headers.put("Sec-Fetch-Site", "same-origin");

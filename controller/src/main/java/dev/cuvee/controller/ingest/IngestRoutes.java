@@ -1,9 +1,11 @@
 package dev.cuvee.controller.ingest;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.InvalidInputException;
@@ -50,8 +52,9 @@ public final class IngestRoutes implements Routes {
   }
 
   private void ingestFiles(Context request) throws IOException, InterruptedException {
-    TableSnapshot table = catalog.table(required(request, "tableNameWithType"));
-    BatchConfig config = BatchConfig.parse(request.queryParam("batchConfigMapStr"));
+    TableSnapshot table = catalog.table(Requests.required(request, "tableNameWithType"));
+    BatchConfig config =
+        BatchConfig.parse(Strings.emptyToNull(Requests.parameter(request, "batchConfigMapStr")));
     SegmentBuilder builder = config.builder(table.config());
     SegmentNames names = config.names(table.config(), table.name(), String.valueOf(clock.millis()));
     try (Uploads uploads = new Uploads(request, scratch)) {
@@ -96,8 +99,9 @@ public final class IngestRoutes implements Routes {
   }
 
   private void pushJob(Context request) throws IOException, InterruptedException {
+    Requests.allowOnly(request, "tableName", "tableType", "count", "replace");
     TableSnapshot table = tableOfSegments(request);
-    int count = Objects.requireNonNullElse(Ints.tryParse(required(request, "count")), 0);
+    int count = Objects.requireNonNullElse(Ints.tryParse(Requests.required(request, "count")), 0);
     String replace = request.queryParam("replace");
     Interval range = replace == null ? null : Interval.parse(replace);
     try (Uploads uploads = new Uploads(request, scratch)) {
@@ -127,14 +131,6 @@ public final class IngestRoutes implements Routes {
     if (type != null && !type.equalsIgnoreCase("OFFLINE")) {
       throw new InvalidInputException("tableType is '" + type + "'; all tables are OFFLINE");
     }
-    return catalog.table(required(request, "tableName"));
-  }
-
-  private static String required(Context request, String parameter) {
-    String value = request.queryParam(parameter);
-    if (value == null || value.isEmpty()) {
-      throw new InvalidInputException("The query parameter " + parameter + " is missing");
-    }
-    return value;
+    return catalog.table(Requests.required(request, "tableName"));
   }
 }

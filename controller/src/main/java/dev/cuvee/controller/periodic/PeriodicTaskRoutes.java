@@ -34,6 +34,7 @@ public final class PeriodicTaskRoutes implements Routes {
   }
 
   private void run(Context ctx) throws IOException {
+    Requests.allowOnly(ctx, "taskname", "tableName", "type");
     PeriodicTask task = named(Requests.parameter(ctx, "taskname"));
     String table = Requests.parameter(ctx, "tableName");
     if (table.isEmpty()) {

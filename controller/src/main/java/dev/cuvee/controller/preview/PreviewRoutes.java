@@ -19,7 +19,6 @@ import dev.cuvee.controller.tasks.TaskGenerator;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskTypes;
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
@@ -61,10 +60,7 @@ public final class PreviewRoutes implements Routes {
   }
 
   private void answer(Context ctx) throws IOException, InterruptedException {
-    String name = Requests.parameter(ctx, "tableName");
-    if (name.isEmpty()) {
-      throw new InvalidInputException("tableName is required");
-    }
+    String name = Requests.required(ctx, "tableName");
     JsonNode body = Requests.body(ctx).isBlank() ? Json.tree("{}") : Requests.jsonObject(ctx);
     String type = Requests.parameter(ctx, "taskType");
     if (type.isEmpty()) {

@@ -86,13 +86,14 @@ public final class QueryRoutes implements Routes {
   }
 
   private HttpURLConnection ask(Address broker, Context ctx) throws IOException {
-    String sql = ctx.queryParam("sql");
+    boolean posted = ctx.method().equals(HandlerType.POST);
+    String sql = posted ? null : ctx.queryParam("sql");
     String query = sql == null ? "" : "?sql=" + URLEncoder.encode(sql, UTF_8);
     HttpURLConnection call =
         security.call(broker, "/query/sql" + query, ctx.header("Authorization"));
     call.setConnectTimeout(CONNECT_TIMEOUT_MS);
     call.setReadTimeout(ANSWER_TIMEOUT_MS);
-    if (ctx.method().equals(HandlerType.POST)) {
+    if (posted) {
       call.setRequestProperty("Content-Type", ContentType.JSON);
       call.setDoOutput(true);
       call.getOutputStream().write(ctx.bodyAsBytes());

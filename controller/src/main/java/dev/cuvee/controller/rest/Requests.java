@@ -3,21 +3,28 @@ package dev.cuvee.controller.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Longs;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import io.javalin.http.Context;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** What routes read from a request, and their usual replies. */
 public final class Requests {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  /** Set by a standby on a request that it passes on, to the address of its caller. */
+  public static final String FORWARDED = "Cuvee-Forwarded";
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   public record Status(String status) {}
 
@@ -85,7 +92,50 @@ public final class Requests {
   /** A query parameter; empty if it is absent. */
   public static String parameter(Context ctx, String name) {
     String value = ctx.queryParam(name);
-    return value == null ? "" : value;
+    if (value != null) {
+      return value;
+    }
+    // Pinot and Druid each spell some names in two ways, such as dataSource and datasource.
+    for (String given : ctx.queryParamMap().keySet()) {
+      if (given.equalsIgnoreCase(name)) {
+        throw new InvalidInputException("'%s' is spelt %s in this call".formatted(given, name));
+      }
+    }
+    return "";
+  }
+
+  public static String required(Context ctx, String name) {
+    String value = parameter(ctx, name);
+    if (value.isEmpty()) {
+      throw new InvalidInputException("The query parameter " + name + " is missing");
+    }
+    return value;
+  }
+
+  /** For a call that would do more than was meant if it passed over a misspelt parameter. */
+  public static void allowOnly(Context ctx, String... parameters) {
+    allowOnly("parameter", ctx.queryParamMap().keySet(), parameters);
+  }
+
+  /** Likewise for the keys of a body. */
+  public static void allowOnly(JsonNode body, String... keys) {
+    allowOnly("key", body::fieldNames, keys);
+  }
+
+  private static void allowOnly(String what, Iterable<String> given, String... allowed) {
+    for (String name : given) {
+      if (!List.of(allowed).contains(name)) {
+        throw new InvalidInputException(
+            "'%s' is not a %s of this call; it takes %s"
+                .formatted(name, what, String.join(", ", allowed)));
+      }
+    }
+  }
+
+  /** The caller's address, also where a standby has passed the request on. */
+  public static String callerIp(Context ctx) {
+    String told = ctx.header(FORWARDED);
+    return told != null && InetAddresses.isUriInetAddress(told) ? told : ctx.ip();
   }
 
   public static boolean flag(Context ctx, String name, boolean absent) {
@@ -113,6 +163,11 @@ public final class Requests {
           "%s is '%s'; use a positive whole number of up to 12 digits".formatted(name, value));
     }
     return value.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
+  }
+
+  /** Zero or a positive number; zero if it is absent. */
+  public static long countFromZero(Context ctx, String name) {
+    return parameter(ctx, name).equals("0") ? 0 : count(ctx, name).orElse(0);
   }
 
   public static void checkSameName(String what, String inRequest, String inBody) {

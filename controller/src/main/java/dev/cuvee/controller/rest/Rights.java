@@ -5,7 +5,7 @@ import io.javalin.http.Context;
 import java.util.Set;
 
 /** Which calls a read-only user may not make. The method decides, but for the paths named here. */
-final class Rights {
+public final class Rights {
   private static final Set<String> CHANGING_GETS = Set.of("/periodictask/run");
   private static final Set<String> READING_POSTS =
       Set.of(
@@ -19,8 +19,11 @@ final class Rights {
 
   static boolean changes(Context request) {
     // The router matches the path as it was sent, but for a slash at its end.
-    String path = CharMatcher.is('/').trimTrailingFrom(request.path());
-    return switch (request.method().name()) {
+    return changes(request.method().name(), CharMatcher.is('/').trimTrailingFrom(request.path()));
+  }
+
+  public static boolean changes(String method, String path) {
+    return switch (method) {
       case "GET", "HEAD" -> CHANGING_GETS.contains(path);
       case "POST" -> !READING_POSTS.contains(path);
       default -> true;

@@ -1,8 +1,7 @@
 package dev.cuvee.controller.segments;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
@@ -26,8 +25,6 @@ import java.util.Set;
 /** The calls by which an outside writer swaps segments atomically. */
 public final class ReplacementRoutes implements Routes {
   private static final String ENTRY_ID = "segmentLineageEntryId";
-  private static final Set<String> BODY_KEYS = Set.of("segmentsFrom", "segmentsTo", "customMap");
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -60,14 +57,14 @@ public final class ReplacementRoutes implements Routes {
 
   private void end(Context ctx) {
     String table = Requests.table(ctx, catalog).name();
-    String id = entryId(ctx);
+    String id = Requests.required(ctx, ENTRY_ID);
     Set<String> only = names(body(ctx), "segmentsTo");
     catalog.update(tx -> new OutsideReplacements(tx, table).end(id, only));
   }
 
   private void revert(Context ctx) throws IOException {
     String table = Requests.table(ctx, catalog).name();
-    String id = entryId(ctx);
+    String id = Requests.required(ctx, ENTRY_ID);
     boolean force = Requests.flag(ctx, "forceRevert", false);
     checkReturningFiles(catalog.table(table), id);
     catalog.update(tx -> new OutsideReplacements(tx, table).revert(id, force));
@@ -90,32 +87,13 @@ public final class ReplacementRoutes implements Routes {
     }
   }
 
-  private static String entryId(Context ctx) {
-    String id = Requests.parameter(ctx, ENTRY_ID);
-    if (id.isEmpty()) {
-      throw new InvalidInputException("The query parameter " + ENTRY_ID + " is missing");
-    }
-    return id;
-  }
-
   /** A misspelt key is refused: read as an empty list, it would double or delete rows. */
   private static JsonNode body(Context ctx) {
-    JsonNode body;
-    try {
-      body = JSON.readTree(Requests.body(ctx));
-    } catch (JsonProcessingException e) {
-      throw new InvalidInputException("The body is not JSON: " + e.getOriginalMessage(), e);
+    if (Set.of("", "null").contains(Requests.body(ctx).strip())) {
+      return MissingNode.getInstance();
     }
-    if (!body.isObject() && !body.isMissingNode() && !body.isNull()) {
-      throw new InvalidInputException("The body must be a JSON object");
-    }
-    for (Map.Entry<String, JsonNode> property : body.properties()) {
-      if (!BODY_KEYS.contains(property.getKey())) {
-        throw new InvalidInputException(
-            "'%s' is not a key of this call; use segmentsFrom and segmentsTo"
-                .formatted(property.getKey()));
-      }
-    }
+    JsonNode body = Requests.jsonObject(ctx);
+    Requests.allowOnly(body, "segmentsFrom", "segmentsTo", "customMap");
     return body;
   }
 

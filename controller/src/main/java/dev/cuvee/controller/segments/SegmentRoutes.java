@@ -22,7 +22,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -30,8 +29,6 @@ import java.util.stream.Stream;
 
 /** Listing, inspecting, downloading and deleting segments. */
 public final class SegmentRoutes implements Routes {
-  private static final Set<String> DELETE_PARAMETERS = Set.of("type", "segments", "retention");
-
   private final Catalog catalog;
   private final DeepStore store;
   private final RetentionManager retention;
@@ -122,14 +119,7 @@ public final class SegmentRoutes implements Routes {
 
   private void deleteMany(Context ctx) {
     requireType(ctx);
-    for (String parameter : ctx.queryParamMap().keySet()) {
-      // A filter that was passed over would delete everything.
-      if (!DELETE_PARAMETERS.contains(parameter)) {
-        throw new InvalidInputException(
-            "'%s' is not a parameter of this call; name what to delete with segments=NAME"
-                .formatted(parameter));
-      }
-    }
+    Requests.allowOnly(ctx, "type", "segments", "retention");
     List<String> names = ctx.queryParams("segments").stream().distinct().toList();
     if (names.isEmpty()) {
       String table = delete(ctx, found -> List.copyOf(found.liveSegments())).nameWithType();

@@ -54,12 +54,14 @@ public final class TaskCommandRoutes implements Routes {
   }
 
   private void schedule(Context ctx) {
+    Requests.allowOnly(ctx, "taskType", "tableName", MinionTags.KEY, "type");
     String type = Requests.parameter(ctx, "taskType");
     String table = Requests.parameter(ctx, "tableName");
     String tag = Requests.parameter(ctx, MinionTags.KEY);
     Collection<String> chosen =
         type.isEmpty() ? types.names() : List.of(types.generator(type).taskType());
-    Set<String> tables = table.isEmpty() ? Set.of() : Set.of(catalog.table(table).name());
+    Set<String> tables =
+        table.isEmpty() ? Set.of() : Set.of(catalog.table(Requests.offline(ctx, table)).name());
     if (!type.isEmpty() && !table.isEmpty()) {
       types.generator(type).checkEnabled(catalog.table(table));
     }
@@ -78,6 +80,7 @@ public final class TaskCommandRoutes implements Routes {
 
   private void execute(Context ctx) {
     JsonNode body = Requests.jsonObject(ctx);
+    Requests.allowOnly(body, "taskType", "tableName", "taskName", "taskConfigs");
     String type = types.generator(required(body, "taskType")).taskType();
     TableSnapshot table = catalog.table(required(body, "tableName"));
     Map<String, String> configs = Requests.texts("taskConfigs", body.path("taskConfigs"));

@@ -87,8 +87,7 @@ public final class TaskRoutes implements Routes {
   }
 
   private TaskViews.Debug debug(Context ctx, TaskSnapshot task) {
-    String verbosity = ctx.queryParam("verbosity");
-    return views().debug(task, verbosity != null && !verbosity.equals("0"));
+    return views().debug(task, Requests.countFromZero(ctx, "verbosity") > 0);
   }
 
   private TaskSnapshot task(Context ctx) {

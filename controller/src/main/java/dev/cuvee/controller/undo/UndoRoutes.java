@@ -48,7 +48,7 @@ public final class UndoRoutes implements Routes {
   }
 
   private void undo(Context ctx) throws IOException {
-    allowOnly(ctx, List.of("cascade", "partial", "dryRun"));
+    Requests.allowOnly(ctx, "cascade", "partial", "dryRun");
     UndoReport report =
         undo.run(
             new UndoRequest(
@@ -69,7 +69,7 @@ public final class UndoRoutes implements Routes {
   }
 
   private void resume(Context ctx) {
-    allowOnly(ctx, List.of("task", "type"));
+    Requests.allowOnly(ctx, "task", "type");
     String table = Requests.table(ctx, catalog).name();
     String only = Requests.parameter(ctx, "task");
     ctx.json(
@@ -85,8 +85,7 @@ public final class UndoRoutes implements Routes {
     if (limit > MAX_PAGE) {
       throw new InvalidInputException("limit is %d; use at most %d".formatted(limit, MAX_PAGE));
     }
-    long offset =
-        Requests.parameter(ctx, "offset").equals("0") ? 0 : Requests.count(ctx, "offset").orElse(0);
+    long offset = Requests.countFromZero(ctx, "offset");
     ctx.json(
         SegmentHistory.of(Requests.table(ctx, catalog), ctx.pathParam("segment"), offset, limit));
   }
@@ -94,17 +93,6 @@ public final class UndoRoutes implements Routes {
   /** A compaction is also known by its Druid id. */
   private static String taskName(String name) {
     return name.startsWith("Task_") ? name : Compactions.taskName(name);
-  }
-
-  /** A misspelt {@code dryRun} that was passed over would change the table. */
-  private static void allowOnly(Context ctx, List<String> parameters) {
-    for (String parameter : ctx.queryParamMap().keySet()) {
-      if (!parameters.contains(parameter)) {
-        throw new InvalidInputException(
-            "'%s' is not a parameter of this call; it takes %s"
-                .formatted(parameter, String.join(", ", parameters)));
-      }
-    }
   }
 
   private static HoldList view(List<UndoRecord> holds) {

@@ -24,6 +24,7 @@ import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.metrics.CatalogGauges;
 import dev.cuvee.controller.metrics.CommitMeters;
 import dev.cuvee.controller.metrics.TimedChore;
+import dev.cuvee.controller.openapi.DescriptionRoutes;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTaskRoutes;
 import dev.cuvee.controller.periodic.PeriodicTimer;
@@ -205,13 +206,14 @@ public final class Controller implements AutoCloseable {
         && other.getHttpPort() == address.getHttpPort();
   }
 
-  private List<Routes> routes() {
+  List<Routes> routes() {
     Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
     return List.of(
         proxy,
         new StatusRoutes(this::isReady, meters),
         new ConsolePages(),
+        new DescriptionRoutes(),
         new OverviewRoutes(catalog, queue.minions(), clock),
         new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),

@@ -34,12 +34,17 @@ export function withQuery(address, query) {
   return given.length === 0 ? address : `${address}?${new URLSearchParams(given)}`;
 }
 
+export function callHeaders() {
+  const headers = { "X-Requested-With": "fetch" };
+  if (session.isSignedIn()) headers.Authorization = sessionStorage.getItem(CREDENTIALS);
+  return headers;
+}
+
 export const get = (address, query) => send("GET", address, { query });
 
 /** With `exact`, numbers arrive as the text that was sent, as a double would round 64 bits. */
 export async function send(method, address, { query = {}, body, exact = false, signal } = {}) {
-  const headers = { "X-Requested-With": "fetch" };
-  if (session.isSignedIn()) headers.Authorization = sessionStorage.getItem(CREDENTIALS);
+  const headers = callHeaders();
   if (body) headers["Content-Type"] = "application/json";
   let response, text;
   try {

@@ -61,6 +61,7 @@ final class ColumnGuess {
   private final List<String> cells;
   private final @Nullable DataType typeInFile;
   private final boolean isList;
+  private final boolean hasLeadingZeros;
   private final TextOptions options;
 
   ColumnGuess(SampledColumn column, TextOptions options) {
@@ -74,6 +75,7 @@ final class ColumnGuess {
             .toList();
     this.typeInFile = column.type();
     this.isList = column.multiValue();
+    this.hasLeadingZeros = column.hasLeadingZeros();
     this.options = options;
   }
 
@@ -196,7 +198,8 @@ final class ColumnGuess {
     if (typeInFile != null && typeInFile != DataType.LONG) {
       return false;
     }
-    return endsWith(CODE_WORD)
+    return hasLeadingZeros
+        || endsWith(CODE_WORD)
         || (words.size() > 1 && words.get(0).equals("id"))
         || (words.size() > 1 && endsWith(Pattern.compile("number|num")))
         || cells.stream().anyMatch(CODE.asMatchPredicate());

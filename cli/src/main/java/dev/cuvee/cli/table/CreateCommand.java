@@ -6,9 +6,12 @@ import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.input.InputPaths;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -53,8 +56,10 @@ final class CreateCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Path file = InputPaths.expand(List.of(from)).get(0);
     Proposal proposal;
-    try {
-      proposal = new Proposal(name, file, columns, reading);
+    try (ProgressBar bar = output.progress("Reading")) {
+      long size = Files.size(file);
+      InputFile input = new InputFile(file, file.toString(), read -> bar.show(read, size));
+      proposal = new Proposal(name, input, columns, reading);
     } catch (InvalidInputException e) {
       throw ReadOptions.inFlags(e);
     }

@@ -16,7 +16,6 @@ import dev.cuvee.format.table.TableNames;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,11 +37,14 @@ final class Proposal {
   private final Guessed time;
   private final int rows;
 
-  Proposal(String table, Path file, ColumnOptions flags, ReadOptions reading) throws IOException {
+  /** The columns that are numbers by a guess alone, which a later file may prove wrong. */
+  private final List<String> guessedNumbers;
+
+  Proposal(String table, InputFile file, ColumnOptions flags, ReadOptions reading)
+      throws IOException {
     this.reading = reading;
     List<SampledColumn> sample =
-        FileSample.of(InputFile.of(file), reading.format(), reading.settings(), SAMPLE_ROWS)
-            .columns();
+        FileSample.of(file, reading.format(), reading.settings(), SAMPLE_ROWS).columns();
     this.rows =
         sample.stream()
             .filter(each -> !each.multiValue())
@@ -50,7 +52,7 @@ final class Proposal {
             .max()
             .orElse(0);
     if (rows == 0) {
-      throw new InvalidInputException(file + " has no rows to guess the types from");
+      throw new InvalidInputException(file.name() + " has no rows to guess the types from");
     }
     flags.check(sample.stream().map(SampledColumn::name).toList());
     TextOptions options = TextOptions.parse(new Settings("reader setting", reading.settings()));
@@ -61,6 +63,12 @@ final class Proposal {
     }
     this.schema = new Schema(TableNames.raw(table), columns.stream().map(Guessed::field).toList());
     this.time = timeColumn(columns, flags.time);
+    this.guessedNumbers =
+        schema.fields().stream()
+            .filter(field -> field.dataType().isNumeric() && field.format() == null)
+            .map(FieldSpec::name)
+            .filter(name -> !flags.types.containsKey(name) && !flags.metrics.contains(name))
+            .toList();
   }
 
   /** Of the date-time fields, the first that is complete, recent and named as a time. */
@@ -90,6 +98,8 @@ final class Proposal {
       // They are written as dates, so their unit cannot be mistaken.
       table.putObject("ingestionConfig").put("segmentTimeValueCheck", false);
     }
+    guessedNumbers.forEach(
+        name -> table.withArray("/ingestionConfig/refuseLeadingZeros").add(name));
     long days = time.column().days(time.field());
     merging.putIn(
         table.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE),

@@ -5,6 +5,7 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.transform.Transforms;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param refresh whether {@code segmentIngestionType} is REFRESH rather than APPEND
  * @param frequency {@code segmentIngestionFrequency}, such as DAILY or HOURLY
+ * @param refuseLeadingZeros the fields in which a cell such as 007 is a bad value, not a number
  */
 public record IngestionConfig(
     boolean refresh,
@@ -19,6 +21,7 @@ public record IngestionConfig(
     boolean continueOnError,
     boolean rowTimeValueCheck,
     boolean segmentTimeValueCheck,
+    Set<String> refuseLeadingZeros,
     Transforms transforms) {
 
   static IngestionConfig read(JsonSection ingestion, JsonSection segments, Schema schema) {
@@ -43,6 +46,7 @@ public record IngestionConfig(
         ingestion.flag("continueOnError", false),
         ingestion.flag("rowTimeValueCheck", false),
         ingestion.flag("segmentTimeValueCheck", true),
+        Set.copyOf(ingestion.texts("refuseLeadingZeros")),
         readTransforms(ingestion, schema));
   }
 

@@ -214,7 +214,7 @@ public final class FieldLoader {
     return from < to && parser.add(text, from, to);
   }
 
-  private static boolean isSpace(char c) {
+  static boolean isSpace(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\u00A0';
   }
 

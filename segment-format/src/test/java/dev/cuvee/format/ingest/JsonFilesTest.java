@@ -97,8 +97,8 @@ class JsonFilesTest {
     Path json = file("{'a':1,'b':['x']}~{'A':2.5}~{'c':1}");
     assertThat(FileSample.of(InputFile.of(json), "auto", Map.of(), 2).columns())
         .containsExactly(
-            new SampledColumn("a", DataType.DOUBLE, false, List.of("1", "2.5")),
-            new SampledColumn("b", DataType.STRING, true, List.of("x")));
+            new SampledColumn("a", DataType.DOUBLE, false, List.of("1", "2.5"), false),
+            new SampledColumn("b", DataType.STRING, true, List.of("x"), false));
     Path csv = file("Sales, by day~~day;price;note~2024-03-01;1,5;a,b,c,d,e~");
     assertThat(FileSample.of(InputFile.of(csv), "auto", Map.of(), 2).columns())
         .extracting(SampledColumn::name)

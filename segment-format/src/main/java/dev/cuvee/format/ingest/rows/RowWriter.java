@@ -9,6 +9,7 @@ import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.FieldLoader;
+import dev.cuvee.format.text.LeadingZeros;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.text.Values;
@@ -33,6 +34,7 @@ public final class RowWriter implements RowSink {
   private final SegmentWriter segment;
   private final List<ColumnVector> vectors;
   private final FieldLoader[] loaders;
+  private final boolean[] refusesZeros;
   private final FileColumns columns;
   private final Transforms transforms;
   private final @Nullable String nullText;
@@ -83,6 +85,11 @@ public final class RowWriter implements RowSink {
         table.schema().fields().stream()
             .map(field -> byName.get(field.name()))
             .toArray(FieldLoader[]::new);
+    this.refusesZeros = new boolean[loaders.length];
+    for (int column = 0; column < loaders.length; column++) {
+      refusesZeros[column] =
+          table.ingestion().refuseLeadingZeros().contains(loaders[column].name());
+    }
     this.transforms = table.ingestion().transforms();
     this.columns = new FileColumns(file, table, loaders);
     this.unstored = new Object[transforms.columns().size()];
@@ -117,6 +124,9 @@ public final class RowWriter implements RowSink {
       return;
     }
     try {
+      if (refusesZeros[column] && LeadingZeros.in(text, from, to)) {
+        throw zeroWouldBeLost();
+      }
       cellsSet += loaders[column].add(text, from, to) ? 1 : 0;
     } catch (BadValueException e) {
       fail(column, new String(text, from, to - from), e);
@@ -147,10 +157,19 @@ public final class RowWriter implements RowSink {
     }
     try {
       measure(value);
+      if (refusesZeros[column] && LeadingZeros.in(value)) {
+        throw zeroWouldBeLost();
+      }
       cellsSet += loaders[column].addValue(value) ? 1 : 0;
     } catch (BadValueException e) {
       fail(column, value, e);
     }
+  }
+
+  private static BadValueException zeroWouldBeLost() {
+    return new BadValueException(
+        "would lose its leading zero as a number; create the table with this column as a STRING,"
+            + " or take the column out of ingestionConfig.refuseLeadingZeros");
   }
 
   private void measure(Object value) {

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type what the file says its values are; null if it does not say, as in CSV
  * @param values those that are not null, as text, with lists taken apart
+ * @param hasLeadingZeros whether untyped text such as 007 stands anywhere in the file
  */
 public record SampledColumn(
-    String name, @Nullable DataType type, boolean multiValue, List<String> values) {}
+    String name,
+    @Nullable DataType type,
+    boolean multiValue,
+    List<String> values,
+    boolean hasLeadingZeros) {}

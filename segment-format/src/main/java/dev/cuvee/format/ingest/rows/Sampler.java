@@ -1,6 +1,7 @@
 package dev.cuvee.format.ingest.rows;
 
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.text.LeadingZeros;
 import dev.cuvee.format.text.Values;
 import java.math.BigDecimal;
 import java.time.temporal.Temporal;
@@ -12,13 +13,18 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the first rows of a file, whatever its columns are. */
+/**
+ * Keeps the first rows of a file, whatever its columns are. Untyped text is read to its end, since
+ * one cell with a leading zero makes its whole column text.
+ */
 public final class Sampler implements RowSink {
   private final int maxRows;
   private final List<Seen> columns = new ArrayList<>();
   private final Map<String, Integer> columnOfKey = new HashMap<>();
   private int rows;
   private long chars;
+  private boolean isFull;
+  private boolean isUntyped;
 
   public Sampler(int maxRows) {
     this.maxRows = maxRows;
@@ -29,6 +35,7 @@ public final class Sampler implements RowSink {
     final List<String> values = new ArrayList<>();
     @Nullable DataType type;
     boolean hasLists;
+    boolean hasLeadingZeros;
 
     Seen(String name) {
       this.name = name;
@@ -70,7 +77,8 @@ public final class Sampler implements RowSink {
                     seen.name,
                     seen.type,
                     seen.hasLists && seen.type != DataType.JSON,
-                    List.copyOf(seen.values)))
+                    List.copyOf(seen.values),
+                    seen.hasLeadingZeros))
         .toList();
   }
 
@@ -100,8 +108,13 @@ public final class Sampler implements RowSink {
 
   @Override
   public void set(int column, char[] text, int from, int to) {
-    chars += to - from;
-    columns.get(column).values.add(new String(text, from, to - from));
+    isUntyped = true;
+    Seen seen = columns.get(column);
+    seen.hasLeadingZeros |= LeadingZeros.in(text, from, to);
+    if (!isFull) {
+      chars += to - from;
+      seen.values.add(new String(text, from, to - from));
+    }
   }
 
   @Override
@@ -127,11 +140,11 @@ public final class Sampler implements RowSink {
 
   @Override
   public void endRow(long line, long record) {
-    rows++;
+    isFull = isFull || ++rows >= maxRows || chars >= Limits.CELL_CHARS;
   }
 
   @Override
   public boolean hasEnough() {
-    return rows >= maxRows || chars >= Limits.CELL_CHARS;
+    return isFull && !isUntyped;
   }
 }

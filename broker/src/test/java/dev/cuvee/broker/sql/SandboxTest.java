@@ -23,8 +23,6 @@ import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -147,7 +145,6 @@ class SandboxTest {
   }
 
   @Test
-  @EnabledForJreRange(max = JRE.JAVA_21)
   void unitesSketchesAndEstimatesFromThem() throws Exception {
     StringJoiner values =
         new StringJoiner(", ", " from (values (null, null, null), ", ") s(hll, theta, kll)");

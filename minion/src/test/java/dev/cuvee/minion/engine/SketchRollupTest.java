@@ -23,8 +23,6 @@ import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.theta.Sketch;
 import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ten sketches of 200 numbers, each sharing half with the next, go through two levels. */
@@ -71,7 +69,6 @@ final class SketchRollupTest {
   }
 
   @Test
-  @EnabledForJreRange(max = JRE.JAVA_21)
   void thetaSketchesCountEachValueOnce() throws Exception {
     byte[] union =
         rollUp(
@@ -86,7 +83,6 @@ final class SketchRollupTest {
   }
 
   @Test
-  @EnabledForJreRange(max = JRE.JAVA_21)
   void quantileSketchesKeepEveryValuesWeight() throws Exception {
     byte[] bytes =
         rollUp(

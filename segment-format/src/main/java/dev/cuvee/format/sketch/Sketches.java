@@ -2,14 +2,12 @@ package dev.cuvee.format.sketch;
 
 import com.clearspring.analytics.stream.cardinality.CardinalityMergeException;
 import com.clearspring.analytics.stream.cardinality.HyperLogLog;
-import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.datasketches.kll.KllDoublesSketch;
 import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.theta.SetOperation;
-import org.apache.datasketches.theta.Sketch;
 import org.apache.datasketches.theta.Union;
 import org.jspecify.annotations.Nullable;
 
@@ -17,29 +15,32 @@ import org.jspecify.annotations.Nullable;
 public final class Sketches {
   static final int THETA_ENTRIES = 16_384;
   static final int KLL_K = 200;
-  private static final int NEWEST_JAVA_FOR_DATASKETCHES = 21;
 
   private Sketches() {}
 
   /** Apache DataSketches' compact theta sketch. */
   public static byte[] unionTheta(
       List<byte[]> sketches, @Nullable Integer entries, @Nullable Float samplingProbability) {
-    checkJava();
-    Union union =
-        SetOperation.builder()
-            .setNominalEntries(entries == null ? THETA_ENTRIES : entries)
-            .setP(samplingProbability == null ? 1 : samplingProbability)
-            .buildUnion();
-    sketches.forEach(bytes -> union.union(Sketch.wrap(Memory.wrap(bytes))));
-    return union.getResult().toByteArray();
+    return BoundsChecks.around(
+        () -> {
+          Union union =
+              SetOperation.builder()
+                  .setNominalEntries(entries == null ? THETA_ENTRIES : entries)
+                  .setP(samplingProbability == null ? 1 : samplingProbability)
+                  .buildUnion();
+          sketches.forEach(bytes -> union.union(ThetaBytes.read(bytes)));
+          return union.getResult().toByteArray();
+        });
   }
 
   /** Apache DataSketches' KLL sketch of doubles. */
   public static byte[] mergeKll(List<byte[]> sketches, @Nullable Integer k) {
-    checkJava();
-    KllDoublesSketch merged = KllDoublesSketch.newHeapInstance(k == null ? KLL_K : k);
-    sketches.forEach(bytes -> merged.merge(KllDoublesSketch.heapify(Memory.wrap(bytes))));
-    return merged.toByteArray();
+    return BoundsChecks.around(
+        () -> {
+          KllDoublesSketch merged = KllDoublesSketch.newHeapInstance(k == null ? KLL_K : k);
+          sketches.forEach(bytes -> merged.merge(KllDoublesSketch.heapify(Memory.wrap(bytes))));
+          return merged.toByteArray();
+        });
   }
 
   /** stream-lib's HyperLogLog. All must have the same {@code log2m}. */
@@ -75,13 +76,5 @@ public final class Sketches {
       count = Math.addExact(count, ByteBuffer.wrap(pair).getLong(8));
     }
     return ByteBuffer.allocate(16).putDouble(sum).putLong(count).array();
-  }
-
-  static void checkJava() {
-    if (Runtime.version().feature() > NEWEST_JAVA_FOR_DATASKETCHES) {
-      throw new InvalidInputException(
-          "theta and KLL sketches need Java 17 or 21, since their library does not run on Java "
-              + Runtime.version().feature());
-    }
   }
 }

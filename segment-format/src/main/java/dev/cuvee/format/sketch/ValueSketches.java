@@ -18,21 +18,23 @@ public final class ValueSketches {
 
   /** A null gives an empty sketch. */
   public static byte[] theta(@Nullable Object value, @Nullable Integer entries) {
-    Sketches.checkJava();
-    UpdateSketch sketch =
-        UpdateSketch.builder()
-            .setNominalEntries(entries == null ? Sketches.THETA_ENTRIES : entries)
-            .build();
-    if (value instanceof Long number) {
-      sketch.update(number.longValue());
-    } else if (value instanceof Double || value instanceof Float) {
-      sketch.update(((Number) value).doubleValue());
-    } else if (value instanceof byte[] bytes) {
-      sketch.update(bytes);
-    } else if (value != null) {
-      sketch.update(value.toString());
-    }
-    return sketch.compact().toByteArray();
+    return BoundsChecks.around(
+        () -> {
+          UpdateSketch sketch =
+              UpdateSketch.builder()
+                  .setNominalEntries(entries == null ? Sketches.THETA_ENTRIES : entries)
+                  .build();
+          if (value instanceof Long number) {
+            sketch.update(number.longValue());
+          } else if (value instanceof Double || value instanceof Float) {
+            sketch.update(((Number) value).doubleValue());
+          } else if (value instanceof byte[] bytes) {
+            sketch.update(bytes);
+          } else if (value != null) {
+            sketch.update(value.toString());
+          }
+          return sketch.compact().toByteArray();
+        });
   }
 
   /** A null gives an empty sketch. */
@@ -54,9 +56,12 @@ public final class ValueSketches {
   }
 
   public static byte[] kll(double value, @Nullable Integer k) {
-    Sketches.checkJava();
-    KllDoublesSketch sketch = KllDoublesSketch.newHeapInstance(k == null ? Sketches.KLL_K : k);
-    sketch.update(value);
-    return sketch.toByteArray();
+    return BoundsChecks.around(
+        () -> {
+          KllDoublesSketch sketch =
+              KllDoublesSketch.newHeapInstance(k == null ? Sketches.KLL_K : k);
+          sketch.update(value);
+          return sketch.toByteArray();
+        });
   }
 }

@@ -10,8 +10,6 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,7 +105,6 @@ class TransformsTest {
   }
 
   @Test
-  @EnabledForJreRange(max = JRE.JAVA_21)
   void sketchesHashValuesByTheirType() throws IOException {
     UpdateSketch theta = UpdateSketch.builder().build();
     theta.update(7);

@@ -1,69 +1,49 @@
 package dev.cuvee.cli;
 
-import dev.cuvee.cli.admin.AddTableCommand;
-import dev.cuvee.cli.backup.BackupCommand;
-import dev.cuvee.cli.backup.RestoreCommand;
-import dev.cuvee.cli.demo.DemoCommand;
-import dev.cuvee.cli.job.IngestCommand;
-import dev.cuvee.cli.job.LaunchDataIngestionJob;
-import dev.cuvee.cli.merge.MergeCommand;
-import dev.cuvee.cli.quarantine.QuarantineCommand;
-import dev.cuvee.cli.quarantine.VerifyCommand;
-import dev.cuvee.cli.role.BrokerCommand;
-import dev.cuvee.cli.role.ControllerCommand;
-import dev.cuvee.cli.role.MinionCommand;
-import dev.cuvee.cli.role.StartCommand;
-import dev.cuvee.cli.role.ZooKeeperCommand;
-import dev.cuvee.cli.segment.SegmentsCommand;
-import dev.cuvee.cli.sql.SqlCommand;
-import dev.cuvee.cli.table.TableCommand;
-import dev.cuvee.cli.task.CompactCommand;
-import dev.cuvee.cli.task.PreviewCommand;
-import dev.cuvee.cli.task.PurgeCommand;
-import dev.cuvee.cli.task.ScheduleCommand;
-import dev.cuvee.cli.undo.ResumeCommand;
-import dev.cuvee.cli.undo.UndoCommand;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
+
+import dev.cuvee.cli.output.InertWriter;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/**
- * The {@code cuvee} command. Every subcommand class is loaded on every run, so each holds only its
- * options and leaves the work, and any logger, to other classes.
- */
+/** The {@code cuvee} command. {@link Commands} lists its subcommands. */
 @Command(
     name = "cuvee",
-    description = "Merges and rolls up the small segments of time-series tables.",
-    versionProvider = Cuvee.Version.class,
-    synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      DemoCommand.class,
-      StartCommand.class,
-      TableCommand.class,
-      IngestCommand.class,
-      PreviewCommand.class,
-      ScheduleCommand.class,
-      CompactCommand.class,
-      PurgeCommand.class,
-      SegmentsCommand.class,
-      UndoCommand.class,
-      ResumeCommand.class,
-      SqlCommand.class,
-      MergeCommand.class,
-      VerifyCommand.class,
-      QuarantineCommand.class,
-      BackupCommand.class,
-      RestoreCommand.class,
-      ZooKeeperCommand.class,
-      ControllerCommand.class,
-      MinionCommand.class,
-      BrokerCommand.class,
-      AddTableCommand.class,
-      LaunchDataIngestionJob.class,
-    })
+    customSynopsis = "cuvee COMMAND [OPTIONS]",
+    description = {
+      "Merges and rolls up the small segments of time-series tables.",
+      "%nSee it work, in a throw-away cluster:",
+      "  cuvee demo",
+      "%nCompact a file of your own, with the first command in a terminal of its own:",
+      "  cuvee start",
+      "  cuvee table create sales --from sales.csv",
+      "  cuvee ingest sales sales.csv",
+      "  cuvee schedule sales --wait%n"
+    },
+    commandListHeading = "",
+    footer = {
+      "%n'cuvee COMMAND --help' shows a command's options and examples.",
+      "Exit codes: 0 done, 1 the work failed, 2 bad input, 3 the controller did not answer."
+    },
+    versionProvider = Cuvee.Version.class)
 public final class Cuvee {
+  private static final int HELP_WIDTH = 100;
+  private static final int OPTION_COLUMN_WIDTH = 34;
+
   @Option(
       names = {"-h", "--help", "-help"},
       usageHelp = true,
@@ -77,19 +57,71 @@ public final class Cuvee {
   private Cuvee() {}
 
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    int code =
+        run(
+            new OutputStreamWriter(System.out, UTF_8),
+            new OutputStreamWriter(System.err, UTF_8),
+            args);
+    // A pipe's reader may stop when it likes, but a file that was cut short is a failure.
+    if (System.out.checkError() && Files.isRegularFile(Path.of("/dev/stdout"))) {
+      System.err.println("cuvee: could not write all of the output; is the disk full?");
+      code = Failures.FAILED;
+    }
+    System.exit(code);
   }
 
-  /** The whole command, ready to execute. */
+  /** Runs one command, and returns its exit code. */
+  public static int run(Writer out, Writer err, String... args) {
+    // Building the model of every subcommand would take longer than most of them do.
+    List<Class<?>> needed =
+        Stream.of(args)
+            .findFirst()
+            .flatMap(Commands::named)
+            .map(List::<Class<?>>of)
+            .orElseGet(Commands::all);
+    CommandLine cuvee =
+        commandLine(needed)
+            .setOut(new PrintWriter(new InertWriter(out), true))
+            .setErr(new PrintWriter(new InertWriter(err), true));
+    try {
+      return cuvee.execute(args);
+    } catch (Error failure) {
+      return Failures.report(failure, cuvee);
+    } finally {
+      cuvee.getOut().flush();
+    }
+  }
+
+  /** The model of the whole command. */
   public static CommandLine commandLine() {
-    return new CommandLine(new Cuvee())
+    return commandLine(Commands.all());
+  }
+
+  private static CommandLine commandLine(List<Class<?>> subcommands) {
+    CommandLine cuvee = new CommandLine(new Cuvee());
+    subcommands.forEach(cuvee::addSubcommand);
+    cuvee.getSubcommands().values().forEach(Cuvee::shortenSynopsis);
+    cuvee.getHelpSectionMap().put(SECTION_KEY_COMMAND_LIST, Commands::describe);
+    return cuvee
         .setSubcommandsCaseInsensitive(true)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setPosixClusteredShortOptionsAllowed(false)
         .setExpandAtFiles(false)
+        .setUsageHelpWidth(HELP_WIDTH)
+        .setUsageHelpLongOptionsMaxWidth(OPTION_COLUMN_WIDTH)
+        .setColorScheme(Help.defaultColorScheme(Help.Ansi.OFF))
         .setParameterExceptionHandler(Failures::reportUsage)
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> Failures.report(failure, command));
+  }
+
+  /** The options are listed below it anyway, but only the synopsis shows which are required. */
+  private static void shortenSynopsis(CommandLine command) {
+    CommandSpec spec = command.getCommandSpec();
+    spec.usageMessage()
+        .sortOptions(false)
+        .abbreviateSynopsis(spec.options().stream().noneMatch(OptionSpec::required));
+    command.getSubcommands().values().forEach(Cuvee::shortenSynopsis);
   }
 
   static final class Version implements IVersionProvider {

@@ -206,17 +206,110 @@ class ClientCommandsTest {
     assertThat(total()).isEqualTo(15);
   }
 
+  @Test
+  void tasksAreListedShownAndAwaited() throws IOException {
+    create();
+    cuvee.ok("ingest", table, folder);
+    assertThat(cuvee.ok("tasks", "--table", table)).contains("No tasks");
+    String task = cuvee.json("schedule", table).path("MergeRollupTask").asText();
+
+    assertThat(cuvee.ok("tasks", "--table", table, "--wait"))
+        .containsPattern(task + " +" + table + " +COMPLETED +(\\d+)/\\1 ");
+    assertThat(cuvee.ok("tasks", task, "--wait")).containsPattern("\n0 +COMPLETED +1 +\\S+");
+    assertThat(cuvee.json("tasks").findValuesAsText("task")).contains(task);
+    assertThat(cuvee.ok("tasks", task, "--cancel")).contains("already finished");
+    assertThat(cuvee.refused("tasks", "--cancel")).contains("one task");
+    assertThat(cuvee.refused("tasks", "Task_none")).contains("not found");
+
+    String compaction = cuvee.json("compact", table).path("task").asText();
+    assertThat(cuvee.ok("tasks", compaction, "--wait")).containsPattern("State +COMPLETED");
+  }
+
+  @Test
+  void waitingForACancelledOrFailedTaskFailsAndSaysWhy() throws Exception {
+    create();
+    String failed = begin(base.resolve("missing"));
+    assertThat(cuvee.run("tasks", failed, "--wait")).isEqualTo(1);
+    assertThat(cuvee.out).containsPattern("TASK_ERROR .*allowedDirs");
+    assertThat(cuvee.err).contains("FAILED", "allowedDirs").hasLineCount(1);
+
+    // The only minion has another tag, so the task waits.
+    try (Lifetime alone = new Lifetime()) {
+      Servers servers = new Servers(Map.of("controller.port", "0", "minion.tags", "other"), alone);
+      Shell idle =
+          new Shell("--controller", servers.startAll(folder.resolveSibling("idle")).controller());
+      idle.ok("table", "create", table, "--from", folder);
+      idle.ok("ingest", table, folder);
+      String task = idle.json("schedule", table).path("MergeRollupTask").asText();
+      assertThat(idle.ok("tasks", task)).contains("NOT_STARTED", "WAITING");
+      idle.ok("tasks", task, "--cancel");
+      assertThat(idle.run("tasks", task, "--wait")).isEqualTo(1);
+      assertThat(idle.err).contains("ABORTED");
+    }
+  }
+
+  @Test
+  void aMistypedTableGetsASuggestion() {
+    create();
+    String typo = table.replace("Table", "Tabel");
+    String hint = "did you mean " + table + "?";
+
+    assertThat(cuvee.refused("schedule", typo)).contains(hint);
+    assertThat(cuvee.refused("ingest", typo, folder)).contains(hint);
+    assertThat(cuvee.refused("sql", "select * from " + typo)).contains(hint);
+    assertThat(cuvee.refused("segments", "unheardOf")).contains("cuvee table list");
+  }
+
+  @Test
+  void cellsAndMessagesCannotCommandTheTerminal() throws IOException {
+    String hostile = "\u001b[2J\u009b31m\u202e";
+    create();
+    cuvee.ok("ingest", table, csv(folder.resolve("d.csv"), "2024-03-03 09:00," + hostile + ",1"));
+    String query = "select shop from " + table;
+
+    assertThat(cuvee.ok("sql", query)).contains("\\u001b[2J\\u009b31m\\u202e");
+    assertThat(cuvee.json("sql", query).at("/resultTable/rows/0/0").asText()).isEqualTo(hostile);
+    assertThat(cuvee.out).doesNotContain("\u001b", "\u009b", "\u202e");
+    assertThat(cuvee.refused("ingest", table, hostile)).doesNotContain("\u001b", "\u009b");
+    assertThat(cuvee.ok("sql", "select '東京' as city, 1 as n").lines())
+        .containsExactly("city  n", "東京  1");
+  }
+
+  @Test
+  void aLeadingZeroIsNotLostHoweverLateItComes() throws IOException {
+    String plain = "2024-03-01 10:00,12,1\n".repeat(60_000);
+    Path late = csv(folder.resolve("late.csv"), plain + "2024-03-01 11:00,012,1");
+    cuvee.ok("table", "create", table, "--from", late);
+    cuvee.ok("ingest", table, late);
+    assertThat(cuvee.ok("sql", "select min(shop) from " + table)).contains("012");
+
+    Path csv = csv(folder.resolve("next.csv"), "2024-03-02 10:00,12,0", "2024-03-02 10:00,12, 07");
+    Path json =
+        Shell.write(folder.resolve("next.json"), "{\"time\": \"2024-03-02\", \"n\": \"07\"}");
+    assertThat(cuvee.refused("ingest", table, csv)).contains("line 3", "'n'", "leading zero");
+    assertThat(cuvee.refused("ingest", table, json)).contains("'n'", "leading zero");
+
+    cuvee.ok("table", "delete", table, "--yes");
+    cuvee.ok("table", "create", table, "--from", late, "--metric", "n");
+    cuvee.ok("ingest", table, csv);
+    assertThat(total()).isEqualTo(7);
+  }
+
   /** The debug view of the finished task. */
   private String execute(Path input) throws IOException {
-    ObjectNode request =
-        JsonNodeFactory.instance.objectNode().put("taskType", LOAD).put("tableName", table);
-    request.putObject("taskConfigs").put("inputDirURI", input.toString());
-    String task = rest.post("/tasks/execute", request).path(table + "_OFFLINE").asText();
+    String task = begin(input);
     return await()
         .pollDelay(Duration.ofMillis(10))
         .until(
             () -> rest.get("/tasks/task/" + task + "/debug").toString(),
             debug -> debug.matches(".*\"(COMPLETED|FAILED)\".*"));
+  }
+
+  private String begin(Path input) throws IOException {
+    ObjectNode request =
+        JsonNodeFactory.instance.objectNode().put("taskType", LOAD).put("tableName", table);
+    request.putObject("taskConfigs").put("inputDirURI", input.toString());
+    return rest.post("/tasks/execute", request).path(table + "_OFFLINE").asText();
   }
 
   private String create(Object... flags) {

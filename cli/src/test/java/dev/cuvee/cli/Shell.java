@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,12 +26,11 @@ final class Shell {
     StringWriter printed = new StringWriter();
     StringWriter errors = new StringWriter();
     int code =
-        Cuvee.commandLine()
-            .setOut(new PrintWriter(printed, true))
-            .setErr(new PrintWriter(errors, true))
-            .execute(
-                Stream.concat(Stream.of(arguments).map(Object::toString), commonArguments.stream())
-                    .toArray(String[]::new));
+        Cuvee.run(
+            printed,
+            errors,
+            Stream.concat(Stream.of(arguments).map(Object::toString), commonArguments.stream())
+                .toArray(String[]::new));
     out = printed.toString();
     err = errors.toString();
     return code;

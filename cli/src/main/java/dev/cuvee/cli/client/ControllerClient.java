@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
+import dev.cuvee.cli.output.Spelling;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,12 @@ public final class ControllerClient {
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 3_600_000;
   private static final int CHUNK_BYTES = 1 << 16;
+  private static final String TABLE_LIST = "/tableConfigs";
+
+  /** How a controller and a broker say it. */
+  private static final Pattern NO_SUCH_TABLE =
+      Pattern.compile("(?:Table '|there is no table )([\\w-]+?)(?:_OFFLINE)?(?:' not found\\.)?$");
+
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -163,13 +173,30 @@ public final class ControllerClient {
         status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
       JsonNode json = in == null ? JSON.missingNode() : JSON.readTree(in);
       if (status / 100 != 2) {
-        throw new ControllerException(
-            status, json.path("error").asText(baseUrl + " answered HTTP " + status));
+        String error = json.path("error").asText(baseUrl + " answered HTTP " + status);
+        boolean isOfTheList = connection.getURL().getPath().endsWith(TABLE_LIST);
+        throw new ControllerException(status, isOfTheList ? error : withTableHint(error));
       }
       return json;
     } catch (JsonProcessingException e) {
       throw new ControllerException(
           status, baseUrl + " answered HTTP " + status + " without JSON; is it a controller?");
+    }
+  }
+
+  /** If an error says that a table is unknown, adds the name that may have been meant. */
+  public String withTableHint(String error) {
+    Matcher unknown = NO_SUCH_TABLE.matcher(error);
+    if (!unknown.find()) {
+      return error;
+    }
+    try {
+      List<String> tables = get(TABLE_LIST).valueStream().map(JsonNode::asText).toList();
+      return Spelling.closest(unknown.group(1), tables)
+          .map(table -> error + " (did you mean " + table + "?)")
+          .orElse(error + " (see 'cuvee table list')");
+    } catch (IOException e) {
+      return error;
     }
   }
 

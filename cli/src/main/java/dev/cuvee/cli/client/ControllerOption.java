@@ -9,7 +9,7 @@ public final class ControllerOption {
       names = "--controller",
       paramLabel = "URL",
       defaultValue = "${env:CUVEE_CONTROLLER:-http://localhost:9000}",
-      description = "The controller. Default: $CUVEE_CONTROLLER, or http://localhost:9000.")
+      description = "Default: $CUVEE_CONTROLLER, or http://localhost:9000.")
   String url = "";
 
   @Mixin LoginOptions login = new LoginOptions();

@@ -15,7 +15,8 @@ import picocli.CommandLine.Spec;
 /** {@code cuvee demo}. */
 @Command(
     name = "demo",
-    description = "Load, merge and roll up sample data in a throw-away cluster.")
+    description = "Load, merge and roll up sample data in a throw-away cluster.",
+    footer = {"%nExamples:", "  cuvee demo", "  cuvee demo --serve --port 9000"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class DemoCommand implements Callable<Integer> {
   @Option(

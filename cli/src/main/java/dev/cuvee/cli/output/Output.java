@@ -1,9 +1,11 @@
 package dev.cuvee.cli.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
-import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -29,11 +31,11 @@ public final class Output {
     }
   }
 
+  /** It is drawn only if {@code bin/cuvee} has found that standard error is a terminal. */
   public ProgressBar progress(String label) {
+    boolean isShown = !json && Boolean.getBoolean("cuvee.terminal");
     return new ProgressBar(
-        !json && Ansi.AUTO.enabled()
-            ? command.commandLine().getErr()
-            : new PrintWriter(Writer.nullWriter()),
+        new PrintWriter(isShown ? System.err : OutputStream.nullOutputStream(), false, UTF_8),
         label);
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.cli.output;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -11,7 +13,13 @@ public final class TextTable {
   /** A longer cell sticks out, rather than widening every row. */
   private static final int MAX_WIDTH = 100;
 
-  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+  /** What takes two cells of a terminal, and what takes none. */
+  private static final Pattern WIDE =
+      Pattern.compile(
+          "[\\x{1100}-\\x{115F}\\x{2E80}-\\x{A4CF}\\x{AC00}-\\x{D7A3}\\x{F900}-\\x{FAFF}"
+              + "\\x{FF01}-\\x{FF60}\\x{1F300}-\\x{1FAFF}\\x{20000}-\\x{3FFFD}]");
+
+  private static final Pattern UNSEEN = Pattern.compile("[\\p{Mn}\\p{Cf}]");
 
   private final List<List<String>> lines = new ArrayList<>();
   private final int[] widths;
@@ -47,13 +55,21 @@ public final class TextTable {
     lines.add(line);
   }
 
-  /** A terminal would obey a control character. */
+  /** A cell stays on its line, and is measured as it will be shown. */
   private static String printable(String text) {
-    return CONTROL.matcher(text).replaceAll(c -> "\\\\x%02x".formatted((int) c.group().charAt(0)));
+    return text.chars().noneMatch(InertWriter::isObeyed)
+        ? text
+        : text.codePoints()
+            .mapToObj(c -> InertWriter.isObeyed(c) ? InertWriter.spelt(c) : Character.toString(c))
+            .collect(joining());
   }
 
   private static int width(String text) {
-    return text.codePointCount(0, text.length());
+    if (text.chars().allMatch(c -> c < 0x80)) {
+      return text.length();
+    }
+    long more = WIDE.matcher(text).results().count() - UNSEEN.matcher(text).results().count();
+    return text.codePointCount(0, text.length()) + (int) more;
   }
 
   public void printTo(PrintWriter out) {

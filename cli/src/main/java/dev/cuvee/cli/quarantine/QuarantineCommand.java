@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.ProgressBar;
+import dev.cuvee.cli.task.TaskWatch;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,7 +26,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "%nExamples:",
       "  cuvee quarantine sales",
-      "  cuvee quarantine sales --retry",
+      "  cuvee quarantine sales --retry --wait",
       "  cuvee quarantine sales --drop sales_19783_19783_0"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -47,13 +49,19 @@ public final class QuarantineCommand implements Callable<Integer> {
   @Option(names = "--drop", description = "Delete the segments, and their rows, from the table.")
   boolean drops;
 
+  @Option(names = "--wait", description = "Wait for the work that --retry resumes.")
+  boolean waits;
+
   @Mixin ControllerOption controller;
   @Mixin Output output;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     if (retries == drops && (retries || !segments.isEmpty())) {
       throw new InvalidInputException("give either --retry or --drop");
+    }
+    if (waits && !retries) {
+      throw new InvalidInputException("--wait goes with --retry");
     }
     ControllerClient rest = controller.client();
     String path = "/tables/" + ControllerClient.encode(table) + "/quarantine";
@@ -61,6 +69,9 @@ public final class QuarantineCommand implements Callable<Integer> {
     if (retries) {
       answer = post(rest, path + "/retry");
       printRetried(answer, output.text());
+      if (waits) {
+        await(rest, answer.path("tasks"));
+      }
     } else if (drops) {
       answer = post(rest, path + "/drop");
       printDropped(answer.path("dropped"), output.text());
@@ -70,6 +81,16 @@ public final class QuarantineCommand implements Callable<Integer> {
     }
     output.json(answer);
     return answer.path("problems").isEmpty() && answer.path("obstacles").isEmpty() ? 0 : 1;
+  }
+
+  private void await(ControllerClient rest, JsonNode tasks)
+      throws IOException, InterruptedException {
+    for (JsonNode task : tasks) {
+      try (ProgressBar bar = output.progress("Running")) {
+        new TaskWatch(rest, task.asText()).awaitCompletion(bar);
+      }
+      output.text().println("Completed " + task.asText());
+    }
   }
 
   private JsonNode post(ControllerClient rest, String path) throws IOException {

@@ -11,7 +11,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code cuvee broker}. */
-@Command(name = "broker", aliases = "StartBroker", description = "Run a SQL broker.")
+@Command(
+    name = "broker",
+    aliases = "StartBroker",
+    description = "Run a SQL broker.",
+    footer = {"%nExample:", "  cuvee broker --zk zk1:2181 --port 8099"})
 public final class BrokerCommand extends ServerCommand {
   @Mixin ClusterOptions cluster = new ClusterOptions();
 

@@ -9,7 +9,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code cuvee controller}. */
-@Command(name = "controller", aliases = "StartController", description = "Run a controller.")
+@Command(
+    name = "controller",
+    aliases = "StartController",
+    description = "Run a controller.",
+    footer = {
+      "%nExample:",
+      "  cuvee controller --zk zk1:2181,zk2:2181,zk3:2181 --data-dir s3://lake/cuvee"
+    })
 public final class ControllerCommand extends ServerCommand {
   @Mixin ClusterOptions cluster = new ClusterOptions();
 

@@ -10,7 +10,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code cuvee minion}. */
-@Command(name = "minion", aliases = "StartMinion", description = "Run a minion.")
+@Command(
+    name = "minion",
+    aliases = "StartMinion",
+    description = "Run a minion.",
+    footer = {"%nExample:", "  cuvee minion --zk zk1:2181 --set minion.slots=4"})
 public final class MinionCommand extends ServerCommand {
   @Mixin ClusterOptions cluster = new ClusterOptions();
 

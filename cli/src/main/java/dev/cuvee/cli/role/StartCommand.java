@@ -11,7 +11,12 @@ import picocli.CommandLine.Option;
 /** {@code cuvee start}. */
 @Command(
     name = "start",
-    description = "Run ZooKeeper, a controller, a minion and a broker in one process.")
+    description = "Run ZooKeeper, a controller, a minion and a broker in one process.",
+    footer = {
+      "%nExamples:",
+      "  cuvee start",
+      "  cuvee start --port 9100 --data-dir /var/lib/cuvee --config cuvee.properties"
+    })
 public final class StartCommand extends ServerCommand {
   @Option(
       names = "--port",

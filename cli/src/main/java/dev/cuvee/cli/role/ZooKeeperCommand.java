@@ -9,7 +9,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code cuvee zookeeper}. */
-@Command(name = "zookeeper", aliases = "StartZookeeper", description = "Run a ZooKeeper server.")
+@Command(
+    name = "zookeeper",
+    aliases = "StartZookeeper",
+    description = "Run a ZooKeeper server.",
+    footer = {
+      "%nExamples:",
+      "  cuvee zookeeper",
+      "  cuvee zookeeper --host zk1 --ensemble zk1,zk2,zk3 --id 1"
+    })
 public final class ZooKeeperCommand extends ServerCommand {
   @Option(
       names = "--host",

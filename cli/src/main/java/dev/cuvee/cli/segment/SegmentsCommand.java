@@ -21,7 +21,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "segments",
     description = "List a table's live segments, or show what they were made from.",
-    sortOptions = false)
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  cuvee segments sales",
+      "  cuvee segments sales --history --limit 10"
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class SegmentsCommand implements Callable<Integer> {
   /** Each history is a call of its own. */

@@ -2,6 +2,7 @@ package dev.cuvee.cli.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.TextTable;
@@ -32,13 +33,13 @@ public final class SqlCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    JsonNode answer =
-        controller.client().post("/sql", JsonNodeFactory.instance.objectNode().put("sql", query));
+    ControllerClient rest = controller.client();
+    JsonNode answer = rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", query));
     JsonNode fault = answer.at("/exceptions/0/message");
     if (!fault.isMissingNode()) {
       throw FAILURES_OF_GOOD_QUERIES.contains(answer.at("/exceptions/0/errorCode").asInt())
           ? new IllegalStateException(fault.asText())
-          : new InvalidInputException(fault.asText());
+          : new InvalidInputException(rest.withTableHint(fault.asText()));
     }
     JsonNode result = answer.path("resultTable");
     TextTable table =

@@ -21,10 +21,14 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "table",
     description = "Create, list, show, check or delete tables.",
+    footer = {"%nExamples:", "  cuvee table create sales --from sales.csv", "  cuvee table list"},
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {CreateCommand.class, HealthCommand.class})
 public final class TableCommand {
-  @Command(name = "list", description = "List the tables and their sizes.")
+  @Command(
+      name = "list",
+      description = "List the tables and their sizes.",
+      footer = {"%nExample:", "  cuvee table list --json"})
   void list(@Mixin ControllerOption controller, @Mixin Output output) throws IOException {
     ControllerClient rest = controller.client();
     TextTable table = new TextTable(List.of("table", "segments", "rows", "bytes"));
@@ -38,7 +42,10 @@ public final class TableCommand {
     output.json(json);
   }
 
-  @Command(name = "show", description = "Show a table's columns, task settings and size.")
+  @Command(
+      name = "show",
+      description = "Show a table's columns, task settings and size.",
+      footer = {"%nExample:", "  cuvee table show sales"})
   void show(
       @Parameters(paramLabel = "TABLE", description = "The table.") String name,
       @Mixin ControllerOption controller,

@@ -7,11 +7,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.ProgressBar;
+import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,14 +74,16 @@ public final class CompactCommand implements Callable<Integer> {
         rest.send("POST", TASKS, "application/json", out -> out.write(spec)).deepCopy();
     String id = result.path("task").asText();
     String path = TASKS + "/" + ControllerClient.encode(id);
-    JsonNode status = rest.get(path + "/status").path("status");
     output.text().println("Began " + id);
-    output.text().flush();
-    for (long pauseMs = TaskWatch.FIRST_PAUSE_MS;
-        waits && status.path("statusCode").asText().equals("RUNNING");
-        pauseMs = TaskWatch.longer(pauseMs)) {
-      Thread.sleep(pauseMs);
-      status = rest.get(path + "/status").path("status");
+    JsonNode status = rest.get(path + "/status").path("status");
+    if (waits && status.path("statusCode").asText().equals("RUNNING")) {
+      try (ProgressBar bar = output.progress("Compacting")) {
+        Optional<String> failure = new TaskWatch(rest, Compactions.taskName(id)).awaitEnd(bar);
+        status = rest.get(path + "/status").path("status");
+        if (status.path("statusCode").asText().equals("RUNNING")) {
+          throw new IllegalStateException(failure.orElse("task " + id + " has not ended"));
+        }
+      }
     }
     if (status.path("statusCode").asText().equals("FAILED")) {
       throw new IllegalStateException(

@@ -5,19 +5,22 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.output.ProgressBar;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Follows one task to its end. */
-final class TaskWatch {
-  static final long FIRST_PAUSE_MS = 10;
+public final class TaskWatch {
+  private static final long FIRST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
 
   private final ControllerClient controller;
   private final String task;
+  private final String path;
 
-  TaskWatch(ControllerClient controller, String task) {
+  public TaskWatch(ControllerClient controller, String task) {
     this.controller = controller;
     this.task = task;
+    this.path = "/tasks/task/" + ControllerClient.encode(task) + "/debug";
   }
 
   /**
@@ -25,21 +28,37 @@ final class TaskWatch {
    *
    * @throws IllegalStateException with the first cause, if it stops or ends in another state
    */
-  JsonNode awaitCompletion(ProgressBar bar) throws IOException, InterruptedException {
-    String path = "/tasks/task/" + ControllerClient.encode(task) + "/debug";
-    for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = longer(pauseMs)) {
+  public JsonNode awaitCompletion(ProgressBar bar) throws IOException, InterruptedException {
+    Optional<String> failure = awaitEnd(bar);
+    if (failure.isPresent()) {
+      throw new IllegalStateException(failure.get());
+    }
+    return controller.get(path + "?verbosity=1");
+  }
+
+  /** Waits until the task ends or its queue is stopped, and says why if it did not complete. */
+  Optional<String> awaitEnd(ProgressBar bar) throws IOException, InterruptedException {
+    for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2)) {
       JsonNode debug = controller.get(path);
       String state = debug.path("taskState").asText();
       if (state.equals("COMPLETED")) {
-        return controller.get(path + "?verbosity=1");
+        return Optional.empty();
       }
       if (!state.matches("NOT_STARTED|IN_PROGRESS")) {
-        throw new IllegalStateException("task %s is %s%s".formatted(task, state, cause(debug)));
+        return Optional.of("task %s is %s%s".formatted(task, state, cause(debug)));
       }
-      JsonNode counts = debug.path("subtaskCount");
-      bar.show(counts.path("completed").asLong(), counts.path("total").asLong());
+      bar.show(debug.at("/subtaskCount/completed").asLong(), subtasksToDo(debug));
       Thread.sleep(pauseMs);
     }
+  }
+
+  static boolean isFinished(JsonNode debug) {
+    return !debug.path("taskState").asText().matches("NOT_STARTED|IN_PROGRESS|STOPPED");
+  }
+
+  /** The work of a dropped subtask was planned again, so it does not count. */
+  static int subtasksToDo(JsonNode debug) {
+    return debug.at("/subtaskCount/total").asInt() - debug.at("/subtaskCount/dropped").asInt();
   }
 
   /** Prints the totals of a purge or a refresh, and nothing for another task. */
@@ -55,10 +74,6 @@ final class TaskWatch {
     if (totals.has("filesErased")) {
       out.println("Files erased: " + totals.path("filesErased"));
     }
-  }
-
-  static long longer(long pauseMs) {
-    return Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2);
   }
 
   private static String cause(JsonNode debug) {

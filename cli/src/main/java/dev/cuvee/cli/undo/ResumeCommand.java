@@ -18,7 +18,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "resume",
     description = "Let the times of a table's undone tasks be merged again.",
-    sortOptions = false)
+    sortOptions = false,
+    footer = {"%nExample:", "  cuvee resume sales"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ResumeCommand implements Callable<Integer> {
   @Parameters(paramLabel = "TABLE", description = "The table.")

@@ -19,6 +19,9 @@ import picocli.CommandLine.Parameters;
     description = "Take a task back, and keep its times from being merged again.",
     sortOptions = false,
     footer = {
+      "%nExamples:",
+      "  cuvee undo Task_MergeRollupTask_1a2b --dry-run",
+      "  cuvee undo Task_MergeRollupTask_1a2b --cascade",
       "%nTo find the task that made a segment:",
       "  cuvee segments sales SEGMENT --history"
     })

@@ -9,7 +9,6 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -186,20 +185,18 @@ class IngestionJobTest {
   private int run(String type, String more) throws IOException {
     Path spec = Files.writeString(root.resolve("job.yml"), SPEC + more);
     StringWriter text = new StringWriter();
-    PrintWriter out = new PrintWriter(text, true);
     int exitCode =
-        Cuvee.commandLine()
-            .setOut(out)
-            .setErr(out)
-            .execute(
-                "LaunchDataIngestionJob",
-                "-jobSpecFile",
-                spec.toString(),
-                "-values",
-                "type=" + type,
-                "root=" + root,
-                "table=" + table,
-                "controller=" + controllerUrl);
+        Cuvee.run(
+            text,
+            text,
+            "LaunchDataIngestionJob",
+            "-jobSpecFile",
+            spec.toString(),
+            "-values",
+            "type=" + type,
+            "root=" + root,
+            "table=" + table,
+            "controller=" + controllerUrl);
     printed = text.toString();
     return exitCode;
   }

@@ -55,6 +55,7 @@ final class TaskViews {
       String executionStartTime,
       String finishTime,
       String triggeredBy,
+      List<String> tables,
       Map<String, String> planningErrors,
       Map<String, Long> totals,
       List<SubtaskInfo> subtaskInfos) {}
@@ -161,6 +162,7 @@ final class TaskViews {
         time(firstStartMs),
         time(task.isFinished() ? task.lastFinishMs() : 0),
         task.record().getTriggeredBy(),
+        task.subtasks().stream().map(SubtaskRecord::getTable).distinct().sorted().toList(),
         task.record().getPlanningErrorsMap(),
         totals(task),
         task.subtasks().stream()

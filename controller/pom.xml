@@ -30,7 +30,11 @@
       <groupId>io.grpc</groupId>
       <artifactId>grpc-services</artifactId>
       <exclusions>
-        <!-- Health and reflection do not need it. -->
+        <!-- Health and reflection do not need them. -->
+        <exclusion>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>gson</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>com.google.protobuf</groupId>
           <artifactId>protobuf-java-util</artifactId>

@@ -1,4 +1,4 @@
-# One image for every role. The context is the top of a built checkout; docker/up does both steps.
+# One image for every role. The context is the top of a checkout after `mvn package`; docker/up does both steps.
 # The base needs Java 17 or later, bash and glibc.
 ARG BASE_IMAGE=eclipse-temurin:17-jre
 FROM ${BASE_IMAGE}
@@ -6,12 +6,14 @@ FROM ${BASE_IMAGE}
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data cuvee \
     && install -d -o cuvee -g cuvee /data
 
-COPY cli/target/lib /opt/cuvee/lib
-COPY LICENSE cli/target/cuvee.jar /opt/cuvee/
-COPY bin/cuvee docker/health /opt/cuvee/bin/
+ADD cli/target/cuvee.tar.gz /opt/
+RUN ln -s /opt/cuvee-* /opt/cuvee
+COPY docker/health /opt/cuvee/bin/
 
 # The heap follows the container's memory limit; the rest is for buffers, classes and threads.
+# There is no class archive, since it would land in the data volume.
 ENV PATH=/opt/cuvee/bin:$PATH \
+    CUVEE_CACHE="" \
     CUVEE_JAVA_OPTS=-XX:MaxRAMPercentage=60
 
 USER 10001

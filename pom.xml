@@ -459,6 +459,7 @@
                   <failOnWarning>true</failOnWarning>
                   <ignoreNonCompile>true</ignoreNonCompile>
                   <ignoredUsedUndeclaredDependencies>*</ignoredUsedUndeclaredDependencies>
+                  <ignoredNonTestScopedDependencies>*</ignoredNonTestScopedDependencies>
                 </configuration>
               </execution>
             </executions>

@@ -114,9 +114,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Avro reads its xz codec with it. -->
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.12</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

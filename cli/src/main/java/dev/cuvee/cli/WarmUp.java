@@ -9,6 +9,7 @@ import dev.cuvee.format.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,8 @@ final class WarmUp {
   }
 
   private static void callAController() throws IOException {
-    HttpServer controller = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    HttpServer controller = HttpServer.create(new InetSocketAddress(loopback, 0), 0);
     controller.createContext(
         "/",
         call -> {
@@ -40,7 +42,7 @@ final class WarmUp {
           call.close();
         });
     controller.start();
-    String address = "--controller=127.0.0.1:" + controller.getAddress().getPort();
+    String address = "--controller=localhost:" + controller.getAddress().getPort();
     try {
       run("table", "list", address, "--json");
       run("tasks", address);

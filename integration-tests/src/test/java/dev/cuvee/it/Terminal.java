@@ -58,6 +58,7 @@ final class Terminal implements AutoCloseable {
     environment.put("CUVEE_CONTROLLER", "http://" + address());
     environment.put("JAVA_HOME", java);
     environment.put("PATH", java + "/bin:" + environment.get("PATH"));
+    environment.put("CUVEE_CACHE", Path.of("cli/target/class-cache").toAbsolutePath().toString());
     environment.put("CURL_HOME", folder.toString());
     environment.put(
         "CUVEE_JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);

@@ -334,11 +334,11 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- Needed at run time too: the API's description reads @Nullable from the records. -->
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -458,6 +458,7 @@
                 <configuration>
                   <failOnWarning>true</failOnWarning>
                   <ignoreNonCompile>true</ignoreNonCompile>
+                  <ignoredUnusedDeclaredDependencies>org.jspecify</ignoredUnusedDeclaredDependencies>
                   <ignoredUsedUndeclaredDependencies>*</ignoredUsedUndeclaredDependencies>
                   <ignoredNonTestScopedDependencies>*</ignoredNonTestScopedDependencies>
                 </configuration>

@@ -70,6 +70,13 @@ class OpenClusterTest {
     assertThat(status(at.controller(), "GET " + RUN, LOCAL, header)).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @CsvSource({"segments=50%, 400", "segments=a&segments=%zz, 400", "segments=50%25, 404"})
+  void aFilterThatCannotBeDecodedIsNotPassedOver(String filter, int status) throws IOException {
+    assertThat(status(at.controller(), "DELETE /segments/t?type=OFFLINE&" + filter, LOCAL))
+        .isEqualTo(status);
+  }
+
   @Test
   void aBrowserThatNamesNoSiteMayReadButNotRunAnything() throws IOException {
     String browser = "User-Agent: Mozilla/5.0";

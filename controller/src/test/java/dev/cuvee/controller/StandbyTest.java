@@ -111,6 +111,12 @@ class StandbyTest {
     assertThat(refusal.headers().allValues("Date")).hasSize(1);
     assertThat(send(to(standby, "/tables").header("Cuvee-Forwarded", "true")).statusCode())
         .isEqualTo(503);
+    // With that header nothing is passed on, so the standby gives these answers itself.
+    for (String own : List.of("/openapi.json", "/api")) {
+      assertThat(send(to(standby, own).header("Cuvee-Forwarded", "true")).statusCode())
+          .isEqualTo(200);
+    }
+    assertThat(send(to(standby, "/help")).headers().firstValue("Location")).hasValue("/api");
 
     leader.close();
 

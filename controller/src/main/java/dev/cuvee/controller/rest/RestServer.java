@@ -1,5 +1,6 @@
 package dev.cuvee.controller.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,6 +18,7 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.util.List;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.server.handler.GracefulHandler;
@@ -74,7 +76,17 @@ public final class RestServer implements AutoCloseable {
     config.routes.exception(HttpResponseException.class, RestServer::answer);
     config.routes.exception(Exception.class, RestServer::answer);
     HttpGuard.install(config, security, Rights::changes);
+    config.routes.before(RestServer::checkQuery);
     areas.forEach(area -> area.addTo(config.routes));
+  }
+
+  /** Javalin drops a value that it cannot decode, which would take a filter off a deletion. */
+  private static void checkQuery(Context ctx) {
+    try {
+      var unused = URLDecoder.decode(requireNonNullElse(ctx.queryString(), ""), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException("The query has a '%' that begins no escape; write %25", e);
+    }
   }
 
   private static void answer(Exception failure, Context ctx) {

@@ -99,7 +99,7 @@ types:
       ioConfig?: any{} Under `inputSpec`, the `interval` or the `segments`
       granularitySpec?: any{} The `segmentGranularity`, the `queryGranularity` and `rollup`
       dimensionsSpec?: any{} The dimensions to keep
-      metricsSpec?: any{}[] The metrics to keep
+      metricsSpec?: any{}[]? The metrics to keep. Null keeps all, and an empty list none
       transformSpec?: any{} Under `filter`, the rows to keep
       tuningConfig?: any{} The partitioning
     others: any

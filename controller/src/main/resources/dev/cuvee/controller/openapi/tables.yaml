@@ -11,7 +11,7 @@ calls:
     summary: Add a schema, or change it
     about: The schema may also be the one part of a multipart form.
     parameters: [override]
-    body: Schema
+    body: TableSchema
     answer: Saved
     statuses:
       409: It exists and `override` is false, or another schema's name differs only in letter case
@@ -19,19 +19,19 @@ calls:
     id: validateSchema
     summary: Check a schema without saving it
     about: The answer is the schema as it would be saved, with its `unrecognizedProperties`.
-    body: Schema
-    answer: Schema
+    body: TableSchema
+    answer: TableSchema
     statuses:
       409: Another schema's name differs only in letter case
   GET /schemas/{name}:
     id: getSchema
     summary: Show a schema
-    answer: Schema
+    answer: TableSchema
   PUT /schemas/{name}:
     id: updateSchema
     summary: Change a schema
     about: It may gain fields and widen numbers. No field can be dropped.
-    body: Schema
+    body: TableSchema
     answer: Saved
   DELETE /schemas/{name}:
     id: deleteSchema
@@ -79,7 +79,7 @@ calls:
     id: getTableSchema
     summary: Show a table's schema
     parameters: [type]
-    answer: Schema
+    answer: TableSchema
   GET /tables/{table}/health:
     id: getTableHealth
     summary: Get advice on the size of a table's segments
@@ -140,7 +140,7 @@ parameters:
     about: The rows that a segment should have
 
 types:
-  Schema:
+  TableSchema:
     about: docs/configuration.md has all the keys.
     fields:
       schemaName: string Up to 100 ASCII letters, digits, `_` and `-`
@@ -195,7 +195,7 @@ types:
   TableConfigs:
     fields:
       tableName?: string
-      schema: Schema
+      schema: TableSchema
       offline: TableConfig
       unrecognizedProperties?: any{} In the answer to a check
     example:

@@ -77,6 +77,29 @@ class OpenClusterTest {
         .isEqualTo(status);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "GET /, 200",
+    "GET /console/pages/table.js, 200",
+    "GET /console/absent.js, 404",
+    "POST /, 403",
+    "GET /overview/tables, 403",
+    "GET /console/../tables, 403",
+    "GET /console/ConsolePages.class, 403"
+  })
+  void anotherSiteReachesTheConsolesFilesAndNothingElse(String request, int status)
+      throws IOException {
+    assertThat(status(at.controller(), request, LOCAL, "Sec-Fetch-Site: cross-site"))
+        .isEqualTo(status);
+  }
+
+  @Test
+  void theConsoleServesNoOtherResourceOfTheJar() throws IOException {
+    for (String file : List.of("ConsolePages.class", "..%2FController.class", "pages")) {
+      assertThat(status(at.controller(), "GET /console/" + file, LOCAL)).isIn(400, 404);
+    }
+  }
+
   @Test
   void aBrowserThatNamesNoSiteMayReadButNotRunAnything() throws IOException {
     String browser = "User-Agent: Mozilla/5.0";

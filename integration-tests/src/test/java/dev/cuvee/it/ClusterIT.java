@@ -108,6 +108,20 @@ class ClusterIT {
     assertThat(cuvee.temporaryFiles()).isEmptyDirectory();
   }
 
+  @Test
+  void theServedDemoHasWorkDoneAndWorkLeftAndCleansUpWhenStopped() throws Exception {
+    CuveeProcess demo = cuvee.run("demo", "--serve");
+    String console = demo.address();
+    assertThat(get(console)).contains("<title>Cuvée</title>");
+    assertThat(get(console + "overview/tables"))
+        .contains("\"level\":\"\"", "\"level\":\"6hours\"", "\"level\":\"1day\"");
+    assertThat(get(console + "tasks/generator/traffic/MergeRollupTask/debug"))
+        .containsPattern("\"subtasksDue\":[1-9]");
+    demo.terminate();
+    assertThat(demo.err()).isEmpty();
+    assertThat(cuvee.temporaryFiles()).isEmptyDirectory();
+  }
+
   private CuveeProcess start() throws IOException {
     return cuvee.run("start", "--port", 0, "--data-dir", folder.resolve("data"));
   }

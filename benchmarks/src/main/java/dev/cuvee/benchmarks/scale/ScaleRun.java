@@ -151,6 +151,8 @@ public final class ScaleRun {
       read("Their checksums", "/segments/large/crc", "");
       read("Their metadata", "/segments/large/metadata", "");
       read("The table's health", "/tables/large/health", "");
+      read("The console's list of tables", "/overview/tables", "");
+      read("The console's timeline", "/overview/tables/large/timeline", "");
       expectTable(LARGE, largeHours * LARGE_PER_HOUR, 1);
     }
 

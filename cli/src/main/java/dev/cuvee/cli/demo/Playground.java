@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 final class Playground {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final Duration HISTORY = Duration.ofDays(7);
-  private static final Duration LEFT_TO_MERGE = Duration.ofHours(54);
+  private static final Duration LEFT_TO_MERGE = Duration.ofHours(48);
   private static final Duration TRICKLE_PERIOD = Duration.ofSeconds(10);
   private static final int LATE_HOURS = 24;
   private static final int LATE_ROWS = 150;
@@ -36,12 +36,13 @@ final class Playground {
   void run() throws Exception {
     out.println("Loading the last week of web requests, and merging its first days");
     Instant now = Instant.now().truncatedTo(ChronoUnit.HOURS);
+    Instant merged = now.minus(LEFT_TO_MERGE).truncatedTo(ChronoUnit.HALF_DAYS);
     table.create(levels("4d"));
-    loadHours(now.minus(HISTORY).truncatedTo(ChronoUnit.DAYS), now.minus(LEFT_TO_MERGE));
+    loadHours(now.minus(HISTORY).truncatedTo(ChronoUnit.DAYS), merged);
     table.merge();
     // A shorter buffer leaves work at both levels.
     table.reconfigure(levels("2d"));
-    loadHours(now.minus(LEFT_TO_MERGE), now);
+    loadHours(merged, now);
     out.printf(
         """
 
@@ -60,6 +61,7 @@ final class Playground {
         "6hours.mergeType", "concat",
         "6hours.bucketTimePeriod", "6h",
         "6hours.bufferTimePeriod", "6h",
+        "1day.maxNumRecordsPerSegment", "20000",
         "1day.bufferTimePeriod", dailyBuffer);
   }
 

@@ -1,7 +1,5 @@
 package dev.cuvee.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +22,7 @@ final class SampleTraffic {
   /** What no merge may change. */
   record Totals(long requests, long bytesSent, long slowestMs) {}
 
-  byte[] csv(Instant start, Duration length, int rows) {
+  String csv(Instant start, Duration length, int rows) {
     StringBuilder csv =
         new StringBuilder("servedAt,page,country,device,requests,bytesSent,slowestMs\n");
     for (int row = 0; row < rows; row++) {
@@ -44,7 +42,7 @@ final class SampleTraffic {
               totals.bytesSent() + bytesSent,
               Math.max(totals.slowestMs(), tookMs));
     }
-    return csv.toString().getBytes(UTF_8);
+    return csv.toString();
   }
 
   Totals totals() {

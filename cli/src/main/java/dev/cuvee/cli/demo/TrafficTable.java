@@ -17,8 +17,10 @@ import java.util.concurrent.TimeoutException;
 final class TrafficTable {
   private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
   private static final long POLL_PERIOD_MS = 10;
+  private static final String BOUNDARY = "end-of-file";
 
   private final ControllerClient rest;
+  private int files;
 
   TrafficTable(ControllerClient rest) {
     this.rest = rest;
@@ -43,11 +45,22 @@ final class TrafficTable {
     rest.send(method, path, "application/json", body -> body.write(json));
   }
 
-  void load(byte[] csv) throws IOException {
-    String path =
-        "/ingestFromFile?tableNameWithType=traffic_OFFLINE&batchConfigMapStr="
-            + ControllerClient.encode("{\"inputFormat\": \"csv\"}");
-    rest.send("POST", path, "text/csv", body -> body.write(csv));
+  /** A form gives the file a name, which its segment's history then shows. */
+  void load(String csv) throws IOException {
+    String form =
+        """
+        --%1$s\r
+        Content-Disposition: form-data; name="file"; filename="requests-%2$s.csv"\r
+        \r
+        %3$s\r
+        --%1$s--\r
+        """
+            .formatted(BOUNDARY, ++files, csv);
+    rest.send(
+        "POST",
+        "/ingestFromFile?tableNameWithType=traffic_OFFLINE",
+        "multipart/form-data; boundary=" + BOUNDARY,
+        body -> body.write(form.getBytes(UTF_8)));
   }
 
   /** Merges all that is due, and returns how long that took. */

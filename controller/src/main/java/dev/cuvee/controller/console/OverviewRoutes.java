@@ -40,7 +40,8 @@ public final class OverviewRoutes implements Routes {
     routes.get("/overview/tables", ctx -> ctx.json(summaries.all(catalog.state())));
     routes.get("/overview/tables/{table}", ctx -> ctx.json(view(ctx)));
     routes.get(
-        "/overview/tables/{table}/timeline", ctx -> ctx.json(Timeline.of(table(ctx), window(ctx))));
+        "/overview/tables/{table}/timeline",
+        ctx -> ctx.json(Timeline.of(table(ctx).liveSegments(), window(ctx))));
     routes.get("/overview/tables/{table}/segments", ctx -> ctx.json(segments(ctx)));
     routes.get(
         "/overview/tasks",

@@ -28,6 +28,7 @@ final class TableSummaries {
    * @param stamp changes whenever the live segments or the config do
    * @param levels the live segments of each level that has some
    * @param illSized the segments that the table's health finds too small or too large
+   * @param addedKeys the merge settings that the advice is to add
    * @param parked the subtasks that failed for good
    * @param holds the undone tasks whose times are kept from merging
    */
@@ -39,12 +40,14 @@ final class TableSummaries {
       long savedBytes,
       long illSized,
       String advice,
+      Map<String, String> addedKeys,
       int quarantined,
       int parked,
       int holds,
       int openSubtasks) {}
 
-  private record Survey(List<Block> levels, long illSized, String advice) {}
+  private record Survey(
+      List<Block> levels, long illSized, String advice, Map<String, String> addedKeys) {}
 
   private final InstantSource clock;
   private final Cache<String, Survey> surveysByStamp =
@@ -77,6 +80,7 @@ final class TableSummaries {
         table.saving().getBytes(),
         survey.illSized(),
         survey.advice(),
+        survey.addedKeys(),
         table.quarantined().size(),
         failedIn.contains(table.id()) ? ParkedWork.of(state, table).size() : 0,
         table.holds().size(),
@@ -99,6 +103,7 @@ final class TableSummaries {
     return new Survey(
         byLevel.values().stream().sorted(Comparator.comparing(Block::level)).toList(),
         health.ranges().stream().mapToLong(TableHealth.Range::segments).sum(),
-        health.advice());
+        health.advice(),
+        health.addedKeys());
   }
 }

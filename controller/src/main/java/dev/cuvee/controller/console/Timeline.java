@@ -1,7 +1,6 @@
 package dev.cuvee.controller.console;
 
 import com.google.common.primitives.Longs;
-import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,22 +12,19 @@ import java.util.TreeMap;
  * The live segments that reach into a window of time. Where a level has too many to draw, those
  * that begin at about the same time are one block.
  */
-record Timeline(long version, List<Block> blocks) {
+record Timeline(List<Block> blocks) {
   static final int MOST_SINGLES_PER_LEVEL = 2_000;
   static final int COLUMNS = 600;
 
-  static Timeline of(TableSnapshot table, Span window) {
-    return new Timeline(table.version(), blocks(table.liveSegments(), window));
-  }
-
-  static List<Block> blocks(Collection<SegmentRecord> segments, Span window) {
+  static Timeline of(Collection<SegmentRecord> segments, Span window) {
     Map<String, List<SegmentRecord>> byLevel = new TreeMap<>();
     for (SegmentRecord segment : segments) {
       if (segment.hasStartMs() && Span.of(segment).overlaps(window)) {
         byLevel.computeIfAbsent(Block.levelOf(segment), level -> new ArrayList<>()).add(segment);
       }
     }
-    return byLevel.values().stream().flatMap(level -> ofLevel(level).stream()).toList();
+    return new Timeline(
+        byLevel.values().stream().flatMap(level -> ofLevel(level).stream()).toList());
   }
 
   private static Collection<Block> ofLevel(List<SegmentRecord> segments) {

@@ -1,6 +1,8 @@
 // Calls to the controller, with the credentials that this tab has signed in with.
 
 const CREDENTIALS = "cuvee.authorization";
+/** A controller may hold a request for 10 s during an election. */
+const PATIENCE_MS = 20_000;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** A status of 0 means that nothing answered. */
@@ -40,7 +42,7 @@ export function callHeaders() {
   return headers;
 }
 
-export const get = (address, query) => send("GET", address, { query });
+export const get = (address, query) => send("GET", address, { query, signal: AbortSignal.timeout(PATIENCE_MS) });
 
 /** With `exact`, numbers arrive as the text that was sent, as a double would round 64 bits. */
 export async function send(method, address, { query = {}, body, exact = false, signal } = {}) {

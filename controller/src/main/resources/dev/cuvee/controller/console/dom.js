@@ -41,6 +41,7 @@ function update(old, next) {
     if (old.data !== next.data) old.data = next.data;
     return;
   }
+  if (old instanceof HTMLDetailsElement) next.open = old.open;
   old.getAttributeNames().filter((name) => !next.hasAttribute(name)).forEach((name) => old.removeAttribute(name));
   for (const { name, value } of next.attributes) {
     if (old.getAttribute(name) === value) continue;

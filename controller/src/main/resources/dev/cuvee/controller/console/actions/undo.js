@@ -3,6 +3,7 @@
 import { path, send } from "../api.js";
 import { h } from "../dom.js";
 import { bytes, count, plural } from "../format.js";
+import { taskAnchor } from "../links.js";
 import { dialog, grid, notice, toast } from "../parts.js";
 
 const MOST_NAMES = 10;
@@ -21,10 +22,10 @@ const size = (of) => `${plural(of.segments, "segment")}, ${plural(of.rows, "row"
 const names = (items) => h("ul", items.slice(0, MOST_NAMES).map((item) => h("li", item)));
 
 const describe = ({ task, tables, laterTasks, kept, keptCount }) => [
-  h("p", "This takes back ", h("code", task), " in one step."),
+  h("p", "This takes back ", taskAnchor(task), " in one step."),
   laterTasks.length > 0 && notice("warn", h("div",
     `Its outputs went into ${plural(laterTasks.length, "later task")}, which must be undone with it:`,
-    names(laterTasks.map((later) => h("code", later))))),
+    names(laterTasks.map((later) => taskAnchor(later))))),
   keptCount > 0 && notice("warn", h("div",
     `${count(keptCount)} of its subtasks cannot be undone, and will stay:`,
     names(kept.map(({ table, reason }) => `${table}: ${reason}`)))),
@@ -47,7 +48,7 @@ export async function undo(task) {
   if (await shown.answer) toast("good", (await send("POST", path`tasks/task/${task}/undo`, { query: options })).message);
 }
 
-export async function resume(table, task) {
-  await send("DELETE", path`tables/${table}/holds`, { query: { task } });
+export async function resume(table) {
+  await send("DELETE", path`tables/${table}/holds`);
   toast("good", "Those times may be merged again.");
 }

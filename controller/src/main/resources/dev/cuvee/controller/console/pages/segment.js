@@ -5,35 +5,36 @@ import { get, path, send } from "../api.js";
 import { h } from "../dom.js";
 import { bytes, count, plural, span, time, words } from "../format.js";
 import { levelName } from "../levels.js";
-import { linkWith, taskLink } from "../links.js";
+import { linkWith, taskAnchor } from "../links.js";
 import { action, badge, card, figures, grid, notice, pager } from "../parts.js";
 
 const INPUTS_PER_PAGE = 60;
 
 function receipt({ mergeType, inputRows, outputRows, foldedRows, droppedRows, lines }) {
   const rest = [[foldedRows, "folded"], [droppedRows, "dropped"]].filter(([rows]) => rows !== "0");
+  const telling = lines.filter((line) => !(line.figure === "null count" && line.before === "0" && line.after === "0"));
   return h("div.receipt",
     h("h4", "Receipt ", badge("good", "Checked at commit")),
     h("p", `${words(mergeType ?? "COPY")}: ${plural(inputRows, "row")} in = ${count(outputRows)} out`,
       rest.map(([rows, fate]) => ` + ${count(rows)} ${fate}`)),
-    lines.length > 0 && grid([
+    telling.length > 0 && grid([
       ["Metric", (line) => line.column], ["Figure", (line) => line.figure],
       ["Before", (line) => line.before ?? "–", "number"],
       ["After", (line) => [line.after ?? "–", line.allowedError && h("small", ` ± ${Number(line.allowedError).toPrecision(1)}`)], "number"],
-    ], lines));
+    ], telling));
 }
 
 const input = ({ name, madeBy, source }) =>
   h("li", madeBy ? h("a", { href: linkWith({ segment: name, history: null }) }, name) : name,
     source && h("small", `${plural(source.rows, "row")} from ${source.uri}`));
 
-const step = (made) => h("li.step", { "data-key": made.id },
-  h("h3",
-    h("span", `${plural(made.inputCount, "segment")} became ${count(made.outputCount)}`,
-      h("small", ` at ${time(made.timeMs)}, by `, made.task ? h("a", { href: taskLink(made.task) }, made.task) : "an outside writer"))),
+const step = (made, position) => h("li.step", { "data-key": made.id }, h("details", { open: position === 0 },
+  h("summary", `${plural(made.inputCount, "segment")} became ${count(made.outputCount)}`, h("small", ` at ${time(made.timeMs)}`)),
   h("div.halves",
-    h("div", h("h4", "Inputs"), h("ul.inputs", { tabindex: 0, "aria-label": "Inputs" }, made.inputs.map(input))),
-    made.receipt && receipt(made.receipt)));
+    h("div",
+      h("h4", "Inputs of ", made.task ? taskAnchor(made.task) : "an outside writer"),
+      h("ul.inputs", { tabindex: 0, "aria-label": "Inputs" }, made.inputs.map(input))),
+    made.receipt && receipt(made.receipt))));
 
 async function historyOf(table, name, number) {
   try {
@@ -45,9 +46,13 @@ async function historyOf(table, name, number) {
   }
 }
 
-export async function segmentCard(table, name, number) {
-  const [{ items: [live] }, { source, steps, inputCount }] =
-    await Promise.all([get(path`overview/tables/${table}/segments`, { name }), historyOf(table, name, number)]);
+/** `number` is the page of its history. */
+export async function loadSegment(table, name, number) {
+  const [found, history] = await Promise.all([get(path`overview/tables/${table}/segments`, { name }), historyOf(table, name, number)]);
+  return { table, name, number, live: found.items[0], ...history };
+}
+
+export function segmentCard({ table, name, number, live, source, steps, inputCount }) {
   const maker = number === 1 && steps[0]?.task;
   return card(
     [h("span.long", name), h("span.actions",

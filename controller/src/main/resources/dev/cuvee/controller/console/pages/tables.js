@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { h, patch } from "../dom.js";
 import { bytes, count, percent, plural, shortCount, sum } from "../format.js";
-import { remember, tableLink } from "../links.js";
+import { pageIn, remember, tableLink } from "../links.js";
 import { badge, bar, card, commands, empty, figures, grid, heading, pager } from "../parts.js";
 
 const PAGE_SIZE = 50;
@@ -90,7 +90,7 @@ export function tablesPage(element) {
     async refresh(query) {
       filter.value = query.filter ?? "";
       tables = (await get("overview/tables")).sort((a, b) => urgency(b) - urgency(a));
-      show(Number(query.page) || 1);
+      show(pageIn(query.page));
     },
   };
 }

@@ -3,7 +3,7 @@ import { undo } from "../actions/undo.js";
 import { get, path } from "../api.js";
 import { h, patch } from "../dom.js";
 import { count, duration, plural, time, words } from "../format.js";
-import { tableLink } from "../links.js";
+import { pageIn, tableLink } from "../links.js";
 import { action, card, figures, grid, heading, notice, pager } from "../parts.js";
 import { progress, stateBadge, tablesOf, taskBadge, took } from "./tasks.js";
 
@@ -21,7 +21,7 @@ const COLUMNS = [
 export function taskPage(element, name) {
   return {
     async refresh({ page }) {
-      const { task, subtasks } = await get(path`overview/tasks/${name}`, { page });
+      const { task, subtasks } = await get(path`overview/tasks/${name}`, { page: pageIn(page) });
       const isOpen = task.finishedMs === null;
       patch(element,
         heading([h("span.long", name), taskBadge(task)],

@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { h, patch } from "../dom.js";
 import { count, duration, time, words } from "../format.js";
-import { tableLink, taskLink } from "../links.js";
+import { pageIn, tableLink, taskAnchor } from "../links.js";
 import { badge, bar, card, commands, empty, grid, heading, pager } from "../parts.js";
 
 const TONES = {
@@ -31,7 +31,7 @@ export function progress({ subtasks }) {
 }
 
 export const taskGrid = (tasks) => grid([
-  ["Task", (task) => [h("a.name", { href: taskLink(task.name) }, task.name), task.problem && h("div.problem", task.problem)]],
+  ["Task", (task) => [taskAnchor(task.name), task.problem && h("div.problem", task.problem)]],
   ["State", taskBadge],
   ["Tables", tablesOf],
   ["Subtasks", progress],
@@ -43,7 +43,7 @@ export const taskGrid = (tasks) => grid([
 export function tasksPage(element) {
   return {
     async refresh({ table, page }) {
-      const tasks = await get("overview/tasks", { table, page });
+      const tasks = await get("overview/tasks", { table, page: pageIn(page) });
       patch(element,
         heading(table ? `Tasks of ${table}` : "Tasks", table && h("a.button", { href: "#/tasks" }, "All tasks")),
         tasks.total === 0

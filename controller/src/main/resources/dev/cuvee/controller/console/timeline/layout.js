@@ -4,8 +4,9 @@
 // stacked. Each lane has a scale of its own, and one with less in it is drawn lower.
 
 export const AXIS_HEIGHT = 26;
-export const LANE_HEIGHT = 122;
 export const LANE_TITLE_HEIGHT = 34;
+const USUAL_HEIGHT = 420;
+const LEAST_LANE_HEIGHT = 110;
 const FLOOR_GAP = 6;
 const LEAST_WIDTH = 2;
 const LEAST_HEIGHT = 2;
@@ -42,10 +43,11 @@ function boxesIn(blocks, x, width) {
 
 export function layOut(levels, blocks, window, width) {
   const x = (ms) => ((ms - window.firstMs) / (window.lastMs - window.firstMs)) * width;
+  const height = Math.max(LEAST_LANE_HEIGHT, Math.round(USUAL_HEIGHT / Math.max(2, levels.length)));
   const lanes = levels.map((level, position) => {
     const boxes = boxesIn(blocks.filter((block) => block.level === level), x, width);
-    const top = position * LANE_HEIGHT;
-    return { level, boxes, top, floor: top + LANE_HEIGHT - FLOOR_GAP, peakBytes: stack(boxes) };
+    const top = position * height;
+    return { level, boxes, top, height, floor: top + height - FLOOR_GAP, peakBytes: stack(boxes) };
   });
   const highest = Math.max(...lanes.map((lane) => lane.peakBytes));
   for (const lane of lanes) {
@@ -58,7 +60,7 @@ export function layOut(levels, blocks, window, width) {
       box.right = Math.min(box.right, width + 4);
     }
   }
-  return { lanes, x, window, width, height: lanes.length * LANE_HEIGHT, boxes: lanes.flatMap((lane) => lane.boxes) };
+  return { lanes, x, window, width, height: lanes.length * height, boxes: lanes.flatMap((lane) => lane.boxes) };
 }
 
 /** The box at a point, or else the nearest one within a few pixels. */

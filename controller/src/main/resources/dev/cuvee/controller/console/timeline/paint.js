@@ -2,7 +2,7 @@
 
 import { bytes, period, time } from "../format.js";
 import { levelColour, levelName } from "../levels.js";
-import { AXIS_HEIGHT, LANE_HEIGHT, LANE_TITLE_HEIGHT } from "./layout.js";
+import { AXIS_HEIGHT, LANE_TITLE_HEIGHT } from "./layout.js";
 import { ticks } from "./ticks.js";
 
 const TICK_GAP = 84;
@@ -58,7 +58,7 @@ class Painter {
   band(span, colour, label, lane) {
     const [left, right] = this.reach(span);
     if (right <= left) return;
-    this.fill(colour, left, lane.top, Math.max(2, right - left), LANE_HEIGHT, 0.13);
+    this.fill(colour, left, lane.top, Math.max(2, right - left), lane.height, 0.13);
     if (right - left > 56) this.write(label, left + 6, lane.top + LANE_TITLE_HEIGHT + 8, { colour, weight: 600 });
   }
 
@@ -68,12 +68,12 @@ class Painter {
     const { pen } = this;
     pen.save();
     pen.beginPath();
-    pen.rect(left, lane.top, right - left, LANE_HEIGHT);
+    pen.rect(left, lane.top, right - left, lane.height);
     pen.clip();
     pen.beginPath();
-    for (let x = left - LANE_HEIGHT; x < right; x += 8) {
-      pen.moveTo(x, lane.top + LANE_HEIGHT);
-      pen.lineTo(x + LANE_HEIGHT, lane.top);
+    for (let x = left - lane.height; x < right; x += 8) {
+      pen.moveTo(x, lane.top + lane.height);
+      pen.lineTo(x + lane.height, lane.top);
     }
     Object.assign(pen, { strokeStyle: this.colour("--muted"), globalAlpha: 0.28 });
     pen.stroke();
@@ -100,7 +100,7 @@ class Painter {
     x += 8 + this.write(levelName(lane.level), x, y, { colour: "--text", size: 13, weight: 600 });
     const facts = [rung && describe(rung), lane.boxes.length > 0 && `tallest stack ${bytes(lane.peakBytes)}`];
     this.write(facts.filter(Boolean).join(" · "), x, y, { size: 12 });
-    this.fill("--line", 0, lane.top + LANE_HEIGHT - 1, this.scene.width, 1);
+    this.fill("--line", 0, lane.top + lane.height - 1, this.scene.width, 1);
   }
 
   now() {

@@ -100,10 +100,7 @@ export class Timeline {
     this.#picked = picked;
     this.element.hidden = this.#whole() === null;
     if (this.element.hidden) return;
-    if (before) {
-      this.point(null);
-      this.#change = this.#changeSince(levelsBefore, before);
-    }
+    if (before) this.#change = this.#changeSince(levelsBefore, before);
     this.#canvas.setAttribute("aria-label", `${this.#inWords()} ${HELP} The list beside it has the same segments.`);
     this.#redraw();
   }

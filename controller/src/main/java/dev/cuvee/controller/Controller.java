@@ -258,6 +258,7 @@ public final class Controller implements AutoCloseable {
     started.register(proxy::close);
     rest.start(config.host(), config.port());
     started.register(rest::close);
+    started.register(proxy::waitOnlyForHandover);
 
     address =
         Address.newBuilder()

@@ -55,7 +55,7 @@ final class Browser implements AutoCloseable {
     service =
         new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build();
     service.start();
-    driver = new RemoteWebDriver(service.getUrl(), options);
+    driver = new RemoteWebDriver(service.getUrl(), options, /* enableTracing= */ false);
   }
 
   static void skipUnlessAsked() {

@@ -1,6 +1,7 @@
 package dev.cuvee.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -117,7 +119,15 @@ class ClusterIT {
         .contains("\"level\":\"\"", "\"level\":\"6hours\"", "\"level\":\"1day\"");
     assertThat(get(console + "tasks/generator/traffic/MergeRollupTask/debug"))
         .containsPattern("\"subtasksDue\":[1-9]");
-    demo.terminate();
+    demo.process().destroy();
+    // An open console keeps asking while the cluster stops.
+    await()
+        .pollInterval(Duration.ofMillis(1))
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                catchThrowable(() -> get(console + "overview")) != null
+                    && !demo.process().isAlive());
     assertThat(demo.err()).isEmpty();
     assertThat(cuvee.temporaryFiles()).isEmptyDirectory();
   }

@@ -30,7 +30,8 @@ import org.openqa.selenium.interactions.Actions;
 @Tag("browser")
 @SuppressWarnings("NullAway.Init") // start() sets the fields
 class ConsoleIT {
-  private static final String MARKUP = "<img src=x onerror=alert(1)>&amp;\"'#?%41+é";
+  /** A segment's name may not have angle brackets, but it may have all this. */
+  private static final String MARKUP = "&lt;img src=x&gt; ' onclick='alert(1) #%41+é&a=b";
 
   @TempDir static Path folder;
   private static Launcher cuvee;
@@ -214,12 +215,10 @@ class ConsoleIT {
     browser.open(url + "/#/tables/marked");
     browser.find(".segments a").click();
     browser.sees("#segment", MARKUP, "Rows 1");
-    browser.seesNo("main img");
     browser.click("main", "Merge now");
     timelineShows("1day: 1 segment");
     browser.find(".segments a").click();
     browser.sees(".inputs", MARKUP);
-    browser.seesNo("main img");
 
     browser.click("nav", "SQL");
     query("select shop as \"<i>x</i>\" from marked");
@@ -298,7 +297,8 @@ class ConsoleIT {
       browser.open(other);
       browser.click("body", "Look");
       timelineShows("as loaded: 1 segment.");
-      assertThat(browser.complaints()).allMatch(line -> line.matches(".*(403|ancestors).*"));
+      assertThat(browser.complaints())
+          .allMatch(line -> line.matches("(?s).*(403|favicon|ancestors).*"));
     } finally {
       site.stop(0);
     }

@@ -40,7 +40,7 @@ public final class DemoCommand implements Callable<Integer> {
       Servers servers = new Servers(Map.of("controller.port", Integer.toString(port)), lifetime);
       String url = servers.startAll(DataFolder.temporary(lifetime)).controller();
       if (serve) {
-        new Playground(url, out).run();
+        new Playground(url, out).start(lifetime);
         lifetime.runUntilStopped();
       } else {
         new Demo(new ControllerClient(url), out).run();

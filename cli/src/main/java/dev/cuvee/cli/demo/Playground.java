@@ -1,6 +1,10 @@
 package dev.cuvee.cli.demo;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.server.Lifetime;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -9,13 +13,15 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 
 /** The demo that stays up: a week that ends now, merged in part, and files that keep coming. */
 final class Playground {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final Duration HISTORY = Duration.ofDays(7);
-  private static final Duration LEFT_TO_MERGE = Duration.ofHours(48);
-  private static final Duration TRICKLE_PERIOD = Duration.ofSeconds(10);
+  private static final Duration LEFT_TO_MERGE = Duration.ofDays(2);
+  private static final long TRICKLE_SECONDS = 10;
   private static final int LATE_HOURS = 24;
   private static final int LATE_ROWS = 150;
   private static final int ROWS_PER_HOUR = 2_000;
@@ -32,8 +38,8 @@ final class Playground {
     table = new TrafficTable(new ControllerClient(url));
   }
 
-  /** Returns when the table takes no more files, as after its deletion. */
-  void run() throws Exception {
+  /** The files keep coming until the lifetime ends. */
+  void start(Lifetime lifetime) throws Exception {
     out.println("Loading the last week of web requests, and merging its first days");
     Instant now = Instant.now().truncatedTo(ChronoUnit.HOURS);
     Instant merged = now.minus(LEFT_TO_MERGE).truncatedTo(ChronoUnit.HALF_DAYS);
@@ -43,6 +49,12 @@ final class Playground {
     // A shorter buffer leaves work at both levels.
     table.reconfigure(levels("2d"));
     loadHours(merged, now);
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    AutoCloseable stop =
+        () -> MoreExecutors.shutdownAndAwaitTermination(timer, TRICKLE_SECONDS, SECONDS);
+    lifetime.add(stop);
+    var unused =
+        timer.scheduleWithFixedDelay(this::loadLateFile, TRICKLE_SECONDS, TRICKLE_SECONDS, SECONDS);
     out.printf(
         """
 
@@ -52,8 +64,7 @@ final class Playground {
 
         The console is ready at %2$s/
         """,
-        TRICKLE_PERIOD.toSeconds(), url);
-    trickle();
+        TRICKLE_SECONDS, url);
   }
 
   private static Map<String, String> levels(String dailyBuffer) {
@@ -73,16 +84,13 @@ final class Playground {
     }
   }
 
-  private void trickle() throws InterruptedException {
+  private void loadLateFile() {
+    Instant hour = Instant.now().truncatedTo(ChronoUnit.HOURS);
+    Instant late = hour.minus(HOUR.multipliedBy(random.nextInt(1, LATE_HOURS + 1)));
     try {
-      while (true) {
-        Thread.sleep(TRICKLE_PERIOD.toMillis());
-        Instant hour = Instant.now().truncatedTo(ChronoUnit.HOURS);
-        Instant late = hour.minus(HOUR.multipliedBy(random.nextInt(1, LATE_HOURS + 1)));
-        table.load(traffic.csv(late, HOUR, LATE_ROWS));
-      }
+      table.load(traffic.csv(late, HOUR, LATE_ROWS));
     } catch (IOException e) {
-      out.println("No more files will arrive: " + e.getMessage());
+      out.println("A late file was refused: " + e.getMessage());
     }
   }
 }

@@ -7,11 +7,6 @@ import java.util.SplittableRandom;
 
 /** Web requests, as CSV files of an hour or less. It adds up what it hands out. */
 final class SampleTraffic {
-  static final int HOURS = 7 * 24;
-
-  private static final int ROWS_PER_HOUR = 2_000;
-  private static final Instant START = Instant.parse("2024-05-06T00:00:00Z");
-  private static final long HOUR_MS = Duration.ofHours(1).toMillis();
   private static final List<String> PAGES = List.of("/", "/docs", "/blog", "/pricing", "/search");
   private static final List<String> COUNTRIES = List.of("BR", "DE", "FR", "IN", "JP", "NG", "US");
   private static final List<String> DEVICES = List.of("desktop", "phone", "tablet");

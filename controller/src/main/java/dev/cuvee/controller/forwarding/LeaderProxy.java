@@ -59,6 +59,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
           HttpHeader.UPGRADE);
 
   private static final Duration ELECTION_WAIT = Duration.ofSeconds(10);
+  private static final Duration HANDOVER_WAIT = Duration.ofSeconds(1);
   private static final Duration ANSWER_WAIT = Duration.ofHours(1);
   private static final long CONNECT_TIMEOUT_MS = 2_000;
   private static final long LOOK_AGAIN_MS = 50;
@@ -69,6 +70,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   private final Supplier<Optional<Address>> otherLeader;
   private final Security security;
   private @Nullable HttpClient client;
+  private volatile Duration patience = ELECTION_WAIT;
 
   public LeaderProxy(
       BooleanSupplier leads, Supplier<Optional<Address>> otherLeader, Security security) {
@@ -82,6 +84,11 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     routes.before(this::forwardUnlessLeading);
   }
 
+  /** For a controller that is stopping: a successor comes at once, or there is none. */
+  public void waitOnlyForHandover() {
+    patience = HANDOVER_WAIT;
+  }
+
   @Override
   public synchronized void close() {
     LifeCycle.stop(client);
@@ -93,8 +100,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     }
     Stopwatch waiting = Stopwatch.createStarted();
     while (!leads.getAsBoolean()) {
-      if (ctx.header(Requests.FORWARDED) != null
-          || waiting.elapsed().compareTo(ELECTION_WAIT) > 0) {
+      if (ctx.header(Requests.FORWARDED) != null || waiting.elapsed().compareTo(patience) > 0) {
         throw new NotLeaderException();
       }
       Optional<Address> leader = otherLeader.get();

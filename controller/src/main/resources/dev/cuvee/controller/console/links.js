@@ -7,8 +7,8 @@ export const tableLink = (table, query = {}) => withQuery(path`#/tables/${table}
 export const taskLink = (task) => path`#/tasks/${task}`;
 
 /** A generated name is cut to its type and the start of its UUID. */
-export const taskAnchor = (task) =>
-  h("a.name", { href: taskLink(task), title: task }, task.replace(/^Task_(\w+)_([0-9a-f]{8})-[0-9a-f-]{27}_\d+$/, "$1 $2"));
+export const taskTitle = (task) => task.replace(/^Task_(\w+)_([0-9a-f]{8})-[0-9a-f-]{27}_\d+$/, "$1 $2");
+export const taskAnchor = (task) => h("a.name", { href: taskLink(task), title: task }, taskTitle(task));
 
 /** #/tables/sales?segment=a has the section "tables", the name "sales" and a query. */
 export function place() {

@@ -29,7 +29,7 @@ const describe = ({ task, tables, laterTasks, kept, keptCount }) => [
   keptCount > 0 && notice("warn", h("div",
     `${count(keptCount)} of its subtasks cannot be undone, and will stay:`,
     names(kept.map(({ table, reason }) => `${table}: ${reason}`)))),
-  grid([["Table", (change) => change.table], ["Leaves", (change) => size(change.removed)], ["Returns", (change) => size(change.restored)]], tables),
+  grid([["Table", (change) => change.table], ["Removed", (change) => size(change.removed)], ["Restored", (change) => size(change.restored)]], tables),
   h("p.muted", "These times are then held: they are not merged again until you resume them, or change the table's config."),
 ];
 
@@ -45,7 +45,9 @@ export async function undo(task) {
       shown.offer(`Undo ${plural(1 + report.laterTasks.length, "task")}${options.partial ? " in part" : ""}`, "danger");
     },
     (error) => shown.show(notice("bad", error.message)));
-  if (await shown.answer) toast("good", (await send("POST", path`tasks/task/${task}/undo`, { query: options })).message);
+  if (!(await shown.answer)) return;
+  await send("POST", path`tasks/task/${task}/undo`, { query: options });
+  toast("good", taskAnchor(task), " was undone.");
 }
 
 export async function resume(table) {

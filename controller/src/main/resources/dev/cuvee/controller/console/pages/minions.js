@@ -31,7 +31,7 @@ export function minionsPage(element) {
       patch(element,
         heading("Minions"),
         minions.length === 0
-          ? empty("No minion is connected", h("p", "Nothing is merged until one is. Start one, with the address of this cluster's ZooKeeper:"), commands("cuvee minion --zk HOST:2181"))
+          ? empty("No minion is connected", h("p", "Nothing is merged until one is. Start one, with the address of this cluster's ZooKeeper:"), commands("bin/cuvee minion --zk HOST:2181"))
           : [
             figures(["Minions", count(minions.length)], ["Slots", count(sum(minions, "slots"))], ["Busy", count(minions.flatMap(({ running }) => running).length)]),
             card(null, grid(COLUMNS, minions, (minion) => minion.name)),

@@ -73,7 +73,7 @@ export function quarantinePage(element) {
         views.length === 0
           ? empty("Nothing is set aside",
             h("p", "A segment whose file cannot be read waits here while the rest merges on, as does work that keeps failing. To check every file of a table:"),
-            commands(`cuvee verify TABLE`))
+            commands("bin/cuvee verify TABLE"))
           : [h("p.muted", "Put a good copy of a file in place and retry, or drop the segment and its rows."), views.map(tableCard), more(troubled, MOST_TABLES, "table")]);
     },
   };

@@ -46,14 +46,20 @@ async function historyOf(table, name, number) {
   }
 }
 
-/** `number` is the page of its history. */
-export async function loadSegment(table, name, number) {
-  const [found, history] = await Promise.all([get(path`overview/tables/${table}/segments`, { name }), historyOf(table, name, number)]);
-  return { table, name, number, live: found.items[0], ...history };
+/** Returns a function that loads a segment, with one page of its history. */
+export function segmentLoader(table) {
+  let known = {};
+  return async (name, number) => {
+    const [live] = (await get(path`overview/tables/${table}/segments`, { name })).items;
+    // A history is fixed, unless another file takes over the name.
+    const holds = known.name === name && known.number === number && (!live || live.bytes === known.live?.bytes);
+    known = { ...(holds ? known : await historyOf(table, name, number)), table, name, number, live };
+    return known;
+  };
 }
 
 export function segmentCard({ table, name, number, live, source, steps, inputCount }) {
-  const maker = number === 1 && steps[0]?.task;
+  const maker = live && number === 1 && steps[0]?.task;
   return card(
     [h("span.long", name), h("span.actions",
       maker && action("Undo its task…", () => undo(maker)),

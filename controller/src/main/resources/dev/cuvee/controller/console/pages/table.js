@@ -10,7 +10,7 @@ import { linkWith, pageIn, remember, taskAnchor } from "../links.js";
 import { action, card, commands, empty, figures, heading, notice } from "../parts.js";
 import { Timeline } from "../timeline/timeline.js";
 import { segmentList } from "./segment-list.js";
-import { loadSegment, segmentCard } from "./segment.js";
+import { segmentCard, segmentLoader } from "./segment.js";
 import { healthBadges, totals } from "./tables.js";
 import { taskGrid } from "./tasks.js";
 
@@ -38,7 +38,7 @@ function above(view, tasks) {
       ladder.length > 0 && [action("Preview…", () => preview(name), { changes: false }), action("Merge now", () => schedule(name), { kind: "primary" })]),
     figures(...totals([summary])),
     notices(view, tasks.items),
-    summary.levels.length === 0 && empty("No segments yet", h("p", "Load some files, and they show up here at once:"), commands(`cuvee ingest ${name} FILE...`)),
+    summary.levels.length === 0 && empty("No segments yet", h("p", "Load some files, and they show up here at once:"), commands(`bin/cuvee ingest ${name} FILE...`)),
   ];
 }
 
@@ -78,7 +78,7 @@ export function tablePage(element, name) {
   // The table's stamp is the last argument of each, so they cost nothing while it stands still.
   const blocksIn = unlessSame((window) => get(`${address}/timeline`, window));
   const segmentsIn = unlessSame((query) => get(`${address}/segments`, query));
-  const segmentNamed = unlessSame((segment, page) => loadSegment(name, segment, page));
+  const segmentNamed = unlessSame(segmentLoader(name));
   let settling = null;
   let picked;
 

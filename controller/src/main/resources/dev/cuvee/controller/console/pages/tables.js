@@ -54,10 +54,10 @@ const firstSteps = () =>
     h("p", "Make one from any CSV, JSON, Avro or Parquet file that has a time column. It shows up here at once."),
     commands(
       `export CUVEE_CONTROLLER=${new URL(".", location).href.slice(0, -1)}`,
-      "cuvee table create sales --from sales.csv --rollup 1h",
-      "cuvee ingest sales sales.csv",
-      "cuvee schedule sales --wait"),
-    h("p.muted", "No file at hand? ", h("code", "cuvee demo --serve"), " starts a cluster with sample data."));
+      "bin/cuvee table create sales --from sales.csv --rollup 1h",
+      "bin/cuvee ingest sales sales.csv",
+      "bin/cuvee schedule sales --wait"),
+    h("p.muted", "No file at hand? ", h("code", "bin/cuvee demo --serve"), " starts a cluster with sample data."));
 
 export function tablesPage(element) {
   const filter = h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter the tables by name", oninput });

@@ -3,7 +3,7 @@ import { undo } from "../actions/undo.js";
 import { get, path } from "../api.js";
 import { h, patch } from "../dom.js";
 import { count, duration, plural, time, words } from "../format.js";
-import { pageIn, tableLink } from "../links.js";
+import { pageIn, tableLink, taskTitle } from "../links.js";
 import { action, card, figures, grid, heading, notice, pager } from "../parts.js";
 import { progress, stateBadge, tablesOf, taskBadge, took } from "./tasks.js";
 
@@ -24,7 +24,7 @@ export function taskPage(element, name) {
       const { task, subtasks } = await get(path`overview/tasks/${name}`, { page: pageIn(page) });
       const isOpen = task.finishedMs === null;
       patch(element,
-        heading([h("span.long", name), taskBadge(task)],
+        heading([h("span.long", taskTitle(name)), taskBadge(task), taskTitle(name) !== name && h("code.muted", name)],
           isOpen && action("Cancel…", () => cancel(name)),
           !isOpen && !task.undone && task.subtasks.COMPLETED > 0 && action("Undo…", () => undo(name))),
         task.problem && notice(isOpen ? "warn" : "bad", task.problem),

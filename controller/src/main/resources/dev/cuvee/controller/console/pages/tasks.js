@@ -47,7 +47,7 @@ export function tasksPage(element) {
       patch(element,
         heading(table ? `Tasks of ${table}` : "Tasks", table && h("a.button", { href: "#/tasks" }, "All tasks")),
         tasks.total === 0
-          ? empty("No tasks", h("p", "Open a table and press Merge now, or type:"), commands("cuvee schedule --wait"))
+          ? empty("No tasks", h("p", "Open a table and press Merge now, or type:"), commands("bin/cuvee schedule --wait"))
           : card(null, taskGrid(tasks.items), pager(tasks)));
     },
   };

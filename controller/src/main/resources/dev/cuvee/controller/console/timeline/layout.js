@@ -8,7 +8,6 @@ export const LANE_TITLE_HEIGHT = 34;
 const USUAL_HEIGHT = 420;
 const LEAST_LANE_HEIGHT = 110;
 const FLOOR_GAP = 6;
-const LEAST_WIDTH = 2;
 const LEAST_HEIGHT = 2;
 const LEAST_SHARE = 0.5;
 /** Neighbours that overlap by less than this many pixels stand side by side. */
@@ -32,10 +31,12 @@ function stack(boxes) {
 }
 
 function boxesIn(blocks, x, width) {
+  // A segment of one instant needs some width, and gets more where there is room.
+  const leastWidth = Math.max(2, Math.min(8, width / blocks.length / 8));
   return blocks
     .map((block) => {
       const [left, right] = [x(block.span.firstMs), x(block.span.lastMs + 1)];
-      return { block, left, right: Math.max(right, left + LEAST_WIDTH), clearFrom: Math.max(right - SLACK, left + 0.4) };
+      return { block, left, right: Math.max(right, left + leastWidth), clearFrom: Math.max(right - SLACK, left + leastWidth - SLACK) };
     })
     .filter((box) => box.right > 0 && box.left < width)
     .sort((a, b) => a.left - b.left);
@@ -43,7 +44,7 @@ function boxesIn(blocks, x, width) {
 
 export function layOut(levels, blocks, window, width) {
   const x = (ms) => ((ms - window.firstMs) / (window.lastMs - window.firstMs)) * width;
-  const height = Math.max(LEAST_LANE_HEIGHT, Math.round(USUAL_HEIGHT / Math.max(2, levels.length)));
+  const height = Math.max(LEAST_LANE_HEIGHT, Math.round(USUAL_HEIGHT / Math.max(2.5, levels.length)));
   const lanes = levels.map((level, position) => {
     const boxes = boxesIn(blocks.filter((block) => block.level === level), x, width);
     const top = position * height;

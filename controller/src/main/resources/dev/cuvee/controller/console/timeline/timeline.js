@@ -22,12 +22,12 @@ function widened({ firstMs, lastMs }, byMs) {
 }
 
 /** All segments, and the present if it is near. */
-function wholeOf({ summary, nowMs }) {
+function wholeOf({ summary, nowMs, ladder }) {
   const spans = summary.levels.map((level) => level.span).filter(Boolean);
   if (spans.length === 0) return null;
   const all = { firstMs: Math.min(...spans.map((each) => each.firstMs)), lastMs: Math.max(...spans.map((each) => each.lastMs)) };
   if (nowMs > all.lastMs && nowMs - all.lastMs < lengthOf(all) / 2) all.lastMs = nowMs;
-  return widened(all, lengthOf(all) * 0.015 || HOUR);
+  return widened(all, Math.max(lengthOf(all) * 0.015, (ladder[0]?.bucketMs ?? 0) / 2) || HOUR);
 }
 
 export class Timeline {

@@ -31,7 +31,7 @@ record Block(
         segment.hasQuarantine() ? 1 : 0);
   }
 
-  static String levelOf(SegmentRecord segment) {
+  private static String levelOf(SegmentRecord segment) {
     return !segment.hasMerge() && segment.hasCompaction()
         ? COMPACTED
         : segment.getMerge().getLevel();

@@ -1,9 +1,13 @@
 package dev.cuvee.controller.console;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.primitives.Longs;
 import dev.cuvee.proto.SegmentRecord;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,27 +21,25 @@ record Timeline(List<Block> blocks) {
   static final int COLUMNS = 600;
 
   static Timeline of(Collection<SegmentRecord> segments, Span window) {
-    Map<String, List<SegmentRecord>> byLevel = new TreeMap<>();
-    for (SegmentRecord segment : segments) {
-      if (segment.hasStartMs() && Span.of(segment).overlaps(window)) {
-        byLevel.computeIfAbsent(Block.levelOf(segment), level -> new ArrayList<>()).add(segment);
-      }
-    }
-    return new Timeline(
-        byLevel.values().stream().flatMap(level -> ofLevel(level).stream()).toList());
+    Map<String, List<Block>> byLevel =
+        segments.stream()
+            .filter(segment -> segment.hasStartMs() && Span.of(segment).overlaps(window))
+            .map(Block::of)
+            .collect(groupingBy(Block::level, TreeMap::new, toList()));
+    return new Timeline(byLevel.values().stream().flatMap(level -> thin(level).stream()).toList());
   }
 
-  private static Collection<Block> ofLevel(List<SegmentRecord> segments) {
-    if (segments.size() <= MOST_SINGLES_PER_LEVEL) {
-      return segments.stream().map(Block::of).toList();
+  private static Collection<Block> thin(List<Block> singles) {
+    if (singles.size() <= MOST_SINGLES_PER_LEVEL) {
+      return singles;
     }
-    long[] starts = segments.stream().mapToLong(segment -> Span.of(segment).firstMs()).toArray();
+    long[] starts = singles.stream().mapToLong(one -> requireNonNull(one.span()).firstMs()).toArray();
     double columnMs = Math.max(1, ((double) Longs.max(starts) - Longs.min(starts)) / COLUMNS);
     // Widths of a power of two keep a column's members the same from one poll to the next.
     int shift = Math.getExponent(columnMs) + 1;
-    Map<Long, Block> columns = new TreeMap<>();
+    Map<Long, Block> columns = new LinkedHashMap<>();
     for (int i = 0; i < starts.length; i++) {
-      columns.merge(starts[i] >> shift, Block.of(segments.get(i)), Block::plus);
+      columns.merge(starts[i] >> shift, singles.get(i), Block::plus);
     }
     return columns.values();
   }

@@ -17,6 +17,9 @@ import { tasksPage } from "./pages/tasks.js";
 import { empty, notice } from "./parts.js";
 
 const POLL_MS = 1000;
+/** A refresh is followed by a rest this many times as long, to spare a busy controller. */
+const REST_FACTOR = 3;
+const LONGEST_REST_MS = 10_000;
 const PAGES = new Map([
   ["tables", tablesPage], ["tables/", tablePage], ["tasks", tasksPage], ["tasks/", taskPage],
   ["minions", minionsPage], ["quarantine", quarantinePage], ["sql", sqlPage],
@@ -62,12 +65,15 @@ async function refresh() {
   page.isStale = true;
   if (page.isRefreshing) return;
   page.isRefreshing = true;
+  let restMs;
   while (page.isStale && page === shown) {
     page.isStale = false;
+    const startMs = performance.now();
     await load(page);
+    restMs = Math.min(LONGEST_REST_MS, Math.max(page.everyMs, REST_FACTOR * (performance.now() - startMs)));
   }
   page.isRefreshing = false;
-  if (page === shown && !document.hidden) page.timer = setTimeout(refresh, page.everyMs);
+  if (page === shown && !document.hidden) page.timer = setTimeout(refresh, restMs);
 }
 
 async function load(page) {

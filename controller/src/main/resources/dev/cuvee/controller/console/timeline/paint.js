@@ -1,6 +1,6 @@
 // Draws a laid-out timeline on a canvas, in the theme's colours.
 
-import { bytes, period, time } from "../format.js";
+import { bytes, period, plural, sum, time } from "../format.js";
 import { levelColour, levelName } from "../levels.js";
 import { AXIS_HEIGHT, LANE_TITLE_HEIGHT } from "./layout.js";
 import { ticks } from "./ticks.js";
@@ -98,7 +98,8 @@ class Painter {
     const y = lane.top + 20;
     let x = 12;
     x += 8 + this.write(levelName(lane.level), x, y, { colour: "--text", size: 13, weight: 600 });
-    const facts = [rung && describe(rung), lane.boxes.length > 0 && `tallest stack ${bytes(lane.peakBytes)}`];
+    const segments = sum(lane.boxes.map((box) => box.block), "segments");
+    const facts = [rung && describe(rung), segments > 0 && `${plural(segments, "segment")}, the top at ${bytes(lane.peakBytes)}`];
     this.write(facts.filter(Boolean).join(" · "), x, y, { size: 12 });
     this.fill("--line", 0, lane.top + lane.height - 1, this.scene.width, 1);
   }

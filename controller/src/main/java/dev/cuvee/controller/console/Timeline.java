@@ -33,7 +33,8 @@ record Timeline(List<Block> blocks) {
     if (singles.size() <= MOST_SINGLES_PER_LEVEL) {
       return singles;
     }
-    long[] starts = singles.stream().mapToLong(one -> requireNonNull(one.span()).firstMs()).toArray();
+    long[] starts =
+        singles.stream().mapToLong(one -> requireNonNull(one.span()).firstMs()).toArray();
     double columnMs = Math.max(1, ((double) Longs.max(starts) - Longs.min(starts)) / COLUMNS);
     // Widths of a power of two keep a column's members the same from one poll to the next.
     int shift = Math.getExponent(columnMs) + 1;

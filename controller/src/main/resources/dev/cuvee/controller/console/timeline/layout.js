@@ -8,6 +8,7 @@ export const LANE_TITLE_HEIGHT = 34;
 const USUAL_HEIGHT = 420;
 const LEAST_LANE_HEIGHT = 110;
 const FLOOR_GAP = 6;
+const LEAST_WIDTH = 2;
 const LEAST_HEIGHT = 2;
 const LEAST_SHARE = 0.5;
 /** Neighbours that overlap by less than this many pixels stand side by side. */
@@ -32,14 +33,15 @@ function stack(boxes) {
 
 function boxesIn(blocks, x, width) {
   // A segment of one instant needs some width, and gets more where there is room.
-  const leastWidth = Math.max(2, Math.min(8, width / blocks.length / 8));
+  const leastWidth = Math.max(LEAST_WIDTH, Math.min(4 * LEAST_WIDTH, width / blocks.length / 8));
   return blocks
     .map((block) => {
       const [left, right] = [x(block.span.firstMs), x(block.span.lastMs + 1)];
-      return { block, left, right: Math.max(right, left + leastWidth), clearFrom: Math.max(right - SLACK, left + leastWidth - SLACK) };
+      const clearFrom = Math.max(right - Math.min(SLACK, (right - left) / 2), left + leastWidth - LEAST_WIDTH);
+      return { block, left, right: Math.max(right, left + leastWidth), clearFrom };
     })
     .filter((box) => box.right > 0 && box.left < width)
-    .sort((a, b) => a.left - b.left);
+    .sort((a, b) => a.left - b.left || b.block.bytes - a.block.bytes);
 }
 
 export function layOut(levels, blocks, window, width) {

@@ -99,7 +99,7 @@ class Painter {
     let x = 12;
     x += 8 + this.write(levelName(lane.level), x, y, { colour: "--text", size: 13, weight: 600 });
     const segments = sum(lane.boxes.map((box) => box.block), "segments");
-    const facts = [rung && describe(rung), segments > 0 && `${plural(segments, "segment")}, the top at ${bytes(lane.peakBytes)}`];
+    const facts = [rung && describe(rung), segments > 0 && `${plural(segments, "segment")} · peak ${bytes(lane.peakBytes)}`];
     this.write(facts.filter(Boolean).join(" · "), x, y, { size: 12 });
     this.fill("--line", 0, lane.top + lane.height - 1, this.scene.width, 1);
   }

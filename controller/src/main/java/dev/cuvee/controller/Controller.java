@@ -2,6 +2,7 @@ package dev.cuvee.controller;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.advice.HealthRoutes;
@@ -81,29 +82,16 @@ import org.apache.curator.framework.CuratorFramework;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running controller: builds the parts, starts them in order, and stops them in reverse. */
+/** A running controller: starts its {@link Parts} in order, and stops them in reverse. */
 public final class Controller implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
-  private static final long TICK_MS = 250;
-
   private final ControllerConfig config;
   private final Closer started;
-  private final InstantSource clock = InstantSource.system();
   private final PrometheusMeterRegistry meters;
-  private final TaskTypes types;
   private final CuratorFramework curator;
-  private final DeepStore store;
-  private final Path tempDir;
-  private final Catalog catalog;
-  private final TaskQueue queue;
-  private final TaskOutputs outputs;
-  private final TaskScheduler scheduler;
-  private final RetentionManager retention;
-  private final Inspector inspector;
+  private final Parts parts;
   private final Lease lease;
   private final Candidates candidates;
   private final LeaderProxy proxy;
-  private final List<PeriodicTask> periodicTasks;
   private final RestServer rest;
   private volatile Address address = Address.getDefaultInstance();
   private volatile boolean leading;
@@ -117,30 +105,12 @@ public final class Controller implements AutoCloseable {
       throws IOException {
     lease = new Lease(ticker);
     this.config = config;
-    this.types = types;
     this.meters = meters;
     this.started = started;
     curator = started.register(config.cluster().connect());
-    store = config.store().open(clock);
-    tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
-    catalog = new Catalog(clock, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock);
-    scheduler =
-        new TaskScheduler(
-            catalog, queue, types, SchedulerSettings.from(config.properties()), clock);
-    outputs = new TaskOutputs(catalog, queue, types, store, clock);
-    retention =
-        new RetentionManager(
-            catalog, store, tempDir, clock, RetentionSettings.from(config.properties()));
-    inspector =
-        new Inspector(catalog, store, () -> StoreIdentity.check(curator, config.cluster(), store));
+    parts = new Parts(config, types, curator, meters);
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
-    periodicTasks =
-        Stream.of(
-                scheduler, retention, new AutoCompactor(catalog, queue, clock, config.properties()))
-            .<PeriodicTask>map(task -> new TimedChore(task, meters))
-            .toList();
     rest = new RestServer(routes(), config.cluster().security());
   }
 
@@ -184,7 +154,7 @@ public final class Controller implements AutoCloseable {
   }
 
   Catalog catalog() {
-    return catalog;
+    return parts.catalog;
   }
 
   @Override
@@ -193,7 +163,7 @@ public final class Controller implements AutoCloseable {
   }
 
   boolean leads() {
-    return leading && catalog.isOpen() && lease.isHeld();
+    return leading && parts.catalog.isOpen() && lease.isHeld();
   }
 
   private Optional<Address> otherLeader() {
@@ -207,41 +177,14 @@ public final class Controller implements AutoCloseable {
   }
 
   List<Routes> routes() {
-    Brokers brokers = new Brokers(curator, config.cluster());
-    Definitions definitions = new Definitions(types);
-    return List.of(
-        proxy,
-        new StatusRoutes(this::isReady, meters),
-        new ConsolePages(),
-        new DescriptionRoutes(),
-        new OverviewRoutes(catalog, queue.minions(), clock),
-        new QueryRoutes(catalog, brokers, config.cluster().security()),
-        new SchemaRoutes(catalog, definitions),
-        new TableRoutes(catalog, definitions, retention),
-        new TableConfigsRoutes(catalog, definitions, retention),
-        new SegmentRoutes(catalog, store, retention),
-        new ReplacementRoutes(catalog, store, retention),
-        new UndoRoutes(catalog, new Undo(catalog, store, clock), retention),
-        new HealthRoutes(catalog, clock),
-        new WatermarkRoutes(catalog, types),
-        new PeriodicTaskRoutes(catalog, periodicTasks),
-        new AutoCompactionRoutes(catalog, clock),
-        new IngestRoutes(catalog, store, tempDir, clock),
-        new ClusterRoutes(catalog, queue, brokers, candidates),
-        new CompactionRoutes(catalog, queue),
-        new BackupRoutes(catalog, store),
-        new PreviewRoutes(catalog, queue, types, store, clock),
-        new QuarantineRoutes(catalog, store, inspector, queue, retention),
-        new TaskCommandRoutes(catalog, queue, types),
-        new TaskRoutes(catalog, queue, types));
+    return ImmutableList.<Routes>builder()
+        .add(proxy, new StatusRoutes(this::isReady, meters))
+        .addAll(parts.routes(candidates))
+        .build();
   }
 
   private void startParts() throws IOException {
-    meters
-        .getPrometheusRegistry()
-        .register(new CatalogGauges(catalog, this::leads, queue.minions(), types, clock));
-    catalog.onCommit(new CommitMeters(meters, types)::record);
-    catalog.onCommit(TaskLog::write);
+    parts.observe(this::leads);
 
     RpcServer rpc =
         RpcServer.start(
@@ -249,11 +192,7 @@ public final class Controller implements AutoCloseable {
             config.grpcPort(),
             config.cluster().security(),
             this::leads,
-            List.of(
-                new WorkService(queue, outputs, meters),
-                SegmentsService.of(store, outputs, tempDir),
-                new DamageService(inspector),
-                new TablesService(catalog, store, this::leads)));
+            parts.services(this::leads));
     started.register(rpc::close);
     started.register(proxy::close);
     rest.start(config.host(), config.port());
@@ -265,7 +204,7 @@ public final class Controller implements AutoCloseable {
             .setHost(config.advertisedHost())
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
-            .setDirectTransfers(store.direct().isPresent())
+            .setDirectTransfers(parts.store.direct().isPresent())
             .build();
     started.register(candidates::close);
     Leadership leadership =
@@ -274,34 +213,11 @@ public final class Controller implements AutoCloseable {
     leadership.start(config.standalone());
     candidates.start();
 
-    started.register(new PeriodicTimer(periodicTasks)::close);
-
-    ScheduledExecutorService timer =
-        Executors.newScheduledThreadPool(3, task -> new Thread(task, "cuvee-task-timer"));
-    started.register(timer::shutdown);
-    // Deleting has its own turn, so that a deep store that hangs cannot hold up leases.
-    Eraser eraser = new Eraser(catalog, retention);
-    for (Runnable work : List.<Runnable>of(this::keepTime, outputs::deleteAbandoned, eraser::run)) {
-      var unused = timer.scheduleWithFixedDelay(() -> tick(work), TICK_MS, TICK_MS, MILLISECONDS);
-    }
+    started.register(new PeriodicTimer(parts.periodicTasks)::close);
+    started.register(new TaskTimer(parts.timedWork())::close);
 
     // The lead is also the first thing to go, so that a successor waits for nothing else.
     started.register(leadership::close);
-  }
-
-  private void keepTime() {
-    queue.tick();
-    scheduler.tick();
-  }
-
-  private static void tick(Runnable work) {
-    try {
-      work.run();
-    } catch (NotLeaderException | OutcomeUnknownException e) {
-      LOG.trace("Only the leader keeps time for tasks", e);
-    } catch (RuntimeException e) {
-      LOG.error("The task timer failed", e);
-    }
   }
 
   private final class LeaderTerm implements Leadership.Term {
@@ -312,13 +228,13 @@ public final class Controller implements AutoCloseable {
 
     @Override
     public void checkEligible() throws IOException {
-      StoreIdentity.check(curator, config.cluster(), store);
+      StoreIdentity.check(curator, config.cluster(), parts.store);
     }
 
     @Override
     public void begin(MetadataStore metadata, Runnable resign) throws IOException {
-      catalog.open(metadata, resign);
-      queue.beginTerm();
+      parts.catalog.open(metadata, resign);
+      parts.queue.beginTerm();
       leading = true;
       terms.increment();
     }
@@ -326,8 +242,8 @@ public final class Controller implements AutoCloseable {
     @Override
     public void end() {
       leading = false;
-      queue.endTerm();
-      catalog.close();
+      parts.queue.endTerm();
+      parts.catalog.close();
     }
   }
 }

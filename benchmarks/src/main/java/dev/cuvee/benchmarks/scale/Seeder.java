@@ -4,6 +4,7 @@ import static dev.cuvee.benchmarks.scale.TinySegments.HOUR_MS;
 import static dev.cuvee.benchmarks.scale.TinySegments.START_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cuvee.controller.catalog.Sources;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
@@ -87,7 +88,7 @@ final class Seeder implements AutoCloseable {
             .setRows(summary.rows())
             .setLoadedMs(tx.now().toEpochMilli())
             .build();
-    tx.putSource(table, source);
+    new Sources(tx, table).put(source);
     return SegmentRecords.describe(name, file, summary, tx.now())
         .putBounds("ts", ColumnBounds.newBuilder().setMin(time).setMax(time).build())
         .putAllCustom(origin.properties())

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.backup;
 
+import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
@@ -64,7 +65,7 @@ final class Restore {
     catalog.update(
         tx -> {
           backup.restoreInto(tx);
-          cleanedUpByTable.asMap().forEach(tx::forgetSegments);
+          cleanedUpByTable.asMap().forEach((table, gone) -> new Forgetting(tx, table).forgetSegments(gone));
         });
     return report;
   }

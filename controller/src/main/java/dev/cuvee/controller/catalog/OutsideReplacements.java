@@ -112,7 +112,7 @@ public final class OutsideReplacements {
       }
     }
     discardUploads(dropped);
-    tx.replace(tableName, new Replacement(Cause.REPLACE, sources, added, "", ""), id);
+    new Swap(tx, tableName).apply(new Replacement(Cause.REPLACE, sources, added, "", ""), id);
   }
 
   /** Takes back a replacement or a merge. One that is in progress needs {@code force}. */
@@ -152,7 +152,7 @@ public final class OutsideReplacements {
     }
     new Reversal(tx, tableName).takeBack(List.of(entry), Map.of());
     for (SegmentRecord output : outputs) {
-      tx.forgetSource(tableName, output.getSourceId());
+      new Sources(tx, tableName).forget(output.getSourceId());
       if (!output.hasMerge()) {
         putEmptyTarget(output.getName(), entry.getId());
       }
@@ -165,7 +165,7 @@ public final class OutsideReplacements {
           "Segment %s from 'segmentsTo' has not been uploaded".formatted(target.getName()));
     }
     tx.remove(recordOf(table()).setTarget(target));
-    tx.putSource(tableName, target.getSource());
+    new Sources(tx, tableName).put(target.getSource());
     return target.getSegment().toBuilder();
   }
 
@@ -175,7 +175,7 @@ public final class OutsideReplacements {
     if (!filled.isEmpty()) {
       Replacement deletion =
           Replacement.delete(filled.stream().map(TargetRecord::getSegment).toList());
-      tx.put(recordOf(table()).setLineage(tx.completedEntry(deletion)));
+      tx.put(recordOf(table()).setLineage(new Swap(tx, tableName).completedEntry(deletion)));
       filled.forEach(target -> putEmptyTarget(target.getName(), target.getLineageId()));
     }
   }

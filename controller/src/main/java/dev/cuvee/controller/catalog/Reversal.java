@@ -35,21 +35,21 @@ public final class Reversal {
   public void takeBack(Collection<LineageEntry> rewrites, Map<String, SegmentRecord> copies) {
     // All is hidden before any is shown, so that no name belongs to two live segments on the way.
     for (LineageEntry entry : rewrites) {
-      tx.forgetPastRewrite(tableName, entry.getId());
-      tx.forgetRetiredInputs(tableName, entry.getId());
+      new Forgetting(tx, tableName).forgetPastRewrite(entry.getId());
+      new Forgetting(tx, tableName).forgetRetiredInputs(entry.getId());
       tx.put(recordOf(table()).setLineage(entry.toBuilder().addAllFrom(entry.getToList())));
     }
     for (LineageEntry entry : rewrites) {
       LineageEntry.Builder reverted = entry.toBuilder().setState(LineageEntry.State.REVERTED);
       tx.put(recordOf(table()).setLineage(reverted.setTimestampMs(tx.now().toEpochMilli())));
-      tx.addSaving(tableName, entry.getSaving(), -1);
+      new Swap(tx, tableName).addSaving(entry.getSaving(), -1);
     }
     for (SegmentRecord copy : copies.values()) {
       tx.put(recordOf(table()).setSegment(copy));
       table()
           .source(copy.getSourceId())
           .map(source -> source.toBuilder().setSegmentFile(copy.getFile()).build())
-          .ifPresent(source -> tx.putSource(tableName, source));
+          .ifPresent(source -> new Sources(tx, tableName).put(source));
     }
     if (!copies.isEmpty()) {
       table().rewrites().forEach(entry -> pointToCopies(entry, copies));

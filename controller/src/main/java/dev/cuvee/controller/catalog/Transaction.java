@@ -46,6 +46,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Changes that are stored together or not at all. It does no I/O: it collects them as values, and
  * {@link #state} shows their effect at once. A method that throws has changed nothing.
+ *
+ * <p>Narrower concerns have a class that wraps a transaction and a table: {@link Sources}, {@link
+ * SegmentMarks}, {@link Forgetting}, {@link Holds}, {@link Reversal} and {@link
+ * OutsideReplacements}.
  */
 public final class Transaction {
   private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
@@ -165,121 +169,7 @@ public final class Transaction {
    * @throws ConflictException if a segment to hide is not live, or a new one's name is taken
    */
   public void replace(String tableName, Replacement change) {
-    replace(tableName, change, "");
-  }
-
-  /** Completes the lineage entry {@code openEntryId}, or writes a new one if that is empty. */
-  void replace(String tableName, Replacement change, String openEntryId) {
-    TableSnapshot table = table(tableName);
-    checkApplies(table, change);
-    if (change.cause() == Cause.DELETE && change.from().size() == table.liveSegments().size()) {
-      new Reversal(this, tableName).seal(Range.all());
-    }
-    if (change.from().isEmpty() && change.to().isEmpty()) {
-      return;
-    }
-    replacements.add(change);
-    if (!openEntryId.isEmpty()) {
-      put(recordOf(table).setLineage(completedEntry(change).setId(openEntryId)));
-    } else if (!change.from().isEmpty()) {
-      put(recordOf(table).setLineage(completedEntry(change)));
-    }
-    for (SegmentRecord segment : change.to()) {
-      put(recordOf(table).setSegment(segment.toBuilder().setPushMs(now.toEpochMilli())));
-    }
-    if (!change.subtask().isEmpty()) {
-      addSaving(tableName, change.saving(), 1);
-    }
-    if (change.cause() == Cause.EXPIRE) {
-      recordExpiry(table(tableName), change.from());
-    }
-    if (change.cause() != Cause.REPLACE) {
-      forgetSourcesOf(table(tableName), change);
-    }
-    raiseVersion(
-        table.name(),
-        Stream.concat(change.from().stream(), change.to().stream())
-            .mapToLong(SegmentRecord::getStartMs)
-            .min()
-            .orElseThrow());
-  }
-
-  /** Quarantines a segment for a problem, or without one releases it, if it is still live. */
-  public void setQuarantine(String tableName, String file, Optional<String> problem) {
-    TableSnapshot table = table(tableName);
-    if (!table.isLive(file)) {
-      return;
-    }
-    SegmentRecord before = table.segment(file).orElseThrow();
-    SegmentRecord.Builder after = before.toBuilder();
-    if (problem.isPresent() && !before.hasQuarantine()) {
-      after.getQuarantineBuilder().setSinceMs(now.toEpochMilli());
-    }
-    problem.ifPresentOrElse(
-        reason -> after.getQuarantineBuilder().setReason(reason), after::clearQuarantine);
-    if (!after.build().equals(before)) {
-      put(recordOf(table).setSegment(after));
-      raiseVersion(table.name(), before.getStartMs());
-    }
-  }
-
-  /** Removes the records of hidden segments. Their files may be deleted after the commit. */
-  public void forgetSegments(String tableName, Collection<SegmentRecord> segments) {
-    TableSnapshot table = table(tableName);
-    for (SegmentRecord segment : segments) {
-      if (table.isLive(segment.getFile())) {
-        throw new ConflictException("Segment %s is live".formatted(segment.getName()));
-      }
-    }
-    segments.forEach(segment -> remove(recordOf(table).setSegment(segment)));
-  }
-
-  /**
-   * Forgets the segments that a lineage entry hides. The records of a subtask's inputs are put by,
-   * so that it can be undone from the trash.
-   */
-  public void retireHidden(String tableName, LineageEntry entry) {
-    TableSnapshot table = table(tableName);
-    List<SegmentRecord> hidden = table.hiddenBy(entry);
-    forgetSegments(tableName, hidden);
-    if (History.isRewrite(entry) && !entry.getSubtask().isEmpty() && !hidden.isEmpty()) {
-      put(recordOf(table).setRetiredInputs(History.pack(entry.getId(), hidden)));
-    }
-  }
-
-  /** For when the trash no longer has their files. */
-  public void forgetRetiredInputs(String tableName, String entryId) {
-    TableSnapshot table = table(tableName);
-    table
-        .history()
-        .retiredInputs(entryId)
-        .ifPresent(inputs -> remove(recordOf(table).setRetiredInputs(inputs)));
-  }
-
-  public void forgetPastRewrite(String tableName, String entryId) {
-    TableSnapshot table = table(tableName);
-    table
-        .history()
-        .pastRewrite(entryId)
-        .ifPresent(entry -> remove(recordOf(table).setPastRewrite(entry)));
-  }
-
-  /**
-   * Removes a lineage entry, if it exists; a completed rewrite passes into the history. The
-   * segments that it hid must be forgotten first.
-   */
-  public void forgetLineage(String tableName, String entryId) {
-    TableSnapshot table = table(tableName);
-    Optional<LineageEntry> entry = table.lineageEntry(entryId);
-    if (entry.isPresent()) {
-      if (!table.hiddenBy(entry.get()).isEmpty()) {
-        throw new ConflictException("Lineage entry %s still hides segments".formatted(entryId));
-      }
-      remove(recordOf(table).setLineage(entry.get()));
-      if (History.isRewrite(entry.get()) && entry.get().getFromCount() > 0) {
-        put(recordOf(table).setPastRewrite(entry.get()));
-      }
-    }
+    new Swap(this, tableName).apply(change, "");
   }
 
   /** Changes a completed rewrite, be it in the lineage or past. */
@@ -289,15 +179,6 @@ public final class Transaction {
         table.lineageEntry(rewrite.getId()).isPresent()
             ? recordOf(table).setLineage(rewrite)
             : recordOf(table).setPastRewrite(rewrite));
-  }
-
-  public void putSource(String tableName, SourceRecord source) {
-    put(recordOf(table(tableName)).setSource(source));
-  }
-
-  public void forgetSource(String tableName, String sourceId) {
-    TableSnapshot table = table(tableName);
-    table.source(sourceId).ifPresent(source -> remove(recordOf(table).setSource(source)));
   }
 
   /** Stops files that were stored before this time from entering the table. */
@@ -317,28 +198,6 @@ public final class Transaction {
             .mapToLong(LineageEntry::getTimestampMs)
             .reduce(Math.max(now.toEpochMilli(), table.purgedThroughMs()), Math::max);
     putHead(table, table.head().toBuilder().setPurgedThroughMs(throughMs));
-  }
-
-  /** Pins the records of the files whose rows these segments held before a purge replaced them. */
-  public void markSourcesPurged(String tableName, List<SegmentRecord> replaced) {
-    TableSnapshot table = table(tableName);
-    Coverage merged = new Coverage(replaced.stream().filter(Coverage::isMerged).toList());
-    Set<String> ownIds = new HashSet<>();
-    replaced.forEach(segment -> ownIds.add(segment.getSourceId()));
-    for (SourceRecord source : table.sources()) {
-      if (!source.getPurged()
-          && !table.isLive(source.getSegmentFile())
-          && (ownIds.contains(source.getId()) || merged.overlaps(source))) {
-        putSource(tableName, source.toBuilder().setPurged(true).build());
-      }
-    }
-  }
-
-  /** Changes only a segment's {@code examined} marks, which no reader depends on. */
-  public void markExamined(String tableName, String file, List<String> marks) {
-    TableSnapshot table = table(tableName);
-    SegmentRecord.Builder segment = table.segment(file).orElseThrow().toBuilder();
-    put(recordOf(table).setSegment(segment.clearExamined().addAllExamined(marks)));
   }
 
   /** Brings a task type's watermarks up to date, now and with each later change to the table. */
@@ -408,94 +267,12 @@ public final class Transaction {
     return writes.values();
   }
 
+  void noteReplacement(Replacement change) {
+    replacements.add(change);
+  }
+
   Committed committed(Duration writeTime) {
     return new Committed(writeTime, subtaskChanges, replacements);
-  }
-
-  private void recordExpiry(TableSnapshot table, List<SegmentRecord> expired) {
-    long latestMs = expired.stream().mapToLong(SegmentRecord::getExpiryBasisMs).max().orElseThrow();
-    if (!table.hasExpiredThrough(latestMs)) {
-      putHead(table, table.head().toBuilder().setExpiredThroughMs(latestMs));
-    }
-  }
-
-  /** {@code table} shows the change already. */
-  private void forgetSourcesOf(TableSnapshot table, Replacement change) {
-    change.from().forEach(segment -> forgetSource(table.name(), segment.getSourceId()));
-    if (change.cause() == Cause.OVERWRITE) {
-      return;
-    }
-    Coverage removed = new Coverage(change.from());
-    Coverage kept = Coverage.ofMerged(table);
-    List<SourceRecord> released = new ArrayList<>();
-    for (SourceRecord source : table.sources()) {
-      boolean emptied = table.liveSegments().isEmpty();
-      // Without times there is no ingest --replace, so emptying the table stands for it.
-      boolean affected =
-          (source.getPurged()
-                  ? emptied && !source.hasStartMs()
-                  : emptied || removed.overlaps(source))
-              || table.hasExpiredThrough(source.getEndMs());
-      if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
-        forgetSource(table.name(), source.getId());
-        released.add(source);
-      }
-    }
-    new Reversal(this, table.name()).sealOver(released);
-  }
-
-  private static void checkApplies(TableSnapshot table, Replacement change) {
-    Set<String> hiddenFiles = new HashSet<>();
-    for (SegmentRecord segment : change.from()) {
-      if (!table.isLive(segment.getFile()) || !hiddenFiles.add(segment.getFile())) {
-        throw new ConflictException(
-            "Segment %s of table %s was already replaced or deleted"
-                .formatted(segment.getName(), table.name()));
-      }
-    }
-    Set<String> names = new HashSet<>();
-    Set<String> files = new HashSet<>();
-    for (SegmentRecord segment : change.to()) {
-      boolean nameTaken =
-          table
-              .liveSegmentNamed(segment.getName())
-              .filter(holder -> !hiddenFiles.contains(holder.getFile()))
-              .isPresent();
-      if (nameTaken
-          || !names.add(segment.getName())
-          || !files.add(segment.getFile())
-          || table.segment(segment.getFile()).isPresent()) {
-        throw new ConflictException(
-            "Table %s already has segment %s".formatted(table.name(), segment.getName()));
-      }
-    }
-  }
-
-  LineageEntry.Builder completedEntry(Replacement change) {
-    LineageEntry.Builder entry = LineageEntry.newBuilder();
-    change.times().ifPresent(entry::setTimes);
-    if (!change.subtask().isEmpty()) {
-      entry.setSaving(change.saving());
-    }
-    return entry
-        .setId(newId())
-        .setState(LineageEntry.State.COMPLETED)
-        .setCause(change.cause())
-        .setTimestampMs(now.toEpochMilli())
-        .addAllFrom(Replacement.refs(change.from()))
-        .addAllTo(Replacement.refs(change.to()))
-        .setSubtask(change.subtask())
-        .setReceipt(change.receipt());
-  }
-
-  /** The sign is -1 to take a saving back. */
-  void addSaving(String name, Saving saving, int sign) {
-    TableSnapshot table = table(name);
-    Saving.Builder sum =
-        Saving.newBuilder()
-            .setRows(table.saving().getRows() + sign * saving.getRows())
-            .setBytes(table.saving().getBytes() + sign * saving.getBytes());
-    putHead(table, table.head().toBuilder().setSaving(sum));
   }
 
   void raiseVersion(String name, long changedFromMs) {
@@ -506,7 +283,7 @@ public final class Transaction {
     changedFromMsByTable.merge(name, changedFromMs, Math::min);
   }
 
-  private void putHead(TableSnapshot table, TableHead.Builder changed) {
+  void putHead(TableSnapshot table, TableHead.Builder changed) {
     TableHead head = changed.build();
     if (!head.equals(table.head())) {
       put(recordOf(table).setHead(head));

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.ingest;
 
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
@@ -136,9 +137,9 @@ final class Publisher {
     }
     for (SourceRecord old : swap.sourcesWithin()) {
       if (uris.contains(old.getUri()) || contents.contains(old.getSha256())) {
-        transaction.forgetSource(table.name(), old.getId());
+        new Sources(transaction, table.name()).forget(old.getId());
       } else {
-        transaction.putSource(table.name(), old.toBuilder().setSuperseded(true).build());
+        new Sources(transaction, table.name()).put(old.toBuilder().setSuperseded(true).build());
       }
     }
     new Reversal(transaction, table.name()).seal(swap.times());
@@ -170,14 +171,14 @@ final class Publisher {
             }
           }
           added.add(segment.build());
-          transaction.putSource(table.name(), source(load, segment));
+          new Sources(transaction, table.name()).put(source(load, segment));
         }
         case STAGED ->
             new OutsideReplacements(transaction, table.name())
                 .stage(segment.build(), source(load, segment));
         case UNCHANGED, EXPIRED -> {
           if (earlier != null && !uri(load).equals(earlier.getUri())) {
-            transaction.putSource(table.name(), earlier.toBuilder().setUri(uri(load)).build());
+            new Sources(transaction, table.name()).put(earlier.toBuilder().setUri(uri(load)).build());
           }
         }
       }

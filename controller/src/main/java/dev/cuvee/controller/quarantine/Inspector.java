@@ -1,5 +1,6 @@
 package dev.cuvee.controller.quarantine;
 
+import dev.cuvee.controller.catalog.SegmentMarks;
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
@@ -101,7 +102,7 @@ public final class Inspector {
                   .filter(Finding::certain)
                   .forEach(
                       each ->
-                          tx.setQuarantine(table.name(), each.segment().getFile(), each.problem()));
+                          new SegmentMarks(tx, table.name()).setQuarantine(each.segment().getFile(), each.problem()));
               return tx.table(table.name());
             });
     List<Finding> problems =

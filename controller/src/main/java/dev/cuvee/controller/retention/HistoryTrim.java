@@ -1,5 +1,6 @@
 package dev.cuvee.controller.retention;
 
+import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Holds;
@@ -19,8 +20,6 @@ import java.util.function.BiConsumer;
 
 /** Forgets the part of a table's history that neither an undo nor a live segment needs. */
 final class HistoryTrim {
-  private static final int RECORDS_PER_TRANSACTION = 1_000;
-
   private final Catalog catalog;
   private final String name;
 
@@ -41,8 +40,8 @@ final class HistoryTrim {
                         .flatMap(entry -> entry.getFromList().stream())
                         .noneMatch(input -> filesInTrash.contains(input.getFile())))
             .toList();
-    forEach(lost, (tx, id) -> tx.forgetRetiredInputs(name, id));
-    forEach(unneeded(catalog.table(name)), (tx, id) -> tx.forgetPastRewrite(name, id));
+    forEach(lost, (tx, id) -> new Forgetting(tx, name).forgetRetiredInputs(id));
+    forEach(unneeded(catalog.table(name)), (tx, id) -> new Forgetting(tx, name).forgetPastRewrite(id));
     catalog.update(tx -> new Holds(tx, name).forgetThrough(trashedThrough.toEpochMilli()));
   }
 
@@ -75,7 +74,7 @@ final class HistoryTrim {
   }
 
   private void forEach(List<String> ids, BiConsumer<Transaction, String> change) {
-    for (List<String> some : Lists.partition(ids, RECORDS_PER_TRANSACTION)) {
+    for (List<String> some : Lists.partition(ids, Retirement.RECORDS_PER_TRANSACTION)) {
       catalog.update(tx -> some.forEach(id -> change.accept(tx, id)));
     }
   }

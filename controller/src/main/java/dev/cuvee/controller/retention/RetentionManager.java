@@ -1,5 +1,6 @@
 package dev.cuvee.controller.retention;
 
+import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.base.Joiner;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
@@ -45,13 +46,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class RetentionManager implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
-  private static final int RECORDS_PER_TRANSACTION = 1_000;
 
   private final Catalog catalog;
   private final DeepStore store;
   private final Path tempDir;
   private final InstantSource clock;
   private final RetentionSettings settings;
+  private final Retirement retirement;
+  private final Trash trash;
 
   public RetentionManager(
       Catalog catalog,
@@ -64,6 +66,8 @@ public final class RetentionManager implements PeriodicTask {
     this.tempDir = tempDir;
     this.clock = clock;
     this.settings = settings;
+    retirement = new Retirement(catalog, store);
+    trash = new Trash(store);
   }
 
   @Override
@@ -125,7 +129,7 @@ public final class RetentionManager implements PeriodicTask {
       catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
       long replacedBeforeMs =
           clock.millis() - table.get().config().retention().replaced().toMillis();
-      retire(
+      retirement.retire(
           name,
           entry ->
               entry.getCause() != Cause.REPLACE
@@ -138,7 +142,7 @@ public final class RetentionManager implements PeriodicTask {
     }
     Duration trashLife =
         table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife());
-    Set<String> inTrash = emptyTrash(name, trashLife);
+    Set<String> inTrash = trash.emptyThrough(name, clock.instant().minus(trashLife));
     if (table.isPresent()) {
       new HistoryTrim(catalog, name).run(inTrash, clock.instant().minus(trashLife));
     }
@@ -148,7 +152,7 @@ public final class RetentionManager implements PeriodicTask {
   public synchronized void retireDeleted(String table) {
     try {
       TableSnapshot before = catalog.table(table);
-      retire(
+      retirement.retire(
           table,
           entry ->
               entry.getCause() == Cause.DELETE
@@ -165,19 +169,18 @@ public final class RetentionManager implements PeriodicTask {
   public synchronized int erase(String table, long orderedMs) throws IOException {
     catalog.update(tx -> tx.markPurged(table));
     long throughMs = catalog.table(table).purgedThroughMs();
-    retire(table, entry -> entry.getTimestampMs() <= throughMs);
+    retirement.retire(table, entry -> entry.getTimestampMs() <= throughMs);
     if (settings.orphanLife() != null) {
       sweep(table, (tx, files) -> Orphans.condemnThrough(tx, tx.table(table), files, orderedMs));
     }
-    List<ListedFile> files = store.listTrash(table);
-    deleteFromTrash(table, files);
+    int erased = trash.empty(table);
     catalog.update(
         tx ->
             tx.table(table)
                 .history()
                 .retiredIds()
-                .forEach(id -> tx.forgetRetiredInputs(table, id)));
-    return files.size();
+                .forEach(id -> new Forgetting(tx, table).forgetRetiredInputs(id)));
+    return erased;
   }
 
   /** Moves the files of a table that the catalog has dropped to the trash. */
@@ -213,97 +216,5 @@ public final class RetentionManager implements PeriodicTask {
             .filter(segment -> table.isPastRetention(segment, tx.now()))
             .toList();
     tx.replace(table.name(), Replacement.expire(expired));
-  }
-
-  /** Takes a few entries at a time, since a transaction holds up every other writer. */
-  private void retire(String name, Predicate<LineageEntry> isDue) throws IOException {
-    TableSnapshot table = catalog.table(name);
-    Predicate<LineageEntry> isClosedAndDue =
-        isDue.and(entry -> entry.getState() != State.IN_PROGRESS);
-    Iterator<LineageEntry> due = table.lineage().stream().filter(isClosedAndDue).iterator();
-    int retired = 0;
-    while (due.hasNext()) {
-      List<String> ids = new ArrayList<>();
-      for (int records = 0; due.hasNext() && records < RECORDS_PER_TRANSACTION; ) {
-        LineageEntry entry = due.next();
-        ids.add(entry.getId());
-        records += 1 + TableSnapshot.hiddenRefs(entry).size();
-      }
-      retired += retire(name, ids, isClosedAndDue);
-    }
-    if (retired > 0) {
-      LOG.info("Moved {} segments of {} to Deleted_Segments", retired, name);
-    }
-  }
-
-  /** Judges the entries anew, as one may have been reverted. Returns how many segments went. */
-  private int retire(String name, List<String> ids, Predicate<LineageEntry> isDue)
-      throws IOException {
-    TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
-    TableSnapshot after = catalog.table(name);
-    List<LineageEntry> finished = new ArrayList<>();
-    int retired = 0;
-    for (LineageEntry entry : entries(before, ids, isDue)) {
-      moveForgottenFiles(after, entry);
-      int hidden = before.hiddenBy(entry).size();
-      retired += hidden;
-      // As in Pinot, a merge's entry stays on show for one more run than its inputs.
-      if (entry.getCause() != Cause.REPLACE || hidden == 0) {
-        finished.add(entry);
-      }
-    }
-    catalog.update(
-        tx -> {
-          for (LineageEntry entry : finished) {
-            // One that was undone meanwhile has outputs to retire.
-            if (tx.table(name).lineageEntry(entry.getId()).equals(Optional.of(entry))) {
-              tx.forgetLineage(name, entry.getId());
-            }
-          }
-        });
-    return retired;
-  }
-
-  private static TableSnapshot forgetHidden(
-      Transaction tx, TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
-    for (LineageEntry entry : entries(table, ids, isDue)) {
-      tx.retireHidden(table.name(), entry);
-    }
-    return table;
-  }
-
-  private static List<LineageEntry> entries(
-      TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
-    return ids.stream().flatMap(id -> table.lineageEntry(id).stream()).filter(isDue).toList();
-  }
-
-  private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {
-    store.moveAllToTrash(
-        table.name(),
-        TableSnapshot.hiddenRefs(entry).stream()
-            .map(SegmentRef::getFile)
-            .filter(file -> table.segment(file).isEmpty())
-            .toList());
-  }
-
-  /** Returns the files that stay. */
-  private Set<String> emptyTrash(String table, Duration life) throws IOException {
-    Instant purgeUpTo = clock.instant().minus(life);
-    List<ListedFile> files = store.listTrash(table);
-    deleteFromTrash(
-        table, files.stream().filter(file -> !file.since().isAfter(purgeUpTo)).toList());
-    return files.stream()
-        .filter(file -> file.since().isAfter(purgeUpTo))
-        .map(ListedFile::name)
-        .collect(Collectors.toSet());
-  }
-
-  private void deleteFromTrash(String table, List<ListedFile> files) throws IOException {
-    store.inBulk(
-        files,
-        file -> {
-          store.purge(table, file.name());
-          return file;
-        });
   }
 }

@@ -85,14 +85,14 @@ class CatalogTest {
     apply(merge());
     LineageEntry entry = Iterables.getOnlyElement(catalog.table(TABLE).lineage());
 
-    assertThatThrownBy(() -> catalog.update(tx -> tx.forgetSegments(TABLE, List.of(MERGED))))
+    assertThatThrownBy(() -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(MERGED))))
         .isInstanceOf(ConflictException.class);
-    assertThatThrownBy(() -> catalog.update(tx -> tx.forgetLineage(TABLE, entry.getId())))
+    assertThatThrownBy(() -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetLineage(entry.getId())))
         .isInstanceOf(ConflictException.class);
     catalog.update(
         tx -> {
-          tx.forgetSegments(TABLE, tx.table(TABLE).hiddenBy(entry));
-          tx.forgetLineage(TABLE, entry.getId());
+          new Forgetting(tx, TABLE).forgetSegments(tx.table(TABLE).hiddenBy(entry));
+          new Forgetting(tx, TABLE).forgetLineage(entry.getId());
         });
 
     TableSnapshot reloaded = open().table(TABLE);
@@ -102,10 +102,10 @@ class CatalogTest {
 
   @Test
   void aSourceOutlivesAMergeButNotADelete() {
-    catalog.update(tx -> List.of(A, B).forEach(segment -> tx.putSource(TABLE, sourceOf(segment))));
+    catalog.update(tx -> List.of(A, B).forEach(segment -> new Sources(tx, TABLE).put(sourceOf(segment))));
     apply(Replacement.delete(List.of(A)));
     apply(new Replacement(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
-    catalog.update(tx -> tx.forgetSegments(TABLE, List.of(A, B)));
+    catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(A, B)));
 
     assertThat(open().table(TABLE).sources()).containsExactly(sourceOf(B));
   }
@@ -134,7 +134,7 @@ class CatalogTest {
   @Test
   void aDroppedTableLeavesNothingForItsSuccessor() {
     apply(merge());
-    catalog.update(tx -> tx.putSource(TABLE, sourceOf(A)));
+    catalog.update(tx -> new Sources(tx, TABLE).put(sourceOf(A)));
     String firstId = catalog.compute(tx -> tx.dropTable(TABLE)).id();
     catalog.update(tx -> tx.dropSchema(TABLE));
     catalog.update(tx -> tx.forgetDroppedTable(firstId));

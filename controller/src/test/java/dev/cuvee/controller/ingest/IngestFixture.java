@@ -2,6 +2,7 @@ package dev.cuvee.controller.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cuvee.controller.catalog.Forgetting;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.controller.catalog.Catalog;
@@ -201,8 +202,8 @@ final class IngestFixture implements AutoCloseable {
           tx.replace(
               "t", new Replacement(LineageEntry.Cause.REPLACE, inputs, List.of(merged), "", ""));
           for (LineageEntry entry : tx.table("t").lineage()) {
-            tx.forgetSegments("t", tx.table("t").hiddenBy(entry));
-            tx.forgetLineage("t", entry.getId());
+            new Forgetting(tx, "t").forgetSegments(tx.table("t").hiddenBy(entry));
+            new Forgetting(tx, "t").forgetLineage(entry.getId());
           }
         });
     return live().get(0);

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.simulation;
 
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.simulation.Node.Answer;
@@ -106,8 +107,7 @@ final class Operator {
               () ->
                   node.catalog.update(
                       tx ->
-                          tx.setQuarantine(
-                              Visits.TABLE, segment.getFile(), Optional.of("It is damaged"))));
+                          new SegmentMarks(tx, Visits.TABLE).setQuarantine(segment.getFile(), Optional.of("It is damaged"))));
         });
   }
 
@@ -118,7 +118,7 @@ final class Operator {
                 tx -> {
                   for (SegmentRecord segment : tx.table(Visits.TABLE).quarantined()) {
                     world.trace.note("user releases", segment.getFile());
-                    tx.setQuarantine(Visits.TABLE, segment.getFile(), Optional.empty());
+                    new SegmentMarks(tx, Visits.TABLE).setQuarantine(segment.getFile(), Optional.empty());
                   }
                 }));
   }

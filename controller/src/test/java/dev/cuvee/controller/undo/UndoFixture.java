@@ -2,6 +2,7 @@ package dev.cuvee.controller.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TestCatalog;
@@ -97,7 +98,7 @@ abstract class UndoFixture {
             .build();
     catalog.update(
         tx -> {
-          tx.putSource(table, source);
+          new Sources(tx, table).put(source);
           tx.replace(table, Replacement.publish(List.of(), List.of(segment)));
         });
     return segment;

@@ -1,0 +1,125 @@
+package dev.cuvee.controller.retention;
+
+import dev.cuvee.controller.catalog.Forgetting;
+import com.google.common.base.Joiner;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.catalog.OutsideReplacements;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.periodic.PeriodicTask;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.TempFolder;
+import dev.cuvee.proto.DroppedTable;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LineageEntry.State;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Forgets the segments that lineage entries hide, then moves their files to the trash. */
+final class Retirement {
+  private static final Logger LOG = LoggerFactory.getLogger(Retirement.class);
+  static final int RECORDS_PER_TRANSACTION = 1_000;
+
+  private final Catalog catalog;
+  private final DeepStore store;
+
+  Retirement(Catalog catalog, DeepStore store) {
+    this.catalog = catalog;
+    this.store = store;
+  }
+
+  /** Takes a few entries at a time, since a transaction holds up every other writer. */
+  void retire(String name, Predicate<LineageEntry> isDue) throws IOException {
+    TableSnapshot table = catalog.table(name);
+    Predicate<LineageEntry> isClosedAndDue =
+        isDue.and(entry -> entry.getState() != State.IN_PROGRESS);
+    Iterator<LineageEntry> due = table.lineage().stream().filter(isClosedAndDue).iterator();
+    int retired = 0;
+    while (due.hasNext()) {
+      List<String> ids = new ArrayList<>();
+      for (int records = 0; due.hasNext() && records < RECORDS_PER_TRANSACTION; ) {
+        LineageEntry entry = due.next();
+        ids.add(entry.getId());
+        records += 1 + TableSnapshot.hiddenRefs(entry).size();
+      }
+      retired += retire(name, ids, isClosedAndDue);
+    }
+    if (retired > 0) {
+      LOG.info("Moved {} segments of {} to Deleted_Segments", retired, name);
+    }
+  }
+
+  /** Judges the entries anew, as one may have been reverted. Returns how many segments went. */
+  private int retire(String name, List<String> ids, Predicate<LineageEntry> isDue)
+      throws IOException {
+    TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
+    TableSnapshot after = catalog.table(name);
+    List<LineageEntry> finished = new ArrayList<>();
+    int retired = 0;
+    for (LineageEntry entry : entries(before, ids, isDue)) {
+      moveForgottenFiles(after, entry);
+      int hidden = before.hiddenBy(entry).size();
+      retired += hidden;
+      // As in Pinot, a merge's entry stays on show for one more run than its inputs.
+      if (entry.getCause() != Cause.REPLACE || hidden == 0) {
+        finished.add(entry);
+      }
+    }
+    catalog.update(
+        tx -> {
+          for (LineageEntry entry : finished) {
+            // One that was undone meanwhile has outputs to retire.
+            if (tx.table(name).lineageEntry(entry.getId()).equals(Optional.of(entry))) {
+              new Forgetting(tx, name).forgetLineage(entry.getId());
+            }
+          }
+        });
+    return retired;
+  }
+
+  private static TableSnapshot forgetHidden(
+      Transaction tx, TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
+    for (LineageEntry entry : entries(table, ids, isDue)) {
+      new Forgetting(tx, table.name()).retireHidden(entry);
+    }
+    return table;
+  }
+
+  private static List<LineageEntry> entries(
+      TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
+    return ids.stream().flatMap(id -> table.lineageEntry(id).stream()).filter(isDue).toList();
+  }
+
+  private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {
+    store.moveAllToTrash(
+        table.name(),
+        TableSnapshot.hiddenRefs(entry).stream()
+            .map(SegmentRef::getFile)
+            .filter(file -> table.segment(file).isEmpty())
+            .toList());
+  }
+}

@@ -1,6 +1,6 @@
 package dev.cuvee.cli;
 
-import dev.cuvee.cli.admin.AddTableCommand;
+import dev.cuvee.cli.table.AddTableCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
 import dev.cuvee.cli.demo.DemoCommand;

@@ -86,9 +86,7 @@ public final class QuarantineCommand implements Callable<Integer> {
   private void await(ControllerClient rest, JsonNode tasks)
       throws IOException, InterruptedException {
     for (JsonNode task : tasks) {
-      try (ProgressBar bar = output.progress("Running")) {
-        new TaskWatch(rest, task.asText()).awaitCompletion(bar);
-      }
+        new TaskWatch(rest, task.asText(), output, "Running").awaitCompletion();
       output.text().println("Completed " + task.asText());
     }
   }

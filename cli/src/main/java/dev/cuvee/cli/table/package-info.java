@@ -1,2 +1,2 @@
-/** The {@code table} commands, and the table that they propose for a file. */
+/** The {@code table} commands, the table that they propose for a file, and {@code AddTable}. */
 package dev.cuvee.cli.table;

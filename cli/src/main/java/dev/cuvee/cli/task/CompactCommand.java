@@ -77,13 +77,11 @@ public final class CompactCommand implements Callable<Integer> {
     output.text().println("Began " + id);
     JsonNode status = rest.get(path + "/status").path("status");
     if (waits && status.path("statusCode").asText().equals("RUNNING")) {
-      try (ProgressBar bar = output.progress("Compacting")) {
-        Optional<String> failure = new TaskWatch(rest, Compactions.taskName(id)).awaitEnd(bar);
+        Optional<String> failure = new TaskWatch(rest, Compactions.taskName(id), output, "Compacting").awaitEnd();
         status = rest.get(path + "/status").path("status");
         if (status.path("statusCode").asText().equals("RUNNING")) {
           throw new IllegalStateException(failure.orElse("task " + id + " has not ended"));
         }
-      }
     }
     if (status.path("statusCode").asText().equals("FAILED")) {
       throw new IllegalStateException(

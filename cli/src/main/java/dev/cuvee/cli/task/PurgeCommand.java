@@ -70,9 +70,7 @@ public final class PurgeCommand implements Callable<Integer> {
     out.println(task.isEmpty() ? "No segment holds such rows" : "Began " + task);
     out.flush();
     if (!task.isEmpty() && waits) {
-      try (ProgressBar bar = output.progress("Purging")) {
-        result.set("totals", new TaskWatch(rest, task).awaitCompletion(bar).get("totals"));
-      }
+        result.set("totals", new TaskWatch(rest, task, output, "Purging").awaitCompletion().get("totals"));
       TaskWatch.printRewrites(result.path("totals"), out);
     }
     output.json(result);

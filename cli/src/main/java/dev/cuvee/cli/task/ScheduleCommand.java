@@ -62,9 +62,7 @@ public final class ScheduleCommand implements Callable<Integer> {
       }
     }
     if (!task.isEmpty() && waits) {
-      try (ProgressBar bar = output.progress("Running")) {
-        result.set("outcome", new TaskWatch(rest, task).awaitCompletion(bar));
-      }
+        result.set("outcome", new TaskWatch(rest, task, output, "Running").awaitCompletion());
       report(result.path("outcome"), out);
     }
     if (table != null && before != null && !task.isEmpty()) {

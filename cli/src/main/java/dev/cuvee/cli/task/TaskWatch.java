@@ -1,5 +1,6 @@
 package dev.cuvee.cli.task;
 
+import dev.cuvee.cli.output.Output;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.output.ProgressBar;
@@ -8,7 +9,7 @@ import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Follows one task to its end. */
+/** Follows one task to its end, with a progress bar that names the activity. */
 public final class TaskWatch {
   private static final long FIRST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
@@ -16,10 +17,14 @@ public final class TaskWatch {
   private final ControllerClient controller;
   private final String task;
   private final String path;
+  private final Output output;
+  private final String activity;
 
-  public TaskWatch(ControllerClient controller, String task) {
+  public TaskWatch(ControllerClient controller, String task, Output output, String activity) {
     this.controller = controller;
     this.task = task;
+    this.output = output;
+    this.activity = activity;
     this.path = "/tasks/task/" + ControllerClient.encode(task) + "/debug";
   }
 
@@ -28,8 +33,8 @@ public final class TaskWatch {
    *
    * @throws IllegalStateException with the first cause, if it stops or ends in another state
    */
-  public JsonNode awaitCompletion(ProgressBar bar) throws IOException, InterruptedException {
-    Optional<String> failure = awaitEnd(bar);
+  public JsonNode awaitCompletion() throws IOException, InterruptedException {
+    Optional<String> failure = awaitEnd();
     if (failure.isPresent()) {
       throw new IllegalStateException(failure.get());
     }
@@ -37,7 +42,13 @@ public final class TaskWatch {
   }
 
   /** Waits until the task ends or its queue is stopped, and says why if it did not complete. */
-  Optional<String> awaitEnd(ProgressBar bar) throws IOException, InterruptedException {
+  Optional<String> awaitEnd() throws IOException, InterruptedException {
+    try (ProgressBar bar = output.progress(activity)) {
+      return poll(bar);
+    }
+  }
+
+  private Optional<String> poll(ProgressBar bar) throws IOException, InterruptedException {
     for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2)) {
       JsonNode debug = controller.get(path);
       String state = debug.path("taskState").asText();

@@ -146,9 +146,7 @@ public final class TasksCommand implements Callable<Integer> {
 
   private Optional<String> await(ControllerClient rest, String name)
       throws IOException, InterruptedException {
-    try (ProgressBar bar = output.progress("Running")) {
-      return new TaskWatch(rest, name).awaitEnd(bar);
-    }
+      return new TaskWatch(rest, name, output, "Running").awaitEnd();
   }
 
   private static ObjectNode named(String name, JsonNode debug) {

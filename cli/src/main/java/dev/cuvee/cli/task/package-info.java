@@ -1,2 +1,2 @@
-/** The commands that begin tasks and wait for them. */
+/** The commands that preview, begin, list and wait for tasks. */
 package dev.cuvee.cli.task;

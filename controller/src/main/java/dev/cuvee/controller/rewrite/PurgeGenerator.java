@@ -27,15 +27,13 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Plans the deletion of the rows that match a condition. */
-public final class PurgeGenerator implements RewriteGenerator {
+public final class PurgeGenerator extends Rewrites {
   static final String TASK_TYPE = "PurgeTask";
   private static final String WHERE = "where";
   private static final String ERASE = "erase";
-  private static final Rewrites REWRITES = new Rewrites(TASK_TYPE);
 
-  @Override
-  public String taskType() {
-    return TASK_TYPE;
+  public PurgeGenerator() {
+    super(TASK_TYPE, "purged");
   }
 
   /** An undo's hold must not keep rows that have to go. */
@@ -50,21 +48,16 @@ public final class PurgeGenerator implements RewriteGenerator {
   }
 
   @Override
-  public Plan plan(Request request) {
-    return planAdHoc(request, Map.of());
-  }
-
-  @Override
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
     TableConfig table = request.table().config();
     Map<String, String> settings = settings(table, taskConfigs);
     String keptRows = keptRows(table, settings);
     RowFilter kept = RowFilter.parse(keptRows, table.segmentSchema());
     CatalogFacts facts = new CatalogFacts(table);
-    return REWRITES.plan(
+    return plan(
         request,
         new Goal(
-            mark(table, settings),
+            markOf(table, settings),
             segment -> !kept.matchesAll(column -> facts.of(segment, column)),
             keptRows,
             List.of()));
@@ -74,13 +67,13 @@ public final class PurgeGenerator implements RewriteGenerator {
     return taskConfigs.isEmpty() ? table.tasks().getOrDefault(TASK_TYPE, Map.of()) : taskConfigs;
   }
 
-  private static String mark(TableConfig table, Map<String, String> settings) {
-    return REWRITES.mark(table, settings.getOrDefault(WHERE, ""));
+  private String markOf(TableConfig table, Map<String, String> settings) {
+    return mark(table, settings.getOrDefault(WHERE, ""));
   }
 
   /** Vets the settings, and returns the filter for the rows that stay. */
-  private static String keptRows(TableConfig table, Map<String, String> settings) {
-    REWRITES.check(settings, WHERE, ERASE);
+  private String keptRows(TableConfig table, Map<String, String> settings) {
+    checkKeys(settings, WHERE, ERASE);
     if (!settings.getOrDefault(ERASE, "false").matches("(?i)true|false")) {
       throw new InvalidInputException(
           "erase is '%s'; use true or false".formatted(settings.get(ERASE)));
@@ -111,13 +104,13 @@ public final class PurgeGenerator implements RewriteGenerator {
   public Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask) {
     TableConfig table = subtask.table().config();
     Set<String> wanted = new HashSet<>();
-    wanted.add(mark(table, settings(table, Map.of())));
+    wanted.add(markOf(table, settings(table, Map.of())));
     for (TaskSnapshot task : state.openTasks()) {
       if (task.type().equals(TASK_TYPE) && task.openTableIds().contains(subtask.table().id())) {
-        wanted.add(mark(table, task.record().getConfigsMap()));
+        wanted.add(markOf(table, task.record().getConfigsMap()));
       }
     }
-    return input -> REWRITES.marksAfter(subtask, input, wanted::contains);
+    return input -> marksAfter(subtask, input, wanted::contains);
   }
 
   /**
@@ -132,16 +125,5 @@ public final class PurgeGenerator implements RewriteGenerator {
     if (Boolean.parseBoolean(settings(table.config(), task.getConfigsMap()).get(ERASE))) {
       Eraser.orderIfDue(tx, task, table);
     }
-  }
-
-  @Override
-  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
-    return Rewrites.outputName("purged", subtask, sequence, output);
-  }
-
-  @Override
-  public List<SegmentRecord> accept(
-      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
-    return REWRITES.accept(subtask, outputs, now);
   }
 }

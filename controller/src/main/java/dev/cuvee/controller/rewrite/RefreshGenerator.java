@@ -16,28 +16,21 @@ import java.util.function.Function;
  * Plans to bring segments to the table's columns, order and partitions. The catalog does not know a
  * segment's columns, so a minion looks at each once.
  */
-public final class RefreshGenerator implements RewriteGenerator {
-  private static final Rewrites REWRITES = new Rewrites("RefreshSegmentTask");
+public final class RefreshGenerator extends Rewrites {
 
-  @Override
-  public String taskType() {
-    return REWRITES.taskType();
+  public RefreshGenerator() {
+    super("RefreshSegmentTask", "refreshed");
   }
 
   @Override
   public void check(TableConfig table) {
-    REWRITES.check(table.tasks().getOrDefault(taskType(), Map.of()));
-  }
-
-  @Override
-  public Plan plan(Request request) {
-    return planAdHoc(request, Map.of());
+    checkKeys(table.tasks().getOrDefault(taskType(), Map.of()));
   }
 
   @Override
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
     TableConfig table = request.table().config();
-    REWRITES.check(taskConfigs);
+    checkKeys(taskConfigs);
     String layout =
         List.of(
                 table.segmentSchema().columns().stream()
@@ -46,10 +39,10 @@ public final class RefreshGenerator implements RewriteGenerator {
                 table.sortedColumns(),
                 table.segmentSchema().partitions().stream().map(Partitioning::key).toList())
             .toString();
-    return REWRITES.plan(
+    return plan(
         request,
         new Goal(
-            REWRITES.mark(table, layout),
+            mark(table, layout),
             // A hold is passed over; an unreadable segment must fail the task.
             segment -> segment.hasQuarantine() || request.table().whyWithheld(segment).isEmpty(),
             null,
@@ -58,17 +51,6 @@ public final class RefreshGenerator implements RewriteGenerator {
 
   @Override
   public Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask) {
-    return input -> REWRITES.marksAfter(subtask, input, earlier -> false);
-  }
-
-  @Override
-  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
-    return Rewrites.outputName("refreshed", subtask, sequence, output);
-  }
-
-  @Override
-  public List<SegmentRecord> accept(
-      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
-    return REWRITES.accept(subtask, outputs, now);
+    return input -> marksAfter(subtask, input, earlier -> false);
   }
 }

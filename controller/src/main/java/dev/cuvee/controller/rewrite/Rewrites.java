@@ -3,15 +3,12 @@ package dev.cuvee.controller.rewrite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.cuvee.controller.tasks.RewriteGenerator;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.planning.ExpiryBasis;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.controller.tasks.TaskGenerator.Plan;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
-import dev.cuvee.controller.tasks.TaskGenerator.Request;
-import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
@@ -36,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the two types share: how segments are batched, and how outputs are named and marked. */
-record Rewrites(String taskType) {
+abstract class Rewrites implements RewriteGenerator {
   private static final String MARK = "mark";
   private static final String RUN = "run";
   private static final int BATCH_SEGMENTS = 1_000;
@@ -65,8 +62,26 @@ record Rewrites(String taskType) {
   /** Segments that are alike in this can share a spec. */
   private record Kind(Map<String, MetricRule> rules, List<String> sortedBy) {}
 
+  private final String taskType;
+  private final String outputPrefix;
+
+  Rewrites(String taskType, String outputPrefix) {
+    this.taskType = taskType;
+    this.outputPrefix = outputPrefix;
+  }
+
+  @Override
+  public String taskType() {
+    return taskType;
+  }
+
+  @Override
+  public Plan plan(Request request) {
+    return planAdHoc(request, Map.of());
+  }
+
   /** Refuses a key that may be a misspelling. */
-  void check(Map<String, String> settings, String... ownKeys) {
+  void checkKeys(Map<String, String> settings, String... ownKeys) {
     Set<String> known = new TreeSet<>(COMMON_KEYS);
     known.addAll(List.of(ownKeys));
     for (String key : settings.keySet()) {
@@ -168,11 +183,12 @@ record Rewrites(String taskType) {
     return batches;
   }
 
-  static String outputName(String prefix, Subtask subtask, int sequence, SegmentSummary output) {
+  @Override
+  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
     TimeRange time = output.time();
     return "%s_%s%s_%s_%d"
         .formatted(
-            prefix,
+            outputPrefix,
             subtask.table().name(),
             time == null ? "" : "_" + time.startMs() + "_" + time.endMs(),
             subtask.plan().configs().get(RUN),
@@ -180,7 +196,8 @@ record Rewrites(String taskType) {
   }
 
   /** The outputs of one input take its place in every plan, so nothing is merged again. */
-  List<SegmentRecord> accept(Subtask subtask, List<SegmentRecord> outputs, Instant now) {
+  @Override
+  public List<SegmentRecord> accept(Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     SegmentRecord input = subtask.plan().inputs().get(0);
     ExpiryBasis expiry = ExpiryBasis.afterLevels(List.of(input), null, subtask.table().config());
     List<SegmentRecord> marked = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.cuvee.cli.admin;
+package dev.cuvee.cli.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;

@@ -1,2 +1,0 @@
-/** Client commands that manage tables. */
-package dev.cuvee.cli.admin;

@@ -1,6 +1,5 @@
 package dev.cuvee.cli;
 
-import dev.cuvee.cli.table.AddTableCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
 import dev.cuvee.cli.demo.DemoCommand;
@@ -16,6 +15,7 @@ import dev.cuvee.cli.role.StartCommand;
 import dev.cuvee.cli.role.ZooKeeperCommand;
 import dev.cuvee.cli.segment.SegmentsCommand;
 import dev.cuvee.cli.sql.SqlCommand;
+import dev.cuvee.cli.table.AddTableCommand;
 import dev.cuvee.cli.table.TableCommand;
 import dev.cuvee.cli.task.CompactCommand;
 import dev.cuvee.cli.task.PreviewCommand;

@@ -17,36 +17,25 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The client commands, against a real cluster. */
 class ClientCommandsTest {
   private static final String LOAD = "SegmentGenerationAndPushTask";
-  private static final Lifetime CLUSTER = new Lifetime();
   @TempDir static Path base;
-  private static String url;
 
-  private final Shell cuvee = new Shell("--controller", url);
-  private final ControllerClient rest = new ControllerClient(url);
+  @RegisterExtension
+  static final SharedCluster CLUSTER =
+      new SharedCluster(() -> Map.of("minion.ingestion.allowedDirs", base + "/allowed"));
+
+  private final Shell cuvee = new Shell("--controller", CLUSTER.url());
+  private final ControllerClient rest = new ControllerClient(CLUSTER.url());
   private String table;
   private Path folder;
-
-  @BeforeAll
-  static void startCluster() throws Exception {
-    Map<String, String> settings =
-        Map.of("controller.port", "0", "minion.ingestion.allowedDirs", base + "/allowed");
-    url = new Servers(settings, CLUSTER).startAll(base.resolve("cluster")).controller();
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    CLUSTER.close();
-  }
 
   @BeforeEach
   void writeTwoDays(TestInfo test) throws IOException {

@@ -7,8 +7,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.TableSize;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import dev.cuvee.format.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,11 +16,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Size advice, {@code compact} and automatic compaction, against a real cluster. */
@@ -30,25 +27,15 @@ class CompactingTest {
   private static final String CONFIGS = "/druid/coordinator/v1/config/compaction";
   private static final String TWINS = "/druid/indexer/v1/compaction/config";
   private static final String DAILY = "'granularitySpec': {'segmentGranularity': 'day'}";
-  private static final Lifetime CLUSTER = new Lifetime();
   @TempDir static Path base;
-  private static String url;
 
-  private final Shell cuvee = new Shell("--controller", url);
-  private final ControllerClient rest = new ControllerClient(url);
+  @RegisterExtension
+  static final SharedCluster CLUSTER =
+      new SharedCluster(() -> Map.of("controller.compaction.frequencyPeriod", "-1s"));
+
+  private final Shell cuvee = new Shell("--controller", CLUSTER.url());
+  private final ControllerClient rest = new ControllerClient(CLUSTER.url());
   private String table;
-
-  @BeforeAll
-  static void startCluster() throws Exception {
-    Map<String, String> settings =
-        Map.of("controller.port", "0", "controller.compaction.frequencyPeriod", "-1s");
-    url = new Servers(settings, CLUSTER).startAll(base.resolve("cluster")).controller();
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    CLUSTER.close();
-  }
 
   /** Each of three days has two segments, of the shops a and b, which sell 1 and 2. */
   @BeforeEach

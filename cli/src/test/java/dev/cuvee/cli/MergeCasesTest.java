@@ -5,20 +5,16 @@ import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Cases that need the planner and the engine together, on a real cluster and against DuckDB. */
 class MergeCasesTest {
@@ -26,7 +22,7 @@ class MergeCasesTest {
   private static final String SEGMENTS = "select distinct $segmentName from THE_TABLE";
   private static final String DAILY_ROLLUP =
       "'d.mergeType': 'rollup', 'd.bucketTimePeriod': '1d', 'd.roundBucketTimePeriod': '1d'";
-  private static final Lifetime CLUSTER = new Lifetime();
+  @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
   private static ControllerClient rest;
   private static Connection duckDb;
   private static int tables;
@@ -34,15 +30,13 @@ class MergeCasesTest {
   private CompactedTable table;
 
   @BeforeAll
-  static void startCluster(@TempDir Path folder) throws Exception {
-    Servers servers = new Servers(Map.of("controller.port", "0"), CLUSTER);
-    rest = new ControllerClient(servers.startAll(folder).controller());
+  static void connect() throws Exception {
+    rest = new ControllerClient(CLUSTER.url());
     duckDb = DriverManager.getConnection("jdbc:duckdb:");
   }
 
   @AfterAll
-  static void stopCluster() throws Exception {
-    CLUSTER.close();
+  static void disconnect() throws Exception {
     duckDb.close();
   }
 

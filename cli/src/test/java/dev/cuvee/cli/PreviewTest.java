@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
@@ -22,9 +20,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each preview is held against what the task then does. */
@@ -38,26 +35,14 @@ final class PreviewTest {
           List.of("rollup", "concat"),
           List.of("concat", "dedup"),
           List.of("concat", "concat"));
-  private static final Lifetime CLUSTER = new Lifetime();
   @TempDir static Path base;
-  private static String url;
+  @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
 
-  private final Shell cuvee = new Shell("--controller", url);
-  private final ControllerClient rest = new ControllerClient(url);
+  private final Shell cuvee = new Shell("--controller", CLUSTER.url());
+  private final ControllerClient rest = new ControllerClient(CLUSTER.url());
 
   private interface Work {
     void run() throws IOException;
-  }
-
-  @BeforeAll
-  static void startCluster() throws Exception {
-    Servers servers = new Servers(Map.of("controller.port", "0"), CLUSTER);
-    url = servers.startAll(base.resolve("cluster")).controller();
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    CLUSTER.close();
   }
 
   @Test

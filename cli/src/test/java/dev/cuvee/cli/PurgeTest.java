@@ -9,8 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -31,6 +29,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** PurgeTask and RefreshSegmentTask in a real cluster, against DuckDB's {@code DELETE}. */
@@ -44,26 +43,22 @@ class PurgeTest {
   private static final String BY_USER =
       "'sortedColumn': ['userId'], 'segmentPartitionConfig': {'columnPartitionMap':"
           + " {'shop': {'functionName': 'Modulo', 'numPartitions': 2}}}";
-  private static final Lifetime CLUSTER = new Lifetime();
   @TempDir static Path base;
-  private static String url;
+  @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
   private static Connection duckDb;
 
-  private final Shell cuvee = new Shell("--controller", url);
-  private final ControllerClient rest = new ControllerClient(url);
+  private final Shell cuvee = new Shell("--controller", CLUSTER.url());
+  private final ControllerClient rest = new ControllerClient(CLUSTER.url());
   private String table;
   private Path input;
 
   @BeforeAll
-  static void startCluster() throws Exception {
-    Servers servers = new Servers(Map.of("controller.port", "0"), CLUSTER);
-    url = servers.startAll(base.resolve("cluster")).controller();
+  static void openDuckDb() throws SQLException {
     duckDb = DriverManager.getConnection("jdbc:duckdb:");
   }
 
   @AfterAll
-  static void stopCluster() throws SQLException {
-    CLUSTER.close();
+  static void closeDuckDb() throws SQLException {
     duckDb.close();
   }
 
@@ -489,7 +484,7 @@ class PurgeTest {
 
   /** The table's files in the deep store, those in the trash included. */
   private List<Path> storedFiles() throws IOException {
-    try (Stream<Path> all = Files.walk(base.resolve("cluster"))) {
+    try (Stream<Path> all = Files.walk(CLUSTER.folder())) {
       return all.filter(file -> file.toString().endsWith(".parquet"))
           .filter(file -> file.getParent().endsWith(table))
           .toList();

@@ -10,8 +10,6 @@ import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.TableSize;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.format.Json;
 import java.io.IOException;
@@ -23,36 +21,25 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 /** {@code undo}, {@code resume} and {@code segments}, against a real cluster. */
 class UndoCommandTest {
-  private static final Lifetime CLUSTER = new Lifetime();
   @TempDir static Path base;
-  private static String url;
 
-  private final Shell cuvee = new Shell("--controller", url);
-  private final ControllerClient rest = new ControllerClient(url);
+  @RegisterExtension
+  static final SharedCluster CLUSTER =
+      new SharedCluster(() -> Map.of("controller.compaction.frequencyPeriod", "-1s"));
+
+  private final Shell cuvee = new Shell("--controller", CLUSTER.url());
+  private final ControllerClient rest = new ControllerClient(CLUSTER.url());
   private String table;
   private List<String> loaded;
-
-  @BeforeAll
-  static void startCluster() throws Exception {
-    Map<String, String> settings =
-        Map.of("controller.port", "0", "controller.compaction.frequencyPeriod", "-1s");
-    url = new Servers(settings, CLUSTER).startAll(base.resolve("cluster")).controller();
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    CLUSTER.close();
-  }
 
   /** Each of two days has two files, whose four rows roll up to two. */
   @BeforeEach
@@ -125,7 +112,7 @@ class UndoCommandTest {
     cleanUp();
 
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create(url + "/tasks/task/" + first + "/undo"))
+        HttpRequest.newBuilder(URI.create(CLUSTER.url() + "/tasks/task/" + first + "/undo"))
             .POST(HttpRequest.BodyPublishers.noBody())
             .build();
     HttpResponse<String> answer =

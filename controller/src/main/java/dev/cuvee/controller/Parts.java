@@ -1,35 +1,22 @@
 package dev.cuvee.controller;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
-import java.util.function.BooleanSupplier;
-import io.grpc.BindableService;
-import com.google.common.base.Ticker;
-import com.google.common.io.Closer;
 import dev.cuvee.controller.advice.HealthRoutes;
 import dev.cuvee.controller.autocompaction.AutoCompactionRoutes;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.controller.backup.BackupRoutes;
 import dev.cuvee.controller.catalog.Catalog;
-import dev.cuvee.controller.catalog.NotLeaderException;
-import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.cluster.ClusterRoutes;
 import dev.cuvee.controller.compaction.CompactionRoutes;
 import dev.cuvee.controller.console.ConsolePages;
 import dev.cuvee.controller.console.OverviewRoutes;
-import dev.cuvee.controller.forwarding.LeaderProxy;
 import dev.cuvee.controller.ingest.IngestRoutes;
 import dev.cuvee.controller.metadata.Candidates;
-import dev.cuvee.controller.metadata.Leadership;
-import dev.cuvee.controller.metadata.Lease;
-import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.metrics.CatalogGauges;
 import dev.cuvee.controller.metrics.CommitMeters;
 import dev.cuvee.controller.metrics.TimedChore;
 import dev.cuvee.controller.openapi.DescriptionRoutes;
 import dev.cuvee.controller.periodic.PeriodicTask;
 import dev.cuvee.controller.periodic.PeriodicTaskRoutes;
-import dev.cuvee.controller.periodic.PeriodicTimer;
 import dev.cuvee.controller.periodic.SchedulerSettings;
 import dev.cuvee.controller.periodic.TaskScheduler;
 import dev.cuvee.controller.preview.PreviewRoutes;
@@ -37,14 +24,11 @@ import dev.cuvee.controller.quarantine.Inspector;
 import dev.cuvee.controller.quarantine.QuarantineRoutes;
 import dev.cuvee.controller.query.Brokers;
 import dev.cuvee.controller.query.QueryRoutes;
-import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.Routes;
-import dev.cuvee.controller.rest.StatusRoutes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.rewrite.Eraser;
 import dev.cuvee.controller.rpc.DamageService;
-import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
 import dev.cuvee.controller.rpc.WorkService;
@@ -67,21 +51,15 @@ import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskTypes;
 import dev.cuvee.controller.undo.Undo;
 import dev.cuvee.controller.undo.UndoRoutes;
-import dev.cuvee.proto.Address;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Builds the parts that do a controller's work, and hands each what it needs. It starts none. */
 final class Parts {
@@ -100,7 +78,11 @@ final class Parts {
   final TaskQueue queue;
   final List<PeriodicTask> periodicTasks;
 
-  Parts(ControllerConfig config, TaskTypes types, CuratorFramework curator, PrometheusMeterRegistry meters)
+  Parts(
+      ControllerConfig config,
+      TaskTypes types,
+      CuratorFramework curator,
+      PrometheusMeterRegistry meters)
       throws IOException {
     this.config = config;
     this.types = types;
@@ -156,10 +138,10 @@ final class Parts {
 
   List<BindableService> services(BooleanSupplier leads) {
     return List.of(
-                new WorkService(queue, outputs, meters),
-                SegmentsService.of(store, outputs, tempDir),
-                new DamageService(inspector),
-                new TablesService(catalog, store, leads));
+        new WorkService(queue, outputs, meters),
+        SegmentsService.of(store, outputs, tempDir),
+        new DamageService(inspector),
+        new TablesService(catalog, store, leads));
   }
 
   /** Deleting has its own turn, so that a deep store that hangs cannot hold up leases. */

@@ -4,10 +4,10 @@ import static dev.cuvee.benchmarks.scale.TinySegments.HOUR_MS;
 import static dev.cuvee.benchmarks.scale.TinySegments.START_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cuvee.controller.catalog.Sources;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.store.DeepStore.StoredFile;

@@ -1,15 +1,14 @@
 package dev.cuvee.broker.snapshot;
 
 import com.google.common.base.Ticker;
+import dev.cuvee.format.segment.FileChecksum;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +22,6 @@ final class CheckedFile {
   /** Unlike the modification time, no program can set this back. Windows has only that one. */
   private static final String CHANGE_TIME =
       File.separatorChar == '/' ? "unix:ctime" : "lastModifiedTime";
-
-  private static final int BUFFER_BYTES = 128 << 10;
 
   private final Path path;
   private final SegmentRecord segment;
@@ -59,15 +56,7 @@ final class CheckedFile {
 
   private boolean matchesRecord() throws IOException {
     try (FileChannel file = FileChannel.open(path)) {
-      if (file.size() != segment.getBytes()) {
-        return false;
-      }
-      ByteBuffer buffer = ByteBuffer.allocate((int) Math.min(BUFFER_BYTES, segment.getBytes()));
-      CRC32C crc = new CRC32C();
-      while (file.read(buffer.clear()) > 0) {
-        crc.update(buffer.flip());
-      }
-      return (int) crc.getValue() == segment.getCrc();
+      return FileChecksum.matches(file, segment.getBytes(), segment.getCrc());
     }
   }
 }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.cli.task.TaskWatch;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
@@ -86,7 +85,7 @@ public final class QuarantineCommand implements Callable<Integer> {
   private void await(ControllerClient rest, JsonNode tasks)
       throws IOException, InterruptedException {
     for (JsonNode task : tasks) {
-        new TaskWatch(rest, task.asText(), output, "Running").awaitCompletion();
+      new TaskWatch(rest, task.asText(), output, "Running").awaitCompletion();
       output.text().println("Completed " + task.asText());
     }
   }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
@@ -77,11 +76,12 @@ public final class CompactCommand implements Callable<Integer> {
     output.text().println("Began " + id);
     JsonNode status = rest.get(path + "/status").path("status");
     if (waits && status.path("statusCode").asText().equals("RUNNING")) {
-        Optional<String> failure = new TaskWatch(rest, Compactions.taskName(id), output, "Compacting").awaitEnd();
-        status = rest.get(path + "/status").path("status");
-        if (status.path("statusCode").asText().equals("RUNNING")) {
-          throw new IllegalStateException(failure.orElse("task " + id + " has not ended"));
-        }
+      Optional<String> failure =
+          new TaskWatch(rest, Compactions.taskName(id), output, "Compacting").awaitEnd();
+      status = rest.get(path + "/status").path("status");
+      if (status.path("statusCode").asText().equals("RUNNING")) {
+        throw new IllegalStateException(failure.orElse("task " + id + " has not ended"));
+      }
     }
     if (status.path("statusCode").asText().equals("FAILED")) {
       throw new IllegalStateException(

@@ -9,7 +9,6 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -70,7 +69,8 @@ public final class PurgeCommand implements Callable<Integer> {
     out.println(task.isEmpty() ? "No segment holds such rows" : "Began " + task);
     out.flush();
     if (!task.isEmpty() && waits) {
-        result.set("totals", new TaskWatch(rest, task, output, "Purging").awaitCompletion().get("totals"));
+      result.set(
+          "totals", new TaskWatch(rest, task, output, "Purging").awaitCompletion().get("totals"));
       TaskWatch.printRewrites(result.path("totals"), out);
     }
     output.json(result);

@@ -6,7 +6,6 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -62,7 +61,7 @@ public final class ScheduleCommand implements Callable<Integer> {
       }
     }
     if (!task.isEmpty() && waits) {
-        result.set("outcome", new TaskWatch(rest, task, output, "Running").awaitCompletion());
+      result.set("outcome", new TaskWatch(rest, task, output, "Running").awaitCompletion());
       report(result.path("outcome"), out);
     }
     if (table != null && before != null && !task.isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.cuvee.cli.task;
 
-import dev.cuvee.cli.output.Output;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.ProgressBar;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
@@ -146,7 +145,7 @@ public final class TasksCommand implements Callable<Integer> {
 
   private Optional<String> await(ControllerClient rest, String name)
       throws IOException, InterruptedException {
-      return new TaskWatch(rest, name, output, "Running").awaitEnd();
+    return new TaskWatch(rest, name, output, "Running").awaitEnd();
   }
 
   private static ObjectNode named(String name, JsonNode debug) {

@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.Cuvee;
+import dev.cuvee.cli.SharedCluster;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.server.Lifetime;
-import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -19,13 +18,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Job specs, run by the command against a real controller. */
@@ -44,24 +41,11 @@ class IngestionJobTest {
         - controllerURI: ${controller}
       """;
 
-  private static final Lifetime CLUSTER = new Lifetime();
-  @TempDir static Path clusterFolder;
-  private static String controllerUrl;
+  @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
 
   private Path root;
   private String table;
   private String printed;
-
-  @BeforeAll
-  static void startController() throws Exception {
-    controllerUrl =
-        new Servers(Map.of("controller.port", "0"), CLUSTER).startAll(clusterFolder).controller();
-  }
-
-  @AfterAll
-  static void stopController() throws Exception {
-    CLUSTER.close();
-  }
 
   @BeforeEach
   void createTable(@TempDir Path folder, TestInfo test) throws IOException {
@@ -78,7 +62,7 @@ class IngestionJobTest {
            "segmentsConfig": {"timeColumnName": "day"}}}
         """
             .replace("\"T\"", '"' + table + '"');
-    new ControllerClient(controllerUrl)
+    new ControllerClient(CLUSTER.url())
         .send(
             "POST", "/tableConfigs", "application/json", out -> out.write(configs.getBytes(UTF_8)));
     write("a.csv", "19000,1", "19001,2");
@@ -196,7 +180,7 @@ class IngestionJobTest {
             "type=" + type,
             "root=" + root,
             "table=" + table,
-            "controller=" + controllerUrl);
+            "controller=" + CLUSTER.url());
     printed = text.toString();
     return exitCode;
   }
@@ -208,7 +192,7 @@ class IngestionJobTest {
   }
 
   private JsonNode snapshot() throws IOException {
-    return new ControllerClient(controllerUrl).get("/tables/" + table + "/snapshot");
+    return new ControllerClient(CLUSTER.url()).get("/tables/" + table + "/snapshot");
   }
 
   /** What DuckDB finds in the table's files. */

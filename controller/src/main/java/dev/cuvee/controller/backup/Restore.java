@@ -1,6 +1,5 @@
 package dev.cuvee.controller.backup;
 
-import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
@@ -8,6 +7,7 @@ import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogBackup;
 import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.Forgetting;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.proto.LineageEntry;
@@ -65,7 +65,9 @@ final class Restore {
     catalog.update(
         tx -> {
           backup.restoreInto(tx);
-          cleanedUpByTable.asMap().forEach((table, gone) -> new Forgetting(tx, table).forgetSegments(gone));
+          cleanedUpByTable
+              .asMap()
+              .forEach((table, gone) -> new Forgetting(tx, table).forgetSegments(gone));
         });
     return report;
   }

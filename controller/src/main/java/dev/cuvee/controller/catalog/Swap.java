@@ -1,47 +1,16 @@
 package dev.cuvee.controller.catalog;
 
-import static com.google.common.base.Preconditions.checkArgument;
-import static dev.cuvee.controller.catalog.StoredRecords.record;
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
 import com.google.common.collect.Range;
-import dev.cuvee.controller.catalog.Committed.SubtaskChange;
-import dev.cuvee.controller.metadata.MetadataStore;
-import dev.cuvee.format.schema.Schema;
-import dev.cuvee.format.table.SchemaJson;
-import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.format.table.TableNames;
-import dev.cuvee.proto.AutoCompactionRecord;
-import dev.cuvee.proto.ClusterRecord;
-import dev.cuvee.proto.DroppedTable;
-import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.Saving;
-import dev.cuvee.proto.SchemaRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
-import dev.cuvee.proto.StoredRecord;
-import dev.cuvee.proto.SubtaskRecord;
-import dev.cuvee.proto.TableHead;
-import dev.cuvee.proto.TableRecord;
-import dev.cuvee.proto.TaskRecord;
-import dev.cuvee.proto.Watermarks;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Checks a {@link Replacement} against a table, and writes all that follows from it. */
 final class Swap {

@@ -1,12 +1,12 @@
 package dev.cuvee.controller.ingest;
 
-import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Reversal;
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.ingest.Load.Action;
@@ -178,7 +178,8 @@ final class Publisher {
                 .stage(segment.build(), source(load, segment));
         case UNCHANGED, EXPIRED -> {
           if (earlier != null && !uri(load).equals(earlier.getUri())) {
-            new Sources(transaction, table.name()).put(earlier.toBuilder().setUri(uri(load)).build());
+            new Sources(transaction, table.name())
+                .put(earlier.toBuilder().setUri(uri(load)).build());
           }
         }
       }

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.quarantine;
 
-import dev.cuvee.controller.catalog.SegmentMarks;
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.InvalidInputException;
@@ -102,7 +102,8 @@ public final class Inspector {
                   .filter(Finding::certain)
                   .forEach(
                       each ->
-                          new SegmentMarks(tx, table.name()).setQuarantine(each.segment().getFile(), each.problem()));
+                          new SegmentMarks(tx, table.name())
+                              .setQuarantine(each.segment().getFile(), each.problem()));
               return tx.table(table.name());
             });
     List<Finding> problems =

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.retention;
 
-import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.Forgetting;
 import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
@@ -41,7 +41,8 @@ final class HistoryTrim {
                         .noneMatch(input -> filesInTrash.contains(input.getFile())))
             .toList();
     forEach(lost, (tx, id) -> new Forgetting(tx, name).forgetRetiredInputs(id));
-    forEach(unneeded(catalog.table(name)), (tx, id) -> new Forgetting(tx, name).forgetPastRewrite(id));
+    forEach(
+        unneeded(catalog.table(name)), (tx, id) -> new Forgetting(tx, name).forgetPastRewrite(id));
     catalog.update(tx -> new Holds(tx, name).forgetThrough(trashedThrough.toEpochMilli()));
   }
 

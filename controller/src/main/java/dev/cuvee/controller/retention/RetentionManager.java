@@ -1,9 +1,9 @@
 package dev.cuvee.controller.retention;
 
-import dev.cuvee.controller.catalog.Forgetting;
 import com.google.common.base.Joiner;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.Forgetting;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
@@ -15,18 +15,14 @@ import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
 import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.proto.DroppedTable;
-import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LineageEntry.State;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SegmentRef;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +30,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

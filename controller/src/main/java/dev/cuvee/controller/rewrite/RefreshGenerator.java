@@ -2,12 +2,9 @@ package dev.cuvee.controller.rewrite;
 
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.rewrite.Rewrites.Goal;
-import dev.cuvee.controller.tasks.RewriteGenerator;
 import dev.cuvee.format.segment.Partitioning;
-import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -3,12 +3,12 @@ package dev.cuvee.controller.rewrite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.cuvee.controller.tasks.RewriteGenerator;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.planning.ExpiryBasis;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.planning.Provenance;
+import dev.cuvee.controller.tasks.RewriteGenerator;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
@@ -197,7 +197,8 @@ abstract class Rewrites implements RewriteGenerator {
 
   /** The outputs of one input take its place in every plan, so nothing is merged again. */
   @Override
-  public List<SegmentRecord> accept(Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+  public List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     SegmentRecord input = subtask.plan().inputs().get(0);
     ExpiryBasis expiry = ExpiryBasis.afterLevels(List.of(input), null, subtask.table().config());
     List<SegmentRecord> marked = new ArrayList<>();

@@ -1,12 +1,10 @@
 package dev.cuvee.controller.store;
 
+import dev.cuvee.format.segment.FileChecksum;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URI;
-import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,8 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
 
 /**
  * Immutable files, in one folder per raw table name, and a trash beside them. It is safe from many
@@ -64,11 +60,8 @@ public interface DeepStore {
   }
 
   private boolean hasIntact(String table, SegmentRecord segment) throws IOException {
-    CRC32C crc = new CRC32C();
-    try (InputStream content =
-        new CheckedInputStream(Channels.newInputStream(open(table, segment.getFile())), crc)) {
-      return content.transferTo(OutputStream.nullOutputStream()) == segment.getBytes()
-          && (int) crc.getValue() == segment.getCrc();
+    try (SeekableByteChannel content = open(table, segment.getFile())) {
+      return FileChecksum.matches(content, segment.getBytes(), segment.getCrc());
     } catch (NoSuchFileException e) {
       return false;
     }

@@ -4,6 +4,7 @@ import static dev.cuvee.controller.store.FileNames.TRASH;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.cuvee.format.segment.FileChecksum;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 
 /** A deep store in a local or mounted folder. */
 public final class LocalDeepStore implements DeepStore {
@@ -216,12 +216,9 @@ public final class LocalDeepStore implements DeepStore {
   private static StoredFile checksumAndSync(Path path, String name, ByteBuffer buffer)
       throws IOException {
     try (FileChannel file = FileChannel.open(path, READ, WRITE)) {
-      CRC32C crc = new CRC32C();
-      while (file.read(buffer.clear()) >= 0) {
-        crc.update(buffer.flip());
-      }
+      int crc = FileChecksum.of(file, buffer);
       file.force(true);
-      return new StoredFile(name, file.size(), (int) crc.getValue());
+      return new StoredFile(name, file.size(), crc);
     }
   }
 

@@ -2,10 +2,10 @@ package dev.cuvee.controller.tasks;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.cuvee.controller.catalog.Sources;
-import dev.cuvee.controller.catalog.SegmentMarks;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.SegmentMarks;
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
@@ -57,7 +57,8 @@ record RewriteCommit(RewriteGenerator generator, Subtask subtask, String subtask
     tx.replace(
         table,
         new Replacement(Cause.REPLACE, replaced, accepted, subtaskName, Json.write(receipt)));
-    marksByUnchanged.forEach((file, marks) -> new SegmentMarks(tx, table).markExamined(file, marks));
+    marksByUnchanged.forEach(
+        (file, marks) -> new SegmentMarks(tx, table).markExamined(file, marks));
     if (receipt.droppedRows() > 0) {
       tx.markPurged(table);
       new Sources(tx, table).markPurged(replaced);

@@ -85,9 +85,11 @@ class CatalogTest {
     apply(merge());
     LineageEntry entry = Iterables.getOnlyElement(catalog.table(TABLE).lineage());
 
-    assertThatThrownBy(() -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(MERGED))))
+    assertThatThrownBy(
+            () -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(MERGED))))
         .isInstanceOf(ConflictException.class);
-    assertThatThrownBy(() -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetLineage(entry.getId())))
+    assertThatThrownBy(
+            () -> catalog.update(tx -> new Forgetting(tx, TABLE).forgetLineage(entry.getId())))
         .isInstanceOf(ConflictException.class);
     catalog.update(
         tx -> {
@@ -102,7 +104,8 @@ class CatalogTest {
 
   @Test
   void aSourceOutlivesAMergeButNotADelete() {
-    catalog.update(tx -> List.of(A, B).forEach(segment -> new Sources(tx, TABLE).put(sourceOf(segment))));
+    catalog.update(
+        tx -> List.of(A, B).forEach(segment -> new Sources(tx, TABLE).put(sourceOf(segment))));
     apply(Replacement.delete(List.of(A)));
     apply(new Replacement(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
     catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(A, B)));

@@ -2,10 +2,10 @@ package dev.cuvee.controller.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cuvee.controller.catalog.Forgetting;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.Forgetting;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TestCatalog;

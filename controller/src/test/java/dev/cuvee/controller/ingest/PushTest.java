@@ -2,8 +2,8 @@ package dev.cuvee.controller.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.ingest.IngestFixture.Upload;
 import dev.cuvee.proto.SegmentRecord;
@@ -55,7 +55,9 @@ class PushTest {
     api.push(first);
     SegmentRecord damaged = api.live().get(0);
     api.catalog.update(
-        tx -> new SegmentMarks(tx, "t").setQuarantine(damaged.getFile(), Optional.of("It is cut short")));
+        tx ->
+            new SegmentMarks(tx, "t")
+                .setQuarantine(damaged.getFile(), Optional.of("It is cut short")));
 
     assertThat(api.push(first).outcomes()).containsExactly("replaced");
     assertThat(api.live().get(0).getFirstPushMs()).isPositive().isEqualTo(damaged.getPushMs());

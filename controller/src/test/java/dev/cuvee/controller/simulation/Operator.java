@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.Visits.Settings;
 import dev.cuvee.controller.tasks.Scheduled;
@@ -107,7 +107,8 @@ final class Operator {
               () ->
                   node.catalog.update(
                       tx ->
-                          new SegmentMarks(tx, Visits.TABLE).setQuarantine(segment.getFile(), Optional.of("It is damaged"))));
+                          new SegmentMarks(tx, Visits.TABLE)
+                              .setQuarantine(segment.getFile(), Optional.of("It is damaged"))));
         });
   }
 
@@ -118,7 +119,8 @@ final class Operator {
                 tx -> {
                   for (SegmentRecord segment : tx.table(Visits.TABLE).quarantined()) {
                     world.trace.note("user releases", segment.getFile());
-                    new SegmentMarks(tx, Visits.TABLE).setQuarantine(segment.getFile(), Optional.empty());
+                    new SegmentMarks(tx, Visits.TABLE)
+                        .setQuarantine(segment.getFile(), Optional.empty());
                   }
                 }));
   }

@@ -2,9 +2,9 @@ package dev.cuvee.controller.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.retention.RetentionManager;

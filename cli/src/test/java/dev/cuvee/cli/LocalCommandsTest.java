@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +78,48 @@ class LocalCommandsTest {
   void anAmbiguityNamesItsFlag() throws IOException {
     assertThat(refusal(csv("day,n", "03/04/2024,1"))).contains("'day'", "--time-pattern");
     assertThat(refusal(csv("day,n", "2024-03-04,\"1,234\""))).contains("--decimal-separator");
+  }
+
+  @Test
+  void aDayPastTheTwelfthSettlesTheOrderOfDayAndMonth() throws IOException {
+    assertThat(propose(csv("at;n", "06.10.2024 09:58;1", "13.10.2024 23:00;1")))
+        .contains("at time column TIMESTAMP", "Dates are read as d.M.yyyy H:mm");
+    assertThat(propose(csv("at,n", "1/2/2024 9:58:01 AM,1", "1/13/2024 12:00:00 PM,1")))
+        .contains("Dates are read as M/d/yyyy h:mm:ss a");
+    Path open = csv("at,n", "06.10.2024 09:58,1");
+    assertThat(refusal(open)).contains("mixed up", "d.M.yyyy H:mm", "M.d.yyyy H:mm");
+    assertThat(refusal(open, "--time-pattern", "dd/MM/yyyy")).contains("do not all fit");
+    assertThat(refusal(csv("at,n", "24/03/01,1"))).contains("mixed up");
+    assertThat(refusal(csv("at,n", "13/01/2024,1", "01/13/2024,1"))).contains("mixed up");
+  }
+
+  @Test
+  void aRollupAveragesGauges() throws IOException {
+    Path file =
+        csv("day,Oil [°C],Wind Speed (m/s),temp_files,humidity,kWh", "2024-03-01,1.5,2,3,4,5");
+    assertThat(propose(file, "--rollup", "1d", "--aggregate", "humidity=max"))
+        .contains(
+            "Oil [°C].aggregationType avg",
+            "Wind Speed (m/s).aggregationType avg",
+            "temp_files.aggregationType sum",
+            "humidity.aggregationType max",
+            "kWh.aggregationType sum");
+    assertThat(refusal(file, "--rollup", "1d", "--aggregate", "oil=max"))
+        .contains("'oil' is not a metric", "Oil [°C]");
+  }
+
+  @Test
+  void aRollupThatARowIdWouldDefeatIsRefused() throws IOException {
+    Stream<String> rows =
+        IntStream.range(0, 200).mapToObj(i -> "2024-03-01,%d,a,%d".formatted(i, i));
+    Path file = csv(Stream.concat(Stream.of("day,Row ID,shop,n"), rows).toArray(String[]::new));
+    assertThat(refusal(file, "--rollup", "1d")).contains("fold nothing", "--omit 'Row ID',");
+    assertThat(propose(file, "--rollup", "1d", "--omit", "Row ID"))
+        .contains("Loads leave out: Row ID")
+        .doesNotContain("Row ID dimension STRING");
+    assertThat(propose(file, "--rollup", "1d", "--dimension", "Row ID"))
+        .contains("Row ID dimension STRING");
+    assertThat(propose(file)).contains("Row ID dimension STRING");
   }
 
   @Test

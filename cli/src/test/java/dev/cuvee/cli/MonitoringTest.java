@@ -122,7 +122,15 @@ class MonitoringTest {
     Stream<String> rows = IntStream.range(0, 100_000).mapToObj(n -> "2024-03-01,%d,1".formatted(n));
     Path file = base.resolve("wide.csv");
     Files.write(file, Stream.concat(Stream.of("time,userId,n"), rows).toList());
-    cuvee.ok("table", "create", "wide", "--from", file, "--bucket", "1d", "--rollup", "1d");
+    cuvee.ok(
+        "table",
+        "create",
+        "wide",
+        "--from",
+        file,
+        "--bucket=1d",
+        "--rollup=1d",
+        "--dimension=userId");
     cuvee.ok("ingest", "wide", file);
     cuvee.ok("schedule", "wide", "--wait");
 

@@ -188,6 +188,7 @@ class UndoCommandTest {
     assertThat(cuvee.refused("segments", table, "none")).contains("no live segment");
     assertThat(cuvee.refused("segments", table, "none", "--history")).contains("none");
     assertThat(cuvee.refused("segments", table, "--history", "--limit", 10_001)).contains("limit");
+    assertThat(cuvee.refused("undo", table)).contains("cuvee tasks --table " + table);
     assertThat(cuvee.refused("undo", "Task_none")).contains("not found");
     assertThatThrownBy(() -> rest.post("/tasks/task/" + task + "/undo?dryrun=true"))
         .hasMessageContaining("'dryrun' is not a parameter");

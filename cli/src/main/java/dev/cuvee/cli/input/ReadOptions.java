@@ -42,6 +42,10 @@ public final class ReadOptions {
     return format;
   }
 
+  public void useTimePattern(String pattern) {
+    timePattern = pattern;
+  }
+
   public Map<String, String> settings() {
     Map<String, String> settings = new TreeMap<>(others);
     if (timePattern != null) {

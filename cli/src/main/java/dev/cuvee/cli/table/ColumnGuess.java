@@ -11,6 +11,7 @@ import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.FieldLoader;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.time.TimeFormat;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -42,12 +44,20 @@ final class ColumnGuess {
   private static final Pattern TIME_WORD =
       Pattern.compile("(date)?time|timestamp|ts|date|day|dt|epoch|at|created|updated");
 
+  private static final Pattern GAUGE_WORD =
+      Pattern.compile(
+          "temperature?|humidity|pressure|voltage|celsius|fahrenheit|percent(age)?|pct|avg|average|mean");
+
+  /** These name a gauge only as the last word: temp_files and rate_limited are counts. */
+  private static final Pattern LAST_GAUGE_WORD = Pattern.compile("temp|speed|rate|ratio");
+
+  private static final Pattern TOTAL_WORD = Pattern.compile("count|total|sum");
+  private static final Pattern UNIT = Pattern.compile("[(\\[][^()\\[\\]]*[)\\]]$");
+
   /** A leading zero or plus, or more digits than a quantity has. */
   private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
 
   private static final Pattern WHOLE = Pattern.compile("[+-]?[\\d ',.]+");
-  private static final Pattern YEAR_LAST =
-      Pattern.compile("\\d{1,2}([/.-])\\d{1,2}\\1(\\d{4}|\\d{2})([ T,].*)?");
   private static final Pattern PLAIN_NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
 
   /** What a TIMESTAMP field would read as milliseconds. */
@@ -66,7 +76,7 @@ final class ColumnGuess {
 
   ColumnGuess(SampledColumn column, TextOptions options) {
     this.name = column.name();
-    this.words = WORD_BORDER.splitAsStream(name).map(w -> w.toLowerCase(Locale.ROOT)).toList();
+    this.words = wordsOf(name);
     this.cells =
         column.values().stream()
             .map(cell -> isFloating(column) ? withoutExponent(cell) : cell.strip())
@@ -79,6 +89,10 @@ final class ColumnGuess {
     this.options = options;
   }
 
+  private static List<String> wordsOf(String name) {
+    return WORD_BORDER.splitAsStream(name).map(w -> w.toLowerCase(Locale.ROOT)).toList();
+  }
+
   private static boolean isFloating(SampledColumn column) {
     return column.type() != null && column.type().isFloating();
   }
@@ -89,6 +103,48 @@ final class ColumnGuess {
 
   boolean isNamedAsTime() {
     return words.stream().anyMatch(TIME_WORD.asMatchPredicate());
+  }
+
+  /** Whether the name is that of a reading, such as a temperature, whose sum means nothing. */
+  boolean isNamedAsGauge() {
+    String lastWord = Iterables.getLast(wordsOf(UNIT.matcher(name).replaceFirst("")), "");
+    return words.stream().noneMatch(TOTAL_WORD.asMatchPredicate())
+        && (name.contains("%")
+            || name.contains("°")
+            || words.stream().anyMatch(GAUGE_WORD.asMatchPredicate())
+            || LAST_GAUGE_WORD.matcher(lastWord).matches());
+  }
+
+  int distinctValues() {
+    return cells.size();
+  }
+
+  /**
+   * The pattern of year-last dates, if the cells allow only one order of day and month. A year of
+   * two digits settles nothing, since it could as well stand first.
+   */
+  Optional<String> evidentTimePattern() {
+    if (!hasYearLastDates()) {
+      return Optional.empty();
+    }
+    FieldSpec timestamp = timestampField();
+    List<String> fitting =
+        YearLastDates.patternsLike(cells.get(0)).stream()
+            .filter(pattern -> pattern.contains("yyyy") && fits(timestamp, spelt(pattern)))
+            .toList();
+    return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
+  }
+
+  private static TextOptions spelt(String timePattern) {
+    return TextOptions.parse(new Settings("reader setting", Map.of("timePattern", timePattern)));
+  }
+
+  private boolean hasYearLastDates() {
+    return !cells.isEmpty() && !isList && all(YearLastDates.SHAPE) && !endsWith(CODE_WORD);
+  }
+
+  private FieldSpec timestampField() {
+    return FieldSpec.dateTime(name, DataType.TIMESTAMP, TimeFormat.TIMESTAMP);
   }
 
   FieldSpec field(ColumnOptions flags) {
@@ -122,7 +178,7 @@ final class ColumnGuess {
     if (cells.isEmpty() || isList || typeInFile == DataType.BYTES) {
       return Optional.empty();
     }
-    FieldSpec timestamp = FieldSpec.dateTime(name, DataType.TIMESTAMP, TimeFormat.TIMESTAMP);
+    FieldSpec timestamp = timestampField();
     if (all(PLAIN_NUMBER)) {
       return isAskedFor || (isNamedAsTime() && !endsWith(CODE_WORD))
           ? numberedTimes(timestamp, isAskedFor).filter(this::hasUsualTimes).findFirst()
@@ -131,10 +187,18 @@ final class ColumnGuess {
     if (cells.stream().noneMatch(COUNT.asMatchPredicate()) && fits(timestamp, options)) {
       return Optional.of(timestamp);
     }
-    if (all(YEAR_LAST) && !endsWith(CODE_WORD)) {
+    if (hasYearLastDates()) {
+      List<String> patterns = YearLastDates.patternsLike(cells.get(0));
       throw refusal(
-          "has dates such as %s, whose day and month could be mixed up; give their spelling, as in --time-pattern 'dd/MM/yyyy HH:mm', or keep them as text with --type '%s=STRING'"
-              .formatted(Excerpts.of(cells.get(0)), name));
+          "has dates such as %s, %s; give their spelling, as in --time-pattern \"%s\" or \"%s\", or keep them as text with --type '%s=STRING'"
+              .formatted(
+                  Excerpts.of(cells.get(0)),
+                  options.timePattern() == null
+                      ? "whose day and month could be mixed up"
+                      : "which do not all fit the time pattern",
+                  patterns.get(0),
+                  patterns.get(1),
+                  name));
     }
     return Optional.empty();
   }

@@ -32,13 +32,28 @@ final class ColumnOptions {
   @Option(
       names = "--type",
       paramLabel = "COLUMN=TYPE",
-      description = "A column's type: ${COMPLETION-CANDIDATES}.")
+      description = "A column's type, such as STRING, LONG, DOUBLE or TIMESTAMP.")
   Map<String, DataType> types = new HashMap<>();
+
+  @Option(
+      names = "--omit",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Columns that the table does not keep, such as a row's id.")
+  List<String> omitted = new ArrayList<>();
+
+  /** Whether a flag says that the column holds something other than times. */
+  boolean deniesTimes(String name) {
+    return dimensions.contains(name)
+        || metrics.contains(name)
+        || types.getOrDefault(name, DataType.TIMESTAMP) != DataType.TIMESTAMP;
+  }
 
   /** Refuses a flag that names no column, or two that disagree. */
   void check(List<String> columns) {
     List<String> placed = new ArrayList<>(dimensions);
     placed.addAll(metrics);
+    placed.addAll(omitted);
     if (time != null) {
       placed.add(time);
     }
@@ -49,7 +64,7 @@ final class ColumnOptions {
       }
       if (placed.indexOf(name) != placed.lastIndexOf(name)) {
         throw new InvalidInputException(
-            "'%s' is named twice in --time, --dimension and --metric".formatted(name));
+            "'%s' is named twice in --time, --dimension, --metric and --omit".formatted(name));
       }
     }
   }

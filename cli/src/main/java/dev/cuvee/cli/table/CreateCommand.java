@@ -70,6 +70,13 @@ final class CreateCommand implements Callable<Integer> {
     PrintWriter out = output.text();
     TableView.print(configs, out);
     out.printf("%n%s%n", merging.effect());
+    String timePattern = reading.settings().get("timePattern");
+    if (timePattern != null) {
+      out.println("Dates are read as " + timePattern);
+    }
+    if (!columns.omitted.isEmpty()) {
+      out.println("Loads leave out: " + String.join(", ", columns.omitted));
+    }
     out.println(
         dryRun
             ? "This is a dry run; nothing was created."

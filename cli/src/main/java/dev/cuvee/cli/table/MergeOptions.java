@@ -36,12 +36,21 @@ final class MergeOptions {
   @Option(
       names = "--aggregate",
       paramLabel = "METRIC=HOW",
-      description = "With --rollup: sum (the default), min, max, avg, count or lastWithTime.")
+      description =
+          "With --rollup: sum, min, max, avg, count or lastWithTime. Default: sum, or avg for a gauge such as a temperature.")
   Map<String, String> aggregations = new LinkedHashMap<>();
 
-  void putIn(ObjectNode task, boolean isSparse) {
+  /** The metrics come with the aggregations that suit them, which the flags overrule. */
+  void putIn(ObjectNode task, boolean isSparse, Map<String, String> metrics) {
     if (rollup == null && !aggregations.isEmpty()) {
       throw new InvalidInputException("--aggregate needs --rollup");
+    }
+    for (String name : aggregations.keySet()) {
+      if (!metrics.containsKey(name)) {
+        throw new InvalidInputException(
+            "--aggregate: '%s' is not a metric; the metrics are %s"
+                .formatted(name, metrics.keySet()));
+      }
     }
     for (String bucket : buckets.isEmpty() ? usualBuckets(isSparse) : buckets) {
       String level = levelName(bucket);
@@ -52,7 +61,11 @@ final class MergeOptions {
         task.put(level + ".roundBucketTimePeriod", rollup);
       }
     }
-    aggregations.forEach((metric, how) -> task.put(metric + ".aggregationType", how));
+    if (rollup != null) {
+      metrics.forEach(
+          (metric, how) ->
+              task.put(metric + ".aggregationType", aggregations.getOrDefault(metric, how)));
+    }
   }
 
   private List<String> usualBuckets(boolean isSparse) {
@@ -84,7 +97,7 @@ final class MergeOptions {
   String effect() {
     return rollup == null
         ? "Merges keep every row. A table made with --rollup PERIOD would fold them."
-        : "Merges fold rows to one for each %s and set of dimensions, for good. Metrics are summed, unless --aggregate says otherwise."
+        : "Merges fold rows to one for each %s and set of dimensions, for good. Check each aggregationType above; --aggregate METRIC=HOW chooses another."
             .formatted(rollup);
   }
 }

@@ -7,6 +7,8 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileSample;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.SampledColumn;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.MergeRollupConfig;
@@ -18,7 +20,9 @@ import dev.cuvee.format.text.TextOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A schema and a table config that suit the first rows of a file. */
@@ -30,10 +34,24 @@ final class Proposal {
 
   private static final int SPARSE_DAYS = 62;
 
-  private record Guessed(ColumnGuess column, FieldSpec field, boolean hasGaps) {}
+  /** Fewer rows may all differ by chance. */
+  private static final int ROWS_TO_JUDGE_IDS = 200;
+
+  private record Guessed(ColumnGuess column, FieldSpec field, boolean hasGaps) {
+    boolean isMetric() {
+      return field.role() == FieldRole.METRIC;
+    }
+
+    /** A BIG_DECIMAL cannot be averaged. */
+    String aggregation() {
+      return column.isNamedAsGauge() && field.dataType() != DataType.BIG_DECIMAL ? "avg" : "sum";
+    }
+  }
 
   private final ReadOptions reading;
   private final Schema schema;
+  private final List<Guessed> columns = new ArrayList<>();
+  private final ColumnOptions flags;
   private final Guessed time;
   private final int rows;
 
@@ -43,6 +61,7 @@ final class Proposal {
   Proposal(String table, InputFile file, ColumnOptions flags, ReadOptions reading)
       throws IOException {
     this.reading = reading;
+    this.flags = flags;
     List<SampledColumn> sample =
         FileSample.of(file, reading.format(), reading.settings(), SAMPLE_ROWS).columns();
     this.rows =
@@ -55,9 +74,17 @@ final class Proposal {
       throw new InvalidInputException(file.name() + " has no rows to guess the types from");
     }
     flags.check(sample.stream().map(SampledColumn::name).toList());
-    TextOptions options = TextOptions.parse(new Settings("reader setting", reading.settings()));
-    List<Guessed> columns = new ArrayList<>();
-    for (SampledColumn sampled : sample) {
+    List<SampledColumn> kept =
+        sample.stream().filter(each -> !flags.omitted.contains(each.name())).toList();
+    if (spelling(reading).timePattern() == null) {
+      kept.stream()
+          .filter(each -> !flags.deniesTimes(each.name()))
+          .flatMap(each -> new ColumnGuess(each, spelling(reading)).evidentTimePattern().stream())
+          .findFirst()
+          .ifPresent(reading::useTimePattern);
+    }
+    TextOptions options = spelling(reading);
+    for (SampledColumn sampled : kept) {
       ColumnGuess column = new ColumnGuess(sampled, options);
       columns.add(new Guessed(column, column.field(flags), sampled.values().size() < rows));
     }
@@ -69,6 +96,10 @@ final class Proposal {
             .map(FieldSpec::name)
             .filter(name -> !flags.types.containsKey(name) && !flags.metrics.contains(name))
             .toList();
+  }
+
+  private static TextOptions spelling(ReadOptions reading) {
+    return TextOptions.parse(new Settings("reader setting", reading.settings()));
   }
 
   /** Of the date-time fields, the first that is complete, recent and named as a time. */
@@ -89,6 +120,9 @@ final class Proposal {
 
   /** The document that {@code POST /tableConfigs} takes, checked as the controller would. */
   ObjectNode configs(MergeOptions merging) {
+    if (merging.rollup != null) {
+      refuseRowIds();
+    }
     ObjectNode configs = JsonNodeFactory.instance.objectNode().put("tableName", schema.name());
     configs.set("schema", SchemaJson.toTree(schema));
     ObjectNode table =
@@ -103,9 +137,37 @@ final class Proposal {
     long days = time.column().days(time.field());
     merging.putIn(
         table.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE),
-        days > SPARSE_DAYS && rows / days < SPARSE_ROWS_PER_DAY);
+        days > SPARSE_DAYS && rows / days < SPARSE_ROWS_PER_DAY,
+        aggregations());
     reading.storeIn(table);
     var unused = TableConfig.parse(table.toString(), schema);
     return configs;
+  }
+
+  /** To leave a column out cannot be undone, so that is for the user to say. */
+  private void refuseRowIds() {
+    List<String> ids =
+        columns.stream()
+            .filter(each -> !each.isMetric())
+            .filter(each -> rows >= ROWS_TO_JUDGE_IDS && each.column().distinctValues() == rows)
+            .map(each -> each.field().name())
+            .filter(name -> !name.equals(time.field().name()))
+            .filter(name -> !flags.dimensions.contains(name) && !flags.types.containsKey(name))
+            .toList();
+    if (!ids.isEmpty()) {
+      throw new InvalidInputException(
+          "the rollup would fold nothing, as each of %d sampled rows has its own '%2$s'; leave that out of the table with --omit '%2$s', or keep it with --dimension '%2$s'"
+              .formatted(rows, String.join(",", ids)));
+    }
+  }
+
+  private Map<String, String> aggregations() {
+    Map<String, String> metrics = new LinkedHashMap<>();
+    for (Guessed each : columns) {
+      if (each.isMetric()) {
+        metrics.put(each.field().name(), each.aggregation());
+      }
+    }
+    return metrics;
   }
 }

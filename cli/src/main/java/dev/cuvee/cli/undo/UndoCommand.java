@@ -2,9 +2,11 @@ package dev.cuvee.cli.undo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.output.Output;
+import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -44,12 +46,7 @@ public final class UndoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    JsonNode report =
-        controller
-            .client()
-            .post(
-                "/tasks/task/%s/undo?cascade=%b&partial=%b&dryRun=%b"
-                    .formatted(ControllerClient.encode(task), cascade, partial, dryRun));
+    JsonNode report = undo(controller.client());
     PrintWriter out = output.text();
     out.println(report.path("message").asText());
     report.path("laterTasks").forEach(later -> out.println("With it  " + later.asText()));
@@ -64,6 +61,23 @@ public final class UndoCommand implements Callable<Integer> {
     }
     output.json(report);
     return 0;
+  }
+
+  private JsonNode undo(ControllerClient rest) throws IOException {
+    try {
+      return rest.post(
+          "/tasks/task/%s/undo?cascade=%b&partial=%b&dryRun=%b"
+              .formatted(ControllerClient.encode(task), cascade, partial, dryRun));
+    } catch (ControllerException e) {
+      if (String.valueOf(e.getMessage()).contains("not found")
+          && rest.get("/tableConfigs").valueStream().anyMatch(t -> t.asText().equals(task))) {
+        throw new InvalidInputException(
+            "%1$s is a table, and undo takes a task; 'cuvee tasks --table %1$s' lists them"
+                .formatted(task),
+            e);
+      }
+      throw e;
+    }
   }
 
   private void printChange(JsonNode change, PrintWriter out) {

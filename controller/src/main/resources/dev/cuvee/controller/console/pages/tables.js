@@ -13,7 +13,7 @@ export function healthBadges(table) {
     table.parked > 0 && badge("bad", `${count(table.parked)} parked`),
     table.openSubtasks > 0 && badge("busy", "Working"),
     table.holds > 0 && badge("warn", "Held"),
-    table.illSized > 0 && badge("warn", `${count(table.illSized)} ill-sized`),
+    table.illSized > 0 && badge("quiet", "Size advice"),
   ].filter(Boolean);
   return marks.length > 0 ? marks : table.levels.length === 0 ? badge("quiet", "Empty") : badge("good", "Healthy");
 }

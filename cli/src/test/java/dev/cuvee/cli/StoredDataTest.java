@@ -78,8 +78,8 @@ class StoredDataTest {
 
   /** The folder is described in {@code data-folders/README.md}. */
   @Test
-  void aDataFolderOfTheFirstReleaseOpensWholeAndItsWorkGoesOn() throws Exception {
-    copy(Path.of(Resources.getResource("data-folders/0.1.0").toURI()), folder.resolve("data"));
+  void aDataFolderOfFormat1OpensWholeAndItsWorkGoesOn() throws Exception {
+    copy(Path.of(Resources.getResource("data-folders/format-1").toURI()), folder.resolve("data"));
     start();
 
     assertThat(rows("select time, shop, code, n, price from sales order by n"))
@@ -108,6 +108,23 @@ class StoredDataTest {
     rest.post("/segments/sales/revert" + entry + "16df91fb-46d2-4408-9abb-b954297100ef");
     assertThat(rows("select n from sales order by n"))
         .isEqualTo("[[1],[2],[4],[8],[16],[96],[128]]");
+  }
+
+  @Test
+  void aDataFolderOfFormat2KeepsItsHistoryHoldsPurgesAndQuarantine() throws Exception {
+    copy(Path.of(Resources.getResource("data-folders/format-2").toURI()), folder.resolve("data"));
+    start();
+
+    assertThat(rows("select n from sales order by n")).isEqualTo("[[2],[5],[8],[16]]");
+    assertThat(rest.get("/tables/sales/holds").findValuesAsText("task"))
+        .containsExactly("Task_MergeRollupTask_second");
+    cuvee.ok("undo", "Task_MergeRollupTask_first");
+    assertThat(rows("select n from sales order by n")).isEqualTo("[[1],[2],[4],[8],[16]]");
+
+    assertThat(cuvee.refused("undo", "Task_PurgeTask_purge")).contains("purge");
+    assertThat(rest.get("/tables/visits/quarantine").path("segments")).hasSize(1);
+    cuvee.ok("quarantine", "visits", "--retry");
+    assertThat(rows("select n from visits order by n")).isEqualTo("[[1],[32]]");
   }
 
   private List<String> taskStates() throws IOException {

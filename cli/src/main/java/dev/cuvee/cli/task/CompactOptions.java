@@ -26,7 +26,7 @@ final class CompactOptions {
   @Option(
       names = "--query-granularity",
       paramLabel = "GRAIN",
-      description = "Round times down to it, for good.")
+      description = "Round times down to it.")
   @Nullable String queryGranularity;
 
   @Option(names = "--time-zone", paramLabel = "ZONE", description = "Of both. Default: UTC.")

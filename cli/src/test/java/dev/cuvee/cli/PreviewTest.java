@@ -90,7 +90,7 @@ final class PreviewTest {
         .containsPattern("Input +2 +5 ")
         .containsPattern("Output +1 +2 ")
         .containsPattern("day +2024-03-01T00:00:00Z +2024-03-02T00:00:00Z +2 +5 +\\d+ +1 +2 ")
-        .containsPattern("day +2070-01-01T00:00:00Z .* 1 +within the level's bufferTimePeriod")
+        .containsPattern("day +2070-01-01T00:00:00Z .* 1 +not over yet")
         .contains(
             "'ts' is rounded down to 1h",
             "Every value of 'shop' is erased",

@@ -97,7 +97,7 @@ final class MergeOptions {
   String effect() {
     return rollup == null
         ? "Merges keep every row. A table made with --rollup PERIOD would fold them."
-        : "Merges fold rows to one for each %s and set of dimensions, for good. Check each aggregationType above; --aggregate METRIC=HOW chooses another."
+        : "Merges fold rows to one for each %s and set of dimensions. Check each aggregationType above; --aggregate METRIC=HOW chooses another."
             .formatted(rollup);
   }
 }

@@ -45,7 +45,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
 
   enum Reason {
     MERGED("already merged"),
-    NOT_DUE("within the level's bufferTimePeriod"),
+    NOT_DUE("not over yet, or within the level's bufferTimePeriod"),
     LOWER_LEVEL("waiting for a lower level"),
     CLAIMED("held by a subtask that is open or has failed"),
     WITHHELD("withheld: "),

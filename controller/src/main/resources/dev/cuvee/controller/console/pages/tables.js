@@ -26,7 +26,7 @@ export function totals(tables) {
     ["Segments", count(sum(levels, "segments"))],
     ["Rows", shortCount(sum(levels, "rows"))],
     ["Stored", bytes(stored)],
-    ["Storage saved", bytes(saved), saved > 0 && percent(saved, stored + saved)],
+    [saved < 0 ? "Storage added" : "Storage saved", bytes(Math.abs(saved)), saved > 0 && percent(saved, stored + saved)],
     ["Rows saved", shortCount(sum(tables, "savedRows"))],
   ];
 }
@@ -44,7 +44,7 @@ const COLUMNS = [
   ["Segments", (table) => count(sum(table.levels, "segments")), "number"],
   ["Rows", (table) => count(sum(table.levels, "rows")), "number"],
   ["Stored", (table) => bytes(sum(table.levels, "bytes")), "number"],
-  ["Saved", (table) => (table.savedBytes === 0 ? "–" : bytes(table.savedBytes)), "number"],
+  ["Saved", (table) => (table.savedBytes > 0 ? bytes(table.savedBytes) : "–"), "number"],
 ];
 
 const urgency = (table) => (table.quarantined + table.parked > 0 ? 2 : table.holds > 0 ? 1 : 0);

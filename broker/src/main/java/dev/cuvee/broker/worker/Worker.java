@@ -103,6 +103,8 @@ public final class Worker {
             // Standard output carries the replies.
             "-XX:+DisplayVMOutputToStderr",
             "-Xlog:disable",
+            // Java 24 and later would warn when sketches use Unsafe.
+            "-Dsun.misc.unsafe.memory.access=allow",
             "-XX:-UsePerfData",
             "--enable-native-access=ALL-UNNAMED",
             "-Duser.timezone=UTC",

@@ -42,10 +42,6 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
-      <excludes>
-        <!-- It is "provided", but this plugin finds it again below Guava. -->
-        <exclude>org.jspecify:jspecify</exclude>
-      </excludes>
       <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>

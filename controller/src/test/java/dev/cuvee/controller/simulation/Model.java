@@ -130,8 +130,15 @@ final class Model {
     return purge;
   }
 
-  void termBegan() {
-    open.removeIf(request -> request.unanswered);
+  /**
+   * What a term that begins now will fence. A controller may pause before it learns that it has.
+   */
+  List<Request> unanswered() {
+    return open.stream().filter(request -> request.unanswered).toList();
+  }
+
+  void fenced(List<Request> requests) {
+    open.removeAll(requests);
   }
 
   /** Takes the rows that a reader would now see. */

@@ -87,8 +87,9 @@ final class Node {
     world.trace.note(this, "wins an", Event.ELECTION);
     call(
         () -> {
+          List<Model.Request> unanswered = simulation.model.unanswered();
           MetadataStore metadata = ZooKeeperStore.beginTerm(session, MemoryStore.CLUSTER);
-          simulation.model.termBegan();
+          simulation.model.fenced(unanswered);
           catalog.open(metadata, () -> world.trace.note(" ", this, "resigns"));
           queue.beginTerm();
           inTerm = true;

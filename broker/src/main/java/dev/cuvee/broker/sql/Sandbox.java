@@ -117,6 +117,15 @@ public final class Sandbox implements AutoCloseable {
       }
       try (ResultSet rows = statement.executeQuery(sql)) {
         return ResultTable.write(rows, out, limits.responseBytes());
+      } catch (SQLException e) {
+        // The driver loses the reason why a streamed query failed. A run that keeps no rows gives
+        // it.
+        if (String.valueOf(e.getMessage()).contains("Invalid result set")) {
+          try (Statement again = connection.createStatement()) {
+            again.execute("EXPLAIN ANALYZE " + sql);
+          }
+        }
+        throw e;
       }
     } catch (StreamConstraintsException e) {
       throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");

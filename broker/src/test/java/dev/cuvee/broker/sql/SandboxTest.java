@@ -1,6 +1,7 @@
 package dev.cuvee.broker.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.clearspring.analytics.stream.cardinality.HyperLogLog;
@@ -62,6 +63,12 @@ class SandboxTest {
   void widensOldColumnsFillsMissingOnesAndKeepsStoredNulls() throws Exception {
     assertThat(rows("select * from t order by value"))
         .isEqualTo("[['it's unknown',null,1],[null,7,2],['Oslo',7,5000000000]]");
+  }
+
+  @Test
+  void aFailureInTheMiddleOfAQueryNamesItsCause() {
+    assertThatThrownBy(() -> run("select city::double from t where value = 5000000000 order by 1"))
+        .hasMessageContaining("Could not convert string 'Oslo'");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.cuvee.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -88,9 +89,21 @@ class ClientCommandsTest {
         "--time-pattern",
         "dd/MM/yyyy",
         "--decimal-separator",
-        ",");
+        ",",
+        "--set",
+        "delimiter=;");
     cuvee.ok("ingest", table, file);
-    assertThat(cuvee.ok("sql", "select * from " + table)).contains("2024-04-03", "1.5");
+    upload("when;n\n05/04/2024;2,250", "csv");
+    upload("{\"when\": \"06/04/2024\", \"n\": 3.75}", "json");
+    assertThat(cuvee.ok("sql", "select * from " + table))
+        .contains("2024-04-03", "1.5", "2024-04-05", "2.25", "2024-04-06", "3.75");
+  }
+
+  private void upload(String content, String format) throws IOException {
+    String path =
+        "/ingestFromFile?tableNameWithType=%s&batchConfigMapStr=%s"
+            .formatted(table, ControllerClient.encode("{\"inputFormat\": \"" + format + "\"}"));
+    rest.send("POST", path, "text/plain", body -> body.write(content.getBytes(UTF_8)));
   }
 
   @Test

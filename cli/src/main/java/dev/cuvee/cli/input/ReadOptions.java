@@ -1,11 +1,9 @@
 package dev.cuvee.cli.input;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.BatchConfig;
 import dev.cuvee.format.ingest.SegmentBuilder;
-import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,8 +13,6 @@ import picocli.CommandLine.Option;
 
 /** The flags that say how to read files, as a picocli mixin. */
 public final class ReadOptions {
-  private static final String STORED_AT = "/metadata/customConfigs";
-
   @Option(
       names = "--format",
       paramLabel = "NAME",
@@ -62,21 +58,14 @@ public final class ReadOptions {
     settings()
         .forEach(
             (key, value) ->
-                config.withObject(STORED_AT).put(BatchConfig.READER_PREFIX + key, value));
+                config
+                    .withObject(BatchConfig.STORED_AT)
+                    .put(BatchConfig.READER_PREFIX + key, value));
   }
 
   /** A flag wins over what the table's config has stored. */
   public SegmentBuilder builder(TableConfig table) {
-    Map<String, String> settings = settings();
-    JsonNode stored = JsonSection.parse(table.json(), "table config").node().at(STORED_AT);
-    for (Map.Entry<String, JsonNode> entry : stored.properties()) {
-      if (entry.getKey().startsWith(BatchConfig.READER_PREFIX)) {
-        settings.putIfAbsent(
-            entry.getKey().substring(BatchConfig.READER_PREFIX.length()),
-            entry.getValue().asText());
-      }
-    }
-    return new SegmentBuilder(table, format, settings);
+    return new SegmentBuilder(table, format, settings());
   }
 
   /** The same refusal, with the flag in the place of a setting that it names. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Settings;
 import java.util.HashMap;
@@ -20,6 +21,10 @@ public record BatchConfig(
     Map<String, String> nameSettings) {
 
   public static final String READER_PREFIX = "recordReader.prop.";
+
+  /** Where a table's config keeps the reader settings for all its loads. */
+  public static final String STORED_AT = "/metadata/customConfigs";
+
   private static final String NAME_PREFIX = "segmentNameGenerator.configs.";
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -48,6 +53,17 @@ public record BatchConfig(
 
   public SegmentBuilder builder(TableConfig table) {
     return new SegmentBuilder(table, format, readerSettings);
+  }
+
+  static Map<String, String> storedIn(TableConfig table) {
+    Map<String, String> settings = new HashMap<>();
+    JsonNode stored = JsonSection.parse(table.json(), "table config").node().at(STORED_AT);
+    for (Map.Entry<String, JsonNode> entry : stored.properties()) {
+      if (entry.getKey().startsWith(READER_PREFIX)) {
+        settings.put(entry.getKey().substring(READER_PREFIX.length()), entry.getValue().asText());
+      }
+    }
+    return settings;
   }
 
   public SegmentNames names(TableConfig table, String prefix, String postfix) {

@@ -14,16 +14,20 @@ import dev.cuvee.format.text.TextOptions;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Picks each file's reader, with settings that are checked once. */
 final class FileReaders {
+  private static final String KIND = "reader setting";
+
   private final @Nullable InputFormat declared;
   private final TextOptions textOptions;
   private final CsvSource csv;
 
-  FileReaders(String format, Map<String, String> readerSettings) {
+  /** A table's {@code defaults} may be meant for files of another format. */
+  FileReaders(String format, Map<String, String> given, Map<String, String> defaults) {
     this.declared = InputFormat.named(format).orElse(null);
     if (declared == null && !format.equalsIgnoreCase(InputFormat.AUTO)) {
       throw new InvalidInputException(
@@ -31,11 +35,15 @@ final class FileReaders {
               + Excerpts.of(format)
               + "; use csv, tsv, json, avro, parquet or auto");
     }
-    Settings settings = new Settings("reader setting", readerSettings);
-    this.textOptions = TextOptions.parse(settings);
     if (declared != null && declared != InputFormat.CSV) {
-      settings.refuseUnknown();
+      Settings own = new Settings(KIND, given);
+      TextOptions unused = TextOptions.parse(own);
+      own.refuseUnknown();
     }
+    Map<String, String> all = new HashMap<>(defaults);
+    all.putAll(given);
+    Settings settings = new Settings(KIND, all);
+    this.textOptions = TextOptions.parse(settings);
     this.csv = new CsvSource(settings, textOptions.nullText());
     settings.refuseUnknown();
   }

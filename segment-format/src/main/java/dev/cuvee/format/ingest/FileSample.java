@@ -16,7 +16,7 @@ public record FileSample(InputFormat format, List<SampledColumn> columns) {
   public static FileSample of(
       InputFile file, String format, Map<String, String> readerSettings, int maxRows)
       throws IOException {
-    FileReaders readers = new FileReaders(format, readerSettings);
+    FileReaders readers = new FileReaders(format, readerSettings, Map.of());
     Sampler sampler = new Sampler(maxRows);
     try (InputStream content = new DigestedContent(file)) {
       return new FileSample(readers.read(file, content, sampler), sampler.columns());

@@ -34,7 +34,7 @@ public final class SegmentBuilder {
    */
   public SegmentBuilder(TableConfig table, String format, Map<String, String> readerSettings) {
     this.table = table;
-    this.readers = new FileReaders(format, readerSettings);
+    this.readers = new FileReaders(format, readerSettings, BatchConfig.storedIn(table));
   }
 
   /**

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +21,12 @@ final class NumberParser {
   private static final Pattern WITH_POINT = grammar("\\.", ",");
   private static final Pattern WITH_COMMA = grammar(",", "\\.");
   private static final Pattern MAYBE_THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final Pattern CURRENCY = Pattern.compile("(?<=^[+-]?)\\p{Sc} ?| ?\\p{Sc}$");
   private static final String SETTLE_IT = "set the decimalSeparator setting to '.' or ','";
 
   private final boolean isDeclared;
   private char decimalMark;
+  private @Nullable String currency;
 
   NumberParser(@Nullable Character declaredMark) {
     this.isDeclared = declaredMark != null;
@@ -116,7 +119,9 @@ final class NumberParser {
     if (cell.length() > MAX_CHARS) {
       throw notANumber();
     }
-    String text = Normalizer.normalize(cell, Normalizer.Form.NFKC).replace('\u2212', '-').strip();
+    String text =
+        withoutCurrency(
+            Normalizer.normalize(cell, Normalizer.Form.NFKC).replace('\u2212', '-').strip());
     boolean pointFits = WITH_POINT.matcher(text).matches();
     boolean commaFits = WITH_COMMA.matcher(text).matches();
     if (!pointFits && !commaFits) {
@@ -138,6 +143,19 @@ final class NumberParser {
       decimalMark = mark;
     }
     return text.replaceAll(decimalMark == ',' ? "[. ']" : "[, ']", "").replace(',', '.');
+  }
+
+  private String withoutCurrency(String text) {
+    Matcher sign = CURRENCY.matcher(text);
+    if (!sign.find()) {
+      return text;
+    }
+    String found = sign.group().strip();
+    if (currency != null && !currency.equals(found)) {
+      throw new BadValueException("is not in " + currency + ", as the amounts above it are");
+    }
+    currency = found;
+    return sign.replaceFirst("");
   }
 
   private static BadValueException notANumber() {

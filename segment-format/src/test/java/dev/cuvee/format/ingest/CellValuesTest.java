@@ -52,6 +52,9 @@ class CellValuesTest {
           LONG        #                           # 1.5E+03                       # 1500
           LONG        #                           # 1,234,567                     # 1234567
           LONG        #                           # −1 234                        # -1234
+          LONG        #                           # £1,234,567                    # 1234567
+          DOUBLE      #                           # -$12.50                       # -12.5
+          DOUBLE      #                           # -12,50 €                      # -12.5
           FLOAT       #                           # 0.1                           # 0.1
           DOUBLE      #                           # 0.30000000000000004           # 0.30000000000000004
           DOUBLE      #                           # 1.234                         # 1.234
@@ -109,6 +112,9 @@ class CellValuesTest {
           LONG        #                 # n/a                  # nullStringValue
           FLOAT       #                 # 1e39                 # too large for a FLOAT
           DOUBLE      #                 # 1,234                # decimalSeparator
+          DOUBLE      #                 # $                    # not a number
+          DOUBLE      #                 # $1€                  # not a number
+          DOUBLE      #                 # 12%                  # not a number
           DOUBLE      #                 # 1d                   # not a number
           DOUBLE      #                 # 2024-03              # not a number
           BIG_DECIMAL # 'scale':2       # 0.001                # scale
@@ -178,6 +184,12 @@ class CellValuesTest {
         .hasMessageContainingAll("line 3", "decimalSeparator");
     assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "1.234", "12,5")))
         .hasMessageContainingAll("line 3", "decimalSeparator");
+  }
+
+  @Test
+  void aColumnCannotMixCurrencies() {
+    assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "$1", "2", "3 €")))
+        .hasMessageContainingAll("line 4", "is not in $");
   }
 
   @Test

@@ -27,7 +27,7 @@ class LocalCommandsTest {
         csv(
             "Order Date,userId,area,paid,price,year,ok,card,note,born",
             "2024-03-01,17,01234,3,7.0,2024,true,12345678901234567890,5,1950-01-01",
-            "2024/3/2 10:00,18,98765,-4,8.0,2024,FALSE,2,none,");
+            "2024/3/2 10:00,18,98765,-4,8.0,2024,FALSE,2,many,");
     assertThat(propose(file))
         .contains(
             "Order Date time column TIMESTAMP",
@@ -81,6 +81,32 @@ class LocalCommandsTest {
   }
 
   @Test
+  void aStrayCellAmongNumbersIsNamed() throws IOException {
+    Path gaps = csv("day,paid", "2024-03-01,$1.50", "2024-03-02,n/a", "2024-03-03,n/a");
+    assertThat(refusal(gaps)).contains("'paid'", "--set 'nullStringValue=n/a'");
+    assertThat(propose(gaps, "--set", "nullStringValue=n/a")).contains("paid metric DOUBLE");
+    assertThat(propose(gaps, "--type", "paid=STRING")).contains("paid dimension STRING");
+    assertThat(refusal(csv("day,n\n" + "2024-03-01,1\n".repeat(9) + "2024-03-01,2 kg")))
+        .contains("'n' has numbers and also '2 kg'");
+    Path json =
+        Shell.write(
+            folder.resolve("a.json"),
+            "{\"day\": \"2024-03-01\", \"n\": 1}",
+            "{\"day\": \"2024-03-02\", \"n\": \"NA\"}");
+    assertThat(refusal(json)).contains("nullStringValue=NA");
+    assertThat(propose(json, "--set", "nullStringValue=NA")).contains("n metric LONG");
+  }
+
+  @Test
+  void aSpoiltTimeColumnNamesTheCause() throws IOException {
+    for (String time : List.of("2024-03-01", "13.03.2024 10:00", "1709251200")) {
+      assertThat(refusal(csv("n,time", "1," + time, "2," + time, "3,Total")))
+          .contains("'time' has times and also 'Total'");
+    }
+    assertThat(refusal(csv("date,n", "45352.5,1"))).contains("'date'", "day numbers");
+  }
+
+  @Test
   void aDayPastTheTwelfthSettlesTheOrderOfDayAndMonth() throws IOException {
     assertThat(propose(csv("at;n", "06.10.2024 09:58;1", "13.10.2024 23:00;1")))
         .contains("at time column TIMESTAMP", "Dates are read as d.M.yyyy H:mm");
@@ -109,9 +135,27 @@ class LocalCommandsTest {
   }
 
   @Test
+  void aRollupKeepsTheMeaningOfPricesAndExtremes() throws IOException {
+    Path file =
+        csv(
+            "day,unitPrice,total_price,bytes_per_second,temp_max,temp_min,duration_min",
+            "2024-03-01,1,2,3,4,5,6");
+    assertThat(propose(file, "--rollup", "1d"))
+        .contains(
+            "unitPrice.aggregationType avg",
+            "total_price.aggregationType sum",
+            "bytes_per_second.aggregationType avg",
+            "temp_max.aggregationType max",
+            "temp_min.aggregationType min",
+            "duration_min.aggregationType sum");
+    assertThat(refusal(file, "--rollup", "1d", "--type", "unitPrice=BIG_DECIMAL"))
+        .contains("--type 'unitPrice=DOUBLE'");
+  }
+
+  @Test
   void aRollupThatARowIdWouldDefeatIsRefused() throws IOException {
     Stream<String> rows =
-        IntStream.range(0, 200).mapToObj(i -> "2024-03-01,%d,a,%d".formatted(i, i));
+        IntStream.range(0, 200).mapToObj(i -> "2024-03-01,%d,a,%d".formatted(i % 198, i));
     Path file = csv(Stream.concat(Stream.of("day,Row ID,shop,n"), rows).toArray(String[]::new));
     assertThat(refusal(file, "--rollup", "1d")).contains("fold nothing", "--omit 'Row ID',");
     assertThat(propose(file, "--rollup", "1d", "--omit", "Row ID"))

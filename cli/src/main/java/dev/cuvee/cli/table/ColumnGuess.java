@@ -1,6 +1,7 @@
 package dev.cuvee.cli.table;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
@@ -20,7 +21,6 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,27 +33,6 @@ import org.jspecify.annotations.Nullable;
  * will load the file reads every cell as it. In doubt, a column is text, which loses nothing.
  */
 final class ColumnGuess {
-  private static final Pattern WORD_BORDER =
-      Pattern.compile("[^\\p{L}\\d]+|(?<=\\p{Ll})(?=\\p{Lu})");
-  private static final Pattern CODE_WORD =
-      Pattern.compile(
-          "(user|customer|account|order|product|item|session|device|client|store|event|row|u|g|uu|gu|p)?id|ids|key|(zip|post|bar)?code|zip|no|nr|phone|sku|ean|isbn|fips|ip|version");
-  private static final Pattern LABEL_WORD =
-      Pattern.compile(
-          "year|quarter|month|week|day|weekday|hour|minute|status|type|class|category|level|rank|port|index|lat|latitude|lon|lng|longitude");
-  private static final Pattern TIME_WORD =
-      Pattern.compile("(date)?time|timestamp|ts|date|day|dt|epoch|at|created|updated");
-
-  private static final Pattern GAUGE_WORD =
-      Pattern.compile(
-          "temperature?|humidity|pressure|voltage|celsius|fahrenheit|percent(age)?|pct|avg|average|mean");
-
-  /** These name a gauge only as the last word: temp_files and rate_limited are counts. */
-  private static final Pattern LAST_GAUGE_WORD = Pattern.compile("temp|speed|rate|ratio");
-
-  private static final Pattern TOTAL_WORD = Pattern.compile("count|total|sum");
-  private static final Pattern UNIT = Pattern.compile("[(\\[][^()\\[\\]]*[)\\]]$");
-
   /** A leading zero or plus, or more digits than a quantity has. */
   private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
 
@@ -67,7 +46,8 @@ final class ColumnGuess {
       List.of("SECONDS", "MILLISECONDS", "MICROSECONDS", "NANOSECONDS");
 
   private final String name;
-  private final List<String> words;
+  private final ColumnName wording;
+  private final Multiset<String> allCells;
   private final List<String> cells;
   private final @Nullable DataType typeInFile;
   private final boolean isList;
@@ -76,21 +56,17 @@ final class ColumnGuess {
 
   ColumnGuess(SampledColumn column, TextOptions options) {
     this.name = column.name();
-    this.words = wordsOf(name);
-    this.cells =
+    this.wording = new ColumnName(name);
+    this.allCells =
         column.values().stream()
             .map(cell -> isFloating(column) ? withoutExponent(cell) : cell.strip())
             .filter(c -> !c.isEmpty() && !c.equals(options.nullText()))
-            .distinct()
-            .toList();
+            .collect(ImmutableMultiset.toImmutableMultiset());
+    this.cells = List.copyOf(allCells.elementSet());
     this.typeInFile = column.type();
     this.isList = column.multiValue();
     this.hasLeadingZeros = column.hasLeadingZeros();
     this.options = options;
-  }
-
-  private static List<String> wordsOf(String name) {
-    return WORD_BORDER.splitAsStream(name).map(w -> w.toLowerCase(Locale.ROOT)).toList();
   }
 
   private static boolean isFloating(SampledColumn column) {
@@ -101,18 +77,8 @@ final class ColumnGuess {
     return number.contains("E") ? new BigDecimal(number).toPlainString() : number;
   }
 
-  boolean isNamedAsTime() {
-    return words.stream().anyMatch(TIME_WORD.asMatchPredicate());
-  }
-
-  /** Whether the name is that of a reading, such as a temperature, whose sum means nothing. */
-  boolean isNamedAsGauge() {
-    String lastWord = Iterables.getLast(wordsOf(UNIT.matcher(name).replaceFirst("")), "");
-    return words.stream().noneMatch(TOTAL_WORD.asMatchPredicate())
-        && (name.contains("%")
-            || name.contains("°")
-            || words.stream().anyMatch(GAUGE_WORD.asMatchPredicate())
-            || LAST_GAUGE_WORD.matcher(lastWord).matches());
+  ColumnName wording() {
+    return wording;
   }
 
   int distinctValues() {
@@ -140,7 +106,7 @@ final class ColumnGuess {
   }
 
   private boolean hasYearLastDates() {
-    return !cells.isEmpty() && !isList && all(YearLastDates.SHAPE) && !endsWith(CODE_WORD);
+    return !cells.isEmpty() && !isList && all(YearLastDates.SHAPE) && !wording.endsAsCode();
   }
 
   private FieldSpec timestampField() {
@@ -161,17 +127,40 @@ final class ColumnGuess {
         return time.get();
       }
       if (isTime) {
-        throw refusal("holds no times; give their spelling with --time-pattern");
+        throw spoiltTimes(true)
+            .orElseGet(() -> refusal("holds no times; give their spelling with --time-pattern"));
       }
     }
     DataType type = declared != null ? declared : isCode() && !isMetric ? DataType.STRING : type();
     if (declared != null && !fits(FieldSpec.dimension(name, type), options)) {
       throw refusal("has values that are not " + type);
     }
-    return isMetric
-            || (type.isNumeric() && !isDimension && !isLabel() && !isCode() && !endsWith(CODE_WORD))
+    boolean mayBeMetric = !isDimension && !wording.isLabel() && !isCode() && !wording.endsAsCode();
+    if (type == DataType.STRING
+        && declared == null
+        && typeInFile == null
+        && (isMetric || mayBeMetric)) {
+      Optional<String> cause = StrayCells.amongNumbers(allCells, cell -> areNumbers(List.of(cell)));
+      if (cause.isPresent()) {
+        throw refusal(
+            "%s, or keep the column as text with --type '%s=STRING'".formatted(cause.get(), name));
+      }
+    }
+    return isMetric || (type.isNumeric() && mayBeMetric)
         ? FieldSpec.metric(name, type)
         : FieldSpec.dimension(name, type);
+  }
+
+  /** Why the column gave no date-time field, if it seems meant to. */
+  Optional<InvalidInputException> spoiltTimes(boolean isAskedFor) {
+    return StrayCells.amongTimes(allCells, isAskedFor || wording.isTime(), this::isDate)
+        .map(this::refusal);
+  }
+
+  private boolean isDate(String cell) {
+    return YearLastDates.SHAPE.matcher(cell).matches()
+        || (!COUNT.matcher(cell).matches()
+            && load(timestampField(), options, TimeCheck.NONE, List.of(cell)).isPresent());
   }
 
   private Optional<FieldSpec> time(boolean isAskedFor) {
@@ -180,7 +169,7 @@ final class ColumnGuess {
     }
     FieldSpec timestamp = timestampField();
     if (all(PLAIN_NUMBER)) {
-      return isAskedFor || (isNamedAsTime() && !endsWith(CODE_WORD))
+      return isAskedFor || (wording.isTime() && !wording.endsAsCode())
           ? numberedTimes(timestamp, isAskedFor).filter(this::hasUsualTimes).findFirst()
           : Optional.empty();
     }
@@ -214,7 +203,7 @@ final class ColumnGuess {
     } else if (all(Pattern.compile("\\d{9,}(\\.\\d+)?"))) {
       DataType type = all(Pattern.compile("\\d+")) ? DataType.LONG : DataType.DOUBLE;
       EPOCH_UNITS.forEach(unit -> fields.add(timeField(type, "1:" + unit + ":EPOCH")));
-    } else if (all(Pattern.compile("[12]\\d{4}")) && (isAskedFor || words.contains("epoch"))) {
+    } else if (all(Pattern.compile("[12]\\d{4}")) && (isAskedFor || wording.isEpoch())) {
       fields.add(timeField(DataType.INT, "1:DAYS:EPOCH"));
     }
     return fields.stream();
@@ -240,10 +229,7 @@ final class ColumnGuess {
     if (fits(DataType.DOUBLE, options)) {
       return DataType.DOUBLE;
     }
-    if (options.decimalMark() == null
-        && Stream.of('.', ',')
-            .anyMatch(
-                m -> fits(DataType.DOUBLE, new TextOptions(null, m, null, options.nullText())))) {
+    if (options.decimalMark() == null && areNumbers(cells)) {
       throw refusal(
           "has numbers whose points or commas may mark thousands or decimals; settle it with --decimal-separator, or keep them as text with --type '%s=STRING'"
               .formatted(name));
@@ -262,20 +248,7 @@ final class ColumnGuess {
     if (typeInFile != null && typeInFile != DataType.LONG) {
       return false;
     }
-    return hasLeadingZeros
-        || endsWith(CODE_WORD)
-        || (words.size() > 1 && words.get(0).equals("id"))
-        || (words.size() > 1 && endsWith(Pattern.compile("number|num")))
-        || cells.stream().anyMatch(CODE.asMatchPredicate());
-  }
-
-  /** A number that it makes no sense to add up. */
-  private boolean isLabel() {
-    return endsWith(LABEL_WORD) && !words.contains("per");
-  }
-
-  private boolean endsWith(Pattern word) {
-    return !words.isEmpty() && word.matcher(Iterables.getLast(words)).matches();
+    return hasLeadingZeros || wording.isCode() || cells.stream().anyMatch(CODE.asMatchPredicate());
   }
 
   private boolean all(Pattern pattern) {
@@ -304,7 +277,20 @@ final class ColumnGuess {
     return load(field, spelling, TimeCheck.NONE).isPresent();
   }
 
+  /** With either decimal mark. */
+  private boolean areNumbers(List<String> someCells) {
+    FieldSpec field = FieldSpec.metric(name, DataType.DOUBLE);
+    return Stream.of('.', ',')
+        .map(mark -> new TextOptions(null, mark, null, null))
+        .anyMatch(spelling -> load(field, spelling, TimeCheck.NONE, someCells).isPresent());
+  }
+
   private Optional<ColumnVector> load(FieldSpec field, TextOptions spelling, TimeCheck check) {
+    return load(field, spelling, check, cells);
+  }
+
+  private static Optional<ColumnVector> load(
+      FieldSpec field, TextOptions spelling, TimeCheck check, List<String> cells) {
     ColumnVector vector = new ColumnVector(Column.of(field));
     FieldLoader loader = new FieldLoader(field, vector, spelling, check);
     try {

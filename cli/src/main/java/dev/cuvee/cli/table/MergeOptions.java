@@ -37,7 +37,7 @@ final class MergeOptions {
       names = "--aggregate",
       paramLabel = "METRIC=HOW",
       description =
-          "With --rollup: sum, min, max, avg, count or lastWithTime. Default: sum, or avg for a gauge such as a temperature.")
+          "With --rollup: sum, min, max, avg, count or lastWithTime. Default: sum, or what the name suggests, such as avg for a temperature or a price.")
   Map<String, String> aggregations = new LinkedHashMap<>();
 
   /** The metrics come with the aggregations that suit them, which the flags overrule. */

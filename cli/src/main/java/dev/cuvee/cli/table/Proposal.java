@@ -37,14 +37,12 @@ final class Proposal {
   /** Fewer rows may all differ by chance. */
   private static final int ROWS_TO_JUDGE_IDS = 200;
 
+  /** An id that a few rows repeat or lack is still an id. */
+  private static final double SHARE_OF_IDS = 0.95;
+
   private record Guessed(ColumnGuess column, FieldSpec field, boolean hasGaps) {
     boolean isMetric() {
       return field.role() == FieldRole.METRIC;
-    }
-
-    /** A BIG_DECIMAL cannot be averaged. */
-    String aggregation() {
-      return column.isNamedAsGauge() && field.dataType() != DataType.BIG_DECIMAL ? "avg" : "sum";
     }
   }
 
@@ -110,8 +108,15 @@ final class Proposal {
         .min(
             Comparator.comparing(Guessed::hasGaps)
                 .thenComparing(each -> !each.column().hasUsualTimes(each.field()))
-                .thenComparing(each -> !each.column().isNamedAsTime()))
-        .orElseThrow(
+                .thenComparing(each -> !each.column().wording().isTime()))
+        .orElseThrow(() -> noTimeColumn(columns));
+  }
+
+  private static InvalidInputException noTimeColumn(List<Guessed> columns) {
+    return columns.stream()
+        .flatMap(each -> each.column().spoiltTimes(false).stream())
+        .findFirst()
+        .orElseGet(
             () ->
                 new InvalidInputException(
                     "none of the columns %s looks like a time; name one with --time, and if need be its spelling with --time-pattern"
@@ -122,6 +127,7 @@ final class Proposal {
   ObjectNode configs(MergeOptions merging) {
     if (merging.rollup != null) {
       refuseRowIds();
+      refuseDecimalGauges(merging);
     }
     ObjectNode configs = JsonNodeFactory.instance.objectNode().put("tableName", schema.name());
     configs.set("schema", SchemaJson.toTree(schema));
@@ -149,15 +155,35 @@ final class Proposal {
     List<String> ids =
         columns.stream()
             .filter(each -> !each.isMetric())
-            .filter(each -> rows >= ROWS_TO_JUDGE_IDS && each.column().distinctValues() == rows)
+            .filter(
+                each ->
+                    rows >= ROWS_TO_JUDGE_IDS
+                        && each.column().distinctValues() >= rows * SHARE_OF_IDS)
             .map(each -> each.field().name())
             .filter(name -> !name.equals(time.field().name()))
             .filter(name -> !flags.dimensions.contains(name) && !flags.types.containsKey(name))
             .toList();
     if (!ids.isEmpty()) {
       throw new InvalidInputException(
-          "the rollup would fold nothing, as each of %d sampled rows has its own '%2$s'; leave that out of the table with --omit '%2$s', or keep it with --dimension '%2$s'"
+          "the rollup would fold nothing, or next to it, as all or most of %d sampled rows have their own '%2$s'; leave that out of the table with --omit '%2$s', or keep it with --dimension '%2$s'"
               .formatted(rows, String.join(",", ids)));
+    }
+  }
+
+  /** A BIG_DECIMAL cannot be averaged, and a sum in its place would mean nothing. */
+  private void refuseDecimalGauges(MergeOptions merging) {
+    for (Guessed each : columns) {
+      String name = each.field().name();
+      if (each.isMetric()
+          && each.field().dataType() == DataType.BIG_DECIMAL
+          && merging
+              .aggregations
+              .getOrDefault(name, each.column().wording().aggregation())
+              .equals("avg")) {
+        throw new InvalidInputException(
+            "column '%1$s' would be averaged, which a BIG_DECIMAL cannot be; add --type '%1$s=DOUBLE', or choose as in --aggregate '%1$s=sum'"
+                .formatted(name));
+      }
     }
   }
 
@@ -165,7 +191,7 @@ final class Proposal {
     Map<String, String> metrics = new LinkedHashMap<>();
     for (Guessed each : columns) {
       if (each.isMetric()) {
-        metrics.put(each.field().name(), each.aggregation());
+        metrics.put(each.field().name(), each.column().wording().aggregation());
       }
     }
     return metrics;

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column of a file's first rows.
  *
- * @param type what the file says its values are; null if it does not say, as in CSV
+ * @param type what the file says its values are; null if it does not say, as in CSV, or where
+ *     numbers and text mix
  * @param values those that are not null, as text, with lists taken apart
  * @param hasLeadingZeros whether untyped text such as 007 stands anywhere in the file
  */

@@ -34,6 +34,7 @@ public final class Sampler implements RowSink {
     final String name;
     final List<String> values = new ArrayList<>();
     @Nullable DataType type;
+    boolean hasNumbers;
     boolean hasLists;
     boolean hasLeadingZeros;
 
@@ -43,6 +44,7 @@ public final class Sampler implements RowSink {
 
     void add(Object value) {
       DataType other = typeOf(value);
+      hasNumbers |= other.isNumeric();
       if (type == null || type == other || other == DataType.JSON) {
         type = other;
       } else if (type != DataType.JSON) {
@@ -75,7 +77,7 @@ public final class Sampler implements RowSink {
             seen ->
                 new SampledColumn(
                     seen.name,
-                    seen.type,
+                    seen.type == DataType.STRING && seen.hasNumbers ? null : seen.type,
                     seen.hasLists && seen.type != DataType.JSON,
                     List.copyOf(seen.values),
                     seen.hasLeadingZeros))

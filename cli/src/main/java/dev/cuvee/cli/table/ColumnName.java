@@ -1,6 +1,5 @@
 package dev.cuvee.cli.table;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -91,6 +90,6 @@ final class ColumnName {
   }
 
   private static boolean endsWith(List<String> words, String pattern) {
-    return Iterables.getLast(words, "").matches(pattern);
+    return !words.isEmpty() && words.get(words.size() - 1).matches(pattern);
   }
 }

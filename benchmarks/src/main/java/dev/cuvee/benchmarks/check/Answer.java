@@ -48,7 +48,7 @@ public final class Answer {
 
   /** Checks that these Parquet files hold the answer's rows, in the order that the table asks. */
   public void check(List<Path> outputs) throws SQLException, IOException, WrongResultException {
-    int files = workload.kind() == Kind.INGEST ? workload.data().files() : workload.data().days();
+    int files = workload.kind().ingests() ? workload.data().files() : workload.data().days();
     Sharding sharding = spec.reshaping().sharding();
     if (sharding == null) {
       expect("output files", files, outputs.size());
@@ -73,9 +73,7 @@ public final class Answer {
 
   private Duck open() throws SQLException, IOException {
     Duck duck = Duck.open(scratch);
-    String source =
-        workload.kind() == Kind.INGEST ? Duck.readCsv(inputs, table) : Duck.readParquet(inputs);
-    duck.execute("CREATE VIEW input AS FROM " + source);
+    duck.execute("CREATE VIEW input AS FROM " + Duck.read(inputs, table));
     duck.execute("CREATE VIEW answer AS " + workload.sql());
     return duck;
   }

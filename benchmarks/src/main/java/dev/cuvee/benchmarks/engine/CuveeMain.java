@@ -1,6 +1,7 @@
 package dev.cuvee.benchmarks.engine;
 
 import dev.cuvee.format.ingest.FileWork;
+import dev.cuvee.format.ingest.InputFormat;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentBuilder;
 import dev.cuvee.format.ingest.rows.InputFile;
@@ -34,12 +35,12 @@ public final class CuveeMain {
   }
 
   private static void ingest(TableConfig table, List<Path> files, Path folder) throws Exception {
-    SegmentBuilder builder = new SegmentBuilder(table, "csv", Map.of());
+    SegmentBuilder builder = new SegmentBuilder(table, InputFormat.AUTO, Map.of());
     new FileWork()
         .map(
             files,
-            csv ->
+            file ->
                 builder.build(
-                    InputFile.of(csv), Origin.uriOfFile(csv), Job.segmentOf(csv, folder)));
+                    InputFile.of(file), Origin.uriOfFile(file), Job.segmentOf(file, folder)));
   }
 }

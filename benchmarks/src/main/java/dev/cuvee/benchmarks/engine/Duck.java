@@ -2,12 +2,9 @@ package dev.cuvee.benchmarks.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.table.TableConfig;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -15,7 +12,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.duckdb.DuckDBConnection;
 
 /** A connection to an in-memory DuckDB, the peer and the judge. */
@@ -50,6 +46,10 @@ public final class Duck implements AutoCloseable {
     }
   }
 
+  public void copy(String sql, Path target, String options) throws SQLException {
+    execute("COPY (" + sql + ") TO " + literal(target) + " (" + options + ")");
+  }
+
   public <T> List<T> query(String sql, RowReader<T> reader) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(sql)) {
@@ -78,16 +78,21 @@ public final class Duck implements AutoCloseable {
     return "read_parquet(" + literals(files) + ")";
   }
 
-  /** DuckDB is told the types that a segment stores, so it need not sample the files. */
-  public static String readCsv(List<Path> files, TableConfig table) throws IOException {
-    String header = MoreFiles.asCharSource(files.get(0), StandardCharsets.UTF_8).readFirstLine();
+  /** For text, DuckDB is told the types that a segment stores, so it need not sample the files. */
+  public static String read(List<Path> files, TableConfig table) {
     String columns =
-        Splitter.on(',')
-            .splitToStream(Objects.requireNonNull(header))
-            .map(name -> name + ": '" + sqlType(table.segmentSchema().column(name).type()) + "'")
-            .collect(joining(", "));
-    return "read_csv(%s, auto_detect = false, header = true, columns = {%s})"
-        .formatted(literals(files), columns);
+        table.schema().fields().stream()
+            .map(field -> table.segmentSchema().column(field.name()))
+            .map(column -> column.name() + ": '" + sqlType(column.type()) + "'")
+            .collect(joining(", ", "columns = {", "}"));
+    return switch (MoreFiles.getFileExtension(files.get(0))) {
+      case "csv" ->
+          "read_csv(%s, auto_detect = false, header = true, %s)"
+              .formatted(literals(files), columns);
+      case "json" ->
+          "read_json(%s, format = 'newline_delimited', %s)".formatted(literals(files), columns);
+      default -> readParquet(files);
+    };
   }
 
   private static String sqlType(DataType type) {

@@ -34,7 +34,7 @@ public final class DuckMain {
         TableConfig table = job.config();
         Job.serve(
             folder ->
-                new FileWork().map(job.inputFiles(), csv -> ingest(duck, table, csv, folder)));
+                new FileWork().map(job.inputFiles(), file -> ingest(duck, table, file, folder)));
       } else {
         duck.execute("CREATE VIEW input AS FROM " + Duck.readParquet(job.inputFiles()));
         MergeSpec spec = job.config().mergeRollup().orElseThrow().levels().get(0).spec();
@@ -48,11 +48,11 @@ public final class DuckMain {
   }
 
   /** On a connection of its own, since one small file does not keep all threads busy. */
-  private static Path ingest(Duck duck, TableConfig table, Path csv, Path folder)
+  private static Path ingest(Duck duck, TableConfig table, Path file, Path folder)
       throws IOException {
-    Path target = Job.segmentOf(csv, folder);
+    Path target = Job.segmentOf(file, folder);
     try (Duck own = duck.duplicate()) {
-      copy(own, "FROM " + Duck.readCsv(List.of(csv), table), target);
+      copy(own, "FROM " + Duck.read(List.of(file), table), target);
       return target;
     } catch (SQLException e) {
       throw new IOException(e);
@@ -94,6 +94,6 @@ public final class DuckMain {
   }
 
   private static void copy(Duck duck, String sql, Path target) throws SQLException {
-    duck.execute("COPY (" + sql + ") TO " + Duck.literal(target) + " (" + TUNED + ")");
+    duck.copy(sql, target, TUNED);
   }
 }

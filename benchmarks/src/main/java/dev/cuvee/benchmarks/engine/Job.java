@@ -1,5 +1,6 @@
 package dev.cuvee.benchmarks.engine;
 
+import com.google.common.io.MoreFiles;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * #READY} when it has set up. Then each line on its standard input names an empty folder; it does
  * the whole job into that folder, and prints {@link #READY} again.
  *
- * @param ingests whether the inputs are CSV files to convert, rather than segments to merge
+ * @param ingests whether the inputs are files to convert, rather than segments to merge
  * @param scratch a folder for spilled rows
  * @param memoryMb the limit for an engine that works outside the heap
  */
@@ -57,7 +58,7 @@ public record Job(
     return inputs.stream().map(Path::of).toList();
   }
 
-  static Path segmentOf(Path csv, Path folder) {
-    return folder.resolve(csv.getFileName().toString().replace(".csv", ".parquet"));
+  static Path segmentOf(Path file, Path folder) {
+    return folder.resolve(MoreFiles.getNameWithoutExtension(file) + ".parquet");
   }
 }

@@ -35,7 +35,7 @@ final class LocalContender implements Contender {
             SchemaJson.write(table.schema()),
             table.json(),
             workload.sql(),
-            workload.kind() == Workload.Kind.INGEST,
+            workload.kind().ingests(),
             inputs.stream().map(Path::toString).toList(),
             scratch.resolve("spill").toString(),
             jvms.memoryMb());

@@ -1,9 +1,11 @@
 package dev.cuvee.benchmarks.run;
 
+import com.google.common.io.MoreFiles;
 import dev.cuvee.benchmarks.check.Answer;
 import dev.cuvee.benchmarks.data.DataCache;
 import dev.cuvee.benchmarks.data.DataSet;
 import dev.cuvee.benchmarks.data.Folders;
+import dev.cuvee.benchmarks.engine.Duck;
 import dev.cuvee.benchmarks.run.Result.Time;
 import dev.cuvee.benchmarks.workload.Engine;
 import dev.cuvee.benchmarks.workload.Workload;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Times an engine on a workload, then checks what it wrote. */
 public final class Trials {
@@ -95,12 +98,28 @@ public final class Trials {
   /** Pinot merges segments of its own format. All others read the same files. */
   private List<Path> inputs(Workload workload, Engine engine) throws Exception {
     DataSet data = workload.data();
-    if (workload.kind() == Workload.Kind.INGEST) {
+    if (workload.kind() == Workload.Kind.CSV) {
       return cache.csv(data);
+    }
+    if (workload.kind().ingests()) {
+      String format = workload.kind().name().toLowerCase(Locale.ROOT);
+      return cache.files(data, format, "", folder -> export(workload, format, folder));
     }
     return engine == Engine.PINOT
         ? cache.files(data, "pinot", "", folder -> ingest(Engine.PINOT, data, folder))
         : cache.segments(data, folder -> ingest(Engine.CUVEE, data, folder));
+  }
+
+  /** Writes the CSV files in another format, with DuckDB's defaults. */
+  private void export(Workload workload, String format, Path folder) throws Exception {
+    try (Duck duck = Duck.open(scratch)) {
+      for (Path csv : cache.csv(workload.data())) {
+        duck.copy(
+            "FROM " + Duck.read(List.of(csv), workload.config("export")),
+            folder.resolve(MoreFiles.getNameWithoutExtension(csv) + "." + format),
+            "FORMAT " + format);
+      }
+    }
   }
 
   private void ingest(Engine engine, DataSet data, Path folder) throws Exception {

@@ -17,8 +17,14 @@ public record Workload(
     MERGE,
     /** A merge whose SQL gives the exact values that the merged sketches must estimate. */
     SKETCH_MERGE,
-    /** Each CSV file becomes a segment. */
-    INGEST
+    /** Each file of this format becomes a segment. */
+    CSV,
+    JSON,
+    PARQUET;
+
+    public boolean ingests() {
+      return this != MERGE && this != SKETCH_MERGE;
+    }
   }
 
   public Workload vary(double scale, long seed) {

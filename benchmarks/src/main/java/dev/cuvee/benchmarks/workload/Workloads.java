@@ -70,6 +70,8 @@ public final class Workloads {
   public static final List<Workload> SERVICE =
       List.of(
           ingest("csv", STANDARD),
+          new Workload("json", Kind.JSON, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB)),
+          new Workload("parquet", Kind.PARQUET, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB)),
           new Workload("backlog", Kind.MERGE, MONTH, CONCAT, ALL_ROWS, Set.of(CLUSTER)),
           new Workload("ten-rows", Kind.MERGE, TEN_ROWS, CONCAT, ALL_ROWS, Set.of(CLUSTER)));
 
@@ -136,7 +138,7 @@ public final class Workloads {
 
   /** The job that turns a data set's CSV files into segments. */
   public static Workload ingest(String name, DataSet data) {
-    return new Workload(name, Kind.INGEST, data, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, PINOT));
+    return new Workload(name, Kind.CSV, data, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, PINOT));
   }
 
   private static Workload merge(

@@ -53,7 +53,7 @@ class AnswerTest {
     Path output = folder.resolve("output.parquet");
     try (Duck duck = Duck.open(folder)) {
       List<Path> csv = new DataCache(folder).csv(workload.data());
-      duck.execute("CREATE VIEW input AS FROM " + Duck.readCsv(csv, workload.config("events")));
+      duck.execute("CREATE VIEW input AS FROM " + Duck.read(csv, workload.config("events")));
       duck.execute("CREATE VIEW answer AS " + workload.sql());
       duck.execute("COPY (FROM input) TO '" + input + "'");
       duck.execute("COPY (" + outputSql + ") TO '" + output + "'");

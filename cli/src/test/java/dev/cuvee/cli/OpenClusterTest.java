@@ -78,6 +78,16 @@ class OpenClusterTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"GET /tables/50%", "DELETE /segments/t/%zz"})
+  void aMalformedPathIsRefusedInJson(String request) throws IOException {
+    for (String server : List.of(at.controller(), at.broker())) {
+      assertThat(answer(server, request, LOCAL))
+          .contains("application/json")
+          .containsPattern("\\{\"code\":400,\"error\":\"[A-Z].+\"}$");
+    }
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "GET /, 200",
     "GET /console/pages/table.js, 200",
@@ -208,6 +218,12 @@ class OpenClusterTest {
 
   /** By socket, because the JDK's clients set some of these headers themselves. */
   private static int status(String server, String request, String... headers) throws IOException {
+    String answer = answer(server, request, headers);
+    return Integer.parseInt(answer.substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
+  }
+
+  private static String answer(String server, String request, String... headers)
+      throws IOException {
     URI uri = URI.create(server);
     try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
       String text =
@@ -216,8 +232,7 @@ class OpenClusterTest {
               + String.join("\r\n", headers)
               + "\r\n\r\n";
       socket.getOutputStream().write(text.getBytes(UTF_8));
-      String answer = new String(socket.getInputStream().readAllBytes(), UTF_8);
-      return Integer.parseInt(answer.substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }
 }

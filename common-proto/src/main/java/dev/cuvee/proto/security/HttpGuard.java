@@ -6,20 +6,28 @@ import com.google.common.base.Suppliers;
 import dev.cuvee.proto.security.Users.Role;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
+import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
+import io.javalin.json.JavalinJackson;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** What stands before the routes of every role's HTTP server. */
@@ -50,6 +58,7 @@ public final class HttpGuard {
         Suppliers.memoize(
             () -> new WebPages(requireNonNullElse(jetty.host, ""), security.allowedHosts()));
     config.routes.before(new HttpGuard(security.users(), pages, changes)::check);
+    jetty.modifyServer(server -> server.setErrorHandler(HttpGuard::answerMalformed));
     security
         .tls()
         .ifPresent(tls -> jetty.addConnector((server, http) -> https(server, http, jetty, tls)));
@@ -119,6 +128,17 @@ public final class HttpGuard {
     // With its body unread, a connection cannot serve another request.
     request.header("Connection", "close");
     request.status(status).json(new Refusal(status.getCode(), reason)).skipRemainingHandlers();
+  }
+
+  /** Jetty refuses a bad path or header before any route sees it, by default with a web page. */
+  private static boolean answerMalformed(Request request, Response response, Callback done) {
+    Refusal refusal =
+        new Refusal(
+            response.getStatus(), String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE)));
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, ContentType.JSON);
+    Content.Sink.write(
+        response, true, new JavalinJackson().toJsonString(refusal, Refusal.class), done);
+    return true;
   }
 
   private static ServerConnector https(

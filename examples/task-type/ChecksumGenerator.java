@@ -1,6 +1,6 @@
 package example;
 
-import dev.cuvee.controller.tasks.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;

@@ -77,7 +77,10 @@ class ArchitectureTest {
   @Test
   void theCatalogAndTheQueueKnowNoTransport() {
     forbid(
-        List.of("dev.cuvee.controller.catalog..", "dev.cuvee.controller.tasks.."),
+        List.of(
+            "dev.cuvee.controller.catalog..",
+            "dev.cuvee.controller.tasks..",
+            "dev.cuvee.controller.tasktype.."),
         "org.apache.zookeeper..",
         "org.apache.curator..",
         "io.grpc..",
@@ -87,7 +90,7 @@ class ArchitectureTest {
   @Test
   void theQueueKnowsNoTaskType() {
     forbid(
-        List.of("dev.cuvee.controller.tasks.."),
+        List.of("dev.cuvee.controller.tasks..", "dev.cuvee.controller.tasktype.."),
         "dev.cuvee.controller.planning..",
         "dev.cuvee.controller.compaction..",
         "dev.cuvee.controller.rewrite..",

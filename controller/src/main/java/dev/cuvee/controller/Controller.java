@@ -15,7 +15,7 @@ import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.rest.StatusRoutes;
 import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.store.StoreIdentity;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Address;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;

@@ -48,7 +48,7 @@ import dev.cuvee.controller.tasks.TaskLog;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.undo.Undo;
 import dev.cuvee.controller.undo.UndoRoutes;
 import io.grpc.BindableService;

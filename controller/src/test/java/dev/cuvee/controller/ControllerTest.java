@@ -15,7 +15,7 @@ import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.store.LocalDeepStore;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;

@@ -9,7 +9,7 @@ import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.LocalDeepStore;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;

@@ -12,7 +12,7 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentSummary;

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.advice;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.table.MergeRollupConfig;
@@ -77,7 +78,7 @@ public record TableHealth(
     return table.liveSegments().stream()
         .filter(segment -> !segment.hasQuarantine())
         .filter(segment -> segment.hasStartMs() && !table.isPastRetention(segment, soon))
-        .filter(segment -> !Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", "")))
+        .filter(segment -> !SegmentMarks.isOptedOut(segment))
         .toList();
   }
 

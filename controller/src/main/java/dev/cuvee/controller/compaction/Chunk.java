@@ -1,6 +1,7 @@
 package dev.cuvee.controller.compaction;
 
 import com.google.common.collect.Streams;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.format.time.TimeGrain;
@@ -41,9 +42,17 @@ public record Chunk(Interval interval, List<SegmentRecord> segments) {
     return chunks;
   }
 
-  /** The reason of the first of its segments that is withheld. */
+  /** Why automatic compaction leaves it alone, if it does. */
   public Optional<String> whyWithheld(TableSnapshot table) {
-    return segments.stream().flatMap(segment -> table.whyWithheld(segment).stream()).findFirst();
+    return segments.stream()
+        .flatMap(segment -> table.whyWithheld(segment).or(() -> optOut(segment)).stream())
+        .findFirst();
+  }
+
+  private static Optional<String> optOut(SegmentRecord segment) {
+    return SegmentMarks.isOptedOut(segment)
+        ? Optional.of("segment %s has %s".formatted(segment.getName(), SegmentMarks.OPT_OUT))
+        : Optional.empty();
   }
 
   /** Where the segment's rows are, and where they will go. */

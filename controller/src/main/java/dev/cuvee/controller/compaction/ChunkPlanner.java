@@ -1,15 +1,15 @@
 package dev.cuvee.controller.compaction;
 
-import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
+import static dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.compaction.Step.Action;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.controller.tasks.TaskGenerator.Plan;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
-import dev.cuvee.controller.tasks.TaskGenerator.Request;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.Request;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.time.Interval;

@@ -10,7 +10,7 @@ import dev.cuvee.controller.compaction.Step.Action;
 import dev.cuvee.controller.planning.ExpiryBasis;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.controller.tasks.MergeGenerator;
+import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeReport;

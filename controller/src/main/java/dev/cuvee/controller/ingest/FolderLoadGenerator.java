@@ -3,7 +3,7 @@ package dev.cuvee.controller.ingest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasks.LoadGenerator;
+import dev.cuvee.controller.tasktype.LoadGenerator;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.ingest.BatchConfig;
@@ -96,7 +96,7 @@ public final class FolderLoadGenerator implements LoadGenerator {
   public String publish(
       Transaction tx, Subtask subtask, List<SegmentRecord> accepted, String report) {
     List<Arrival> arrivals =
-        accepted.stream().map(segment -> new Arrival(segment, originOf(segment))).toList();
+        accepted.stream().map(segment -> new Arrival(segment, originOf(segment), null)).toList();
     List<LoadReport.Segment> loads =
         Publisher.apply(tx, subtask.table(), arrivals, null).loads().stream()
             .map(LoadReport.Segment::of)

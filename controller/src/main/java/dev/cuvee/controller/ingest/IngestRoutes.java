@@ -77,7 +77,7 @@ public final class IngestRoutes implements Routes {
           omissions.add(segment.omissions());
         }
       }
-      List<Load> loads = publisher.publish(table, segments, null).loads();
+      List<Load> loads = publisher.publish(table, segments, null, OptOutHeader.of(request)).loads();
       request.json(
           LoadReport.ofFiles(
               table.nameWithType(),
@@ -94,7 +94,7 @@ public final class IngestRoutes implements Routes {
       List<InputFile> files = uploads.receiveFiles("");
       request.json(
           LoadReport.ofSegments(
-              table.nameWithType(), reported(inspectAndPublish(table, files, null))));
+              table.nameWithType(), reported(inspectAndPublish(request, table, files, null))));
     }
   }
 
@@ -106,7 +106,7 @@ public final class IngestRoutes implements Routes {
     Interval range = replace == null ? null : Interval.parse(replace);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveArchive(count);
-      Publisher.Result result = inspectAndPublish(table, files, range);
+      Publisher.Result result = inspectAndPublish(request, table, files, range);
       request.json(
           range == null
               ? LoadReport.ofJob(table.nameWithType(), reported(result))
@@ -116,10 +116,10 @@ public final class IngestRoutes implements Routes {
   }
 
   private Publisher.Result inspectAndPublish(
-      TableSnapshot table, List<InputFile> files, @Nullable Interval range)
+      Context request, TableSnapshot table, List<InputFile> files, @Nullable Interval range)
       throws IOException, InterruptedException {
     List<NewSegment> segments = work.map(files, new SegmentInspector(table.config())::inspect);
-    return publisher.publish(table, segments, range);
+    return publisher.publish(table, segments, range, OptOutHeader.of(request));
   }
 
   private static List<LoadReport.Segment> reported(Publisher.Result result) {

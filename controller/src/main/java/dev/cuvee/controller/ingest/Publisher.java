@@ -6,6 +6,7 @@ import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.OutsideReplacements;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Reversal;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
@@ -55,8 +56,13 @@ final class Publisher {
   /**
    * @param table the one that the segments were built for or checked against
    * @param range the interval whose rows the segments replace, if any
+   * @param optedOut see {@link Arrival#optedOut}
    */
-  Result publish(TableSnapshot table, List<NewSegment> segments, @Nullable Interval range)
+  Result publish(
+      TableSnapshot table,
+      List<NewSegment> segments,
+      @Nullable Interval range,
+      @Nullable Boolean optedOut)
       throws IOException {
     Instant started = clock.instant();
     List<Map<String, ColumnBounds>> bounds = new ArrayList<>();
@@ -70,7 +76,7 @@ final class Publisher {
             segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
     List<Arrival> arrivals = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
-      arrivals.add(arrival(segments.get(i), files.get(i), bounds.get(i), started));
+      arrivals.add(arrival(segments.get(i), files.get(i), bounds.get(i), started, optedOut));
     }
     Result result;
     try {
@@ -90,13 +96,18 @@ final class Publisher {
   }
 
   private static Arrival arrival(
-      NewSegment segment, StoredFile file, Map<String, ColumnBounds> bounds, Instant started) {
+      NewSegment segment,
+      StoredFile file,
+      Map<String, ColumnBounds> bounds,
+      Instant started,
+      @Nullable Boolean optedOut) {
     return new Arrival(
         SegmentRecords.describe(segment.name(), file, segment.summary(), started)
             .putAllBounds(bounds)
             .putAllCustom(segment.origin().properties())
             .build(),
-        segment.origin());
+        segment.origin(),
+        optedOut);
   }
 
   static Result apply(
@@ -159,12 +170,17 @@ final class Publisher {
           load.arrival().segment().toBuilder()
               .setName(load.name())
               .setSourceId(transaction.newId());
+      Boolean optedOut = load.arrival().optedOut();
+      SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(optedOut));
       switch (load.action()) {
         case ADDED, REPLACED -> {
           if (earlier != null) {
             SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
             replaced.add(old);
             segment.setStandsForOthers(old.getStandsForOthers());
+            if (optedOut == null) {
+              SegmentMarks.setOptedOut(segment, SegmentMarks.isOptedOut(old));
+            }
             if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
               // These are no new rows, so a purge that is under way must still cover them.
               segment.setFirstPushMs(Provenance.firstPushMs(old));
@@ -177,6 +193,10 @@ final class Publisher {
             new OutsideReplacements(transaction, table.name())
                 .stage(segment.build(), source(load, segment));
         case UNCHANGED, EXPIRED -> {
+          if (earlier != null && optedOut != null) {
+            new SegmentMarks(transaction, table.name())
+                .setOptedOut(earlier.getSegmentFile(), optedOut);
+          }
           if (earlier != null && !uri(load).equals(earlier.getUri())) {
             new Sources(transaction, table.name())
                 .put(earlier.toBuilder().setUri(uri(load)).build());

@@ -4,7 +4,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.tasks.Minions;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.time.Instant;

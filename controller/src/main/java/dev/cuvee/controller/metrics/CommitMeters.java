@@ -4,7 +4,7 @@ import dev.cuvee.controller.catalog.Committed;
 import dev.cuvee.controller.catalog.Committed.SubtaskChange;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.tasks.Subtasks;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord.State;

@@ -10,7 +10,7 @@ import dev.cuvee.controller.metrics.Gauges.Family;
 import dev.cuvee.controller.tasks.MinionTags;
 import dev.cuvee.controller.tasks.Minions;
 import dev.cuvee.controller.tasks.Minions.Capacity;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.time.Instant;

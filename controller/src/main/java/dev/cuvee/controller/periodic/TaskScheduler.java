@@ -5,7 +5,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.planning;
 
-import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
+import static dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 

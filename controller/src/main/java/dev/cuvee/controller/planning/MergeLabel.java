@@ -1,6 +1,6 @@
 package dev.cuvee.controller.planning;
 
-import static dev.cuvee.controller.tasks.MergeGenerator.LEVEL;
+import static dev.cuvee.controller.tasktype.MergeGenerator.LEVEL;
 import static java.util.Objects.requireNonNull;
 
 import dev.cuvee.controller.planning.MergePlan.Bucket;

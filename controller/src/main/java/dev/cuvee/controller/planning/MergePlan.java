@@ -1,6 +1,6 @@
 package dev.cuvee.controller.planning;
 
-import dev.cuvee.controller.tasks.Waiting;
+import dev.cuvee.controller.tasktype.Waiting;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;

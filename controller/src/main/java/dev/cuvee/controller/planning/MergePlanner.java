@@ -2,6 +2,7 @@ package dev.cuvee.controller.planning;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.planning.MergePlan.Merge;
 import dev.cuvee.controller.planning.MergePlan.Reason;
 import dev.cuvee.controller.planning.MergePlan.Skip;
@@ -186,7 +187,7 @@ final class MergePlanner {
     if (segment.hasQuarantine()) {
       return Reason.QUARANTINED;
     }
-    if (Boolean.parseBoolean(segment.getCustomOrDefault("shouldNotMerge", ""))) {
+    if (SegmentMarks.isOptedOut(segment)) {
       return Reason.OPTED_OUT;
     }
     return segment.getExpiryBasisMs() < expiringBeforeMs ? Reason.EXPIRING : null;

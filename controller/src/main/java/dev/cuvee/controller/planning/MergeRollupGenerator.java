@@ -11,7 +11,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.planning.MergePlan.Bucket;
 import dev.cuvee.controller.planning.MergePlan.Merge;
-import dev.cuvee.controller.tasks.MergeGenerator;
+import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;

@@ -2,8 +2,8 @@ package dev.cuvee.controller.preview;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.cuvee.controller.tasks.MergeGenerator;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.MergeGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.time.TimeGrain;

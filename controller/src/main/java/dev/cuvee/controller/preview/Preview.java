@@ -1,7 +1,7 @@
 package dev.cuvee.controller.preview;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.cuvee.controller.tasks.Waiting;
+import dev.cuvee.controller.tasktype.Waiting;
 import dev.cuvee.format.merge.MergeType;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.planning.ExpiryBasis;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.controller.tasks.RewriteGenerator;
+import dev.cuvee.controller.tasktype.RewriteGenerator;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;

@@ -8,7 +8,7 @@ import dev.cuvee.controller.periodic.CronSchedule;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.rest.Secrets;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.Evolution;

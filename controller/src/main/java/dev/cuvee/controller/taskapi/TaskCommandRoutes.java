@@ -14,7 +14,7 @@ import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;

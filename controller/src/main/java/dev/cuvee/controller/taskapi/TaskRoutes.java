@@ -9,7 +9,7 @@ import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.tasks.Subtasks;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskState;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.SubtaskRecord;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;

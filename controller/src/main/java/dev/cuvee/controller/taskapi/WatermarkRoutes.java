@@ -4,7 +4,7 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Requests.Status;
 import dev.cuvee.controller.rest.Routes;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.util.List;

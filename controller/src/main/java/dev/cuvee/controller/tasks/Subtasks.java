@@ -2,8 +2,8 @@ package dev.cuvee.controller.tasks;
 
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
-import dev.cuvee.controller.tasks.TaskGenerator.Subtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitReply.Outcome;

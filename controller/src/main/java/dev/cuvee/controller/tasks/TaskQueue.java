@@ -7,6 +7,8 @@ import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.Dispatch.Grant;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;

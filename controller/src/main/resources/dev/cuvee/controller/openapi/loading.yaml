@@ -6,7 +6,7 @@ calls:
     id: ingestFromFile
     summary: Load CSV, JSON, Avro or Parquet files
     about: Each file becomes one segment. The form may hold several, or the body may be the file itself.
-    parameters: [tableNameWithType, batchConfigMapStr]
+    parameters: [tableNameWithType, batchConfigMapStr, Pinot-SegmentZKMetadataCustomMapModifier]
     body: FileForm
     bodyAs: multipart/form-data
     example:
@@ -25,7 +25,7 @@ calls:
     also: {POST /segments: pushSegmentsV1}
     summary: Push segments
     about: Each is named by its file name. Only Cuvée's segments are taken, as a job builds them or a download gives them.
-    parameters: [requiredTableName, tableType]
+    parameters: [requiredTableName, tableType, Pinot-SegmentZKMetadataCustomMapModifier]
     body: FileForm
     bodyAs: multipart/form-data
     answer: LoadReport
@@ -36,7 +36,7 @@ calls:
   POST /v2/segments/batch:
     id: pushSegmentArchive
     summary: Push a zip archive of segments
-    parameters: [requiredTableName, segmentCount, replace, tableType]
+    parameters: [requiredTableName, segmentCount, replace, tableType, Pinot-SegmentZKMetadataCustomMapModifier]
     body: file
     bodyAs: application/zip
     answer: LoadReport
@@ -68,6 +68,9 @@ parameters:
     example: 1
   replace:
     about: An interval such as `2024-05-06/2024-05-07`, all of whose rows go in the same commit
+  Pinot-SegmentZKMetadataCustomMapModifier:
+    header: true
+    about: '`{"mapModifyMode": "UPDATE", "map": {"shouldNotMerge": "true"}}` keeps the segments from being merged'
 
 types:
   FileForm:

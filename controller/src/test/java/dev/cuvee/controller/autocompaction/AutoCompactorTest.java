@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cuvee.controller.autocompaction.AutoConfigs.Audit;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.compaction.CompactionStatus;
 import dev.cuvee.controller.metadata.MemoryStore;
@@ -14,7 +15,7 @@ import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.Interval;
@@ -81,6 +82,16 @@ class AutoCompactorTest {
     cancelTheOpenTask();
     assertThat(beginsATaskAfter(Duration.ofSeconds(1))).isFalse();
     publish("a", "2024-03-01");
+    assertThat(beginsATaskAfter(Duration.ZERO)).isTrue();
+  }
+
+  @Test
+  void aChunkWithASegmentThatOptedOutIsLeftAlone() {
+    table("a", "2024-03-01");
+    String file = catalog.table("a").liveSegments().iterator().next().getFile();
+    catalog.update(tx -> new SegmentMarks(tx, "a").setOptedOut(file, true));
+    assertThat(beginsATaskAfter(Duration.ZERO)).isFalse();
+    catalog.update(tx -> new SegmentMarks(tx, "a").setOptedOut(file, false));
     assertThat(beginsATaskAfter(Duration.ZERO)).isTrue();
   }
 

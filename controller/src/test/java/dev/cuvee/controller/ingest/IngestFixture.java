@@ -144,11 +144,14 @@ final class IngestFixture implements AutoCloseable {
     return post(path, "multipart/form-data; boundary=BORDER", body.toByteArray());
   }
 
-  Answer post(String path, String contentType, byte[] body) throws Exception {
+  Answer post(String path, String contentType, byte[] body, String... headers) throws Exception {
     var request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + path))
             .header("Content-Type", contentType)
             .POST(BodyPublishers.ofByteArray(body));
+    if (headers.length > 0) {
+      request.headers(headers);
+    }
     var response = HTTP.send(request.build(), BodyHandlers.ofString());
     return new Answer(response.statusCode(), new ObjectMapper().readTree(response.body()));
   }

@@ -3,10 +3,12 @@ package dev.cuvee.controller.ingest;
 import static dev.cuvee.controller.ingest.IngestFixture.csv;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.ingest.IngestFixture.Answer;
 import dev.cuvee.controller.ingest.IngestFixture.Upload;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +54,48 @@ class IngestFromFileTest {
     assertThat(api.post("/ingestFromFile?tableNameWithType=t", "text/csv", again).outcomes())
         .containsExactly("unchanged");
     assertThat(api.values()).containsExactlyInAnyOrder(1L, 2L);
+  }
+
+  @Test
+  void pinotsHeaderKeepsASegmentFromMergesUntilAnotherTakesThatBack() throws Exception {
+    String optOut = "{'mapModifyMode':'UPDATE','map':{'shouldNotMerge':'true'}}";
+    assertThat(uploadWithModifier(optOut).outcomes()).containsExactly("added");
+    assertThat(api.live()).singleElement().matches(SegmentMarks::isOptedOut);
+
+    uploadWithModifier("{'mapModifyMode':'UPDATE','map':{'other':'key'}}");
+    String name = api.live().get(0).getName();
+    assertThat(api.ingest(fixed(name), csv("b.csv", "19000,2")).outcomes())
+        .containsExactly("replaced");
+    assertThat(api.live()).singleElement().matches(SegmentMarks::isOptedOut);
+
+    api.deleteAll();
+    uploadWithModifier(optOut);
+    assertThat(uploadWithModifier("{'mapModifyMode':'REPLACE','map':null}").outcomes())
+        .containsExactly("unchanged");
+    assertThat(api.live()).hasSize(1).noneMatch(SegmentMarks::isOptedOut);
+    uploadWithModifier(optOut);
+    assertThat(api.live()).singleElement().matches(SegmentMarks::isOptedOut);
+  }
+
+  @Test
+  void aModifierThatIsNotUnderstoodLoadsNothing() throws Exception {
+    for (String modifier :
+        List.of(
+            "shouldNotMerge",
+            "{'shouldNotMerge':'true'}",
+            "{'mapModifyMode':'UPDATE','map':{'shouldNotMerge':'yes'}}")) {
+      assertThat(uploadWithModifier(modifier).code()).isEqualTo(400);
+    }
+    assertThat(api.live()).isEmpty();
+  }
+
+  private Answer uploadWithModifier(String modifier) throws Exception {
+    return api.post(
+        "/ingestFromFile?tableNameWithType=t",
+        "text/csv",
+        csv("", "19000,1").content(),
+        "Pinot-SegmentZKMetadataCustomMapModifier",
+        modifier.replace('\'', '"'));
   }
 
   @Test

@@ -29,6 +29,11 @@ public final class TestPublisher {
       Interval replaced)
       throws IOException {
     NewSegment segment = new NewSegment(name, file, summary, origin);
-    return publisher.publish(table, List.of(segment), replaced).loads().get(0).action().name();
+    return publisher
+        .publish(table, List.of(segment), replaced, null)
+        .loads()
+        .get(0)
+        .action()
+        .name();
   }
 }

@@ -11,7 +11,7 @@ import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.SegmentRecord;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;

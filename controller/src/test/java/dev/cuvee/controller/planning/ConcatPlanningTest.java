@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.controller.planning.ModelTable.Row;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.cuvee.controller.planning;
 
 import static dev.cuvee.controller.planning.ModelTable.DAY;
 import static dev.cuvee.controller.planning.ModelTable.HOUR;
-import static dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask.MAX_INPUTS;
+import static dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask.MAX_INPUTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.planning.MergePlan.Merge;

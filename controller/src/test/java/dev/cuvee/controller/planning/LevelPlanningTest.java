@@ -5,7 +5,7 @@ import static dev.cuvee.controller.planning.ModelTable.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.planning.ModelTable.Row;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.summingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.planning.ModelTable.Row;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;

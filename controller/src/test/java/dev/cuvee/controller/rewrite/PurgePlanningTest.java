@@ -12,7 +12,7 @@ import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;

@@ -19,7 +19,7 @@ import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
-import dev.cuvee.controller.tasks.TaskTypes;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

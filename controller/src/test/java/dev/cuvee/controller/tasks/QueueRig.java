@@ -9,6 +9,8 @@ import dev.cuvee.controller.catalog.TestCatalog;
 import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.AttemptId;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.TableSnapshot;
@@ -41,7 +41,7 @@ public final class TaskTypes implements WatermarkSource {
     return generator;
   }
 
-  boolean loads(String taskType) {
+  public boolean loads(String taskType) {
     return generators.get(taskType) instanceof LoadGenerator;
   }
 

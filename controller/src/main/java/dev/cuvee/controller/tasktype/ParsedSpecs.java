@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 /**
  * A stretch of one level's buckets that a plan passes over for one reason.

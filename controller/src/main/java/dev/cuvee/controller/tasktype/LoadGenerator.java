@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.proto.SegmentRecord;

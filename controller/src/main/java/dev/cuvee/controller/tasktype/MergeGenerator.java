@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeReport;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;

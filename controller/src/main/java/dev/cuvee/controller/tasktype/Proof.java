@@ -1,7 +1,7 @@
-package dev.cuvee.controller.tasks;
+package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasks.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;

@@ -2,9 +2,13 @@ package dev.cuvee.benchmarks.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.table.TableConfig;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -12,6 +16,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 
 /** A connection to an in-memory DuckDB, the peer and the judge. */
@@ -79,20 +85,28 @@ public final class Duck implements AutoCloseable {
   }
 
   /** For text, DuckDB is told the types that a segment stores, so it need not sample the files. */
-  public static String read(List<Path> files, TableConfig table) {
-    String columns =
-        table.schema().fields().stream()
-            .map(field -> table.segmentSchema().column(field.name()))
-            .map(column -> column.name() + ": '" + sqlType(column.type()) + "'")
-            .collect(joining(", ", "columns = {", "}"));
-    return switch (MoreFiles.getFileExtension(files.get(0))) {
-      case "csv" ->
-          "read_csv(%s, auto_detect = false, header = true, %s)"
-              .formatted(literals(files), columns);
-      case "json" ->
-          "read_json(%s, format = 'newline_delimited', %s)".formatted(literals(files), columns);
+  public static String read(List<Path> files, TableConfig table) throws IOException {
+    Path first = files.get(0);
+    return switch (MoreFiles.getFileExtension(first)) {
+      case "csv" -> {
+        String header = MoreFiles.asCharSource(first, StandardCharsets.UTF_8).readFirstLine();
+        Stream<String> names = Splitter.on(',').splitToStream(Objects.requireNonNull(header));
+        yield "read_csv(%s, auto_detect = false, header = true, %s)"
+            .formatted(literals(files), columns(names, table));
+      }
+      case "json" -> {
+        Stream<String> names = table.schema().fields().stream().map(FieldSpec::name);
+        yield "read_json(%s, format = 'newline_delimited', %s)"
+            .formatted(literals(files), columns(names, table));
+      }
       default -> readParquet(files);
     };
+  }
+
+  private static String columns(Stream<String> names, TableConfig table) {
+    return names
+        .map(name -> name + ": '" + sqlType(table.segmentSchema().column(name).type()) + "'")
+        .collect(joining(", ", "columns = {", "}"));
   }
 
   private static String sqlType(DataType type) {

@@ -76,6 +76,10 @@
         <version>3.5.6</version>
         <configuration>
           <workingDirectory>${project.basedir}/..</workingDirectory>
+          <environmentVariables>
+            <!-- Ports are published on loopback. Inside a container, Testcontainers would otherwise pull an image to find a gateway. -->
+            <TESTCONTAINERS_HOST_OVERRIDE>127.0.0.1</TESTCONTAINERS_HOST_OVERRIDE>
+          </environmentVariables>
           <properties>
             <configurationParameters>jqwik.database =</configurationParameters>
           </properties>

@@ -63,9 +63,12 @@ final class MergeOptions {
     }
     if (rollup != null) {
       metrics.forEach(
-          (metric, how) ->
-              task.put(metric + ".aggregationType", aggregations.getOrDefault(metric, how)));
+          (metric, how) -> task.put(metric + ".aggregationType", aggregationOf(metric, how)));
     }
+  }
+
+  String aggregationOf(String metric, String suggested) {
+    return aggregations.getOrDefault(metric, suggested);
   }
 
   private List<String> usualBuckets(boolean isSparse) {

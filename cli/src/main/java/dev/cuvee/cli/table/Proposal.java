@@ -176,10 +176,7 @@ final class Proposal {
       String name = each.field().name();
       if (each.isMetric()
           && each.field().dataType() == DataType.BIG_DECIMAL
-          && merging
-              .aggregations
-              .getOrDefault(name, each.column().wording().aggregation())
-              .equals("avg")) {
+          && merging.aggregationOf(name, each.column().wording().aggregation()).equals("avg")) {
         throw new InvalidInputException(
             "column '%1$s' would be averaged, which a BIG_DECIMAL cannot be; add --type '%1$s=DOUBLE', or choose as in --aggregate '%1$s=sum'"
                 .formatted(name));

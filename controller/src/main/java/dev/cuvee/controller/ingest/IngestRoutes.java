@@ -57,6 +57,7 @@ public final class IngestRoutes implements Routes {
         BatchConfig.parse(Strings.emptyToNull(Requests.parameter(request, "batchConfigMapStr")));
     SegmentBuilder builder = config.builder(table.config());
     SegmentNames names = config.names(table.config(), table.name(), String.valueOf(clock.millis()));
+    Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("the upload");
       names.checkCanName(files.size());
@@ -77,7 +78,7 @@ public final class IngestRoutes implements Routes {
           omissions.add(segment.omissions());
         }
       }
-      List<Load> loads = publisher.publish(table, segments, null, OptOutHeader.of(request)).loads();
+      List<Load> loads = publisher.publish(table, segments, null, optedOut).loads();
       request.json(
           LoadReport.ofFiles(
               table.nameWithType(),
@@ -90,11 +91,12 @@ public final class IngestRoutes implements Routes {
     if (!request.isMultipartFormData()) {
       throw new InvalidInputException("Send the segment in a multipart form, as curl -F does");
     }
+    Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("");
       request.json(
           LoadReport.ofSegments(
-              table.nameWithType(), reported(inspectAndPublish(request, table, files, null))));
+              table.nameWithType(), reported(inspectAndPublish(table, files, null, optedOut))));
     }
   }
 
@@ -104,9 +106,10 @@ public final class IngestRoutes implements Routes {
     int count = Objects.requireNonNullElse(Ints.tryParse(Requests.required(request, "count")), 0);
     String replace = request.queryParam("replace");
     Interval range = replace == null ? null : Interval.parse(replace);
+    Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveArchive(count);
-      Publisher.Result result = inspectAndPublish(request, table, files, range);
+      Publisher.Result result = inspectAndPublish(table, files, range, optedOut);
       request.json(
           range == null
               ? LoadReport.ofJob(table.nameWithType(), reported(result))
@@ -116,10 +119,13 @@ public final class IngestRoutes implements Routes {
   }
 
   private Publisher.Result inspectAndPublish(
-      Context request, TableSnapshot table, List<InputFile> files, @Nullable Interval range)
+      TableSnapshot table,
+      List<InputFile> files,
+      @Nullable Interval range,
+      @Nullable Boolean optedOut)
       throws IOException, InterruptedException {
     List<NewSegment> segments = work.map(files, new SegmentInspector(table.config())::inspect);
-    return publisher.publish(table, segments, range, OptOutHeader.of(request));
+    return publisher.publish(table, segments, range, optedOut);
   }
 
   private static List<LoadReport.Segment> reported(Publisher.Result result) {

@@ -27,7 +27,6 @@ import dev.cuvee.controller.query.QueryRoutes;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
-import dev.cuvee.controller.rewrite.Eraser;
 import dev.cuvee.controller.rpc.DamageService;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
@@ -44,6 +43,7 @@ import dev.cuvee.controller.tables.TableRoutes;
 import dev.cuvee.controller.taskapi.TaskCommandRoutes;
 import dev.cuvee.controller.taskapi.TaskRoutes;
 import dev.cuvee.controller.taskapi.WatermarkRoutes;
+import dev.cuvee.controller.tasks.Erasures;
 import dev.cuvee.controller.tasks.TaskLog;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
@@ -146,7 +146,10 @@ final class Parts {
 
   /** Deleting has its own turn, so that a deep store that hangs cannot hold up leases. */
   List<Runnable> timedWork() {
-    return List.of(this::keepTime, outputs::deleteAbandoned, new Eraser(catalog, retention)::run);
+    return List.of(
+        this::keepTime,
+        outputs::deleteAbandoned,
+        new Erasures(catalog, step -> retention.erase(step.getTable(), step.getQueuedMs()))::run);
   }
 
   /** Lets the meters and the task log follow the catalog. */

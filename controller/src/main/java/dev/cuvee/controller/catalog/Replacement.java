@@ -25,6 +25,11 @@ public record Replacement(
     return new Replacement(Cause.OVERWRITE, replaced, added, "", "");
   }
 
+  /** A task: the same rows, or what the task makes of them, in other files. */
+  public static Replacement rewrite(List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
+    return new Replacement(Cause.REPLACE, inputs, outputs, "", "");
+  }
+
   public static Replacement delete(List<SegmentRecord> segments) {
     return new Replacement(Cause.DELETE, segments, List.of(), "", "");
   }

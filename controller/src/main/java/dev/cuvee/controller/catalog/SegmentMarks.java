@@ -4,9 +4,7 @@ import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Changes what is noted on a segment, while its file and its rows stay as they are. */
 public final class SegmentMarks {
@@ -33,43 +31,34 @@ public final class SegmentMarks {
     }
   }
 
-  /** Keeps a segment from planned merges, or hands it back to them, if it is still live. */
-  public void setOptedOut(String file, boolean optedOut) {
-    changeForPlanners(file, segment -> setOptedOut(segment, optedOut));
-  }
-
   /** Quarantines a segment for a problem, or without one releases it, if it is still live. */
   public void setQuarantine(String file, Optional<String> problem) {
-    changeForPlanners(
-        file,
-        segment -> {
-          if (problem.isPresent() && !segment.hasQuarantine()) {
-            segment.getQuarantineBuilder().setSinceMs(tx.now().toEpochMilli());
-          }
-          problem.ifPresentOrElse(
-              reason -> segment.getQuarantineBuilder().setReason(reason), segment::clearQuarantine);
-        });
-  }
-
-  private void changeForPlanners(String file, Consumer<SegmentRecord.Builder> change) {
-    TableSnapshot table = table();
-    if (!table.isLive(file)) {
+    if (!table().isLive(file)) {
       return;
     }
-    SegmentRecord before = table.segment(file).orElseThrow();
-    SegmentRecord.Builder after = before.toBuilder();
-    change.accept(after);
-    if (!after.build().equals(before)) {
-      tx.put(recordOf(table).setSegment(after));
+    SegmentRecord.Builder segment = table().segment(file).orElseThrow().toBuilder();
+    if (problem.isPresent() && !segment.hasQuarantine()) {
+      segment.getQuarantineBuilder().setSinceMs(tx.now().toEpochMilli());
+    }
+    problem.ifPresentOrElse(
+        reason -> segment.getQuarantineBuilder().setReason(reason), segment::clearQuarantine);
+    put(segment.build());
+  }
+
+  /** Stores a segment's new marks. Readers and watermarks do not depend on {@code examined}. */
+  public void put(SegmentRecord marked) {
+    TableSnapshot table = table();
+    SegmentRecord before = table.segment(marked.getFile()).orElseThrow();
+    if (!marked.equals(before)) {
+      tx.put(recordOf(table).setSegment(marked));
+    }
+    if (!withoutExamined(marked).equals(withoutExamined(before))) {
       tx.raiseVersion(table.name(), before.getStartMs());
     }
   }
 
-  /** Changes only a segment's {@code examined} marks, which no reader depends on. */
-  public void markExamined(String file, List<String> marks) {
-    TableSnapshot table = table();
-    SegmentRecord.Builder segment = table.segment(file).orElseThrow().toBuilder();
-    tx.put(recordOf(table).setSegment(segment.clearExamined().addAllExamined(marks)));
+  private static SegmentRecord withoutExamined(SegmentRecord segment) {
+    return segment.toBuilder().clearExamined().build();
   }
 
   private TableSnapshot table() {

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -77,6 +78,22 @@ public final class Transaction {
   /** The one instant at which the whole transaction happens. */
   public Instant now() {
     return now;
+  }
+
+  /**
+   * Makes some changes whole or not at all. If they throw, the transaction goes on without them.
+   */
+  public void atomically(Consumer<Transaction> changes) {
+    Transaction nested = new Transaction(state, now, ids);
+    nested.tablesWithNewVersion.addAll(tablesWithNewVersion);
+    changes.accept(nested);
+    state = nested.state;
+    writes.putAll(nested.writes);
+    tablesWithNewVersion.addAll(nested.tablesWithNewVersion);
+    nested.changedFromMsByTable.forEach(
+        (name, ms) -> changedFromMsByTable.merge(name, ms, Math::min));
+    subtaskChanges.addAll(nested.subtaskChanges);
+    replacements.addAll(nested.replacements);
   }
 
   /** Adds or changes a schema, and with it the table of the same name, if there is one. */

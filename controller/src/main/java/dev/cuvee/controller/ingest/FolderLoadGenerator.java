@@ -1,13 +1,20 @@
 package dev.cuvee.controller.ingest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasktype.LoadGenerator;
+import dev.cuvee.controller.tasktype.Commit;
+import dev.cuvee.controller.tasktype.Proof;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.ingest.BatchConfig;
 import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.format.ingest.BatchReport;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -18,9 +25,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.jetty.server.Request;
 
 /** Plans one subtask for each folder, so that a folder's files are published together. */
-public final class FolderLoadGenerator implements LoadGenerator {
+public final class FolderLoadGenerator implements TaskGenerator {
   @Override
   public String taskType() {
     return BatchJob.TASK_TYPE;
@@ -93,16 +101,38 @@ public final class FolderLoadGenerator implements LoadGenerator {
   }
 
   @Override
-  public String publish(
-      Transaction tx, Subtask subtask, List<SegmentRecord> accepted, String report) {
+  public boolean plansFollowUps() {
+    return false;
+  }
+
+  @Override
+  public Proof proof(Subtask subtask, String report) {
+    return new Proof.Loaded(Json.read(report, BatchReport.class).loaded());
+  }
+
+  /** Adds only the outputs that the table lacks. */
+  @Override
+  public Commit commit(
+      CatalogState state,
+      Subtask subtask,
+      List<SegmentRecord> outputs,
+      String report,
+      Instant now) {
+    TableSnapshot table = subtask.table();
     List<Arrival> arrivals =
-        accepted.stream().map(segment -> new Arrival(segment, originOf(segment), null)).toList();
-    List<LoadReport.Segment> loads =
-        Publisher.apply(tx, subtask.table(), arrivals, null).loads().stream()
-            .map(LoadReport.Segment::of)
+        accept(subtask, outputs, report, now).stream()
+            .map(segment -> new Arrival(segment, originOf(segment), null))
             .toList();
-    String status = LoadReport.ofJob(subtask.table().nameWithType(), loads).status();
-    return report.isEmpty() ? status : status + ". " + report;
+    List<Load> loads = LoadPlanner.plan(table, arrivals, now);
+    String status =
+        LoadReport.ofJob(table.nameWithType(), loads.stream().map(LoadReport.Segment::of).toList())
+            .status();
+    long skipped = Json.read(report, BatchReport.class).skippedRows();
+    return new Commit(
+        LoadChange.of(table, loads, List.of()),
+        proof(subtask, report),
+        skipped == 0 ? status : status + ". Bad rows skipped: " + skipped,
+        Map.of());
   }
 
   private static Origin originOf(SegmentRecord output) {

@@ -3,26 +3,20 @@ package dev.cuvee.controller.ingest;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
-import dev.cuvee.controller.catalog.OutsideReplacements;
-import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.Reversal;
-import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.Sources;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.ingest.Load.Action;
-import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
 import java.time.Instant;
@@ -110,7 +104,7 @@ final class Publisher {
         optedOut);
   }
 
-  static Result apply(
+  private static Result apply(
       Transaction transaction,
       TableSnapshot builtFor,
       List<Arrival> arrivals,
@@ -129,7 +123,7 @@ final class Publisher {
       return swap(transaction, table, arrivals, new RangeSwap(table, range));
     }
     List<Load> loads = LoadPlanner.plan(table, arrivals, transaction.now());
-    enter(transaction, table, loads, List.of());
+    LoadChange.of(table, loads, List.of()).applyTo(transaction, table.name());
     return new Result(loads, List.of());
   }
 
@@ -137,7 +131,7 @@ final class Publisher {
       Transaction transaction, TableSnapshot table, List<Arrival> arrivals, RangeSwap swap) {
     List<SegmentRecord> swappedOut = swap.replacedBy(arrivals);
     List<Load> loads = LoadPlanner.planAsNew(table, arrivals, transaction.now());
-    enter(transaction, table, loads, swappedOut);
+    LoadChange.of(table, loads, swappedOut).applyTo(transaction, table.name());
     Set<String> uris = new HashSet<>();
     Set<String> contents = new HashSet<>();
     for (Arrival arrival : arrivals) {
@@ -155,81 +149,6 @@ final class Publisher {
     }
     new Reversal(transaction, table.name()).seal(swap.times());
     return new Result(loads, swappedOut);
-  }
-
-  private static void enter(
-      Transaction transaction,
-      TableSnapshot table,
-      List<Load> loads,
-      List<SegmentRecord> swappedOut) {
-    List<SegmentRecord> replaced = new ArrayList<>(swappedOut);
-    List<SegmentRecord> added = new ArrayList<>();
-    for (Load load : loads) {
-      SourceRecord earlier = load.earlier();
-      SegmentRecord.Builder segment =
-          load.arrival().segment().toBuilder()
-              .setName(load.name())
-              .setSourceId(transaction.newId());
-      Boolean optedOut = load.arrival().optedOut();
-      SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(optedOut));
-      switch (load.action()) {
-        case ADDED, REPLACED -> {
-          if (earlier != null) {
-            SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
-            replaced.add(old);
-            segment.setStandsForOthers(old.getStandsForOthers());
-            if (optedOut == null) {
-              SegmentMarks.setOptedOut(segment, SegmentMarks.isOptedOut(old));
-            }
-            if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
-              // These are no new rows, so a purge that is under way must still cover them.
-              segment.setFirstPushMs(Provenance.firstPushMs(old));
-            }
-          }
-          added.add(segment.build());
-          new Sources(transaction, table.name()).put(source(load, segment));
-        }
-        case STAGED ->
-            new OutsideReplacements(transaction, table.name())
-                .stage(segment.build(), source(load, segment));
-        case UNCHANGED, EXPIRED -> {
-          if (earlier != null && optedOut != null) {
-            new SegmentMarks(transaction, table.name())
-                .setOptedOut(earlier.getSegmentFile(), optedOut);
-          }
-          if (earlier != null && !uri(load).equals(earlier.getUri())) {
-            new Sources(transaction, table.name())
-                .put(earlier.toBuilder().setUri(uri(load)).build());
-          }
-        }
-      }
-    }
-    transaction.replace(table.name(), Replacement.publish(replaced, added));
-  }
-
-  private static SourceRecord source(Load load, SegmentRecordOrBuilder segment) {
-    SourceRecord.Builder source =
-        SourceRecord.newBuilder()
-            .setId(segment.getSourceId())
-            .setUri(uri(load))
-            .setSha256(load.arrival().origin().sha256())
-            .setSegmentName(segment.getName())
-            .setSegmentFile(segment.getFile())
-            .setRows(segment.getRows())
-            .setLoadedMs(segment.getCreationMs());
-    if (segment.hasStartMs()) {
-      source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
-    }
-    return source.build();
-  }
-
-  /** A record follows its file to a new path, and keeps its path when an upload stands in. */
-  private static String uri(Load load) {
-    Origin origin = load.arrival().origin();
-    SourceRecord earlier = load.earlier();
-    return earlier != null && (origin.isUpload() || origin.hasFixedName())
-        ? earlier.getUri()
-        : origin.uri();
   }
 
   private void discard(TableSnapshot table, Arrival arrival) {

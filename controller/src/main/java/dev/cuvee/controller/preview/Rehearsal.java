@@ -9,10 +9,8 @@ import dev.cuvee.controller.preview.Preview.Figures;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
-import dev.cuvee.controller.tasktype.MergeGenerator;
-import dev.cuvee.controller.tasktype.MergeGenerator.Forecast;
-import dev.cuvee.controller.tasktype.RewriteGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator.Forecast;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
@@ -89,7 +87,7 @@ public final class Rehearsal {
   /** Call it once. */
   public Preview run() throws IOException {
     Forecast forecast = plan();
-    if (!(generator instanceof MergeGenerator)) {
+    if (forecast.plan().subtasks().stream().anyMatch(plan -> generator.merges(plan).isEmpty())) {
       return inputsOnly(forecast);
     }
     while (!forecast.plan().subtasks().isEmpty() && !clock.instant().isAfter(deadline)) {
@@ -116,15 +114,13 @@ public final class Rehearsal {
     if (order.trigger() == Trigger.ADHOC_TRIGGER) {
       return new Forecast(generator.planAdHoc(request, order.configs()), List.of());
     }
-    return generator instanceof MergeGenerator merging
-        ? merging.forecast(request)
-        : new Forecast(generator.plan(request), List.of());
+    return generator.forecast(request);
   }
 
   private void commit(List<PlannedSubtask> plans) throws IOException {
     List<Merge> planned = new ArrayList<>();
     for (PlannedSubtask plan : plans) {
-      for (PlannedSubtask unit : units(plan)) {
+      for (PlannedSubtask unit : generator.merges(plan)) {
         planned.add(new Merge(++merges, unit, endState.pieces()));
       }
       subtasks += plan.parts();
@@ -144,15 +140,6 @@ public final class Rehearsal {
               merge.plan().inputs(),
               generator.accept(subtask, outputs, outcome.reportJson(), committedAt));
     }
-  }
-
-  /** A rewrite treats each input on its own. */
-  private List<PlannedSubtask> units(PlannedSubtask plan) {
-    return generator instanceof RewriteGenerator
-        ? plan.inputs().stream()
-            .map(input -> new PlannedSubtask(List.of(input), plan.payload(), plan.configs()))
-            .toList()
-        : List.of(plan);
   }
 
   private void checkSize() {

@@ -2,12 +2,11 @@ package dev.cuvee.controller.rewrite;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.CatalogState;
-import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
-import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.rewrite.Rewrites.Goal;
-import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.filter.SqlFilter;
@@ -16,12 +15,12 @@ import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.TaskRecord;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.eclipse.jetty.server.Request;
 
 /** Plans the deletion of the rows that match a condition. */
 public final class PurgeGenerator extends Rewrites {
@@ -44,20 +43,32 @@ public final class PurgeGenerator extends Rewrites {
     String unused = keptRows(table, settings(table, Map.of()));
   }
 
+  /** The stored config would delete the rows again after an undo, so it need not block one. */
+  @Override
+  public Plan plan(Request request) {
+    return plan(request, Map.of(), /* blockUndo= */ false);
+  }
+
+  /** Replaced segments may hold matching rows even if no live one does. */
   @Override
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
+    return plan(request, taskConfigs, /* blockUndo= */ true);
+  }
+
+  private Plan plan(Request request, Map<String, String> taskConfigs, boolean blockUndo) {
     TableConfig table = request.table().config();
     Map<String, String> settings = settings(table, taskConfigs);
     String keptRows = keptRows(table, settings);
     RowFilter kept = RowFilter.parse(keptRows, table.segmentSchema());
     CatalogFacts facts = new CatalogFacts(table);
     return plan(
-        request,
-        new Goal(
-            markOf(table, settings),
-            segment -> !kept.matchesAll(column -> facts.of(segment, column)),
-            keptRows,
-            List.of()));
+            request,
+            new Goal(
+                markOf(table, settings),
+                segment -> !kept.matchesAll(column -> facts.of(segment, column)),
+                keptRows,
+                List.of()))
+        .with(new Replaced(blockUndo, Boolean.parseBoolean(settings.get(ERASE))));
   }
 
   private static Map<String, String> settings(TableConfig table, Map<String, String> taskConfigs) {
@@ -108,19 +119,5 @@ public final class PurgeGenerator extends Rewrites {
       }
     }
     return input -> marksAfter(subtask, input, wanted::contains);
-  }
-
-  /**
-   * Hidden segments may hold matching rows even if no live one does. A stored config would delete
-   * them again after an undo, so only a single request has to bar that.
-   */
-  @Override
-  public void afterPlanning(Transaction tx, TaskRecord task, TableSnapshot table) {
-    if (Trigger.ADHOC_TRIGGER.began(task)) {
-      tx.markPurged(table.name());
-    }
-    if (Boolean.parseBoolean(settings(table.config(), task.getConfigsMap()).get(ERASE))) {
-      Eraser.orderIfDue(tx, task, table);
-    }
   }
 }

@@ -9,7 +9,6 @@ import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.DirectAccess;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasktype.LoadGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.controller.tasktype.TaskTypes;
@@ -194,11 +193,9 @@ public final class TaskOutputs {
         SegmentRecords.describe(name, stored, summary, clock.instant())
             .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
     SegmentBounds.shardOf(footer).ifPresent(record::setShard);
-    if (running.generator() instanceof LoadGenerator) {
-      Origin.fromProperties(footer.properties())
-          .map(Origin::properties)
-          .ifPresent(record::putAllCustom);
-    }
+    Origin.fromProperties(footer.properties())
+        .map(Origin::properties)
+        .ifPresent(record::putAllCustom);
     return record.build();
   }
 

@@ -7,7 +7,6 @@ import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
-import dev.cuvee.controller.tasktype.RewriteGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
@@ -208,9 +207,11 @@ final class TaskPlanning {
               .setConfigVersion(table.configVersion()));
     }
     Optional<String> obstacle = Waits.begin(tx, task, table, plan.awaitedFiles());
-    if (obstacle.isEmpty()
-        && types.generator(task.getType()) instanceof RewriteGenerator rewriter) {
-      rewriter.afterPlanning(tx, task, table);
+    if (obstacle.isEmpty() && plan.replaced().blockUndo()) {
+      tx.markPurged(table.name());
+    }
+    if (obstacle.isEmpty() && plan.replaced().erase()) {
+      Erasures.orderIfDue(tx, task, table);
     }
     return obstacle.map(reason -> new Setback(reason, true));
   }

@@ -1,27 +1,19 @@
 package dev.cuvee.controller.tasks;
 
-import static com.google.common.base.Preconditions.checkState;
-
-import com.google.common.collect.Lists;
-import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableChange;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskPolicy.Limit;
 import dev.cuvee.controller.tasks.TaskPolicy.Setting;
-import dev.cuvee.controller.tasktype.LoadGenerator;
-import dev.cuvee.controller.tasktype.Proof;
-import dev.cuvee.controller.tasktype.RewriteGenerator;
+import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.controller.tasktype.TaskTypes;
-import dev.cuvee.format.Json;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Hello;
-import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,52 +80,31 @@ final class Transitions {
       tx.putSubtask(staged);
       return;
     }
-    Published published;
+    Subtask running = Subtasks.running(tx.state(), subtask);
+    Commit commit;
     try {
-      published = publish(tx, parts);
+      commit = publish(tx, running, parts);
     } catch (RuntimeException | LinkageError e) {
       LOG.debug("The outputs of {} were refused", Subtasks.name(subtask), e);
       fail(tx, attempt, "The outputs were refused: " + Failures.describe(e), /* permanent= */ true);
       return;
     }
-    SubtaskRecord counted = subtask.toBuilder().putAllCounts(published.counts()).build();
-    end(tx, counted, State.COMPLETED, published.outcome());
+    SubtaskRecord counted = subtask.toBuilder().putAllCounts(commit.counts()).build();
+    end(tx, counted, State.COMPLETED, commit.outcome());
   }
 
-  /** What a commit has to show. */
-  record Published(String outcome, Map<String, Long> counts) {}
-
   /** If it throws, it has changed nothing. */
-  private Published publish(Transaction tx, List<SubtaskRecord> parts) {
+  private Commit publish(Transaction tx, Subtask running, List<SubtaskRecord> parts) {
     SubtaskRecord first = parts.get(0);
-    Subtask running = Subtasks.running(tx.state(), first);
     TaskGenerator generator = types.generator(Subtasks.type(tx.state(), first));
     List<SegmentRecord> outputs =
         parts.stream().flatMap(part -> part.getStagedOutputsList().stream()).toList();
     List<String> reports = parts.stream().map(SubtaskRecord::getStagedReport).toList();
     String report = parts.size() == 1 ? reports.get(0) : generator.joinReports(reports);
-    if (generator instanceof LoadGenerator loader) {
-      List<SegmentRecord> loaded = loader.accept(running, outputs, report, tx.now());
-      return new Published(loader.publish(tx, running, loaded, report), Map.of());
-    }
-    if (generator instanceof RewriteGenerator rewriter) {
-      return new RewriteCommit(rewriter, running, Subtasks.name(first))
-          .publish(tx, outputs, report);
-    }
-    String receipt = Json.write(Proof.of(generator, running.plan(), outputs, report));
-    List<SegmentRecord> accepted = generator.accept(running, outputs, report, tx.now());
-    checkState(
-        Lists.transform(accepted, SegmentRecord::getFile)
-            .equals(Lists.transform(outputs, SegmentRecord::getFile)),
-        "The task type accepted other files than were checked");
-    Published published =
-        new Published(
-            generator.outcome(running, accepted), generator.counts(running, accepted, report));
-    List<SegmentRecord> inputs = running.plan().inputs();
-    tx.replace(
-        first.getTable(),
-        new Replacement(Cause.REPLACE, inputs, accepted, Subtasks.name(first), receipt));
-    return published;
+    Commit commit = generator.commit(tx.state(), running, outputs, report, tx.now());
+    TableChange change = CommitCheck.proven(commit, running, outputs, Subtasks.name(first));
+    tx.atomically(nested -> change.applyTo(nested, first.getTable()));
+    return commit;
   }
 
   void fail(Transaction tx, AttemptId attempt, String reason, boolean permanent) {
@@ -214,7 +185,7 @@ final class Transitions {
   private void end(Transaction tx, SubtaskRecord subtask, State state, String info) {
     finish(tx, subtask, state, info);
     boolean failed = isFailure(state);
-    if (state != State.DROPPED && types.loads(Subtasks.type(tx.state(), subtask))) {
+    if (state != State.DROPPED && !types.plansFollowUps(Subtasks.type(tx.state(), subtask))) {
       return;
     }
     // Only its inputs keep failed work from being planned again at once, and so without end.
@@ -223,7 +194,7 @@ final class Transitions {
     }
   }
 
-  private static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
+  static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
     for (SubtaskRecord part : Subtasks.parts(tx.state(), subtask)) {
       boolean blameless = isFailure(state) && part.getPart() != subtask.getPart();
       tx.putSubtask(

@@ -1,11 +1,19 @@
 package dev.cuvee.controller.tasktype;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.cuvee.controller.catalog.CatalogState;
-import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.catalog.Transaction;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.RewriteReport;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.TaskRecord;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -14,9 +22,60 @@ import java.util.function.Function;
  * as if the subtask had no other, and gets no report.
  */
 public interface RewriteGenerator extends MergeGenerator {
-  /** The marks of an input that was examined, or of its outputs, by which planning settles. */
+  /**
+   * The {@code examined} marks to put on an input that stays, or on the outputs of one that was
+   * rewritten. They tell the next plan that the segment needs nothing more.
+   */
   Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask);
 
-  /** Runs in the transaction of each plan, after its subtasks were added. */
-  default void afterPlanning(Transaction tx, TaskRecord task, TableSnapshot table) {}
+  @Override
+  default List<PlannedSubtask> merges(PlannedSubtask subtask) {
+    return subtask.inputs().stream()
+        .map(input -> new PlannedSubtask(List.of(input), subtask.payload(), subtask.configs()))
+        .toList();
+  }
+
+  @Override
+  default Commit commit(
+      CatalogState state,
+      Subtask subtask,
+      List<SegmentRecord> outputs,
+      String reportJson,
+      Instant now) {
+    RewriteReport report = Json.read(reportJson, RewriteReport.class);
+    List<PlannedSubtask> merges = merges(subtask.plan());
+    checkState(report.outputsByInput().size() == merges.size(), "The report misses an input");
+    Function<SegmentRecord, List<String>> marksAfter = marksAfter(state, subtask);
+    List<SegmentRecord> replaced = new ArrayList<>();
+    List<SegmentRecord> accepted = new ArrayList<>();
+    List<SegmentRecord> unchanged = new ArrayList<>();
+    for (int i = 0; i < merges.size(); i++) {
+      SegmentRecord input = merges.get(i).inputs().get(0);
+      List<String> marks = marksAfter.apply(input);
+      int count = report.outputsByInput().get(i);
+      if (count == RewriteReport.UNCHANGED) {
+        unchanged.add(withMarks(input, marks));
+      } else {
+        replaced.add(input);
+        List<SegmentRecord> own = outputs.subList(accepted.size(), accepted.size() + count);
+        accept(new Subtask(subtask.table(), merges.get(i)), own, "", now)
+            .forEach(output -> accepted.add(withMarks(output, marks)));
+      }
+    }
+    long deleted = report.merge().dropped().rows();
+    return new Commit(
+        new TableChange(
+            Replacement.rewrite(replaced, accepted), unchanged, List.of(), List.of(), deleted > 0),
+        new Proof.Merged(MergeGenerator.spec(subtask.plan()), report.merge()),
+        Commit.SUCCEEDED,
+        Map.of(
+            "segmentsExamined", (long) merges.size(),
+            "segmentsReplaced", (long) replaced.size(),
+            "segmentsWritten", (long) accepted.size(),
+            "rowsDeleted", deleted));
+  }
+
+  private static SegmentRecord withMarks(SegmentRecord segment, List<String> marks) {
+    return segment.toBuilder().clearExamined().addAllExamined(marks).build();
+  }
 }

@@ -1,5 +1,8 @@
 package dev.cuvee.controller.tasktype;
 
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.TableChange;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -72,16 +75,55 @@ public interface TaskGenerator {
   String outputName(Subtask subtask, int sequence, SegmentSummary output);
 
   /**
-   * Vets a subtask's outputs, which have passed the {@link Proof}, and returns their records, in
-   * the same order, with whatever marks the task type wants on them. It runs in the commit's
-   * transaction. Any exception refuses the commit and fails the subtask. For work in parts it runs
-   * once, on the outputs of all.
+   * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
+   * task type wants on them. It runs in the commit's transaction. Any exception refuses the commit
+   * and fails the subtask. For work in parts it runs once, on the outputs of all.
    *
    * @param outputs named, and described from their footers; the expiry basis is their end time
    * @param report what the executor reported, or empty
    */
   List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now);
+
+  /**
+   * Says what a finished subtask changes. By default the accepted outputs replace all the inputs.
+   */
+  default Commit commit(
+      CatalogState state,
+      Subtask subtask,
+      List<SegmentRecord> outputs,
+      String report,
+      Instant now) {
+    List<SegmentRecord> accepted = accept(subtask, outputs, report, now);
+    return new Commit(
+        TableChange.of(Replacement.rewrite(subtask.plan().inputs(), accepted)),
+        proof(subtask, report),
+        outcome(subtask, accepted),
+        counts(subtask, accepted, report));
+  }
+
+  /** Why the outputs follow from the inputs. By default they must hold the same rows. */
+  default Proof proof(Subtask subtask, String report) {
+    return new Proof.SameRows();
+  }
+
+  /**
+   * Whether to plan again when a subtask ends. A type that loads files says no, since nothing in
+   * the catalog tells it whether there are more. A dropped subtask is always planned again.
+   */
+  default boolean plansFollowUps() {
+    return true;
+  }
+
+  /** Like {@link #plan}, without any limit on parallel work, so that a preview needs few plans. */
+  default Forecast forecast(Request request) {
+    return new Forecast(plan(request), List.of());
+  }
+
+  /** The runs of the merge engine that a subtask consists of, which a preview can try out. */
+  default List<PlannedSubtask> merges(PlannedSubtask subtask) {
+    return List.of();
+  }
 
   /** Makes the report that {@link #accept} gets from those of a subtask's parts, in order. */
   default String joinReports(List<String> reports) {
@@ -90,7 +132,7 @@ public interface TaskGenerator {
 
   /** What to show for a subtask whose outputs were accepted. */
   default String outcome(Subtask subtask, List<SegmentRecord> accepted) {
-    return "Succeeded";
+    return Commit.SUCCEEDED;
   }
 
   /** Figures to store with a subtask whose outputs were accepted. */
@@ -126,12 +168,39 @@ public interface TaskGenerator {
    *
    * @param notes why other work was passed over, for the generator's debug view
    * @param awaitedFiles claimed segments without which the task must not finish
+   * @param replaced what becomes of the table's replaced segments
    */
-  record Plan(List<PlannedSubtask> subtasks, List<String> notes, Set<String> awaitedFiles) {
+  record Plan(
+      List<PlannedSubtask> subtasks,
+      List<String> notes,
+      Set<String> awaitedFiles,
+      Replaced replaced) {
+    public Plan(List<PlannedSubtask> subtasks, List<String> notes, Set<String> awaitedFiles) {
+      this(subtasks, notes, awaitedFiles, Replaced.KEEP);
+    }
+
     public Plan(List<PlannedSubtask> subtasks, List<String> notes) {
       this(subtasks, notes, Set.of());
     }
+
+    public Plan with(Replaced replaced) {
+      return new Plan(subtasks, notes, awaitedFiles, replaced);
+    }
   }
+
+  /**
+   * What a task asks for the segments that were replaced earlier, which may hold the rows that it
+   * deletes.
+   *
+   * @param blockUndo no undo may bring them back
+   * @param erase their files are deleted once the task's subtasks have succeeded
+   */
+  record Replaced(boolean blockUndo, boolean erase) {
+    public static final Replaced KEEP = new Replaced(false, false);
+  }
+
+  /** A plan for a preview, and the buckets that it passes over. */
+  record Forecast(Plan plan, List<Waiting> waiting) {}
 
   /**
    * Work that commits as one.

@@ -41,8 +41,10 @@ public final class TaskTypes implements WatermarkSource {
     return generator;
   }
 
-  public boolean loads(String taskType) {
-    return generators.get(taskType) instanceof LoadGenerator;
+  /** See {@link TaskGenerator#plansFollowUps}. An unknown type is asked, and so reported. */
+  public boolean plansFollowUps(String taskType) {
+    TaskGenerator generator = generators.get(taskType);
+    return generator == null || generator.plansFollowUps();
   }
 
   @Override

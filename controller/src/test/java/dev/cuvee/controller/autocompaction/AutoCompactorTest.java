@@ -89,9 +89,9 @@ class AutoCompactorTest {
   void aChunkWithASegmentThatOptedOutIsLeftAlone() {
     table("a", "2024-03-01");
     String file = catalog.table("a").liveSegments().iterator().next().getFile();
-    catalog.update(tx -> new SegmentMarks(tx, "a").setOptedOut(file, true));
+    setOptedOut(file, true);
     assertThat(beginsATaskAfter(Duration.ZERO)).isFalse();
-    catalog.update(tx -> new SegmentMarks(tx, "a").setOptedOut(file, false));
+    setOptedOut(file, false);
     assertThat(beginsATaskAfter(Duration.ZERO)).isTrue();
   }
 
@@ -141,5 +141,11 @@ class AutoCompactorTest {
     SegmentRecord segment =
         SegmentRecords.describe(name, new StoredFile(name, 1, 0), summary, now).build();
     catalog.update(tx -> tx.replace(table, Replacement.publish(List.of(), List.of(segment))));
+  }
+
+  private void setOptedOut(String file, boolean optedOut) {
+    SegmentRecord.Builder segment = catalog.table("a").segment(file).orElseThrow().toBuilder();
+    SegmentMarks.setOptedOut(segment, optedOut);
+    catalog.update(tx -> new SegmentMarks(tx, "a").put(segment.build()));
   }
 }

@@ -15,7 +15,6 @@ import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
-import dev.cuvee.controller.tasktype.Proof;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
@@ -197,7 +196,7 @@ final class ModelTable {
     Ledger dropped = copies.isEmpty() ? Ledger.EMPTY : summary(copies).ledger();
     long folded = (long) input.size() - merged.size() - copies.size();
     String report = Json.write(new MergeReport(folded, dropped, Ledger.EMPTY));
-    Proof.of(generator, planned, outputs, report);
+    generator.proof(subtask, report).check(planned.inputs(), outputs);
     List<SegmentRecord> accepted = generator.accept(subtask, outputs, report, now);
     return () -> {
       catalog.update(

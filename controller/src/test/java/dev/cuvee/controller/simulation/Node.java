@@ -13,9 +13,9 @@ import dev.cuvee.controller.metadata.ZooKeeperStore;
 import dev.cuvee.controller.planning.MergeRollupGenerator;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
-import dev.cuvee.controller.rewrite.Eraser;
 import dev.cuvee.controller.rewrite.PurgeGenerator;
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.tasks.Erasures;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
@@ -137,7 +137,8 @@ final class Node {
     call(queue::tick);
     call(outputs::deleteAbandoned);
     if (!isInRetention()) {
-      call(new Eraser(catalog, retention)::run);
+      call(
+          new Erasures(catalog, step -> retention.erase(step.getTable(), step.getQueuedMs()))::run);
     }
   }
 

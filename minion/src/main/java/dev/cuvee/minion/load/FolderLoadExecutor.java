@@ -3,6 +3,7 @@ package dev.cuvee.minion.load;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.format.ingest.BatchReport;
 import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.ingest.FileFinder;
 import dev.cuvee.format.ingest.FileWork;
@@ -10,6 +11,7 @@ import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentBuilder;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
@@ -53,7 +55,9 @@ public final class FolderLoadExecutor implements TaskExecutor {
         .filter(segment -> segment.summary().rows() > 0)
         .forEach(segment -> context.addOutput(segment.path()));
     long skipped = segments.stream().mapToLong(each -> each.omissions().skippedRows()).sum();
-    context.report(skipped == 0 ? "" : "Bad rows skipped: " + skipped);
+    Ledger loaded =
+        segments.stream().map(each -> each.summary().ledger()).reduce(Ledger.EMPTY, Ledger::plus);
+    context.report(Json.write(new BatchReport(loaded, skipped)));
   }
 
   private List<Path> findInputs(BatchJob job) throws IOException {

@@ -1,32 +1,37 @@
-package dev.cuvee.controller.rewrite;
+package dev.cuvee.controller.tasks;
 
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
-import dev.cuvee.controller.retention.RetentionManager;
-import dev.cuvee.controller.tasks.MinionTags;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import dev.cuvee.proto.TaskRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Consumer;
 
 /**
- * Does the last step of a purge that erases. The step is a subtask, which stays open until the
- * files are gone, so the task does not complete early and the next leader takes it up.
+ * The last step of a task that asks for its table's replaced files to be erased. The step is a
+ * subtask that the controller runs itself. It stays open until the files are gone, so the task does
+ * not complete early and the next leader takes it up.
  */
-public final class Eraser {
-  private final Catalog catalog;
-  private final RetentionManager retention;
+public final class Erasures {
+  /** Deletes the files, and returns how many there were. */
+  public interface Eraser {
+    int erase(SubtaskRecord step) throws IOException;
+  }
 
-  public Eraser(Catalog catalog, RetentionManager retention) {
+  private final Catalog catalog;
+  private final Eraser eraser;
+
+  public Erasures(Catalog catalog, Eraser eraser) {
     this.catalog = catalog;
-    this.retention = retention;
+    this.eraser = eraser;
   }
 
   /**
@@ -68,50 +73,34 @@ public final class Eraser {
   /** Does the steps that are open. One that fails is tried again by the next call. */
   public void run() {
     CatalogState state = catalog.state();
-    if (state.isStopped(PurgeGenerator.TASK_TYPE)) {
-      return;
-    }
     state.openTasks().stream()
-        .filter(task -> task.type().equals(PurgeGenerator.TASK_TYPE))
+        .filter(task -> !state.isStopped(task.type()))
         .flatMap(task -> task.openSubtasks().stream())
         .filter(SubtaskRecord::getErases)
         .forEach(this::erase);
   }
 
   private void erase(SubtaskRecord step) {
-    if (catalog
-        .state()
-        .findTable(step.getTable())
-        .filter(table -> table.id().equals(step.getTableId()))
-        .isEmpty()) {
+    if (Subtasks.table(catalog.state(), step).isEmpty()) {
       return;
     }
     try {
-      int files = retention.erase(step.getTable(), step.getQueuedMs());
-      update(
-          step,
-          done ->
-              done.setState(State.COMPLETED).setInfo("Succeeded").putCounts("filesErased", files));
+      SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
+      ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
     } catch (IOException e) {
       String info = "Erasing failed, and is tried again: " + e;
       if (!info.equals(step.getInfo())) {
-        update(step, failing -> failing.setInfo(info));
+        ifStillOpen(step, tx -> tx.putSubtask(step.toBuilder().setInfo(info).build()));
       }
     }
   }
 
   /** Does nothing if the step has been cancelled or dropped meanwhile. */
-  private void update(SubtaskRecord step, UnaryOperator<SubtaskRecord.Builder> change) {
+  private void ifStillOpen(SubtaskRecord step, Consumer<Transaction> change) {
     catalog.update(
         tx -> {
-          Optional<SubtaskRecord> current =
-              tx.state().findTask(step.getTask()).flatMap(task -> task.subtask(step.getIndex()));
-          if (current.equals(Optional.of(step))) {
-            SubtaskRecord.Builder changed = change.apply(step.toBuilder());
-            if (changed.getState() == State.COMPLETED) {
-              changed.setFinishMs(tx.now().toEpochMilli());
-            }
-            tx.putSubtask(changed.build());
+          if (Subtasks.find(tx.state(), Subtasks.latestAttempt(step)).equals(Optional.of(step))) {
+            change.accept(tx);
           }
         });
   }

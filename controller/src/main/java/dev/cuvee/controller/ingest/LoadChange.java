@@ -1,0 +1,126 @@
+package dev.cuvee.controller.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cuvee.controller.catalog.Replacement;
+import dev.cuvee.controller.catalog.SegmentMarks;
+import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.planning.Provenance;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRecordOrBuilder;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.TargetRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** Turns the decisions of {@link LoadPlanner} into a change to the table. */
+final class LoadChange {
+  private final TableSnapshot table;
+  private final List<SegmentRecord> replaced = new ArrayList<>();
+  private final List<SegmentRecord> added = new ArrayList<>();
+  private final List<SegmentRecord> remarked = new ArrayList<>();
+  private final List<SourceRecord> sources = new ArrayList<>();
+  private final List<TargetRecord> staged = new ArrayList<>();
+
+  private LoadChange(TableSnapshot table) {
+    this.table = table;
+  }
+
+  /** {@code swappedOut} are the segments of an interval that the loads replace. */
+  static TableChange of(TableSnapshot table, List<Load> loads, List<SegmentRecord> swappedOut) {
+    LoadChange change = new LoadChange(table);
+    change.replaced.addAll(swappedOut);
+    for (Load load : loads) {
+      switch (load.action()) {
+        case ADDED, REPLACED -> change.add(load);
+        case STAGED -> change.stage(load);
+        case UNCHANGED, EXPIRED -> change.updateEarlier(load);
+      }
+    }
+    return new TableChange(
+        Replacement.publish(change.replaced, change.added),
+        change.remarked,
+        change.sources,
+        change.staged,
+        /* purges= */ false);
+  }
+
+  private void add(Load load) {
+    SegmentRecord.Builder segment = segmentOf(load);
+    SourceRecord earlier = load.earlier();
+    if (earlier != null) {
+      SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
+      replaced.add(old);
+      segment.setStandsForOthers(old.getStandsForOthers());
+      if (load.arrival().optedOut() == null) {
+        SegmentMarks.setOptedOut(segment, SegmentMarks.isOptedOut(old));
+      }
+      if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
+        // These are no new rows, so a purge that is under way must still cover them.
+        segment.setFirstPushMs(Provenance.firstPushMs(old));
+      }
+    }
+    added.add(segment.build());
+    sources.add(source(load, segment));
+  }
+
+  private void stage(Load load) {
+    SegmentRecord.Builder segment = segmentOf(load);
+    staged.add(
+        TargetRecord.newBuilder().setSegment(segment).setSource(source(load, segment)).build());
+  }
+
+  /** A file that the table has already may have moved, or been opted out of merging. */
+  private void updateEarlier(Load load) {
+    SourceRecord earlier = load.earlier();
+    if (earlier == null) {
+      return;
+    }
+    Boolean optedOut = load.arrival().optedOut();
+    if (optedOut != null && table.isLive(earlier.getSegmentFile())) {
+      SegmentRecord.Builder own = table.segment(earlier.getSegmentFile()).orElseThrow().toBuilder();
+      SegmentMarks.setOptedOut(own, optedOut);
+      remarked.add(own.build());
+    }
+    if (!uri(load).equals(earlier.getUri())) {
+      sources.add(earlier.toBuilder().setUri(uri(load)).build());
+    }
+  }
+
+  /** A stored file's name is never reused, so an id that is made from it is unique. */
+  private static SegmentRecord.Builder segmentOf(Load load) {
+    SegmentRecord arrived = load.arrival().segment();
+    String sourceId = UUID.nameUUIDFromBytes(arrived.getFile().getBytes(UTF_8)).toString();
+    SegmentRecord.Builder segment = arrived.toBuilder().setName(load.name()).setSourceId(sourceId);
+    SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(load.arrival().optedOut()));
+    return segment;
+  }
+
+  private static SourceRecord source(Load load, SegmentRecordOrBuilder segment) {
+    SourceRecord.Builder source =
+        SourceRecord.newBuilder()
+            .setId(segment.getSourceId())
+            .setUri(uri(load))
+            .setSha256(load.arrival().origin().sha256())
+            .setSegmentName(segment.getName())
+            .setSegmentFile(segment.getFile())
+            .setRows(segment.getRows())
+            .setLoadedMs(segment.getCreationMs());
+    if (segment.hasStartMs()) {
+      source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
+    }
+    return source.build();
+  }
+
+  /** A record follows its file to a new path, and keeps its path when an upload stands in. */
+  private static String uri(Load load) {
+    Origin origin = load.arrival().origin();
+    SourceRecord earlier = load.earlier();
+    return earlier != null && (origin.isUpload() || origin.hasFixedName())
+        ? earlier.getUri()
+        : origin.uri();
+  }
+}

@@ -16,6 +16,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +31,11 @@ import org.pcollections.TreePMap;
  * is immutable, and none of it bears on which segments are live.
  */
 public final class History {
+  /** The order of a table's swaps. The time orders only the entries that have no version. */
+  public static final Comparator<LineageEntry> OLDEST_FIRST =
+      Comparator.comparingLong(History::lastVersion)
+          .thenComparingLong(LineageEntry::getTimestampMs);
+
   static final History EMPTY = new History(TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
 
   private final PMap<String, LineageEntry> past;
@@ -48,6 +54,13 @@ public final class History {
   /** The task whose subtask made the swap; empty for an outside writer. */
   public static String taskOf(LineageEntry entry) {
     return entry.getSubtask().substring(0, Math.max(0, entry.getSubtask().lastIndexOf('_')));
+  }
+
+  /** An entry that is in progress has yet to get its version, and so comes last. */
+  private static long lastVersion(LineageEntry entry) {
+    return entry.getState() == LineageEntry.State.IN_PROGRESS
+        ? Long.MAX_VALUE
+        : Math.max(entry.getVersion(), entry.getRevertedVersion());
   }
 
   static boolean isRewrite(LineageEntry entry) {

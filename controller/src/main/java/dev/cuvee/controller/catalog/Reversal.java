@@ -33,6 +33,8 @@ public final class Reversal {
    *     file itself never does: retention, even a deposed leader's, may be about to remove it
    */
   public void takeBack(Collection<LineageEntry> rewrites, Map<String, SegmentRecord> copies) {
+    tx.raiseVersion(tableName, WatermarkSource.EVERYTHING);
+    long version = table().version();
     // All is hidden before any is shown, so that no name belongs to two live segments on the way.
     for (LineageEntry entry : rewrites) {
       new Forgetting(tx, tableName).forgetPastRewrite(entry.getId());
@@ -40,12 +42,13 @@ public final class Reversal {
       tx.put(recordOf(table()).setLineage(entry.toBuilder().addAllFrom(entry.getToList())));
     }
     for (LineageEntry entry : rewrites) {
-      LineageEntry.Builder reverted = entry.toBuilder().setState(LineageEntry.State.REVERTED);
+      LineageEntry.Builder reverted =
+          entry.toBuilder().setState(LineageEntry.State.REVERTED).setRevertedVersion(version);
       tx.put(recordOf(table()).setLineage(reverted.setTimestampMs(tx.now().toEpochMilli())));
       new Swap(tx, tableName).addSaving(entry.getSaving(), -1);
     }
     for (SegmentRecord copy : copies.values()) {
-      tx.put(recordOf(table()).setSegment(copy));
+      tx.put(recordOf(table()).setSegment(copy.toBuilder().setAddedVersion(version)));
       table()
           .source(copy.getSourceId())
           .map(source -> source.toBuilder().setSegmentFile(copy.getFile()).build())
@@ -54,7 +57,6 @@ public final class Reversal {
     if (!copies.isEmpty()) {
       table().rewrites().forEach(entry -> pointToCopies(entry, copies));
     }
-    tx.raiseVersion(tableName, WatermarkSource.EVERYTHING);
   }
 
   private void pointToCopies(LineageEntry rewrite, Map<String, SegmentRecord> copies) {

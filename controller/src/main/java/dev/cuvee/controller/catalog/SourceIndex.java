@@ -16,6 +16,11 @@ import org.pcollections.PSortedSet;
 public final class SourceIndex {
   static final SourceIndex EMPTY = of(List.of());
 
+  /** The time orders only the records of earlier releases, which have no version. */
+  private static final Comparator<SourceRecord> OLDEST_FIRST =
+      comparingLong(SourceRecord::getLoadedAfterVersion)
+          .thenComparingLong(SourceRecord::getLoadedMs);
+
   /** The records in order of one field, so that those with the same value are neighbours. */
   private record ByField(Function<SourceRecord, String> field, PSortedSet<SourceRecord> sorted) {
     static ByField of(List<SourceRecord> sources, Function<SourceRecord, String> field) {
@@ -28,7 +33,7 @@ public final class SourceIndex {
     List<SourceRecord> like(SourceRecord wanted) {
       return sorted.tailSet(wanted).stream()
           .takeWhile(source -> field.apply(source).equals(field.apply(wanted)))
-          .sorted(comparingLong(SourceRecord::getLoadedMs).reversed())
+          .sorted(OLDEST_FIRST.reversed())
           .toList();
     }
 

@@ -20,8 +20,14 @@ public final class Sources {
     this.tableName = tableName;
   }
 
+  /** Adds or changes a record. A new one gets its place in the order of loads. */
   public void put(SourceRecord source) {
-    tx.put(recordOf(table()).setSource(source));
+    TableSnapshot table = table();
+    SourceRecord.Builder stored = source.toBuilder();
+    if (table.source(source.getId()).isEmpty()) {
+      stored.setLoadedAfterVersion(table.version());
+    }
+    tx.put(recordOf(table).setSource(stored));
   }
 
   public void forget(String sourceId) {

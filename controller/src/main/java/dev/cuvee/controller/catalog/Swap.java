@@ -9,6 +9,7 @@ import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -33,14 +34,21 @@ final class Swap {
       return;
     }
     tx.noteReplacement(change);
+    tx.raiseVersion(
+        table.name(),
+        Stream.concat(change.from().stream(), change.to().stream())
+            .mapToLong(SegmentRecord::getStartMs)
+            .min()
+            .orElseThrow());
+    long version = table().version();
     if (!openEntryId.isEmpty()) {
-      tx.put(recordOf(table).setLineage(completedEntry(change).setId(openEntryId)));
+      tx.put(
+          recordOf(table)
+              .setLineage(completedEntry(change).setVersion(version).setId(openEntryId)));
     } else if (!change.from().isEmpty()) {
-      tx.put(recordOf(table).setLineage(completedEntry(change)));
+      tx.put(recordOf(table).setLineage(completedEntry(change).setVersion(version)));
     }
-    for (SegmentRecord segment : change.to()) {
-      tx.put(recordOf(table).setSegment(segment.toBuilder().setPushMs(tx.now().toEpochMilli())));
-    }
+    addSegments(change, version);
     if (!change.subtask().isEmpty()) {
       addSaving(change.saving(), 1);
     }
@@ -50,12 +58,23 @@ final class Swap {
     if (change.cause() != Cause.REPLACE) {
       new Sources(tx, tableName).release(change);
     }
-    tx.raiseVersion(
-        table.name(),
-        Stream.concat(change.from().stream(), change.to().stream())
-            .mapToLong(SegmentRecord::getStartMs)
-            .min()
-            .orElseThrow());
+  }
+
+  /** A rewrite's outputs hold its inputs' rows, so a task that covered those covers the outputs. */
+  private void addSegments(Replacement change, long version) {
+    OptionalLong inherited =
+        change.cause() == Cause.REPLACE
+            ? change.from().stream().mapToLong(SegmentRecord::getFirstVersion).min()
+            : OptionalLong.empty();
+    for (SegmentRecord segment : change.to()) {
+      long ownFirstVersion = segment.hasFirstVersion() ? segment.getFirstVersion() : version;
+      SegmentRecord.Builder added =
+          segment.toBuilder()
+              .setPushMs(tx.now().toEpochMilli())
+              .setAddedVersion(version)
+              .setFirstVersion(inherited.orElse(ownFirstVersion));
+      tx.put(recordOf(table()).setSegment(added));
+    }
   }
 
   private static void checkApplies(TableSnapshot table, Replacement change) {

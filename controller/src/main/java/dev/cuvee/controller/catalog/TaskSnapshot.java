@@ -13,27 +13,34 @@ import org.pcollections.TreePMap;
 
 /** A task and its subtasks at one moment. Subtasks are listed by index. */
 public final class TaskSnapshot {
+  /** The time orders only the tasks of earlier releases, which have no sequence number. */
   public static final Comparator<TaskSnapshot> OLDEST_FIRST =
-      Comparator.comparingLong(task -> task.record().getCreatedMs());
+      Comparator.comparing(
+          TaskSnapshot::record,
+          Comparator.comparingLong(TaskRecord::getSequence)
+              .thenComparingLong(TaskRecord::getCreatedMs));
 
   static final TaskSnapshot EMPTY =
       new TaskSnapshot(
-          TaskRecord.getDefaultInstance(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
+          TaskRecord.getDefaultInstance(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty(), 0);
 
   private final TaskRecord record;
   private final PMap<Integer, SubtaskRecord> subtasks;
   private final PMap<String, PMap<Integer, SubtaskRecord>> openByTableId;
   private final PMap<Integer, SubtaskRecord> failed;
+  private final long lastFailureSequence;
 
   private TaskSnapshot(
       TaskRecord record,
       PMap<Integer, SubtaskRecord> subtasks,
       PMap<String, PMap<Integer, SubtaskRecord>> openByTableId,
-      PMap<Integer, SubtaskRecord> failed) {
+      PMap<Integer, SubtaskRecord> failed,
+      long lastFailureSequence) {
     this.record = record;
     this.subtasks = subtasks;
     this.openByTableId = openByTableId;
     this.failed = failed;
+    this.lastFailureSequence = lastFailureSequence;
   }
 
   public TaskRecord record() {
@@ -88,8 +95,17 @@ public final class TaskSnapshot {
         .orElse(record.getCreatedMs());
   }
 
+  /** A number above that of every task's beginning and every subtask's failure. */
+  public static long nextSequence(CatalogState state) {
+    return 1
+        + state.tasks().stream()
+            .mapToLong(task -> Math.max(task.record.getSequence(), task.lastFailureSequence))
+            .max()
+            .orElse(0);
+  }
+
   TaskSnapshot with(TaskRecord changed) {
-    return new TaskSnapshot(changed, subtasks, openByTableId, failed);
+    return new TaskSnapshot(changed, subtasks, openByTableId, failed, lastFailureSequence);
   }
 
   TaskSnapshot with(SubtaskRecord subtask) {
@@ -106,7 +122,8 @@ public final class TaskSnapshot {
         open.isEmpty() ? openByTableId.minus(tableId) : openByTableId.plus(tableId, open),
         state == State.TASK_ERROR || state == State.TIMED_OUT
             ? failed.plus(index, subtask)
-            : failed);
+            : failed,
+        Math.max(lastFailureSequence, subtask.getFailureSequence()));
   }
 
   private PMap<Integer, SubtaskRecord> openOf(String tableId) {

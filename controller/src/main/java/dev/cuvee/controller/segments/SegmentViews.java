@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Collections2;
 import com.google.common.net.UrlEscapers;
+import dev.cuvee.controller.catalog.History;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.format.segment.TimeColumn;
@@ -13,7 +14,6 @@ import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.TargetRecord;
 import io.javalin.http.Context;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +76,7 @@ final class SegmentViews {
   static Lineage lineage(TableSnapshot table) {
     Map<String, Entry> entries = new LinkedHashMap<>();
     replacements(table)
-        .sorted(Comparator.comparingLong(LineageEntry::getTimestampMs))
+        .sorted(History.OLDEST_FIRST)
         .forEachOrdered(
             entry ->
                 entries.put(

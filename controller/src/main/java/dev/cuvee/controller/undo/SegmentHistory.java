@@ -9,7 +9,6 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -96,7 +95,7 @@ public record SegmentHistory(
   private static Optional<String> lastMadeFile(TableSnapshot table, String name) {
     return table
         .rewrites()
-        .sorted(Comparator.comparingLong(LineageEntry::getTimestampMs).reversed())
+        .sorted(History.OLDEST_FIRST.reversed())
         .flatMap(step -> step.getToList().stream())
         .filter(output -> output.getName().equals(name))
         .map(SegmentRef::getFile)

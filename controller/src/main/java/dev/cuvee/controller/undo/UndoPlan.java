@@ -1,5 +1,7 @@
 package dev.cuvee.controller.undo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.History;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /** What an undo comes to in one state of the catalog. It does no I/O. */
@@ -138,7 +141,7 @@ final class UndoPlan {
   /** Tasks are undone whole, so one that consumed from a later task is a later task too. */
   private static List<String> laterTasks(CatalogState state, String task) {
     Map<String, Set<String>> consumersByTask = new HashMap<>();
-    Map<String, Long> lastMsByTask = new HashMap<>();
+    Map<String, LineageEntry> lastStepByTask = new HashMap<>();
     for (TableSnapshot table : state.tables()) {
       List<LineageEntry> steps = table.rewrites().filter(e -> !e.getSubtask().isEmpty()).toList();
       Map<String, String> makers = new HashMap<>();
@@ -146,7 +149,7 @@ final class UndoPlan {
           step -> step.getToList().forEach(out -> makers.put(out.getFile(), History.taskOf(step))));
       for (LineageEntry step : steps) {
         String consumer = History.taskOf(step);
-        lastMsByTask.merge(consumer, step.getTimestampMs(), Math::max);
+        lastStepByTask.merge(consumer, step, BinaryOperator.maxBy(History.OLDEST_FIRST));
         step.getFromList().stream()
             .flatMap(input -> Stream.ofNullable(makers.get(input.getFile())))
             .forEach(
@@ -166,7 +169,9 @@ final class UndoPlan {
     return found.stream()
         .skip(1)
         .sorted(
-            Comparator.<String>comparingLong(name -> -lastMsByTask.getOrDefault(name, 0L))
+            Comparator.comparing(
+                    (String name) -> requireNonNull(lastStepByTask.get(name)),
+                    History.OLDEST_FIRST.reversed())
                 .thenComparing(Comparator.naturalOrder()))
         .toList();
   }

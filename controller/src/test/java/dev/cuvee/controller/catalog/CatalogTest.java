@@ -110,7 +110,9 @@ class CatalogTest {
     apply(new Replacement(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
     catalog.update(tx -> new Forgetting(tx, TABLE).forgetSegments(List.of(A, B)));
 
-    assertThat(open().table(TABLE).sources()).containsExactly(sourceOf(B));
+    assertThat(open().table(TABLE).sources())
+        .map(SourceRecord::getId)
+        .containsExactly("source of b1");
   }
 
   @Test

@@ -23,8 +23,8 @@
       <artifactId>segment-format</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
+      <groupId>org.quartz-scheduler</groupId>
+      <artifactId>quartz</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>

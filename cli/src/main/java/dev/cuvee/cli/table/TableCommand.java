@@ -11,6 +11,7 @@ import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.TextTable;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,12 +34,19 @@ public final class TableCommand {
     ControllerClient rest = controller.client();
     TextTable table = new TextTable(List.of("table", "segments", "rows", "bytes"));
     ArrayNode json = JsonNodeFactory.instance.arrayNode();
-    for (JsonNode name : rest.get("/tableConfigs")) {
-      TableSize size = TableSize.of(rest, name.asText());
+    List<String> problems = new ArrayList<>();
+    for (JsonNode summary : rest.get("/overview/tables")) {
+      String name = summary.path("name").asText();
+      TableSize size = TableSize.of(rest, name);
       table.add(List.of(name, size.segments(), size.rows(), size.bytes()));
-      size.putIn(json.addObject().put("table", name.asText()));
+      ObjectNode entry = size.putIn(json.addObject().put("table", name));
+      for (JsonNode problem : summary.path("configProblems")) {
+        entry.withArrayProperty("configProblems").add(problem);
+        problems.add(problem.asText());
+      }
     }
     table.printTo(output.text());
+    problems.forEach(problem -> output.text().printf("%n%s%n", problem));
     output.json(json);
   }
 

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.advice;
 
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Routes;
 import io.javalin.http.Context;
@@ -23,8 +24,9 @@ public final class HealthRoutes implements Routes {
   }
 
   private void show(Context ctx) {
+    TableSnapshot table = Requests.table(ctx, catalog);
     ctx.json(
-        TableHealth.of(
-            Requests.table(ctx, catalog), Requests.count(ctx, "targetRows"), clock.instant()));
+        TableHealth.of(table, Requests.count(ctx, "targetRows"), clock.instant())
+            .with(ConfigProblems.of(catalog.state(), table)));
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param youngSegments those that were not judged, as their time is still filling up
  * @param quarantinedSegments those that were not judged, as their files cannot be read
+ * @param configProblems the stored settings that this release cannot use
  * @param addedKeys what {@code config} has under MergeRollupTask and the table has not
  * @param config the whole table config that mends the ranges; null if none is needed, or none can
  */
@@ -30,6 +32,7 @@ public record TableHealth(
     long segments,
     long youngSegments,
     long quarantinedSegments,
+    List<String> configProblems,
     List<Range> ranges,
     String advice,
     Map<String, String> addedKeys,
@@ -41,6 +44,10 @@ public record TableHealth(
 
   /** Takes time in proportion to the live segments. The default target is the table's own. */
   public static TableHealth of(TableSnapshot table, OptionalLong wantedRows, Instant now) {
+    if (!table.hasUsableConfig()) {
+      long targetRows = wantedRows.orElse(MergeSpec.DEFAULT_ROWS);
+      return report(table, targetRows, new SizeSurvey(targetRows), "", Map.of(), null);
+    }
     TableConfig config = table.config();
     long targetRows = wantedRows.orElse(Ladder.targetRowsOf(config));
     SizeSurvey survey = new SizeSurvey(targetRows);
@@ -61,6 +68,26 @@ public record TableHealth(
     }
     String advice = "Add the keys to the table's MergeRollupTask, and schedule it.";
     return report(table, targetRows, survey, advice, ladder.addedKeys(), Json.tree(mended.json()));
+  }
+
+  /** Puts the table's {@link ConfigProblems} before the advice on sizes. */
+  TableHealth with(List<String> problems) {
+    if (problems.isEmpty()) {
+      return this;
+    }
+    String steps = String.join(" ", problems) + (healthy ? "" : " " + advice);
+    return new TableHealth(
+        table,
+        false,
+        targetRows,
+        segments,
+        youngSegments,
+        quarantinedSegments,
+        problems,
+        ranges,
+        steps,
+        addedKeys,
+        config);
   }
 
   /**
@@ -107,6 +134,7 @@ public record TableHealth(
         table.liveSegments().size(),
         survey.youngSegments(),
         quarantined,
+        List.of(),
         ranges,
         steps.isEmpty() ? "Nothing needs mending." : String.join(" ", steps),
         addedKeys,

@@ -78,8 +78,8 @@ public final class AutoCompactionRoutes implements Routes {
   }
 
   private void show(Context ctx) {
-    AutoConfig config = AutoConfigs.of(catalog.state(), ctx.pathParam("table"));
-    ctx.json(AutoCompactionViews.config(config.json()));
+    String json = AutoConfigs.of(catalog.state(), ctx.pathParam("table")).json();
+    ctx.json(AutoCompactionViews.config(json));
   }
 
   private void saveNamed(Context ctx) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.compaction.Chunk;
 import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.format.table.JsonSection;
@@ -27,7 +28,7 @@ final class AutoCompactionViews {
     view.putArray("compactionConfigs")
         .addAll(
             AutoConfigs.all(state).stream()
-                .map(AutoConfig::json)
+                .map(Stored::json)
                 .map(AutoCompactionViews::config)
                 .toList());
     return view;
@@ -60,7 +61,7 @@ final class AutoCompactionViews {
   static JsonNode status(CatalogState state, AutoCompactionRecord stored, Instant now) {
     boolean enabled = !stored.getConfigJson().isEmpty();
     Backlog backlog =
-        enabled ? Backlog.of(state, AutoConfig.parse(stored.getConfigJson()), now) : Backlog.EMPTY;
+        enabled ? Backlog.of(state, AutoConfigs.of(state, stored.getTable()), now) : Backlog.EMPTY;
     ObjectNode view =
         JsonNodeFactory.instance
             .objectNode()

@@ -10,6 +10,7 @@ import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.Chunk;
 import dev.cuvee.controller.compaction.CompactionStatus;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -93,11 +95,12 @@ public final class AutoCompactor implements PeriodicTask {
   private synchronized void search(Predicate<String> tables) {
     CatalogState state = catalog.state();
     jobs.removeIf(job -> tables.test(job.config().table()));
-    for (AutoConfig config : AutoConfigs.all(state)) {
-      if (tables.test(config.table())) {
-        Backlog backlog = Backlog.of(state, config, clock.instant());
-        backlog.problem().ifPresent(why -> LOG.warn("Not compacting {}: {}", config.table(), why));
-        backlog.awaiting().forEach(chunk -> jobs.add(new Job(config, chunk)));
+    for (String table : state.autoCompactions().keySet()) {
+      Optional<Stored<AutoConfig>> config = AutoConfigs.find(state, table);
+      if (config.isPresent() && tables.test(table)) {
+        Backlog backlog = Backlog.of(state, config.get(), clock.instant());
+        backlog.problem().ifPresent(why -> LOG.warn("Not compacting {}: {}", table, why));
+        backlog.awaiting().forEach(chunk -> jobs.add(new Job(config.get().get(), chunk)));
       }
     }
     String first = Limits.in(state).priorityTable();

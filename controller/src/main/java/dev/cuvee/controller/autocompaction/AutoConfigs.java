@@ -4,11 +4,13 @@ import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.Holds;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.AutoCompactionRecord.Revision;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** The stored configs of automatic compaction, their history, and the cluster's limits. */
@@ -25,17 +27,29 @@ public final class AutoConfigs {
   }
 
   /** In order of table name. */
-  public static List<AutoConfig> all(CatalogState state) {
-    return state.autoCompactions().values().stream()
-        .map(AutoCompactionRecord::getConfigJson)
-        .filter(json -> !json.isEmpty())
-        .map(AutoConfig::parse)
+  public static List<Stored<AutoConfig>> all(CatalogState state) {
+    return state.autoCompactions().keySet().stream()
+        .flatMap(table -> find(state, table).stream())
         .toList();
   }
 
+  public static Optional<Stored<AutoConfig>> find(CatalogState state, String table) {
+    return Optional.of(stored(state, table))
+        .filter(record -> !record.getConfigJson().isEmpty())
+        .map(AutoConfigs::parse);
+  }
+
   /** Throws {@link NotFoundException} if the table has none. */
-  public static AutoConfig of(CatalogState state, String table) {
-    return AutoConfig.parse(enabled(state, table).getConfigJson());
+  public static Stored<AutoConfig> of(CatalogState state, String table) {
+    return parse(enabled(state, table));
+  }
+
+  private static Stored<AutoConfig> parse(AutoCompactionRecord record) {
+    return Stored.parse(
+        record.getConfigJson(),
+        AutoConfig::parse,
+        "The stored compaction config of " + record.getTable(),
+        "POST /druid/coordinator/v1/config/compaction");
   }
 
   /** An empty record if the table never had a config. */

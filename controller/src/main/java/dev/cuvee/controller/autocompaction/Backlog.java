@@ -4,6 +4,8 @@ import static dev.cuvee.controller.compaction.Compactions.AUTOMATIC_ID_PREFIX;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.Chunk;
 import dev.cuvee.controller.compaction.CompactionStatus;
@@ -43,13 +45,14 @@ public record Backlog(
   /** Each failure waits four times as long as the last, up to 17 hours. */
   private static final int MAX_QUADRUPLINGS = 5;
 
-  public static Backlog of(CatalogState state, AutoConfig config, Instant now) {
+  public static Backlog of(CatalogState state, Stored<AutoConfig> stored, Instant now) {
     try {
+      AutoConfig config = stored.get();
       return state
           .findTable(config.table())
           .map(table -> sort(table, config, finishedTasks(state, config), now))
           .orElse(EMPTY);
-    } catch (InvalidInputException unsuited) {
+    } catch (InvalidInputException | ConflictException unsuited) {
       return new Backlog(
           List.of(),
           List.of(),

@@ -107,7 +107,10 @@ public final class CatalogBackup {
           state.autoCompactions().values().stream().map(each -> record().setAutoCompaction(each));
       case SCHEMA ->
           state.schemaNames().stream()
-              .map(name -> Transaction.schemaRecord(state.findSchema(name).orElseThrow()));
+              .map(
+                  name ->
+                      StoredRecords.schemaRecord(
+                          name, state.findSchema(name).orElseThrow().json()));
       case TABLE_CONFIG ->
           state.tables().stream().map(table -> recordOf(table).setTableConfig(table.record()));
       case HEAD -> state.tables().stream().map(table -> recordOf(table).setHead(table.head()));

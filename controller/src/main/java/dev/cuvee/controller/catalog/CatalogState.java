@@ -33,7 +33,7 @@ public final class CatalogState {
 
   private final ClusterRecord cluster;
   private final PMap<String, AutoCompactionRecord> autoCompactions;
-  private final PMap<String, Schema> schemas;
+  private final PMap<String, Stored<Schema>> schemas;
   private final PMap<String, TableSnapshot> tables;
   private final PMap<String, TaskSnapshot> tasks;
   private final PMap<String, TaskSnapshot> openTasks;
@@ -41,7 +41,7 @@ public final class CatalogState {
   private CatalogState(
       ClusterRecord cluster,
       PMap<String, AutoCompactionRecord> autoCompactions,
-      PMap<String, Schema> schemas,
+      PMap<String, Stored<Schema>> schemas,
       PMap<String, TableSnapshot> tables,
       PMap<String, TaskSnapshot> tasks,
       PMap<String, TaskSnapshot> openTasks) {
@@ -72,7 +72,7 @@ public final class CatalogState {
     return schemas.keySet();
   }
 
-  public Optional<Schema> findSchema(String name) {
+  public Optional<Stored<Schema>> findSchema(String name) {
     return Optional.ofNullable(schemas.get(name));
   }
 
@@ -129,14 +129,15 @@ public final class CatalogState {
         yield withAutoCompactions(autoCompactions.plus(added.getTable(), added));
       }
       case SCHEMA -> {
-        Schema schema = SchemaJson.parse(record.getSchema().getJson());
+        String name = record.getSchema().getName();
+        Stored<Schema> schema =
+            Stored.parse(
+                record.getSchema().getJson(),
+                SchemaJson::parse,
+                "The stored schema of " + name,
+                "PUT /schemas/" + name);
         yield new CatalogState(
-            cluster,
-            autoCompactions,
-            schemas.plus(record.getSchema().getName(), schema),
-            tables,
-            tasks,
-            openTasks);
+            cluster, autoCompactions, schemas.plus(name, schema), tables, tasks, openTasks);
       }
       case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
       case HEAD -> with(table(table).with(record.getHead()));
@@ -190,9 +191,18 @@ public final class CatalogState {
   }
 
   private TableSnapshot configured(String name, TableRecord record) {
-    TableConfig config = TableConfig.parse(record.getConfigJson(), findSchema(name).orElseThrow());
+    Stored<Schema> schema = findSchema(name).orElseThrow();
+    String json = record.getConfigJson();
+    Stored<TableConfig> config =
+        schema.problem().isPresent()
+            ? Stored.unusable(json, schema.problem().get())
+            : Stored.parse(
+                json,
+                text -> TableConfig.parse(text, schema.get()),
+                "The stored config of table " + name,
+                "PUT /tables/" + name);
     TableSnapshot before = tables.get(name);
-    return before == null ? TableSnapshot.empty(record, config) : before.with(record, config);
+    return before == null ? TableSnapshot.empty(name, record, config) : before.with(record, config);
   }
 
   private CatalogState withAutoCompactions(PMap<String, AutoCompactionRecord> changed) {

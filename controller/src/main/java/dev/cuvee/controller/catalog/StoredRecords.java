@@ -21,6 +21,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import dev.cuvee.proto.SchemaRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
@@ -29,6 +30,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The stored form of the catalog: each record's envelope and key, and how they are read back. */
 final class StoredRecords {
@@ -53,10 +56,16 @@ final class StoredRecords {
           TASK,
           SUBTASK);
 
+  private static final Logger LOG = LoggerFactory.getLogger(StoredRecords.class);
+
   private StoredRecords() {}
 
   static StoredRecord.Builder record() {
     return StoredRecord.newBuilder().setFormatVersion(FORMAT_VERSION);
+  }
+
+  static StoredRecord.Builder schemaRecord(String name, String json) {
+    return record().setSchema(SchemaRecord.newBuilder().setName(name).setJson(json));
   }
 
   static StoredRecord.Builder recordOf(TableSnapshot table) {
@@ -132,6 +141,15 @@ final class StoredRecords {
     // These are nearly all of a large catalog, so they are indexed in bulk.
     for (String table : Sets.union(segments.keySet(), sources.keySet())) {
       state = state.with(state.table(table).filled(segments.get(table), sources.get(table)));
+    }
+    for (TableSnapshot table : state.tables()) {
+      table
+          .storedConfig()
+          .problem()
+          .ifPresent(
+              problem ->
+                  LOG.error(
+                      "Table {} keeps its data, but is out of service. {}", table.name(), problem));
     }
     return state;
   }

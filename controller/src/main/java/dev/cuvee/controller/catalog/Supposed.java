@@ -11,9 +11,11 @@ public final class Supposed {
   /** As if the config, with its schema, had been saved. */
   public static TableSnapshot saved(TableSnapshot table, TableConfig config) {
     TableSnapshot edited =
-        table.with(table.record().toBuilder().setConfigJson(config.json()).build(), config);
+        table.with(
+            table.record().toBuilder().setConfigJson(config.json()).build(),
+            Stored.usable(config.json(), config));
     long version = table.version() + 1;
-    return table.config().asksForSameWork(config)
+    return table.asksForSameWork(config)
         ? edited
         : edited.with(
             table.head().toBuilder().setVersion(version).setConfigVersion(version).build());

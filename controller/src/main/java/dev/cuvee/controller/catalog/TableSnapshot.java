@@ -31,7 +31,7 @@ public final class TableSnapshot {
   private static final long EARLIEST_EXPIRING_MS =
       Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
 
-  private record Identity(TableRecord record, TableConfig config) {}
+  private record Identity(String name, TableRecord record, Stored<TableConfig> config) {}
 
   private final Identity identity;
   private final TableHead head;
@@ -58,9 +58,9 @@ public final class TableSnapshot {
     this.history = history;
   }
 
-  static TableSnapshot empty(TableRecord record, TableConfig config) {
+  static TableSnapshot empty(String name, TableRecord record, Stored<TableConfig> config) {
     return new TableSnapshot(
-        new Identity(record, config),
+        new Identity(name, record, config),
         TableHead.getDefaultInstance(),
         SegmentIndex.EMPTY,
         HashTreePMap.empty(),
@@ -71,7 +71,7 @@ public final class TableSnapshot {
 
   /** The raw name, such as {@code matches}. */
   public String name() {
-    return config().name();
+    return identity.name();
   }
 
   /** Such as {@code matches_OFFLINE}. */
@@ -88,8 +88,25 @@ public final class TableSnapshot {
     return config().schema();
   }
 
+  /**
+   * Throws a {@link ConflictException} if this release cannot use the stored config or schema, so
+   * nothing acts on a guess. Code that visits every table asks {@link #hasUsableConfig} first.
+   */
   public TableConfig config() {
+    return identity.config().get();
+  }
+
+  public Stored<TableConfig> storedConfig() {
     return identity.config();
+  }
+
+  public boolean hasUsableConfig() {
+    return identity.config().problem().isEmpty();
+  }
+
+  /** Whether work that was planned under the table's config is right under the edited one. */
+  boolean asksForSameWork(TableConfig edited) {
+    return hasUsableConfig() && config().asksForSameWork(edited);
   }
 
   /** Rises with each change to the live segments, the schema or the config. */
@@ -247,9 +264,9 @@ public final class TableSnapshot {
     return head;
   }
 
-  TableSnapshot with(TableRecord record, TableConfig config) {
+  TableSnapshot with(TableRecord record, Stored<TableConfig> config) {
     return new TableSnapshot(
-        new Identity(record, config), head, segments, lineage, sources, targets, history);
+        new Identity(name(), record, config), head, segments, lineage, sources, targets, history);
   }
 
   TableSnapshot with(History changed) {

@@ -15,7 +15,6 @@ import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
-import dev.cuvee.proto.SchemaRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TableHead;
@@ -100,14 +99,14 @@ public final class Transaction {
   public void putSchema(Schema schema) {
     Optional<TableSnapshot> table = state.findTable(schema.name());
     if (table.isPresent()) {
-      putTable(TableConfig.parse(table.get().config().json(), schema));
+      putTable(TableConfig.parse(table.get().storedConfig().json(), schema));
     } else {
       put(schemaRecord(schema));
     }
   }
 
   public void dropSchema(String name) {
-    Schema schema =
+    Stored<Schema> schema =
         state
             .findSchema(name)
             .orElseThrow(() -> new NotFoundException("Schema %s not found".formatted(name)));
@@ -116,7 +115,7 @@ public final class Transaction {
           "Cannot delete schema %s, as it is associated with table %s"
               .formatted(name, TableNames.typed(name)));
     }
-    remove(schemaRecord(schema));
+    remove(StoredRecords.schemaRecord(name, schema.json()));
   }
 
   /** Adds or changes a table and its schema. Only an edit that bears on tasks outdates them. */
@@ -129,7 +128,7 @@ public final class Transaction {
             .setId(before.map(TableSnapshot::id).orElseGet(this::newId))
             .setConfigJson(table.json())
             .build();
-    boolean sameWork = before.isPresent() && before.get().config().asksForSameWork(table);
+    boolean sameWork = before.isPresent() && before.get().asksForSameWork(table);
     if (sameWork && before.get().record().equals(config)) {
       return;
     }
@@ -302,10 +301,15 @@ public final class Transaction {
     }
   }
 
-  static StoredRecord.Builder schemaRecord(Schema schema) {
-    return record()
-        .setSchema(
-            SchemaRecord.newBuilder().setName(schema.name()).setJson(SchemaJson.write(schema)));
+  private static StoredRecord.Builder schemaRecord(Schema schema) {
+    return StoredRecords.schemaRecord(schema.name(), checkedJson(schema));
+  }
+
+  /** The stored text is longer than what a user posts, and must still be readable. */
+  private static String checkedJson(Schema schema) {
+    String json = SchemaJson.write(schema);
+    var unused = SchemaJson.parse(json);
+    return json;
   }
 
   void put(StoredRecord.Builder builder) {

@@ -2,6 +2,7 @@ package dev.cuvee.controller.console;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.cuvee.controller.advice.ConfigProblems;
 import dev.cuvee.controller.advice.TableHealth;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
@@ -29,6 +30,7 @@ final class TableSummaries {
    * @param levels the live segments of each level that has some
    * @param illSized the segments that the table's health finds too small or too large
    * @param addedKeys the merge settings that the advice is to add
+   * @param configProblems the stored settings that this release cannot use
    * @param parked the subtasks that failed for good
    * @param holds the undone tasks whose times are kept from merging
    */
@@ -41,6 +43,7 @@ final class TableSummaries {
       long illSized,
       String advice,
       Map<String, String> addedKeys,
+      List<String> configProblems,
       int quarantined,
       int parked,
       int holds,
@@ -81,6 +84,7 @@ final class TableSummaries {
         survey.illSized(),
         survey.advice(),
         survey.addedKeys(),
+        ConfigProblems.of(state, table),
         table.quarantined().size(),
         failedIn.contains(table.id()) ? ParkedWork.of(state, table).size() : 0,
         table.holds().size(),

@@ -6,6 +6,7 @@ import dev.cuvee.controller.console.TableSummaries.Summary;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
@@ -45,7 +46,12 @@ record TableView(
 
   static TableView of(CatalogState state, TableSnapshot table, Summary summary, Instant now) {
     List<MergeLevel> levels =
-        table.config().mergeRollup().map(MergeRollupConfig::levels).orElse(List.of());
+        table
+            .storedConfig()
+            .ifUsable()
+            .flatMap(TableConfig::mergeRollup)
+            .map(MergeRollupConfig::levels)
+            .orElse(List.of());
     return new TableView(
         summary,
         now.toEpochMilli(),

@@ -31,8 +31,10 @@ final class TableGauges {
             .collect(toSet());
     for (TableSnapshot table : state.tables()) {
       String name = table.name();
-      MergeDelay.bucketsByLevel(table, now)
-          .forEach((level, buckets) -> delay.set(buckets, "table", name, "level", level));
+      if (table.hasUsableConfig()) {
+        MergeDelay.bucketsByLevel(table, now)
+            .forEach((level, buckets) -> delay.set(buckets, "table", name, "level", level));
+      }
       segments.set(table.liveSegments().size(), "table", name);
       saved.set(table.saving().getBytes(), "table", name);
       quarantined.set(table.quarantined().size(), "table", name);

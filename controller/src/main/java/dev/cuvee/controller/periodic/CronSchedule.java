@@ -1,44 +1,65 @@
 package dev.cuvee.controller.periodic;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
+import dev.cuvee.controller.catalog.Stored;
+import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.TableConfig;
+import java.text.ParseException;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
+import java.util.Date;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import org.quartz.CronExpression;
 
 /** A table's {@code schedule} for a task type: a Quartz expression, read in UTC. */
 public final class CronSchedule {
   public static final String KEY = "schedule";
 
-  private final ExecutionTime times;
+  private final CronExpression expression;
 
-  private CronSchedule(ExecutionTime times) {
-    this.times = times;
+  private CronSchedule(CronExpression expression) {
+    this.expression = expression;
   }
 
   public static CronSchedule parse(String taskType, String text) {
     try {
-      CronParser parser =
-          new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.QUARTZ));
-      return new CronSchedule(ExecutionTime.forCron(parser.parse(text).validate()));
-    } catch (RuntimeException e) {
-      // The library does not keep to IllegalArgumentException.
+      CronExpression expression = new CronExpression(text);
+      expression.setTimeZone(TimeZone.getTimeZone(ZoneOffset.UTC));
+      return new CronSchedule(expression);
+    } catch (ParseException e) {
       throw new InvalidInputException(
-          "Task %s contains an invalid cron schedule: %s. Use Quartz's form, such as 0 */10 * ? * *"
-              .formatted(taskType, text),
+          "Task %s contains an invalid cron schedule: %s (%s). Use Quartz's form, such as 0 */10 * ? * *"
+              .formatted(taskType, text, e.getMessage()),
           e);
     }
   }
 
+  public static Stored<CronSchedule> stored(String table, String taskType, String text) {
+    return Stored.parse(
+        text,
+        cron -> parse(taskType, cron),
+        "The schedule of table " + table,
+        "PUT /tables/" + table);
+  }
+
+  /** A table whose config cannot be used has none. */
+  public static Map<String, String> textsByTaskType(TableSnapshot table) {
+    Map<String, String> texts = new TreeMap<>();
+    table
+        .storedConfig()
+        .ifUsable()
+        .map(TableConfig::tasks)
+        .orElse(Map.of())
+        .forEach((type, settings) -> texts.put(type, settings.getOrDefault(KEY, "")));
+    texts.values().removeIf(String::isBlank);
+    return texts;
+  }
+
   /** {@link Instant#MAX} if it never fires again. */
   Instant nextAfter(Instant time) {
-    return times
-        .nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneOffset.UTC))
-        .map(ZonedDateTime::toInstant)
-        .orElse(Instant.MAX);
+    Date next = expression.getNextValidTimeAfter(Date.from(time));
+    return next == null ? Instant.MAX : next.toInstant();
   }
 }

@@ -26,8 +26,14 @@ public final class TaskScheduler implements PeriodicTask {
 
   /** An edited schedule is another alarm. */
   private record Alarm(String table, String type, String schedule) {
+    /** A schedule that fails never fires, and holds up no other. */
     Instant nextAfter(Instant time) {
-      return CronSchedule.parse(type, schedule).nextAfter(time);
+      try {
+        return CronSchedule.stored(table, type, schedule).get().nextAfter(time);
+      } catch (RuntimeException e) {
+        LOG.error("{} is not scheduled for {}: {}", type, table, e.getMessage());
+        return Instant.MAX;
+      }
     }
   }
 
@@ -97,14 +103,10 @@ public final class TaskScheduler implements PeriodicTask {
   private Set<Alarm> alarms() {
     Set<Alarm> alarms = new HashSet<>();
     for (TableSnapshot table : catalog.state().tables()) {
-      Map<String, Map<String, String>> tasks = table.config().tasks();
-      for (String type : types.names()) {
-        String schedule = tasks.getOrDefault(type, Map.of()).getOrDefault(CronSchedule.KEY, "");
-        if (!schedule.isBlank()) {
-          alarms.add(new Alarm(table.name(), type, schedule));
-        }
-      }
+      CronSchedule.textsByTaskType(table)
+          .forEach((type, text) -> alarms.add(new Alarm(table.name(), type, text)));
     }
+    alarms.removeIf(alarm -> !types.names().contains(alarm.type()));
     return alarms;
   }
 

@@ -28,15 +28,15 @@ public final class Secrets {
     return mask(shown) ? shown : document;
   }
 
-  public static String masked(TableConfig table) {
-    JsonNode shown = tree(table);
-    return mask(shown) ? shown.toString() : table.json();
+  public static String maskedTable(String json) {
+    JsonNode shown = tree(json);
+    return mask(shown) ? shown.toString() : json;
   }
 
   /** A config that was fetched, edited and sent back keeps the secrets that it did not show. */
-  public static TableConfig restored(TableConfig edited, TableConfig stored) {
-    JsonNode saved = tree(edited);
-    return restore(saved, tree(stored))
+  public static TableConfig restored(TableConfig edited, String storedJson) {
+    JsonNode saved = tree(edited.json());
+    return restore(saved, tree(storedJson))
         ? TableConfig.parse(saved.toString(), edited.schema())
         : edited;
   }
@@ -74,7 +74,7 @@ public final class Secrets {
     return changed;
   }
 
-  private static JsonNode tree(TableConfig table) {
-    return JsonSection.parse(table.json(), "table config").node();
+  private static JsonNode tree(String json) {
+    return JsonSection.parse(json, "table config").node();
   }
 }

@@ -117,6 +117,10 @@ public final class RetentionManager implements PeriodicTask {
       }
     }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
+    if (table.isPresent() && !table.get().hasUsableConfig()) {
+      // Only the config says how long segments and the trash are kept.
+      return;
+    }
     if (table.isPresent()) {
       catalog.update(tx -> expire(tx, tx.table(name)));
       long abandonedMs = clock.millis() - table.get().config().retention().unfinished().toMillis();

@@ -2,6 +2,7 @@ package dev.cuvee.controller.tables;
 
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.CronSchedule;
@@ -16,7 +17,10 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import java.util.Optional;
 
-/** Checks a schema or a table config against what the cluster already has, and saves it. */
+/**
+ * Checks a schema or a table config against what the cluster already has, and saves it. Checks that
+ * only guard a save belong here. Those in the parsers also run on every stored table.
+ */
 public final class Definitions {
   private final TaskTypes taskTypes;
 
@@ -34,7 +38,8 @@ public final class Definitions {
                 () ->
                     new InvalidInputException(
                         "Failed to find schema for table: %s. Add a schema named '%s' first."
-                            .formatted(TableNames.typed(name), name)));
+                            .formatted(TableNames.typed(name), name)))
+            .get();
     return TableConfig.parse(json, schema);
   }
 
@@ -48,7 +53,7 @@ public final class Definitions {
     TableConfig config =
         tx.state()
             .findTable(given.name())
-            .map(table -> Secrets.restored(given, table.config()))
+            .map(table -> Secrets.restored(given, table.storedConfig().json()))
             .orElse(given);
     checkTable(tx.state(), config);
     tx.putTable(config);
@@ -58,7 +63,9 @@ public final class Definitions {
     checkEvolution(state, schema);
     state
         .findTable(schema.name())
-        .ifPresent(table -> checkEdit(table, TableConfig.parse(table.config().json(), schema)));
+        .ifPresent(
+            table ->
+                checkEdit(state, table, TableConfig.parse(table.storedConfig().json(), schema)));
   }
 
   public void checkTable(CatalogState state, TableConfig config) {
@@ -67,12 +74,12 @@ public final class Definitions {
         .tasks()
         .forEach((type, settings) -> checkTask(type, settings.getOrDefault(CronSchedule.KEY, "")));
     config.tasks().keySet().forEach(type -> taskTypes.generator(type).check(config));
-    state.findTable(config.name()).ifPresent(table -> checkEdit(table, config));
+    state.findTable(config.name()).ifPresent(table -> checkEdit(state, table, config));
   }
 
   private static void checkEvolution(CatalogState state, Schema schema) {
-    Optional<Schema> before = state.findSchema(schema.name());
-    before.ifPresent(old -> Evolution.checkSchema(old, schema));
+    Optional<Stored<Schema>> before = state.findSchema(schema.name());
+    before.flatMap(Salvage::schema).ifPresent(old -> Evolution.checkSchema(old, schema));
     for (String other : state.schemaNames()) {
       // SQL, and some file systems, could not tell the two apart.
       if (before.isEmpty() && other.equalsIgnoreCase(schema.name())) {
@@ -82,8 +89,9 @@ public final class Definitions {
     }
   }
 
-  private static void checkEdit(TableSnapshot table, TableConfig edited) {
-    if (!table.liveSegments().isEmpty()) {
+  private static void checkEdit(CatalogState state, TableSnapshot stored, TableConfig edited) {
+    if (!stored.liveSegments().isEmpty()) {
+      TableSnapshot table = Salvage.table(state, stored, edited);
       Evolution.checkConfig(table.config(), edited, MergeRollupGenerator.mayHoldRollups(table));
       MetricHistory.checkEdit(table, edited);
     }

@@ -2,16 +2,19 @@ package dev.cuvee.controller.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
+import dev.cuvee.controller.catalog.Stored;
 import dev.cuvee.controller.rest.Requests;
 import dev.cuvee.controller.rest.Requests.Saved;
 import dev.cuvee.controller.rest.Requests.Status;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.SchemaJson;
@@ -37,9 +40,7 @@ public final class SchemaRoutes implements Routes {
     routes.get("/schemas", ctx -> ctx.json(catalog.state().schemaNames()));
     routes.post("/schemas", this::add);
     routes.post("/schemas/validate", this::validate);
-    routes.get(
-        "/schemas/{name}",
-        ctx -> ctx.json(SchemaJson.toTree(existing(catalog.state(), ctx.pathParam("name")))));
+    routes.get("/schemas/{name}", ctx -> ctx.json(shown(catalog.state(), ctx.pathParam("name"))));
     routes.put("/schemas/{name}", this::update);
     routes.delete("/schemas/{name}", this::delete);
   }
@@ -83,7 +84,16 @@ public final class SchemaRoutes implements Routes {
     ctx.json(new Status("Schema " + name + " deleted"));
   }
 
-  private static Schema existing(CatalogState state, String name) {
+  /** A schema that this release cannot use is shown as it was stored. */
+  static JsonNode shown(CatalogState state, String name) {
+    Stored<Schema> schema = existing(state, name);
+    return schema
+        .ifUsable()
+        .<JsonNode>map(SchemaJson::toTree)
+        .orElseGet(() -> Json.tree(schema.json()));
+  }
+
+  private static Stored<Schema> existing(CatalogState state, String name) {
     return state
         .findSchema(name)
         .orElseThrow(() -> new NotFoundException("Schema " + name + " not found"));

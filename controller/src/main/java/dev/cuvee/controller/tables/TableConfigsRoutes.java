@@ -42,10 +42,15 @@ public final class TableConfigsRoutes implements Routes {
         ctx -> ctx.json(catalog.state().tables().stream().map(TableSnapshot::name).toList()));
     routes.post("/tableConfigs", this::add);
     routes.post("/tableConfigs/validate", this::validate);
-    routes.get(
-        "/tableConfigs/{table}", ctx -> ctx.json(shown(Requests.table(ctx, catalog).config())));
+    routes.get("/tableConfigs/{table}", this::show);
     routes.put("/tableConfigs/{table}", this::update);
     routes.delete("/tableConfigs/{table}", this::delete);
+  }
+
+  private void show(Context ctx) {
+    TableSnapshot table = Requests.table(ctx, catalog);
+    JsonNode schema = SchemaRoutes.shown(catalog.state(), table.name());
+    ctx.json(shown(table.name(), schema, table.storedConfig().json()));
   }
 
   private void add(Context ctx) {
@@ -64,8 +69,11 @@ public final class TableConfigsRoutes implements Routes {
 
   private void validate(Context ctx) {
     Posted posted = read(ctx);
-    definitions.checkTable(catalog.state(), posted.config());
-    ctx.json(shown(posted.config()).putPOJO("unrecognizedProperties", posted.unrecognized()));
+    TableConfig config = posted.config();
+    definitions.checkTable(catalog.state(), config);
+    ctx.json(
+        shown(config.name(), SchemaJson.toTree(config.schema()), config.json())
+            .putPOJO("unrecognizedProperties", posted.unrecognized()));
   }
 
   private void update(Context ctx) {
@@ -92,10 +100,10 @@ public final class TableConfigsRoutes implements Routes {
     ctx.json(new Status("Deleted TableConfigs: " + dropped.name()));
   }
 
-  private static ObjectNode shown(TableConfig config) {
-    ObjectNode shown = JsonNodeFactory.instance.objectNode().put("tableName", config.name());
-    shown.set("schema", SchemaJson.toTree(config.schema()));
-    return shown.putRawValue("offline", TableRoutes.shown(config));
+  private static ObjectNode shown(String name, JsonNode schema, String configJson) {
+    ObjectNode shown = JsonNodeFactory.instance.objectNode().put("tableName", name);
+    shown.set("schema", schema);
+    return shown.putRawValue("offline", TableRoutes.shown(configJson));
   }
 
   private static Posted read(Context ctx) {

@@ -11,7 +11,6 @@ import dev.cuvee.controller.rest.Requests.Status;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.retention.RetentionManager;
-import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import io.javalin.http.Context;
@@ -39,16 +38,17 @@ public final class TableRoutes implements Routes {
     routes.post("/tables/validate", this::validate);
     routes.get(
         "/tables/{table}",
-        ctx -> ctx.json(Map.of("OFFLINE", shown(Requests.table(ctx, catalog).config()))));
+        ctx ->
+            ctx.json(Map.of("OFFLINE", shown(Requests.table(ctx, catalog).storedConfig().json()))));
     routes.put("/tables/{table}", this::update);
     routes.delete("/tables/{table}", this::delete);
     routes.get(
         "/tables/{table}/schema",
-        ctx -> ctx.json(SchemaJson.toTree(Requests.table(ctx, catalog).schema())));
+        ctx -> ctx.json(SchemaRoutes.shown(catalog.state(), Requests.table(ctx, catalog).name())));
   }
 
-  static RawValue shown(TableConfig config) {
-    return new RawValue(Secrets.masked(config));
+  static RawValue shown(String configJson) {
+    return new RawValue(Secrets.maskedTable(configJson));
   }
 
   private void list(Context ctx) {
@@ -83,7 +83,8 @@ public final class TableRoutes implements Routes {
     CatalogState state = catalog.state();
     TableConfig config = definitions.parseTable(state, Requests.body(ctx));
     definitions.checkTable(state, config);
-    ctx.json(Map.of("OFFLINE", shown(config), "unrecognizedProperties", config.unrecognized()));
+    ctx.json(
+        Map.of("OFFLINE", shown(config.json()), "unrecognizedProperties", config.unrecognized()));
   }
 
   private void update(Context ctx) {

@@ -117,6 +117,9 @@ public final class Subtasks {
     if (table.isEmpty()) {
       return Optional.of("The table was deleted");
     }
+    if (!table.get().hasUsableConfig()) {
+      return table.get().storedConfig().problem();
+    }
     return table.get().configVersion() == subtask.getConfigVersion()
         ? Optional.empty()
         : Optional.of("The table's schema or config changed");

@@ -118,7 +118,11 @@ final class TaskPlanning {
   private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
     TaskGenerator generator = types.generator(order.type());
     return state.tables().stream()
-        .filter(table -> order.tables().isEmpty() || order.tables().contains(table.name()))
+        .filter(
+            table ->
+                order.tables().isEmpty()
+                    ? table.hasUsableConfig()
+                    : order.tables().contains(table.name()))
         .filter(table -> order.trigger() == Trigger.ADHOC_TRIGGER || generator.isEnabled(table))
         .toList();
   }

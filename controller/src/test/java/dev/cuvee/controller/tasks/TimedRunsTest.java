@@ -10,10 +10,13 @@ import dev.cuvee.controller.periodic.SchedulerSettings;
 import dev.cuvee.controller.periodic.TaskScheduler;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,6 +102,41 @@ class TimedRunsTest {
 
     rig.configure("schedule", "");
     assertThat(firesAfter(scheduler, Duration.ofDays(2))).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "0 0 22-2 * * ? | 2031-03-04T22:30:00Z | 2031-03-04T23:00:00Z",
+        "0 0 22-2 * * ? | 2031-03-05T01:30:00Z | 2031-03-05T02:00:00Z",
+        "0 0 4 1,L * ? | 2031-02-10T00:00:00Z | 2031-02-28T04:00:00Z",
+        "0 0 1 31W * ? | 2031-06-10T00:00:00Z | 2031-07-31T01:00:00Z",
+        "0 0 6 ? * FRI-MON | 2031-03-07T07:00:00Z | 2031-03-08T06:00:00Z"
+      })
+  void aScheduleMeansWhatItDoesInQuartz(String schedule, Instant from, Instant firing) {
+    rig.pass(Duration.between(rig.clock.instant(), from));
+    TaskScheduler scheduler = scheduler(Map.of());
+    rig.configure("schedule", schedule);
+    scheduler.tick();
+
+    assertThat(firesAfter(scheduler, Duration.between(from, firing).minus(SECOND))).isFalse();
+    assertThat(firesAfter(scheduler, SECOND)).isTrue();
+  }
+
+  @Test
+  void aStoredScheduleThatFailsHoldsUpNoOtherTable() {
+    TaskScheduler scheduler = scheduler(Map.of());
+    rig.configure("schedule", "0 * * ? * *");
+    TableConfig clicks = rig.catalog.table(TABLE).config();
+    TableConfig other =
+        TableConfig.parse(
+            clicks.json().replace(TABLE, "other").replace("0 * * ? * *", "often"),
+            new Schema("other", clicks.schema().fields()));
+    rig.catalog.update(tx -> tx.putTable(other));
+    scheduler.tick();
+
+    assertThat(firesAfter(scheduler, Duration.ofMinutes(1))).isTrue();
   }
 
   @ParameterizedTest

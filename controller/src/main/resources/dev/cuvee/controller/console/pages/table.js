@@ -17,8 +17,9 @@ import { taskGrid } from "./tasks.js";
 const RECENT_TASKS = 5;
 const SETTLE_MS = 120;
 
-function notices({ summary: { name, quarantined, parked }, holds }, [latest]) {
+function notices({ summary: { name, configProblems, quarantined, parked }, holds }, [latest]) {
   return [
+    ...configProblems.map((problem) => notice("bad", h("span", problem))),
     latest?.finishedMs === null && latest.problem && notice("warn", h("span", taskAnchor(latest.name), `: ${latest.problem}`)),
     quarantined + parked > 0 && notice("bad",
       h("span", quarantined > 0 && `${plural(quarantined, "segment")} cannot be read. `, parked > 0 && `${plural(parked, "subtask")} kept failing.`),

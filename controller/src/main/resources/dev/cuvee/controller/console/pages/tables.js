@@ -9,6 +9,7 @@ const PAGE_SIZE = 50;
 /** All that is worth a look in a table's summary. */
 export function healthBadges(table) {
   const marks = [
+    table.configProblems.length > 0 && badge("bad", "Unusable config"),
     table.quarantined > 0 && badge("bad", `${count(table.quarantined)} quarantined`),
     table.parked > 0 && badge("bad", `${count(table.parked)} parked`),
     table.openSubtasks > 0 && badge("busy", "Working"),
@@ -47,7 +48,7 @@ const COLUMNS = [
   ["Saved", (table) => (table.savedBytes > 0 ? bytes(table.savedBytes) : "–"), "number"],
 ];
 
-const urgency = (table) => (table.quarantined + table.parked > 0 ? 2 : table.holds > 0 ? 1 : 0);
+const urgency = (table) => (table.configProblems.length + table.quarantined + table.parked > 0 ? 2 : table.holds > 0 ? 1 : 0);
 
 const firstSteps = () =>
   empty("No tables yet",

@@ -2,6 +2,7 @@ package dev.cuvee.cli.input;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileFinder;
+import dev.cuvee.format.ingest.LakeTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -24,6 +25,8 @@ public final class InputPaths {
         byRealPath.putIfAbsent(FileFinder.regular(file).toRealPath(), file);
       }
     }
-    return List.copyOf(byRealPath.values());
+    List<Path> inputs = List.copyOf(byRealPath.values());
+    LakeTables.refuseLocal(inputs);
+    return inputs;
   }
 }

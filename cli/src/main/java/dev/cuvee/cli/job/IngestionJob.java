@@ -5,6 +5,7 @@ import dev.cuvee.cli.client.Login;
 import dev.cuvee.cli.input.Scratch;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileFinder;
+import dev.cuvee.format.ingest.LakeTables;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -117,6 +118,7 @@ final class IngestionJob {
               : "includeFileNamePattern '%s' matches no whole path, such as %s"
                   .formatted(spec.includeFileNamePattern(), all.get(0)));
     }
+    LakeTables.refuseLocal(inputs);
     if (inputs.size() < all.size()) {
       out.printf(
           "Passed over %d of %d files, which includeFileNamePattern does not match, such as %s%n",

@@ -46,7 +46,7 @@ final class OutputFolder {
         FileFinder.matcher("pushFileNamePattern", spec.push().pushFileNamePattern(), true);
     List<Path> files = new ArrayList<>();
     Map<Origin, Path> newest = new HashMap<>();
-    for (Path file : Files.isDirectory(root) ? FileFinder.list(root, true) : List.<Path>of()) {
+    for (Path file : Files.isDirectory(root) ? FileFinder.listSegments(root) : List.<Path>of()) {
       if (holds(file) && wanted.matches(file)) {
         originOf(file)
             .ifPresentOrElse(

@@ -5,6 +5,7 @@ import dev.cuvee.cli.job.JobSpec.NameSpec;
 import dev.cuvee.cli.job.JobSpec.ReaderSpec;
 import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.ingest.FileFinder;
+import dev.cuvee.format.ingest.FileNotes;
 import dev.cuvee.format.ingest.FileWork;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentBuilder;
@@ -89,23 +90,25 @@ final class SegmentCreation {
   List<JobSegment> nameAndReport(List<Build> builds, PrintWriter out) {
     List<JobSegment> segments = new ArrayList<>();
     Map<Path, Integer> filesByFolder = new HashMap<>();
+    FileNotes notes = new FileNotes();
     long rows = 0;
     long skippedRows = 0;
     for (int i = 0; i < builds.size(); i++) {
       Path input = builds.get(i).input();
       int inFolder = filesByFolder.merge(input.resolveSibling(""), 1, Integer::sum) - 1;
       BuiltSegment built = builds.get(i).segment();
-      built.omissions().notes().forEach(note -> out.println(input + ": " + note));
+      built.omissions().notes().forEach(note -> notes.add(input.toString(), note));
       if (built.summary().rows() > 0) {
         int sequence = names.numbersAcrossFolders() ? i : inFolder;
         String name = names.name(input.toString(), built.summary().time(), sequence);
         segments.add(new JobSegment(name, built.path(), input));
       } else {
-        out.println(input + ": no rows, so no segment");
+        notes.add(input.toString(), "no rows, so no segment");
       }
       rows += built.summary().rows();
       skippedRows += built.omissions().skippedRows();
     }
+    notes.lines().forEach(out::println);
     out.printf(
         "Segments built: %d, rows: %d%s%n",
         segments.size(), rows, skippedRows == 0 ? "" : ", bad rows skipped: " + skippedRows);

@@ -3,6 +3,7 @@ package dev.cuvee.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerException;
+import dev.cuvee.format.ingest.FileNotes;
 import dev.cuvee.format.time.Interval;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -74,15 +75,13 @@ final class SegmentPush {
   }
 
   private void report(JsonNode answer) {
+    FileNotes notes = new FileNotes();
     for (int i = 0; i < segments.size(); i++) {
-      JsonNode segment = answer.path("segments").path(i);
-      out.printf(
-          "%-9s %s  (%s)%n",
-          segment.path("outcome").asText(),
-          segment.path("name").asText(),
-          segments.get(i).source());
-      segment.path("notes").forEach(note -> out.println("          " + note.asText()));
+      for (JsonNode note : answer.path("segments").path(i).path("notes")) {
+        notes.add(segments.get(i).source().toString(), note.asText());
+      }
     }
+    notes.lines().forEach(out::println);
     out.println(answer.path("status").asText());
   }
 }

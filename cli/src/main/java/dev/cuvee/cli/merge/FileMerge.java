@@ -12,6 +12,7 @@ import dev.cuvee.cli.output.TextTable;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.ingest.FileFinder;
+import dev.cuvee.format.ingest.FileNotes;
 import dev.cuvee.format.ingest.FileWork;
 import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentBuilder;
@@ -85,12 +86,19 @@ final class FileMerge {
       List<Input> inputs = prepare(files, scratch);
       ObjectNode result = JsonNodeFactory.instance.objectNode();
       result.put("inputRows", inputs.stream().mapToLong(Input::rows).sum());
-      ArrayNode notes = result.putArray("notes");
-      inputs.forEach(input -> input.notes().forEach(notes::add));
+      ArrayNode allNotes = result.putArray("notes");
+      FileNotes notes = new FileNotes();
+      for (int i = 0; i < files.size(); i++) {
+        for (String note : inputs.get(i).notes()) {
+          allNotes.add(files.get(i) + ": " + note);
+          notes.add(files.get(i).toString(), note);
+        }
+      }
       List<Path> segments =
           inputs.stream().filter(in -> in.rows() > 0).map(Input::segment).toList();
       result.set(
           "segments", moveTo(folder, segments.isEmpty() ? segments : merge(segments, scratch)));
+      notes.lines().forEach(output.text()::println);
       print(result);
     }
   }
@@ -98,7 +106,7 @@ final class FileMerge {
   /** Beside the segments of an earlier run, a reader of the folder would see rows twice. */
   private static void claim(Path folder) throws IOException {
     if (Files.exists(folder)
-        && (!Files.isDirectory(folder) || !FileFinder.list(folder, true).isEmpty())) {
+        && (!Files.isDirectory(folder) || !FileFinder.listSegments(folder).isEmpty())) {
       throw new InvalidInputException(folder + " is not an empty folder; give a new one to --out");
     }
     Files.createDirectories(folder);
@@ -128,8 +136,8 @@ final class FileMerge {
     } catch (CorruptSegmentException notOurs) {
       BuiltSegment built =
           builder.build(InputFile.of(file), Origin.uriOfFile(file), scratch.newPath());
-      List<String> notes = built.omissions().notes().stream().map(n -> file + ": " + n).toList();
-      return new Input(built.path(), built.summary().rows(), notes);
+
+      return new Input(built.path(), built.summary().rows(), built.omissions().notes());
     }
     columns.check(InputFile.of(file), segment);
     return new Input(file, segment.summary().rows(), List.of());
@@ -166,7 +174,7 @@ final class FileMerge {
 
   private void print(JsonNode result) {
     PrintWriter out = output.text();
-    result.path("notes").forEach(note -> out.println(note.asText()));
+
     TextTable segments = new TextTable(List.of("file", "rows", "bytes"));
     result.path("segments").forEach(segment -> segments.add(segment.valueStream().toList()));
     segments.printTo(out);

@@ -73,7 +73,8 @@ public final class IngestRoutes implements Routes {
       for (int i = 0; i < files.size(); i++) {
         BuiltSegment segment = built.get(i);
         if (segment.summary().rows() > 0) {
-          String name = names.name(files.get(i).name(), segment.summary().time(), null);
+          String name =
+              names.name(Uploads.lastStep(files.get(i).name()), segment.summary().time(), null);
           segments.add(new NewSegment(name, segment.path(), segment.summary(), segment.origin()));
           omissions.add(segment.omissions());
         }
@@ -93,7 +94,10 @@ public final class IngestRoutes implements Routes {
     }
     Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
-      List<InputFile> files = uploads.receiveFiles("");
+      List<InputFile> files =
+          uploads.receiveFiles("").stream()
+              .map(file -> new InputFile(file.path(), Uploads.lastStep(file.name())))
+              .toList();
       request.json(
           LoadReport.ofSegments(
               table.nameWithType(), reported(inspectAndPublish(table, files, null, optedOut))));

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.ingest;
 
+import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.proto.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -20,5 +21,30 @@ record Load(
     STAGED,
     /** Its rows are past the retention, which has already removed rows of their time. */
     EXPIRED
+  }
+
+  /** Such an arrival would give the earlier file's rows without their folders' values. */
+  static boolean lacksPartitionOf(SourceRecord earlier, Arrival arrival) {
+    Origin origin = arrival.origin();
+    return !origin.hasFixedName()
+        && origin.partition().isEmpty()
+        && !LoadPlanner.originOf(earlier).partition().isEmpty();
+  }
+
+  /**
+   * Where the table records the file. A record follows its file to a new path. It keeps its path
+   * when the arrival says less about the file, as an upload does that names no new partition.
+   */
+  String uri() {
+    Origin origin = arrival.origin();
+    if (earlier == null) {
+      return origin.uri();
+    }
+    boolean samePartition = origin.partition().equals(LoadPlanner.originOf(earlier).partition());
+    boolean saysLess =
+        origin.hasFixedName()
+            || lacksPartitionOf(earlier, arrival)
+            || (origin.isUpload() && samePartition);
+    return saysLess ? earlier.getUri() : origin.uri();
   }
 }

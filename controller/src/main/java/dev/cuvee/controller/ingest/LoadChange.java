@@ -7,7 +7,6 @@ import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableChange;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.planning.Provenance;
-import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.SourceRecord;
@@ -85,8 +84,8 @@ final class LoadChange {
       SegmentMarks.setOptedOut(own, optedOut);
       remarked.add(own.build());
     }
-    if (!uri(load).equals(earlier.getUri())) {
-      sources.add(earlier.toBuilder().setUri(uri(load)).build());
+    if (!load.uri().equals(earlier.getUri())) {
+      sources.add(earlier.toBuilder().setUri(load.uri()).build());
     }
   }
 
@@ -103,7 +102,7 @@ final class LoadChange {
     SourceRecord.Builder source =
         SourceRecord.newBuilder()
             .setId(segment.getSourceId())
-            .setUri(uri(load))
+            .setUri(load.uri())
             .setSha256(load.arrival().origin().sha256())
             .setSegmentName(segment.getName())
             .setSegmentFile(segment.getFile())
@@ -113,14 +112,5 @@ final class LoadChange {
       source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
     }
     return source.build();
-  }
-
-  /** A record follows its file to a new path, and keeps its path when an upload stands in. */
-  private static String uri(Load load) {
-    Origin origin = load.arrival().origin();
-    SourceRecord earlier = load.earlier();
-    return earlier != null && (origin.isUpload() || origin.hasFixedName())
-        ? earlier.getUri()
-        : origin.uri();
   }
 }

@@ -1,12 +1,15 @@
 package dev.cuvee.controller.ingest;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.Coverage;
 import dev.cuvee.controller.catalog.SourceIndex;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.ingest.rows.Partition;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
@@ -44,6 +47,7 @@ final class LoadPlanner {
   private final Map<String, SourceRecord> earlierByFile = new HashMap<>();
   private final Set<String> matchedIds = new HashSet<>();
   private final Set<String> newNames = new HashSet<>();
+  private final Map<String, ListMultimap<Partition, SourceRecord>> byContent = new HashMap<>();
 
   private LoadPlanner(TableSnapshot table, Instant now) {
     this.table = table;
@@ -62,6 +66,7 @@ final class LoadPlanner {
     planner.checkOneVersionOfEach(arrivals);
     planner.match(arrivals, planner::sameFile);
     planner.match(arrivals, planner::sameContent);
+    planner.match(arrivals, planner::sameContentWithoutPartition);
     planner.match(arrivals, planner::earlierVersion);
     return arrivals.stream().map(planner::decide).toList();
   }
@@ -119,7 +124,28 @@ final class LoadPlanner {
 
   private List<SourceRecord> sameContent(Arrival arrival) {
     Origin origin = arrival.origin();
-    return origin.hasFixedName() ? List.of() : sources.withContent(origin.sha256());
+    return origin.hasFixedName() ? List.of() : withContentOf(origin).get(origin.partition());
+  }
+
+  /** A path without partition folders, such as that of most uploads, does not tell files apart. */
+  private List<SourceRecord> sameContentWithoutPartition(Arrival arrival) {
+    Origin origin = arrival.origin();
+    if (origin.hasFixedName()) {
+      return List.of();
+    }
+    return origin.partition().isEmpty()
+        ? sources.withContent(origin.sha256())
+        : withContentOf(origin).get(Partition.NONE);
+  }
+
+  private ListMultimap<Partition, SourceRecord> withContentOf(Origin origin) {
+    return byContent.computeIfAbsent(
+        origin.sha256(),
+        sha256 -> Multimaps.index(sources.withContent(sha256), each -> originOf(each).partition()));
+  }
+
+  static Origin originOf(SourceRecord source) {
+    return new Origin(source.getUri(), source.getSha256());
   }
 
   /** Other content at the same path is a correction only if it is about the same times. */
@@ -197,6 +223,10 @@ final class LoadPlanner {
                   range(earlier),
                   earlier.getSuperseded() ? "replaced by others" : "merged with others",
                   remedy(arrival, earlier)));
+    }
+    if (sameContent && Load.lacksPartitionOf(earlier, arrival)) {
+      String note = "it has the content of " + earlier.getUri();
+      return new Load(arrival, Action.UNCHANGED, earlier.getSegmentName(), earlier, note);
     }
     if (live.isPresent()
         && (!sameContent || live.get().hasQuarantine() || readsDifferently(arrival, live.get()))) {

@@ -13,6 +13,7 @@ import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.ColumnBounds;
@@ -133,15 +134,15 @@ final class Publisher {
     List<Load> loads = LoadPlanner.planAsNew(table, arrivals, transaction.now());
     LoadChange.of(table, loads, swappedOut).applyTo(transaction, table.name());
     Set<String> uris = new HashSet<>();
-    Set<String> contents = new HashSet<>();
+    Set<Origin.Content> contents = new HashSet<>();
     for (Arrival arrival : arrivals) {
-      contents.add(arrival.origin().sha256());
+      contents.add(arrival.origin().content());
       if (!arrival.origin().isUpload()) {
         uris.add(arrival.origin().uri());
       }
     }
     for (SourceRecord old : swap.sourcesWithin()) {
-      if (uris.contains(old.getUri()) || contents.contains(old.getSha256())) {
+      if (uris.contains(old.getUri()) || contents.contains(LoadPlanner.originOf(old).content())) {
         new Sources(transaction, table.name()).forget(old.getId());
       } else {
         new Sources(transaction, table.name()).put(old.toBuilder().setSuperseded(true).build());

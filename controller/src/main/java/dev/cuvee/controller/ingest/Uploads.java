@@ -1,5 +1,7 @@
 package dev.cuvee.controller.ingest;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.MoreFiles;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
@@ -67,7 +70,8 @@ final class Uploads implements Closeable {
       }
       Path path = newPath();
       part.write(path.toAbsolutePath().toString());
-      files.add(new InputFile(path, lastStep(Objects.requireNonNullElse(name, nameOfBody))));
+      files.add(
+          new InputFile(path, withoutPlainFolders(Objects.requireNonNullElse(name, nameOfBody))));
     }
     if (files.isEmpty()) {
       throw new InvalidInputException("The form holds no file");
@@ -124,7 +128,18 @@ final class Uploads implements Closeable {
     return new InputFile(path, name);
   }
 
-  private static String lastStep(String path) {
+  /** Of a client's folders, only those that hold a column's value say something about the file. */
+  private static String withoutPlainFolders(String path) {
+    String name = lastStep(path);
+    return Splitter.on(CharMatcher.anyOf("/\\"))
+            .splitToStream(path.substring(0, path.length() - name.length()))
+            .filter(folder -> folder.contains("="))
+            .map(folder -> folder + "/")
+            .collect(Collectors.joining())
+        + name;
+  }
+
+  static String lastStep(String path) {
     return path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
   }
 

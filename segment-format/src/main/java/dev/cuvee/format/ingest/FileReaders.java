@@ -5,6 +5,7 @@ import dev.cuvee.format.ingest.avro.AvroSource;
 import dev.cuvee.format.ingest.csv.CsvSource;
 import dev.cuvee.format.ingest.json.JsonSource;
 import dev.cuvee.format.ingest.parquet.ParquetSource;
+import dev.cuvee.format.ingest.rows.FolderColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
@@ -62,7 +63,7 @@ final class FileReaders {
           case AVRO -> new AvroSource();
           case PARQUET -> new ParquetSource();
         };
-    source.read(file, content, rows);
+    source.read(file, content, FolderColumns.addedTo(rows, file.partition()));
     return format;
   }
 

@@ -1,6 +1,6 @@
 package dev.cuvee.format.ingest;
 
-import java.net.URI;
+import dev.cuvee.format.ingest.rows.Partition;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -9,9 +9,9 @@ import java.util.Optional;
  * The file that a segment was built from. It travels in the segment's footer, so that a table knows
  * a file again however its segment arrives.
  *
- * @param uri {@code file:} and a path, which a corrected file keeps; {@code upload:} and a name,
- *     which says nothing, since any file may be called data.csv; or {@code segment:} and the name
- *     that the user fixed for the segment
+ * @param uri {@code file:} or {@code s3:} and a path, which a corrected file keeps; {@code upload:}
+ *     and a name, which says nothing, since any file may be called data.csv; or {@code segment:}
+ *     and the name that the user fixed for the segment
  * @param sha256 of the file's content, unpacked, in hex
  */
 public record Origin(String uri, String sha256) {
@@ -44,9 +44,19 @@ public record Origin(String uri, String sha256) {
 
   /** The file's path, or the name of the upload or the segment. */
   public String path() {
-    return uri.startsWith("file:")
-        ? URI.create(uri).getPath()
-        : uri.substring(uri.indexOf(':') + 1);
+    String path = uri.substring(uri.indexOf(':') + 1);
+    return uri.startsWith("file:") ? Partition.unescape(path) : path;
+  }
+
+  /** What tells one file from another, wherever it lies. Equal bytes in two partitions differ. */
+  public record Content(String sha256, Partition partition) {}
+
+  public Content content() {
+    return new Content(sha256, partition());
+  }
+
+  public Partition partition() {
+    return Partition.of(path());
   }
 
   public boolean isUpload() {

@@ -6,6 +6,7 @@ import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
+import java.io.File;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,6 +32,13 @@ public record InputFile(Path path, String name, LongConsumer progress) {
 
   public static InputFile of(Path path) {
     return new InputFile(path, path.toString());
+  }
+
+  /** The columns in the file's folders. A copy, such as an upload, has those of its name. */
+  public Partition partition() {
+    String place =
+        name.equals(path.toString()) ? path.toAbsolutePath().normalize().toString() : name;
+    return Partition.of(place.replace(File.separatorChar, '/'));
   }
 
   /** Gzip is known by its signature, since an upload may have any name. */

@@ -1,13 +1,9 @@
 package dev.cuvee.controller.simulation;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.simulation.Node.Answer;
-import dev.cuvee.format.ingest.Origin;
-import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.Interval;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,118 +12,106 @@ import java.util.stream.Stream;
 
 /** A user who loads files, sends them again, corrects them, and replaces whole days. */
 final class Loader {
-  private static final long DAY_MS = Duration.ofDays(1).toMillis();
   private static final long MINUTE_MS = Duration.ofMinutes(1).toMillis();
-
-  /** One content of a path. All contents of a path have the same times. */
-  private record Version(String path, List<Row> rows) {}
 
   private final Simulation simulation;
   private final World world;
+  private final Table table;
   private final Model model;
-  private final List<Version> versions = new ArrayList<>();
+  private final List<InputFile> files = new ArrayList<>();
 
-  Loader(Simulation simulation) {
+  Loader(Simulation simulation, Table table) {
     this.simulation = simulation;
+    this.table = table;
     world = simulation.world;
-    model = simulation.model;
+    model = table.model;
   }
 
   void upload(Node node) {
-    newVersion(newPath(), drawTimes())
-        .ifPresent(version -> send(node, Event.UPLOAD, version, null));
+    newFile().ifPresent(file -> send(node, Event.UPLOAD, file, null));
   }
 
   void repeat(Node node) {
-    world.withOneOf(versions, version -> send(node, Event.UPLOAD_REPEATED, version, null));
+    world.withOneOf(files, file -> send(node, Event.UPLOAD_REPEATED, file, null));
   }
 
   void correct(Node node) {
     world.withOneOf(
-        versions,
-        old ->
-            newVersion(old.path(), Lists.transform(old.rows(), Row::timeMs))
-                .ifPresent(version -> send(node, Event.OVERWRITE, version, null)));
+        files, old -> corrected(old).ifPresent(file -> send(node, Event.OVERWRITE, file, null)));
   }
 
   void replaceDay(Node node) {
-    List<Long> times = drawTimes();
-    long dayMs = times.get(0) / DAY_MS * DAY_MS;
-    newVersion(newPath(), times)
-        .ifPresent(
-            version ->
-                send(node, Event.INTERVAL_REPLACED, version, new Interval(dayMs, dayMs + DAY_MS)));
+    Interval day = Visits.drawDay(world);
+    newFile(day).ifPresent(file -> send(node, Event.INTERVAL_REPLACED, file, day));
   }
 
-  private String newPath() {
-    return "p" + world.nextId();
+  /** Empty when the model has no room for more rows. */
+  Optional<InputFile> newFile() {
+    return newFile(Visits.drawDay(world));
   }
 
-  /** Few buckets, so that files meet. Some files span two hours. */
-  private List<Long> drawTimes() {
-    long dayMs = (World.START.toEpochMilli() / DAY_MS - world.pick(List.of(0, 2, 2, 3))) * DAY_MS;
+  Optional<InputFile> corrected(InputFile old) {
+    return make(old.name(), Lists.transform(old.rows(), Row::timeMs));
+  }
+
+  /** Loading a file takes away the rows of its other contents. */
+  Model.Change loadOf(InputFile file) {
+    return new Model.Change(
+        file.bits(), () -> contentsOf(file).stream().mapToLong(InputFile::bits).sum());
+  }
+
+  /** Every content that the file's path has had. */
+  List<InputFile> contentsOf(InputFile file) {
+    return files.stream().filter(other -> other.name().equals(file.name())).toList();
+  }
+
+  /** Some files span two hours. */
+  private Optional<InputFile> newFile(Interval day) {
     int minutes = world.chance(0.8) ? 60 : 120;
-    return Stream.generate(() -> dayMs + world.below(minutes) * MINUTE_MS)
-        .limit(1 + world.below(3))
-        .toList();
+    return make(
+        "p" + world.nextId(),
+        Stream.generate(() -> day.startMs() + world.below(minutes) * MINUTE_MS)
+            .limit(1 + world.below(3))
+            .toList());
   }
 
-  private Optional<Version> newVersion(String path, List<Long> times) {
+  private Optional<InputFile> make(String name, List<Long> times) {
     if (!model.hasRoomFor(times.size())) {
       return Optional.empty();
     }
-    Version version =
-        new Version(
-            path,
-            times.stream().map(time -> model.newRow(time, world.below(Visits.USERS))).toList());
-    versions.add(version);
-    return Optional.of(version);
+    List<Row> rows =
+        times.stream().map(time -> model.newRow(time, world.below(Visits.USERS))).toList();
+    InputFile file = new InputFile(table.name, name, rows);
+    files.add(file);
+    return Optional.of(file);
   }
 
-  private void send(Node node, Event kind, Version version, Interval replaced) {
-    long bits = Row.bitsOf(version.rows());
-    world.trace.note(
-        "user sends",
-        version.path(),
-        Row.numbers(bits),
-        "to",
-        node,
-        replaced == null ? "" : replaced);
+  private void send(Node node, Event kind, InputFile file, Interval replaced) {
+    world.trace.note("user sends", file, "to", node, replaced == null ? "" : replaced);
+    Model.Change change = loadOf(file);
     if (replaced != null) {
-      model.loadsAnew(bits);
+      model.loadsAnew(file.bits());
+      change = new Model.Change(file.bits(), () -> model.rowsWhere(row -> row.isIn(replaced)));
     }
-    Model.Request request =
-        model.begin(bits, () -> replaced == null ? rowsOfPath(version.path()) : rowsIn(replaced));
+    Model.Request request = model.begin(List.of(change));
     Answer answer =
         node.call(
             () -> {
-              TableSnapshot table = node.catalog.table(Visits.TABLE);
-              Path file = simulation.shelf.newPath();
-              Origin origin =
-                  new Origin(
-                      "file:/" + version.path(),
-                      Strings.padEnd(Long.toHexString(bits) + "-", 64, '0'));
-              SegmentSummary summary = Visits.write(file, version.rows());
+              TableSnapshot snapshot = node.catalog.table(table.name);
+              Shelf.Local local = table.shelf.write(file.content());
               String action =
-                  node.publisher.publish(table, version.path(), file, summary, origin, replaced);
+                  node.publisher.publish(
+                      snapshot,
+                      file.name(),
+                      local.path(),
+                      local.summary(),
+                      file.origin(),
+                      replaced);
               world.trace.note(" ", kind, action);
             });
     request.answered(answer);
     if (answer == Answer.UNKNOWN) {
-      simulation.sendLate(later -> send(later, Event.UPLOAD_REPEATED, version, replaced));
+      simulation.sendLate(later -> send(later, Event.UPLOAD_REPEATED, file, replaced));
     }
-  }
-
-  private long rowsOfPath(String path) {
-    return Row.bitsOf(
-        versions.stream()
-            .filter(each -> each.path().equals(path))
-            .flatMap(each -> each.rows().stream())
-            .toList());
-  }
-
-  private long rowsIn(Interval interval) {
-    return model.rowsWhere(
-        row -> interval.startMs() <= row.timeMs() && row.timeMs() < interval.endMs());
   }
 }

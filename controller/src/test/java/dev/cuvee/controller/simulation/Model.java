@@ -12,25 +12,40 @@ import java.util.function.Predicate;
  * purge.
  */
 final class Model {
-  /** A request that adds some rows and removes others, in one step. */
+  /** Adds some rows and removes others. */
+  record Change(long adds, LongSupplier removes) {
+    private long appliedTo(long rows) {
+      return (rows & ~removes.getAsLong()) | adds;
+    }
+
+    /** Whether this change would leave the rows as they are. */
+    private boolean holdsIn(long rows) {
+      return appliedTo(rows) == rows;
+    }
+
+    @Override
+    public String toString() {
+      return "add " + Row.numbers(adds) + ", remove " + Row.numbers(removes.getAsLong() & ~adds);
+    }
+  }
+
+  /** Changes to different rows, which must all take effect in one step. */
   final class Request {
-    private final long adds;
-    private final LongSupplier removes;
-    private boolean fulfilled;
+    private final List<Change> changes;
+    private final List<Change> unfulfilled;
     private boolean surelyTookEffect;
     private boolean unanswered;
 
-    private Request(long adds, LongSupplier removes) {
-      this.adds = adds;
-      this.removes = removes;
+    private Request(List<Change> changes) {
+      this.changes = changes;
+      unfulfilled = new ArrayList<>(changes);
+      noteFulfilled();
     }
 
     /** One without an answer may still take effect, until the next term begins. */
     void answered(Answer answer) {
-      // A file that is sent again need not bring back what was removed of it.
-      boolean excused = (adds & (removed | expirable())) != 0;
-      if (answer == Answer.DONE && !fulfilled && !excused) {
-        throw new Violation("A request was acknowledged and had no effect: %s", this);
+      if (answer == Answer.DONE && !unfulfilled.stream().allMatch(Model.this::mayBeSkipped)) {
+        throw new Violation("A request was acknowledged and had no effect: %s", unfulfilled);
       }
       if (answer == Answer.REFUSED && surelyTookEffect) {
         throw new Violation("A request was refused and took effect: %s", this);
@@ -41,46 +56,55 @@ final class Model {
       }
     }
 
-    private long appliedTo(long rows) {
-      return (rows & ~removes.getAsLong()) | adds;
+    private boolean explains(long now) {
+      long expected = visible;
+      for (Change change : changes) {
+        if (change.holdsIn(now) || !mayBeSkipped(change)) {
+          expected = change.appliedTo(expected);
+        }
+      }
+      return expected == now;
+    }
+
+    private void noteFulfilled() {
+      unfulfilled.removeIf(change -> change.holdsIn(visible));
     }
 
     @Override
     public String toString() {
-      return "add " + Row.numbers(adds) + ", remove " + Row.numbers(removes.getAsLong() & ~adds);
+      return changes.toString();
     }
   }
 
-  /** While it is open, its visitor's rows may go a few at a time. */
-  final class Purge {
-    private final int user;
-    private long doomed;
+  /** The rows that a task must cover: those from when it began, unless they are loaded anew. */
+  final class Scope {
+    private final Predicate<Row> test;
+    private final boolean deletes;
+    private long rows;
 
-    private Purge(int user) {
-      this.user = user;
-      doomed = visible & rows();
-      open.forEach(request -> doomed &= ~request.adds);
+    private Scope(Predicate<Row> test, boolean deletes) {
+      this.test = test;
+      this.deletes = deletes;
+      rows = visible & rowsWhere(test);
+      open.forEach(request -> request.changes.forEach(change -> rows &= ~change.adds()));
+      scopes.add(this);
     }
 
-    /** The visitor's rows from when it began, less those that a later request has loaded anew. */
-    long doomed() {
-      return doomed;
+    long rows() {
+      return rows;
     }
 
-    void end(boolean completed) {
-      purges.remove(this);
-      if (completed && (visible & doomed) != 0) {
-        throw new Violation("A purge completed and left rows %s", Row.numbers(visible & doomed));
-      }
+    long stillVisible() {
+      return rows & visible;
     }
 
-    private long rows() {
-      return rowsWhere(row -> row.user() == user);
+    void close() {
+      scopes.remove(this);
     }
   }
 
   private final World world;
-  private final List<Purge> purges = new ArrayList<>();
+  private final List<Scope> scopes = new ArrayList<>();
   private final List<Row> rows = new ArrayList<>();
   private final List<Request> open = new ArrayList<>();
   private long visible;
@@ -110,9 +134,8 @@ final class Model {
     this.expires = expires;
   }
 
-  Request begin(long adds, LongSupplier removes) {
-    Request request = new Request(adds, removes);
-    request.fulfilled = request.appliedTo(visible) == visible;
+  Request begin(List<Change> changes) {
+    Request request = new Request(changes);
     open.add(request);
     return request;
   }
@@ -121,13 +144,16 @@ final class Model {
    * A replaced interval is a new load even of the same rows, and purges leave later loads alone.
    */
   void loadsAnew(long rows) {
-    purges.forEach(purge -> purge.doomed &= ~rows);
+    scopes.forEach(scope -> scope.rows &= ~rows);
   }
 
-  Purge beginPurge(int user) {
-    Purge purge = new Purge(user);
-    purges.add(purge);
-    return purge;
+  Scope beginScope(Predicate<Row> test) {
+    return new Scope(test, false);
+  }
+
+  /** While the scope is open, the visitor's rows may go a few at a time. */
+  Scope beginPurge(int user) {
+    return new Scope(row -> row.user() == user, true);
   }
 
   /**
@@ -149,16 +175,19 @@ final class Model {
     long came = now & ~visible;
     long went = visible & ~now;
     world.trace.note("  rows", Row.numbers(came), "came and", Row.numbers(went), "went");
-    List<Request> causes =
-        open.stream().filter(request -> request.appliedTo(visible) == now).toList();
-    long mayGo = purges.stream().mapToLong(Purge::rows).reduce(expirable(), (a, b) -> a | b);
-    boolean needsNoRequest = came == 0 && (went & ~mayGo) == 0;
+    List<Request> causes = open.stream().filter(request -> request.explains(now)).toList();
+    long purgeable =
+        scopes.stream()
+            .filter(scope -> scope.deletes)
+            .mapToLong(scope -> rowsWhere(scope.test))
+            .reduce(0, (a, b) -> a | b);
+    boolean needsNoRequest = came == 0 && (went & ~purgeable & ~expirable()) == 0;
     if (causes.isEmpty() && !needsNoRequest) {
       throw new Violation(
           "Rows %s appeared and rows %s vanished, which no request explains. Open requests: %s",
           Row.numbers(came), Row.numbers(went), open);
     }
-    if (causes.isEmpty() && purges.isEmpty()) {
+    if (causes.isEmpty() && purgeable == 0) {
       world.trace.note(" ", Event.ROWS_EXPIRED);
     } else if (causes.size() == 1 && !needsNoRequest) {
       causes.get(0).surelyTookEffect = true;
@@ -166,7 +195,12 @@ final class Model {
     visible = now;
     removed |= went;
     loadsAnew(came);
-    open.forEach(request -> request.fulfilled |= request.appliedTo(now) == now);
+    open.forEach(Request::noteFulfilled);
+  }
+
+  /** A file that is sent again need not bring back what was removed of it. */
+  private boolean mayBeSkipped(Change change) {
+    return (change.adds() & (removed | expirable())) != 0;
   }
 
   private long expirable() {

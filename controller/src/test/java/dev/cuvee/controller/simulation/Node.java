@@ -1,10 +1,14 @@
 package dev.cuvee.controller.simulation;
 
 import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.NotLeaderException;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.compaction.CompactionGenerator;
+import dev.cuvee.controller.ingest.FolderLoadGenerator;
 import dev.cuvee.controller.ingest.TestPublisher;
 import dev.cuvee.controller.metadata.MemoryStore;
 import dev.cuvee.controller.metadata.MetadataStore;
@@ -16,15 +20,18 @@ import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.rewrite.PurgeGenerator;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.tasks.Erasures;
+import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
+import dev.cuvee.controller.tasks.TaskState;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One controller process: the real parts, wired as {@code Controller} wires them. */
 final class Node {
@@ -48,7 +55,12 @@ final class Node {
   }
 
   static final TaskTypes TYPES =
-      new TaskTypes(List.of(new MergeRollupGenerator(), new PurgeGenerator()));
+      new TaskTypes(
+          List.of(
+              new MergeRollupGenerator(),
+              new PurgeGenerator(),
+              new CompactionGenerator(),
+              new FolderLoadGenerator()));
   private static final RetentionSettings RETENTION =
       new RetentionSettings(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
 
@@ -73,7 +85,7 @@ final class Node {
     world = simulation.world;
     name = "controller-" + world.nextId();
     session = new SimulatedSession(world, simulation.zooKeeper, simulation.judge, this);
-    store = new SimulatedDeepStore(world, simulation.shelf, simulation.judge, this);
+    store = new SimulatedDeepStore(simulation, this);
     catalog = new Catalog(world, TYPES, world::newUuid);
     queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), world);
     outputs = new TaskOutputs(catalog, queue, TYPES, store, world);
@@ -87,9 +99,12 @@ final class Node {
     world.trace.note(this, "wins an", Event.ELECTION);
     call(
         () -> {
-          List<Model.Request> unanswered = simulation.model.unanswered();
+          List<Model.Request> unanswered =
+              simulation.tables.stream()
+                  .flatMap(table -> table.model.unanswered().stream())
+                  .toList();
           MetadataStore metadata = ZooKeeperStore.beginTerm(session, MemoryStore.CLUSTER);
-          simulation.model.fenced(unanswered);
+          simulation.tables.forEach(table -> table.model.fenced(unanswered));
           catalog.open(metadata, () -> world.trace.note(" ", this, "resigns"));
           queue.beginTerm();
           inTerm = true;
@@ -145,8 +160,28 @@ final class Node {
   void runRetention() {
     if (!isInRetention()) {
       world.trace.note(this, "runs retention");
-      call(() -> retention.runFor(Visits.TABLE));
+      call(retention::runForAll);
     }
+  }
+
+  /** For an order that the generator has no reason to refuse. */
+  void schedule(TaskOrder order) {
+    call(
+        () -> {
+          Map<String, String> errors = queue.schedule(order).errorsByTable();
+          if (!errors.isEmpty()) {
+            throw new Violation("Planning failed: %s", errors);
+          }
+        });
+  }
+
+  /** Empty unless this controller knows the task, and the task has ended. */
+  Optional<TaskState> endOf(String task) {
+    CatalogState state = catalog.state();
+    return state
+        .findTask(task)
+        .filter(TaskSnapshot::isFinished)
+        .map(ended -> TaskState.of(state, ended));
   }
 
   /** Sorts the ends of a request as its caller would. Any other exception fails the run. */
@@ -165,6 +200,12 @@ final class Node {
         | UncheckedIOException
         | NotLeaderException
         | OutcomeUnknownException e) {
+      // Retention goes on to the next table after any failure, and reports it as one of I/O.
+      if (e instanceof IOException
+          && e.getCause() instanceof RuntimeException bug
+          && !(bug instanceof UncheckedIOException)) {
+        throw bug;
+      }
       world.trace.note("  no answer:", e.getClass().getSimpleName());
       return Answer.UNKNOWN;
     }

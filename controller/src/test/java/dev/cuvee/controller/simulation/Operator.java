@@ -5,7 +5,6 @@ import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.Visits.Settings;
-import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskControl;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskOrder.Trigger;
@@ -22,35 +21,30 @@ import java.util.Set;
 
 /** A user who schedules, undoes, deletes and reconfigures, by the calls that the routes make. */
 final class Operator {
-  private final Simulation simulation;
+  private final Table table;
   private final World world;
   private final boolean expires;
   private final List<String> tasks = new ArrayList<>();
   private Settings settings;
 
-  Operator(Simulation simulation) {
-    this.simulation = simulation;
-    world = simulation.world;
+  Operator(World world, Table table) {
+    this.world = world;
+    this.table = table;
     expires = world.chance(0.5);
-    simulation.model.setExpires(expires);
+    table.model.setExpires(expires);
   }
 
   void schedule(Node node) {
     schedule(node, world.chance(0.5) ? Trigger.MANUAL_TRIGGER : Trigger.CRON_TRIGGER);
   }
 
+  /** The task is for all tables. */
   void schedule(Node node, Trigger trigger) {
     TaskOrder order =
         new TaskOrder(
             MergeRollupConfig.TASK_TYPE, Set.of(), trigger, "", "t" + world.nextId(), Map.of());
     world.trace.note("user schedules", order.name(), "at", node);
-    node.call(
-        () -> {
-          Scheduled scheduled = node.queue.schedule(order);
-          if (!scheduled.errorsByTable().isEmpty()) {
-            throw new Violation("Planning failed: %s", scheduled.errorsByTable());
-          }
-        });
+    node.schedule(order);
   }
 
   void cancel(Node node) {
@@ -93,21 +87,21 @@ final class Operator {
     node.call(
         () ->
             node.catalog
-                .compute(tx -> new Holds(tx, Visits.TABLE).release(task -> true))
+                .compute(tx -> new Holds(tx, table.name).release(task -> true))
                 .forEach(hold -> world.trace.note("user:", Event.HOLD_RELEASED, hold.getTask())));
   }
 
   /** Sets the mark that the inspector would. The file itself stays sound. */
   void quarantine(Node node) {
     world.withOneOf(
-        simulation.judge.liveSegments(),
+        table.judge.liveSegments(),
         segment -> {
           world.trace.note("user:", Event.QUARANTINED, segment.getFile());
           node.call(
               () ->
                   node.catalog.update(
                       tx ->
-                          new SegmentMarks(tx, Visits.TABLE)
+                          new SegmentMarks(tx, table.name)
                               .setQuarantine(segment.getFile(), Optional.of("It is damaged"))));
         });
   }
@@ -117,16 +111,16 @@ final class Operator {
         () ->
             node.catalog.update(
                 tx -> {
-                  for (SegmentRecord segment : tx.table(Visits.TABLE).quarantined()) {
+                  for (SegmentRecord segment : tx.table(table.name).quarantined()) {
                     world.trace.note("user releases", segment.getFile());
-                    new SegmentMarks(tx, Visits.TABLE)
+                    new SegmentMarks(tx, table.name)
                         .setQuarantine(segment.getFile(), Optional.empty());
                   }
                 }));
   }
 
   void editConfig(Node node) {
-    save(node, Settings.draw(world, expires));
+    save(node, Settings.draw(world, table.name, expires));
   }
 
   void stopExpiry(Node node) {
@@ -140,23 +134,23 @@ final class Operator {
   }
 
   void delete(Node node) {
-    world.withOneOf(simulation.judge.liveSegments(), segment -> delete(node, segment));
+    world.withOneOf(table.judge.liveSegments(), segment -> delete(node, segment));
   }
 
   private void delete(Node node, SegmentRecord segment) {
     world.trace.note("user deletes", segment.getFile(), "at", node);
-    long bits = Row.bitsOf(simulation.shelf.folder.get(segment.getFile()).rows());
-    Model.Request request = simulation.model.begin(0, () -> bits);
+    long bits = Row.bitsOf(table.shelf.folder.get(segment.getFile()).rows());
+    Model.Request request = table.model.begin(List.of(new Model.Change(0, () -> bits)));
     Answer answer =
         node.call(
             () ->
                 node.catalog.update(
-                    tx -> tx.replace(Visits.TABLE, Replacement.delete(List.of(segment)))));
+                    tx -> tx.replace(table.name, Replacement.delete(List.of(segment)))));
     request.answered(answer);
     if (answer == Answer.DONE) {
       world.trace.note(" ", Event.DELETE);
       if (!node.isInRetention()) {
-        node.call(() -> node.retention.retireDeleted(Visits.TABLE));
+        node.call(() -> node.retention.retireDeleted(table.name));
       }
     }
   }

@@ -1,7 +1,5 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.catalog.CatalogState;
-import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.tasks.Scheduled;
 import dev.cuvee.controller.tasks.TaskOrder;
 import dev.cuvee.controller.tasks.TaskState;
@@ -9,27 +7,25 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** A user who has one visitor's rows purged, and watches the task until it ends. */
 final class Purger {
-  private static final String TYPE = "PurgeTask";
+  static final String TYPE = "PurgeTask";
 
-  private record Watched(String task, Model.Purge purge, boolean erases) {}
+  private record Watched(String task, Model.Scope scope, boolean erases) {}
 
-  private final Simulation simulation;
+  private final Table table;
   private final World world;
   private final List<Watched> watched = new ArrayList<>();
   private final Map<String, Integer> userByTask = new HashMap<>();
 
-  Purger(Simulation simulation) {
-    this.simulation = simulation;
-    world = simulation.world;
+  Purger(World world, Table table) {
+    this.world = world;
+    this.table = table;
   }
 
-  /** Empty unless the task is a purge. */
-  Optional<Integer> userOf(String task) {
-    return Optional.ofNullable(userByTask.get(task));
+  int userOf(String task) {
+    return userByTask.get(task);
   }
 
   void purge(Node node) {
@@ -37,14 +33,14 @@ final class Purger {
     boolean erases = world.chance(0.5);
     String name = "t" + world.nextId();
     Map<String, String> configs = Map.of("where", "visitor = " + user, "erase", "" + erases);
-    Watched begun =
-        new Watched("Task_" + TYPE + "_" + name, simulation.model.beginPurge(user), erases);
+    Watched begun = new Watched("Task_" + TYPE + "_" + name, table.model.beginPurge(user), erases);
     userByTask.put(begun.task(), user);
-    world.trace.note("user purges visitor", user, "as", name, "at", node, "erase:", erases);
+    world.trace.note(
+        "user purges visitor", user, "of", table, "as", name, "at", node, "erase:", erases);
     node.call(
         () -> {
           Scheduled scheduled =
-              node.queue.schedule(TaskOrder.adHoc(TYPE, Visits.TABLE, name, configs));
+              node.queue.schedule(TaskOrder.adHoc(TYPE, table.name, name, configs));
           if (scheduled.task().isEmpty()) {
             ended(begun, scheduled.errorsByTable().isEmpty() && scheduled.obstacles().isEmpty());
           }
@@ -53,22 +49,23 @@ final class Purger {
   }
 
   void watch(Node node) {
-    CatalogState state = node.catalog.state();
+
     for (Watched each : List.copyOf(watched)) {
-      state
-          .findTask(each.task())
-          .filter(TaskSnapshot::isFinished)
-          .ifPresent(task -> ended(each, TaskState.of(state, task) == TaskState.COMPLETED));
+      node.endOf(each.task()).ifPresent(state -> ended(each, state == TaskState.COMPLETED));
     }
   }
 
   private void ended(Watched each, boolean completed) {
     watched.remove(each);
     world.trace.note(each.task(), completed ? Event.PURGE_COMPLETED : "has failed");
-    each.purge().end(completed);
+    each.scope().close();
+    long left = each.scope().stillVisible();
+    if (completed && left != 0) {
+      throw new Violation("A purge completed and left rows %s", Row.numbers(left));
+    }
     if (completed && each.erases()) {
       world.trace.note(" ", Event.PURGE_ERASED);
-      simulation.judge.erased(each.purge().doomed());
+      table.judge.erased(each.scope().rows());
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.controller.simulation;
 
+import dev.cuvee.format.time.Interval;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
 
@@ -14,6 +16,15 @@ record Row(long timeMs, int user, long bits) {
       bits |= row.bits();
     }
     return bits;
+  }
+
+  boolean isIn(Interval interval) {
+    return interval.startMs() <= timeMs && timeMs < interval.endMs();
+  }
+
+  @Override
+  public String toString() {
+    return Instant.ofEpochMilli(timeMs) + " visitor " + user + " " + numbers(bits);
   }
 
   /** Prints as the rows' numbers. */

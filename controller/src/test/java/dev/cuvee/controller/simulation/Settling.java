@@ -33,22 +33,25 @@ final class Settling {
       simulation.controllers.keepALeader();
     }
     leader = simulation.controllers.leader().orElseThrow();
-    simulation.operator.stopExpiry(leader);
-    simulation.operator.resume(leader);
-    simulation.operator.liftQuarantine(leader);
-    simulation.model.setExpires(false);
+    for (Table table : simulation.tables) {
+      table.operator.stopExpiry(leader);
+      table.operator.resume(leader);
+      table.operator.liftQuarantine(leader);
+      table.model.setExpires(false);
+    }
     finishOpenTasks();
 
     simulation.pass(Duration.ofDays(2));
-    simulation.operator.schedule(leader, Trigger.MANUAL_TRIGGER);
+    simulation.tables.get(0).operator.schedule(leader, Trigger.MANUAL_TRIGGER);
     finishOpenTasks();
-    checkMerged();
+    simulation.tables.forEach(Settling::checkMerged);
 
     simulation.world.trace.note("--- all is merged");
     for (int round = 0; round < 3; round++) {
       idleDays();
     }
-    checkTidy();
+    simulation.tables.forEach(this::checkFilesTidy);
+    checkRecordsTidy();
 
     simulation.world.trace.note("--- all is tidy");
     int changes = judge.changes();
@@ -74,41 +77,48 @@ final class Settling {
         simulation.pass(Duration.ofSeconds(10));
         leader.tick();
       }
-      simulation.purger.watch(leader);
+      simulation.watchTasks(leader);
     }
   }
 
   private void idleDays() {
     simulation.pass(Duration.ofDays(4));
     leader.tick();
-    simulation.operator.schedule(leader, Trigger.CRON_TRIGGER);
+    simulation.tables.get(0).operator.schedule(leader, Trigger.CRON_TRIGGER);
     leader.runRetention();
   }
 
-  private void checkMerged() {
+  private static void checkMerged(Table table) {
     Set<List<Long>> keys = new HashSet<>();
-    for (SegmentRecord segment : judge.liveSegments()) {
-      for (Row row : simulation.shelf.folder.get(segment.getFile()).rows()) {
+    for (SegmentRecord segment : table.judge.liveSegments()) {
+      // Levels leave a compaction of rolled-up rows as it is, even beside late rows.
+      boolean keepsLayout = segment.getCompaction().getIntact();
+      for (Row row : table.shelf.folder.get(segment.getFile()).rows()) {
         if (!segment.getMerge().getLevel().equals(Visits.LAST_LEVEL)
             || row.timeMs() % Duration.ofDays(1).toMillis() != 0
-            || !keys.add(List.of(row.timeMs(), (long) row.user()))) {
-          throw new Violation("%s is not fully rolled up", segment.getFile());
+            || !(keepsLayout || keys.add(List.of(row.timeMs(), (long) row.user())))) {
+          throw new Violation(
+              "%s, of level '%s', is not fully rolled up at %s",
+              segment.getFile(), segment.getMerge().getLevel(), row);
         }
       }
     }
   }
 
-  private void checkTidy() {
-    Set<String> live = files(judge.liveSegments());
-    if (!live.equals(files(leader.catalog.table(Visits.TABLE).liveSegments()))) {
+  private void checkFilesTidy(Table table) {
+    Set<String> live = files(table.judge.liveSegments());
+    if (!live.equals(files(leader.catalog.table(table.name).liveSegments()))) {
       throw new Violation("The leader's memory differs from ZooKeeper");
     }
-    Shelf shelf = simulation.shelf;
+    Shelf shelf = table.shelf;
     if (!shelf.folder.keySet().equals(live) || !shelf.trash.isEmpty()) {
       throw new Violation(
           "Files are left over: %s, and %s in the trash",
           Sets.difference(shelf.folder.keySet(), live), shelf.trash.keySet());
     }
+  }
+
+  private void checkRecordsTidy() {
     for (StoredRecord record : judge.records()) {
       if (record.hasLineage() || record.hasTask() || record.hasSubtask()) {
         throw new Violation("A record is left over: %s", record);

@@ -2,16 +2,18 @@ package dev.cuvee.controller.simulation;
 
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.format.segment.SegmentSummary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The durable files of the one table. They outlive every controller. */
+/** The durable files of one table. They outlive every controller. */
 final class Shelf {
   /** {@code local} holds the bytes, and is never changed. */
   record File(Path local, List<Row> rows, Instant since) {
@@ -20,26 +22,31 @@ final class Shelf {
     }
   }
 
+  record Local(Path path, SegmentSummary summary) {}
+
   final Map<String, File> folder = new LinkedHashMap<>();
   final Map<String, File> trash = new LinkedHashMap<>();
 
   private final World world;
   private final Path scratch;
+  private final Map<Path, List<Row>> rowsByPath = new HashMap<>();
 
   Shelf(World world, Path scratch) {
     this.world = world;
     this.scratch = scratch;
   }
 
-  /** A place for a file that is yet to be stored. */
-  Path newPath() {
-    return scratch.resolve("local-" + world.nextId());
+  /** Writes a segment that is yet to be stored. */
+  Local write(Content content) throws IOException {
+    Path path = scratch.resolve("local-" + world.nextId());
+    rowsByPath.put(path, content.rows());
+    return new Local(path, Visits.write(path, content));
   }
 
   StoredFile put(Path local) throws IOException {
     byte[] bytes = Files.readAllBytes(local);
     String name = "f" + world.nextId();
-    List<Row> rows = Visits.read(bytes);
+    List<Row> rows = rowsByPath.get(local);
     folder.put(name, new File(local, rows, world.instant()));
     world.trace.note("  stored", name, "with rows", Row.numbers(Row.bitsOf(rows)));
     return new StoredFile(name, bytes.length, Hashing.crc32c().hashBytes(bytes).asInt());

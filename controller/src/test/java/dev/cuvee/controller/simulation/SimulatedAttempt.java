@@ -10,10 +10,8 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.UploadedFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** One attempt on a minion. Like the real one, it repeats a call until it has an answer. */
 final class SimulatedAttempt {
@@ -27,6 +25,7 @@ final class SimulatedAttempt {
 
   private final Simulation simulation;
   private final World world;
+  private final Table table;
   private final Assignment assignment;
   private final String name;
   private final List<UploadedFile> uploaded = new ArrayList<>();
@@ -36,13 +35,14 @@ final class SimulatedAttempt {
     this.simulation = simulation;
     this.assignment = assignment;
     world = simulation.world;
+    table = simulation.table(assignment.getTable());
     id = assignment.getAttempt();
     name = id.getTask() + "_" + id.getIndex() + "#" + id.getAttempt();
   }
 
-  /** Makes the next call, after merging the inputs if it is the first. */
+  /** Makes the next call, after reading the inputs if it is the first. */
   Progress advance(Node node) {
-    if (world.strikes(Event.ATTEMPT_FAILED, 0.05, name) || (work == null && !merge())) {
+    if (world.strikes(Event.ATTEMPT_FAILED, 0.05, name) || (work == null && !readInputs())) {
       return Progress.FAILED;
     }
     int sequence = uploaded.size();
@@ -64,15 +64,11 @@ final class SimulatedAttempt {
     return commits ? Progress.ENDED : Progress.GOES_ON;
   }
 
-  private boolean merge() {
+  private boolean readInputs() {
     world.trace.note(
         name, "reads", Lists.transform(assignment.getInputsList(), SegmentRecord::getFile));
     try {
-      Optional<Integer> purged = simulation.purger.userOf(id.getTask());
-      work =
-          purged.isPresent()
-              ? Work.purge(assignment, simulation.shelf, purged.get())
-              : Work.merge(assignment, simulation.shelf);
+      work = Work.of(assignment, table);
       return true;
     } catch (NoSuchFileException e) {
       return false;
@@ -81,9 +77,7 @@ final class SimulatedAttempt {
 
   private UploadedFile upload(Node node, int sequence) throws IOException {
     world.trace.note(name, "uploads to", node);
-    Path file = simulation.shelf.newPath();
-    Visits.write(file, work.outputs().get(sequence));
-    return node.outputs.store(id, sequence, file);
+    return node.outputs.store(id, sequence, table.shelf.write(work.outputs().get(sequence)).path());
   }
 
   private Answer commit(Node node) {
@@ -95,20 +89,37 @@ final class SimulatedAttempt {
             .addAllOutputs(uploaded)
             .setReport(work.report())
             .build();
-    return node.call(
-        () -> {
-          CommitReply reply = node.outputs.commit(request);
-          switch (reply.getOutcome()) {
-            case COMMITTED -> {
-              world.trace.note("  committed:", work.kind());
-              simulation.judge.committed(name, files);
-              simulation.operator.sawCommit(id.getTask());
-            }
-            case STAGED -> world.trace.note(" ", Event.PART_STAGED);
-            case OUTDATED -> world.trace.note(" ", Event.COMMIT_OUTDATED, reply.getReason());
-            case LEASE_LOST -> world.trace.note(" ", Event.COMMIT_LEASE_LOST, reply.getReason());
-            default -> world.trace.note("  rejected:", reply.getReason());
-          }
-        });
+    Model.Request load =
+        table.model.begin(work.loaded().stream().map(table.loader::loadOf).toList());
+    List<CommitReply> replies = new ArrayList<>();
+    Answer answer = node.call(() -> replies.add(node.outputs.commit(request)));
+    boolean rejected =
+        replies.stream().anyMatch(reply -> reply.getOutcome() != CommitReply.Outcome.COMMITTED);
+    replies.forEach(reply -> heard(reply, files));
+    load.answered(rejected ? Answer.REFUSED : answer);
+    return answer;
+  }
+
+  private void heard(CommitReply reply, List<String> files) {
+    boolean loads = work.kind() == Event.FOLDER_LOADED;
+    switch (reply.getOutcome()) {
+      case COMMITTED -> {
+        world.trace.note("  committed:", work.kind());
+        // The catalog drops a load's outputs for the files that it has already.
+        if (!loads) {
+          table.judge.committed(name, files);
+          table.operator.sawCommit(id.getTask());
+        }
+      }
+      case STAGED -> world.trace.note(" ", Event.PART_STAGED);
+      case OUTDATED -> world.trace.note(" ", Event.COMMIT_OUTDATED, reply.getReason());
+      case LEASE_LOST -> world.trace.note(" ", Event.COMMIT_LEASE_LOST, reply.getReason());
+      default -> {
+        world.trace.note(" ", loads ? Event.FOLDER_REFUSED : "rejected:", reply.getReason());
+        if (loads && reply.getReason().startsWith(Judge.REFUSED)) {
+          table.inputFolder.refused(work.loaded());
+        }
+      }
+    }
   }
 }

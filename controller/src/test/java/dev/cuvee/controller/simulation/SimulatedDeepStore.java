@@ -1,6 +1,9 @@
 package dev.cuvee.controller.simulation;
 
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
@@ -11,17 +14,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One controller's way to the {@link Shelf}. Each call can fail, and other steps can run in it. */
+/**
+ * One controller's way to the tables' shelves. Each call can fail, and other steps can run in it.
+ */
 final class SimulatedDeepStore implements DeepStore {
   private final World world;
-  private final Shelf shelf;
-  private final Judge judge;
+  private final Simulation simulation;
   private final Node node;
 
-  SimulatedDeepStore(World world, Shelf shelf, Judge judge, Node node) {
-    this.world = world;
-    this.shelf = shelf;
-    this.judge = judge;
+  SimulatedDeepStore(Simulation simulation, Node node) {
+    this.simulation = simulation;
+    world = simulation.world;
     this.node = node;
   }
 
@@ -32,32 +35,32 @@ final class SimulatedDeepStore implements DeepStore {
   @Override
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {
-    return inBulk(files, file -> call("put", () -> shelf.put(file.path())));
+    return inBulk(files, file -> call("put", () -> shelf(table).put(file.path())));
   }
 
   @Override
   public List<ListedFile> list(String table, String tableId) throws IOException {
-    return call("list", () -> listing(shelf.folder));
+    return call("list", () -> listing(shelf(table).folder));
   }
 
   @Override
   public List<ListedFile> listTrash(String table) throws IOException {
-    return call("listTrash", () -> listing(shelf.trash));
+    return call("listTrash", () -> listing(shelf(table).trash));
   }
 
   @Override
   public SeekableByteChannel open(String table, String file) throws IOException {
-    return Files.newByteChannel(call("open " + file, () -> shelf.find(file).local()));
+    return Files.newByteChannel(call("open " + file, () -> shelf(table).find(file).local()));
   }
 
   @Override
   public void delete(String table, String file) throws IOException {
-    move(Event.FILE_DELETED, file, shelf.folder, new HashMap<>());
+    move(Event.FILE_DELETED, table, file, shelf(table).folder, new HashMap<>());
   }
 
   @Override
   public void moveToTrash(String table, String file) throws IOException {
-    move(Event.FILE_TRASHED, file, shelf.folder, shelf.trash);
+    move(Event.FILE_TRASHED, table, file, shelf(table).folder, shelf(table).trash);
   }
 
   @Override
@@ -68,17 +71,17 @@ final class SimulatedDeepStore implements DeepStore {
   @Override
   public List<String> duplicate(String table, String tableId, List<String> files)
       throws IOException {
-    return inBulk(files, file -> call("duplicate " + file, () -> shelf.duplicate(file)));
+    return inBulk(files, file -> call("duplicate " + file, () -> shelf(table).duplicate(file)));
   }
 
   @Override
   public void purge(String table, String file) throws IOException {
-    move(Event.TRASH_EMPTIED, file, shelf.trash, new HashMap<>());
+    move(Event.TRASH_EMPTIED, table, file, shelf(table).trash, new HashMap<>());
   }
 
   @Override
   public List<String> tablesInTrash() {
-    return List.of(Visits.TABLE);
+    return simulation.tables.stream().map(table -> table.name).toList();
   }
 
   @Override
@@ -101,8 +104,16 @@ final class SimulatedDeepStore implements DeepStore {
     throw new UnsupportedOperationException();
   }
 
+  private Shelf shelf(String table) {
+    return simulation.table(table).shelf;
+  }
+
   private void move(
-      Event event, String name, Map<String, Shelf.File> from, Map<String, Shelf.File> to)
+      Event event,
+      String table,
+      String name,
+      Map<String, Shelf.File> from,
+      Map<String, Shelf.File> to)
       throws IOException {
     call(
         event + " " + name,
@@ -111,7 +122,7 @@ final class SimulatedDeepStore implements DeepStore {
           if (file != null) {
             to.put(name, file.movedAt(world.instant()));
             world.trace.note(" ", node, event, name);
-            judge.filesChanged();
+            simulation.judge.filesChanged(simulation.table(table));
           }
           return file;
         });

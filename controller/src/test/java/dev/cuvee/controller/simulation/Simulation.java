@@ -11,6 +11,10 @@ import java.util.stream.Stream;
 
 /** One seed's run: random steps among faults, then a calm in which the cluster must settle. */
 final class Simulation {
+  private interface UserRequest {
+    Consumer<Node> on(Table table);
+  }
+
   private static final int STEPS = 120;
   private static final int MAX_DEPTH = 2;
   private static final List<Duration> WAITS =
@@ -21,13 +25,10 @@ final class Simulation {
   final World world;
   final Path emptyFolder;
   final MemoryZnodes zooKeeper = new MemoryZnodes();
-  final Shelf shelf;
-  final Model model;
+  final List<Table> tables = new ArrayList<>();
   final Judge judge;
   final Controllers controllers;
   final List<SimulatedMinion> minions;
-  final Operator operator;
-  final Purger purger;
 
   /** Each is listed as often as its weight says. */
   private final List<Runnable> actions = new ArrayList<>();
@@ -37,46 +38,55 @@ final class Simulation {
   Simulation(World world, Path scratch) {
     this.world = world;
     emptyFolder = scratch.resolve("empty");
-    shelf = new Shelf(world, scratch);
-    model = new Model(world);
-    judge = new Judge(world, shelf, model);
+    tables.add(new Table(this, "visits", scratch));
+    if (world.chance(0.4)) {
+      tables.add(new Table(this, "clicks", scratch));
+    }
+    judge = new Judge(tables);
     controllers = new Controllers(this);
     minions = List.of(new SimulatedMinion(this, "minion-a"), new SimulatedMinion(this, "minion-b"));
-    operator = new Operator(this);
-    purger = new Purger(this);
-    Loader loader = new Loader(this);
 
     add(40, () -> world.pick(minions).step());
     add(8, this::passTime);
     add(6, () -> controllers.supposedLeader().ifPresent(Node::tick));
     add(5, () -> controllers.supposedLeader().ifPresent(Node::runRetention));
     add(5, this::deliverLateMessage);
-    addRequest(7, loader::upload);
-    addRequest(7, operator::schedule);
-    addRequest(world.below(2), operator::quarantine);
-    addRequest(world.pick(List.of(0, 3, 8)), operator::undo);
-    for (Consumer<Node> rarer :
-        List.<Consumer<Node>>of(
-            loader::repeat,
-            loader::correct,
-            loader::replaceDay,
-            operator::delete,
-            operator::editConfig,
-            operator::cancel,
-            operator::resume,
-            operator::liftQuarantine,
-            purger::purge)) {
+    addRequest(7, table -> table.loader::upload);
+    addRequest(7, table -> table.operator::schedule);
+    addRequest(world.below(2), table -> table.operator::quarantine);
+    addRequest(world.pick(List.of(0, 3, 8)), table -> table.operator::undo);
+    addRequest(world.pick(List.of(0, 0, 4)), table -> table.inputFolder::load);
+    for (UserRequest rarer :
+        List.<UserRequest>of(
+            table -> table.loader::repeat,
+            table -> table.loader::correct,
+            table -> table.loader::replaceDay,
+            table -> table.operator::delete,
+            table -> table.operator::editConfig,
+            table -> table.operator::cancel,
+            table -> table.operator::resume,
+            table -> table.operator::liftQuarantine,
+            table -> table.purger::purge,
+            table -> table.compactor::compact)) {
       addRequest(world.pick(List.of(0, 1, 3)), rarer);
     }
   }
 
   void run() {
     controllers.elect();
-    operator.editConfig(controllers.leader().orElseThrow());
+    tables.forEach(table -> table.operator.editConfig(controllers.leader().orElseThrow()));
     world.startFaults();
     steps(STEPS);
     world.stopFaults();
     new Settling(this).run();
+  }
+
+  Table table(String name) {
+    return tables.stream().filter(table -> table.name.equals(name)).findAny().orElseThrow();
+  }
+
+  void watchTasks(Node node) {
+    tables.forEach(table -> table.watchTasks(node));
   }
 
   boolean mayNest() {
@@ -131,7 +141,7 @@ final class Simulation {
         controllers.keepALeader();
       }
       world.pick(actions).run();
-      controllers.leader().ifPresent(purger::watch);
+      controllers.leader().ifPresent(this::watchTasks);
     }
   }
 
@@ -139,7 +149,7 @@ final class Simulation {
     actions.addAll(Collections.nCopies(weight, action));
   }
 
-  private void addRequest(int weight, Consumer<Node> request) {
-    add(weight, () -> controllers.leader().ifPresent(request));
+  private void addRequest(int weight, UserRequest request) {
+    add(weight, () -> controllers.leader().ifPresent(request.on(world.pick(tables))));
   }
 }

@@ -2,49 +2,49 @@ package dev.cuvee.controller.simulation;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
-import dev.cuvee.format.segment.SegmentBytes;
-import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.time.Interval;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
-/** The simulated table: its configs, and its rows as real segment files. */
+/** A simulated table: its configs, and its rows as real segment files. */
 final class Visits {
-  static final String TABLE = "visits";
+
   static final String LAST_LEVEL = "day";
   static final int USERS = 4;
   static final Duration ROWS_KEPT = Duration.ofDays(4);
 
-  private static final Schema SCHEMA =
-      SchemaJson.parse(
-          """
-          {"schemaName": "visits",
+  private static final String SCHEMA =
+      """
+          {"schemaName": "%s",
            "dimensionFieldSpecs": [{"name": "visitor", "dataType": "INT"}],
            "metricFieldSpecs": [{"name": "bits", "dataType": "LONG"}],
            "dateTimeFieldSpecs": [{"name": "ts", "dataType": "LONG",
              "format": "1:MILLISECONDS:EPOCH", "granularity": "1:MILLISECONDS"}]}
-          """);
+          """;
   private static final Map<Settings, TableConfig> CONFIGS = new ConcurrentHashMap<>();
   private static final SegmentSchema STORED =
-      new Settings(false, "0s", "0s", 1).config().segmentSchema();
+      new Settings("visits", false, "0s", "0s", 1).config().segmentSchema();
 
   /** A rollup of more than {@code rowsPerTask} rows runs in parts. */
-  record Settings(boolean expires, String replacedKept, String trashKept, int rowsPerTask) {
-    static Settings draw(World world, boolean expires) {
+  record Settings(
+      String table, boolean expires, String replacedKept, String trashKept, int rowsPerTask) {
+    static Settings draw(World world, String table, boolean expires) {
       return new Settings(
+          table,
           expires,
           world.pick(List.of("0s", "0s", "1h")),
           world.pick(List.of("0s", "1h", "2d")),
@@ -52,11 +52,12 @@ final class Visits {
     }
 
     Settings withoutExpiry() {
-      return new Settings(false, replacedKept, trashKept, rowsPerTask);
+      return new Settings(table, false, replacedKept, trashKept, rowsPerTask);
     }
 
     TableConfig config() {
-      return CONFIGS.computeIfAbsent(this, unused -> TableConfig.parse(json(), SCHEMA));
+      return CONFIGS.computeIfAbsent(
+          this, unused -> TableConfig.parse(json(), SchemaJson.parse(SCHEMA.formatted(table))));
     }
 
     private String json() {
@@ -64,7 +65,7 @@ final class Visits {
           "\"retentionTimeUnit\": \"DAYS\", \"retentionTimeValue\": \"%d\","
               .formatted(ROWS_KEPT.toDays());
       return """
-          {"tableName": "visits", "tableType": "OFFLINE",
+          {"tableName": "%s", "tableType": "OFFLINE",
            "segmentsConfig": {"timeColumnName": "ts", %s
              "replacedSegmentsRetentionPeriod": "%s", "deletedSegmentsRetentionPeriod": "%s"},
            "task": {"taskTypeConfigsMap": {"MergeRollupTask": {
@@ -72,17 +73,26 @@ final class Visits {
              "day.mergeType": "rollup", "day.bucketTimePeriod": "1d", "day.bufferTimePeriod": "1d",
              "day.roundBucketTimePeriod": "1d", "day.maxNumRecordsPerTask": "%d"}}}}
           """
-          .formatted(expires ? expiry : "", replacedKept, trashKept, rowsPerTask);
+          .formatted(table, expires ? expiry : "", replacedKept, trashKept, rowsPerTask);
     }
   }
 
   private Visits() {}
 
-  static SegmentSummary write(Path file, List<Row> rows) throws IOException {
+  /** There are few days, so that files meet. */
+  static Interval drawDay(World world) {
+    Instant start =
+        World.START
+            .truncatedTo(ChronoUnit.DAYS)
+            .minus(world.pick(List.of(0, 2, 2, 3)), ChronoUnit.DAYS);
+    return new Interval(start.toEpochMilli(), start.plus(1, ChronoUnit.DAYS).toEpochMilli());
+  }
+
+  static SegmentSummary write(Path file, Content content) throws IOException {
     List<ColumnVector> vectors = new ArrayList<>();
     for (Column column : STORED.columns()) {
       ColumnVector vector = new ColumnVector(column);
-      for (Row row : rows) {
+      for (Row row : content.rows()) {
         vector.addLong(
             switch (column.name()) {
               case "ts" -> row.timeMs();
@@ -94,7 +104,7 @@ final class Visits {
     }
     try (SegmentWriter writer = new SegmentWriter(file, STORED)) {
       writer.write(vectors);
-      return writer.finish();
+      return writer.finish(content.properties());
     }
   }
 
@@ -104,15 +114,5 @@ final class Visits {
     return rows.isEmpty()
         ? Ledger.EMPTY
         : new Ledger(rows.size(), Map.of("bits", MetricTotals.of(bits)));
-  }
-
-  static List<Row> read(byte[] file) throws IOException {
-    SegmentReader reader = SegmentReader.open(TABLE, file.length, SegmentBytes.of(file));
-    long[] times = reader.read(STORED.column("ts")).values();
-    long[] users = reader.read(STORED.column("visitor")).values();
-    long[] bits = reader.read(STORED.column("bits")).values();
-    return IntStream.range(0, (int) reader.summary().rows())
-        .mapToObj(row -> new Row(times[row], (int) users[row], bits[row]))
-        .toList();
   }
 }

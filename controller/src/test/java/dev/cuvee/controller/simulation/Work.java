@@ -1,6 +1,10 @@
 package dev.cuvee.controller.simulation;
 
+import com.google.common.collect.Lists;
+import dev.cuvee.controller.compaction.Compactions;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.format.ingest.BatchReport;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
@@ -10,22 +14,54 @@ import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.SegmentRecord;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** What a simulated minion makes of an assignment: the engine's result, by the plainest means. */
-record Work(List<List<Row>> outputs, String report, Event kind) {
+record Work(List<Content> outputs, String report, Event kind, List<InputFile> loaded) {
   private record Key(long timeMs, int user) {}
 
-  static Work merge(Assignment assignment, Shelf shelf) throws NoSuchFileException {
+  /** No output crosses the edge of a bucket, or one of the spec's borders. */
+  private record Piece(long bucketMs, long bordersBefore) {
+    static Piece of(Row row, MergeSpec spec) {
+      return new Piece(
+          spec.bucket() == null ? 0 : spec.bucket().floor(row.timeMs()),
+          spec.reshaping().borders().stream().filter(border -> border <= row.timeMs()).count());
+    }
+  }
+
+  private Work(Collection<List<Row>> outputs, Record report, Event kind) {
+    this(outputs.stream().map(Content::of).toList(), Json.write(report), kind, List.of());
+  }
+
+  static Work of(Assignment assignment, Table table) throws NoSuchFileException {
+    String task = assignment.getAttempt().getTask();
+    return switch (assignment.getTaskType()) {
+      case BatchJob.TASK_TYPE -> load(table.inputFolder.files());
+      case Purger.TYPE -> purge(assignment, table.shelf, table.purger.userOf(task));
+      default -> merge(assignment, table);
+    };
+  }
+
+  private static Work load(List<InputFile> files) {
+    List<Row> rows = files.stream().flatMap(file -> file.rows().stream()).toList();
+    return new Work(
+        Lists.transform(files, InputFile::content),
+        Json.write(new BatchReport(Visits.ledger(rows), 0)),
+        Event.FOLDER_LOADED,
+        files);
+  }
+
+  private static Work merge(Assignment assignment, Table table) throws NoSuchFileException {
     MergeSpec spec = Json.read(assignment.getPayload(), MergeSpec.class);
     boolean rollsUp = spec.type() == MergeType.ROLLUP;
     List<Row> rows = new ArrayList<>();
     for (SegmentRecord input : assignment.getInputsList()) {
-      for (Row row : shelf.find(input.getFile()).rows()) {
+      for (Row row : table.shelf.find(input.getFile()).rows()) {
         if (row.user() % Math.max(1, assignment.getParts()) == assignment.getPart()) {
           long timeMs =
               spec.rounding() == null ? row.timeMs() : spec.rounding().floor(row.timeMs());
@@ -34,18 +70,24 @@ record Work(List<List<Row>> outputs, String report, Event kind) {
       }
     }
     List<Row> kept = rollsUp ? folded(rows) : rows;
-    Map<Long, List<Row>> byBucket =
+    Map<Piece, List<Row>> pieces =
         kept.stream()
+            .sorted(Comparator.comparingLong(Row::timeMs))
             .collect(
                 Collectors.groupingBy(
-                    row -> spec.bucket().floor(row.timeMs()), TreeMap::new, Collectors.toList()));
-    return new Work(
-        List.copyOf(byBucket.values()),
-        Json.write(MergeReport.folded(rows.size() - kept.size())),
-        rollsUp ? Event.ROLLUP : Event.CONCAT);
+                    row -> Piece.of(row, spec), LinkedHashMap::new, Collectors.toList()));
+    Event kind = rollsUp ? Event.ROLLUP : Event.CONCAT;
+    if (!spec.reshaping().borders().isEmpty()) {
+      kind = Event.SEGMENT_CUT;
+    } else if (assignment.getTaskType().equals(Compactions.TASK_TYPE)) {
+      kind = Event.COMPACTED;
+      table.compactor.sawRows(assignment.getAttempt().getTask(), Row.bitsOf(kept));
+    }
+    return new Work(pieces.values(), MergeReport.folded(rows.size() - kept.size()), kind);
   }
 
-  static Work purge(Assignment assignment, Shelf shelf, int user) throws NoSuchFileException {
+  private static Work purge(Assignment assignment, Shelf shelf, int user)
+      throws NoSuchFileException {
     List<List<Row>> outputs = new ArrayList<>();
     List<Integer> outputsByInput = new ArrayList<>();
     List<Row> dropped = new ArrayList<>();
@@ -63,8 +105,7 @@ record Work(List<List<Row>> outputs, String report, Event kind) {
       }
     }
     MergeReport totals = new MergeReport(0, Visits.ledger(dropped), Ledger.EMPTY);
-    return new Work(
-        outputs, Json.write(new RewriteReport(outputsByInput, totals)), Event.PURGE_COMMITTED);
+    return new Work(outputs, new RewriteReport(outputsByInput, totals), Event.PURGE_COMMITTED);
   }
 
   private static List<Row> folded(List<Row> rows) {

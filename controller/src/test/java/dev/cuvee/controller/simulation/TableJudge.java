@@ -1,0 +1,119 @@
+package dev.cuvee.controller.simulation;
+
+import com.google.common.collect.Lists;
+import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.StoredRecord;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The {@link Judge}'s checks of one table's records and files. */
+final class TableJudge {
+  private final World world;
+  private final String table;
+  private final Shelf shelf;
+  private final Model model;
+  private final Set<String> everNamed = new HashSet<>();
+  private List<SegmentRecord> live = List.of();
+  private List<String> named = List.of();
+
+  TableJudge(World world, String table, Shelf shelf, Model model) {
+    this.world = world;
+    this.table = table;
+    this.shelf = shelf;
+    this.model = model;
+  }
+
+  /** Takes all of the table's records. */
+  void catalogChanged(Node writer, List<StoredRecord> records) {
+    List<SegmentRecord> segments = new ArrayList<>();
+    Set<String> hidden = new HashSet<>();
+    named = new ArrayList<>();
+    for (StoredRecord record : records) {
+      if (record.hasSegment()) {
+        segments.add(record.getSegment());
+        named.add(record.getSegment().getFile());
+      }
+      LineageEntry entry = record.getLineage();
+      (entry.getState() == LineageEntry.State.COMPLETED ? entry.getFromList() : entry.getToList())
+          .forEach(ref -> hidden.add(ref.getFile()));
+      record.getSubtask().getStagedOutputsList().forEach(output -> named.add(output.getFile()));
+    }
+    segments.forEach(segment -> everNamed.add(segment.getFile()));
+    live = segments.stream().filter(segment -> !hidden.contains(segment.getFile())).toList();
+    world.trace.note(
+        " ",
+        writer,
+        "wrote",
+        table,
+        "live:",
+        Lists.transform(live, SegmentRecord::getFile),
+        "hidden:",
+        hidden);
+    checkFilesExist();
+    records.stream().filter(StoredRecord::hasSource).forEach(this::checkWasLoaded);
+    model.observe(visibleRows());
+  }
+
+  void committed(String attempt, List<String> files) {
+    if (!everNamed.containsAll(files)) {
+      throw new Violation(
+          "%s was told that it committed, but the catalog never took %s", attempt, files);
+    }
+  }
+
+  /** No file that was ever a segment may still hold these rows. */
+  void erased(long rows) {
+    for (Map<String, Shelf.File> files : List.of(shelf.folder, shelf.trash)) {
+      files.forEach(
+          (name, file) -> {
+            long left = Row.bitsOf(file.rows()) & rows;
+            if (left != 0 && everNamed.contains(name)) {
+              throw new Violation(
+                  "Rows %s were erased, but %s still has them", Row.numbers(left), name);
+            }
+          });
+    }
+  }
+
+  List<SegmentRecord> liveSegments() {
+    return live;
+  }
+
+  void checkFilesExist() {
+    for (String file : named) {
+      if (!shelf.folder.containsKey(file)) {
+        throw new Violation(
+            "The catalog names %s, which is %s",
+            file, shelf.trash.containsKey(file) ? "in the trash" : "gone");
+      }
+    }
+  }
+
+  /** An input file that counts as loaded is skipped for ever, so it must have had a segment. */
+  private void checkWasLoaded(StoredRecord record) {
+    SourceRecord source = record.getSource();
+    if (!everNamed.contains(source.getSegmentFile())) {
+      throw new Violation(
+          "%s counts as loaded, but the catalog never took %s",
+          source.getUri(), source.getSegmentFile());
+    }
+  }
+
+  private long visibleRows() {
+    long visible = 0;
+    for (SegmentRecord segment : live) {
+      for (Row row : shelf.folder.get(segment.getFile()).rows()) {
+        if ((visible & row.bits()) != 0) {
+          throw new Violation("Rows %s are visible twice", Row.numbers(visible & row.bits()));
+        }
+        visible |= row.bits();
+      }
+    }
+    return visible;
+  }
+}

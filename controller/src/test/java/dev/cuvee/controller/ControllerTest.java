@@ -32,6 +32,7 @@ import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.WorkVersion;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.health.v1.HealthGrpc;
@@ -122,7 +123,12 @@ class ControllerTest {
     ControllerLink link = link();
     var stream = WorkGrpc.newBlockingV2Stub(link.control()).connect();
     Hello hello =
-        Hello.newBuilder().setInstance("m").setSlots(1).addTaskTypes("PairingTask").build();
+        Hello.newBuilder()
+            .setWorkVersion(WorkVersion.CURRENT)
+            .setInstance("m")
+            .setSlots(1)
+            .addTaskTypes("PairingTask")
+            .build();
     stream.write(MinionMessage.newBuilder().setHello(hello).build());
     assertThat(stream.read().hasWelcome()).isTrue();
     Assignment work = stream.read().getAssignment();

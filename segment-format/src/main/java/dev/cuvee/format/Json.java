@@ -7,7 +7,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Cuvée's own records as JSON. Equal records give equal text; unknown keys are passed over. */
@@ -38,6 +40,20 @@ public final class Json {
       return MAPPER.readTree(json);
     } catch (JsonProcessingException e) {
       throw new InvalidInputException("Malformed JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+
+  /** For instructions, where a key that is passed over would change the result. */
+  public static <T extends Record> T readStrict(String json, Class<T> type) throws IOException {
+    try {
+      return MAPPER
+          .readerFor(type)
+          .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .readValue(json);
+    } catch (UnrecognizedPropertyException e) {
+      throw new IOException(
+          "This release does not know '%s' in a %s; upgrade it to the controller's"
+              .formatted(e.getPropertyName(), type.getSimpleName()));
     }
   }
 

@@ -22,6 +22,7 @@ import dev.cuvee.proto.UploadedFile;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.WorkVersion;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -97,6 +98,7 @@ final class SimulatedMinions implements AutoCloseable {
       controller = WorkGrpc.newStub(link.control()).connect(this);
       Hello.Builder hello =
           Hello.newBuilder()
+              .setWorkVersion(WorkVersion.CURRENT)
               .setInstance(name)
               .setSession(name)
               .setSlots(1)

@@ -43,7 +43,7 @@ public final class FolderLoadExecutor implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    BatchJob job = Json.read(context.payload(), BatchJob.class);
+    BatchJob job = Json.readStrict(context.payload(), BatchJob.class);
     List<BuiltSegment> segments;
     try {
       segments = build(job, findInputs(job), context);

@@ -22,7 +22,7 @@ public final class MergeRollupExecutor implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    MergeSpec whole = Json.read(context.payload(), MergeSpec.class);
+    MergeSpec whole = Json.readStrict(context.payload(), MergeSpec.class);
     MergeSpec spec = whole.with(whole.reshaping().asPart(context.part(), context.parts()));
     try (FetchedInputs inputs = new FetchedInputs(context)) {
       Set<String> unread = MergeInput.unread(spec);

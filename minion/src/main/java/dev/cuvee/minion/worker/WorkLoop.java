@@ -12,6 +12,7 @@ import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.MinionMessage;
 import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.client.WorkVersion;
 import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -137,6 +138,7 @@ public final class WorkLoop implements Closeable {
           MinionMessage.newBuilder()
               .setHello(
                   Hello.newBuilder()
+                      .setWorkVersion(WorkVersion.CURRENT)
                       .setInstance(instance)
                       .setSession(session)
                       .addAllTags(tags)

@@ -55,6 +55,7 @@ import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -64,6 +65,7 @@ import org.apache.curator.framework.CuratorFramework;
 /** Builds the parts that do a controller's work, and hands each what it needs. It starts none. */
 final class Parts {
   private final InstantSource clock = InstantSource.system();
+  private final InstantSource steadyClock = () -> Instant.EPOCH.plusNanos(System.nanoTime());
   private final ControllerConfig config;
   private final TaskTypes types;
   private final CuratorFramework curator;
@@ -91,7 +93,7 @@ final class Parts {
     store = config.store().open(clock);
     tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
     catalog = new Catalog(clock, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock);
+    queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock, steadyClock);
     scheduler =
         new TaskScheduler(
             catalog, queue, types, SchedulerSettings.from(config.properties()), clock);

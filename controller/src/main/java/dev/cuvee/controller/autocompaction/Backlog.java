@@ -116,9 +116,13 @@ public record Backlog(
 
   /** The tasks that saw the chunk as it is now, and left it so. */
   private static List<CompactionStatus> triesInVain(Chunk chunk, List<CompactionStatus> finished) {
-    long changedMs = chunk.segments().stream().mapToLong(SegmentRecord::getPushMs).max().orElse(0);
+    long changedVersion =
+        chunk.segments().stream().mapToLong(SegmentRecord::getAddedVersion).max().orElse(0);
     return finished.stream()
-        .filter(task -> task.task().record().getCreatedMs() >= changedMs)
+        .filter(
+            task ->
+                task.task().record().getTableVersionsOrDefault(task.dataSource(), 0)
+                    >= changedVersion)
         .toList();
   }
 
@@ -129,6 +133,7 @@ public record Backlog(
     long endedMs =
         Math.max(tries.get(0).task().record().getCreatedMs(), tries.get(0).task().lastFinishMs());
     long waitMs = FIRST_BACK_OFF.toMillis() << (2 * Math.min(MAX_QUADRUPLINGS, tries.size() - 1));
-    return now.toEpochMilli() < endedMs + waitMs;
+    // An end that lies further ahead than the wait is long comes from a clock that ran ahead.
+    return Math.abs(now.toEpochMilli() - endedMs) < waitMs;
   }
 }

@@ -103,8 +103,8 @@ public final class OutsideReplacements {
       if (only.isEmpty() || only.contains(target.getName())) {
         SegmentRecord.Builder segment = take(target);
         if (!sources.isEmpty()) {
-          // Its rows are older than its upload, so a running purge must not pass over it.
-          segment.setStandsForOthers(true).setFirstPushMs(0);
+
+          segment.setStandsForOthers(true);
         }
         added.add(segment.build());
       } else {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.compaction.Step.Action;
-import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
@@ -38,7 +37,10 @@ final class ChunkPlanner {
     this.interval = interval;
     this.request = request;
     this.specs = new MergeSpecs(spec, request.table());
-    this.task = spec.fingerprint().substring(0, 8) + "@" + request.scheduledAt().toEpochMilli();
+    // A clock can show one time twice. A task of an earlier release must keep the id that it had.
+    String version = request.startVersion() == 0 ? "" : "v" + request.startVersion();
+    this.task =
+        spec.fingerprint().substring(0, 8) + "@" + request.scheduledAt().toEpochMilli() + version;
   }
 
   Plan plan() {
@@ -63,11 +65,10 @@ final class ChunkPlanner {
     return new Plan(subtasks, List.of(), awaited);
   }
 
-  /** Later uploads are left alone; else steady appends would keep the task alive. */
   private List<SegmentRecord> pending() {
-    long scheduledMs = request.scheduledAt().toEpochMilli();
+
     return CompactionOrder.touching(request.table(), interval).stream()
-        .filter(segment -> Provenance.firstPushMs(segment) <= scheduledMs)
+        .filter(request::covers)
         .filter(segment -> !segment.getCompaction().getTasksList().contains(task))
         .toList();
   }

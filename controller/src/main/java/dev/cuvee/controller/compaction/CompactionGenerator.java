@@ -113,15 +113,10 @@ public final class CompactionGenerator implements MergeGenerator {
             ? output -> markAsCopy(output, inputs.get(0), step.interval())
             : compactionMarking(step, spec, inputs, table);
     ExpiryBasis expiry = ExpiryBasis.afterLevels(inputs, spec.rounding(), table);
-    long firstPushMs = Provenance.firstPushMs(inputs);
+
     return outputs.stream()
         .map(marking)
-        .map(
-            output ->
-                output.toBuilder()
-                    .setFirstPushMs(firstPushMs)
-                    .setExpiryBasisMs(expiry.of(output.getEndMs()))
-                    .build())
+        .map(output -> output.toBuilder().setExpiryBasisMs(expiry.of(output.getEndMs())).build())
         .toList();
   }
 
@@ -145,7 +140,6 @@ public final class CompactionGenerator implements MergeGenerator {
                         input.getCompaction().toBuilder()
                             .setFingerprint(step.fingerprint())
                             .addTasks(step.task()))
-                    .setFirstPushMs(Provenance.firstPushMs(input))
                     .setExpiryBasisMs(input.getExpiryBasisMs())
                     .build())
         .toList();

@@ -6,7 +6,6 @@ import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.SegmentMarks;
 import dev.cuvee.controller.catalog.TableChange;
 import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.SourceRecord;
@@ -59,7 +58,7 @@ final class LoadChange {
       }
       if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
         // These are no new rows, so a purge that is under way must still cover them.
-        segment.setFirstPushMs(Provenance.firstPushMs(old));
+        segment.setFirstVersion(old.getFirstVersion());
       }
     }
     added.add(segment.build());

@@ -61,12 +61,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
 
   private static MergePlan plan(Request request, MergePlanner planner) {
     TableSnapshot table = request.table();
-    long scheduledMs = request.scheduledAt().toEpochMilli();
-    // Later uploads are left to a later task; else steady appends would keep this one alive.
-    Iterable<SegmentRecord> segments =
-        Iterables.filter(
-            table.liveSegments(),
-            segment -> segment.hasMerge() || segment.getPushMs() <= scheduledMs);
+    Iterable<SegmentRecord> segments = Iterables.filter(table.liveSegments(), request::covers);
     return planner.plan(
         segments, request.claimedFiles(), table::whyWithheld, openBuckets(open(request)));
   }
@@ -161,8 +156,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
     TimeGrain buckets = requireNonNull(spec.bucket());
     MergeMark made =
         label.recipe().equals(Stage.KEEP_MARK) ? inputs.get(0).getMerge() : newMark(label, outputs);
-    SegmentRecord.Builder inherited =
-        SegmentRecord.newBuilder().setFirstPushMs(Provenance.firstPushMs(inputs));
+    SegmentRecord.Builder inherited = SegmentRecord.newBuilder();
     if (!spec.reshaping().sources().isEmpty()
         || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
       inherited.setCompaction(Provenance.after(spec, inputs, subtask.table().config()));

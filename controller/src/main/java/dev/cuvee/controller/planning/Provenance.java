@@ -22,17 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class Provenance {
   private Provenance() {}
 
-  /** When the first of the segments' rows entered the table. */
-  public static long firstPushMs(List<SegmentRecord> segments) {
-    return segments.stream().mapToLong(Provenance::firstPushMs).min().orElseThrow();
-  }
-
-  public static long firstPushMs(SegmentRecord segment) {
-    return segment.hasFirstPushMs() || segment.hasMerge()
-        ? segment.getFirstPushMs()
-        : segment.getPushMs();
-  }
-
   /** Whether a row of the segment may stand for several that were ingested. */
   public static boolean isRolledUp(SegmentRecord segment, TableConfig table) {
     if (segment.hasCompaction()) {

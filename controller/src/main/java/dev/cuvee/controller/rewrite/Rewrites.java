@@ -19,7 +19,6 @@ import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.proto.SegmentRecord;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,9 +37,6 @@ abstract class Rewrites implements RewriteGenerator {
   private static final String RUN = "run";
   private static final int BATCH_SEGMENTS = 1_000;
   private static final long BATCH_ROWS = 2_000_000;
-
-  /** The leader that took a segment in may have had a clock ahead of the one that began a task. */
-  private static final Duration CLOCK_MARGIN = Duration.ofMinutes(1);
 
   /** Pinot's keys that only bound how much one run does. Here a run does all that is due. */
   private static final Set<String> COMMON_KEYS =
@@ -111,17 +107,16 @@ abstract class Rewrites implements RewriteGenerator {
         .toList();
   }
 
-  /** Later uploads are left alone; else steady appends would keep the task alive. */
   Plan plan(Request request, Goal goal) {
     TableSnapshot table = request.table();
-    long latestPushMs = request.scheduledAt().plus(CLOCK_MARGIN).toEpochMilli();
+
     MetricHistory history = new MetricHistory(table);
     Map<String, MetricRule> configured = MetricHistory.configured(table.config());
     Map<Kind, List<SegmentRecord>> free = new LinkedHashMap<>();
     Set<String> awaited = new HashSet<>();
     for (SegmentRecord segment : table.liveSegments()) {
       if (segment.getRows() == 0
-          || Provenance.firstPushMs(segment) > latestPushMs
+          || !request.covers(segment)
           || segment.getExaminedList().contains(goal.mark)
           || !goal.mayNeedIt.test(segment)) {
         continue;
@@ -211,7 +206,6 @@ abstract class Rewrites implements RewriteGenerator {
               .putAllCustom(input.getCustomMap())
               .putCustom(taskType + ".time", Long.toString(now.toEpochMilli()))
               .addAllExamined(marksAfter(subtask, input, mark -> true))
-              .setFirstPushMs(Provenance.firstPushMs(input))
               .setExpiryBasisMs(expiry.of(output.getEndMs()));
       if (input.hasMerge()) {
         record.setMerge(input.getMerge());

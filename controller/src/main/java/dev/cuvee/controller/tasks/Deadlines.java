@@ -7,6 +7,7 @@ import dev.cuvee.controller.tasks.TaskPolicy.Limit;
 import dev.cuvee.controller.tasks.TaskPolicy.Setting;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.SubtaskRecord;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,16 +17,22 @@ final class Deadlines {
   /** What is kept of a finished task, so that a round need not read its subtasks again. */
   private record Ending(long createdMs, long finishMs, boolean completed) {}
 
+  /** Why no minion can run a task's subtasks. */
+  private record Lack(String task, String reason) {}
+
   private final Transitions transitions;
   private final TaskPolicy policy;
   private final Minions minions;
-  private Map<String, Long> sinceMsByLack = new HashMap<>();
+  private final InstantSource steadyClock;
+  private Map<Lack, Long> sinceMsByLack = new HashMap<>();
   private final Map<String, Ending> endingByTask = new HashMap<>();
 
-  Deadlines(Transitions transitions, TaskPolicy policy, Minions minions) {
+  Deadlines(
+      Transitions transitions, TaskPolicy policy, Minions minions, InstantSource steadyClock) {
     this.transitions = transitions;
     this.policy = policy;
     this.minions = minions;
+    this.steadyClock = steadyClock;
   }
 
   void enforce(Transaction tx) {
@@ -35,7 +42,8 @@ final class Deadlines {
             .ifPresent(subtask -> transitions.endIfOverdue(tx, subtask));
       }
     }
-    Map<String, Long> lacks = new HashMap<>();
+    long steadyMs = steadyClock.millis();
+    Map<Lack, Long> lacks = new HashMap<>();
     for (TaskSnapshot task : tx.state().openTasks()) {
       for (String tableId : task.openTableIds()) {
         Collection<SubtaskRecord> open = task.openSubtasks(tableId);
@@ -48,12 +56,12 @@ final class Deadlines {
         } else {
           minions
               .whyNoneRuns(task.type(), MinionTags.of(first))
+              .map(reason -> new Lack(task.name(), reason))
               .ifPresent(
                   lack -> {
-                    long sinceMs = sinceMsByLack.getOrDefault(lack, tx.now().toEpochMilli());
+                    long sinceMs = sinceMsByLack.getOrDefault(lack, steadyMs);
                     lacks.put(lack, sinceMs);
-                    abortIfWaitedTooLong(
-                        tx, open, lack, Math.max(sinceMs, task.record().getCreatedMs()));
+                    abortIfWaitedTooLong(tx, open, lack.reason(), steadyMs - sinceMs);
                   });
         }
       }
@@ -68,10 +76,9 @@ final class Deadlines {
 
   /** Work that no minion can run must not hold its inputs for ever. */
   private void abortIfWaitedTooLong(
-      Transaction tx, Collection<SubtaskRecord> open, String lack, long sinceMs) {
+      Transaction tx, Collection<SubtaskRecord> open, String lack, long waitedMs) {
     Setting timeout = transitions.limit(tx, Limit.TIMEOUT_MS, open.iterator().next());
-    if (tx.now().toEpochMilli() - sinceMs
-        > Math.max(timeout.value(), TaskPolicy.LEASE.toMillis())) {
+    if (waitedMs > Math.max(timeout.value(), TaskPolicy.LEASE.toMillis())) {
       String reason =
           "%s, and none came within the %d ms that %s allows"
               .formatted(lack, timeout.value(), timeout.key());

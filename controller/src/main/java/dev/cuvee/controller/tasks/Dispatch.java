@@ -128,8 +128,7 @@ final class Dispatch {
   private @Nullable SubtaskRecord nextDue(Batch batch) {
     while (batch.subtasks().hasNext()) {
       SubtaskRecord subtask = batch.subtasks().next();
-      if (subtask.getState() == State.WAITING
-          && subtask.getNotBeforeMs() <= tx.now().toEpochMilli()) {
+      if (subtask.getState() == State.WAITING && TaskPolicy.isDue(subtask, tx.now())) {
         return subtask;
       }
     }

@@ -22,7 +22,9 @@ public final class ParkedWork {
         .distinct()
         .flatMap(type -> TaskPlanning.parked(state, type, table).stream())
         .filter(failed -> failed.getInputsCount() > 0)
-        .sorted(Comparator.comparingLong(SubtaskRecord::getFinishMs))
+        .sorted(
+            Comparator.comparingLong(SubtaskRecord::getFailureSequence)
+                .thenComparingLong(SubtaskRecord::getFinishMs))
         .forEachOrdered(failed -> byInputs.put(failed.getInputsList(), failed));
     return List.copyOf(byInputs.values());
   }

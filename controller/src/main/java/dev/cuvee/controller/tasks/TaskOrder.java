@@ -1,9 +1,15 @@
 package dev.cuvee.controller.tasks;
 
+import static java.util.stream.Collectors.toMap;
+
+import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.TaskRecord;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -57,13 +63,17 @@ public record TaskOrder(
     return new TaskOrder(type, Set.of(table), Trigger.ADHOC_TRIGGER, tag, name, own);
   }
 
-  TaskRecord toRecord(Instant now) {
+  /** The record of a task that begins in this state, on these of its tables. */
+  TaskRecord toRecord(CatalogState state, List<TableSnapshot> covered, Instant now) {
     long nowMs = now.toEpochMilli();
     return TaskRecord.newBuilder()
         .setName("Task_" + type + "_" + (name.isEmpty() ? UUID.randomUUID() + "_" + nowMs : name))
         .setType(type)
         .setTriggeredBy(trigger.name())
         .setCreatedMs(nowMs)
+        .setSequence(TaskSnapshot.nextSequence(state))
+        .putAllTableVersions(
+            covered.stream().collect(toMap(TableSnapshot::name, TableSnapshot::version)))
         .setMinionTag(minionTag.strip())
         .putAllConfigs(configs)
         .build();

@@ -7,6 +7,7 @@ import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.DirectAccess;
+import dev.cuvee.controller.store.FileTags;
 import dev.cuvee.controller.store.SegmentBounds;
 import dev.cuvee.controller.store.SegmentRecords;
 import dev.cuvee.controller.tasktype.TaskGenerator;
@@ -49,10 +50,14 @@ public final class TaskOutputs {
 
   private record Upload(AttemptId attempt, String table, String file) {}
 
-  private record Running(TaskGenerator generator, Subtask subtask, int part) {
+  private record Running(TaskGenerator generator, Subtask subtask, int part, String fileTag) {
     /** Parts take the numbers in turns, so none needs to know how many another uses. */
     String outputName(int sequence, SegmentSummary output) {
       return generator.outputName(subtask, sequence * subtask.plan().parts() + part, output);
+    }
+
+    String fileStem(int sequence, SegmentSummary output) {
+      return FileTags.tagged(outputName(sequence, output), fileTag);
     }
   }
 
@@ -81,7 +86,7 @@ public final class TaskOutputs {
     Running running = stillRunning(attempt);
     String table = running.subtask().table().name();
     SegmentSummary summary = SegmentReader.open(received).summary();
-    String name = running.outputName(sequence, summary);
+    String name = running.fileStem(sequence, summary);
     StoredFile file =
         store
             .put(table, running.subtask().table().id(), List.of(new NewFile(name, received)))
@@ -95,7 +100,7 @@ public final class TaskOutputs {
     Running running = stillRunning(upload.getAttempt());
     String table = running.subtask().table().name();
     SegmentSummary summary = Json.read(upload.getSummaryJson(), SegmentSummary.class);
-    String name = running.outputName(upload.getSequence(), summary);
+    String name = running.fileStem(upload.getSequence(), summary);
     String file = direct.begin(table, running.subtask().table().id(), name, upload.getDigest());
     undecided.add(new Upload(upload.getAttempt(), table, file));
     return file;
@@ -208,7 +213,8 @@ public final class TaskOutputs {
                 new Running(
                     types.generator(Subtasks.type(state, subtask)),
                     Subtasks.running(state, subtask),
-                    subtask.getPart()));
+                    subtask.getPart(),
+                    subtask.getFileTag()));
   }
 
   private SegmentReader readFooter(String table, String file) throws IOException {

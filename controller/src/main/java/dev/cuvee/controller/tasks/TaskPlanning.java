@@ -58,7 +58,8 @@ final class TaskPlanning {
    */
   Scheduled begin(Transaction tx, TaskOrder order) {
     String type = order.type();
-    TaskRecord task = order.toRecord(tx.now());
+    List<TableSnapshot> tables = tablesOf(order, tx.state());
+    TaskRecord task = order.toRecord(tx.state(), tables, tx.now());
     if (tx.state().findTask(task.getName()).isPresent()) {
       throw new ConflictException("Task %s already exists".formatted(task.getName()));
     }
@@ -71,7 +72,7 @@ final class TaskPlanning {
     Map<String, String> errors = new TreeMap<>();
     Set<String> blocked = new TreeSet<>();
     List<String> obstacles = new ArrayList<>();
-    for (TableSnapshot table : tablesOf(order, tx.state())) {
+    for (TableSnapshot table : tables) {
       String tag = MinionTags.of(task, table);
       Optional<String> lack = minions.whyNoneRuns(type, tag);
       boolean refused = lack.isPresent() && !tag.equals(MinionTags.UNTAGGED);
@@ -100,7 +101,7 @@ final class TaskPlanning {
 
   /** What a timed run would find now. It changes nothing, and needs no lock. */
   Outlook outlook(CatalogState state, String type, TableSnapshot table, Instant now) {
-    TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(now);
+    TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(state, List.of(table), now);
     List<SubtaskRecord> parked = parked(state, type, table);
     try {
       Plan plan = types.generator(type).plan(request(state, task, table, now));
@@ -112,7 +113,9 @@ final class TaskPlanning {
 
   /** The failed subtasks of one type that a timed run passes over. */
   static List<SubtaskRecord> parked(CatalogState state, String type, TableSnapshot table) {
-    return parked(state, TaskOrder.timed(type, Set.of()).toRecord(Instant.EPOCH), table);
+    TaskRecord timed =
+        TaskRecord.newBuilder().setType(type).setTriggeredBy(Trigger.CRON_TRIGGER.name()).build();
+    return parked(state, timed, table);
   }
 
   private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
@@ -128,7 +131,7 @@ final class TaskPlanning {
   }
 
   Request request(CatalogState state, TaskOrder order, TableSnapshot table, Instant now) {
-    return request(state, order.toRecord(now), table, now);
+    return request(state, order.toRecord(state, List.of(table), now), table, now);
   }
 
   private Optional<Setback> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
@@ -253,7 +256,10 @@ final class TaskPlanning {
           .filter(segment -> table.whyWithheld(segment).isPresent())
           .forEach(segment -> claimed.add(segment.getFile()));
     }
-    return new Request(table, claimed, open, now, Instant.ofEpochMilli(task.getCreatedMs()));
+    // A task of an earlier release has no version, and covers the segments that have none.
+    long startVersion = task.getTableVersionsOrDefault(table.name(), 0);
+    return new Request(
+        table, claimed, open, now, Instant.ofEpochMilli(task.getCreatedMs()), startVersion);
   }
 
   /**
@@ -271,7 +277,7 @@ final class TaskPlanning {
             failed ->
                 timed
                     || failed.getTask().equals(task.getName())
-                    || failed.getFinishMs() > task.getCreatedMs())
+                    || failed.getFailureSequence() > task.getSequence())
         .filter(failed -> Subtasks.whyOutdated(state, failed).isEmpty())
         .toList();
   }

@@ -3,7 +3,9 @@ package dev.cuvee.controller.tasks;
 import com.google.common.primitives.Longs;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.SubtaskRecord;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -70,6 +72,15 @@ public final class TaskPolicy {
   /** Four times as long after each failure, up to about four minutes. */
   static Duration backOffAfter(int failures) {
     return FIRST_BACK_OFF.multipliedBy(1L << (2 * Math.min(failures - 1, 5)));
+  }
+
+  /** A wait that is longer than its back-off was set by a clock that ran ahead, and is over. */
+  static boolean isDue(SubtaskRecord waiting, Instant now) {
+    if (waiting.getNotBeforeMs() == Long.MAX_VALUE) {
+      return false;
+    }
+    long leftMs = waiting.getNotBeforeMs() - now.toEpochMilli();
+    return leftMs <= 0 || leftMs > backOffAfter(Math.max(1, waiting.getFailures())).toMillis();
   }
 
   private TaskPolicy with(Map<String, String> settings) {

@@ -49,6 +49,8 @@ public final class TaskQueue {
 
   private final Catalog catalog;
   private final InstantSource clock;
+  private final InstantSource steadyClock;
+  private final AttemptTimer timer;
   private final TaskPolicy policy;
   private final TaskPlanning planning;
   private final Transitions transitions;
@@ -67,13 +69,29 @@ public final class TaskQueue {
 
   private @Nullable Instant termStart;
 
+  /** For a clock that never steps. */
   public TaskQueue(Catalog catalog, TaskTypes types, TaskPolicy policy, InstantSource clock) {
+    this(catalog, types, policy, clock, clock);
+  }
+
+  /**
+   * Leases and time-outs are measured by {@code steadyClock}, which may start anywhere but never
+   * steps.
+   */
+  public TaskQueue(
+      Catalog catalog,
+      TaskTypes types,
+      TaskPolicy policy,
+      InstantSource clock,
+      InstantSource steadyClock) {
     this.catalog = catalog;
     this.clock = clock;
+    this.steadyClock = steadyClock;
     this.policy = policy;
     planning = new TaskPlanning(types, roster, history);
-    transitions = new Transitions(types, planning, policy);
-    deadlines = new Deadlines(transitions, policy, roster);
+    timer = new AttemptTimer(steadyClock);
+    transitions = new Transitions(types, planning, policy, timer);
+    deadlines = new Deadlines(transitions, policy, roster, steadyClock);
   }
 
   /** Call once the catalog is open. Running attempts get one lease period to be claimed. */
@@ -81,11 +99,12 @@ public final class TaskQueue {
     for (SubtaskRecord subtask : openSubtasks(catalog.state())) {
       if (subtask.getState() == State.RUNNING) {
         inherited.put(Subtasks.latestAttempt(subtask), subtask);
+        timer.start(Subtasks.latestAttempt(subtask));
       } else if (subtask.getState() == State.STAGED) {
         inheritedParts.add(subtask);
       }
     }
-    termStart = clock.instant();
+    termStart = steadyClock.instant();
   }
 
   public synchronized void endTerm() {
@@ -114,7 +133,8 @@ public final class TaskQueue {
   public void recordFailure(TaskOrder order, String table, String reason) {
     update(
         tx -> {
-          TaskRecord task = order.toRecord(tx.now());
+          TaskRecord task =
+              order.toRecord(tx.state(), tx.state().findTable(table).stream().toList(), tx.now());
           if (tx.state().findTask(task.getName()).isPresent()) {
             throw new ConflictException("Task %s already exists".formatted(task.getName()));
           }
@@ -125,7 +145,7 @@ public final class TaskQueue {
   /** Admits a minion. It keeps the attempts that it still holds, and is told to stop the others. */
   public synchronized MinionSession connect(Hello hello, MinionSession.Outbox outbox) {
     checkInTerm();
-    MinionSession minion = new MinionSession(hello, outbox, clock.instant());
+    MinionSession minion = new MinionSession(hello, outbox, steadyClock.instant());
     List<AttemptId> held = takeOverFromEarlierConnections(hello);
     minion.attempts.addAll(hello.getRunningList());
     minions.add(minion);
@@ -140,7 +160,7 @@ public final class TaskQueue {
 
   /** Renews the minion's leases. It takes no lock, so a long transaction cannot cost a lease. */
   public void heartbeat(MinionSession minion, Heartbeat heartbeat) {
-    minion.heard(heartbeat, clock.instant());
+    minion.heard(heartbeat, steadyClock.instant());
   }
 
   public synchronized void disconnect(MinionSession minion) {
@@ -196,7 +216,7 @@ public final class TaskQueue {
     if (termStart == null) {
       return;
     }
-    Instant silentSince = clock.instant().minus(TaskPolicy.LEASE);
+    Instant silentSince = steadyClock.instant().minus(TaskPolicy.LEASE);
     for (MinionSession minion : minions) {
       if (minion.lastHeard().isBefore(silentSince)) {
         minion.outbox.close("The minion's lease ran out");
@@ -209,6 +229,7 @@ public final class TaskQueue {
         tx -> {
           failAll(tx, unclaimed, "The minion did not return after a change of leader");
           deadlines.enforce(tx);
+          timer.forgetEnded(tx.state());
         });
     unclaimed.forEach(inherited::remove);
   }

@@ -1,6 +1,8 @@
 package dev.cuvee.controller.tasks;
 
+import com.google.common.hash.Hashing;
 import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.tasks.TaskPolicy.Limit;
 import dev.cuvee.controller.tasks.TaskPolicy.Setting;
@@ -41,11 +43,13 @@ final class Transitions {
   private final TaskTypes types;
   private final TaskPlanning planning;
   private final TaskPolicy policy;
+  private final AttemptTimer timer;
 
-  Transitions(TaskTypes types, TaskPlanning planning, TaskPolicy policy) {
+  Transitions(TaskTypes types, TaskPlanning planning, TaskPolicy policy, AttemptTimer timer) {
     this.types = types;
     this.planning = planning;
     this.policy = policy;
+    this.timer = timer;
   }
 
   /** Starts the next attempt of a waiting subtask. */
@@ -57,9 +61,12 @@ final class Transitions {
             .setMinion(minion.getInstance())
             .setMinionSession(minion.getSession())
             .setStartMs(tx.now().toEpochMilli())
+            .setFileTag(Hashing.crc32c().hashUnencodedChars(tx.newId()).toString())
             .build();
     tx.putSubtask(running);
-    return Subtasks.latestAttempt(running);
+    AttemptId attempt = Subtasks.latestAttempt(running);
+    timer.start(attempt);
+    return attempt;
   }
 
   /** Has the outputs vetted, swaps them for the inputs, and plans what follows. */
@@ -142,7 +149,7 @@ final class Transitions {
   /** Ends a running subtask that is past its time-out. Another attempt would take as long. */
   boolean endIfOverdue(Transaction tx, SubtaskRecord subtask) {
     Setting timeout = limit(tx, Limit.TIMEOUT_MS, subtask);
-    boolean overdue = tx.now().toEpochMilli() - subtask.getStartMs() > timeout.value();
+    boolean overdue = timer.elapsed(Subtasks.latestAttempt(subtask)).toMillis() > timeout.value();
     if (overdue) {
       end(
           tx,
@@ -195,6 +202,7 @@ final class Transitions {
   }
 
   static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
+    long failureSequence = isFailure(state) ? TaskSnapshot.nextSequence(tx.state()) : 0;
     for (SubtaskRecord part : Subtasks.parts(tx.state(), subtask)) {
       boolean blameless = isFailure(state) && part.getPart() != subtask.getPart();
       tx.putSubtask(
@@ -202,6 +210,7 @@ final class Transitions {
               .setState(state)
               .setInfo(blameless ? ENDED_WITH + Subtasks.name(subtask) + ": " + info : info)
               .setFinishMs(tx.now().toEpochMilli())
+              .setFailureSequence(failureSequence)
               .clearStagedOutputs()
               .clearStagedReport()
               .build());

@@ -154,14 +154,34 @@ public interface TaskGenerator {
    * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
    *     type, those of subtasks that are parked after a failure, and withheld ones
    * @param open this type's open subtasks for the table, in any task; work in parts is listed once
-   * @param scheduledAt when the task began
+   * @param scheduledAt when the task began, by the clock of the leader of that time
+   * @param startVersion the table's version when the task began
    */
   record Request(
       TableSnapshot table,
       Set<String> claimedFiles,
       List<PlannedSubtask> open,
       Instant now,
-      Instant scheduledAt) {}
+      Instant scheduledAt,
+      long startVersion) {
+    /** For a task that begins at this version of the table. */
+    public Request(
+        TableSnapshot table,
+        Set<String> claimedFiles,
+        List<PlannedSubtask> open,
+        Instant now,
+        Instant scheduledAt) {
+      this(table, claimedFiles, open, now, scheduledAt, table.version());
+    }
+
+    /**
+     * Whether the segment may hold rows that were in the table when the task began. The others are
+     * left to a later task, or steady uploads would keep this one alive.
+     */
+    public boolean covers(SegmentRecord segment) {
+      return segment.getFirstVersion() <= startVersion;
+    }
+  }
 
   /**
    * The generator's answer.

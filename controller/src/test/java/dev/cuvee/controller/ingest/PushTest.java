@@ -60,7 +60,9 @@ class PushTest {
                 .setQuarantine(damaged.getFile(), Optional.of("It is cut short")));
 
     assertThat(api.push(first).outcomes()).containsExactly("replaced");
-    assertThat(api.live().get(0).getFirstPushMs()).isPositive().isEqualTo(damaged.getPushMs());
+    assertThat(api.live().get(0).getFirstVersion())
+        .isPositive()
+        .isEqualTo(damaged.getAddedVersion());
   }
 
   @Test

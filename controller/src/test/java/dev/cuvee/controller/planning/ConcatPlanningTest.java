@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cuvee.controller.planning.ModelTable.Row;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.proto.SegmentRecord;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -196,16 +195,6 @@ class ConcatPlanningTest {
     assertThat(table.plan().notes())
         .anyMatch(note -> note.contains("expire"))
         .anyMatch(note -> note.contains("shouldNotMerge"));
-  }
-
-  @Test
-  void uploadsAfterTheTaskBeganAreLeftToTheNext() {
-    ModelTable table = new ModelTable(DAILY);
-    table.setNow(10 * DAY);
-    addPair(table, 1);
-
-    assertThat(table.plan(Instant.ofEpochMilli(10 * DAY - 1)).subtasks()).isEmpty();
-    assertThat(table.plan(Instant.ofEpochMilli(10 * DAY)).subtasks()).hasSize(1);
   }
 
   @Test

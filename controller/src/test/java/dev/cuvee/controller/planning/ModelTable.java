@@ -134,13 +134,10 @@ final class ModelTable {
   }
 
   Plan plan() {
-    return plan(now);
-  }
 
-  Plan plan(Instant scheduledAt) {
     Set<String> claimed = new HashSet<>(parked);
     open.forEach(subtask -> subtask.inputs().forEach(input -> claimed.add(input.getFile())));
-    return generator.plan(new Request(snapshot(), claimed, List.copyOf(open), now, scheduledAt));
+    return generator.plan(new Request(snapshot(), claimed, List.copyOf(open), now, now));
   }
 
   /** The inputs of each subtask that would be planned now, as {@code A+B}. */

@@ -16,6 +16,7 @@ import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
@@ -28,6 +29,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a purge plans, on a fake clock and without minions, so that other work stays open. */
 class PurgePlanningTest {
@@ -64,9 +67,13 @@ class PurgePlanningTest {
     queue.tick();
     assertThat(open(purge)).singleElement().returns("a", SubtaskRecord::getAwaitedFile);
 
-    SegmentRecord merged = segment("ab", 1).toBuilder().setFirstPushMs(now.toEpochMilli()).build();
-    now = now.plus(Duration.ofMinutes(5));
-    publish(List.copyOf(catalog.table("t").liveSegments()), List.of(merged, segment("later", 3)));
+    List<SegmentRecord> inputs = List.copyOf(catalog.table("t").liveSegments());
+    now = now.minus(Duration.ofMinutes(5));
+    catalog.update(
+        tx ->
+            tx.replace(
+                "t", new Replacement(Cause.REPLACE, inputs, List.of(segment("ab", 1)), "", "")));
+    publish(List.of(), List.of(segment("later", 3)));
     catalog.state().openTasks().stream()
         .filter(task -> !task.name().equals(purge))
         .forEach(merge -> new TaskControl(queue).cancel(merge.name()));
@@ -75,6 +82,23 @@ class PurgePlanningTest {
         .flatMap(SubtaskRecord::getInputsList)
         .map(SegmentRef::getFile)
         .containsExactly("ab");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PurgeTask", "RefreshSegmentTask", "MergeRollupTask"})
+  void aTaskCoversWhatWasLoadedWhileTheClockRanAhead(String type) {
+    now = now.plus(Duration.ofMinutes(7));
+    publish(List.of(), List.of(segment("a", 1), segment("b", 2)));
+    now = now.minus(Duration.ofMinutes(7));
+
+    Map<String, String> settings =
+        type.equals("PurgeTask") ? Map.of("where", "ts >= epoch_ms(0)", "erase", "true") : Map.of();
+    assertThat(
+            queue.schedule(TaskOrder.adHoc(type, "t", "", settings)).task().stream()
+                .flatMap(task -> open(task).stream()))
+        .flatMap(SubtaskRecord::getInputsList)
+        .map(SegmentRef::getFile)
+        .containsExactly("a", "b");
   }
 
   @Test

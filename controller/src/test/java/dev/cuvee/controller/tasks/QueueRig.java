@@ -21,6 +21,7 @@ import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.client.WorkVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,7 +69,11 @@ final class QueueRig {
   private final Path folder;
   private final DeepStore store;
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-  final InstantSource clock = () -> now;
+
+  /** How far the wall clock is from the true time. */
+  Duration clockError = Duration.ZERO;
+
+  final InstantSource clock = () -> now.plus(clockError);
 
   QueueRig(Path folder, TaskGenerator generator) throws IOException {
     this.folder = folder;
@@ -81,7 +86,7 @@ final class QueueRig {
   /** Forgets all that is in memory. */
   void restart() {
     catalog = TestCatalog.open(metadata, clock, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), clock);
+    queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), clock, () -> now);
     outputs = new TaskOutputs(catalog, queue, types, store, clock);
     queue.beginTerm();
   }
@@ -123,7 +128,10 @@ final class QueueRig {
 
   FakeMinion connect(Hello.Builder hello) {
     FakeMinion minion = new FakeMinion();
-    minion.session = queue.connect(hello.addTaskTypes(PairingGenerator.TYPE).build(), minion);
+    minion.session =
+        queue.connect(
+            hello.addTaskTypes(PairingGenerator.TYPE).setWorkVersion(WorkVersion.CURRENT).build(),
+            minion);
     return minion;
   }
 

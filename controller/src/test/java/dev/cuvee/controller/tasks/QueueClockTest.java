@@ -1,0 +1,78 @@
+package dev.cuvee.controller.tasks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cuvee.controller.PairingGenerator;
+import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
+import dev.cuvee.proto.Assignment;
+import dev.cuvee.proto.Failure;
+import dev.cuvee.proto.SubtaskRecord.State;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The queue when the wall clock steps, or when the next leader has another one. */
+class QueueClockTest {
+  private static final Duration STEP = Duration.ofHours(5);
+
+  private QueueRig rig;
+  private FakeMinion minion;
+  private String task;
+  private Assignment work;
+
+  @BeforeEach
+  void startAMerge(@TempDir Path folder) throws IOException {
+    rig = new QueueRig(folder, new PairingGenerator());
+    rig.publish("a", "b");
+    minion = rig.connect("m", "1", 1);
+    task = rig.schedule().task().orElseThrow();
+    work = minion.assignments.remove();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStepForwardEndsNoAttempt(boolean newLeader) throws IOException {
+    rig.clockError = STEP;
+    if (newLeader) {
+      rig.restart();
+      rig.connect("m", "1", 1, work.getAttempt());
+    }
+    rig.pass(Duration.ofSeconds(1));
+
+    rig.outputs.commit(rig.upload(work));
+    assertThat(rig.liveNames()).containsExactly("ab");
+  }
+
+  @Test
+  void aStepBackDoesNotRenewASilentMinionsLease() {
+    rig.clockError = STEP.negated();
+    rig.pass(TaskPolicy.LEASE.plusSeconds(1));
+
+    assertThat(rig.firstSubtask(task).getState()).isEqualTo(State.WAITING);
+  }
+
+  @Test
+  void aCallRetriesAFailureThatAFasterClockRecorded() throws IOException {
+    rig.clockError = Duration.ofMinutes(20);
+    rig.failForGood(work);
+    rig.clockError = Duration.ZERO;
+
+    rig.schedule();
+    rig.drain(minion);
+    assertThat(rig.liveNames()).containsExactly("ab");
+  }
+
+  @Test
+  void aStepBackDoesNotLengthenABackOff() {
+    rig.queue.fail(Failure.newBuilder().setAttempt(work.getAttempt()).build());
+    rig.clockError = STEP.negated();
+    rig.passWithHeartbeats(TaskPolicy.backOffAfter(1));
+
+    assertThat(minion.assignments).hasSize(1);
+  }
+}

@@ -114,11 +114,10 @@
       </exclusions>
     </dependency>
     <dependency>
-      <!-- Avro reads its xz codec with it. -->
+      <!-- For Avro blocks in xz. -->
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.12</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

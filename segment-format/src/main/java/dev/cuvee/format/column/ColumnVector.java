@@ -21,7 +21,7 @@ import java.util.HexFormat;
  * is null, and a list holds no nulls. Not safe to change from several threads.
  */
 public final class ColumnVector {
-  private final ByteStrings ownStrings = new ByteStrings();
+  private ByteStrings ownStrings = new ByteStrings();
   private ByteStrings strings = ownStrings;
   private Column column;
   private long[] values = new long[0];
@@ -132,6 +132,31 @@ public final class ColumnVector {
   /** The size of what the vector holds, by which a writer decides that a row group is full. */
   public long usedBytes() {
     return 8L * valueCount + 4L * listCount + strings.byteCount();
+  }
+
+  /** What one row adds to {@link #usedBytes} if it shares no string, apart from a list's start. */
+  public long rowBytes(int row) {
+    long bytes = 8L * (firstValue(row + 1) - firstValue(row));
+    if (column.type().isByteString() && !isNull(row)) {
+      for (int index = firstValue(row); index < firstValue(row + 1); index++) {
+        bytes += strings.length((int) values[index]);
+      }
+    }
+    return bytes;
+  }
+
+  /** The size of the vector's own arrays, used or not. */
+  public long retainedBytes() {
+    return 8L * values.length + nulls.length + 4L * listStarts.length + ownStrings.retainedBytes();
+  }
+
+  /** Empties the vector and lets go of its arrays. */
+  public ColumnVector release() {
+    ownStrings = new ByteStrings();
+    values = new long[0];
+    nulls = new byte[0];
+    listStarts = new int[1];
+    return clear();
   }
 
   /** Empties the vector and keeps its arrays. */

@@ -9,6 +9,8 @@ import dev.cuvee.format.ingest.rows.FolderColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
@@ -53,8 +55,17 @@ final class FileReaders {
     return textOptions;
   }
 
-  /** Reads the rows, and returns the format that they were in. */
   InputFormat read(InputFile file, InputStream content, RowSink rows) throws IOException {
+    try {
+      return read(file, content, rows, Limits.LARGEST);
+    } catch (OverLimitException e) {
+      throw e.refusalOf(file.name());
+    }
+  }
+
+  /** Reads the rows, and returns the format that they were in. */
+  InputFormat read(InputFile file, InputStream content, RowSink rows, Limits limits)
+      throws IOException {
     InputFormat format = declared == null ? InputFormat.of(file) : declared;
     RowSource source =
         switch (format) {
@@ -63,7 +74,7 @@ final class FileReaders {
           case AVRO -> new AvroSource();
           case PARQUET -> new ParquetSource();
         };
-    source.read(file, content, FolderColumns.addedTo(rows, file.partition()));
+    source.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
     return format;
   }
 

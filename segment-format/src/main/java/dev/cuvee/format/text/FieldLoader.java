@@ -191,6 +191,18 @@ public final class FieldLoader {
     };
   }
 
+  /** The count of values that a cell would be split into, empty ones included. 0 if not a list. */
+  public int listLength(char[] text, int from, int to) {
+    if (!isList) {
+      return 0;
+    }
+    int count = 1;
+    for (int i = from; i < to; i++) {
+      count += text[i] == listDelimiter ? 1 : 0;
+    }
+    return count;
+  }
+
   private boolean addList(char[] text, int from, int to) {
     boolean any = false;
     for (int start = from, i = from; i <= to; i++) {

@@ -1,11 +1,15 @@
 package dev.cuvee.format.text;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.google.common.base.Throwables;
 import com.google.common.base.Utf8;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.OverLimitException;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -57,10 +61,39 @@ public final class Values {
   }
 
   static String json(Object value) {
+    CellText text = new CellText();
     try {
-      return Writer.JSON.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new BadValueException("cannot be written as JSON: " + e.getOriginalMessage());
+      Writer.JSON.writeValue(text, value);
+      return text.toString();
+    } catch (IOException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      Throwables.throwIfInstanceOf(cause, OverLimitException.class);
+      throw new BadValueException(
+          "cannot be written as JSON: " + Excerpts.of(String.valueOf(cause.getMessage())));
+    }
+  }
+
+  /** Escapes can make JSON six times as long as its values, so it is measured as it is written. */
+  private static final class CellText extends java.io.Writer {
+    private static final Limit CHARS = Limits.LARGEST.cellChars();
+
+    private final StringBuilder text = new StringBuilder();
+
+    @Override
+    public void write(char[] chars, int offset, int length) {
+      CHARS.check((long) text.length() + length);
+      text.append(chars, offset, length);
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public String toString() {
+      return text.toString();
     }
   }
 
@@ -132,6 +165,8 @@ public final class Values {
   public static long size(@Nullable Object value) {
     if (value instanceof String text) {
       return text.length();
+    } else if (value instanceof BigDecimal number) {
+      return 1L + number.unscaledValue().bitLength() / 4;
     } else if (value instanceof Number || value == null) {
       return 1;
     } else if (value instanceof byte[] bytes) {

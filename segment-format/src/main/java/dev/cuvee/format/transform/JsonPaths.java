@@ -1,20 +1,37 @@
 package dev.cuvee.format.transform;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.jayway.jsonpath.Configuration;
+import com.jayway.jsonpath.EvaluationListener.EvaluationContinuation;
 import com.jayway.jsonpath.JsonPath;
 import com.jayway.jsonpath.JsonPathException;
 import com.jayway.jsonpath.Option;
 import com.jayway.jsonpath.spi.json.JacksonJsonProvider;
 import com.jayway.jsonpath.spi.mapper.JacksonMappingProvider;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Takes values out of JSON, with the library and so the path syntax that Pinot has. */
 final class JsonPaths {
+  private static final Limit VALUES = Limits.LARGEST.nestedValues();
+
+  /** Keeps no keys from one row to the next. A value is at most three tokens, with its key. */
+  private static final JsonFactory PARSERS =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxTokenCount(3 * VALUES.max()).build())
+          .build();
+
   private static final ObjectMapper JSON =
-      new ObjectMapper()
+      new ObjectMapper(PARSERS)
           .enable(
               DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -49,13 +66,30 @@ final class JsonPaths {
     }
   }
 
+  /** The library keeps the path of each match, and a scan such as {@code $..*} can find many. */
+  private static Configuration countingMatches() {
+    RowBudget matches = new RowBudget(Limits.LARGEST);
+    return READING.setEvaluationListeners(
+        match -> {
+          matches.addNestedValues(1);
+          matches.addChars(match.path().length());
+          return EvaluationContinuation.CONTINUE;
+        });
+  }
+
   private static @Nullable String read(JsonPath path, Object value, boolean isLenient) {
     try {
       Object document = value instanceof String text ? READING.jsonProvider().parse(text) : value;
-      Object found = document == null ? null : path.read(document, READING);
+      Object found =
+          document == null
+              ? null
+              : path.read(document, path.isDefinite() ? READING : countingMatches());
       return found == null ? null : Values.text(found);
     } catch (JsonPathException e) {
-      if (isLenient) {
+      if (e.getCause() instanceof StreamConstraintsException over
+          && over.getOriginalMessage().startsWith("Token count")) {
+        throw VALUES.exceeded();
+      } else if (isLenient) {
         return null;
       }
       throw new IllegalArgumentException("it is not JSON", e);

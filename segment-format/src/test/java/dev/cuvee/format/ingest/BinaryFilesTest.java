@@ -178,7 +178,7 @@ class BinaryFilesTest {
 
     assertThatThrownBy(() -> build(file))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageContaining("a block that unpacks to more than the limit of 200 MiB");
+        .hasMessageContaining("an unpacked block is over the limit of 128 MiB");
   }
 
   private List<Path> bothFormats() throws Exception {

@@ -1,7 +1,8 @@
 package dev.cuvee.format.ingest.avro;
 
-import dev.cuvee.format.ingest.rows.Limits;
-import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -17,7 +18,6 @@ import org.apache.avro.Conversions;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +25,21 @@ import org.jspecify.annotations.Nullable;
  * Decodes a record's fields to {@link Values}. Unlike the library's generic reader, it checks a
  * length before it allocates, and makes no class that the file names.
  */
-final class AvroValues implements DatumReader<@Nullable Object[]> {
-  private final Limits.RowBudget budget = new Limits.RowBudget();
-  private List<Schema.Field> fields = List.of();
+final class AvroValues {
+  private static final Limit DEPTH = Limit.fixed("a value", Limits.DEPTH, "levels");
 
-  @Override
-  public void setSchema(Schema schema) {
-    fields = schema.getType() == Schema.Type.RECORD ? schema.getFields() : List.of();
+  private final RowBudget budget;
+  private final List<Schema.Field> fields;
+  private final @Nullable Object[] row;
+
+  AvroValues(Schema record, Limits limits) {
+    this.budget = new RowBudget(limits);
+    this.fields = record.getFields();
+    this.row = new Object[fields.size()];
   }
 
-  @Override
-  public @Nullable Object[] read(@Nullable Object[] row, Decoder in) throws IOException {
+  /** The next record's fields, in an array that serves every record. */
+  @Nullable Object[] read(Decoder in) throws IOException {
     budget.reset();
     for (int i = 0; i < row.length; i++) {
       row[i] = value(fields.get(i).schema(), in, 0);
@@ -51,10 +55,10 @@ final class AvroValues implements DatumReader<@Nullable Object[]> {
       case INT, LONG -> integer(in.readLong(), schema.getLogicalType());
       case FLOAT -> in.readFloat();
       case DOUBLE -> in.readDouble();
-      case ENUM -> schema.getEnumSymbols().get(in.readEnum());
+      case ENUM -> counted(schema.getEnumSymbols().get(in.readEnum()));
       case STRING -> text(in);
-      case BYTES -> binary(bytes(in, in.readLong()), schema.getLogicalType());
-      case FIXED -> binary(bytes(in, schema.getFixedSize()), schema.getLogicalType());
+      case BYTES -> binary(counted(bytes(in, in.readLong())), schema.getLogicalType());
+      case FIXED -> binary(counted(bytes(in, schema.getFixedSize())), schema.getLogicalType());
       case ARRAY -> list(schema.getElementType(), in, depth);
       case MAP -> map(schema.getValueType(), in, depth);
       case RECORD -> record(schema, in, depth);
@@ -62,10 +66,8 @@ final class AvroValues implements DatumReader<@Nullable Object[]> {
   }
 
   private @Nullable Object nested(Schema schema, Decoder in, int depth) throws IOException {
-    budget.addNestedValue();
-    if (depth == Limits.DEPTH) {
-      throw new BadValueException("holds a value over the limit of " + Limits.DEPTH + " levels");
-    }
+    budget.addNestedValues(1);
+    DEPTH.check(depth + 1L);
     return value(schema, in, depth + 1);
   }
 
@@ -97,12 +99,16 @@ final class AvroValues implements DatumReader<@Nullable Object[]> {
   }
 
   private Object text(Decoder in) throws IOException {
-    byte[] bytes = bytes(in, in.readLong());
-    return Values.utf8(bytes);
+    return counted(Values.utf8(bytes(in, in.readLong())));
+  }
+
+  private <T> T counted(T text) {
+    budget.addChars(Values.size(text));
+    return text;
   }
 
   private byte[] bytes(Decoder in, long length) throws IOException {
-    budget.addChars(length);
+    budget.checkBytes(length);
     byte[] bytes = new byte[Math.toIntExact(length)];
     in.readFixed(bytes);
     return bytes;
@@ -131,7 +137,7 @@ final class AvroValues implements DatumReader<@Nullable Object[]> {
   private Object record(Schema schema, Decoder in, int depth) throws IOException {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     for (Schema.Field field : schema.getFields()) {
-      map.put(field.name(), nested(field.schema(), in, depth));
+      map.put(counted(field.name()), nested(field.schema(), in, depth));
     }
     return map;
   }

@@ -3,16 +3,19 @@ package dev.cuvee.format.ingest.csv;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
-import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.ingest.rows.RowSink;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Hands cells from the parser's buffer to their columns, with no object per cell or row. */
 final class CellHandler extends CsvCallbackHandler<CellHandler> {
-  private final InputFile file;
+  private static final Limit CELLS = Limit.fixed("the row", Limits.COLUMNS, "cells");
+
+  private final RowBudget budget;
   private final RowSink rows;
   private final int[] columnOfCell;
   private final int linesAbove;
@@ -24,18 +27,17 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   private boolean inHeader;
   private long line;
   private int cells;
-  private int rowChars;
   private int lastFilledCell;
   private char firstCharacter;
 
   CellHandler(
-      InputFile file,
       RowSink rows,
       CsvLayout layout,
       CsvOptions options,
-      @Nullable EscapeReader escapes) {
+      @Nullable EscapeReader escapes,
+      Limits limits) {
     this.rows = rows;
-    this.file = file;
+    this.budget = new RowBudget(limits);
     this.columnOfCell = rows.bind(layout.names());
     this.linesAbove = layout.linesAbove();
     this.inHeader = layout.startsWithHeader();
@@ -60,20 +62,15 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   protected void beginRecord(long startingLine) {
     line = linesAbove + startingLine;
     cells = 0;
-    rowChars = 0;
+    budget.reset();
     lastFilledCell = -1;
   }
 
   @Override
   protected void addField(char[] text, int offset, int length, boolean quoted) {
     int cell = cells++;
-    rowChars += length;
-    if (cells > Limits.COLUMNS || rowChars > Limits.ROW_CHARS) {
-      throw file.refusal(
-          line,
-          "the row is over the limit of %d cells or %d characters"
-              .formatted(Limits.COLUMNS, Limits.ROW_CHARS));
-    }
+    CELLS.check(cells);
+    budget.addChars(length);
     int from = offset;
     int to = offset + length;
     while (from < to && isSpace(text[from])) {

@@ -5,7 +5,6 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.text.Settings;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -115,8 +114,7 @@ record CsvOptions(
             .trimWhitespacesAroundQuotes(trimsSpaces)
             .allowUnclosedQuote(false)
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-            .maxBufferSize(Limits.CELL_CHARS);
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
     return commentMarker == null
         ? parser
         : parser.commentStrategy(CommentStrategy.SKIP).commentCharacter(commentMarker);

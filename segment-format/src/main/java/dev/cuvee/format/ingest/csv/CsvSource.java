@@ -2,11 +2,11 @@ package dev.cuvee.format.ingest.csv;
 
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.Settings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads CSV, TSV and other delimited text. */
 public final class CsvSource implements RowSource {
+  /** The parser's buffer holds a whole cell, and what has been read beyond it. */
+  private static final int READ_AHEAD_CHARS = 1 << 16;
+
   private final CsvOptions options;
 
   public CsvSource(Settings settings, @Nullable String nullText) {
@@ -25,13 +28,14 @@ public final class CsvSource implements RowSource {
   }
 
   @Override
-  public void read(InputFile file, InputStream content, RowSink rows) throws IOException {
+  public void read(InputFile file, InputStream content, RowSink rows, Limits limits)
+      throws IOException {
     try {
       CsvLayout layout;
       try (Reader text = decode(file.open())) {
         layout = new HeaderFinder(file, text, options, rows.matcher()).find();
       }
-      readRecords(file, decode(content), layout, rows);
+      readRecords(file, decode(content), layout, rows, limits);
     } catch (CharacterCodingException e) {
       throw file.refusal(
           "the file is not %s text; save it as CSV in UTF-8, or name its encoding (such as UTF-16 or windows-1252) with the encoding setting"
@@ -43,16 +47,20 @@ public final class CsvSource implements RowSource {
     return new InputStreamReader(bytes, options.encoding().newDecoder());
   }
 
-  private void readRecords(InputFile file, Reader text, CsvLayout layout, RowSink rows)
+  private void readRecords(
+      InputFile file, Reader text, CsvLayout layout, RowSink rows, Limits limits)
       throws IOException {
     text.skip(layout.offset());
     Character escape = options.escape();
     EscapeReader escapes =
         escape == null ? null : new EscapeReader(text, escape, layout.delimiter(), options.quote());
-    CellHandler cells = new CellHandler(file, rows, layout, options, escapes);
+    CellHandler cells = new CellHandler(rows, layout, options, escapes, limits);
     try {
       for (CellHandler record :
-          options.parser(layout.delimiter()).build(cells, escapes == null ? text : escapes)) {
+          options
+              .parser(layout.delimiter())
+              .maxBufferSize((int) limits.cellChars().max() + READ_AHEAD_CHARS)
+              .build(cells, escapes == null ? text : escapes)) {
         record.endRecord();
         if (rows.hasEnough()) {
           break;
@@ -61,16 +69,20 @@ public final class CsvSource implements RowSource {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (CsvParseException e) {
-      throw explain(e, file, cells);
+      throw explain(e, file, cells, limits);
+    } catch (OverLimitException e) {
+      throw e.at("line " + cells.line());
     }
   }
 
   /** Broken quoting hides where rows end, so it refuses the file even under continueOnError. */
-  private static InvalidInputException explain(
-      CsvParseException failure, InputFile file, CellHandler cells) {
+  private static RuntimeException explain(
+      CsvParseException failure, InputFile file, CellHandler cells, Limits limits) {
     // The parser wraps whatever is thrown while it runs, a lack of memory too.
     Throwable cause = Throwables.getRootCause(failure);
-    if (!(cause instanceof CsvParseException)) {
+    if (cause instanceof OverLimitException over) {
+      return over.at("line " + cells.line());
+    } else if (!(cause instanceof CsvParseException)) {
       Throwables.throwIfUnchecked(cause);
     }
     String message = String.valueOf(cause.getMessage());
@@ -78,9 +90,10 @@ public final class CsvSource implements RowSource {
     if (message.startsWith("Unclosed")) {
       fault = "opens a quote that never closes; is the file cut short?";
     } else if (message.contains("maximum buffer size")) {
-      fault =
-          "is over the limit of %d characters, or opens a quote that never closes"
-              .formatted(Limits.CELL_CHARS);
+      return limits
+          .cellChars()
+          .exceeded("cell " + cells.cell(), ", or opens a quote that never closes")
+          .at("line " + cells.line());
     } else {
       fault =
           "has text after its closing quote; double the quotes inside a cell, or set escapeCharacter or quoteCharacter";

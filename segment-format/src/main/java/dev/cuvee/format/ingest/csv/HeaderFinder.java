@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.text.Excerpts;
 import java.io.IOException;
 import java.io.Reader;
@@ -49,7 +50,7 @@ final class HeaderFinder {
     StringBuilder head = new StringBuilder();
     char[] chunk = new char[4096];
     int lines = 0;
-    for (int count; lines <= MAX_LINES && head.length() < MAX_CHARS; ) {
+    for (int count; lines <= MAX_LINES && head.length() <= MAX_CHARS; ) {
       if ((count = text.read(chunk)) < 0) {
         break;
       }
@@ -99,8 +100,16 @@ final class HeaderFinder {
     if (best == null) {
       throw noColumns("the file, which starts with " + Excerpts.of(firstLine) + ",");
     }
+    checkIsWhole(best);
     checkNoDataAbove(best);
     return best;
+  }
+
+  /** A header that runs past the part that was read would lose its last names. */
+  private void checkIsWhole(CsvLayout header) {
+    Matcher lineEnd = LINE_END.matcher(head);
+    Limit.fixed("the header, with what is above it,", MAX_CHARS, "characters")
+        .check(lineEnd.find(header.offset()) ? lineEnd.start() : head.length());
   }
 
   private boolean isDataUnder(CsvLayout header, int offset) throws IOException {

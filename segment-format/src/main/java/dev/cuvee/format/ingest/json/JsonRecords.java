@@ -4,28 +4,37 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.ingest.rows.RowSink;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Walks one file's tokens, and hands each object over as a row. */
 final class JsonRecords {
+  private static final int SHORT_NAME_CHARS = 64;
+
   private final InputFile file;
   private final JsonParser json;
   private final RowSink rows;
-  private final Limits.RowBudget budget = new Limits.RowBudget();
+  private final RowBudget budget;
+  private final Limit longNamesLimit;
+  private final Set<String> longNames = new HashSet<>();
   private final Map<String, Key> keys = new HashMap<>();
   private final Map<Integer, LastUse> uses = new HashMap<>();
+  private long longNameChars;
   private long record;
 
   /** Several spellings of a name share one column, and so one {@code use}. */
@@ -36,10 +45,12 @@ final class JsonRecords {
     String key = "";
   }
 
-  JsonRecords(InputFile file, JsonParser json, RowSink rows) {
+  JsonRecords(InputFile file, JsonParser json, RowSink rows, Limits limits) {
     this.file = file;
     this.json = json;
     this.rows = rows;
+    this.budget = new RowBudget(limits);
+    this.longNamesLimit = limits.cellChars();
   }
 
   void readAll() throws IOException {
@@ -62,14 +73,14 @@ final class JsonRecords {
     record++;
     budget.reset();
     if (json.currentToken() != JsonToken.START_OBJECT) {
-      json.skipChildren();
+      skip();
       rows.reject("a row must be a JSON object, such as {\"name\": 1}");
     } else {
-      String name = json.nextFieldName();
+      String name = nextName();
       if (name == null) {
         return;
       }
-      for (; name != null; name = json.nextFieldName()) {
+      for (; name != null; name = nextName()) {
         readField(name);
       }
     }
@@ -80,12 +91,12 @@ final class JsonRecords {
     Key key = key(name);
     JsonToken token = json.nextToken();
     if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
-      json.skipChildren();
+      skip();
       return;
     }
     if (key.use.record == record) {
       rows.reject(ColumnMatcher.clash(key.use.key, name));
-      json.skipChildren();
+      skip();
       return;
     }
     key.use.record = record;
@@ -96,6 +107,35 @@ final class JsonRecords {
           key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
     } else {
       rows.setValue(key.column, Objects.requireNonNull(value()));
+    }
+  }
+
+  private @Nullable String nextName() throws IOException {
+    String name = json.nextFieldName();
+    if (name != null) {
+      countName(name);
+    }
+    return name;
+  }
+
+  /** The parser keeps tens of thousands of the keys that it has met, at any depth. */
+  private void countName(String name) {
+    if (name.length() > SHORT_NAME_CHARS && longNames.add(name)) {
+      longNameChars += name.length();
+      if (longNameChars > longNamesLimit.max()) {
+        throw longNamesLimit.exceeded("the text of the file's different long keys", "");
+      }
+    }
+  }
+
+  /** Passes over the current value. */
+  private void skip() throws IOException {
+    for (int depth = json.currentToken().isStructStart() ? 1 : 0; depth > 0; ) {
+      JsonToken token = json.nextToken();
+      if (token == JsonToken.FIELD_NAME) {
+        countName(json.currentName());
+      }
+      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
     }
   }
 
@@ -118,10 +158,14 @@ final class JsonRecords {
       case START_OBJECT -> map();
       case VALUE_NULL -> null;
       case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-          json.isNaN() ? (Object) json.getDoubleValue() : Values.narrow(json.getDecimalValue());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number();
       default -> counted(json.getText());
     };
+  }
+
+  private Object number() throws IOException {
+    budget.addChars(json.getTextLength());
+    return json.isNaN() ? (Object) json.getDoubleValue() : Values.narrow(json.getDecimalValue());
   }
 
   private String counted(String text) {
@@ -132,7 +176,7 @@ final class JsonRecords {
   private List<@Nullable Object> list() throws IOException {
     List<@Nullable Object> list = new ArrayList<>();
     while (json.nextToken() != JsonToken.END_ARRAY) {
-      budget.addNestedValue();
+      budget.addNestedValues(1);
       list.add(value());
     }
     return list;
@@ -140,8 +184,8 @@ final class JsonRecords {
 
   private Map<String, @Nullable Object> map() throws IOException {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (String name; (name = json.nextFieldName()) != null; ) {
-      budget.addNestedValue();
+    for (String name; (name = nextName()) != null; ) {
+      budget.addNestedValues(1);
       json.nextToken();
       if (map.put(counted(name), value()) != null) {
         rows.reject("an object has the key " + Excerpts.of(name) + " twice");

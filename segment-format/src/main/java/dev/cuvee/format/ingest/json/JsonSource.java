@@ -9,9 +9,10 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.Limits;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.BadValueException;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -20,20 +21,6 @@ import java.util.regex.Pattern;
 
 /** Reads JSON objects that follow each other, or that stand in an array. */
 public final class JsonSource implements RowSource {
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .enable(
-              JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
-              JsonReadFeature.ALLOW_TRAILING_COMMA,
-              JsonReadFeature.ALLOW_JAVA_COMMENTS)
-          .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Limits.DEPTH)
-                  .maxStringLength(Limits.CELL_CHARS)
-                  .build())
-          .build();
-
   /** What the library's messages say to programmers. */
   private static final Pattern ASIDES =
       Pattern.compile(
@@ -41,11 +28,17 @@ public final class JsonSource implements RowSource {
           Pattern.DOTALL);
 
   @Override
-  public void read(InputFile file, InputStream content, RowSink rows) throws IOException {
-    try (JsonParser json = JSON.createParser(content)) {
+  public void read(InputFile file, InputStream content, RowSink rows, Limits limits)
+      throws IOException {
+    try (JsonParser json = parsers(limits).createParser(content)) {
       try {
-        new JsonRecords(file, json, rows).readAll();
+        new JsonRecords(file, json, rows, limits).readAll();
+      } catch (OverLimitException e) {
+        throw e.at("line " + json.currentLocation().getLineNr());
       } catch (JsonProcessingException e) {
+        if (e.getOriginalMessage().startsWith("String value length")) {
+          throw limits.cellChars().exceeded().at("line " + json.currentLocation().getLineNr());
+        }
         throw file.refusal(json.currentLocation().getLineNr(), explain(e));
       } catch (BadValueException e) {
         throw file.refusal(json.currentLocation().getLineNr(), "the file " + e.getMessage());
@@ -53,6 +46,22 @@ public final class JsonSource implements RowSource {
     } catch (CharConversionException e) {
       throw file.refusal("the file is not Unicode text; save it as JSON in UTF-8");
     }
+  }
+
+  /** A factory remembers the keys that its parsers have met, so each file gets its own. */
+  private static JsonFactory parsers(Limits limits) {
+    return JsonFactory.builder()
+        .enable(
+            JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+            JsonReadFeature.ALLOW_TRAILING_COMMA,
+            JsonReadFeature.ALLOW_JAVA_COMMENTS)
+        .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(Limits.DEPTH)
+                .maxStringLength((int) limits.cellChars().max())
+                .build())
+        .build();
   }
 
   private static String explain(JsonProcessingException failure) {

@@ -3,6 +3,10 @@ package dev.cuvee.format.ingest.parquet;
 import com.github.luben.zstd.Zstd;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingInputStream;
+import com.google.common.primitives.Ints;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.segment.Thrift;
 import dev.cuvee.format.text.BadValueException;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import java.io.BufferedInputStream;
@@ -32,23 +36,35 @@ import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** Fetches, checks and unpacks the pages of one column chunk as the decoder asks for them. */
 final class ChunkPages implements PageReader {
-  private static final int MAX_PAGE_BYTES = 1 << 28;
+  private static final Limit PAGE = Limit.fixed("a page", 256 << 20, "bytes");
+
+  /** The objects for one text of a dictionary: the library's, and our string. */
+  private static final int TEXT_ENTRY_BYTES = 100;
 
   private final FileChannel channel;
   private final ColumnMetaData chunk;
+  private final ColumnDescriptor column;
+  private final PageMemory memory;
+
+  /** What the current data page holds of {@link #memory}. */
+  private long heldBytes;
+
   private long position;
   private long valuesLeft;
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Page(PageHeader header, byte[] stored) {}
 
-  private ChunkPages(FileChannel channel, ColumnMetaData chunk) {
+  private ChunkPages(
+      FileChannel channel, ColumnMetaData chunk, ColumnDescriptor column, PageMemory memory) {
+    this.column = column;
+    this.memory = memory;
     this.channel = channel;
     this.chunk = chunk;
     long dictionary = chunk.getDictionary_page_offset();
@@ -57,7 +73,7 @@ final class ChunkPages implements PageReader {
     this.valuesLeft = chunk.getNum_values();
   }
 
-  static PageReadStore of(FileChannel channel, RowGroup group) {
+  static PageReadStore of(FileChannel channel, RowGroup group, PageMemory memory) {
     Map<List<String>, ColumnMetaData> chunks = new HashMap<>();
     group
         .getColumns()
@@ -68,7 +84,9 @@ final class ChunkPages implements PageReader {
       public PageReader getPageReader(ColumnDescriptor column) {
         return new ChunkPages(
             channel,
-            Objects.requireNonNull(chunks.get(List.of(column.getPath())), "a column has no chunk"));
+            Objects.requireNonNull(chunks.get(List.of(column.getPath())), "a column has no chunk"),
+            column,
+            memory);
       }
 
       @Override
@@ -91,7 +109,7 @@ final class ChunkPages implements PageReader {
   @Override
   public @Nullable DictionaryPage readDictionaryPage() {
     try {
-      if (!Util.readPageHeader(streamAt(channel, position)).isSetDictionary_page_header()) {
+      if (!readHeader(streamAt(channel, position)).isSetDictionary_page_header()) {
         return null;
       }
       Page page = next();
@@ -99,8 +117,16 @@ final class ChunkPages implements PageReader {
       if (header.getNum_values() > page.header.getUncompressed_page_size()) {
         throw new IOException("a dictionary has more values than bytes");
       }
-      return new DictionaryPage(
-          unpack(page, 0), header.getNum_values(), encoding(header.getEncoding()));
+      boolean isText = column.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
+      long entries = Integer.toUnsignedLong(header.getNum_values());
+      hold(
+          isText
+              ? entries * TEXT_ENTRY_BYTES + page.header.getUncompressed_page_size()
+              : entries * Long.BYTES);
+      BytesInput plain = unpack(page, 0);
+      release(page.stored.length);
+      heldBytes = 0; // The rest stays held until the row group ends.
+      return new DictionaryPage(plain, header.getNum_values(), encoding(header.getEncoding()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -110,15 +136,21 @@ final class ChunkPages implements PageReader {
   public @Nullable DataPage readPage() {
     try {
       while (valuesLeft > 0) {
+        // The decoders keep the page before this one until they have the new one.
+        long heldBefore = heldBytes;
         Page page = next();
         DataPage data =
             page.header.isSetData_page_header()
                 ? version1(page)
                 : page.header.isSetData_page_header_v2() ? version2(page) : null;
         if (data != null && data.getValueCount() > 0) {
+          DecoderSizes.measure(column, data, this::hold);
+          // A page of version 2 keeps its stored bytes, which hold its levels.
+          release(heldBefore + (data instanceof DataPageV1 ? page.stored.length : 0));
           valuesLeft -= data.getValueCount();
           return data;
         }
+        release(heldBytes - heldBefore);
       }
       return null;
     } catch (IOException e) {
@@ -142,6 +174,7 @@ final class ChunkPages implements PageReader {
     DataPageHeaderV2 header = page.header.getData_page_header_v2();
     int repetitions = header.getRepetition_levels_byte_length();
     int levels = repetitions + header.getDefinition_levels_byte_length();
+    Objects.checkFromToIndex(repetitions, levels, page.stored.length);
     return DataPageV2.uncompressed(
         header.getNum_rows(),
         header.getNum_nulls(),
@@ -159,14 +192,32 @@ final class ChunkPages implements PageReader {
     return Encoding.valueOf(stored.name());
   }
 
+  private void hold(long bytes) {
+    memory.hold(bytes);
+    heldBytes += bytes;
+  }
+
+  private void release(long bytes) {
+    memory.release(bytes);
+    heldBytes -= bytes;
+  }
+
+  /** Some writers put a page's least and greatest value in its header, however long they are. */
+  private static PageHeader readHeader(InputStream in) throws IOException {
+    return Thrift.read(in, Ints.saturatedCast(Limits.LARGEST.rowBytes().max()), new PageHeader());
+  }
+
   private Page next() throws IOException {
     CountingInputStream in = new CountingInputStream(streamAt(channel, position));
-    PageHeader header = Util.readPageHeader(in);
-    if (Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size())
-        > MAX_PAGE_BYTES) {
-      throw new BadValueException("holds a page over the limit of 256 MiB");
+    PageHeader header = readHeader(in);
+    int storedBytes = header.getCompressed_page_size();
+    int plainBytes = header.getUncompressed_page_size();
+    if (storedBytes < 0 || plainBytes < 0) {
+      throw new IOException("a page has a negative size");
     }
-    byte[] stored = new byte[header.getCompressed_page_size()];
+    PAGE.check(Math.max(storedBytes, plainBytes));
+    hold((long) storedBytes + plainBytes);
+    byte[] stored = new byte[storedBytes];
     ByteStreams.readFully(in, stored);
     position += in.getCount();
     if (header.isSetCrc()) {

@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest.parquet;
 
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
@@ -39,11 +40,13 @@ final class Leaf extends PrimitiveConverter {
   private final PrimitiveTypeName stored;
   private final @Nullable LogicalTypeAnnotation meaning;
   private final Consumer<@Nullable Object> target;
+  private final RowBudget budget;
   private Object[] dictionary = {};
 
-  Leaf(PrimitiveType type, Consumer<@Nullable Object> target) {
+  Leaf(PrimitiveType type, RowBudget budget, Consumer<@Nullable Object> target) {
     this.stored = type.getPrimitiveTypeName();
     this.meaning = type.getLogicalTypeAnnotation();
+    this.budget = budget;
     this.target = target;
     if (meaning instanceof IntervalLogicalTypeAnnotation
         || meaning instanceof Float16LogicalTypeAnnotation) {
@@ -65,17 +68,22 @@ final class Leaf extends PrimitiveConverter {
   @Override
   public void setDictionary(Dictionary entries) {
     dictionary = new Object[entries.getMaxId() + 1];
-    Arrays.setAll(dictionary, id -> binary(entries.decodeToBinary(id).getBytes()));
+    Arrays.setAll(dictionary, id -> binary(entries.decodeToBinary(id)));
   }
 
   @Override
   public void addValueFromDictionary(int id) {
-    target.accept(dictionary[id]);
+    addCounted(dictionary[id]);
   }
 
   @Override
   public void addBinary(Binary value) {
-    target.accept(binary(value.getBytes()));
+    addCounted(binary(value));
+  }
+
+  private void addCounted(Object value) {
+    budget.addChars(Values.size(value));
+    target.accept(value);
   }
 
   @Override
@@ -130,7 +138,9 @@ final class Leaf extends PrimitiveConverter {
     };
   }
 
-  private Object binary(byte[] bytes) {
+  private Object binary(Binary value) {
+    budget.checkBytes(value.length());
+    byte[] bytes = value.getBytes();
     if (meaning instanceof StringLogicalTypeAnnotation
         || meaning instanceof EnumLogicalTypeAnnotation
         || meaning instanceof JsonLogicalTypeAnnotation) {

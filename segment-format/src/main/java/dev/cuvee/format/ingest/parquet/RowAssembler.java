@@ -1,6 +1,7 @@
 package dev.cuvee.format.ingest.parquet;
 
-import dev.cuvee.format.ingest.rows.Limits;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a row's fields as {@link Values}, in an array that serves every row. */
 final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
-  private final Limits.RowBudget budget = new Limits.RowBudget();
+  private final RowBudget budget;
   private final Group root;
 
-  RowAssembler(GroupType schema) {
+  RowAssembler(GroupType schema, Limits limits) {
+    this.budget = new RowBudget(limits);
     this.root = new Group(schema, fields -> budget.reset());
   }
 
@@ -67,7 +69,7 @@ final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
     private Consumer<@Nullable Object> appender(int index) {
       listStarters.add(() -> fields[index] = new ArrayList<>());
       return value -> {
-        budget.addNestedValue();
+        budget.addNestedValues(1);
         ((List<@Nullable Object>) Objects.requireNonNull(fields[index])).add(value);
       };
     }
@@ -91,7 +93,7 @@ final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
 
   private Converter converter(GroupType parent, Type type, Consumer<@Nullable Object> target) {
     if (type.isPrimitive()) {
-      return new Leaf(type.asPrimitiveType(), target);
+      return new Leaf(type.asPrimitiveType(), budget, target);
     }
     GroupType group = type.asGroupType();
     LogicalTypeAnnotation meaning = group.getLogicalTypeAnnotation();
@@ -133,9 +135,11 @@ final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
     return map;
   }
 
-  private static Object record(GroupType type, @Nullable Object[] fields) {
+  private Object record(GroupType type, @Nullable Object[] fields) {
+    budget.addNestedValues(fields.length);
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     for (int i = 0; i < fields.length; i++) {
+      budget.addChars(type.getFieldName(i).length());
       map.put(type.getFieldName(i), fields[i]);
     }
     return map;

@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest.rows;
 
+import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.FieldLoader;

@@ -2,6 +2,7 @@ package dev.cuvee.format.ingest.rows;
 
 import com.google.common.base.Throwables;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import java.io.BufferedInputStream;
@@ -98,9 +99,25 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     }
   }
 
-  /** A refusal for what a format's library, or a limit, found wrong with the bytes. */
-  public InvalidInputException unreadable(String format, Exception failure) {
+  /** A step in reading a binary format. */
+  public interface Decoding<T> {
+    T run() throws IOException;
+  }
+
+  /** Refuses the file if the step fails. Libraries report damage by many kinds of exception. */
+  public <T> T decode(String format, Decoding<T> step) {
+    try {
+      return step.run();
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw unreadable(format, e);
+    }
+  }
+
+  private RuntimeException unreadable(String format, Throwable failure) {
     Throwable cause = Throwables.getRootCause(failure);
+    if (cause instanceof OverLimitException || cause instanceof InvalidInputException) {
+      return (RuntimeException) cause;
+    }
     return refusal(
         cause instanceof BadValueException
             ? "the file " + cause.getMessage()

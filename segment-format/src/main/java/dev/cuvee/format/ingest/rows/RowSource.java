@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest.rows;
 
+import dev.cuvee.format.limits.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -9,5 +10,5 @@ public interface RowSource {
    * Hands every row of {@code content}, which is {@code file} opened, to {@code rows}. The content
    * is digested as it is read; to look ahead or to seek, open the file once more.
    */
-  void read(InputFile file, InputStream content, RowSink rows) throws IOException;
+  void read(InputFile file, InputStream content, RowSink rows, Limits limits) throws IOException;
 }

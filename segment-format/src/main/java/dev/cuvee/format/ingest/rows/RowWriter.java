@@ -2,6 +2,9 @@ package dev.cuvee.format.ingest.rows;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
@@ -26,13 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one file's cells, applies the table's transforms and filter, and writes row groups. */
 public final class RowWriter implements RowSink {
-  /** Measuring the vectors after every row would cost as much as filling them. */
-  private static final int CHARS_BETWEEN_MEASURES = 1 << 16;
-
   private final InputFile file;
   private final TableConfig table;
-  private final SegmentWriter segment;
-  private final List<ColumnVector> vectors;
+  private final RowGroups groups;
   private final FieldLoader[] loaders;
   private final boolean[] refusesZeros;
   private final FileColumns columns;
@@ -45,14 +44,22 @@ public final class RowWriter implements RowSink {
 
   private final Row row = new CurrentRow();
 
+  /** Counts what the file's reader cannot: the values of split cells, and computed ones. */
+  private final RowBudget made;
+
+  /** Counts what one formula reads, which bounds what it can build on the way to its result. */
+  private final RowBudget read;
+
+  private final Limit cellChars;
+
+  /** What any row may add to the vectors, whatever the file holds: its nulls and defaults. */
+  private final long charsPerRow;
+
   private int cellsSet;
   private @Nullable String fault;
   private boolean faultRefusesFile;
   private boolean isMalformed;
   private long filteredRows;
-  private int groupRows;
-  private long unmeasuredChars;
-  private boolean hasRows;
   private long skippedRows;
   private String firstSkip = "";
 
@@ -64,11 +71,18 @@ public final class RowWriter implements RowSink {
       TableConfig table,
       TextOptions options,
       List<ColumnVector> vectors,
-      SegmentWriter segment) {
+      SegmentWriter segment,
+      Limits limits) {
     this.file = file;
     this.table = table;
-    this.vectors = vectors;
-    this.segment = segment;
+    this.groups = new RowGroups(vectors, segment, limits);
+    this.made = new RowBudget(limits);
+    this.read = new RowBudget(limits);
+    this.cellChars = limits.cellChars();
+    this.charsPerRow =
+        table.schema().fields().stream()
+            .mapToLong(field -> Values.size(field.defaultNullValue()))
+            .sum();
     Map<String, FieldSpec> fields = new HashMap<>();
     table.schema().fields().forEach(field -> fields.put(field.name(), field));
     TimeCheck timeCheck =
@@ -97,6 +111,15 @@ public final class RowWriter implements RowSink {
     this.coercions = new Coercions(options);
   }
 
+  public RowWriter(
+      InputFile file,
+      TableConfig table,
+      TextOptions options,
+      List<ColumnVector> vectors,
+      SegmentWriter segment) {
+    this(file, table, options, vectors, segment, Limits.LARGEST);
+  }
+
   private boolean isTimeColumn(String name) {
     return name.equals(table.timeColumnName());
   }
@@ -118,11 +141,12 @@ public final class RowWriter implements RowSink {
 
   @Override
   public void set(int column, char[] text, int from, int to) {
-    unmeasuredChars += to - from;
+    groups.grewBy(to - from);
     if (column >= loaders.length) {
       unstored[column] = new String(text, from, to - from);
       return;
     }
+    made.addNestedValues(loaders[column].listLength(text, from, to));
     try {
       if (refusesZeros[column] && LeadingZeros.in(text, from, to)) {
         throw zeroWouldBeLost();
@@ -172,12 +196,11 @@ public final class RowWriter implements RowSink {
             + " or take the column out of ingestionConfig.refuseLeadingZeros");
   }
 
+  /** A list of empty texts takes room too, so each element counts towards the row group. */
   private void measure(Object value) {
     long size = Values.size(value);
-    unmeasuredChars += size;
-    if (size > Limits.CELL_CHARS) {
-      throw Limits.valueTooLarge();
-    }
+    cellChars.check(size);
+    groups.grewBy(value instanceof List<?> list ? size + list.size() : size);
   }
 
   @Override
@@ -198,6 +221,7 @@ public final class RowWriter implements RowSink {
 
   @Override
   public void endRow(long line, long record) throws IOException {
+    groups.grewBy(charsPerRow);
     if (!transforms.isEmpty() && !isMalformed && transformAndFilter()) {
       filteredRows++;
       discardRow();
@@ -208,13 +232,8 @@ public final class RowWriter implements RowSink {
       Arrays.fill(unstored, null);
     }
     cellsSet = 0;
-    unmeasuredChars += loaders.length;
-    if (unmeasuredChars >= CHARS_BETWEEN_MEASURES || groupRows == SegmentWriter.ROW_GROUP_ROWS) {
-      unmeasuredChars = 0;
-      if (SegmentWriter.isFull(vectors)) {
-        flush();
-      }
-    }
+    made.reset();
+    groups.writeIfFull();
   }
 
   private void keepOrSkip(long line, long record) {
@@ -222,7 +241,7 @@ public final class RowWriter implements RowSink {
       fillMissing();
     }
     if (fault == null) {
-      groupRows++;
+      groups.keepRow();
     } else if (line > 0 && record > 0 && line != record) {
       dropRow("line " + line + " (record " + record + ")" + fault);
     } else {
@@ -238,6 +257,7 @@ public final class RowWriter implements RowSink {
       }
     }
     try {
+      read.reset();
       return transforms.drops(row);
     } catch (BadValueException e) {
       fault = fault == null ? ", filterFunction: " + e.getMessage() : fault;
@@ -249,7 +269,10 @@ public final class RowWriter implements RowSink {
     int column = step.column();
     Object value = null;
     try {
+      read.reset();
       value = step.function().evaluate(row);
+      made.addChars(Values.size(value));
+      made.addNestedValues(value instanceof List<?> list ? list.size() : 0);
       if (column >= loaders.length) {
         unstored[column] = value;
       } else if (value != null) {
@@ -265,8 +288,10 @@ public final class RowWriter implements RowSink {
   private final class CurrentRow implements Row {
     @Override
     public @Nullable Object get(int column) {
-      boolean isStored = column < loaders.length && loaders[column].rowCount() > groupRows;
-      return isStored ? loaders[column].lastValue() : unstored[column];
+      boolean isStored = column < loaders.length && loaders[column].rowCount() > groups.openRows();
+      Object value = isStored ? loaders[column].lastValue() : unstored[column];
+      read.addChars(Values.size(value));
+      return value;
     }
 
     @Override
@@ -277,7 +302,7 @@ public final class RowWriter implements RowSink {
 
   private void fillMissing() {
     for (int column = 0; column < loaders.length; column++) {
-      if (loaders[column].rowCount() == groupRows) {
+      if (loaders[column].rowCount() == groups.openRows()) {
         try {
           loaders[column].addMissing();
         } catch (BadValueException e) {
@@ -289,7 +314,7 @@ public final class RowWriter implements RowSink {
 
   private void dropRow(String placeAndCause) {
     if (!table.ingestion().continueOnError() || faultRefusesFile) {
-      if (!hasRows && groupRows == 0 && !isMalformed) {
+      if (groups.isEmpty() && !isMalformed) {
         // A missing column explains a bad first row.
         columns.check();
       }
@@ -302,29 +327,20 @@ public final class RowWriter implements RowSink {
   }
 
   private void discardRow() {
-    vectors.forEach(vector -> vector.truncate(groupRows));
+    groups.discardRow();
     isMalformed = false;
     faultRefusesFile = false;
     fault = null;
   }
 
-  private void flush() throws IOException {
-    if (groupRows > 0) {
-      hasRows = true;
-      segment.write(vectors);
-    }
-    vectors.forEach(ColumnVector::clear);
-    groupRows = 0;
-  }
-
   /** Writes the last rows, and says what did not get in. */
   public Omissions finish() throws IOException {
     List<String> notes = new ArrayList<>(columns.check());
-    flush();
+    groups.write();
     if (filteredRows > 0) {
       notes.add("the filter dropped " + filteredRows + (filteredRows == 1 ? " row" : " rows"));
     }
-    if (skippedRows > 0 && !hasRows && filteredRows == 0) {
+    if (skippedRows > 0 && groups.isEmpty() && filteredRows == 0) {
       throw file.refusal(
           "all of its " + skippedRows + " rows are bad; the first is on " + firstSkip);
     }

@@ -1,0 +1,77 @@
+package dev.cuvee.format.limits;
+
+/**
+ * What the work on one file may hold, in any format, when it has {@code shareBytes} of memory. The
+ * limits that users see are those of the {@link #LARGEST} share; see docs/ingestion.md.
+ */
+public record Limits(long shareBytes) {
+  public static final int COLUMNS = 20_000;
+  public static final int DEPTH = 1_000;
+
+  /**
+   * The heap, rounded down to a power of two so that the limits are round numbers. Some collectors
+   * report a ninth less than -Xmx.
+   */
+  private static final long HEAP_BYTES =
+      Long.highestOneBit(Runtime.getRuntime().maxMemory() / 7 * 8);
+
+  /**
+   * The size in memory at which a load ends a row group, if its heap is too small for full ones.
+   */
+  public static final long ROW_GROUP_BYTES = Math.min(64L << 20, HEAP_BYTES / 16);
+
+  /** Enough for most files: a row group, its arrays' room to grow, and its encoded pages. */
+  public static final Limits USUAL = new Limits(4 * ROW_GROUP_BYTES);
+
+  /** The limits of a file that has the whole memory budget to itself. */
+  public static final Limits LARGEST = new Limits(HEAP_BYTES / 2);
+
+  /** The share to try when this one has proved too small. */
+  Limits larger() {
+    return new Limits(Math.min(4 * shareBytes, LARGEST.shareBytes));
+  }
+
+  public Limit cellChars() {
+    return Limit.upTo(1 << 24, "a cell", shareBytes / 32, "characters");
+  }
+
+  public Limit rowChars() {
+    return Limit.upTo(1 << 25, "the row", shareBytes / 16, "characters");
+  }
+
+  /** The values inside one row's lists, maps and records. */
+  public Limit nestedValues() {
+    return Limit.upTo(1 << 20, "the row", shareBytes / 512, "values in lists and objects");
+  }
+
+  /** A row's text as UTF-8, and 8 bytes for each value. A merge in this heap can take such rows. */
+  public Limit rowBytes() {
+    return Limit.ofMemory("the row as stored", shareBytes / 16, "bytes");
+  }
+
+  /** Columns times row groups. A segment's footer describes each chunk, and is held in memory. */
+  public Limit segmentChunks() {
+    return Limit.ofMemory("the segment", shareBytes / 4096, "column chunks");
+  }
+
+  /** As objects, these take up to about 25 times their size. */
+  public Limit metadataBytes() {
+    return Limit.ofMemory("the file's footer or schema", shareBytes / 32, "bytes");
+  }
+
+  /** What a Parquet reader holds at one time. */
+  public Limit pageBytes() {
+    return Limit.ofMemory(
+        "the memory for a page and the dictionary of each column",
+        shareBytes / 2 - ROW_GROUP_BYTES,
+        "bytes");
+  }
+
+  public Limit storedBlockBytes() {
+    return Limit.upTo(256 << 20, "a block", shareBytes / 4, "bytes");
+  }
+
+  public Limit unpackedBlockBytes() {
+    return Limit.upTo(200 << 20, "an unpacked block", shareBytes / 4, "bytes");
+  }
+}

@@ -7,10 +7,14 @@ import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.ingest.TableColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.Recount;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.TimeCheck;
@@ -18,7 +22,10 @@ import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Checks a segment that was built elsewhere against a table, by decoding all of it. */
 final class SegmentInspector {
@@ -63,7 +70,7 @@ final class SegmentInspector {
     }
     SegmentSummary counted;
     try {
-      counted = reader.recount(table.segmentSchema());
+      counted = reader.recount(storedSchema(reader));
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw upload.refusal("its values do not suit the table: " + e.getMessage());
     }
@@ -73,6 +80,21 @@ final class SegmentInspector {
               .formatted(table.name()));
     }
     return counted;
+  }
+
+  /**
+   * The table's schema, with the segment's folding and the helper columns that its ledger covers.
+   */
+  private SegmentSchema storedSchema(SegmentReader reader) {
+    SegmentSchema schema = table.segmentSchema();
+    List<String> totalled = new ArrayList<>(schema.metrics());
+    for (String metric : schema.metrics()) {
+      Stream.of(HelperColumn.ROWS, HelperColumn.SUM, HelperColumn.COUNT)
+          .forEach(helper -> totalled.add(helper.beside(metric).name()));
+    }
+    Folding folding = SegmentMetrics.of(reader).only(schema.metrics()).folding();
+    return new SegmentSchema(
+        reader.columns(), totalled, schema.time(), schema.partitions(), folding);
   }
 
   /** A segment that names no input file is known by its own name and bytes. */

@@ -5,6 +5,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.Omissions;
 import dev.cuvee.format.ingest.rows.RowWriter;
+import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
 import java.io.EOFException;
@@ -44,11 +45,12 @@ public final class SegmentBuilder {
    * @throws InvalidInputException if the file is at fault
    */
   public BuiltSegment build(InputFile file, String originUri, Path target) throws IOException {
+    SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table));
     List<ColumnVector> vectors = spareVectors.poll();
     if (vectors == null) {
       vectors = table.segmentSchema().columns().stream().map(ColumnVector::new).toList();
     }
-    try (SegmentWriter segment = new SegmentWriter(target, table.segmentSchema());
+    try (SegmentWriter segment = new SegmentWriter(target, schema);
         DigestedContent content = new DigestedContent(file)) {
       RowWriter rows = new RowWriter(file, table, readers.textOptions(), vectors, segment);
       readers.read(file, content, rows);

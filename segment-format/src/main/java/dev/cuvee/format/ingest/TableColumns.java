@@ -3,6 +3,9 @@ package dev.cuvee.format.ingest;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.table.TableConfig;
@@ -42,6 +45,28 @@ public final class TableColumns {
     if (time != null && reader.columns().stream().noneMatch(c -> c.name().equals(time))) {
       throw file.refusal("the time column '" + time + "' is missing");
     }
+    var unused = checkMetrics(file, reader);
+  }
+
+  /**
+   * Refuses a segment that was folded otherwise than the table's config says. Returns what it holds
+   * of the table's metrics.
+   */
+  SegmentMetrics checkMetrics(InputFile file, SegmentReader reader) {
+    SegmentMetrics read = SegmentMetrics.of(reader);
+    SegmentMetrics segment =
+        new SegmentMetrics(file.name(), read.ledger(), read.folding())
+            .only(table.segmentSchema().metrics());
+    Metrics configured = table.configuredMetrics();
+
+    for (Metric held : segment.held()) {
+      segment.checkHolds(
+          held.aggregation().needsSetting()
+              ? configured.get(held.name())
+              : configured.find(held.name()).orElse(held));
+    }
+    configured.defined().forEach(metric -> segment.checkCanDerive(metric, table.schema()));
+    return segment;
   }
 
   private static String typeOf(Column column) {

@@ -45,6 +45,14 @@ public enum Aggregation {
     return names.get(0);
   }
 
+  /**
+   * Whether a table has it only while its config names it. It changes how loaded rows are stored or
+   * shown, and loads see only the config.
+   */
+  public boolean needsSetting() {
+    return this == AVG || this == COUNT;
+  }
+
   /** Whether it can fold a metric that the schema declares with this type. */
   public boolean accepts(DataType type) {
     return switch (this) {

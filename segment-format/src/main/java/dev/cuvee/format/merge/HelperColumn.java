@@ -35,6 +35,11 @@ public enum HelperColumn {
     };
   }
 
+  /** Whether a merge added the column. No field's name can hold a {@code $}. */
+  public static boolean isHidden(String column) {
+    return column.contains("$");
+  }
+
   public Column beside(String metric) {
     return Column.of(metric + suffix, type);
   }

@@ -106,13 +106,22 @@ public record MergeSpec(
   }
 
   public MergeSpec with(Reshaping other) {
+    return with(metrics, other);
+  }
+
+  /** The same merge, with other rules and sources for its metrics. */
+  public MergeSpec folding(Map<String, MetricRule> rules, Map<String, String> sources) {
+    return with(rules, reshaping.filling(sources));
+  }
+
+  private MergeSpec with(Map<String, MetricRule> rules, Reshaping other) {
     return new MergeSpec(
         schema,
         timeColumn,
         type,
         bucket,
         rounding,
-        metrics,
+        rules,
         erased,
         sortedBy,
         partitions,

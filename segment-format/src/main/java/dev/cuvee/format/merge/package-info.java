@@ -1,2 +1,7 @@
-/** What a merge must do, as the planner tells it to the engine, and the proof that it did. */
+/**
+ * What a merge must do, as the planner tells it to the engine, and the proof that it did. Start at
+ * {@link dev.cuvee.format.merge.MergeSpec}. What a table's metrics mean is in {@link
+ * dev.cuvee.format.merge.Metrics}, and what one segment holds of them in {@link
+ * dev.cuvee.format.merge.SegmentMetrics}.
+ */
 package dev.cuvee.format.merge;

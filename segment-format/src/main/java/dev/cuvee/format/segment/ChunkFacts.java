@@ -61,9 +61,9 @@ record ChunkFacts(
     return new ChunkFacts(totals, time, partitions);
   }
 
-  SegmentSummary summary(long rows) {
+  SegmentSummary summary(long rows, Folding folding) {
     Map<String, Integer> whole = new HashMap<>(partitions);
     whole.values().removeIf(MIXED::equals);
-    return new SegmentSummary(new Ledger(rows, totals), time, whole);
+    return new SegmentSummary(new Ledger(rows, totals), time, whole, folding);
   }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -52,6 +53,13 @@ record Footer(
   private static final String CHECKSUMS_KEY = "cuvee.checksums";
 
   private static final String PROPERTY_PREFIX = "cuvee.property.";
+
+  /** Thrift's bytes for {@code created_by}, and the start of the column orders that follow it. */
+  private static final Pattern WRITER =
+      Pattern.compile("\\x18.cuvee version [0-9.]+\\x19", Pattern.DOTALL);
+
+  /** Only three bytes for each column come after the writer's name. */
+  private static final int WRITER_WITHIN_BYTES = 1 << 16;
 
   record Group(int rows, List<Chunk> chunks) {}
 
@@ -139,6 +147,18 @@ record Footer(
    * @param fileChecksum the CRC-32C that the whole file has, if its chunks are as the footer says
    */
   record Stored(Footer footer, int fileChecksum) {}
+
+  /** Looks at the end of the file without parsing it, since the footer may be damaged. */
+  static boolean namesCuveeAsWriter(long size, SegmentBytes source) throws IOException {
+    byte[] end = new byte[(int) Math.min(size, MAGIC.length)];
+    source.read(size - end.length, end, end.length);
+    if (!Arrays.equals(end, MAGIC)) {
+      return false;
+    }
+    byte[] tail = new byte[(int) Math.min(size, WRITER_WITHIN_BYTES)];
+    source.read(size - tail.length, tail, tail.length);
+    return WRITER.matcher(new String(tail, US_ASCII)).find();
+  }
 
   static Stored read(String name, long size, SegmentBytes source) throws IOException {
     byte[] trailer = new byte[TRAILER_BYTES];

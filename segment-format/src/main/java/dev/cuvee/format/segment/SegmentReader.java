@@ -46,6 +46,11 @@ public final class SegmentReader {
     return open(String.valueOf(file.getFileName()), Files.size(file), SegmentBytes.of(file));
   }
 
+  /** Whether a file names Cuvée as its writer, even if it is damaged or of a newer format. */
+  public static boolean wasWrittenByCuvee(Path file) throws IOException {
+    return Footer.namesCuveeAsWriter(Files.size(file), SegmentBytes.of(file));
+  }
+
   /** Errors call the segment by {@code name}. */
   public static SegmentReader open(String name, long size, SegmentBytes source) throws IOException {
     return new SegmentReader(name, source, Footer.read(name, size, source).footer());
@@ -130,7 +135,7 @@ public final class SegmentReader {
         facts.add(ChunkFacts.of(schema, vector));
       }
     }
-    return ChunkFacts.sum(facts).summary(summary.rows());
+    return ChunkFacts.sum(facts).summary(summary.rows(), schema.folding());
   }
 
   private void checkStart() throws IOException {

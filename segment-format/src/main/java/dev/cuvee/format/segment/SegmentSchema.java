@@ -12,12 +12,22 @@ import org.jspecify.annotations.Nullable;
  * What a segment stores, and what its footer says about it.
  *
  * @param metrics the columns that the ledger covers
+ * @param folding how the rows that are written were folded
  */
 public record SegmentSchema(
     List<Column> columns,
     List<String> metrics,
     @Nullable TimeColumn time,
-    List<Partitioning> partitions) {
+    List<Partitioning> partitions,
+    Folding folding) {
+  /** For rows as they were loaded. */
+  public SegmentSchema(
+      List<Column> columns,
+      List<String> metrics,
+      @Nullable TimeColumn time,
+      List<Partitioning> partitions) {
+    this(columns, metrics, time, partitions, Folding.NONE);
+  }
 
   public SegmentSchema {
     columns = List.copyOf(columns);
@@ -48,6 +58,10 @@ public record SegmentSchema(
                 new InvalidInputException(
                     "The time column '%s' is not a date-time field of schema '%s'"
                         .formatted(name, schema.name())));
+  }
+
+  public SegmentSchema with(Folding other) {
+    return new SegmentSchema(columns, metrics, time, partitions, other);
   }
 
   public Column column(String name) {

@@ -1,7 +1,9 @@
 package dev.cuvee.format.segment;
 
+import com.fasterxml.jackson.annotation.JsonGetter;
 import dev.cuvee.format.time.TimeRange;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +11,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param time null if the segment has no rows or its table has no time column
  * @param partitions by {@link Partitioning#key}, the one partition that holds all rows, if one does
+ * @param folding older releases did not record it, so their rolled-up segments have {@link
+ *     Folding#NONE} too
  */
 public record SegmentSummary(
-    Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions) {
+    Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions, Folding folding) {
+  public SegmentSummary(Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions) {
+    this(ledger, time, partitions, Folding.NONE);
+  }
 
   public SegmentSummary {
     partitions = Map.copyOf(partitions);
+    folding = Objects.requireNonNullElse(folding, Folding.NONE);
+  }
+
+  /** Loaded segments are by far the most, and their records stay as small as they can be. */
+  @JsonGetter("folding")
+  @Nullable Folding foldingIfAny() {
+    return folding.equals(Folding.NONE) ? null : folding;
   }
 
   public long rows() {

@@ -90,7 +90,7 @@ public final class SegmentWriter implements AutoCloseable {
 
   /** Keeps the properties in the footer. The same rows and properties give the same bytes. */
   public SegmentSummary finish(Map<String, String> properties) throws IOException {
-    SegmentSummary summary = ChunkFacts.sum(facts).summary(rows);
+    SegmentSummary summary = ChunkFacts.sum(facts).summary(rows, schema.folding());
     append(new Footer(schema.columns(), groups, Json.write(summary), properties).toBytes());
     out.close();
     finished = true;

@@ -24,8 +24,8 @@ public final class ValueSketches {
               UpdateSketch.builder()
                   .setNominalEntries(entries == null ? Sketches.THETA_ENTRIES : entries)
                   .build();
-          if (value instanceof Long number) {
-            sketch.update(number.longValue());
+          if (value instanceof Integer || value instanceof Long) {
+            sketch.update(((Number) value).longValue());
           } else if (value instanceof Double || value instanceof Float) {
             sketch.update(((Number) value).doubleValue());
           } else if (value instanceof byte[] bytes) {

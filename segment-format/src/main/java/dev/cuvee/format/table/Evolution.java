@@ -75,8 +75,8 @@ public final class Evolution {
               .formatted(before.timeColumnName(), after.timeColumnName()));
     }
     for (String metric : before.segmentSchema().metrics()) {
-      Aggregation from = before.aggregationOf(metric);
-      Aggregation to = after.aggregationOf(metric);
+      Aggregation from = before.configuredMetrics().get(metric).aggregation();
+      Aggregation to = after.configuredMetrics().get(metric).aggregation();
       Column stored = before.segmentSchema().column(metric);
       boolean readable = after.segmentSchema().column(metric).canRead(stored);
       boolean needsRawRows =

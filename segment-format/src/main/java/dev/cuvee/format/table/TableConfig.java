@@ -3,14 +3,17 @@ package dev.cuvee.format.table;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentSchema;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -220,8 +223,27 @@ public final class TableConfig {
     return Optional.ofNullable(mergeRollup);
   }
 
-  Aggregation aggregationOf(String metric) {
-    return metricRules(mergeRollup).getOrDefault(metric, MetricRule.SUM).aggregation();
+  /** The metrics that have an {@code aggregationType}. */
+  public Metrics configuredMetrics() {
+    return Metrics.NONE.withRules(metricRules(mergeRollup));
+  }
+
+  /**
+   * What the metrics mean once this config applies to a table that had these. As in Pinot, a rollup
+   * level sums a metric that has no {@code aggregationType}, unless a compaction derived it.
+   */
+  public Metrics metricsAfter(Metrics earlier) {
+    boolean rollsUp =
+        mergeRollup != null
+            && mergeRollup.levels().stream().anyMatch(l -> l.spec().type() == MergeType.ROLLUP);
+    Map<String, MetricRule> rules = new HashMap<>(metricRules(mergeRollup));
+    for (String name : segmentSchema.metrics()) {
+      Metric metric = earlier.get(name);
+      if (metric.aggregation().needsSetting() || (rollsUp && metric.source() == null)) {
+        rules.putIfAbsent(name, MetricRule.SUM);
+      }
+    }
+    return earlier.withRules(rules);
   }
 
   /** The properties that mean nothing to Pinot or Cuvée, by JSON pointer. */

@@ -1,5 +1,7 @@
 package dev.cuvee.format.merge.input;
 
+import com.google.common.math.DoubleMath;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MetricRule;
@@ -10,15 +12,14 @@ import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.sketch.ValueSketches;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A metric that takes its value from another column where it has none of its own. So rows that an
  * earlier rollup made keep their totals, and rows as they were ingested join in.
- *
- * @param source null for the number 1
  */
-record FilledSource(ColumnSource own, @Nullable ColumnSource source, MetricRule rule)
+record FilledSource(ColumnSource own, ColumnSource source, MetricRule rule)
     implements ColumnSource {
 
   @Override
@@ -50,7 +51,7 @@ record FilledSource(ColumnSource own, @Nullable ColumnSource source, MetricRule 
   private void fill(StoredRowGroup group, boolean withOwnValues, ColumnVector vector)
       throws IOException {
     ColumnVector ownValues = own.readAll(group);
-    ColumnVector others = source == null ? ones(group.rows()) : source.readAll(group);
+    ColumnVector others = source.readAll(group);
     for (int row = 0; row < group.rows(); row++) {
       if (!ownValues.isNull(row)) {
         vector.addRows(ownValues, row, withOwnValues ? row + 1 : row);
@@ -62,47 +63,69 @@ record FilledSource(ColumnSource own, @Nullable ColumnSource source, MetricRule 
     }
   }
 
-  private static ColumnVector ones(int rows) {
-    ColumnVector ones = new ColumnVector(Column.of("one", DataType.LONG));
-    ones.addLong(1);
-    ones.repeatLastRow(rows - 1);
-    return ones;
-  }
-
   private void convert(ColumnVector from, int row, ColumnVector to) {
     DataType type = from.column().type();
-    if (to.column().type() == DataType.BYTES) {
-      to.addBytes(type == DataType.BYTES ? from.getBytes(row) : sketchOf(from, row));
-    } else if (to.column().type() == DataType.BIG_DECIMAL) {
-      to.addDecimal(new BigDecimal(from.getText(row)));
-    } else if (type == DataType.BIG_DECIMAL || type.isFloating()) {
-      double number = type.isFloating() ? from.getDouble(row) : from.getDecimal(row).doubleValue();
-      if (to.column().type().isFloating()) {
-        to.addDouble(number);
-      } else {
-        to.addLong((long) number);
+    try {
+      switch (to.column().type()) {
+        case BYTES ->
+            to.addBytes(type == DataType.BYTES ? from.getBytes(row) : sketchOf(from, row));
+        case BIG_DECIMAL -> to.addDecimal(new BigDecimal(from.getText(row)));
+        case FLOAT, DOUBLE -> to.addDouble(asDouble(from, row));
+        default -> to.addLong(asLong(from, row));
       }
-    } else if (to.column().type().isFloating()) {
-      to.addDouble((double) from.values()[row]);
-    } else {
-      to.addLong(from.values()[row]);
+    } catch (ArithmeticException | NumberFormatException e) {
+      throw new InvalidInputException(
+          "The %s metric '%s' cannot hold the value %s of '%s'; use a metric of a type that can"
+              .formatted(
+                  to.column().type(), to.column().name(), from.getText(row), from.column().name()),
+          e);
     }
   }
 
-  private byte[] sketchOf(ColumnVector from, int row) {
-    Object value =
-        switch (from.column().type()) {
-          case INT, BOOLEAN -> (Object) (int) from.values()[row];
-          case LONG, TIMESTAMP -> (Object) from.values()[row];
-          case FLOAT -> (Object) (float) from.getDouble(row);
-          case DOUBLE -> (Object) from.getDouble(row);
-          default -> from.getText(row);
-        };
-    return switch (rule.aggregation()) {
-      case THETA_SKETCH -> ValueSketches.theta(value, rule.size());
-      case HLL -> ValueSketches.hll(value, null);
-      default -> ValueSketches.kll(Double.parseDouble(value.toString()), rule.size());
+  private static double asDouble(ColumnVector from, int row) {
+    return switch (from.column().type()) {
+      case FLOAT, DOUBLE -> from.getDouble(row);
+      case BIG_DECIMAL -> from.getDecimal(row).doubleValue();
+      default -> (double) from.values()[row];
     };
+  }
+
+  /** A decimal must fit exactly. A double loses its fraction, as in Druid, but must be in range. */
+  private static long asLong(ColumnVector from, int row) {
+    return switch (from.column().type()) {
+      case FLOAT, DOUBLE -> DoubleMath.roundToLong(from.getDouble(row), RoundingMode.DOWN);
+      case BIG_DECIMAL -> from.getDecimal(row).longValueExact();
+      default -> from.values()[row];
+    };
+  }
+
+  private byte[] sketchOf(ColumnVector from, int row) {
+    return switch (rule.aggregation()) {
+      case THETA_SKETCH -> ValueSketches.theta(toHash(from, row), rule.size());
+      case HLL -> ValueSketches.hll(toHash(from, row), null);
+      default -> ValueSketches.kll(Double.parseDouble(from.getText(row)), rule.size());
+    };
+  }
+
+  /** The value as it was hashed before its column was widened, if that type could hold it. */
+  private Object toHash(ColumnVector from, int row) {
+    DataType type = from.column().type();
+    DataType hashedAs = (rule.hashedAs() == null ? rule.forSource(type) : rule).hashedAs();
+    if (type.isByteString()) {
+      return from.getText(row);
+    }
+    if (type.isFloating()) {
+      double value = from.getDouble(row);
+      if (hashedAs == DataType.FLOAT && (float) value == value) {
+        return (float) value;
+      }
+      boolean wasWhole = hashedAs == DataType.LONG || hashedAs == DataType.STRING;
+      if (!wasWhole || (double) (long) value != value) {
+        return value;
+      }
+    }
+    long whole = asLong(from, row);
+    return hashedAs == DataType.STRING ? Long.toString(whole) : (Object) whole;
   }
 
   @Override
@@ -113,7 +136,6 @@ record FilledSource(ColumnSource own, @Nullable ColumnSource source, MetricRule 
     }
     // A sketch of one value takes about this much.
     long more = column().type().isByteString() ? 200L * group.rows() : 0;
-    return Extent.unbounded(
-        source != null && source.extent(group).hasNulls(), extent.bytes() + more);
+    return Extent.unbounded(source.extent(group).hasNulls(), extent.bytes() + more);
   }
 }

@@ -9,9 +9,18 @@ import dev.cuvee.format.segment.TimeColumn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A metric's hidden helper column, worked out for the segments that were never rolled up. */
+/** A metric's hidden sum or time, worked out for the segments that were never rolled up. */
 record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, TimeColumn time)
     implements ColumnSource {
+  static ColumnSource of(
+      HelperColumn kind, ColumnSource metric, ColumnSource times, TimeColumn time) {
+    Column column = kind.beside(metric.column().name());
+    return switch (kind) {
+      case ROWS -> new CountSource(column, null);
+      case COUNT -> new CountSource(column, metric);
+      case SUM, TIME -> new HelperSource(kind, metric, times, time);
+    };
+  }
 
   @Override
   public Column column() {
@@ -31,21 +40,10 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
     StoredChunk chunk = stored(group);
     if (chunk != null) {
       chunk.read(vector);
-      return;
-    }
-    switch (kind) {
-      case ROWS -> {
-        vector.addLong(1);
-        vector.repeatLastRow(group.rows() - 1);
-      }
-      case SUM -> metric.read(group, vector);
-      case COUNT -> {
-        ColumnVector values = metric.readAll(group);
-        for (int row = 0; row < group.rows(); row++) {
-          vector.addLong(values.isNull(row) ? 0 : 1);
-        }
-      }
-      case TIME -> readTimes(group, vector);
+    } else if (kind == HelperColumn.SUM) {
+      metric.read(group, vector);
+    } else {
+      readTimes(group, vector);
     }
   }
 
@@ -70,8 +68,6 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
 
   @Override
   public Extent extent(StoredRowGroup group) {
-    boolean nullable = kind == HelperColumn.SUM || kind == HelperColumn.TIME;
-    return Extent.unbounded(
-        nullable && metric.extent(group).hasNulls(), (long) group.rows() * Long.BYTES);
+    return Extent.unbounded(metric.extent(group).hasNulls(), (long) group.rows() * Long.BYTES);
   }
 }

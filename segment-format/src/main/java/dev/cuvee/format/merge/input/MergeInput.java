@@ -6,8 +6,11 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentReader;
@@ -58,8 +61,22 @@ public final class MergeInput {
     List<String> metrics = new ArrayList<>(table.metrics());
     metrics.addAll(addHelpers(spec, table));
     this.outputSchema =
-        new SegmentSchema(List.copyOf(sources.keySet()), metrics, time, table.partitions());
+        new SegmentSchema(
+            List.copyOf(sources.keySet()), metrics, time, table.partitions(), folding(spec));
     groups.forEach(this::measure);
+  }
+
+  /** Refuses inputs whose metrics the spec would combine into a wrong total. */
+  private Folding folding(MergeSpec spec) {
+    List<SegmentMetrics> inputs = segments.stream().map(SegmentMetrics::of).toList();
+    Folding folding = SegmentMetrics.afterMerge(spec, inputs);
+    for (String name : spec.metrics().keySet()) {
+      if (sources.containsKey(HelperColumn.ROWS.beside(name))) {
+        Metric count = new Metric(name, spec.rule(name), null);
+        inputs.forEach(input -> input.checkCanDerive(count, spec.schema()));
+      }
+    }
+    return folding;
   }
 
   private void measure(StoredRowGroup group) {
@@ -100,7 +117,7 @@ public final class MergeInput {
         ? field(column.name())
         : new FilledSource(
             field(column.name()),
-            filler.equals(Reshaping.ONE) ? null : field(filler),
+            filler.equals(Reshaping.ONE) ? CountSource.ONES : field(filler),
             spec.rule(column.name()));
   }
 
@@ -108,7 +125,9 @@ public final class MergeInput {
     for (SegmentReader segment : segments) {
       for (Column stored : segment.columns()) {
         FieldSource field = fields.get(stored.name());
-        if (field == null ? !stored.name().contains("$") : !field.column().canRead(stored)) {
+        if (field == null
+            ? !HelperColumn.isHidden(stored.name())
+            : !field.column().canRead(stored)) {
           throw new InvalidInputException(
               "Segment %s holds '%s' as %s, which the schema %s"
                   .formatted(
@@ -137,7 +156,7 @@ public final class MergeInput {
       ColumnSource metric = source(field(name).column());
       for (HelperColumn kind :
           HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
-        HelperSource helper = new HelperSource(kind, metric, field(time().name()), time());
+        ColumnSource helper = HelperSource.of(kind, metric, field(time().name()), time());
         boolean timeIsLost = kind == HelperColumn.TIME && spec.rounding() != null;
         if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
@@ -196,7 +215,7 @@ public final class MergeInput {
         .filter(
             column ->
                 type != MergeType.ROLLUP
-                    || !(metrics.contains(column.name()) || column.name().contains("$")))
+                    || !(metrics.contains(column.name()) || HelperColumn.isHidden(column.name())))
         .toList();
   }
 

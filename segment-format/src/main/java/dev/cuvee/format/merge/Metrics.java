@@ -1,0 +1,93 @@
+package dev.cuvee.format.merge;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a table's metrics mean. The table holds this one model, and merges, edits, loads and queries
+ * all read it. {@link dev.cuvee.format.Json} reads and writes it, and it is stored.
+ *
+ * @param defined the metrics whose meaning is settled, by name. Any other is summed
+ */
+public record Metrics(List<Metric> defined) {
+  public static final Metrics NONE = new Metrics(List.of());
+
+  public Metrics {
+    defined = ImmutableList.sortedCopyOf(Comparator.comparing(Metric::name), defined);
+  }
+
+  public Optional<Metric> find(String name) {
+    int index = Collections.binarySearch(Lists.transform(defined, Metric::name), name);
+    return index < 0 ? Optional.empty() : Optional.of(defined.get(index));
+  }
+
+  public Metric get(String name) {
+    return find(name).orElseGet(() -> Metric.summed(name));
+  }
+
+  /** Adds the metrics, which replace those of the same name. */
+  public Metrics with(List<Metric> metrics) {
+    Map<String, Metric> byName = new HashMap<>();
+    Stream.concat(defined.stream(), metrics.stream()).forEach(m -> byName.put(m.name(), m));
+    return new Metrics(List.copyOf(byName.values()));
+  }
+
+  public Metrics withRules(Map<String, MetricRule> rules) {
+    return with(
+        rules.entrySet().stream()
+            .map(rule -> get(rule.getKey()).withRule(rule.getValue()))
+            .toList());
+  }
+
+  public Map<String, MetricRule> rules() {
+    return defined.stream().collect(toMap(Metric::name, Metric::rule));
+  }
+
+  /**
+   * These metrics, with those that only the segment defines. Its sources are not taken over, since
+   * it may come from a table with other columns.
+   *
+   * @throws dev.cuvee.format.InvalidInputException if it holds a metric in another way
+   */
+  public Metrics admitting(SegmentMetrics segment) {
+    List<Metric> admitted = new ArrayList<>();
+    for (Metric held : segment.held()) {
+      Metric wanted = find(held.name()).orElse(new Metric(held.name(), held.rule(), null));
+      segment.checkHolds(wanted);
+      if (wanted.rule().hashedAs() == null) {
+        MetricRule rule = wanted.rule().hashingAs(held.rule().hashedAs());
+        wanted = new Metric(wanted.name(), rule, wanted.source());
+      }
+      admitted.add(wanted);
+    }
+    return with(admitted);
+  }
+
+  /**
+   * The sources from which a merge of these inputs fills its metrics. A source is left out if a
+   * rollup has already lost the values that it needs.
+   */
+  public Map<String, String> sourcesFor(MergeSpec spec, List<SegmentMetrics> inputs) {
+    Map<String, String> sources = new HashMap<>();
+    for (Metric metric : defined) {
+      if (metric.source() != null
+          && spec.type() != MergeType.DEDUP
+          && !spec.erased().contains(metric.name())
+          && inputs.stream().allMatch(input -> input.canDerive(metric, spec.schema()))) {
+        sources.put(metric.name(), Objects.requireNonNull(metric.source()));
+      }
+    }
+    return sources;
+  }
+}

@@ -52,6 +52,7 @@ final class Controllers {
   }
 
   void maybeStrike() {
+    world.clocks.maybeStep(elected.clock);
     if (world.strikes(Event.LEADER_DEPOSED, 0.01, elected)) {
       elect();
     } else if (world.strikes(Event.LEADER_KILLED, 0.005, elected)) {

@@ -94,6 +94,7 @@ final class Loader {
       change = new Model.Change(file.bits(), () -> model.rowsWhere(row -> row.isIn(replaced)));
     }
     Model.Request request = model.begin(List.of(change));
+    int stepsLeft = simulation.stepsLeft();
     Answer answer =
         node.call(
             () -> {
@@ -110,6 +111,10 @@ final class Loader {
               world.trace.note(" ", kind, action);
             });
     request.answered(answer);
+    boolean overlapped = simulation.stepsLeft() != stepsLeft;
+    if (World.STRICT && kind == Event.UPLOAD && answer == Answer.REFUSED && !overlapped) {
+      throw new Violation("The new file %s was refused, though nothing else was under way", file);
+    }
     if (answer == Answer.UNKNOWN) {
       simulation.sendLate(later -> send(later, Event.UPLOAD_REPEATED, file, replaced));
     }

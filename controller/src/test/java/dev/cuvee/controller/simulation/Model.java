@@ -76,7 +76,7 @@ final class Model {
     }
   }
 
-  /** The rows that a task must cover: those from when it began, unless they are loaded anew. */
+  /** The rows that a task must cover: those loaded before it began, unless they are loaded anew. */
   final class Scope {
     private final Predicate<Row> test;
     private final boolean deletes;
@@ -85,7 +85,7 @@ final class Model {
     private Scope(Predicate<Row> test, boolean deletes) {
       this.test = test;
       this.deletes = deletes;
-      rows = visible & rowsWhere(test);
+      rows = (visible | removed) & rowsWhere(test);
       open.forEach(request -> request.changes.forEach(change -> rows &= ~change.adds()));
       scopes.add(this);
     }
@@ -204,7 +204,7 @@ final class Model {
   }
 
   private long expirable() {
-    long cutoffMs = world.millis() - Visits.ROWS_KEPT.toMillis();
+    long cutoffMs = world.clocks.latestReading().minus(Visits.ROWS_KEPT).toEpochMilli();
     return expires ? rowsWhere(row -> row.timeMs() < cutoffMs) : 0;
   }
 }

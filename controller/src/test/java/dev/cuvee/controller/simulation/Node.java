@@ -64,6 +64,7 @@ final class Node {
   private static final RetentionSettings RETENTION =
       new RetentionSettings(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
 
+  final Clocks.Clock clock;
   final Catalog catalog;
   final TaskQueue queue;
   final TaskOutputs outputs;
@@ -84,13 +85,14 @@ final class Node {
     this.simulation = simulation;
     world = simulation.world;
     name = "controller-" + world.nextId();
+    clock = world.clocks.ofNewMachine(name);
     session = new SimulatedSession(world, simulation.zooKeeper, simulation.judge, this);
     store = new SimulatedDeepStore(simulation, this);
-    catalog = new Catalog(world, TYPES, world::newUuid);
-    queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), world);
-    outputs = new TaskOutputs(catalog, queue, TYPES, store, world);
-    retention = new RetentionManager(catalog, store, simulation.emptyFolder, world, RETENTION);
-    publisher = new TestPublisher(catalog, store, world);
+    catalog = new Catalog(clock, TYPES, world::newUuid);
+    queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), clock);
+    outputs = new TaskOutputs(catalog, queue, TYPES, store, clock);
+    retention = new RetentionManager(catalog, store, simulation.emptyFolder, clock, RETENTION);
+    publisher = new TestPublisher(catalog, store, clock);
   }
 
   void beginTerm() {

@@ -65,7 +65,7 @@ final class Purger {
     }
     if (completed && each.erases()) {
       world.trace.note(" ", Event.PURGE_ERASED);
-      table.judge.erased(each.scope().rows());
+      table.judge.erased(each.task(), each.scope().rows());
     }
   }
 }

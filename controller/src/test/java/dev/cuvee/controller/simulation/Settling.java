@@ -27,6 +27,7 @@ final class Settling {
 
   void run() {
     simulation.world.trace.note("--- the faults stop");
+    simulation.world.clocks.setRight();
     simulation.controllers.calmDown();
     while (!simulation.world.lateMessages.isEmpty()) {
       simulation.deliverLateMessage();

@@ -47,14 +47,21 @@ final class Shelf {
     byte[] bytes = Files.readAllBytes(local);
     String name = "f" + world.nextId();
     List<Row> rows = rowsByPath.get(local);
-    folder.put(name, new File(local, rows, world.instant()));
+    folder.put(name, new File(local, rows, world.clocks.ofStore.instant()));
     world.trace.note("  stored", name, "with rows", Row.numbers(Row.bitsOf(rows)));
     return new StoredFile(name, bytes.length, Hashing.crc32c().hashBytes(bytes).asInt());
   }
 
+  /** The files in the folder and in the trash. */
+  Map<String, File> allFiles() {
+    Map<String, File> all = new LinkedHashMap<>(folder);
+    all.putAll(trash);
+    return all;
+  }
+
   String duplicate(String name) throws NoSuchFileException {
     String copy = "f" + world.nextId();
-    folder.put(copy, find(name).movedAt(world.instant()));
+    folder.put(copy, find(name).movedAt(world.clocks.ofStore.instant()));
     world.trace.note(" ", Event.UNDO_FROM_TRASH, "copies", name, "to", copy);
     return copy;
   }

@@ -120,7 +120,7 @@ final class SimulatedDeepStore implements DeepStore {
         () -> {
           Shelf.File file = from.remove(name);
           if (file != null) {
-            to.put(name, file.movedAt(world.instant()));
+            to.put(name, file.movedAt(world.clocks.ofStore.instant()));
             world.trace.note(" ", node, event, name);
             simulation.judge.filesChanged(simulation.table(table));
           }

@@ -7,6 +7,7 @@ import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.client.WorkVersion;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -119,6 +120,7 @@ final class SimulatedMinion {
             .setInstance(name)
             .setSession("process-" + process)
             .setSlots(SLOTS)
+            .setWorkVersion(WorkVersion.CURRENT)
             .addAllTaskTypes(Node.TYPES.names());
     attempts.forEach(attempt -> hello.addRunning(attempt.id));
     world.trace.note(name, "connects to", leader);

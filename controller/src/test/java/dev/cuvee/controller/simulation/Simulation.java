@@ -89,6 +89,10 @@ final class Simulation {
     tables.forEach(table -> table.watchTasks(node));
   }
 
+  int stepsLeft() {
+    return stepsLeft;
+  }
+
   boolean mayNest() {
     return world.trace.depth() < MAX_DEPTH && stepsLeft > 0;
   }

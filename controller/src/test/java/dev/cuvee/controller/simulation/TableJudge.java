@@ -6,6 +6,7 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ final class TableJudge {
   private final Shelf shelf;
   private final Model model;
   private final Set<String> everNamed = new HashSet<>();
+  private final Map<String, Set<String>> filesDueByErasure = new HashMap<>();
   private List<SegmentRecord> live = List.of();
   private List<String> named = List.of();
 
@@ -41,6 +43,10 @@ final class TableJudge {
       LineageEntry entry = record.getLineage();
       (entry.getState() == LineageEntry.State.COMPLETED ? entry.getFromList() : entry.getToList())
           .forEach(ref -> hidden.add(ref.getFile()));
+      if (record.getSubtask().getErases()) {
+        filesDueByErasure.computeIfAbsent(
+            record.getSubtask().getTask(), task -> shelf.allFiles().keySet());
+      }
       record.getSubtask().getStagedOutputsList().forEach(output -> named.add(output.getFile()));
     }
     segments.forEach(segment -> everNamed.add(segment.getFile()));
@@ -66,18 +72,22 @@ final class TableJudge {
     }
   }
 
-  /** No file that was ever a segment may still hold these rows. */
-  void erased(long rows) {
-    for (Map<String, Shelf.File> files : List.of(shelf.folder, shelf.trash)) {
-      files.forEach(
-          (name, file) -> {
-            long left = Row.bitsOf(file.rows()) & rows;
-            if (left != 0 && everNamed.contains(name)) {
-              throw new Violation(
-                  "Rows %s were erased, but %s still has them", Row.numbers(left), name);
-            }
-          });
-    }
+  /**
+   * No file may still hold these rows, unless it is an orphan that came after the erasure was due.
+   * A deposed leader can store one at any time, and so can a user who sends a file again.
+   */
+  void erased(String task, long rows) {
+    Set<String> due = filesDueByErasure.get(task);
+    shelf
+        .allFiles()
+        .forEach(
+            (name, file) -> {
+              long left = Row.bitsOf(file.rows()) & rows;
+              if (left != 0 && (everNamed.contains(name) || (World.STRICT && due.contains(name)))) {
+                throw new Violation(
+                    "Rows %s were erased, but %s still has them", Row.numbers(left), name);
+              }
+            });
   }
 
   List<SegmentRecord> liveSegments() {

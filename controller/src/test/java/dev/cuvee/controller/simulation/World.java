@@ -13,11 +13,13 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** The only source of time and chance in a run. */
+/** The only source of time and chance in a run. Its time is the true one, and never steps. */
 final class World implements InstantSource {
+  static final boolean STRICT = Boolean.getBoolean("simulation.strict");
   static final Instant START = Instant.parse("2030-01-10T03:00:00Z");
 
   final Trace trace = new Trace(this);
+  final Clocks clocks = new Clocks(this);
 
   /** Requests that are still on their way, and may arrive at any later step. */
   final List<Runnable> lateMessages = new ArrayList<>();
@@ -36,6 +38,9 @@ final class World implements InstantSource {
 
   void startFaults() {
     Event.FAULTS.stream().filter(fault -> chance(0.5)).forEach(faults::add);
+    if (!STRICT) {
+      faults.removeAll(Set.of(Event.CLOCK_STEPPED, Event.CLOCKS_DIFFER));
+    }
   }
 
   void stopFaults() {

@@ -3,6 +3,7 @@ package dev.cuvee.minion;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.minion.load.AllowedFolders;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.security.Security;
@@ -19,7 +20,7 @@ import java.util.UUID;
  * @param tags the work that it takes; with none, that of the tables which ask for no tag
  * @param slots how many subtasks run at once
  * @param threads how many threads they share
- * @param memoryBytes how much of the heap they share, in equal parts
+ * @param memoryBytes how much of the memory budget they share, in equal parts
  * @param scratchDir where their folders are made
  * @param inputFolders where a task may read input files
  */
@@ -41,7 +42,7 @@ public record MinionConfig(
   public static MinionConfig from(
       String zkAddress, String clusterName, Map<String, String> properties) {
     int threads = count(properties, "minion.threads", Runtime.getRuntime().availableProcessors());
-    int halfHeapMb = (int) (Runtime.getRuntime().maxMemory() >> 21);
+    int budgetMb = (int) (MemoryBudget.PROCESS.totalBytes() >> 20);
     String anonymous = "Minion_" + UUID.randomUUID().toString().substring(0, 8);
     return new MinionConfig(
         new Cluster(zkAddress, clusterName, Security.from(properties)),
@@ -50,7 +51,7 @@ public record MinionConfig(
         // Each subtask can use all threads. A second slot keeps them busy while one transfers.
         count(properties, "minion.slots", Math.max(2, threads / 4)),
         threads,
-        (long) count(properties, "minion.memory.mb", halfHeapMb) << 20,
+        (long) Math.min(budgetMb, count(properties, "minion.memory.mb", budgetMb)) << 20,
         Path.of(text(properties, "dataDir", System.getProperty("java.io.tmpdir"))),
         new AllowedFolders(list(properties, AllowedFolders.KEY).stream().map(Path::of).toList()));
   }

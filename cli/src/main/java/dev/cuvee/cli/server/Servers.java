@@ -10,6 +10,7 @@ import dev.cuvee.controller.rest.RestServer;
 import dev.cuvee.controller.rest.StatusRoutes;
 import dev.cuvee.controller.store.S3Settings;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.minion.Minion;
 import dev.cuvee.minion.MinionConfig;
 import dev.cuvee.proto.client.Cluster;
@@ -67,6 +68,9 @@ public final class Servers {
     }
     settings.putIfAbsent("dataDir", folder.resolve("minion").toString());
     settings.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
+    // The last quarter lets uploads and previews go on beside long merges.
+    settings.putIfAbsent(
+        "minion.memory.mb", Long.toString((MemoryBudget.PROCESS.totalBytes() / 4 * 3) >> 20));
     settings.put("controller.standalone", "true");
     settings.keySet().removeAll(List.of("zookeeper.ensemble", "zookeeper.id"));
 

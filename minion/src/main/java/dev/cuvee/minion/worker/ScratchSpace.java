@@ -4,12 +4,15 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.io.MoreFiles;
+import dev.cuvee.proto.Crash;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -30,20 +33,34 @@ public final class ScratchSpace implements Closeable {
   private final Path lockFile;
   private final FileChannel lock;
 
-  private ScratchSpace(Path lockFile, FileChannel lock) {
+  private final List<Crash> crashes;
+  private final CrashNotes notes;
+
+  private ScratchSpace(Path lockFile, FileChannel lock, List<Crash> crashes) {
     this.lockFile = lockFile;
     this.lock = lock;
+    this.crashes = crashes;
+    this.notes = new CrashNotes(folderOf(lockFile));
   }
 
   public static synchronized ScratchSpace open(Path parent) throws IOException {
     Path realParent = Files.createDirectories(parent).toRealPath();
-    removeAbandoned(realParent);
+    List<Crash> crashes = removeAbandoned(realParent);
     Path lockFile = Files.createTempFile(realParent, PREFIX, LOCK_SUFFIX);
     OWN_LOCKS.add(lockFile);
     FileChannel lock = FileChannel.open(lockFile, WRITE);
     lock.lock();
     Files.createDirectory(folderOf(lockFile));
-    return new ScratchSpace(lockFile, lock);
+    return new ScratchSpace(lockFile, lock, crashes);
+  }
+
+  /** What was running on the dead minions whose folders this one removed. */
+  List<Crash> crashes() {
+    return crashes;
+  }
+
+  CrashNotes notes() {
+    return notes;
   }
 
   /** Makes an empty folder that only this user can read. */
@@ -70,20 +87,23 @@ public final class ScratchSpace implements Closeable {
     OWN_LOCKS.remove(lockFile);
   }
 
-  private static void removeAbandoned(Path parent) throws IOException {
+  private static List<Crash> removeAbandoned(Path parent) throws IOException {
+    List<Crash> crashes = new ArrayList<>();
     try (DirectoryStream<Path> locks =
         Files.newDirectoryStream(parent, PREFIX + "*" + LOCK_SUFFIX)) {
       for (Path lockFile : locks) {
         if (!OWN_LOCKS.contains(lockFile)) {
-          removeIfUnlocked(lockFile);
+          removeIfUnlocked(lockFile, crashes);
         }
       }
     }
+    return List.copyOf(crashes);
   }
 
-  private static void removeIfUnlocked(Path lockFile) {
+  private static void removeIfUnlocked(Path lockFile, List<Crash> crashes) {
     try (FileChannel lock = FileChannel.open(lockFile, WRITE)) {
       if (lock.tryLock() != null) {
+        crashes.addAll(CrashNotes.readFrom(folderOf(lockFile)));
         delete(folderOf(lockFile));
         Files.delete(lockFile);
       }

@@ -12,6 +12,7 @@ import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.minion.engine.work.Workers;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.CommitReply;
+import dev.cuvee.proto.Crash;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.client.LogContext;
 import io.grpc.Status;
@@ -30,6 +31,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +55,9 @@ public final class Slots implements Closeable {
   private final ExecutorService workers;
   private final ExecutorService uploaders;
 
+  /** An attempt that must run alone holds the write lock, and the others the read lock. */
+  private final ReadWriteLock company = new ReentrantReadWriteLock(/* fair= */ true);
+
   public Slots(
       Size size, Iterable<TaskExecutor> executors, ScratchSpace scratch, MeterRegistry meters) {
     this.size = size;
@@ -68,6 +75,15 @@ public final class Slots implements Closeable {
 
   Set<String> taskTypes() {
     return executors.keySet();
+  }
+
+  List<Crash> crashes() {
+    return scratch.crashes();
+  }
+
+  /** From now on, the death of the process is not held against the attempts. */
+  void expectToStop() {
+    scratch.notes().stop();
   }
 
   /** Runs the attempt when a slot is free, then says what failure the controller must be told. */
@@ -93,7 +109,7 @@ public final class Slots implements Closeable {
     Timer.Sample timer = meters.begin();
     String outcome = "failed";
     try {
-      CommitReply reply = executeAndCommit(attempt, requireNonNull(executors.get(type)));
+      CommitReply reply = runInTurn(attempt, requireNonNull(executors.get(type)));
       outcome = reply.getOutcome().name().toLowerCase(Locale.ROOT);
       LOG.info("Ended as {} {}", outcome, reply.getReason());
       return Optional.empty();
@@ -113,6 +129,18 @@ public final class Slots implements Closeable {
       return Optional.of(failure);
     } finally {
       meters.end(timer, type, outcome);
+    }
+  }
+
+  private CommitReply runInTurn(Attempt attempt, TaskExecutor executor) throws IOException {
+    Lock turn = attempt.assignment().getAlone() ? company.writeLock() : company.readLock();
+    turn.lock();
+    try {
+      scratch.notes().begin(attempt.id());
+      return executeAndCommit(attempt, executor);
+    } finally {
+      scratch.notes().end(attempt.id());
+      turn.unlock();
     }
   }
 

@@ -73,6 +73,7 @@ public final class WorkLoop implements Closeable {
 
   /** Asks for no more work, and waits up to the limit for the attempts to end. */
   public void drain(Duration limit) {
+    slots.expectToStop();
     synchronized (this) {
       draining = true;
       beat();
@@ -84,6 +85,7 @@ public final class WorkLoop implements Closeable {
   /** Stops the attempts. Closing the stream in order hands them back. */
   @Override
   public void close() {
+    slots.expectToStop();
     Stream last;
     synchronized (this) {
       closed = true;
@@ -144,6 +146,7 @@ public final class WorkLoop implements Closeable {
                       .addAllTags(tags)
                       .setSlots(draining ? 0 : slots.count())
                       .addAllTaskTypes(slots.taskTypes())
+                      .addAllCrashes(slots.crashes())
                       .addAllRunning(attempts.keySet())));
     }
   }

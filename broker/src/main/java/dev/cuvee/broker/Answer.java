@@ -22,6 +22,6 @@ record Answer(
     implements AutoCloseable {
   @Override
   public void close() throws IOException {
-    Files.delete(resultTable);
+    Files.deleteIfExists(resultTable);
   }
 }

@@ -35,6 +35,8 @@ import org.slf4j.LoggerFactory;
 /** A running broker. DuckDB is not loaded until the first query, and never in this process. */
 public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+  private static final String SEGMENTS = "segments";
+  private static final String SCRATCH = "scratch";
   private static final long RETIRE_PERIOD_MINUTES = 5;
 
   /** Short, since a purge that erases leaves its rows in no other file than the cache's. */
@@ -51,8 +53,8 @@ public final class Broker implements AutoCloseable {
   private Broker(Cluster cluster, BrokerConfig config, Path folder, PrometheusMeterRegistry meters)
       throws IOException {
     this.folder = folder;
-    Path segments = Files.createDirectories(folder.resolve("segments")).toRealPath();
-    Path scratch = Files.createDirectories(folder.resolve("scratch")).toRealPath();
+    Path segments = Files.createDirectories(folder.resolve(SEGMENTS)).toRealPath();
+    Path scratch = Files.createDirectories(folder.resolve(SCRATCH)).toRealPath();
     link = ControllerLink.open(cluster);
     snapshots = new Snapshots(link);
     cache = new SegmentCache(segments, config.cacheBytes(), this::download, Ticker.systemTicker());
@@ -77,7 +79,7 @@ public final class Broker implements AutoCloseable {
       Cluster cluster, BrokerConfig config, Path dataFolder, PrometheusMeterRegistry meters)
       throws IOException {
     Path folder = dataFolder.resolve("broker-cache");
-    delete(folder);
+    clear(folder);
     Broker broker = new Broker(cluster, config, folder, meters);
     try {
       broker.listen(config);
@@ -108,7 +110,7 @@ public final class Broker implements AutoCloseable {
     link.close();
     workers.close();
     http.stop();
-    delete(folder);
+    clear(folder);
   }
 
   private void download(String table, List<SegmentRecord> segments, List<Path> targets)
@@ -175,9 +177,12 @@ public final class Broker implements AutoCloseable {
     }
   }
 
-  private static void delete(Path folder) throws IOException {
-    if (Files.exists(folder)) {
-      MoreFiles.deleteRecursively(folder, ALLOW_INSECURE);
+  /** Removes only what a broker puts there. The folder itself may be a mount point or a link. */
+  private static void clear(Path folder) throws IOException {
+    for (Path own : List.of(folder.resolve(SEGMENTS), folder.resolve(SCRATCH))) {
+      if (Files.exists(own)) {
+        MoreFiles.deleteRecursively(own, ALLOW_INSECURE);
+      }
     }
   }
 }

@@ -139,7 +139,7 @@ public final class SegmentCache {
   /** Drops the files that have left their tables, so that deleted rows do not linger here. */
   public void dropDeparted(Snapshots snapshots) throws QueryException, IOException {
     for (String table : tables()) {
-      keepOnly(table, snapshots.find(table).map(Snapshot::segments).orElse(List.of()));
+      keepOnly(table, snapshots.liveSegments(table));
     }
   }
 

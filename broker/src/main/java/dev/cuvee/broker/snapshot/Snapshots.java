@@ -5,6 +5,7 @@ import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.ListTablesRequest;
+import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SnapshotReply;
 import dev.cuvee.proto.SnapshotRequest;
 import dev.cuvee.proto.client.ControllerLink;
@@ -56,8 +57,20 @@ public final class Snapshots {
     return find(table).orElseThrow(() -> noTable(table));
   }
 
+  /** None if the table is gone or cannot be queried. */
+  List<SegmentRecord> liveSegments(String table) throws QueryException {
+    try {
+      return find(table).map(Snapshot::segments).orElse(List.of());
+    } catch (QueryException e) {
+      if (e.error() == QueryError.VALIDATION) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+
   /** Empty if there is no such table. */
-  Optional<Snapshot> find(String table) throws QueryException {
+  private Optional<Snapshot> find(String table) throws QueryException {
     Snapshot last = known.get(table);
     SnapshotRequest request =
         SnapshotRequest.newBuilder()
@@ -82,6 +95,11 @@ public final class Snapshots {
       known.put(table, snapshot);
       return Optional.of(snapshot);
     } catch (StatusRuntimeException e) {
+      if (e.getStatus().getCode() == Status.Code.ABORTED) {
+        // The controller cannot use the table's stored config, and says why.
+        throw new QueryException(
+            QueryError.VALIDATION, String.valueOf(e.getStatus().getDescription()));
+      }
       if (e.getStatus().getCode() != Status.Code.NOT_FOUND) {
         throw unavailable(e);
       }

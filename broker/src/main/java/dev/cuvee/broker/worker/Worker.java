@@ -76,8 +76,9 @@ public final class Worker {
         .rows();
   }
 
-  boolean isAlive() {
-    return process.isAlive();
+  /** Without its folder, a worker could not spill. */
+  boolean isUsable() {
+    return process.isAlive() && Files.isDirectory(folder);
   }
 
   synchronized void kill() {

@@ -7,6 +7,7 @@ import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -74,9 +75,12 @@ public final class WorkerPool implements AutoCloseable {
     if (closed) {
       throw new QueryException(QueryError.EXECUTION, "the broker is stopping");
     }
+    // An operator or a cleaner of temporary files may have emptied the broker's cache.
+    Files.createDirectories(segmentFolder);
+    Files.createDirectories(scratch);
     while (!idle.isEmpty()) {
       Worker worker = idle.removeFirst();
-      if (worker.isAlive()) {
+      if (worker.isUsable()) {
         return worker;
       }
       retire(worker);

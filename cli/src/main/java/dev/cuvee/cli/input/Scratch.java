@@ -11,7 +11,7 @@ import java.util.UUID;
 /** A hidden folder for unfinished work, which is removed on closing, and also on Ctrl-C. */
 public final class Scratch implements Closeable {
   private final Path folder;
-  private final Thread onExit = new Thread(this::deleteOnExit);
+  private final Thread onExit = new Thread(this::delete);
 
   public Scratch(Path parent) throws IOException {
     folder = Files.createTempDirectory(parent, ".cuvee");
@@ -26,7 +26,8 @@ public final class Scratch implements Closeable {
     return folder.resolve(UUID.randomUUID().toString());
   }
 
-  private void deleteOnExit() {
+  /** The work may have committed by now, so a failure does not fail the command. */
+  private void delete() {
     try {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     } catch (IOException e) {
@@ -35,8 +36,8 @@ public final class Scratch implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     Runtime.getRuntime().removeShutdownHook(onExit);
-    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    delete();
   }
 }

@@ -28,12 +28,15 @@ import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One request's files, in a scratch folder that closing removes. They get names of ours: what the
  * client calls a file never becomes a path.
  */
 final class Uploads implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Uploads.class);
   private static final long MAX_BYTES = 64L << 30;
   private static final int MAX_FILES = 100_000;
 
@@ -147,8 +150,13 @@ final class Uploads implements Closeable {
     return new ContentTooLargeResponse("The request is over the limit of 64 GiB; split it");
   }
 
+  /** The request may have committed by now, so a failure is only logged. */
   @Override
-  public void close() throws IOException {
-    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+  public void close() {
+    try {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException e) {
+      LOG.warn("Could not remove {}; retention will try again: {}", folder, e.toString());
+    }
   }
 }

@@ -17,10 +17,11 @@ import org.junit.jupiter.api.io.TempDir;
 class IngestFromFileTest {
   private static final String CSV = "{'inputFormat':'csv'}";
 
+  @TempDir private Path folder;
   private IngestFixture api;
 
   @BeforeEach
-  void start(@TempDir Path folder) throws IOException {
+  void start() throws IOException {
     api = new IngestFixture(folder);
   }
 
@@ -42,6 +43,18 @@ class IngestFromFileTest {
             "Successfully ingested file into table: t_OFFLINE as segment: t_19000_19002_\\d{13}");
     assertThat(api.values()).containsExactly(1L, 2L);
     assertThat(api.filesOnDisk()).isEqualTo(1);
+  }
+
+  @Test
+  void aCommittedUploadSucceedsThoughItsScratchFolderCannotBeRemoved() throws Exception {
+    // The removal fails for any user once the folder is no longer where it was made.
+    api.catalog.onCommit(
+        committed ->
+            assertThat(folder.resolve("tmp").toFile().renameTo(folder.resolve("moved").toFile()))
+                .isTrue());
+
+    assertThat(api.ingest(CSV, csv("a.csv", "19000,7")).code()).isEqualTo(200);
+    assertThat(api.values()).containsExactly(7L);
   }
 
   @Test

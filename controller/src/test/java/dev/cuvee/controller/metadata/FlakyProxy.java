@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** Relays loopback connections to a test's server, and cuts one around a chosen request. */
-final class FlakyProxy implements AutoCloseable {
+public final class FlakyProxy implements AutoCloseable {
   enum Loss {
     REQUEST,
     REPLY
@@ -24,12 +24,18 @@ final class FlakyProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicReference<Fault> pending = new AtomicReference<>();
+  private volatile boolean silent;
 
-  FlakyProxy(int serverPort) throws IOException {
+  public FlakyProxy(int serverPort) throws IOException {
     threads.execute(() -> accept(serverPort));
   }
 
-  String address() {
+  /** Drops all bytes from now on and closes nothing, as a broken network does. */
+  public void cutSilently() {
+    silent = true;
+  }
+
+  public String address() {
     return "127.0.0.1:" + listener.getLocalPort();
   }
 
@@ -71,14 +77,16 @@ final class FlakyProxy implements AutoCloseable {
     return fault.loss() == Loss.REPLY;
   }
 
-  private static void relay(Socket from, Socket to, Predicate<String> passes) {
+  private void relay(Socket from, Socket to, Predicate<String> passes) {
     try (from;
         to) {
       byte[] buffer = new byte[64 << 10];
       int count;
       while ((count = from.getInputStream().read(buffer)) >= 0
           && passes.test(new String(buffer, 0, count, ISO_8859_1))) {
-        to.getOutputStream().write(buffer, 0, count);
+        if (!silent) {
+          to.getOutputStream().write(buffer, 0, count);
+        }
       }
     } catch (IOException cut) {
       // The other direction has closed both sockets.

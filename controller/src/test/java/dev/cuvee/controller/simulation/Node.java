@@ -89,7 +89,7 @@ final class Node {
     session = new SimulatedSession(world, simulation.zooKeeper, simulation.judge, this);
     store = new SimulatedDeepStore(simulation, this);
     catalog = new Catalog(clock, TYPES, world::newUuid);
-    queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), clock);
+    queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), clock, world);
     outputs = new TaskOutputs(catalog, queue, TYPES, store, clock);
     retention = new RetentionManager(catalog, store, simulation.emptyFolder, clock, RETENTION);
     publisher = new TestPublisher(catalog, store, clock);

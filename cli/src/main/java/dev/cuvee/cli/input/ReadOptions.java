@@ -42,6 +42,10 @@ public final class ReadOptions {
     timePattern = pattern;
   }
 
+  public void useDecimalComma() {
+    decimalSeparator = ",";
+  }
+
   public Map<String, String> settings() {
     Map<String, String> settings = new TreeMap<>(others);
     if (timePattern != null) {
@@ -72,6 +76,7 @@ public final class ReadOptions {
   public static InvalidInputException inFlags(InvalidInputException refusal) {
     return new InvalidInputException(
         String.valueOf(refusal.getMessage())
+            .replace("reader setting timePattern", "--time-pattern")
             .replace("the timePattern setting", "--time-pattern")
             .replace("the decimalSeparator setting", "--decimal-separator")
             .replace("the nullStringValue setting", "--set nullStringValue=TEXT"),

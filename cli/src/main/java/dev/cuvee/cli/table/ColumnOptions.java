@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -36,6 +37,12 @@ final class ColumnOptions {
   Map<String, DataType> types = new HashMap<>();
 
   @Option(
+      names = "--epoch",
+      paramLabel = "COLUMN=UNIT",
+      description = "A column of counts since 1970, and their unit, such as SECONDS or DAYS.")
+  Map<String, TimeUnit> epochs = new HashMap<>();
+
+  @Option(
       names = "--omit",
       split = ",",
       paramLabel = "COLUMN",
@@ -57,7 +64,7 @@ final class ColumnOptions {
     if (time != null) {
       placed.add(time);
     }
-    for (String name : Iterables.concat(placed, types.keySet())) {
+    for (String name : Iterables.concat(placed, types.keySet(), epochs.keySet())) {
       if (!columns.contains(name)) {
         throw new InvalidInputException(
             "there is no column '%s'; the columns are %s".formatted(name, columns));

@@ -1,6 +1,7 @@
 package dev.cuvee.cli.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.input.InputPaths;
@@ -13,17 +14,24 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code cuvee table create}. */
 @Command(
     name = "create",
-    description = "Create a table that suits a file. It keeps every row, unless --rollup is given.",
+    description =
+        "Create a table that suits some files. It keeps every row, unless --rollup is given.",
     sortOptions = false,
     footer = {
       "%nExamples:",
@@ -40,7 +48,7 @@ final class CreateCommand implements Callable<Integer> {
       names = "--from",
       required = true,
       paramLabel = "FILE",
-      description = "The file to sample, or a folder, for its first file. It is not loaded.")
+      description = "The file to sample, or a folder of them. Nothing is loaded.")
   Path from;
 
   @Option(names = "--dry-run", description = "Only show the proposal. It needs no cluster.")
@@ -51,15 +59,14 @@ final class CreateCommand implements Callable<Integer> {
   @Mixin ReadOptions reading;
   @Mixin ControllerOption controller;
   @Mixin Output output;
+  @Spec CommandSpec spec;
 
   @Override
   public Integer call() throws IOException {
-    Path file = InputPaths.expand(List.of(from)).get(0);
+    refuseContradictions();
     Proposal proposal;
     try (ProgressBar bar = output.progress("Reading")) {
-      long size = Files.size(file);
-      InputFile input = new InputFile(file, file.toString(), read -> bar.show(read, size));
-      proposal = new Proposal(name, input, columns, reading);
+      proposal = new Proposal(name, inputs(bar), columns, reading);
     } catch (InvalidInputException e) {
       throw ReadOptions.inFlags(e);
     }
@@ -74,6 +81,9 @@ final class CreateCommand implements Callable<Integer> {
     if (timePattern != null) {
       out.println("Dates are read as " + timePattern);
     }
+    if (",".equals(reading.settings().get("decimalSeparator"))) {
+      out.println("Numbers are read with a decimal comma, so 1.500 is 1500");
+    }
     if (!columns.omitted.isEmpty()) {
       out.println("Loads leave out: " + String.join(", ", columns.omitted));
     }
@@ -83,6 +93,35 @@ final class CreateCommand implements Callable<Integer> {
             : "Created table %1$s. Next: cuvee ingest %1$s FILE...".formatted(name));
     output.json(configs);
     return 0;
+  }
+
+  /** Of {@code --type x=LONG --type x=DOUBLE}, picocli would keep the last without a word. */
+  private void refuseContradictions() {
+    for (OptionSpec option : spec.options()) {
+      Map<String, String> byKey = new HashMap<>();
+      for (String pair :
+          option.type() == Map.class ? option.originalStringValues() : List.<String>of()) {
+        String other = byKey.put(Splitter.on('=').split(pair).iterator().next(), pair);
+        if (other != null && !other.equals(pair)) {
+          throw new InvalidInputException(
+              "%1$s %2$s and %1$s %3$s contradict each other; give only one"
+                  .formatted(option.longestName(), other, pair));
+        }
+      }
+    }
+  }
+
+  private List<InputFile> inputs(ProgressBar bar) throws IOException {
+    List<Path> files = InputPaths.expand(List.of(from));
+    long total = files.stream().mapToLong(file -> file.toFile().length()).sum();
+    List<InputFile> inputs = new ArrayList<>();
+    long before = 0;
+    for (Path file : files) {
+      long start = before;
+      inputs.add(new InputFile(file, file.toString(), read -> bar.show(start + read, total)));
+      before += Files.size(file);
+    }
+    return inputs;
   }
 
   private void create(ObjectNode configs) throws IOException {

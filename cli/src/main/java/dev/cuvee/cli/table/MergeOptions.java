@@ -2,6 +2,7 @@ package dev.cuvee.cli.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.time.TimeGrain;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ final class MergeOptions {
       throw new InvalidInputException("--aggregate needs --rollup");
     }
     for (String name : aggregations.keySet()) {
-      if (!metrics.containsKey(name)) {
+      if (!metrics.containsKey(ColumnMatcher.fieldName(name))) {
         throw new InvalidInputException(
             "--aggregate: '%s' is not a metric; the metrics are %s"
                 .formatted(name, metrics.keySet()));
@@ -68,7 +69,11 @@ final class MergeOptions {
   }
 
   String aggregationOf(String metric, String suggested) {
-    return aggregations.getOrDefault(metric, suggested);
+    return aggregations.keySet().stream()
+        .filter(name -> ColumnMatcher.fieldName(name).equals(metric))
+        .findFirst()
+        .map(aggregations::get)
+        .orElse(suggested);
   }
 
   private List<String> usualBuckets(boolean isSparse) {

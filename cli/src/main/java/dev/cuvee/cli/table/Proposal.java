@@ -5,27 +5,29 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileSample;
+import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.SampledColumn;
 import dev.cuvee.format.schema.DataType;
-import dev.cuvee.format.schema.FieldRole;
-import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.format.text.DecimalMark;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A schema and a table config that suit the first rows of a file. */
+/** A schema and a table config that suit a sample of some files. */
 final class Proposal {
   private static final int SAMPLE_ROWS = 50_000;
 
@@ -40,92 +42,103 @@ final class Proposal {
   /** An id that a few rows repeat or lack is still an id. */
   private static final double SHARE_OF_IDS = 0.95;
 
-  private record Guessed(ColumnGuess column, FieldSpec field, boolean hasGaps) {
-    boolean isMetric() {
-      return field.role() == FieldRole.METRIC;
-    }
-  }
-
   private final ReadOptions reading;
-  private final Schema schema;
-  private final List<Guessed> columns = new ArrayList<>();
   private final ColumnOptions flags;
-  private final Guessed time;
   private final int rows;
+  private final List<ColumnGuess> columns;
+  private final Schema schema;
+  private final ColumnGuess time;
 
-  /** The columns that are numbers by a guess alone, which a later file may prove wrong. */
-  private final List<String> guessedNumbers;
-
-  Proposal(String table, InputFile file, ColumnOptions flags, ReadOptions reading)
+  Proposal(String table, List<InputFile> files, ColumnOptions flags, ReadOptions reading)
       throws IOException {
     this.reading = reading;
     this.flags = flags;
-    List<SampledColumn> sample =
-        FileSample.of(file, reading.format(), reading.settings(), SAMPLE_ROWS).columns();
-    this.rows =
-        sample.stream()
-            .filter(each -> !each.multiValue())
-            .mapToInt(each -> each.values().size())
-            .max()
-            .orElse(0);
-    if (rows == 0) {
-      throw new InvalidInputException(file.name() + " has no rows to guess the types from");
-    }
-    flags.check(sample.stream().map(SampledColumn::name).toList());
-    List<SampledColumn> kept =
-        sample.stream().filter(each -> !flags.omitted.contains(each.name())).toList();
-    if (spelling(reading).timePattern() == null) {
-      kept.stream()
-          .filter(each -> !flags.deniesTimes(each.name()))
-          .flatMap(each -> new ColumnGuess(each, spelling(reading)).evidentTimePattern().stream())
-          .findFirst()
-          .ifPresent(reading::useTimePattern);
-    }
-    TextOptions options = spelling(reading);
-    for (SampledColumn sampled : kept) {
-      ColumnGuess column = new ColumnGuess(sampled, options);
-      columns.add(new Guessed(column, column.field(flags), sampled.values().size() < rows));
-    }
-    this.schema = new Schema(TableNames.raw(table), columns.stream().map(Guessed::field).toList());
-    this.time = timeColumn(columns, flags.time);
-    this.guessedNumbers =
-        schema.fields().stream()
-            .filter(field -> field.dataType().isNumeric() && field.format() == null)
-            .map(FieldSpec::name)
-            .filter(name -> !flags.types.containsKey(name) && !flags.metrics.contains(name))
+    FileSample sample = FileSample.of(files, reading.format(), reading.settings(), SAMPLE_ROWS);
+    this.rows = sample.rows();
+    flags.check(sample.columns().stream().map(SampledColumn::name).toList());
+    String nullText = spelling().nullText();
+    List<Cells> kept =
+        sample.columns().stream()
+            .filter(each -> !flags.omitted.contains(each.name()))
+            .map(each -> new Cells(each, nullText))
             .toList();
+    refuseEqualFieldNames(kept);
+    settleTimePattern(kept);
+    DecimalMark mark = settleDecimalMark(kept, sample.usesOtherDelimiter());
+    TextOptions options = spelling();
+    this.columns = kept.stream().map(each -> ColumnGuess.of(each, flags, options, mark)).toList();
+    this.schema =
+        new Schema(TableNames.raw(table), columns.stream().map(ColumnGuess::field).toList());
+    this.time = timeColumn(columns, flags.time);
   }
 
-  private static TextOptions spelling(ReadOptions reading) {
+  private TextOptions spelling() {
     return TextOptions.parse(new Settings("reader setting", reading.settings()));
   }
 
+  private static void refuseEqualFieldNames(List<Cells> columns) {
+    Map<String, String> byField = new HashMap<>();
+    for (Cells each : columns) {
+      String other = byField.put(each.fieldName().toLowerCase(Locale.ROOT), each.name());
+      if (other != null) {
+        throw new InvalidInputException(ColumnMatcher.clash(other, each.name()));
+      }
+    }
+  }
+
+  /** The order of day and month that one column shows holds for all, and for later loads. */
+  private void settleTimePattern(List<Cells> kept) {
+    TextOptions options = spelling();
+    if (options.timePattern() == null) {
+      kept.stream()
+          .filter(each -> !flags.deniesTimes(each.name()))
+          .flatMap(each -> new TimeGuess(each, options).evidentPattern().stream())
+          .findFirst()
+          .ifPresent(reading::useTimePattern);
+    }
+  }
+
+  /** A decimal comma is kept for later loads, whose files may have nothing but 1.500 to go by. */
+  private DecimalMark settleDecimalMark(List<Cells> kept, boolean usesOtherDelimiter) {
+    List<Cells> candidates =
+        kept.stream()
+            .filter(each -> each.typeInFile() == null && !ColumnGuess.isCode(each))
+            .filter(each -> flags.types.getOrDefault(each.name(), DataType.DOUBLE).isNumeric())
+            .toList();
+    DecimalMark mark = NumberGuess.markOf(candidates, spelling(), usesOtherDelimiter);
+    if (mark == DecimalMark.COMMA && spelling().decimalMark() == null) {
+      reading.useDecimalComma();
+    }
+    return mark;
+  }
+
   /** Of the date-time fields, the first that is complete, recent and named as a time. */
-  private static Guessed timeColumn(List<Guessed> columns, @Nullable String chosen) {
+  private static ColumnGuess timeColumn(List<ColumnGuess> columns, @Nullable String chosen) {
     return columns.stream()
         .filter(each -> each.field().format() != null)
-        .filter(each -> chosen == null || chosen.equals(each.field().name()))
+        .filter(each -> chosen == null || chosen.equals(each.cells().name()))
         .min(
-            Comparator.comparing(Guessed::hasGaps)
-                .thenComparing(each -> !each.column().hasUsualTimes(each.field()))
-                .thenComparing(each -> !each.column().wording().isTime()))
+            Comparator.comparing((ColumnGuess each) -> each.cells().hasGaps())
+                .thenComparing(each -> !each.hasUsualTimes())
+                .thenComparing(each -> !each.cells().wording().isTime()))
         .orElseThrow(() -> noTimeColumn(columns));
   }
 
-  private static InvalidInputException noTimeColumn(List<Guessed> columns) {
+  private static InvalidInputException noTimeColumn(List<ColumnGuess> columns) {
     return columns.stream()
-        .flatMap(each -> each.column().spoiltTimes(false).stream())
+        .flatMap(each -> each.times().spoiltTimes(false).stream())
         .findFirst()
         .orElseGet(
             () ->
                 new InvalidInputException(
                     "none of the columns %s looks like a time; name one with --time, and if need be its spelling with --time-pattern"
-                        .formatted(columns.stream().map(each -> each.field().name()).toList())));
+                        .formatted(columns.stream().map(each -> each.cells().name()).toList())));
   }
 
   /** The document that {@code POST /tableConfigs} takes, checked as the controller would. */
   ObjectNode configs(MergeOptions merging) {
     if (merging.rollup != null) {
+      columns.forEach(each -> each.refuseAmountsAsText(flags));
       refuseRowIds();
       refuseDecimalGauges(merging);
     }
@@ -134,13 +147,8 @@ final class Proposal {
     ObjectNode table =
         configs.putObject("offline").put("tableName", schema.name()).put("tableType", "OFFLINE");
     table.putObject("segmentsConfig").put("timeColumnName", time.field().name());
-    if (!time.column().hasUsualTimes(time.field())) {
-      // They are written as dates, so their unit cannot be mistaken.
-      table.putObject("ingestionConfig").put("segmentTimeValueCheck", false);
-    }
-    guessedNumbers.forEach(
-        name -> table.withArray("/ingestionConfig/refuseLeadingZeros").add(name));
-    long days = time.column().days(time.field());
+    putLoadChecks(table.putObject("ingestionConfig"));
+    long days = time.times().days(time.field());
     merging.putIn(
         table.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE),
         days > SPARSE_DAYS && rows / days < SPARSE_ROWS_PER_DAY,
@@ -150,17 +158,35 @@ final class Proposal {
     return configs;
   }
 
+  /** A later file may prove a guess wrong. These settings refuse it, so that nothing is lost. */
+  private void putLoadChecks(ObjectNode ingestion) {
+    if (!time.hasUsualTimes()) {
+      // They are written as dates, or their unit was given, so it cannot be mistaken.
+      ingestion.put("segmentTimeValueCheck", false);
+    }
+    ingestion.put("refuseUnknownColumns", true);
+    flags.omitted.forEach(name -> ingestion.withArrayProperty("omittedColumns").add(name));
+    ObjectNode currencies = ingestion.putObject("currencies");
+    for (ColumnGuess each : columns.stream().filter(ColumnGuess::isNumber).toList()) {
+      String name = each.cells().name();
+      each.numbers().currency().ifPresent(sign -> currencies.put(each.field().name(), sign));
+      if (!flags.types.containsKey(name) && !flags.metrics.contains(name)) {
+        ingestion.withArrayProperty("refuseLeadingZeros").add(each.field().name());
+      }
+    }
+  }
+
   /** To leave a column out cannot be undone, so that is for the user to say. */
   private void refuseRowIds() {
     List<String> ids =
         columns.stream()
-            .filter(each -> !each.isMetric())
+            .filter(each -> !each.isMetric() && !each.equals(time))
+            .map(ColumnGuess::cells)
             .filter(
                 each ->
                     rows >= ROWS_TO_JUDGE_IDS
-                        && each.column().distinctValues() >= rows * SHARE_OF_IDS)
-            .map(each -> each.field().name())
-            .filter(name -> !name.equals(time.field().name()))
+                        && Set.copyOf(each.ofFirstRows()).size() >= rows * SHARE_OF_IDS)
+            .map(Cells::name)
             .filter(name -> !flags.dimensions.contains(name) && !flags.types.containsKey(name))
             .toList();
     if (!ids.isEmpty()) {
@@ -172,11 +198,11 @@ final class Proposal {
 
   /** A BIG_DECIMAL cannot be averaged, and a sum in its place would mean nothing. */
   private void refuseDecimalGauges(MergeOptions merging) {
-    for (Guessed each : columns) {
+    for (ColumnGuess each : columns) {
       String name = each.field().name();
       if (each.isMetric()
           && each.field().dataType() == DataType.BIG_DECIMAL
-          && merging.aggregationOf(name, each.column().wording().aggregation()).equals("avg")) {
+          && merging.aggregationOf(name, each.cells().wording().aggregation()).equals("avg")) {
         throw new InvalidInputException(
             "column '%1$s' would be averaged, which a BIG_DECIMAL cannot be; add --type '%1$s=DOUBLE', or choose as in --aggregate '%1$s=sum'"
                 .formatted(name));
@@ -186,9 +212,9 @@ final class Proposal {
 
   private Map<String, String> aggregations() {
     Map<String, String> metrics = new LinkedHashMap<>();
-    for (Guessed each : columns) {
+    for (ColumnGuess each : columns) {
       if (each.isMetric()) {
-        metrics.put(each.field().name(), each.column().wording().aggregation());
+        metrics.put(each.field().name(), each.cells().wording().aggregation());
       }
     }
     return metrics;

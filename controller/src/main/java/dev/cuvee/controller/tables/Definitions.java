@@ -15,6 +15,7 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.Evolution;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.format.table.TimeFields;
 import java.util.Optional;
 
 /**
@@ -70,6 +71,7 @@ public final class Definitions {
 
   public void checkTable(CatalogState state, TableConfig config) {
     checkEvolution(state, config.schema());
+    config.ingestion().transforms().checkPatterns();
     config
         .tasks()
         .forEach((type, settings) -> checkTask(type, settings.getOrDefault(CronSchedule.KEY, "")));
@@ -79,7 +81,12 @@ public final class Definitions {
 
   private static void checkEvolution(CatalogState state, Schema schema) {
     Optional<Stored<Schema>> before = state.findSchema(schema.name());
-    before.flatMap(Salvage::schema).ifPresent(old -> Evolution.checkSchema(old, schema));
+    Optional<Schema> old = before.flatMap(Salvage::schema);
+    old.ifPresent(stored -> Evolution.checkSchema(stored, schema));
+    // A stored field's format cannot change, so refusing it would block every other edit.
+    schema.fields().stream()
+        .filter(field -> old.flatMap(stored -> stored.field(field.name())).isEmpty())
+        .forEach(field -> TimeFields.check(field, false));
     for (String other : state.schemaNames()) {
       // SQL, and some file systems, could not tell the two apart.
       if (before.isEmpty() && other.equalsIgnoreCase(schema.name())) {

@@ -2,14 +2,22 @@ package dev.cuvee.format.ingest;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.ingest.rows.DecimalMarkSearch;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.Omissions;
 import dev.cuvee.format.ingest.rows.RowWriter;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TimeFields;
+import dev.cuvee.format.text.Currencies;
+import dev.cuvee.format.text.DecimalMark;
+import dev.cuvee.format.text.FileNumbers;
+import dev.cuvee.format.text.TextOptions;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +32,7 @@ import java.util.zip.ZipException;
 public final class SegmentBuilder {
   private final TableConfig table;
   private final FileReaders readers;
+  private final Currencies currencies;
 
   /** Growing the arrays anew for each file would cost more than filling them. */
   private final Queue<List<ColumnVector>> spareVectors = new ConcurrentLinkedQueue<>();
@@ -36,6 +45,8 @@ public final class SegmentBuilder {
   public SegmentBuilder(TableConfig table, String format, Map<String, String> readerSettings) {
     this.table = table;
     this.readers = new FileReaders(format, readerSettings, BatchConfig.storedIn(table));
+    this.currencies = new Currencies(table.ingestion().currencies());
+    TimeFields.check(table);
   }
 
   /**
@@ -52,7 +63,9 @@ public final class SegmentBuilder {
     }
     try (SegmentWriter segment = new SegmentWriter(target, schema);
         DigestedContent content = new DigestedContent(file)) {
-      RowWriter rows = new RowWriter(file, table, readers.textOptions(), vectors, segment);
+      TextOptions spelling =
+          readers.textOptions().forFile(new FileNumbers(() -> decimalMarkOf(file), currencies));
+      RowWriter rows = new RowWriter(file, table, spelling, vectors, segment);
       readers.read(file, content, rows);
       Omissions omissions = rows.finish();
       spareVectors.add(vectors);
@@ -60,6 +73,20 @@ public final class SegmentBuilder {
       return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
     } catch (EOFException | ZipException e) {
       throw FileReaders.damaged(file, e);
+    }
+  }
+
+  /** Reads the file a second time, usually only for a few rows. */
+  private DecimalMark decimalMarkOf(InputFile file) {
+    InputFile again = new InputFile(file.path(), file.name());
+    DecimalMarkSearch search = new DecimalMarkSearch(table);
+    try (InputStream content = new DigestedContent(again)) {
+      readers.read(again, content, search);
+      return search.result();
+    } catch (EOFException | ZipException e) {
+      throw FileReaders.damaged(file, e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

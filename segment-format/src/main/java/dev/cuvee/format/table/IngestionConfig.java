@@ -4,6 +4,7 @@ import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.transform.Transforms;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param refresh whether {@code segmentIngestionType} is REFRESH rather than APPEND
  * @param frequency {@code segmentIngestionFrequency}, such as DAILY or HOURLY
  * @param refuseLeadingZeros the fields in which a cell such as 007 is a bad value, not a number
+ * @param refuseUnknownColumns whether a column that is neither in the schema nor omitted refuses
+ *     its file, where Pinot would leave the column out
+ * @param omittedColumns the columns of files that the table is meant not to keep
+ * @param currencies the currency sign of each field that may have one; null if undeclared
  */
 public record IngestionConfig(
     boolean refresh,
@@ -22,6 +27,9 @@ public record IngestionConfig(
     boolean rowTimeValueCheck,
     boolean segmentTimeValueCheck,
     Set<String> refuseLeadingZeros,
+    boolean refuseUnknownColumns,
+    List<String> omittedColumns,
+    @Nullable Map<String, String> currencies,
     Transforms transforms) {
 
   static IngestionConfig read(JsonSection ingestion, JsonSection segments, Schema schema) {
@@ -47,6 +55,9 @@ public record IngestionConfig(
         ingestion.flag("rowTimeValueCheck", false),
         ingestion.flag("segmentTimeValueCheck", true),
         Set.copyOf(ingestion.texts("refuseLeadingZeros")),
+        ingestion.flag("refuseUnknownColumns", false),
+        ingestion.texts("omittedColumns"),
+        ingestion.node().has("currencies") ? ingestion.section("currencies").textsByKey() : null,
         readTransforms(ingestion, schema));
   }
 

@@ -12,7 +12,7 @@ public final class Coercions {
   private final @Nullable TimeFormat timePattern;
 
   public Coercions(TextOptions options) {
-    this.numbers = new NumberParser(options.decimalMark());
+    this.numbers = new NumberParser(Currencies.TRANSFORM_INPUTS, options);
     this.timePattern = options.timePattern();
   }
 
@@ -35,7 +35,7 @@ public final class Coercions {
       try {
         return timePattern == null
             ? dates.parse(text.toCharArray(), 0, text.length())
-            : timePattern.toMillis(text);
+            : timePattern.read(text);
       } catch (BadValueException | IllegalArgumentException notATime) {
         throw new BadValueException(Excerpts.of(text) + " " + notANumber.getMessage());
       }

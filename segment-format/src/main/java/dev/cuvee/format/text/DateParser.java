@@ -1,5 +1,6 @@
 package dev.cuvee.format.text;
 
+import dev.cuvee.format.time.TimeFormat;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -26,15 +27,37 @@ final class DateParser {
       Pattern.compile("(?<month>\\p{Alpha}{3,9})\\.? (?<day>\\d\\d?),? (?<year>\\d{4}),?");
   private static final Pattern YEAR_LAST = Pattern.compile("\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d");
 
+  private static final Pattern YEAR_LAST_PATTERN =
+      Pattern.compile("(dd?|MM?)(?<mark>[-/.])(dd?|MM?)\\k<mark>[yY]{4}");
+
   private final ZoneRules rules;
+  private final @Nullable YearLast yearLast;
   private char[] text = new char[0];
   private int position;
   private int end;
 
   /** A time without an offset is read in {@code zone}. */
   DateParser(ZoneId zone) {
-    this.rules = zone.getRules();
+    this(zone, null);
   }
+
+  /**
+   * A declared pattern such as {@code dd/MM/yyyy HH:mm} also settles the order of day and month in
+   * dates that have another time of day, or none. Those are read in the pattern's zone.
+   */
+  DateParser(ZoneId zone, @Nullable TimeFormat declared) {
+    this.rules = zone.getRules();
+    Matcher order = YEAR_LAST_PATTERN.matcher(declared == null ? "" : declared.patternText());
+    this.yearLast =
+        declared != null && order.lookingAt()
+            ? new YearLast(
+                order.group().startsWith("d"),
+                order.group("mark").charAt(0),
+                declared.zone().getRules())
+            : null;
+  }
+
+  private record YearLast(boolean isDayFirst, char mark, ZoneRules rules) {}
 
   /** Milliseconds since the epoch. Finer digits are cut off. */
   long parse(char[] cell, int from, int to) {
@@ -43,7 +66,9 @@ final class DateParser {
     end = to;
     try {
       boolean yearFirst = to - from > 4 && isDigit(from) && isDigit(from + 1) && isDigit(from + 2);
-      LocalDate date = yearFirst ? yearFirstDate() : namedMonthDate();
+      YearLast order = yearFirst ? null : declaredOrder();
+      LocalDate date =
+          yearFirst ? yearFirstDate() : order != null ? yearLastDate(order) : namedMonthDate();
       boolean hasTime = accept('T') || skipSpaces();
       LocalTime time = hasTime ? timeOfDay() : LocalTime.MIDNIGHT;
       ZoneOffset offset = hasTime ? offset() : null;
@@ -51,7 +76,8 @@ final class DateParser {
         throw notADate();
       }
       LocalDateTime local = date.atTime(time);
-      long seconds = local.toEpochSecond(offset == null ? rules.getOffset(local) : offset);
+      ZoneRules zone = order == null ? rules : order.rules();
+      long seconds = local.toEpochSecond(offset == null ? zone.getOffset(local) : offset);
       return seconds * 1000 + time.get(ChronoField.MILLI_OF_SECOND);
     } catch (DateTimeException e) {
       throw new BadValueException("is not a real date and time: " + e.getMessage());
@@ -65,6 +91,23 @@ final class DateParser {
     int month = number(1, 2);
     expect(separator);
     return LocalDate.of(year, month, number(1, 2));
+  }
+
+  /** The declared order, if the cell starts as a date of that pattern does. */
+  private @Nullable YearLast declaredOrder() {
+    int mark = position + (isDigit(position + 1) ? 2 : 1);
+    return yearLast != null && isDigit(mark + 1) && text[mark] == yearLast.mark() ? yearLast : null;
+  }
+
+  private LocalDate yearLastDate(YearLast order) {
+    int first = number(1, 2);
+    expect(order.mark());
+    int second = number(1, 2);
+    expect(order.mark());
+    int year = number(4, 4);
+    return order.isDayFirst()
+        ? LocalDate.of(year, second, first)
+        : LocalDate.of(year, first, second);
   }
 
   private LocalDate namedMonthDate() {

@@ -9,34 +9,66 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the numbers of one column of one file. Plain numbers take a fast path. Decimal commas and
- * grouped digits are read where they can mean only one thing: {@code 12,5} and {@code 1,234.5}, but
- * not {@code 1,234}, and not {@code 1.234} beside {@code 12,5}.
+ * Reads the numbers of one column of one file. Plain numbers take a fast path. Most numbers with a
+ * decimal comma or grouped digits have only one reading, as {@code 12,5} and {@code 1,234.5} do.
+ * The rest of the file decides what {@code 1,234} and {@code 1.234} are: see {@link FileNumbers}.
  */
 final class NumberParser {
-  private static final char UNKNOWN = 0;
   private static final int MAX_CHARS = 400;
   private static final int DIGITS_THAT_FIT_A_LONG = 18;
-  private static final String EXPONENT = "([eE][+-]?\\d{1,4})?";
   private static final Pattern WITH_POINT = grammar("\\.", ",");
   private static final Pattern WITH_COMMA = grammar(",", "\\.");
-  private static final Pattern MAYBE_THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern CURRENCY = Pattern.compile("(?<=^[+-]?)\\p{Sc} ?| ?\\p{Sc}$");
-  private static final String SETTLE_IT = "set the decimalSeparator setting to '.' or ','";
 
+  private final String column;
+  private final FileNumbers file;
   private final boolean isDeclared;
-  private char decimalMark;
+  private DecimalMark decimalMark;
   private @Nullable String currency;
 
-  NumberParser(@Nullable Character declaredMark) {
-    this.isDeclared = declaredMark != null;
-    this.decimalMark = declaredMark == null ? UNKNOWN : declaredMark;
+  NumberParser(String column, TextOptions options) {
+    Character declared = options.decimalMark();
+    this.column = column;
+    this.file = options.fileNumbers();
+    this.isDeclared = declared != null;
+    this.decimalMark =
+        declared == null
+            ? DecimalMark.UNKNOWN
+            : declared == '.' ? DecimalMark.POINT : DecimalMark.COMMA;
   }
 
+  /**
+   * Grouped digits have one kind of separator and no exponent, so that {@code 1 234,567} and {@code
+   * 1,500E+03} have one reading. The middle groups may have two digits, as in India's 12,34,567.
+   */
   private static Pattern grammar(String mark, String group) {
-    // The middle groups may have two digits, as in India's 12,34,567.
-    String whole = "(\\d+|[1-9]\\d{0,2}([%s ']\\d{2,3})*[%s ']\\d{3})".formatted(group, group);
-    return Pattern.compile("[+-]?(%s(%s\\d*)?|%s\\d+)%s".formatted(whole, mark, mark, EXPONENT));
+    String ungrouped = "(\\d+(%1$s\\d*)?|%1$s\\d+)([eE][+-]?\\d{1,4})?".formatted(mark);
+    String grouped =
+        "[1-9]\\d{0,2}(?<gap>[%s '])(\\d{2,3}\\k<gap>)*\\d{3}(%s\\d*)?".formatted(group, mark);
+    return Pattern.compile("[+-]?(%s|%s)".formatted(ungrouped, grouped));
+  }
+
+  static DecimalMark markShownBy(String cell) {
+    if (cell.length() > MAX_CHARS || !hasMark(cell)) {
+      return DecimalMark.UNKNOWN;
+    }
+    String text = CURRENCY.matcher(normalized(cell)).replaceFirst("");
+    boolean pointFits = WITH_POINT.matcher(text).matches();
+    if (pointFits == WITH_COMMA.matcher(text).matches()) {
+      return DecimalMark.UNKNOWN;
+    }
+    return pointFits ? DecimalMark.POINT : DecimalMark.COMMA;
+  }
+
+  private static boolean hasMark(String text) {
+    return text.indexOf('.') >= 0 || text.indexOf(',') >= 0;
+  }
+
+  private static String normalized(String cell) {
+    return Normalizer.normalize(cell, Normalizer.Form.NFKC)
+        .replace('\u2212', '-')
+        .replace('\u2019', '\'')
+        .strip();
   }
 
   long parseLong(char[] text, int from, int to) {
@@ -89,7 +121,7 @@ final class NumberParser {
     boolean hasPoint = false;
     for (int i = from; i < to; i++) {
       char c = text[i];
-      if (c == '.' && !hasPoint && decimalMark == '.') {
+      if (c == '.' && !hasPoint && decimalMark == DecimalMark.POINT) {
         hasPoint = true;
       } else if ((c < '0' || c > '9') && c != '-' && c != '+' && c != 'e' && c != 'E') {
         return false;
@@ -119,30 +151,37 @@ final class NumberParser {
     if (cell.length() > MAX_CHARS) {
       throw notANumber();
     }
-    String text =
-        withoutCurrency(
-            Normalizer.normalize(cell, Normalizer.Form.NFKC).replace('\u2212', '-').strip());
+    String text = withoutCurrency(normalized(cell));
     boolean pointFits = WITH_POINT.matcher(text).matches();
     boolean commaFits = WITH_COMMA.matcher(text).matches();
     if (!pointFits && !commaFits) {
       throw notANumber();
     }
-    if (isDeclared) {
-      if (decimalMark == '.' ? !pointFits : !commaFits) {
-        throw new BadValueException("is not a number with decimalSeparator '" + decimalMark + "'");
-      }
-    } else if (text.indexOf('.') >= 0 || text.indexOf(',') >= 0) {
-      if (MAYBE_THOUSANDS.matcher(text).matches() && (whole || text.indexOf(',') >= 0)) {
-        throw new BadValueException("may hold thousands or decimals; " + SETTLE_IT);
-      }
-      char mark = pointFits ? '.' : ',';
-      if (decimalMark != UNKNOWN && decimalMark != mark) {
-        throw new BadValueException(
-            "mixes points and commas with the numbers above it; " + SETTLE_IT);
-      }
-      decimalMark = mark;
+    if (pointFits != commaFits) {
+      adopt(pointFits ? DecimalMark.POINT : DecimalMark.COMMA);
+    } else if (decimalMark == DecimalMark.UNKNOWN && hasMark(text)) {
+      decimalMark = file.settle(!whole && text.indexOf('.') >= 0);
     }
-    return text.replaceAll(decimalMark == ',' ? "[. ']" : "[, ']", "").replace(',', '.');
+    return text.replaceAll(decimalMark == DecimalMark.COMMA ? "[. ']" : "[, ']", "")
+        .replace(',', '.');
+  }
+
+  /** Takes the mark of a number that has only one reading as the column's. */
+  private void adopt(DecimalMark mark) {
+    if (mark == decimalMark) {
+      return;
+    }
+    if (isDeclared) {
+      throw new BadValueException(
+          "is not a number with the decimal separator '%s'; if this file has another, give it in the decimalSeparator setting"
+              .formatted(decimalMark == DecimalMark.POINT ? '.' : ','));
+    }
+    file.saw(mark);
+    if (decimalMark != DecimalMark.UNKNOWN) {
+      throw new BadValueException(
+          "mixes points and commas with the numbers above it; " + FileNumbers.SETTLE_IT);
+    }
+    decimalMark = mark;
   }
 
   private String withoutCurrency(String text) {
@@ -151,10 +190,10 @@ final class NumberParser {
       return text;
     }
     String found = sign.group().strip();
-    if (currency != null && !currency.equals(found)) {
-      throw new BadValueException("is not in " + currency + ", as the amounts above it are");
+    if (!found.equals(currency)) {
+      file.currencies().check(column, found);
+      currency = found;
     }
-    currency = found;
     return sign.replaceFirst("");
   }
 

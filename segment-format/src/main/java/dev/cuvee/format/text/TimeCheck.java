@@ -6,10 +6,15 @@ import java.time.Instant;
 
 /** Which times a column may hold. A time far from today nearly always has the wrong unit. */
 public enum TimeCheck {
-  /** For default values, and for other columns than the time column when its checks are off. */
+  /** For default values, which may be placeholders such as the smallest long. */
   NONE(Long.MIN_VALUE, Long.MAX_VALUE, ""),
-  /** For other columns, which may hold any time: only a sign of the wrong unit is refused. */
-  UNIT(Long.MIN_VALUE, Long.MAX_VALUE, ""),
+  /**
+   * For other columns than the time column, when its checks are off. SQL cannot show every long as
+   * a timestamp. The range has a day to spare, for 9999-12-31 in any zone.
+   */
+  CALENDAR(-62_135_683_200_000L, 253_402_387_199_999L, "the years 1 to 9999"),
+  /** For other columns, when the checks are on: a sign of the wrong unit is refused too. */
+  UNIT(CALENDAR.minMs, CALENDAR.maxMs, CALENDAR.range),
   /** With both of the table's checks off, a time must still have a calendar date. */
   ANY_YEAR(-62_135_596_800_000L, 253_402_300_799_999L, "the years 1 to 9999"),
   /** {@code rowTimeValueCheck}: a time outside the range makes a bad row. */
@@ -33,11 +38,11 @@ public enum TimeCheck {
 
   /** Given the time column's check, the one for the table's other columns. */
   public TimeCheck forOtherColumns() {
-    return this == ANY_YEAR ? NONE : UNIT;
+    return this == ANY_YEAR ? CALENDAR : UNIT;
   }
 
   boolean isForTimeColumn() {
-    return this != NONE && this != UNIT;
+    return this != NONE && this != CALENDAR && this != UNIT;
   }
 
   /** Checks a segment that was built elsewhere. */
@@ -49,7 +54,7 @@ public enum TimeCheck {
     }
   }
 
-  boolean allows(long millis) {
+  public boolean allows(long millis) {
     return millis >= minMs && millis <= maxMs;
   }
 

@@ -6,7 +6,6 @@ import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.Instant;
 import java.time.temporal.Temporal;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,10 @@ final class TimeParser implements ValueParser {
   private final @Nullable TimeFormat declaredPattern;
   private final NumberParser numbers;
   private final DateParser dates;
-  private boolean unitIsUnchecked;
+  private final EpochUnits units;
+
+  /** Whether the column's numbers are dates in the declared pattern; null before the first. */
+  private @Nullable Boolean numbersFitPattern;
 
   TimeParser(TimeFormat format, ColumnVector vector, TextOptions options, TimeCheck check) {
     this.format = format;
@@ -34,15 +36,15 @@ final class TimeParser implements ValueParser {
     this.type = vector.column().type();
     this.check = check;
     this.declaredPattern = options.timePattern();
-    this.numbers = new NumberParser('.');
-    this.unitIsUnchecked = check == TimeCheck.UNIT && format.isEpochMillis();
-    this.dates = new DateParser(format.zone());
+    this.numbers = new NumberParser(column.name(), TextOptions.PLAIN);
+    this.units = new EpochUnits(format);
+    this.dates = new DateParser(format.zone(), declaredPattern);
   }
 
   @Override
   public boolean add(char[] text, int from, int to) {
     try {
-      OptionalLong declared = match(declaredPattern, text, from, to);
+      OptionalLong declared = matchDeclared(text, from, to);
       if (declared.isPresent()) {
         column.add(checked(declared.getAsLong()), vector);
       } else if (format.hasPattern()) {
@@ -56,6 +58,22 @@ final class TimeParser implements ValueParser {
     } catch (ArithmeticException | IllegalArgumentException e) {
       throw doesNotFit();
     }
+  }
+
+  /** 2024030110 is a date or a count of seconds, and a column does not hold both kinds. */
+  private OptionalLong matchDeclared(char[] text, int from, int to) {
+    if (declaredPattern == null || format.hasPattern() || !isNumber(text, from, to)) {
+      return match(declaredPattern, text, from, to);
+    }
+    OptionalLong time =
+        Boolean.FALSE.equals(numbersFitPattern)
+            ? OptionalLong.empty()
+            : match(declaredPattern, text, from, to);
+    if (Boolean.TRUE.equals(numbersFitPattern) && time.isEmpty()) {
+      throw new BadValueException("does not fit the time pattern, as the numbers above it do");
+    }
+    numbersFitPattern = time.isPresent();
+    return time;
   }
 
   /** Adds a count of the format's units, a date or a time. False if the value is none of these. */
@@ -118,28 +136,15 @@ final class TimeParser implements ValueParser {
   }
 
   private void checkCount(long count) {
-    if (check.isForTimeColumn()) {
-      checked(format.isEpochMillis() ? count : format.toMillis(count));
-    } else if (unitIsUnchecked && count > 0) {
-      unitIsUnchecked = false;
-      checkIsMillis(count);
-    }
-  }
-
-  /**
-   * Read as milliseconds, a spreadsheet's day number or a count of seconds falls early in 1970. A
-   * wrong unit is wrong in every row, so only the first is tested, which spares the odd true time.
-   */
-  private static void checkIsMillis(long count) {
-    boolean likeDayNumber = count >= 20_000 && count < 80_000;
-    boolean likeSeconds = count >= 600_000_000 && count < 3_200_000_000L;
-    if (likeDayNumber || likeSeconds) {
-      throw new BadValueException(
-          "is %s as milliseconds, and looks like %s; write it as a date, or if it is right, set ingestionConfig.segmentTimeValueCheck to false"
-              .formatted(
-                  Instant.ofEpochMilli(count),
-                  likeSeconds ? "seconds" : "a spreadsheet's day number"),
-          true);
+    // Pinot writes the smallest long for a missing value, and others the largest for "never".
+    boolean isPlaceholder = count == Long.MIN_VALUE || count == Long.MAX_VALUE;
+    if (check.isForTimeColumn()
+        || type == DataType.TIMESTAMP
+        || (check == TimeCheck.UNIT && !isPlaceholder)) {
+      long millis = checked(format.isEpochMillis() ? count : format.toMillis(count));
+      if (check == TimeCheck.UNIT) {
+        units.check(count, millis);
+      }
     }
   }
 
@@ -158,7 +163,12 @@ final class TimeParser implements ValueParser {
     try {
       return pattern == null
           ? OptionalLong.empty()
-          : OptionalLong.of(pattern.toMillis(new String(text, from, to - from)));
+          : OptionalLong.of(pattern.read(new String(text, from, to - from)));
+    } catch (TimeFormat.ShortYearException e) {
+      if (isNumber(text, from, to)) {
+        return OptionalLong.empty();
+      }
+      throw new BadValueException(String.valueOf(e.getMessage()));
     } catch (IllegalArgumentException e) {
       return OptionalLong.empty();
     }

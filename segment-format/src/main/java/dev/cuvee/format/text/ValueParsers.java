@@ -16,7 +16,9 @@ import java.util.HexFormat;
 
 /** The parser of each data type. */
 final class ValueParsers {
-  private static final JsonFactory JSON = new JsonFactory();
+  /** By default a factory keeps thousands of the keys that it has met, however long they are. */
+  private static final JsonFactory JSON =
+      JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
 
   private final FieldSpec field;
   private final ColumnVector vector;
@@ -25,7 +27,7 @@ final class ValueParsers {
   private ValueParsers(FieldSpec field, ColumnVector vector, TextOptions options) {
     this.field = field;
     this.vector = vector;
-    this.numbers = new NumberParser(options.decimalMark());
+    this.numbers = new NumberParser(field.name(), options);
   }
 
   static ValueParser of(

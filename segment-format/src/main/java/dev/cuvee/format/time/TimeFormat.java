@@ -2,9 +2,11 @@ package dev.cuvee.format.time;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
 import dev.cuvee.format.InvalidInputException;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TimeFormat {
   private static final Pattern ZONE_SUFFIX = Pattern.compile("(.*?)\\s*tz\\((.*)\\)\\s*");
+  private static final long YEAR_1000_MS = Instant.parse("1000-01-01T00:00:00Z").toEpochMilli();
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   public static final TimeFormat TIMESTAMP = parse("TIMESTAMP");
@@ -34,16 +37,22 @@ public final class TimeFormat {
   private final long millisPerTick;
   private final long ticksPerMilli;
   private final @Nullable DateTimeFormatter pattern;
+  private final String patternText;
   private final ZoneId zone;
 
   private TimeFormat(
-      String text, long nanosPerTick, @Nullable DateTimeFormatter pattern, ZoneId zone) {
+      String text,
+      long nanosPerTick,
+      @Nullable DateTimeFormatter pattern,
+      String patternText,
+      ZoneId zone) {
     // A tick lasts millisPerTick / ticksPerMilli ms; in lowest terms, so that products stay small.
     long common = LongMath.gcd(nanosPerTick, NANOS_PER_MILLI);
     this.text = text;
     this.millisPerTick = nanosPerTick / common;
     this.ticksPerMilli = NANOS_PER_MILLI / common;
     this.pattern = pattern;
+    this.patternText = patternText;
     this.zone = zone;
   }
 
@@ -103,7 +112,7 @@ public final class TimeFormat {
       throw new IllegalArgumentException("the size must be a positive number");
     }
     long nanos = Math.multiplyExact(TimeUnit.valueOf(unit).toNanos(1), Long.parseLong(sizeText));
-    return new TimeFormat(text, nanos, null, ZoneOffset.UTC);
+    return new TimeFormat(text, nanos, null, "", ZoneOffset.UTC);
   }
 
   private static TimeFormat patterned(String text, String pattern, String zoneName) {
@@ -121,12 +130,21 @@ public final class TimeFormat {
             ? DateTimeZone.forOffsetMillis(offset.getTotalSeconds() * 1000)
             : DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone));
     return new TimeFormat(
-        text, NANOS_PER_MILLI, formatter.withLocale(Locale.ENGLISH).withZone(jodaZone), zone);
+        text,
+        NANOS_PER_MILLI,
+        formatter.withLocale(Locale.ENGLISH).withZone(jodaZone),
+        pattern,
+        zone);
   }
 
   /** Whether times are written by a pattern rather than counted from the epoch. */
   public boolean hasPattern() {
     return pattern != null;
+  }
+
+  /** The Joda pattern; empty for epoch counts and for ISO 8601. */
+  public String patternText() {
+    return patternText;
   }
 
   /** The zone of a time that names none: the pattern's, else UTC. */
@@ -156,6 +174,30 @@ public final class TimeFormat {
       throw new ArithmeticException("long overflow");
     }
     return toMillis(wholeDigits <= 0 ? 0 : count.toBigInteger().longValueExact());
+  }
+
+  /**
+   * As {@link #toMillis(String)}, for text from a user's file. Joda reads {@code 21} by {@code
+   * yyyy} as the year 21, which is refused here unless it is written {@code 0021}.
+   */
+  public long read(String text) {
+    long millis = toMillis(text);
+    if (pattern != null && millis < YEAR_1000_MS) {
+      int year = Instant.ofEpochMilli(millis).atZone(zone).getYear();
+      if (year >= 0 && !text.contains(Strings.padStart(Integer.toString(year), 4, '0'))) {
+        throw new ShortYearException(year);
+      }
+    }
+    return millis;
+  }
+
+  /** Text that fits a pattern only with a year of fewer than four digits. */
+  public static final class ShortYearException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    ShortYearException(int year) {
+      super("would be in the year " + year + "; in a pattern, a year of two digits is yy");
+    }
   }
 
   /** The time as a number field stores it. What the format cannot show is dropped. */

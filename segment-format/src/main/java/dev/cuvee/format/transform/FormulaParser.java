@@ -5,6 +5,7 @@ import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
@@ -26,10 +27,12 @@ import net.sf.jsqlparser.schema.Column;
 final class FormulaParser {
   private final String place;
   private final ToIntFunction<String> columnOfName;
+  private final Consumer<String> patternFaults;
 
-  FormulaParser(String place, ToIntFunction<String> columnOfName) {
+  FormulaParser(String place, ToIntFunction<String> columnOfName, Consumer<String> patternFaults) {
     this.place = place;
     this.columnOfName = columnOfName;
+    this.patternFaults = patternFaults;
   }
 
   Formula parse(String text) {
@@ -101,7 +104,10 @@ final class FormulaParser {
 
   private Formula call(String name, List<Formula> arguments) {
     try {
-      return Functions.bind(new Call(name, arguments));
+      Call call = new Call(name, arguments);
+      Formula formula = Functions.bind(call);
+      TimeFunctions.patternFault(call).ifPresent(f -> patternFaults.accept(place + ": " + f));
+      return formula;
     } catch (IllegalArgumentException e) {
       throw refusal(Excerpts.of(name) + " " + e.getMessage());
     }

@@ -3,6 +3,7 @@ package dev.cuvee.format.transform;
 import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
+import dev.cuvee.format.time.PatternFaults;
 import dev.cuvee.format.time.TimeFormat;
 import dev.cuvee.format.time.Zones;
 import java.time.DayOfWeek;
@@ -60,12 +61,24 @@ final class TimeFunctions {
         (as, text) ->
             text instanceof Temporal time
                 ? Values.millis(time, format.zone())
-                : format.toMillis(Values.text(text).strip()));
+                : format.read(Values.text(text).strip()));
   }
 
   static Formula toDateTime(Call call) {
     TimeFormat format = pattern(call);
     return call.on(0, (as, millis) -> format.toText(as.whole(millis)));
+  }
+
+  /** What is wrong with the pattern of a call that has one. */
+  static Optional<String> patternFault(Call call) {
+    Optional<String> fault =
+        switch (call.canonicalName()) {
+          case "fromdatetime" -> PatternFaults.inReading(pattern(call));
+          case "todatetime" -> PatternFaults.in(pattern(call));
+          default -> Optional.empty();
+        };
+    return fault.map(
+        cause -> "%s has the pattern '%s'; %s".formatted(call.name(), call.literal(1), cause));
   }
 
   private static TimeFormat pattern(Call call) {

@@ -25,6 +25,7 @@ public final class Transforms {
   private final Map<String, String> functions;
   private final List<String> columns;
   private final List<Step> steps = new ArrayList<>();
+  private final List<String> patternFaults = new ArrayList<>();
   private final Set<String> parsed = new HashSet<>();
   private final Set<String> underWay = new LinkedHashSet<>();
   private final @Nullable Formula filter;
@@ -41,7 +42,8 @@ public final class Transforms {
     this.filter =
         filter.isBlank()
             ? null
-            : new FormulaParser("ingestionConfig.filterConfig", name -> resolve(name, ""))
+            : new FormulaParser(
+                    "ingestionConfig.filterConfig", name -> resolve(name, ""), patternFaults::add)
                 .condition(filter);
     for (String column : functions.keySet()) {
       if (!parsed.contains(column)) {
@@ -66,7 +68,8 @@ public final class Transforms {
       throw new InvalidInputException(
           place + ": over " + MAX_CHAIN + " transforms read each other in a chain");
     }
-    Formula formula = new FormulaParser(place, name -> resolve(name, column)).parse(function);
+    Formula formula =
+        new FormulaParser(place, name -> resolve(name, column), patternFaults::add).parse(function);
     steps.add(new Step(columns.indexOf(column), formula));
     underWay.remove(column);
     parsed.add(column);
@@ -95,6 +98,13 @@ public final class Transforms {
 
   public List<Step> steps() {
     return Collections.unmodifiableList(steps);
+  }
+
+  /** Refuses a time pattern that loses information. A stored config that has one still parses. */
+  public void checkPatterns() {
+    if (!patternFaults.isEmpty()) {
+      throw new InvalidInputException(patternFaults.get(0));
+    }
   }
 
   public boolean isEmpty() {

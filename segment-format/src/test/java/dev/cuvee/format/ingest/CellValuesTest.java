@@ -180,9 +180,9 @@ class CellValuesTest {
 
   @Test
   void aColumnCannotMixDecimalPointsAndCommas() {
-    assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "12,5", "1.234")))
+    assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "12,5", "1.25")))
         .hasMessageContainingAll("line 3", "decimalSeparator");
-    assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "1.234", "12,5")))
+    assertThatThrownBy(() -> dimension("DOUBLE", null).build(file("v", "1.25", "12,5")))
         .hasMessageContainingAll("line 3", "decimalSeparator");
   }
 

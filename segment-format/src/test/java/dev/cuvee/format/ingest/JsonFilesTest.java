@@ -95,12 +95,13 @@ class JsonFilesTest {
   @Test
   void aSampleNeedsNoSchema() throws IOException {
     Path json = file("{'a':1,'b':['x']}~{'A':2.5}~{'c':1}");
-    assertThat(FileSample.of(InputFile.of(json), "auto", Map.of(), 2).columns())
+    assertThat(FileSample.of(List.of(InputFile.of(json)), "auto", Map.of(), 2).columns())
         .containsExactly(
-            new SampledColumn("a", DataType.DOUBLE, false, List.of("1", "2.5"), false),
-            new SampledColumn("b", DataType.STRING, true, List.of("x"), false));
+            new SampledColumn("a", DataType.DOUBLE, false, List.of("1", "2.5"), List.of(), true),
+            new SampledColumn("b", DataType.STRING, true, List.of("x"), List.of(), true),
+            new SampledColumn("c", DataType.LONG, false, List.of(), List.of("1"), true));
     Path csv = file("Sales, by day~~day;price;note~2024-03-01;1,5;a,b,c,d,e~");
-    assertThat(FileSample.of(InputFile.of(csv), "auto", Map.of(), 2).columns())
+    assertThat(FileSample.of(List.of(InputFile.of(csv)), "auto", Map.of(), 2).columns())
         .extracting(SampledColumn::name)
         .containsExactly("day", "price", "note");
   }

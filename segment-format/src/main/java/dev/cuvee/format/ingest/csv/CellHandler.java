@@ -1,5 +1,6 @@
 package dev.cuvee.format.ingest.csv;
 
+import com.google.common.base.CharMatcher;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
@@ -28,7 +29,13 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   private long line;
   private int cells;
   private int lastFilledCell;
-  private char firstCharacter;
+  private final char delimiter;
+
+  /** Where the row's first cell lies in the parser's buffer, to explain a short row. */
+  private char[] buffer = new char[0];
+
+  private int firstFrom;
+  private int firstTo;
 
   CellHandler(
       RowSink rows,
@@ -38,6 +45,8 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
       Limits limits) {
     this.rows = rows;
     this.budget = new RowBudget(limits);
+    this.delimiter = layout.delimiter();
+    rows.separatedBy(delimiter);
     this.columnOfCell = rows.bind(layout.names());
     this.linesAbove = layout.linesAbove();
     this.inHeader = layout.startsWithHeader();
@@ -64,6 +73,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
     cells = 0;
     budget.reset();
     lastFilledCell = -1;
+    firstTo = firstFrom;
   }
 
   @Override
@@ -89,7 +99,9 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
     }
     lastFilledCell = cell;
     if (cell == 0) {
-      firstCharacter = text[from];
+      buffer = text;
+      firstFrom = from;
+      firstTo = to;
     }
     if (inHeader || cell >= columnOfCell.length || columnOfCell[cell] == ColumnMatcher.NONE) {
       return;
@@ -123,15 +135,28 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
               .formatted(lastFilledCell + 1, width));
     } else if (cells < width && !allowsShortRows) {
       rows.reject(
-          "the row has %d of the header's %d cells; %s"
-              .formatted(
-                  cells,
-                  width,
-                  firstCharacter == '#'
-                      ? "if it is a comment, set commentMarker"
-                      : "is the file cut short? If the rest are meant to be null, set allowShortRows"));
+          "the row has %d of the header's %d cells; %s".formatted(cells, width, whyShort()));
     }
     rows.endRow(line, 0);
+  }
+
+  private String whyShort() {
+    String first = new String(buffer, firstFrom, firstTo - firstFrom);
+    if (first.startsWith("#")) {
+      return "if it is a comment, set commentMarker";
+    }
+    for (char other : CsvOptions.USUAL_DELIMITERS) {
+      if (other != delimiter
+          && CharMatcher.is(other).countIn(first) >= columnOfCell.length - cells) {
+        return "its separator seems to be %s, and the header's is %s; use one delimiter in all lines"
+            .formatted(nameOf(other), nameOf(delimiter));
+      }
+    }
+    return "is the file cut short? If the rest are meant to be null, set allowShortRows";
+  }
+
+  private static String nameOf(char delimiter) {
+    return delimiter == '\t' ? "a tab" : "'" + delimiter + "'";
   }
 
   @Override

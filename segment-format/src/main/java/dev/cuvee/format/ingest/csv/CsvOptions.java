@@ -34,7 +34,7 @@ record CsvOptions(
   /** A noncharacter, which stands for "cells are never quoted". */
   private static final char NO_QUOTE = '\uFDEF';
 
-  private static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|');
+  static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|');
 
   static CsvOptions parse(Settings settings, @Nullable String nullText) {
     String dialect = settings.text("fileFormat", "default").toLowerCase(Locale.ROOT);

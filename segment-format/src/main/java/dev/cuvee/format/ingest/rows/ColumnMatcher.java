@@ -20,6 +20,9 @@ public final class ColumnMatcher {
 
   private static final Pattern WORD_GAP = Pattern.compile("(?<=[^\\s_-])[\\s_-]+(?=[^\\s_-])");
 
+  private static final Pattern NOT_IN_FIELDS =
+      Pattern.compile(" *(\\(\\$\\)|\\[\\$]|\\$(?!(?<=\\S\\$)(rows|count|sum|time)$)|\\p{Cc})+ *");
+
   private final List<String> columns;
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byLooseName = new HashMap<>();
@@ -74,8 +77,17 @@ public final class ColumnMatcher {
     return present;
   }
 
+  /**
+   * The name of the field for a file's column. A field's name cannot hold a line break or a '$', so
+   * {@code Cost ($)} fills {@code Cost}. The '$' of a segment's helper column stays.
+   */
+  public static String fieldName(String name) {
+    String plain = NOT_IN_FIELDS.matcher(name).replaceAll(" ").strip();
+    return plain.isEmpty() ? name.replace("$", "dollars") : plain;
+  }
+
   private static String loose(String name) {
-    String plain = Normalizer.normalize(name, Normalizer.Form.NFKC).strip();
+    String plain = Normalizer.normalize(fieldName(name), Normalizer.Form.NFKC).strip();
     return WORD_GAP.matcher(plain).replaceAll("").toLowerCase(Locale.ROOT);
   }
 }

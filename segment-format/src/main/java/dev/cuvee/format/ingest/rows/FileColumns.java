@@ -17,6 +17,7 @@ final class FileColumns {
   private final TableConfig table;
   private final FieldLoader[] loaders;
   private final ColumnMatcher matcher;
+  private final ColumnMatcher omitted;
   private final Set<String> names = new LinkedHashSet<>();
   private final List<String> unknown = new ArrayList<>();
   private final boolean[] present;
@@ -26,6 +27,7 @@ final class FileColumns {
     this.table = table;
     this.loaders = loaders;
     this.matcher = new ColumnMatcher(table.ingestion().transforms().columns());
+    this.omitted = new ColumnMatcher(table.ingestion().omittedColumns());
     this.present = new boolean[matcher.columns().size()];
   }
 
@@ -60,7 +62,7 @@ final class FileColumns {
     boolean isNew = names.add(name);
     if (column != ColumnMatcher.NONE) {
       present[column] = true;
-    } else if (isNew && !name.isEmpty()) {
+    } else if (isNew && !name.isEmpty() && omitted.match(List.of(name))[0] == ColumnMatcher.NONE) {
       unknown.add(name);
     }
   }
@@ -92,6 +94,11 @@ final class FileColumns {
               + Excerpts.of(matcher.columns())
               + ")"
               + found);
+    }
+    if (!unknown.isEmpty() && table.ingestion().refuseUnknownColumns()) {
+      throw file.refusal(
+          "the table has no column %s; add it to the schema, or to leave it out, list it in the table's ingestionConfig.omittedColumns"
+              .formatted(Excerpts.of(unknown)));
     }
     List<String> notes = new ArrayList<>();
     if (!unknown.isEmpty()) {

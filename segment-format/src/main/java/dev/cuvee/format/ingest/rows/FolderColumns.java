@@ -58,6 +58,11 @@ public final class FolderColumns implements RowSink {
   }
 
   @Override
+  public void separatedBy(char delimiter) {
+    rows.separatedBy(delimiter);
+  }
+
+  @Override
   public int[] bind(List<String> names) {
     if (!isWanted(names)) {
       return rows.bind(names);

@@ -20,6 +20,9 @@ public interface RowSink {
   /** The same for one name, in a file whose names come to light as it is read. */
   int bindKey(String key);
 
+  /** Hears what separates the cells of delimited text, which hints at how numbers are written. */
+  default void separatedBy(char delimiter) {}
+
   /** Gives a column its untyped text, which is not empty. */
   void set(int column, char[] text, int from, int to);
 

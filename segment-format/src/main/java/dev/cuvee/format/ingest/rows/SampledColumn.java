@@ -5,16 +5,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column of a file's first rows.
+ * One column of some files, as far as a guess at its type needs it.
  *
- * @param type what the file says its values are; null if it does not say, as in CSV, or where
- *     numbers and text mix
- * @param values those that are not null, as text, with lists taken apart
- * @param hasLeadingZeros whether untyped text such as 007 stands anywhere in the file
+ * @param type what the files say its values are; null where single values are text, which may still
+ *     spell numbers or times
+ * @param values those of the first rows that are not null, as text, with lists taken apart
+ * @param laterValues of the other rows, one value of each shape: see {@link CellShape}
+ * @param hasGaps whether some row has no value
  */
 public record SampledColumn(
     String name,
     @Nullable DataType type,
     boolean multiValue,
     List<String> values,
-    boolean hasLeadingZeros) {}
+    List<String> laterValues,
+    boolean hasGaps) {}

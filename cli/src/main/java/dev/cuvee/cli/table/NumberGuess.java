@@ -1,0 +1,132 @@
+package dev.cuvee.cli.table;
+
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.text.Currencies;
+import dev.cuvee.format.text.DecimalMark;
+import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.FileNumbers;
+import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.format.text.TimeCheck;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Whether a column of text holds numbers, and of which type. */
+final class NumberGuess {
+  private static final Pattern WHOLE = Pattern.compile("[+-]?[\\d ',.]+");
+  private static final Pattern BELOW_THOUSAND = Pattern.compile("-?\\d{1,3}");
+  private static final Pattern ROUND_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d\\d0");
+
+  /** An amount that a load cannot read as a number, such as 12%, 3.5 kg, USD 12 or (12.50). */
+  private static final Pattern WITH_UNIT =
+      Pattern.compile(
+          "([A-Z]{3}\\h|[A-Z]{1,2}\\p{Sc}\\h?)?\\(?[+-]?\\p{Sc}?\\d[\\d.,'\\h]*"
+              + "(\\p{Sc}?\\)|-|[%‰]|°[CF]?|\\h\\p{L}{1,4}|\\p{Sc})?");
+
+  private final Cells cells;
+  private final TextOptions options;
+  private final DecimalMark markOfFiles;
+  private final Currencies currencies = new Currencies(null);
+
+  /** {@code markOfFiles} settles a number such as 1.500, unless the options declare a mark. */
+  NumberGuess(Cells cells, TextOptions options, DecimalMark markOfFiles) {
+    this.cells = cells;
+    this.options = options;
+    this.markOfFiles = markOfFiles;
+  }
+
+  /** What the columns that may be numbers show together. UNKNOWN if they disagree. */
+  static DecimalMark markOf(List<Cells> columns, TextOptions options, boolean usesOtherDelimiter) {
+    List<DecimalMark> shown =
+        columns.stream()
+            .filter(each -> new NumberGuess(each, options, DecimalMark.UNKNOWN).eachIsNumber())
+            .flatMap(each -> each.distinct().stream())
+            .map(DecimalMark::shownBy)
+            .filter(mark -> mark != DecimalMark.UNKNOWN)
+            .distinct()
+            .toList();
+    if (!shown.isEmpty()) {
+      return shown.size() == 1 ? shown.get(0) : DecimalMark.UNKNOWN;
+    }
+    // A program that writes 12 for twelve does not write 1.500 for one and a half.
+    boolean looksGrouped =
+        columns.stream()
+            .anyMatch(each -> each.anyMatch(BELOW_THOUSAND) && each.anyMatch(ROUND_THOUSANDS));
+    return usesOtherDelimiter || looksGrouped ? DecimalMark.UNKNOWN : DecimalMark.LIKELY_POINT;
+  }
+
+  /** LONG or DOUBLE. Numbers that cannot be read together are refused, and not taken as text. */
+  Optional<DataType> type() {
+    if (cells.allMatch(WHOLE) && !hasDecimalMark() && fault(DataType.LONG).isEmpty()) {
+      return Optional.of(DataType.LONG);
+    }
+    Optional<String> fault = fault(DataType.DOUBLE);
+    if (fault.isPresent() && eachIsNumber()) {
+      throw cells.refusalUnlessText("has numbers, but " + fault.get());
+    }
+    return fault.isEmpty() ? Optional.of(DataType.DOUBLE) : Optional.empty();
+  }
+
+  /** A column of 7.0 and 8.0 will have a 7.5 one day. */
+  private boolean hasDecimalMark() {
+    Character declared = options.decimalMark();
+    char mark = declared != null ? declared : '.';
+    return cells.distinct().stream().anyMatch(cell -> cell.indexOf(mark) >= 0);
+  }
+
+  /** The first cell that is no value of this type, and why. */
+  Optional<String> fault(DataType type) {
+    TextOptions spelling =
+        cells.typeInFile() == null
+            ? options.forFile(new FileNumbers(() -> markOfFiles, currencies))
+            : options.withDecimalMark('.');
+    return fault(type, spelling, cells.distinct());
+  }
+
+  private Optional<String> fault(
+      DataType type, TextOptions spelling, Collection<String> someCells) {
+    FieldSpec field = FieldSpec.dimension(cells.fieldName(), type);
+    return Cells.fault(field, spelling, TimeCheck.NONE, someCells);
+  }
+
+  /** The sign of the amounts, if the cells are numbers that have one. */
+  Optional<String> currency() {
+    return cells.typeInFile() == null && fault(DataType.DOUBLE).isEmpty()
+        ? currencies.signOf(cells.fieldName())
+        : Optional.empty();
+  }
+
+  private boolean eachIsNumber() {
+    return cells.distinct().stream().allMatch(this::isNumber);
+  }
+
+  /** With either decimal mark. */
+  private boolean isNumber(String cell) {
+    return Stream.of('.', ',')
+        .map(options::withDecimalMark)
+        .anyMatch(spelling -> fault(DataType.DOUBLE, spelling, List.of(cell)).isEmpty());
+  }
+
+  /** A few cells such as n/a must not quietly turn a metric into text. */
+  void refuseStrayCells() {
+    Optional<String> cause = StrayCells.amongNumbers(cells.counted(), this::isNumber);
+    if (cause.isPresent()) {
+      throw cells.refusalUnlessText(cause.get());
+    }
+  }
+
+  /** A rollup would group by such amounts, and keep only one of two rows with equal ones. */
+  void refuseAmountsWithUnits() {
+    if (!cells.isEmpty() && cells.allMatch(WITH_UNIT)) {
+      Optional<String> example = cells.distinct().stream().filter(c -> !isNumber(c)).findFirst();
+      if (example.isPresent()) {
+        throw cells.refusalUnlessText(
+            "has amounts such as %s, which are text, so the rollup would group by them; write them as plain numbers"
+                .formatted(Excerpts.of(example.get())));
+      }
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.cuvee.format.text;
+
+import com.google.common.base.Suppliers;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * What the numeric columns of one file share. A file has one convention, so {@code 1.250,50} in any
+ * column and row shows that {@code 1.500} is fifteen hundred.
+ */
+public final class FileNumbers {
+  static final String SETTLE_IT = "set the decimalSeparator setting to '.' or ','";
+
+  private final Supplier<DecimalMark> lookAhead;
+  private final Currencies currencies;
+  private final Set<DecimalMark> shown = EnumSet.noneOf(DecimalMark.class);
+  private DecimalMark assumed = DecimalMark.UNKNOWN;
+
+  /** {@code lookAhead} searches the whole file. It is called once at most, and only if needed. */
+  public FileNumbers(Supplier<DecimalMark> lookAhead, Currencies currencies) {
+    this.lookAhead = Suppliers.memoize(lookAhead::get);
+    this.currencies = currencies;
+  }
+
+  Currencies currencies() {
+    return currencies;
+  }
+
+  /** Notes the mark of a number that has only one reading. */
+  void saw(DecimalMark mark) {
+    if (assumed != DecimalMark.UNKNOWN && assumed != mark) {
+      // Rows above were read with the other mark, so skipping this row would not be enough.
+      throw new BadValueException(
+          "mixes points and commas with the file's other numbers, some of which may hold thousands or decimals; "
+              + SETTLE_IT,
+          true);
+    }
+    shown.add(mark);
+  }
+
+  /** The mark by which to read a number such as {@code 1.500} or {@code 1,500}. */
+  DecimalMark settle(boolean mayHaveDecimalPoint) {
+    DecimalMark mark =
+        switch (shown.size()) {
+          case 0 -> lookAhead.get();
+          case 1 -> shown.iterator().next();
+          default -> DecimalMark.UNKNOWN;
+        };
+    if (mark == DecimalMark.UNKNOWN || (mark == DecimalMark.LIKELY_POINT && !mayHaveDecimalPoint)) {
+      throw new BadValueException("may hold thousands or decimals; " + SETTLE_IT);
+    }
+    assumed = mark == DecimalMark.COMMA ? mark : DecimalMark.POINT;
+    return assumed;
+  }
+}

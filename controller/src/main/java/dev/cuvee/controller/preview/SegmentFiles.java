@@ -1,27 +1,35 @@
 package dev.cuvee.controller.preview;
 
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.input.MergeInput;
+import dev.cuvee.format.segment.RowGroupSplitter;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
 
-/** Reads a table's files as a merge would see them, within a deadline and a bound on memory. */
+/** Reads a table's files as a merge would see them, within a deadline and the memory budget. */
 final class SegmentFiles {
-  /** Of the row groups that are being decoded at one time. A larger one is decoded alone. */
-  private static final int MAX_DECODED_KIB = 64 << 10;
+  /** A row group that needs more is read in pieces, so that other work can go on beside it. */
+  private static final long MOST_GROUP_BYTES = MemoryBudget.PROCESS.totalBytes() / 2;
 
+  /** The pages and the piece that are held while a row group is split. */
+  private static final long SPLITTING_BYTES = MOST_GROUP_BYTES / 2;
+
+  private static final Path SCRATCH_DIR = Path.of(System.getProperty("java.io.tmpdir"));
   private static final int WORK_BYTES_PER_ROW = 40;
 
   /** Reads what it needs of a row group, and tells whether it wants the file's next one. */
@@ -34,7 +42,7 @@ final class SegmentFiles {
   private final String table;
   private final InstantSource clock;
   private final Instant deadline;
-  private final Semaphore memory = new Semaphore(MAX_DECODED_KIB, true);
+
   private final SortedMap<String, String> failures = new ConcurrentSkipListMap<>();
 
   SegmentFiles(DeepStore store, String table, InstantSource clock, Instant deadline) {
@@ -53,34 +61,53 @@ final class SegmentFiles {
     if (isLate()) {
       return false;
     }
-    try (SeekableByteChannel channel = store.open(table, file.getFile())) {
+    try (SeekableByteChannel channel = store.open(table, file.getFile());
+        RowGroupSplitter splitter =
+            new RowGroupSplitter(SCRATCH_DIR, MOST_GROUP_BYTES / 8, this::checkDeadline)) {
       SegmentReader segment =
           SegmentReader.open(file.getName(), channel.size(), SegmentBytes.seeking(channel));
-      MergeInput input = new MergeInput(view, List.of(segment));
+      MergeInput input = fitted(view, segment, splitter);
       for (StoredRowGroup group : input.groups()) {
-        if (isLate()) {
-          return false;
-        }
-        if (!visit(input, group, visitor)) {
-          break;
+        checkDeadline();
+        try (var unused = reserve(workingBytes(input, group))) {
+          if (!visitor.visit(input, group)) {
+            break;
+          }
         }
       }
       return true;
+    } catch (CancellationException late) {
+      return false;
     } catch (IOException e) {
       failures.put(file.getName(), e.toString());
       return false;
     }
   }
 
-  private boolean visit(MergeInput input, StoredRowGroup group, Visitor visitor)
+  private MergeInput fitted(MergeSpec view, SegmentReader segment, RowGroupSplitter splitter)
       throws IOException {
-    long bytes = input.decodedBytes(group) + (long) WORK_BYTES_PER_ROW * group.rows();
-    int kib = (int) Math.min(MAX_DECODED_KIB, bytes >> 10);
-    memory.acquireUninterruptibly(kib);
-    try {
-      return visitor.visit(input, group);
-    } finally {
-      memory.release(kib);
+    MergeInput input = new MergeInput(view, List.of(segment));
+    Predicate<StoredRowGroup> isTooLarge = group -> workingBytes(input, group) > MOST_GROUP_BYTES;
+    if (input.groups().stream().noneMatch(isTooLarge)) {
+      return input;
+    }
+    try (var unused = reserve(SPLITTING_BYTES + segment.largestDictionaryBytes())) {
+      return new MergeInput(view, List.of(splitter.split(segment, isTooLarge, column -> true, 0)));
+    }
+  }
+
+  /** Columns are decoded beside their stored pages, and into arrays with room to grow. */
+  private static long workingBytes(MergeInput input, StoredRowGroup group) {
+    return 2 * input.decodedBytes(group) + (long) WORK_BYTES_PER_ROW * group.rows();
+  }
+
+  private MemoryBudget.Reservation reserve(long bytes) throws IOException {
+    return MemoryBudget.PROCESS.reserve(bytes, "The preview", this::checkDeadline);
+  }
+
+  private void checkDeadline() {
+    if (isLate()) {
+      throw new CancellationException("The preview's time for reading is over");
     }
   }
 

@@ -2,6 +2,7 @@ package dev.cuvee.controller.preview;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
@@ -30,7 +31,10 @@ record Trial(int rows, long bytes, boolean wasSorted) {
   static final int MAX_ROWS = 1 << 15;
 
   private static final int MAX_FILES = 64;
-  private static final long MAX_DECODED_BYTES = 16 << 20;
+
+  /** The sample outlives the reservations for its row groups, so it is small beside the budget. */
+  private static final long MAX_DECODED_BYTES =
+      Math.min(16 << 20, MemoryBudget.PROCESS.totalBytes() / 32);
 
   static Trial run(Merge merge, int rows, SegmentFiles files) throws IOException {
     Route route = merge.routes().get(0);
@@ -55,7 +59,7 @@ record Trial(int rows, long bytes, boolean wasSorted) {
     private final Map<Column, ColumnVector> vectors = new HashMap<>();
     private final Set<Long> keys = new HashSet<>();
     private final List<Column> order = new ArrayList<>();
-    private int maxRows;
+    private final int maxRows;
     private int rows;
 
     Sample(Route route, int maxRows) {
@@ -67,7 +71,13 @@ record Trial(int rows, long bytes, boolean wasSorted) {
       if (vectors.isEmpty()) {
         begin(input, group);
       }
-      if (rows == maxRows) {
+      long rowBytes = Math.max(1, input.decodedBytes(group) / group.rows());
+      long heldBytes = vectors.values().stream().mapToLong(ColumnVector::usedBytes).sum();
+      long room =
+          Math.min(
+              maxRows - rows,
+              Math.max(rows == 0 ? 1 : 0, (MAX_DECODED_BYTES - heldBytes) / rowBytes));
+      if (room == 0) {
         return false;
       }
       RowBatch batch = new RowBatch(input, group);
@@ -76,7 +86,7 @@ record Trial(int rows, long bytes, boolean wasSorted) {
       int[] picks =
           IntStream.range(0, batch.rows())
               .filter(row -> identities == null || keys.add(identities[row]))
-              .limit(maxRows - rows)
+              .limit(room)
               .toArray();
       for (ColumnVector vector : vectors.values()) {
         vector.truncate(rows); // An earlier file may have failed half-way.
@@ -87,14 +97,12 @@ record Trial(int rows, long bytes, boolean wasSorted) {
         }
       }
       rows += picks.length;
-      return rows < maxRows;
+      return picks.length < room;
     }
 
     /** The engine's order: the sorted columns, the time, and then few values before many. */
     private void begin(MergeInput input, StoredRowGroup group) {
       input.outputSchema().columns().forEach(c -> vectors.put(c, new ColumnVector(c)));
-      long rowBytes = Math.max(1, input.decodedBytes(group) / group.rows());
-      maxRows = (int) Math.max(1, Math.min(maxRows, MAX_DECODED_BYTES / rowBytes));
       route.last().spec().sortedBy().forEach(name -> order.add(input.outputSchema().column(name)));
       if (route.deciding().isKeyed()) {
         order.add(input.timeColumn());

@@ -3,6 +3,7 @@ package dev.cuvee.controller.quarantine;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.merge.Recount;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentBytes;
@@ -18,13 +19,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How closely a stored file is compared with its record. Each holds one column chunk at a time. */
+/** How closely a stored file is compared with its record. Each holds a page at a time. */
 enum FileCheck {
   /** The size, and every byte by its checksum. */
   BYTES,
   /** Every value too: the ledger and the time range are counted again. */
   VALUES;
 
+  private static final long PAGES_BYTES = 8 << 20;
   private static final String MISSING = "its file is missing";
 
   static boolean isMissing(String problem) {
@@ -70,6 +72,10 @@ enum FileCheck {
             List.copyOf(recorded.ledger().metrics().keySet()),
             recorded.time() == null ? null : time,
             List.of());
-    return Recount.agrees(recorded, reader.recount(schema));
+    try (var unused =
+        MemoryBudget.PROCESS.reserve(
+            PAGES_BYTES + reader.largestDictionaryBytes(), "Checking " + segment.getName())) {
+      return Recount.agrees(recorded, reader.recount(schema));
+    }
   }
 }

@@ -11,6 +11,7 @@ import dev.cuvee.minion.engine.work.Jobs;
 import dev.cuvee.minion.engine.work.MergeContext;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Merges segments. The same inputs, spec, budget and thread count give the same files, but for KLL
@@ -32,7 +33,15 @@ public record MergeEngine(boolean maySplice) {
     if (withRows.isEmpty()) {
       return MergeReport.NONE;
     }
-    MergeInput input = new MergeInput(spec, withRows);
+    MergeInput stored = new MergeInput(spec, withRows);
+    Set<String> unread = MergeInput.unread(spec);
+    try (MergeMemory memory = new MergeMemory(List.of(stored), context)) {
+      return merge(spec, memory.fit(spec, stored, column -> !unread.contains(column)), context);
+    }
+  }
+
+  private MergeReport merge(MergeSpec spec, MergeInput input, MergeContext context)
+      throws IOException {
     try (Jobs jobs = new Jobs(context);
         SegmentOutput output =
             new SegmentOutput(input, spec.maxRowsPerSegment(), maySplice, context, jobs)) {
@@ -45,7 +54,7 @@ public record MergeEngine(boolean maySplice) {
       output.finish();
       if (!spec.reshaping().sources().isEmpty() && spec.reshaping().part() == 0) {
         Ledger filled =
-            jobs.mapSmall(input.groups(), input::filled).stream()
+            jobs.mapSmall(input.groups(), input::decodedBytes, input::filled).stream()
                 .reduce(Ledger.EMPTY, Ledger::plus);
         report = report.plus(new MergeReport(0, Ledger.EMPTY, filled));
       }

@@ -37,7 +37,9 @@ public final class Rewrite {
     SORT
   }
 
-  private record Finding(SegmentReader segment, MergeInput input, Need need, List<Sieve> groups) {}
+  /** The groups are null if the segment's row groups are too large, and so must be split first. */
+  private record Finding(
+      SegmentReader segment, MergeInput input, Need need, @Nullable List<Sieve> groups) {}
 
   private final MergeSpec spec;
   private final @Nullable RowFilter filter;
@@ -54,8 +56,15 @@ public final class Rewrite {
   public static Rewrite examine(MergeSpec spec, List<SegmentReader> segments, MergeContext context)
       throws IOException {
     Rewrite rewrite = new Rewrite(spec, context);
-    try (Jobs jobs = new Jobs(context)) {
-      rewrite.findings.addAll(jobs.mapSmall(segments, rewrite::examine));
+    List<MergeInput> inputs =
+        segments.stream().map(segment -> new MergeInput(spec, List.of(segment))).toList();
+    try (MergeMemory memory = new MergeMemory(inputs, context);
+        Jobs jobs = new Jobs(context)) {
+      rewrite.findings.addAll(
+          jobs.mapSmall(
+              inputs,
+              input -> input.groups().stream().mapToLong(input::decodedBytes).max().orElse(0),
+              input -> rewrite.examine(input, memory)));
     }
     return rewrite;
   }
@@ -65,16 +74,11 @@ public final class Rewrite {
     return findings.get(position).need != Need.NOTHING;
   }
 
-  private Finding examine(SegmentReader segment) throws IOException {
-    MergeInput input = new MergeInput(spec, List.of(segment));
-    List<Sieve> groups = new ArrayList<>();
-    for (StoredRowGroup group : input.groups()) {
-      context.checkCancelled();
-      groups.add(
-          filter == null
-              ? new Sieve(input, group, new BitSet())
-              : Sieve.keeping(filter, input, group));
-    }
+  private Finding examine(MergeInput stored, MergeMemory memory) throws IOException {
+    SegmentReader segment = stored.segments().get(0);
+    Set<String> deciding = Set.copyOf(filter == null ? spec.sortedBy() : filter.columns());
+    MergeInput input = memory.fit(spec, stored, deciding::contains);
+    List<Sieve> groups = sift(input);
     Need need;
     if (filter != null) {
       need =
@@ -85,7 +89,19 @@ public final class Rewrite {
       boolean current = Set.copyOf(segment.columns()).containsAll(spec.storedSchema().columns());
       need = current ? Need.NOTHING : Need.COPY;
     }
-    return new Finding(segment, input, need, groups);
+    return new Finding(segment, stored, need, input.equals(stored) ? groups : null);
+  }
+
+  private List<Sieve> sift(MergeInput input) throws IOException {
+    List<Sieve> groups = new ArrayList<>();
+    for (StoredRowGroup group : input.groups()) {
+      context.checkCancelled();
+      groups.add(
+          filter == null
+              ? new Sieve(input, group, new BitSet())
+              : Sieve.keeping(filter, input, group));
+    }
+    return groups;
   }
 
   /** Shards take the place of the table's partitions and order. */
@@ -149,18 +165,25 @@ public final class Rewrite {
     return new RewriteReport(outputs, report);
   }
 
-  private static MergeReport copy(Finding finding, MergeContext context) throws IOException {
-    try (Jobs jobs = new Jobs(context);
+  private MergeReport copy(Finding finding, MergeContext own) throws IOException {
+    try (MergeMemory memory = new MergeMemory(List.of(finding.input), own);
+        Jobs jobs = new Jobs(own);
         SegmentOutput output =
-            new SegmentOutput(
-                finding.input, Long.MAX_VALUE, /* maySplice= */ true, context, jobs)) {
+            new SegmentOutput(finding.input, Long.MAX_VALUE, /* maySplice= */ true, own, jobs)) {
+      List<Sieve> groups =
+          finding.groups != null
+              ? finding.groups
+              : sift(memory.fit(spec, finding.input, column -> true));
       output.startCell(Arrangement.fromProperties(finding.segment.properties()).properties());
-      for (Sieve group : finding.groups) {
+      for (Sieve group : groups) {
         output.add(group);
       }
       output.finish();
       Ledger dropped =
-          jobs.mapSmall(finding.groups, Sieve::droppedLedger).stream()
+          jobs
+              .mapSmall(
+                  groups, sieve -> sieve.input().decodedBytes(sieve.group()), Sieve::droppedLedger)
+              .stream()
               .reduce(Ledger.EMPTY, Ledger::plus);
       return new MergeReport(0, dropped, Ledger.EMPTY);
     }

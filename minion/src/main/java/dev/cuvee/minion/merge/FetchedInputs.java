@@ -73,7 +73,15 @@ final class FetchedInputs implements AutoCloseable {
   }
 
   /** Reads the footers, and starts to fetch the columns that are wanted. */
-  List<SegmentReader> open(Predicate<String> wanted) throws IOException {
+  List<SegmentReader> open(InputOpener opener, Predicate<String> wanted) throws IOException {
+    if (opener.mustJoin(inputs.size())) {
+      fetch(
+          inputs.stream()
+              .flatMap(input -> request(input, 0, input.segment.getBytes()).stream())
+              .toList(),
+          true);
+      return opener.open(inputs, this::openFooter);
+    }
     List<SegmentReader> readers = openFooters();
     prefetch(readers, position -> true, wanted);
     return readers;

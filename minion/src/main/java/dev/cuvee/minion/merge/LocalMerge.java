@@ -37,11 +37,15 @@ public final class LocalMerge implements AutoCloseable {
     SmallFiles smallFiles = new SmallFiles(cacheBytes());
     List<Path> outputs = new ArrayList<>();
     MergeContext context = new Context(this, folder, outputs);
-    try (Jobs jobs = new Jobs(context)) {
-      List<SegmentReader> segments = jobs.mapSmall(files, file -> open(file, smallFiles));
+    try (InputOpener opener = new InputOpener(spec, context);
+        Jobs jobs = new Jobs(context)) {
+      List<SegmentReader> segments = opener.open(files, file -> open(file, smallFiles));
       MergeReport report = engine.merge(spec, segments, context);
       LedgerCheck.verify(
-          spec, ledgers(segments), ledgers(jobs.mapSmall(outputs, SegmentReader::open)), report);
+          spec,
+          ledgers(segments),
+          jobs.mapSmall(outputs, output -> SegmentReader.open(output).summary().ledger()),
+          report);
       return outputs;
     }
   }

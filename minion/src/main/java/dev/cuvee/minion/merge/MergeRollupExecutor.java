@@ -24,9 +24,10 @@ public final class MergeRollupExecutor implements TaskExecutor {
   public void execute(TaskContext context) throws IOException {
     MergeSpec whole = Json.readStrict(context.payload(), MergeSpec.class);
     MergeSpec spec = whole.with(whole.reshaping().asPart(context.part(), context.parts()));
-    try (FetchedInputs inputs = new FetchedInputs(context)) {
+    try (FetchedInputs inputs = new FetchedInputs(context);
+        InputOpener opener = new InputOpener(spec, context)) {
       Set<String> unread = MergeInput.unread(spec);
-      List<SegmentReader> segments = inputs.open(column -> !unread.contains(column));
+      List<SegmentReader> segments = inputs.open(opener, column -> !unread.contains(column));
       MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
       long rows = context.inputs().stream().mapToLong(SegmentRecord::getRows).sum();
       if (report.leavesInputs(spec, rows)) {

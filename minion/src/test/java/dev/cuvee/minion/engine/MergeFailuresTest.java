@@ -201,7 +201,7 @@ final class MergeFailuresTest {
 
     @Override
     public long memoryBudgetBytes() {
-      return 256 << 10;
+      return 3 << 20;
     }
 
     @Override

@@ -1,17 +1,29 @@
 package dev.cuvee.format.page;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.google.common.io.ByteStreams;
+import com.google.common.io.LittleEndianDataInputStream;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.schema.DataType;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the pages of one column chunk back into values, after those that a vector has. */
 public final class ChunkDecoder {
   /** Supplies a chunk's stored bytes, having checked them. */
   public interface Source {
     void read(byte[] target) throws IOException;
+  }
+
+  /** Takes the rows of one page. The vector is valid only during the call. */
+  public interface PageSink {
+    void accept(ColumnVector rows) throws IOException;
   }
 
   /** How much of a chunk to decode. */
@@ -47,6 +59,54 @@ public final class ChunkDecoder {
     }
   }
 
+  /** Holds only the dictionary and one page at a time, so the chunk may be of any size. */
+  public static void decodePages(ChunkInfo info, InputStream stored, PageSink sink)
+      throws IOException {
+    try (Workspace work = Workspace.borrow()) {
+      new ChunkDecoder(info, new ColumnVector(info.column()), work).decodePages(stored, sink);
+    }
+  }
+
+  private void decodePages(InputStream stored, PageSink sink) throws IOException {
+    boolean hasStringCodes = info.hasDictionary() && type.isByteString();
+    ByteStrings strings = hasStringCodes ? streamDictionary(stored) : null;
+    long[] numbers = null;
+    if (info.hasDictionary() && !hasStringCodes) {
+      numbers = new long[info.dictionarySize()];
+      PageHeader header = Util.readPageHeader(stored);
+      PlainValues.decode(type, fetch(stored, header), numbers, 0, numbers.length, vector.strings());
+    }
+    for (long levels = 0; levels < info.levels(); ) {
+      PageHeader header = Util.readPageHeader(stored);
+      vector.clear();
+      if (strings != null) {
+        vector.shareStrings(strings);
+      }
+      decodePage(header, fetch(stored, header), numbers);
+      levels += header.getData_page_header().getNum_values();
+      sink.accept(vector);
+    }
+  }
+
+  /** A dictionary of strings is one page of any size, so its bytes are held only once. */
+  private ByteStrings streamDictionary(InputStream stored) throws IOException {
+    PageHeader header = Util.readPageHeader(stored);
+    ByteStrings strings =
+        new ByteStrings(info.dictionarySize(), header.getUncompressed_page_size());
+    InputStream compressed = ByteStreams.limit(stored, header.getCompressed_page_size());
+    try (var page =
+        new LittleEndianDataInputStream(
+            new BufferedInputStream(new ZstdInputStreamNoFinalizer(compressed)))) {
+      for (int entry = 0; entry < info.dictionarySize(); entry++) {
+        int length = type == DataType.BIG_DECIMAL ? Decimals.BYTES : page.readInt();
+        page.readFully(strings.data(), strings.byteCount(), length);
+        strings.addWritten(length);
+      }
+      ByteStreams.exhaust(page);
+    }
+    return strings;
+  }
+
   private void decode(PageCursor pages, Part part) throws IOException {
     long[] dictionary = work.codes.of(info.dictionarySize());
     boolean lookUp = info.hasDictionary() && part != Part.CODES;
@@ -61,22 +121,13 @@ public final class ChunkDecoder {
       System.arraycopy(dictionary, 0, vector.values(), first, info.dictionarySize());
       return;
     }
+    if (type.isByteString() && !info.hasDictionary()) {
+      vector.strings().reserve(Math.toIntExact(info.values()), info.stringBytes());
+    }
     int firstValue = vector.valueCount();
     while (pages.available() > 0) {
       PageHeader header = Util.readPageHeader(pages);
-      PageCursor page = open(pages, header);
-      int levels = header.getData_page_header().getNum_values();
-      int count =
-          info.column().multiValue() ? readListLevels(page, levels) : readNullLevels(page, levels);
-      int slots = info.column().multiValue() ? count : levels;
-      int first = vector.extend(slots);
-      readValues(page, first, first + count, vector.strings());
-      if (lookUp) {
-        lookUp(dictionary, first, first + count);
-      }
-      if (count < slots) {
-        spreadAroundNulls(first, count, slots);
-      }
+      decodePage(header, open(pages, header), lookUp ? dictionary : null);
     }
     if (vector.column().type().isFloating() && !type.isFloating()) {
       long[] values = vector.values();
@@ -84,6 +135,29 @@ public final class ChunkDecoder {
         values[i] = Double.doubleToRawLongBits((double) values[i]);
       }
     }
+  }
+
+  /** Without a dictionary to look them up in, codes stay codes. */
+  private void decodePage(PageHeader header, PageCursor page, long @Nullable [] dictionary) {
+    int levels = header.getData_page_header().getNum_values();
+    int count =
+        info.column().multiValue() ? readListLevels(page, levels) : readNullLevels(page, levels);
+    int slots = info.column().multiValue() ? count : levels;
+    int first = vector.extend(slots);
+    readValues(page, first, first + count, vector.strings());
+    if (dictionary != null) {
+      lookUp(dictionary, first, first + count);
+    }
+    if (count < slots) {
+      spreadAroundNulls(first, count, slots);
+    }
+  }
+
+  private PageCursor fetch(InputStream stored, PageHeader header) throws IOException {
+    work.stored.truncate(0);
+    work.stored.extend(header.getCompressed_page_size());
+    ByteStreams.readFully(stored, work.stored.bytes(), 0, work.stored.size());
+    return open(new PageCursor(work.stored.bytes(), 0, work.stored.size()), header);
   }
 
   private PageCursor open(PageCursor pages, PageHeader header) {

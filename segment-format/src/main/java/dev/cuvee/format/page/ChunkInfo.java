@@ -34,6 +34,11 @@ public record ChunkInfo(
     return levels - nulls;
   }
 
+  /** The size of the values in a vector in which no rows share a string. */
+  public long decodedBytes() {
+    return levels * Long.BYTES + stringBytes;
+  }
+
   public List<Encoding> encodings() {
     return hasDictionary()
         ? List.of(Encoding.RLE, Encoding.PLAIN, Encoding.RLE_DICTIONARY)

@@ -15,9 +15,13 @@ final class Workspace implements AutoCloseable {
   /** On columnar pages, level 1 is faster than zstd's default and no larger. */
   static final int ZSTD_LEVEL = 1;
 
-  private static final int LARGEST_KEPT_BYTES = 16 << 20;
-  private static final BlockingDeque<Workspace> IDLE =
-      new LinkedBlockingDeque<>(Runtime.getRuntime().availableProcessors());
+  private static final int MOST_IDLE = Runtime.getRuntime().availableProcessors();
+
+  /** Idle workspaces are outside the memory budget, so together they get little of the heap. */
+  private static final long LARGEST_KEPT_BYTES =
+      Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 16 / MOST_IDLE);
+
+  private static final BlockingDeque<Workspace> IDLE = new LinkedBlockingDeque<>(MOST_IDLE);
 
   /** One page, not compressed. */
   final PageBuffer page = new PageBuffer();
@@ -77,10 +81,21 @@ final class Workspace implements AutoCloseable {
 
   @Override
   public void close() {
-    boolean swollen = Math.max(page.bytes().length, stored.bytes().length) > LARGEST_KEPT_BYTES;
-    if (swollen || !IDLE.offerFirst(this)) {
+    if (retainedBytes() > LARGEST_KEPT_BYTES || !IDLE.offerFirst(this)) {
       compressor.close();
       decompressor.close();
     }
+  }
+
+  private long retainedBytes() {
+    long longs =
+        (long) levels.array.length
+            + repetitions.array.length
+            + present.array.length
+            + codes.array.length;
+    return longs * Long.BYTES
+        + page.bytes().length
+        + stored.bytes().length
+        + compressed.bytes().length;
   }
 }

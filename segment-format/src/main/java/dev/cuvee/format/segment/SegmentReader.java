@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.page.ChunkInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -40,6 +41,16 @@ public final class SegmentReader {
     if (summary.rows() != rowGroups.stream().mapToLong(StoredRowGroup::rows).sum()) {
       throw new CorruptSegmentException(name, "its ledger and its row groups disagree", null);
     }
+  }
+
+  /** The same columns and properties, with other rows or row groups. */
+  SegmentReader(SegmentReader original, SegmentSummary summary, List<StoredRowGroup> rowGroups) {
+    this.name = original.name;
+    this.source = original.source;
+    this.columns = original.columns;
+    this.properties = original.properties;
+    this.summary = summary;
+    this.rowGroups = List.copyOf(rowGroups);
   }
 
   public static SegmentReader open(Path file) throws IOException {
@@ -98,6 +109,17 @@ public final class SegmentReader {
     return properties;
   }
 
+  /** To split or recount a row group takes one dictionary at a time, beside a few pages. */
+  public long largestDictionaryBytes() {
+    return rowGroups.stream()
+        .flatMap(group -> group.chunks(column -> true).stream())
+        .map(StoredChunk::info)
+        .filter(ChunkInfo::hasDictionary)
+        .mapToLong(ChunkInfo::pageBytes)
+        .max()
+        .orElse(0);
+  }
+
   /** Reads a whole column, which must fit in memory. */
   public ColumnVector read(Column column) throws IOException {
     ColumnVector vector = new ColumnVector(column);
@@ -116,23 +138,23 @@ public final class SegmentReader {
     checkStart();
     for (StoredRowGroup group : rowGroups) {
       for (Column column : columns) {
-        Objects.requireNonNull(group.chunk(column.name())).pages();
+        Objects.requireNonNull(group.chunk(column.name())).checkBytes();
       }
     }
   }
 
   /**
-   * Checks every byte and decodes every value, one chunk at a time, and returns the summary that a
+   * Checks every byte and decodes every value, one page at a time, and returns the summary that a
    * table with this schema gives them. Compare it with {@link #summary} to check the footer.
    */
   public SegmentSummary recount(SegmentSchema schema) throws IOException {
     checkStart();
     List<ChunkFacts> facts = new ArrayList<>();
-    ColumnVector vector = new ColumnVector(columns.get(0));
+
     for (StoredRowGroup group : rowGroups) {
       for (Column column : columns) {
-        Objects.requireNonNull(group.chunk(column.name())).read(vector.reset(column));
-        facts.add(ChunkFacts.of(schema, vector));
+        Objects.requireNonNull(group.chunk(column.name()))
+            .readPages(page -> facts.add(ChunkFacts.of(schema, page)));
       }
     }
     return ChunkFacts.sum(facts).summary(summary.rows(), schema.folding());

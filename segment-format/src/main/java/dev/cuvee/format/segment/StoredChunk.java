@@ -1,12 +1,19 @@
 package dev.cuvee.format.segment;
 
+import com.github.luben.zstd.ZstdException;
+import com.github.luben.zstd.ZstdIOException;
+import com.google.common.io.ByteStreams;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.page.ChunkDecoder;
 import dev.cuvee.format.page.ChunkDecoder.Part;
 import dev.cuvee.format.page.ChunkInfo;
 import dev.cuvee.format.page.Pages;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** One column of one row group of a segment file. Every read checks the chunk's checksum. */
@@ -41,6 +48,35 @@ public final class StoredChunk {
     decode(this::fetch, part, vector);
   }
 
+  /** Hands over the rows a page at a time, and so needs little memory beside the dictionary. */
+  void readPages(ChunkDecoder.PageSink sink) throws IOException {
+    checkBytes();
+    long[] seen = {0};
+    try {
+      ChunkDecoder.decodePages(
+          info(),
+          stream(),
+          page -> {
+            seen[0] += page.rowCount();
+            sink.accept(page);
+          });
+    } catch (IndexOutOfBoundsException | ZstdException | ZstdIOException | EOFException e) {
+      throw corrupt("has a malformed page", e);
+    }
+    checkRows(seen[0]);
+  }
+
+  /** Reads the chunk against its checksum, and holds little of it at a time. */
+  void checkBytes() throws IOException {
+    CheckedInputStream bytes = new CheckedInputStream(stream(), new CRC32C());
+    ByteStreams.exhaust(bytes);
+    check((int) bytes.getChecksum().getValue());
+  }
+
+  private InputStream stream() {
+    return new SegmentStream(source, chunk.offset(), info().storedBytes());
+  }
+
   /** The pages as they are stored, to be spliced into another file. */
   Pages pages() throws IOException {
     byte[] bytes = new byte[Math.toIntExact(info().storedBytes())];
@@ -60,7 +96,13 @@ public final class StoredChunk {
     } catch (RuntimeException e) {
       throw corrupt("has a malformed page", e);
     }
-    if (part != Part.DICTIONARY && vector.rowCount() - before != rows) {
+    if (part != Part.DICTIONARY) {
+      checkRows(vector.rowCount() - before);
+    }
+  }
+
+  private void checkRows(long decoded) throws CorruptSegmentException {
+    if (decoded != rows) {
       throw corrupt("does not hold the " + rows + " rows of its row group", null);
     }
   }
@@ -68,7 +110,11 @@ public final class StoredChunk {
   private void fetch(byte[] target) throws IOException {
     int length = Math.toIntExact(info().storedBytes());
     source.read(chunk.offset(), target, length);
-    if (Footer.checksum(target, 0, length) != chunk.checksum()) {
+    check(Footer.checksum(target, 0, length));
+  }
+
+  private void check(int checksum) throws CorruptSegmentException {
+    if (checksum != chunk.checksum()) {
       throw corrupt("fails its checksum", null);
     }
   }

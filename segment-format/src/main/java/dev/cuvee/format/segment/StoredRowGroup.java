@@ -1,6 +1,9 @@
 package dev.cuvee.format.segment;
 
+import com.google.common.collect.Maps;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Some rows of a segment file, stored column by column. */
@@ -15,6 +18,11 @@ public final class StoredRowGroup {
 
   public int rows() {
     return rows;
+  }
+
+  /** The chunks of the columns with the wanted names, in no set order. */
+  List<StoredChunk> chunks(Predicate<String> wanted) {
+    return List.copyOf(Maps.filterKeys(chunks, wanted::test).values());
   }
 
   /** Null if the segment was written without the column. */

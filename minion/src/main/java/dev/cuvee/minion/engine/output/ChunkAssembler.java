@@ -7,6 +7,7 @@ import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredChunk;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,13 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
    */
   private ColumnVector withFewStrings(ColumnVector vector) {
     if (vector.strings().size() <= (long) MOST_STRINGS_PER_VALUE * vector.valueCount()) {
+      return vector;
+    }
+    long copiedBytes =
+        Arrays.stream(vector.values(), 0, vector.valueCount())
+            .map(index -> vector.strings().length((int) index))
+            .sum();
+    if (copiedBytes > vector.strings().byteCount()) {
       return vector;
     }
     ColumnVector own = new ColumnVector(column);

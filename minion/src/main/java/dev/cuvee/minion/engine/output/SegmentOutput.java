@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * groups and writes the files, while the workers encode, one column of one row group each.
  */
 public final class SegmentOutput implements RowSink, AutoCloseable {
-  /** One worker encodes a whole chunk, so a much larger one would leave the others idle. */
-  private static final long LARGEST_CHUNK_BYTES = 24 << 20;
-
   /**
    * A stored row group of full pages is copied as it is. Joining such groups makes a file about 3%
    * smaller, for three times the work.
@@ -87,13 +84,20 @@ public final class SegmentOutput implements RowSink, AutoCloseable {
             .summaryStatistics();
     double chunksInGroup = (double) columnBytes.getSum() / (double) columnBytes.getMax();
     this.rowGroupBytes =
-        Math.min(budget.rowGroupBytes(), (long) (LARGEST_CHUNK_BYTES * chunksInGroup));
+        Math.min(budget.rowGroupBytes(), (long) (budget.chunkBytes() * chunksInGroup));
     this.jobs = jobs;
-    this.vectors = new Pool<>(() -> new ColumnVector(schema.columns().get(0)));
+    this.vectors =
+        new Pool<>(() -> new ColumnVector(schema.columns().get(0)), this::isWorthKeeping);
     this.slowestFirst =
         schema.columns().stream()
             .sorted(Comparator.comparing(column -> !column.type().isByteString()))
             .toList();
+  }
+
+  private boolean isWorthKeeping(ColumnVector scratch) {
+    long bytes =
+        scratch.clear().strings().retainedBytes() + (long) Long.BYTES * scratch.values().length;
+    return bytes <= budget.batchBytes() / 2;
   }
 
   @Override

@@ -49,6 +49,21 @@ public final class Rows {
     return bytes;
   }
 
+  /** Halves the rows between the bounds until they fit, or one is left, and returns their end. */
+  public int endWithin(int from, int to, long mostBytes) {
+    int end = to;
+    while (end - from > 1 && bytes(from, end) > mostBytes) {
+      end = from + (end - from) / 2;
+    }
+    return end;
+  }
+
+  /** The size of the arrays, used or not. */
+  public long retainedBytes() {
+    return Arrays.stream(words).mapToLong(word -> (long) word.length * Long.BYTES).sum()
+        + Arrays.stream(strings).mapToLong(ByteStrings::retainedBytes).sum();
+  }
+
   public Rows clear() {
     count = 0;
     for (ByteStrings list : strings) {

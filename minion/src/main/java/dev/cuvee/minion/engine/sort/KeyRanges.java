@@ -1,104 +1,127 @@
 package dev.cuvee.minion.engine.sort;
 
-import com.google.common.primitives.Ints;
-import dev.cuvee.minion.engine.rows.RowSorter;
-import dev.cuvee.minion.engine.rows.Rows;
+import com.google.common.collect.AbstractIterator;
+import dev.cuvee.minion.engine.sort.Run.Span;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the rows of all runs into ranges of about equal size that follow each other in key order, so
- * that each can be merged alone. The cuts are chosen among the first keys of the runs' blocks.
+ * Cuts the rows of some runs into ranges of about equal size that follow each other in key order,
+ * so that each can be merged alone. A range lists its rows run after run.
+ *
+ * <p>One block of each run is open. The block that ends first joins the range, and the next of its
+ * run is opened. When the range is full, it also takes the rows of the open blocks that come before
+ * the end of the last block to join.
  */
-final class KeyRanges {
-  /**
-   * A place in the order of all rows: just before the first row of a block.
-   *
-   * @param blocksBefore for each run, how many of its blocks start before the cut
-   */
-  private record Cut(int run, int block, List<Integer> blocksBefore) {}
+final class KeyRanges extends AbstractIterator<List<Span>> {
+  private final List<Cursor> cursors = new ArrayList<>();
+  private final Queue<Cursor> byEnd = new PriorityQueue<>(KeyRanges::compareEnds);
+  private final boolean keepsEqualKeysTogether;
+  private final long rangeRows;
+  private final long rangeBytes;
 
-  /** The rows between two cuts. Null is the start, or the end, of all rows. */
-  final class Range {
-    private final @Nullable Cut from;
-    private final @Nullable Cut to;
+  /** A run's open block. */
+  private static final class Cursor {
+    final int run;
+    final Iterator<Run.Block> unread;
+    final List<Span> taken = new ArrayList<>();
+    Span block;
 
-    private Range(@Nullable Cut from, @Nullable Cut to) {
-      this.from = from;
-      this.to = to;
+    /** The block's first row that is in no range yet. */
+    int position;
+
+    Cursor(int run, List<Run.Block> blocks) throws IOException {
+      this.run = run;
+      this.unread = blocks.iterator();
+      this.block = unread.next().read();
+      this.position = block.from();
     }
 
-    /** Replaces the target's rows by the range's, run after run. */
-    void read(Rows target) throws IOException {
-      target.clear();
-      for (int index = 0; index < runs.size(); index++) {
-        Run run = runs.get(index);
-        int fromBlock = from == null ? 0 : Math.max(0, from.blocksBefore.get(index) - 1);
-        int toBlock = to == null ? run.blockBytes.length : to.blocksBefore.get(index);
-        if (fromBlock < toBlock) {
-          Run.Window window = run.storage.read(fromBlock, toBlock);
-          int first = from == null ? 0 : locate(from, index, window);
-          int end = to == null ? run.rowCount : locate(to, index, window);
-          target.addAll(window.rows(), first - window.offset(), end - window.offset());
-        }
+    void takeUpTo(int end) {
+      if (end > position) {
+        taken.add(new Span(block.rows(), position, end));
+        position = end;
       }
     }
-  }
 
-  private final List<Run> runs;
-  private final boolean keepsEqualKeysTogether;
+    boolean openNext() throws IOException {
+      if (!unread.hasNext()) {
+        return false;
+      }
+      block = unread.next().read();
+      position = block.from();
+      return true;
+    }
+  }
 
   /** If equal keys need not meet, a cut may part them, and one hot key makes no large range. */
-  KeyRanges(List<Run> runs, boolean keepsEqualKeysTogether) {
-    this.runs = runs;
+  KeyRanges(List<Run> runs, boolean keepsEqualKeysTogether, long rangeRows, long rangeBytes)
+      throws IOException {
     this.keepsEqualKeysTogether = keepsEqualKeysTogether;
-  }
-
-  List<Range> cut(long rangeRows, long rangeBytes) {
-    Rows keys = new Rows(runs.get(0).firstKeys.shape());
-    runs.forEach(run -> keys.addAll(run.firstKeys, 0, run.firstKeys.count()));
-    int[] runOfKey = new int[keys.count()];
-    for (int index = 0, key = 0; index < runs.size(); index++) {
-      for (int block = 0; block < runs.get(index).blockBytes.length; block++) {
-        runOfKey[key++] = index;
+    this.rangeRows = rangeRows;
+    this.rangeBytes = rangeBytes;
+    for (Run run : runs) {
+      if (!run.blocks().isEmpty()) {
+        cursors.add(new Cursor(cursors.size(), run.blocks()));
       }
     }
-    int[] order = new RowSorter().sort(keys);
-    List<Range> ranges = new ArrayList<>();
-    int[] blocksBefore = new int[runs.size()];
-    Cut last = null;
+    byEnd.addAll(cursors);
+  }
+
+  /** The sort is stable, so of equal keys those of earlier runs come first. */
+  private static int compareEnds(Cursor one, Cursor other) {
+    int order =
+        one.block.rows().compare(one.block.to() - 1, other.block.rows(), other.block.to() - 1, 0);
+    return order != 0 ? order : Integer.compare(one.run, other.run);
+  }
+
+  @Override
+  protected @Nullable List<Span> computeNext() {
+    try {
+      return byEnd.isEmpty() ? endOfData() : nextRange();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<Span> nextRange() throws IOException {
     long rows = 0;
     long bytes = 0;
-    for (int position = 0; position < keys.count(); position++) {
-      int index = runOfKey[order[position]];
-      if (rows >= rangeRows || bytes >= rangeBytes) {
-        Cut cut = new Cut(index, blocksBefore[index], Ints.asList(blocksBefore.clone()));
-        ranges.add(new Range(last, cut));
-        last = cut;
-        rows = 0;
-        bytes = 0;
+    Cursor first;
+    Span last;
+    do {
+      first = byEnd.remove();
+      last = first.block;
+      rows += last.to() - last.from();
+      bytes += last.bytes();
+      first.takeUpTo(last.to());
+      if (first.openNext()) {
+        byEnd.add(first);
       }
-      rows += runs.get(index).blockRows;
-      bytes += runs.get(index).blockBytes[blocksBefore[index]++];
+    } while (!byEnd.isEmpty() && rows < rangeRows && bytes < rangeBytes);
+
+    List<Span> range = new ArrayList<>();
+    for (Cursor cursor : cursors) {
+      cursor.takeUpTo(endBefore(last, keepsEqualKeysTogether || cursor.run < first.run, cursor));
+      range.addAll(cursor.taken);
+      cursor.taken.clear();
     }
-    ranges.add(new Range(last, null));
-    return ranges;
+    return range;
   }
 
-  /** The number of a run's rows before the cut, which falls in the last block that starts there. */
-  private int locate(Cut cut, int index, Run.Window window) {
-    Run run = runs.get(index);
-    int blocks = cut.blocksBefore.get(index);
-    int low = run.startOf(Math.max(0, blocks - 1));
-    int high = run.startOf(blocks);
-    Rows cutKeys = runs.get(cut.run).firstKeys;
-    // The sort is stable, so of equal keys those of earlier runs, and earlier rows, come first.
-    boolean equalComesBefore = !keepsEqualKeysTogether && index <= cut.run;
+  /** The end of the cursor's rows that come before the last row of {@code cut}. */
+  private static int endBefore(Span cut, boolean equalComesBefore, Cursor cursor) {
+    int low = cursor.position;
+    int high = cursor.block.to();
     while (low < high) {
       int middle = (low + high) >>> 1;
-      int order = window.rows().compare(middle - window.offset(), cutKeys, cut.block, 0);
+      int order = cursor.block.rows().compare(middle, cut.rows(), cut.to() - 1, 0);
       if (order < 0 || (order == 0 && equalComesBefore)) {
         low = middle + 1;
       } else {

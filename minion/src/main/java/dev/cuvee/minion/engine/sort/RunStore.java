@@ -9,12 +9,16 @@ import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.minion.engine.rows.RowShape;
 import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.sort.Run.Span;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -25,42 +29,69 @@ import org.jspecify.annotations.Nullable;
  * string its lengths and its bytes. Safe to use from several threads.
  */
 final class RunStore implements AutoCloseable {
+  /** A merge makes this many copies of a block. They add up where rows are very large. */
+  private static final int MERGE_COPIES = 3;
+
   private final Path file;
-  private final int blockRows;
+  private final long blockBytes;
   private final LongConsumer onSpill;
   private final AtomicLong freeMemory;
   private final AtomicLong fileSize = new AtomicLong();
   private @Nullable FileChannel channel;
   private boolean closed;
 
-  RunStore(Path scratchDir, long memoryBytes, int blockRows, LongConsumer onSpill) {
+  private record Resident(Span span) implements Run.Block {
+    @Override
+    public long bytes() {
+      return span.bytes();
+    }
+
+    @Override
+    public Span read() {
+      return span;
+    }
+  }
+
+  private record Spilled(FileChannel spill, long offset, long bytes, int rows, RowShape shape)
+      implements Run.Block {
+    @Override
+    public Span read() throws IOException {
+      byte[] block = new byte[Math.toIntExact(bytes)];
+      SegmentBytes.of(spill).read(offset, block, block.length);
+      return new Span(decode(block, rows, shape), 0, rows);
+    }
+  }
+
+  /** A block has at most {@code blockBytes}, unless it has only one row. */
+  RunStore(Path scratchDir, long memoryBytes, long blockBytes, LongConsumer onSpill) {
     this.onSpill = onSpill;
-    this.file = scratchDir.resolve("runs.spill");
-    this.blockRows = blockRows;
+    this.file = scratchDir.resolve("runs-" + UUID.randomUUID() + ".spill");
+    this.blockBytes = blockBytes;
     this.freeMemory = new AtomicLong(memoryBytes);
   }
 
   Run add(Rows sorted) throws IOException {
+    List<Span> blocks = blocksOf(sorted);
+    Run resident = new Run(blocks.stream().<Run.Block>map(Resident::new).toList());
     long bytes = sorted.bytes(0, sorted.count());
-    if (freeMemory.addAndGet(-bytes) >= 0) {
-      Run.Window whole = new Run.Window(sorted, 0);
-      return new Run(sorted, blockRows, (fromBlock, toBlock) -> whole);
+    if (freeMemory.addAndGet(-bytes - MERGE_COPIES * resident.largestBlockBytes()) >= 0) {
+      return resident;
     }
-    FileChannel spill = open();
-    long[] offsets = write(sorted, fileSize.getAndAdd(bytes), spill);
+    Run spilled = write(blocks, fileSize.getAndAdd(bytes), open());
     onSpill.accept(bytes);
-    RowShape shape = sorted.shape();
-    int rowCount = sorted.count();
-    return new Run(
-        sorted,
-        blockRows,
-        (fromBlock, toBlock) -> {
-          byte[] blocks = new byte[Math.toIntExact(offsets[toBlock] - offsets[fromBlock])];
-          SegmentBytes.of(spill).read(offsets[fromBlock], blocks, blocks.length);
-          int first = fromBlock * blockRows;
-          int count = (int) Math.min(rowCount, (long) toBlock * blockRows) - first;
-          return new Run.Window(decode(blocks, count, shape), first);
-        });
+    return spilled;
+  }
+
+  private List<Span> blocksOf(Rows rows) {
+    List<Span> blocks = new ArrayList<>();
+    long usualRows =
+        Math.max(1, blockBytes * rows.count() / Math.max(1, rows.bytes(0, rows.count())));
+    for (int from = 0, to; from < rows.count(); from = to) {
+      to = (int) Math.min(rows.count(), from + usualRows * 3 / 4 + 1);
+      to = rows.endWithin(from, to, blockBytes);
+      blocks.add(new Span(rows, from, to));
+    }
+    return blocks;
   }
 
   private synchronized FileChannel open() throws IOException {
@@ -73,24 +104,23 @@ final class RunStore implements AutoCloseable {
     return channel;
   }
 
-  /** Returns where each block starts, and then where the last ends. */
-  private long[] write(Rows rows, long start, FileChannel spill) throws IOException {
-    long[] offsets = new long[(rows.count() + blockRows - 1) / blockRows + 1];
-    offsets[0] = start;
+  private static Run write(List<Span> blocks, long start, FileChannel spill) throws IOException {
+    List<Run.Block> written = new ArrayList<>();
+    long offset = start;
     ByteBuffer buffer = allocate(SegmentBytes.TRANSFER_BYTES);
-    for (int block = 0; block + 1 < offsets.length; block++) {
-      int from = block * blockRows;
-      int to = Math.min(rows.count(), from + blockRows);
-      int bytes = Math.toIntExact(rows.bytes(from, to));
+    for (Span block : blocks) {
+      int bytes = Math.toIntExact(block.bytes());
       if (bytes > buffer.remaining()) {
-        flush(buffer, offsets[block], spill);
+        flush(buffer, offset, spill);
         buffer = bytes > buffer.capacity() ? allocate(bytes) : buffer.clear();
       }
-      encode(rows, from, to, buffer);
-      offsets[block + 1] = offsets[block] + bytes;
+      encode(block.rows(), block.from(), block.to(), buffer);
+      written.add(
+          new Spilled(spill, offset, bytes, block.to() - block.from(), block.rows().shape()));
+      offset += bytes;
     }
-    flush(buffer, offsets[offsets.length - 1], spill);
-    return offsets;
+    flush(buffer, offset, spill);
+    return new Run(written);
   }
 
   private static ByteBuffer allocate(int bytes) {
@@ -117,23 +147,16 @@ final class RunStore implements AutoCloseable {
     }
   }
 
-  private Rows decode(byte[] blocks, int rowCount, RowShape shape) {
-    ByteBuffer buffer = ByteBuffer.wrap(blocks).order(ByteOrder.nativeOrder());
+  private static Rows decode(byte[] block, int count, RowShape shape) {
+    ByteBuffer buffer = ByteBuffer.wrap(block).order(ByteOrder.nativeOrder());
     Rows rows = new Rows(shape);
-    rows.extend(rowCount);
-    for (int index = 0; index < shape.strings(); index++) {
-      int expected = (blocks.length - rowCount * shape.fixedBytes()) / shape.strings();
-      rows.strings(index).reserve(rowCount, expected);
+    rows.extend(count);
+    for (int word = 0; word < shape.words(); word++) {
+      buffer.asLongBuffer().get(rows.word(word), 0, count);
+      buffer.position(buffer.position() + count * Long.BYTES);
     }
-    for (int from = 0; from < rowCount; from += blockRows) {
-      int count = Math.min(blockRows, rowCount - from);
-      for (int word = 0; word < shape.words(); word++) {
-        buffer.asLongBuffer().get(rows.word(word), from, count);
-        buffer.position(buffer.position() + count * Long.BYTES);
-      }
-      for (int index = 0; index < shape.strings(); index++) {
-        decodeStrings(buffer, count, rows.strings(index));
-      }
+    for (int index = 0; index < shape.strings(); index++) {
+      decodeStrings(buffer, count, rows.strings(index));
     }
     return rows;
   }

@@ -13,6 +13,7 @@ import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.minion.engine.rows.RowShape;
 import dev.cuvee.minion.engine.rows.RowSorter;
 import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.work.Budget;
 import dev.cuvee.minion.engine.work.Jobs;
 import java.io.IOException;
 import java.util.HashMap;
@@ -38,9 +39,9 @@ final class SharedDictionary {
     this.remaps = remaps;
   }
 
-  /** Builds the dictionaries that pay and fit, within {@code mostBytes} in all. */
+  /** Builds the dictionaries that pay and fit, within their part of the budget. */
   static Map<Column, SharedDictionary> buildAll(
-      List<Column> columns, MergeInput input, long mostBytes, Jobs jobs) throws IOException {
+      List<Column> columns, MergeInput input, Budget budget, Jobs jobs) throws IOException {
     Map<Column, Long> lookUps = new LinkedHashMap<>();
     for (Column column : columns) {
       boolean plainStrings = column.type().isByteString() && column.type() != DataType.BIG_DECIMAL;
@@ -54,13 +55,22 @@ final class SharedDictionary {
     }
     double allLookUps = lookUps.values().stream().mapToDouble(Long::doubleValue).sum() + 1;
     List<Column> repetitive = List.copyOf(lookUps.keySet());
+    long largestChunk =
+        repetitive.stream()
+            .map(input::source)
+            .flatMapToLong(
+                source -> input.groups().stream().mapToLong(group -> source.extent(group).bytes()))
+            .max()
+            .orElse(0);
+    int window = budget.batchWindow(3 * largestChunk);
     List<Optional<SharedDictionary>> built =
         jobs.map(
             List.copyOf(lookUps.entrySet()),
-            repetitive.size(),
+            window < budget.threads() ? window : repetitive.size(),
             entry -> {
               double share = 0.25 / repetitive.size() + 0.75 * entry.getValue() / allLookUps;
-              return build(entry.getKey(), input, (long) (share * (double) mostBytes));
+              return build(
+                  entry.getKey(), input, (long) (share * (double) budget.dictionaryBytes()));
             });
     Map<Column, SharedDictionary> dictionaries = new HashMap<>();
     for (int i = 0; i < repetitive.size(); i++) {

@@ -1,10 +1,12 @@
 package dev.cuvee.minion.engine.sort;
 
+import com.google.common.primitives.Longs;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.segment.Ledger;
@@ -12,6 +14,7 @@ import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.minion.engine.fold.Reducer;
 import dev.cuvee.minion.engine.output.RowSink;
 import dev.cuvee.minion.engine.rows.Rows;
+import dev.cuvee.minion.engine.sort.Run.Span;
 import dev.cuvee.minion.engine.work.Budget;
 import dev.cuvee.minion.engine.work.Jobs;
 import dev.cuvee.minion.engine.work.MergeContext;
@@ -37,11 +40,10 @@ public final class SortPipeline {
   /** Every range reads from every run, so a large input gets larger batches rather than more. */
   private static final int PREFERRED_RUNS = 96;
 
-  /** A range reads up to a block more than it needs from each run on disk. */
-  private static final int BLOCK_BYTES = 8 << 10;
+  /** Blocks are small enough for a range to span a few of each run, within these bounds. */
+  private static final int SMALLEST_BLOCK_BYTES = 16 << 10;
 
-  /** What sorting and folding need for each row, beside two copies of it. */
-  private static final int SCRATCH_BYTES_PER_ROW = 48;
+  private static final int LARGEST_BLOCK_BYTES = 256 << 10;
 
   private final MergeSpec spec;
   private final MergeInput input;
@@ -75,7 +77,7 @@ public final class SortPipeline {
             .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
             .toList();
     Map<Column, SharedDictionary> dictionaries =
-        SharedDictionary.buildAll(codable, input, budget.dictionaryBytes(), jobs);
+        SharedDictionary.buildAll(codable, input, budget, jobs);
     this.dictionaryBytes =
         dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
     this.layout = new RowLayout(spec, input, dictionaries, shards);
@@ -86,56 +88,55 @@ public final class SortPipeline {
   }
 
   public MergeReport run(RowSink output) throws IOException {
-    int blockRows = blockRows();
-    try (RunStore store =
-        new RunStore(
-            context.scratchDir(),
-            budget.residentRunBytes(dictionaryBytes),
-            blockRows,
-            context::spilled)) {
-      List<Run> runs = sortBatches(store);
-      Pool<Scratch> scratches = newScratches();
-      long rangeRows = Math.max(RANGE_ROWS, 4L * blockRows * runs.size());
-      jobs.stream(
-          new KeyRanges(runs, spec.type() != MergeType.CONCAT).cut(rangeRows, budget.rangeBytes()),
-          budget.rangeWindow(),
-          range ->
-              scratches.use(
-                  scratch -> {
-                    range.read(scratch.rows);
-                    return reduce(scratch.rows, scratch.reducer);
-                  }),
-          rows -> emit(rows, output));
+    List<Batch> batches = batches();
+    long largestBatch = batches.stream().mapToLong(Batch::workingBytes).max().orElseThrow();
+    long blockBytes = blockBytes(batches.size());
+    RunStore store = newStore(budget.residentRunBytes(dictionaryBytes, largestBatch), blockBytes);
+    try {
+      List<List<Run>> sets = fittingSets(sortBatches(batches, largestBatch, store));
+      while (sets.size() > 1) {
+        try (RunStore earlier = store) {
+          store = newStore(0, blockBytes);
+          sets = fittingSets(mergeEach(sets, store));
+        }
+      }
+      merge(sets.get(0), rows -> emit(rows, output));
+    } finally {
+      store.close();
     }
     return new MergeReport(
         foldedRows.sum(), dropped.stream().reduce(Ledger.EMPTY, Ledger::plus), Ledger.EMPTY);
   }
 
-  /** Small blocks, as long as a key for each of them fits the budget. */
-  private int blockRows() {
-    long rowBytes = Math.max(1, packedBytes / input.rows());
-    long preferred = Math.min(BLOCK_BYTES, budget.rangeBytes() / 16) / rowBytes;
-    long needed = 2 * packedBytes / Math.max(1, budget.sampleBytes());
-    return (int) Math.max(1, Math.min(BATCH_ROWS, Math.max(preferred, needed)));
+  private RunStore newStore(long memoryBytes, long blockBytes) {
+    return new RunStore(context.scratchDir(), memoryBytes, blockBytes, context::spilled);
   }
 
-  private Pool<Scratch> newScratches() {
+  private long blockBytes(int runs) {
+    long rangeBytes = Math.min(budget.rangeBytes(), RANGE_ROWS * (packedBytes / input.rows()));
+    long preferred =
+        Longs.constrainToRange(rangeBytes / 2 / runs, SMALLEST_BLOCK_BYTES, LARGEST_BLOCK_BYTES);
+    return Math.min(preferred, budget.rangeBytes() / 4);
+  }
+
+  private Pool<Scratch> newScratches(long mostBytes) {
     return new Pool<>(
         () ->
             new Scratch(
                 new ColumnVector(input.outputSchema().columns().get(0)),
                 new Rows(layout.shape()),
-                new Reducer(spec.type(), layout.folds())));
+                new Reducer(spec.type(), layout.folds())),
+        scratch -> scratch.rows.retainedBytes() <= mostBytes);
   }
 
-  private List<Run> sortBatches(RunStore store) throws IOException {
-    List<Batch> batches = batches();
-    Pool<Scratch> scratches = newScratches();
+  private List<Run> sortBatches(List<Batch> batches, long largestBatch, RunStore store)
+      throws IOException {
+    Pool<Scratch> scratches = newScratches(largestBatch);
     LongAdder rowsRead = new LongAdder();
     LongAdder bytesRead = new LongAdder();
     return jobs.map(
         batches,
-        budget.batchWindow(batches.stream().mapToLong(Batch::workingBytes).max().orElseThrow()),
+        budget.batchWindow(largestBatch),
         batch ->
             scratches.use(
                 scratch -> {
@@ -146,6 +147,51 @@ public final class SortPipeline {
                   Rows kept = selection.apply(batch.groups, scratch.rows, this::drop);
                   return store.add(reduce(kept, scratch.reducer));
                 }));
+  }
+
+  /** Parts the runs into as few sets of neighbours as can each be merged at once. */
+  private List<List<Run>> fittingSets(List<Run> runs) {
+    List<List<Run>> sets = new ArrayList<>();
+    for (int from = 0, to = 0; from < runs.size(); from = to) {
+      for (long bytes = 0; to < runs.size(); to++) {
+        bytes += runs.get(to).largestBlockBytes();
+        if (to - from >= 2 && bytes > budget.openBlockBytes()) {
+          break;
+        }
+      }
+      sets.add(runs.subList(from, to));
+    }
+    return sets;
+  }
+
+  /** Merges each set into one longer run. */
+  private List<Run> mergeEach(List<List<Run>> sets, RunStore store) throws IOException {
+    List<Run> longer = new ArrayList<>();
+    for (List<Run> set : sets) {
+      List<Run.Block> blocks = new ArrayList<>();
+      merge(set, rows -> blocks.addAll(store.add(rows).blocks()));
+      longer.add(new Run(blocks));
+    }
+    return longer;
+  }
+
+  /** Gives the sink all rows of the runs, sorted and folded, a range at a time. */
+  private void merge(List<Run> runs, Jobs.Sink<Rows> sink) throws IOException {
+    long openBytes = runs.stream().mapToLong(Run::largestBlockBytes).sum();
+    Pool<Scratch> scratches = newScratches(2 * (budget.rangeBytes() + openBytes));
+    KeyRanges ranges =
+        new KeyRanges(runs, spec.type() != MergeType.CONCAT, RANGE_ROWS, budget.rangeBytes());
+    jobs.stream(
+        () -> ranges,
+        budget.rangeWindow(openBytes),
+        (List<Span> range) ->
+            scratches.use(
+                scratch -> {
+                  scratch.rows.clear();
+                  range.forEach(span -> scratch.rows.addAll(span.rows(), span.from(), span.to()));
+                  return reduce(scratch.rows, scratch.reducer);
+                }),
+        sink);
   }
 
   private List<Batch> batches() {
@@ -159,7 +205,7 @@ public final class SortPipeline {
       long bytes = 0;
       for (; to < groups.size(); to++) {
         StoredRowGroup next = groups.get(to);
-        long more = 2 * layout.packedBytes(next) + (long) SCRATCH_BYTES_PER_ROW * next.rows();
+        long more = workingBytes(next);
         long mostBytes = Math.min(budget.batchBytes(), Integer.MAX_VALUE);
         if (to > from && (rows + next.rows() > mostRows || bytes + more > mostBytes)) {
           break;
@@ -170,6 +216,12 @@ public final class SortPipeline {
       batches.add(new Batch(groups.subList(from, to), rows, bytes));
     }
     return batches;
+  }
+
+  private long workingBytes(StoredRowGroup group) {
+    long bytes = 2 * layout.packedBytes(group) + (long) Budget.SORT_BYTES_PER_ROW * group.rows();
+    // To filter or shard a batch, its columns are decoded side by side.
+    return spec.reshaping().equals(Reshaping.NONE) ? bytes : bytes + input.decodedBytes(group);
   }
 
   private Rows reduce(Rows rows, Reducer reducer) {
@@ -191,7 +243,9 @@ public final class SortPipeline {
         output.startCell(layout.cells().arrangement(rows, from).properties());
         lastCell = cell;
       }
-      to = endOfCell(rows, from, cell);
+      to =
+          rows.endWithin(
+              from, endOfCell(rows, from, cell), (long) ((double) budget.chunkBytes() / expansion));
       output.add(new PackedSlice(layout, rows, from, to - from, expansion));
     }
   }

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.ToLongFunction;
 
 /**
  * One merge's work on the shared threads. One thread submits jobs and takes their results; jobs
@@ -76,7 +77,7 @@ public final class Jobs implements AutoCloseable {
   }
 
   /** Gives the sink each item's result in order, with at most {@code window} under way at once. */
-  public <T, R> void stream(List<T> items, int window, Step<T, R> step, Sink<R> sink)
+  public <T, R> void stream(Iterable<T> items, int window, Step<T, R> step, Sink<R> sink)
       throws IOException {
     Deque<Future<R>> underWay = new ArrayDeque<>();
     Iterator<T> waiting = items.iterator();
@@ -112,6 +113,14 @@ public final class Jobs implements AutoCloseable {
         },
         results::addAll);
     return results;
+  }
+
+  /** As {@link #mapSmall}, but on fewer threads if the rows that the items decode are large. */
+  public <T, R> List<R> mapSmall(List<T> items, ToLongFunction<T> decodedBytes, Step<T, R> step)
+      throws IOException {
+    int window =
+        Budget.of(context).batchWindow(2 * items.stream().mapToLong(decodedBytes).max().orElse(0));
+    return window < context.parallelism() ? map(items, window, step) : mapSmall(items, step);
   }
 
   @Override

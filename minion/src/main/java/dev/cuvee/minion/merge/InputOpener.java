@@ -1,0 +1,57 @@
+package dev.cuvee.minion.merge;
+
+import dev.cuvee.format.MemoryBudget;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.segment.SegmentJoiner;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.minion.engine.work.Budget;
+import dev.cuvee.minion.engine.work.Jobs;
+import dev.cuvee.minion.engine.work.MergeContext;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+
+/** Opens a merge's inputs. If their footers would not fit in memory, it joins the small ones. */
+final class InputOpener implements Closeable {
+  /** What an open footer holds for one column of one row group. */
+  private static final int BYTES_PER_CHUNK = 400;
+
+  private final MergeContext context;
+  private final Budget budget;
+  private final long bytesPerFooter;
+  private final SegmentJoiner joiner;
+
+  InputOpener(MergeSpec spec, MergeContext context) {
+    this.context = context;
+    this.budget = Budget.of(context);
+    this.bytesPerFooter = (long) BYTES_PER_CHUNK * spec.schema().fields().size();
+    this.joiner = new SegmentJoiner(context.scratchDir(), budget.rowGroupBytes());
+  }
+
+  boolean mustJoin(int inputs) {
+    return inputs * bytesPerFooter > budget.bytes() / 3;
+  }
+
+  /** The segments can be read until this is closed. */
+  <T> List<SegmentReader> open(List<T> inputs, Jobs.Step<T, SegmentReader> openOne)
+      throws IOException {
+    if (!mustJoin(inputs.size())) {
+      try (Jobs jobs = new Jobs(context)) {
+        return jobs.mapSmall(inputs, openOne);
+      }
+    }
+    try (var unused =
+        MemoryBudget.PROCESS.reserve(budget.bytes() / 2, "The merge", context::checkCancelled)) {
+      for (T input : inputs) {
+        context.checkCancelled();
+        joiner.add(openOne.apply(input));
+      }
+      return joiner.finish();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    joiner.close();
+  }
+}

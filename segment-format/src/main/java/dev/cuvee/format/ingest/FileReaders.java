@@ -10,7 +10,6 @@ import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowSink;
 import dev.cuvee.format.ingest.rows.RowSource;
 import dev.cuvee.format.limits.Limits;
-import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
@@ -53,14 +52,6 @@ final class FileReaders {
 
   TextOptions textOptions() {
     return textOptions;
-  }
-
-  InputFormat read(InputFile file, InputStream content, RowSink rows) throws IOException {
-    try {
-      return read(file, content, rows, Limits.LARGEST);
-    } catch (OverLimitException e) {
-      throw e.refusalOf(file.name());
-    }
   }
 
   /** Reads the rows, and returns the format that they were in. */

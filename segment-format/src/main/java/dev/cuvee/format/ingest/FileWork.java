@@ -1,9 +1,9 @@
 package dev.cuvee.format.ingest;
 
 import com.google.common.base.Throwables;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.cuvee.format.segment.SegmentWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +15,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 
 /**
- * Builds or checks several files at once, as far as the cores and the heap allow. Callers that
- * share an instance share that allowance, and take turns file by file.
+ * Builds or checks several files at once, one on each core. Callers that share an instance share
+ * the cores, and take turns file by file. Each step reserves its own memory.
  */
 public final class FileWork {
-  /** What one file may need: a full row group, its arrays' room to grow, and its encoded pages. */
-  private static final long BYTES_PER_FILE = 3 * SegmentWriter.ROW_GROUP_BYTES;
-
   /** The work on one file. */
   public interface Step<T, R> {
     R apply(T input) throws IOException;
@@ -35,15 +32,14 @@ public final class FileWork {
   }
 
   public FileWork(int maxAtOnce) {
-    Runtime runtime = Runtime.getRuntime();
-    long fitting = Math.min(runtime.availableProcessors(), runtime.maxMemory() / BYTES_PER_FILE);
-    this.parallelism = (int) Math.max(1, Math.min(maxAtOnce, fitting));
+    this.parallelism =
+        Ints.constrainToRange(maxAtOnce, 1, Runtime.getRuntime().availableProcessors());
     this.turns = new Semaphore(parallelism, true);
   }
 
   /** For a caller that has only a share of the heap. */
   public static FileWork within(long memoryBytes, int maxAtOnce) {
-    return new FileWork((int) Math.min(maxAtOnce, memoryBytes / BYTES_PER_FILE));
+    return new FileWork(maxAtOnce);
   }
 
   /** The results in order, or the first failure in that order. No step outlives the call. */

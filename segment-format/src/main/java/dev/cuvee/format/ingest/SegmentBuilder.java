@@ -6,6 +6,8 @@ import dev.cuvee.format.ingest.rows.DecimalMarkSearch;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.Omissions;
 import dev.cuvee.format.ingest.rows.RowWriter;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.LoadMemory;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
@@ -18,6 +20,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.ref.SoftReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +37,12 @@ public final class SegmentBuilder {
   private final FileReaders readers;
   private final Currencies currencies;
 
-  /** Growing the arrays anew for each file would cost more than filling them. */
-  private final Queue<List<ColumnVector>> spareVectors = new ConcurrentLinkedQueue<>();
+  /**
+   * Growing the arrays anew for each file would cost more than filling them. No reservation covers
+   * them between files, so the collector may take them.
+   */
+  private final Queue<SoftReference<List<ColumnVector>>> spareVectors =
+      new ConcurrentLinkedQueue<>();
 
   /**
    * Checks the format and its settings before any file is touched.
@@ -50,25 +57,34 @@ public final class SegmentBuilder {
   }
 
   /**
-   * Writes all of {@code file} to {@code target}, or leaves nothing there.
+   * Writes all of {@code file} to {@code target}, or leaves nothing there. It waits for its share
+   * of the process's memory budget, so the caller must hold none.
    *
    * @param originUri see {@link Origin#uri}
    * @throws InvalidInputException if the file is at fault
    */
   public BuiltSegment build(InputFile file, String originUri, Path target) throws IOException {
+    return LoadMemory.run(file.name(), limits -> build(file, originUri, target, limits));
+  }
+
+  private BuiltSegment build(InputFile file, String originUri, Path target, Limits limits)
+      throws IOException {
     SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table));
-    List<ColumnVector> vectors = spareVectors.poll();
+    SoftReference<List<ColumnVector>> spare = spareVectors.poll();
+    List<ColumnVector> vectors = spare == null ? null : spare.get();
     if (vectors == null) {
       vectors = table.segmentSchema().columns().stream().map(ColumnVector::new).toList();
     }
     try (SegmentWriter segment = new SegmentWriter(target, schema);
         DigestedContent content = new DigestedContent(file)) {
       TextOptions spelling =
-          readers.textOptions().forFile(new FileNumbers(() -> decimalMarkOf(file), currencies));
-      RowWriter rows = new RowWriter(file, table, spelling, vectors, segment);
-      readers.read(file, content, rows);
+          readers
+              .textOptions()
+              .forFile(new FileNumbers(() -> decimalMarkOf(file, limits), currencies));
+      RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
+      readers.read(file, content, rows, limits);
       Omissions omissions = rows.finish();
-      spareVectors.add(vectors);
+      spareVectors.add(new SoftReference<>(vectors));
       Origin origin = new Origin(originUri, content.sha256());
       return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
     } catch (EOFException | ZipException e) {
@@ -77,11 +93,11 @@ public final class SegmentBuilder {
   }
 
   /** Reads the file a second time, usually only for a few rows. */
-  private DecimalMark decimalMarkOf(InputFile file) {
+  private DecimalMark decimalMarkOf(InputFile file, Limits limits) {
     InputFile again = new InputFile(file.path(), file.name());
     DecimalMarkSearch search = new DecimalMarkSearch(table);
     try (InputStream content = new DigestedContent(again)) {
-      readers.read(again, content, search);
+      readers.read(again, content, search, limits);
       return search.result();
     } catch (EOFException | ZipException e) {
       throw FileReaders.damaged(file, e);

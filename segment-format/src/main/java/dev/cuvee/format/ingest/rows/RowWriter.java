@@ -111,15 +111,6 @@ public final class RowWriter implements RowSink {
     this.coercions = new Coercions(options);
   }
 
-  public RowWriter(
-      InputFile file,
-      TableConfig table,
-      TextOptions options,
-      List<ColumnVector> vectors,
-      SegmentWriter segment) {
-    this(file, table, options, vectors, segment, Limits.LARGEST);
-  }
-
   private boolean isTimeColumn(String name) {
     return name.equals(table.timeColumnName());
   }

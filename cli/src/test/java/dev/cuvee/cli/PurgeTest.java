@@ -148,7 +148,7 @@ class PurgeTest {
     for (String where :
         List.of(
             "tags <> '[a]'",
-            "id = 'ab'",
+            "id = 'xy'",
             "shop > '1.5'",
             "f = 1e-1",
             "userId <> $$u1$$",
@@ -162,7 +162,7 @@ class PurgeTest {
     }
     for (String where :
         List.of(
-            "id = unhex('ab')",
+            "id = 'ab' or id = unhex('ab')",
             "'[a]' in tags",
             "ts = epoch_ms(1709600000002)",
             "'a' not in tags",

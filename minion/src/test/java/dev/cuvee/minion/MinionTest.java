@@ -8,6 +8,12 @@ import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.minion.merge.MergeRollupExecutor;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.Assignment;
@@ -58,6 +64,7 @@ class MinionTest {
   private final MeterRegistry meters = new SimpleMeterRegistry();
   @TempDir private Path scratch;
   private FakeController controller;
+  private String payload = "";
   private volatile Path attemptFolder;
 
   @BeforeAll
@@ -110,6 +117,32 @@ class MinionTest {
     assign(context -> output(context, "only"));
 
     assertThat(awaitFailure().getReason()).contains("disk full");
+    assertThat(controller.commits).isEmpty();
+  }
+
+  @Test
+  void aPayloadWithAnUnknownKeyIsRefusedAndMayBeRetriedElsewhere() throws IOException {
+    Schema schema =
+        SchemaJson.parse(
+            "{\"schemaName\": \"s\", \"dimensionFieldSpecs\": [{\"name\": \"a\", \"dataType\": \"INT\"}]}");
+    MergeSpec spec =
+        new MergeSpec(
+            schema,
+            null,
+            MergeType.CONCAT,
+            null,
+            null,
+            Map.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            1);
+    payload = Json.write(spec).replace("\"reshaping\":{", "\"reshaping\":{\"futureRule\":1,");
+    assign(new MergeRollupExecutor()::execute);
+
+    Failure failure = awaitFailure();
+    assertThat(failure.getReason()).contains("'futureRule'", "upgrade");
+    assertThat(failure.getPermanent()).isFalse();
     assertThat(controller.commits).isEmpty();
   }
 
@@ -256,7 +289,11 @@ class MinionTest {
     await().until(minion::isReady);
     controller.send(
         ControllerMessage.newBuilder()
-            .setAssignment(Assignment.newBuilder().setAttempt(ATTEMPT).setTaskType("Scripted")));
+            .setAssignment(
+                Assignment.newBuilder()
+                    .setAttempt(ATTEMPT)
+                    .setTaskType("Scripted")
+                    .setPayload(payload)));
     return minion;
   }
 

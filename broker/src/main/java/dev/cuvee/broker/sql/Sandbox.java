@@ -103,7 +103,9 @@ public final class Sandbox implements AutoCloseable {
       fixNow(select, tree, statement);
       Needs needs = new Needs(tree.readsSegmentName());
       String sql = select.sql();
-      if (new Aggregates(tree, views, needs, parser).rewrite() || needs.segmentName()) {
+      boolean changed = new Aggregates(tree, views, needs, parser).rewrite();
+      changed |= new HexLiterals(views, parser).rewrite(new SyntaxTree(tree.root()));
+      if (changed || needs.segmentName()) {
         tree = new SyntaxTree(tree.root());
         HiddenColumns.exclude(tree, views, needs);
         sql = parser.print(tree.root());

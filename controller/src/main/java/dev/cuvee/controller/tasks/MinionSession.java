@@ -5,6 +5,7 @@ import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Heartbeat;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.Progress;
+import dev.cuvee.proto.client.WorkVersion;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +38,11 @@ public final class MinionSession {
   }
 
   boolean runs(String type, String tag) {
+    return offers(type, tag) && hello.getWorkVersion() >= WorkVersion.CURRENT;
+  }
+
+  /** Whether it would run such work, if its release is recent enough. */
+  boolean offers(String type, String tag) {
     return hello.getTaskTypesList().contains(type) && MinionTags.of(hello).contains(tag);
   }
 

@@ -1,5 +1,7 @@
 package dev.cuvee.controller.tasks;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Progress;
 import dev.cuvee.proto.SubtaskRecord;
@@ -56,8 +58,19 @@ public final class Minions {
 
   /** Says so if no minion could run such work, even with a free slot. */
   public Optional<String> whyNoneRuns(String type, String tag) {
-    return sessions.stream().anyMatch(minion -> minion.runs(type, tag))
-        ? Optional.empty()
-        : Optional.of("No connected minion has the tag '%s' and runs %s".formatted(tag, type));
+    if (sessions.stream().anyMatch(minion -> minion.runs(type, tag))) {
+      return Optional.empty();
+    }
+    String outdated =
+        sessions.stream()
+            .filter(minion -> minion.offers(type, tag))
+            .map(minion -> minion.hello.getInstance())
+            .sorted()
+            .collect(joining(", "));
+    return Optional.of(
+        outdated.isEmpty()
+            ? "No connected minion has the tag '%s' and runs %s".formatted(tag, type)
+            : "No connected minion understands this release's %s; upgrade %s"
+                .formatted(type, outdated));
   }
 }

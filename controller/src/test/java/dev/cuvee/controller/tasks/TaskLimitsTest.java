@@ -17,6 +17,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
+import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.io.IOException;
@@ -80,6 +81,36 @@ class TaskLimitsTest {
 
     rig.queue.schedule(TaskOrder.manual(TYPE, Set.of(), "minion_untagged"));
     assertThat(plain.assignments).as("the caller's tag wins").hasSize(1);
+  }
+
+  @Test
+  void workWaitsForAMinionThatUnderstandsIt() {
+    // The first release says hello without a work version.
+    Hello hello =
+        Hello.newBuilder()
+            .setInstance("old")
+            .setSession("1")
+            .setSlots(1)
+            .addTaskTypes(TYPE)
+            .build();
+    List<ControllerMessage> sent = new ArrayList<>();
+    rig.queue.connect(
+        hello,
+        new MinionSession.Outbox() {
+          @Override
+          public void send(ControllerMessage message) {
+            sent.add(message);
+          }
+
+          @Override
+          public void close(String reason) {}
+        });
+
+    Scheduled waiting = rig.schedule();
+
+    assertThat(sent).noneMatch(ControllerMessage::hasAssignment);
+    assertThat(waiting.obstacles()).singleElement().asString().contains("upgrade old");
+    assertThat(rig.connect("new", "2", 1).assignments).hasSize(1);
   }
 
   @Test

@@ -7,6 +7,7 @@ import static dev.cuvee.minion.engine.RandomTable.HOUR_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.hash.Hashing;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.LedgerCheck;
@@ -21,9 +22,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
@@ -102,6 +109,42 @@ final class ReshapingTest {
         checkShards(duck, reshaping.sharding(), outputs);
       }
     }
+  }
+
+  /** The key is built as in Druid's {@code Rows.toGroupKey}, and written by Jackson as there. */
+  @Test
+  void withoutDimensionsARowIsInDruidsShard() throws Exception {
+    String fields =
+        FIELDS.replace(
+            "'dimensionFieldSpecs':[",
+            "'dimensionFieldSpecs':[{'name':'z','dataType':'STRING','singleValueField':false},");
+    MergeSpec spec = spec(fields, HOURLY).with(sharded(Sharding.Kind.HASH, List.of(), 7));
+    List<String> texts = Arrays.asList(null, "", "plain", "a\"b\n", "\u00e9", "x\ud83c\udf47");
+    List<List<String>> lists = Arrays.asList(null, List.of("b"), List.of("b", "a", "b"));
+    List<List<Object>> rows = new ArrayList<>();
+    Map<Long, String> expected = new HashMap<>();
+    for (long id = 0; id < 90; id++) {
+      String text = texts.get((int) id % 6);
+      List<String> list = lists.get((int) id / 6 % 3);
+      Integer number = id % 4 == 0 ? null : (int) id - 40;
+      rows.add(row(list, text, number, id, null, id * HOUR_MS + 5));
+      Map<String, Set<String>> dimensions = new TreeMap<>();
+      Optional.ofNullable(list).ifPresent(values -> dimensions.put("z", new TreeSet<>(values)));
+      Optional.ofNullable(text).ifPresent(value -> dimensions.put("k", Set.of(value)));
+      Optional.ofNullable(number).ifPresent(value -> dimensions.put("j", Set.of("" + value)));
+      byte[] key = new ObjectMapper().writeValueAsBytes(List.of(id * HOUR_MS, dimensions));
+      expected.put(id, Math.abs(Hashing.murmur3_32_fixed().hashBytes(key).asInt() % 7) + "/7");
+    }
+
+    Map<Long, String> shards = new HashMap<>();
+    try (Duck duck = new Duck()) {
+      for (Path output : mergeInParts(spec, List.of(merges.segment(spec, rows)), 1)) {
+        String shard = SegmentReader.open(output).properties().get("shard");
+        duck.column("SELECT m FROM '%s'".formatted(output))
+            .forEach(id -> shards.put((Long) id, shard));
+      }
+    }
+    assertThat(shards).isEqualTo(expected);
   }
 
   private static void checkShards(Duck duck, Sharding sharding, List<Path> outputs)

@@ -48,7 +48,6 @@ record SqlLiterals(String place) {
   /** A text may stand for a value of any type, as in SQL; {@link Literals} checks that it does. */
   private String checkedText(String text, Expression syntax, Column column) {
     switch (column.type()) {
-      case BYTES -> require(false, syntax, column, "; write bytes as unhex('00ff')");
       case INT, LONG, BIG_DECIMAL ->
           require(
               !text.matches("(?s).*(\\.\\d{%d}\\d*[1-9]|\\d\\.?[eE]).*".formatted(column.scale())),

@@ -58,7 +58,7 @@ final class Cells {
                 .toArray());
     spec.partitions().forEach(by -> addPartitions(by, shape));
     if (shards != null) {
-      addShards(shards, RowLayout.hashedColumns(spec, input, shards.sharding().columns()), shape);
+      addShards(shards, spec, shape);
     }
   }
 
@@ -104,14 +104,23 @@ final class Cells {
             Arrays.stream(by.partitionsOf(columns.apply(column))).asLongStream().toArray());
   }
 
-  private void addShards(Shards found, List<Column> deciding, ShapeBuilder shape) {
+  private void addShards(Shards found, MergeSpec spec, ShapeBuilder shape) {
+    List<String> named = found.sharding().columns();
+    List<Column> deciding =
+        RowLayout.hashedColumns(spec, input, named).stream()
+            .filter(column -> !named.isEmpty() || !column.name().equals(spec.timeColumn()))
+            .toList();
+    boolean hasTime = spec.timeColumn() != null;
     shardBits =
         add(
             shape.bits(0, found.highest()),
             (rows, columns) -> {
               long[] starts = new long[rows.count()];
               Arrays.setAll(starts, row -> bucketStartMs(rows, row));
-              return found.shardsOf(deciding.stream().map(columns).toList(), starts);
+              return found.shardsOf(
+                  deciding.stream().map(columns).toList(),
+                  () -> hasTime ? millis(columns) : new long[rows.count()],
+                  starts);
             });
   }
 

@@ -10,6 +10,7 @@ import dev.cuvee.minion.engine.work.MergeContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The shards of each bucket of a merge.
@@ -50,10 +51,19 @@ record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket usu
         .reduce(usual.count - 1, Math::max);
   }
 
-  /** Each row's shard, from its values in the sharding columns and the start of its bucket. */
-  long[] shardsOf(List<ColumnVector> vectors, long[] bucketStarts) {
+  /**
+   * Each row's shard, from its values in the sharding columns and the start of its bucket.
+   *
+   * @param millis the rows' times, which count if the sharding names no column
+   */
+  long[] shardsOf(List<ColumnVector> vectors, Supplier<long[]> millis, long[] bucketStarts) {
     long[] shards = new long[bucketStarts.length];
-    int[] hashes = sharding.kind() == Sharding.Kind.HASH ? new ShardHash().hashes(vectors) : null;
+    int[] hashes = null;
+    if (sharding.columns().isEmpty()) {
+      hashes = new ShardHash().hashesOfWholeRows(millis.get(), vectors, shards.length);
+    } else if (sharding.kind() == Sharding.Kind.HASH) {
+      hashes = new ShardHash().hashes(vectors);
+    }
     OfBucket bucket = usual;
     for (int row = 0; row < shards.length; row++) {
       if (row == 0 || bucketStarts[row] != bucketStarts[row - 1]) {

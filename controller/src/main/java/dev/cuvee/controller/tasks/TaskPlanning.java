@@ -182,6 +182,10 @@ final class TaskPlanning {
       if (!adHoc && !generator.isEnabled(table)) {
         return Setback.fault("The table's config no longer has " + task.getType());
       }
+      if (parked(tx.state(), task, table).stream()
+          .anyMatch(failed -> ParkedWork.isParkedLoad(tx.state(), failed))) {
+        return Optional.empty();
+      }
       Request request = request(tx.state(), task, table, tx.now());
       plan = adHoc ? generator.planAdHoc(request, task.getConfigsMap()) : generator.plan(request);
       checkInputsAreFree(plan, request);

@@ -154,7 +154,11 @@ public final class TaskQueue {
     outbox.send(ControllerMessage.newBuilder().setWelcome(welcome).build());
     hello.getRunningList().forEach(inherited::remove);
     held.removeAll(minion.attempts);
-    update(tx -> failAll(tx, held, "The work was lost on " + hello.getInstance()));
+    update(
+        tx -> {
+          hello.getCrashesList().forEach(crash -> transitions.noteCrash(tx, crash));
+          failAll(tx, held, "The work was lost on " + hello.getInstance());
+        });
     return minion;
   }
 
@@ -329,6 +333,7 @@ public final class TaskQueue {
             .addAllInputs(Subtasks.plan(state, subtask).inputs())
             .setPart(subtask.getPart())
             .setParts(subtask.getParts())
+            .setAlone(subtask.getCrashedAttemptsCount() > 0)
             .build();
     grant.minion().attempts.add(grant.attempt());
     grant.minion().outbox.send(ControllerMessage.newBuilder().setAssignment(assignment).build());

@@ -11,6 +11,7 @@ import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.AttemptId;
+import dev.cuvee.proto.Crash;
 import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * WAITING -> RUNNING -> COMPLETED
- *            RUNNING -> WAITING, until the attempts are used up; then TASK_ERROR
+ *            RUNNING -> WAITING, until the attempts are used up or two minions died; then TASK_ERROR
  *            RUNNING -> TIMED_OUT
  *            RUNNING -> STAGED, for a part, until the last part completes them all
  * any     -> DROPPED, when its inputs or its config have changed
@@ -130,6 +131,33 @@ final class Transitions {
               .setNotBeforeMs(tx.now().plus(TaskPolicy.backOffAfter(failures)).toEpochMilli())
               .setInfo(Failures.shorten(reason))
               .build());
+    }
+  }
+
+  /**
+   * Counts the death of a minion against a subtask that it was running. After one death the subtask
+   * runs alone, so that work which only ran beside the culprit is not parked with it.
+   */
+  void noteCrash(Transaction tx, Crash crash) {
+    int attempt = crash.getAttempt().getAttempt();
+    SubtaskRecord subtask =
+        Subtasks.find(tx.state(), crash.getAttempt())
+            .filter(s -> s.getState() == State.RUNNING || s.getState() == State.WAITING)
+            .filter(s -> !s.getCrashedAttemptsList().contains(attempt))
+            .orElse(null);
+    if (subtask == null) {
+      return;
+    }
+    SubtaskRecord suspect = subtask.toBuilder().addCrashedAttempts(attempt).build();
+    if (!crash.getAlone() || suspect.getCrashedAttemptsCount() < ParkedWork.CRASHES) {
+      tx.putSubtask(suspect);
+    } else if (!dropIfOutdated(tx, suspect)) {
+      end(
+          tx,
+          suspect,
+          State.TASK_ERROR,
+          "Its minion died twice while running it. See the minion's log; if it ran out of memory, give it more."
+              + " Then run 'cuvee quarantine --retry'");
     }
   }
 

@@ -73,6 +73,7 @@ class GuessingTest {
           9;0,5~2.400;7           # 2400 7.0~9 0.5
           2,400;7~9;0.5           # 2400 7.0~9 0.5
           2,400;7~9;0,5           # 2.4 7.0~9.0 0.5
+          (3);2,5-~1 200;(7,25 €) # -3 -2.5~1200 -7.25
           1;2 400,125~2;1,500E+03 # 1 2400.125~2 1500.0
           """)
   void theRestOfTheFileSettlesANumber(String cells, String expected) throws IOException {
@@ -151,6 +152,18 @@ class GuessingTest {
         "1d");
     cuvee.ok("schedule", table, "--wait");
     assertThat(rows("till, paid")).containsExactly("07 9.5");
+  }
+
+  @Test
+  void oneWordAmongNumbersDoesNotMakeThemText() throws IOException {
+    Path file = file("time,paid", "2024-05-01,1.5", "2024-05-01,2", "2024-05-01,nearly 3");
+    assertThat(refusal(file)).contains("'paid'", "'nearly 3'");
+  }
+
+  @Test
+  void theOrderOfColumnsDoesNotChooseBetweenADayAndTheTime() throws IOException {
+    assertThat(proposal(file("day,ts", "2024-05-01,1714525200")).findValuesAsText("timeColumnName"))
+        .containsExactly("ts");
   }
 
   @ParameterizedTest

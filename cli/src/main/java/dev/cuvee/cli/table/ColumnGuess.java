@@ -1,5 +1,6 @@
 package dev.cuvee.cli.table;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
@@ -17,13 +18,17 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
   /** A leading zero or plus, or more digits than a quantity has. */
   private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
 
+  /** Among other numbers, (12) is a negative amount. A column of nothing else holds labels. */
+  private static final Pattern MARKED = Pattern.compile("\\(\\d+\\)|\\d+-");
+
   private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
 
   static ColumnGuess of(Cells cells, ColumnOptions flags, TextOptions options, DecimalMark mark) {
     TimeGuess times = new TimeGuess(cells, options);
     NumberGuess numbers = new NumberGuess(cells, options, mark);
     FieldSpec field =
-        timeField(cells, flags, times).orElseGet(() -> otherField(cells, flags, numbers));
+        timeField(cells, flags, times)
+            .orElseGet(() -> otherField(cells, flags, type(cells, flags, times, numbers)));
     return new ColumnGuess(cells, times, numbers, field);
   }
 
@@ -39,8 +44,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
     return isDeclared || !flags.deniesTimes(name) ? times.field(isDeclared) : Optional.empty();
   }
 
-  private static FieldSpec otherField(Cells cells, ColumnOptions flags, NumberGuess numbers) {
-    DataType type = type(cells, flags, numbers);
+  private static FieldSpec otherField(Cells cells, ColumnOptions flags, DataType type) {
     if (flags.metrics.contains(cells.name())
         || (type.isNumeric() && !cells.isList() && mayBeMetric(cells, flags))) {
       return FieldSpec.metric(cells.fieldName(), type);
@@ -50,7 +54,8 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
         : FieldSpec.dimension(cells.fieldName(), type);
   }
 
-  private static DataType type(Cells cells, ColumnOptions flags, NumberGuess numbers) {
+  private static DataType type(
+      Cells cells, ColumnOptions flags, TimeGuess times, NumberGuess numbers) {
     DataType declared = flags.types.get(cells.name());
     if (declared != null) {
       Optional<String> fault = numbers.fault(declared);
@@ -70,7 +75,10 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
     }
     Optional<DataType> numeric = numbers.type();
     if (numeric.isEmpty() && (isMetric || mayBeMetric(cells, flags))) {
-      numbers.refuseStrayCells();
+      Optional<InvalidInputException> strays = numbers.strayCells();
+      if (strays.isPresent()) {
+        throw times.spoiltTimes(false).orElse(strays.get());
+      }
     }
     return numeric.orElse(DataType.STRING);
   }
@@ -80,7 +88,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
     DataType inFile = cells.typeInFile();
     return !cells.isList()
         && (inFile == null || inFile == DataType.LONG)
-        && (cells.wording().isCode() || cells.anyMatch(CODE));
+        && (cells.wording().isCode() || cells.anyMatch(CODE) || cells.allMatch(MARKED));
   }
 
   private static boolean mayBeMetric(Cells cells, ColumnOptions flags) {
@@ -108,7 +116,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
         && !cells.isList()
         && !flags.types.containsKey(cells.name())
         && mayBeMetric(cells, flags)) {
-      numbers.refuseAmountsWithUnits();
+      numbers.refuseAmountsAsText();
     }
   }
 }

@@ -42,6 +42,11 @@ final class ColumnName {
     return has(words, TIME);
   }
 
+  /** Whether the name says nothing but "time", as that of a row's own time does. */
+  boolean isOnlyTime() {
+    return String.join("", words).matches("(date)?time|timestamp|ts");
+  }
+
   boolean isEpoch() {
     return words.contains("epoch");
   }

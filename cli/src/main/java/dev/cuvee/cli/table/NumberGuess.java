@@ -1,5 +1,6 @@
 package dev.cuvee.cli.table;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.text.Currencies;
@@ -16,15 +17,14 @@ import java.util.stream.Stream;
 
 /** Whether a column of text holds numbers, and of which type. */
 final class NumberGuess {
-  private static final Pattern WHOLE = Pattern.compile("[+-]?[\\d ',.]+");
+  private static final Pattern WHOLE = Pattern.compile("[(+−-]?[\\p{Nd}\\h'’,.]+[)-]?");
   private static final Pattern BELOW_THOUSAND = Pattern.compile("-?\\d{1,3}");
   private static final Pattern ROUND_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d\\d0");
 
-  /** An amount that a load cannot read as a number, such as 12%, 3.5 kg, USD 12 or (12.50). */
+  /** An amount that a load cannot read as a number, such as 12%, 3.5 kg or USD 12. */
   private static final Pattern WITH_UNIT =
       Pattern.compile(
-          "([A-Z]{3}\\h|[A-Z]{1,2}\\p{Sc}\\h?)?\\(?[+-]?\\p{Sc}?\\d[\\d.,'\\h]*"
-              + "(\\p{Sc}?\\)|-|[%‰]|°[CF]?|\\h\\p{L}{1,4}|\\p{Sc})?");
+          "([A-Z]{3}\\h|[A-Z]{1,2}\\p{Sc}\\h?)?[+-]?\\d[\\d.,'\\h]*([%‰]|°[CF]?|\\h\\p{L}{1,4})?");
 
   private final Cells cells;
   private final TextOptions options;
@@ -111,22 +111,22 @@ final class NumberGuess {
   }
 
   /** A few cells such as n/a must not quietly turn a metric into text. */
-  void refuseStrayCells() {
-    Optional<String> cause = StrayCells.amongNumbers(cells.counted(), this::isNumber);
-    if (cause.isPresent()) {
-      throw cells.refusalUnlessText(cause.get());
-    }
+  Optional<InvalidInputException> strayCells() {
+    return StrayCells.amongNumbers(cells.counted(), this::isNumber).map(cells::refusalUnlessText);
   }
 
   /** A rollup would group by such amounts, and keep only one of two rows with equal ones. */
-  void refuseAmountsWithUnits() {
-    if (!cells.isEmpty() && cells.allMatch(WITH_UNIT)) {
-      Optional<String> example = cells.distinct().stream().filter(c -> !isNumber(c)).findFirst();
-      if (example.isPresent()) {
-        throw cells.refusalUnlessText(
-            "has amounts such as %s, which are text, so the rollup would group by them; write them as plain numbers"
-                .formatted(Excerpts.of(example.get())));
-      }
+  void refuseAmountsAsText() {
+    List<String> texts = cells.distinct().stream().filter(cell -> !isNumber(cell)).toList();
+    long notAmounts =
+        texts.stream()
+            .filter(WITH_UNIT.asMatchPredicate().negate())
+            .mapToLong(cells.counted()::count)
+            .sum();
+    if (!texts.isEmpty() && 2 * notAmounts < cells.counted().size()) {
+      throw cells.refusalUnlessText(
+          "seems to hold amounts, but %s is text, so the rollup would group by them; write them as plain numbers"
+              .formatted(Excerpts.of(texts.get(0))));
     }
   }
 }

@@ -120,6 +120,7 @@ final class Proposal {
         .min(
             Comparator.comparing((ColumnGuess each) -> each.cells().hasGaps())
                 .thenComparing(each -> !each.hasUsualTimes())
+                .thenComparing(each -> !each.cells().wording().isOnlyTime())
                 .thenComparing(each -> !each.cells().wording().isTime()))
         .orElseThrow(() -> noTimeColumn(columns));
   }

@@ -25,6 +25,9 @@ final class StrayCells {
   /** A column with at most one other cell in this many is meant to hold numbers. */
   private static final int CELLS_PER_STRAY = 10;
 
+  /** So is a column of at least this many cells, all but one of which are numbers. */
+  private static final int CELLS_FOR_ONE_STRAY = 3;
+
   private StrayCells() {}
 
   /** Such cells must not quietly turn a metric into text, which a rollup would group by. */
@@ -35,7 +38,8 @@ final class StrayCells {
       if (!isNumber.test(cell)) {
         strays.add(cell);
         texts += NO_NUMBER.matcher(cell).matches() ? 0 : cells.count(cell);
-        if (texts * CELLS_PER_STRAY > cells.size()) {
+        boolean isOnlyOne = texts == 1 && cells.size() >= CELLS_FOR_ONE_STRAY;
+        if (texts * CELLS_PER_STRAY > cells.size() && !isOnlyOne) {
           return Optional.empty();
         }
       }

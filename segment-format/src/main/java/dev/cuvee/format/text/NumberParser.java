@@ -20,6 +20,10 @@ final class NumberParser {
   private static final Pattern WITH_COMMA = grammar(",", "\\.");
   private static final Pattern CURRENCY = Pattern.compile("(?<=^[+-]?)\\p{Sc} ?| ?\\p{Sc}$");
 
+  /** Accountants write a negative amount as (12.50), $(12.50) or 12.50-. */
+  private static final Pattern DEBIT =
+      Pattern.compile("(?<sign>\\p{Sc})? ?\\((?<bracketed>[^()+-]+)\\)|(?<trailing>[^()+-]+)-");
+
   private final String column;
   private final FileNumbers file;
   private final boolean isDeclared;
@@ -65,10 +69,13 @@ final class NumberParser {
   }
 
   private static String normalized(String cell) {
-    return Normalizer.normalize(cell, Normalizer.Form.NFKC)
-        .replace('\u2212', '-')
-        .replace('\u2019', '\'')
-        .strip();
+    String text =
+        Normalizer.normalize(cell, Normalizer.Form.NFKC)
+            .replace('\u2212', '-')
+            .replace('\u2019', '\'')
+            .strip();
+    Matcher debit = DEBIT.matcher(text);
+    return debit.matches() ? debit.replaceFirst("-${sign}${bracketed}${trailing}") : text;
   }
 
   long parseLong(char[] text, int from, int to) {
@@ -101,7 +108,7 @@ final class NumberParser {
 
   /** Also reads NaN and the infinities. With {@code single}, rounds to the nearest float. */
   double parseDouble(char[] text, int from, int to, boolean single) {
-    if (isPlain(text, from, to)) {
+    if (text[to - 1] != '-' && isPlain(text, from, to)) {
       return finite(text, from, to - from, single);
     }
     String cell = new String(text, from, to - from);

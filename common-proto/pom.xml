@@ -64,6 +64,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <!-- Presigned requests read the proxy settings as the controller's S3 client does. -->
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>utils</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -46,9 +46,11 @@ final class SignedHttp {
       Set.of("BadDigest", "ExpiredToken", "IncompleteBody", "RequestTimeout");
 
   private static final Pattern ERROR_CODE = Pattern.compile("<Code>([\\w.]{1,64})</Code>");
+  private static final OutboundProxy PROXY = new OutboundProxy();
   private static final HttpClient HTTP =
       HttpClient.newBuilder()
           .version(HttpClient.Version.HTTP_1_1)
+          .proxy(PROXY)
           .connectTimeout(Duration.ofSeconds(5))
           .build();
 
@@ -93,7 +95,9 @@ final class SignedHttp {
   }
 
   private static HttpRequest request(SignedRequest signed, Consumer<HttpRequest.Builder> method) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(signed.getUrl()));
+    URI url = URI.create(signed.getUrl());
+    HttpRequest.Builder request = HttpRequest.newBuilder(url);
+    PROXY.authorization(url).ifPresent(login -> request.header("Proxy-Authorization", login));
     signed.getHeadersMap().forEach(request::header);
     method.accept(request);
     return request.build();

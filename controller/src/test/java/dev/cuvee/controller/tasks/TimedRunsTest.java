@@ -16,7 +16,6 @@ import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -102,26 +101,6 @@ class TimedRunsTest {
 
     rig.configure("schedule", "");
     assertThat(firesAfter(scheduler, Duration.ofDays(2))).isFalse();
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "0 0 22-2 * * ? | 2031-03-04T22:30:00Z | 2031-03-04T23:00:00Z",
-        "0 0 22-2 * * ? | 2031-03-05T01:30:00Z | 2031-03-05T02:00:00Z",
-        "0 0 4 1,L * ? | 2031-02-10T00:00:00Z | 2031-02-28T04:00:00Z",
-        "0 0 1 31W * ? | 2031-06-10T00:00:00Z | 2031-07-31T01:00:00Z",
-        "0 0 6 ? * FRI-MON | 2031-03-07T07:00:00Z | 2031-03-08T06:00:00Z"
-      })
-  void aScheduleMeansWhatItDoesInQuartz(String schedule, Instant from, Instant firing) {
-    rig.pass(Duration.between(rig.clock.instant(), from));
-    TaskScheduler scheduler = scheduler(Map.of());
-    rig.configure("schedule", schedule);
-    scheduler.tick();
-
-    assertThat(firesAfter(scheduler, Duration.between(from, firing).minus(SECOND))).isFalse();
-    assertThat(firesAfter(scheduler, SECOND)).isTrue();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.cuvee.cli;
 
+import dev.cuvee.cli.backup.AdoptCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
 import dev.cuvee.cli.demo.DemoCommand;
@@ -62,7 +63,8 @@ final class Commands {
               VerifyCommand.class,
               QuarantineCommand.class,
               BackupCommand.class,
-              RestoreCommand.class),
+              RestoreCommand.class,
+              AdoptCommand.class),
           new Group(
               "Run servers",
               DemoCommand.class,

@@ -63,7 +63,6 @@ class StoredDataTest {
     Path cut = Files.write(folder.resolve("cut"), Arrays.copyOf(bytes, bytes.length - 3));
     assertThat(cuvee.refused("restore", cut)).contains("cut short");
     assertThat(cuvee.refused("restore", first)).contains("not a backup");
-    assertThat(cuvee.refused("restore", backup)).contains("1 of", "t/" + merged.getFileName());
     assertThat(rest.get("/schemas")).isEmpty();
 
     Path trash = Files.createDirectories(folder.resolve("data/segments/Deleted_Segments/t"));

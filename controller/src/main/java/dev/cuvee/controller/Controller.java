@@ -122,7 +122,7 @@ public final class Controller implements AutoCloseable {
   List<Routes> routes() {
     return ImmutableList.<Routes>builder()
         .add(proxy, new StatusRoutes(this::isReady, meters))
-        .addAll(parts.routes(candidates))
+        .addAll(parts.routes(candidates, this::leads))
         .build();
   }
 
@@ -177,6 +177,7 @@ public final class Controller implements AutoCloseable {
     @Override
     public void begin(MetadataStore metadata, Runnable resign) throws IOException {
       parts.catalog.open(metadata, resign);
+      parts.backups.beginTerm();
       parts.queue.beginTerm();
       leading = true;
       terms.increment();

@@ -4,6 +4,7 @@ import dev.cuvee.controller.advice.HealthRoutes;
 import dev.cuvee.controller.autocompaction.AutoCompactionRoutes;
 import dev.cuvee.controller.autocompaction.AutoCompactor;
 import dev.cuvee.controller.backup.BackupRoutes;
+import dev.cuvee.controller.backup.Backups;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.cluster.ClusterRoutes;
 import dev.cuvee.controller.compaction.CompactionRoutes;
@@ -51,6 +52,7 @@ import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.undo.Undo;
 import dev.cuvee.controller.undo.UndoRoutes;
+import dev.cuvee.proto.SubtaskRecord;
 import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -77,6 +79,7 @@ final class Parts {
   private final Inspector inspector;
   final DeepStore store;
   final Catalog catalog;
+  final Backups backups;
   final TaskQueue queue;
   final List<PeriodicTask> periodicTasks;
 
@@ -90,9 +93,12 @@ final class Parts {
     this.types = types;
     this.curator = curator;
     this.meters = meters;
-    store = config.store().open(clock);
-    tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
     catalog = new Catalog(clock, types);
+    DeepStore unguarded = config.store().open(clock);
+    backups = new Backups(catalog, unguarded.recovery());
+    store = backups.guard(unguarded);
+    tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
+
     queue = new TaskQueue(catalog, types, TaskPolicy.from(config.properties()), clock, steadyClock);
     scheduler =
         new TaskScheduler(
@@ -110,7 +116,7 @@ final class Parts {
             .toList();
   }
 
-  List<Routes> routes(Candidates candidates) {
+  List<Routes> routes(Candidates candidates, BooleanSupplier leads) {
     Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
     return List.of(
@@ -131,7 +137,7 @@ final class Parts {
         new IngestRoutes(catalog, store, tempDir, clock),
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
-        new BackupRoutes(catalog, store),
+        new BackupRoutes(catalog, store, backups, leads),
         new PreviewRoutes(catalog, queue, types, store, clock),
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, types),
@@ -151,7 +157,13 @@ final class Parts {
     return List.of(
         this::keepTime,
         outputs::deleteAbandoned,
-        new Erasures(catalog, step -> retention.erase(step.getTable(), step.getQueuedMs()))::run);
+        backups::tick,
+        new Erasures(catalog, this::erase)::run);
+  }
+
+  private int erase(SubtaskRecord step) throws IOException {
+    return backups.erasing(
+        step.getTable(), () -> retention.erase(step.getTable(), step.getQueuedMs()));
   }
 
   /** Lets the meters and the task log follow the catalog. */

@@ -262,6 +262,7 @@ class OpenApiTest {
     api.call("restore").body(backup).expect(409);
     api.succeed("deleteTable", "deleteSchema");
     assertThat(api.call("restore").body(backup).succeed().get("tables").asInt()).isOne();
+    api.succeed("adoptStore");
   }
 
   @Test

@@ -46,6 +46,10 @@ public final class TableCommand {
       }
     }
     table.printTo(output.text());
+    JsonNode warning = rest.get("/overview").path("warning");
+    if (warning.isTextual()) {
+      output.text().printf("%n%s%n", warning.asText());
+    }
     problems.forEach(problem -> output.text().printf("%n%s%n", problem));
     output.json(json);
   }

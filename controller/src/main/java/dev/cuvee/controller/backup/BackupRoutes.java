@@ -1,28 +1,50 @@
 package dev.cuvee.controller.backup;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogBackup;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.rest.Requests;
+import dev.cuvee.controller.rest.Rights;
 import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.table.TableNames;
 import io.javalin.http.Context;
+import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
-/** Both calls are POSTs: a backup holds every config, so it is for those who may change them. */
+/**
+ * The calls that save and restore the catalog, and the rule that no answer tells of a change that a
+ * restore would lose. A backup holds every config, so only those who may change them can take one.
+ */
 public final class BackupRoutes implements Routes {
-  private final Catalog catalog;
-  private final DeepStore store;
+  /** A task's state acknowledges the loads and deletions that the task made. */
+  private static final Pattern TASK_STATES =
+      Pattern.compile("/(tasks|overview/tasks|druid/indexer)\\b.*");
 
-  public BackupRoutes(Catalog catalog, DeepStore store) {
+  private final Catalog catalog;
+  private final Backups backups;
+  private final Restore restore;
+  private final BooleanSupplier leads;
+
+  public BackupRoutes(Catalog catalog, DeepStore store, Backups backups, BooleanSupplier leads) {
     this.catalog = catalog;
-    this.store = store;
+    this.backups = backups;
+    this.restore = new Restore(catalog, store);
+    this.leads = leads;
   }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.post("/cluster/backup", this::backUp);
     routes.post("/cluster/restore", this::restore);
+    routes.post("/cluster/adopt", this::adopt);
+    routes.afterMatched(this::awaitJournal);
   }
 
   private void backUp(Context ctx) throws IOException {
@@ -31,6 +53,36 @@ public final class BackupRoutes implements Routes {
   }
 
   private void restore(Context ctx) throws IOException {
-    ctx.json(new Restore(CatalogBackup.read(ctx.req().getInputStream()), store).into(catalog));
+    Requests.allowOnly(ctx, "newest", "table");
+    Set<String> tables = ctx.queryParams("table").stream().map(TableNames::raw).collect(toSet());
+    ctx.json(
+        Requests.flag(ctx, "newest", false)
+            ? restore.fromStore(tables)
+            : restore.fromFile(CatalogBackup.read(ctx.req().getInputStream()), tables));
+  }
+
+  private void adopt(Context ctx) {
+    catalog.update(StoreOwnership::adopt);
+    ctx.json(new Requests.Status("The deep store is this cluster's, and retention works in it"));
+  }
+
+  private void awaitJournal(Context ctx) {
+    boolean acknowledges = Rights.changes(ctx) || TASK_STATES.matcher(ctx.path()).matches();
+    // A backup is streamed, so its answer has already begun.
+    if (!acknowledges || ctx.statusCode() >= 400 || ctx.path().startsWith("/cluster/backup")) {
+      return;
+    }
+    try {
+      backups.awaitStored();
+    } catch (IOException e) {
+      throw new ServiceUnavailableResponse(
+          "The last change was made, but the deep store did not take its backup: "
+              + e.getMessage());
+    }
+    // A successor may have restored the catalog before this change reached the journal.
+    if (!leads.getAsBoolean()) {
+      throw new ServiceUnavailableResponse(
+          "The leader changed. The change may or may not have been made; check, then try again");
+    }
   }
 }

@@ -1,124 +1,174 @@
 package dev.cuvee.controller.backup;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Lists;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogBackup;
+import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
-import dev.cuvee.controller.catalog.Forgetting;
 import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.store.DeepStore;
-import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.CatalogIdentity;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.TargetRecord;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
+import java.util.TreeSet;
 
-/** One restore of a backup. It changes nothing unless every file with rows to show is there. */
-final class Restore {
+/** Brings tables back from a backup and the deep store, in one transaction. */
+public final class Restore {
   /**
    * What was restored.
    *
-   * @param unnamedFiles the tables' files that the backup does not know, such as later ones
+   * @param unnamedFiles how many files the backup does not know, which were set aside
+   * @param missingFiles how many live segments were left out, since their files are gone
+   * @param notes what could not be settled, and what to do about it
    */
-  record Report(int tables, long segments, long rows, long unnamedFiles) {}
+  public record Report(
+      int tables,
+      long segments,
+      long rows,
+      long unnamedFiles,
+      long missingFiles,
+      List<String> notes) {}
 
   private static final int FILES_TO_NAME = 5;
 
-  private final CatalogBackup backup;
-  private final Collection<TableSnapshot> tables;
+  private final Catalog catalog;
   private final DeepStore store;
-  private final ListMultimap<String, String> presentByTable = ArrayListMultimap.create();
-  private final ListMultimap<String, SegmentRecord> cleanedUpByTable = ArrayListMultimap.create();
-  private final List<String> missing = new ArrayList<>();
 
-  Restore(CatalogBackup backup, DeepStore store) {
-    this.backup = backup;
+  public Restore(Catalog catalog, DeepStore store) {
+    this.catalog = catalog;
     this.store = store;
-    tables = backup.state().tables();
   }
 
-  Report into(Catalog catalog) throws IOException {
-    CatalogBackup.checkEmpty(catalog.state());
-    for (TableSnapshot table : tables) {
-      findFiles(table);
+  /** Restores the last state of a lost catalog. No {@code tables} stands for all of them. */
+  public synchronized Report fromStore(Set<String> tables) throws IOException {
+    checkRoomFor(catalog.state(), tables);
+    NewestBackup newest = NewestBackup.find(store.recovery(), catalog.state().identity(), tables);
+    return restore(newest.backup(), tables, newest.problems());
+  }
+
+  /** Restores the moment at which the backup was taken. */
+  synchronized Report fromFile(CatalogBackup backup, Set<String> tables) throws IOException {
+    checkRoomFor(catalog.state(), tables);
+    return restore(backup, tables, List.of());
+  }
+
+  private Report restore(CatalogBackup backup, Set<String> names, List<String> problems)
+      throws IOException {
+    CatalogState saved = backup.state();
+    List<RestoredFiles> tables = new ArrayList<>();
+    for (TableSnapshot table :
+        names.isEmpty() ? saved.tables() : names.stream().map(saved::table).toList()) {
+      tables.add(RestoredFiles.find(table, store));
     }
-    if (!missing.isEmpty()) {
-      throw new ConflictException(
-          "Nothing was restored: %d of the backup's files are not in the deep store, or have another size: %s"
-              .formatted(
-                  missing.size(), String.join(", ", Iterables.limit(missing, FILES_TO_NAME))));
-    }
-    // Retention may have retired a file since the backup, and would go on to delete it.
-    store.inBulk(
-        List.copyOf(presentByTable.entries()),
-        file -> {
-          store.restoreFromTrash(file.getKey(), file.getValue());
-          return file;
-        });
-    Report report = report();
+    checkStoreHasAny(tables);
+    // This write fails on a deposed leader, whose listing may have a successor's files.
     catalog.update(
         tx -> {
-          backup.restoreInto(tx);
-          cleanedUpByTable
-              .asMap()
-              .forEach((table, gone) -> new Forgetting(tx, table).forgetSegments(gone));
+          checkRoomFor(tx.state(), names);
+          tx.putIdentity(tx.state().identity());
         });
-    return report;
+    for (RestoredFiles table : tables) {
+      table.arrange(store);
+    }
+    boolean isWhole = tables.stream().allMatch(table -> table.missing().isEmpty());
+    CatalogState restored =
+        catalog.compute(
+            tx -> {
+              checkRoomFor(tx.state(), names);
+              backup.restoreInto(tx, names);
+              tables.forEach(table -> table.forgetAbsent(tx));
+              takeOver(tx, saved, isWhole);
+              return tx.state();
+            });
+    return report(tables, restored, problems);
   }
 
-  private void findFiles(TableSnapshot table) throws IOException {
-    List<SegmentRecord> segments =
-        Lists.newArrayList(Iterables.concat(table.allSegments(), awaitedUploads(table)));
-    List<Boolean> stored =
-        store.inBulk(
-            segments, segment -> store.has(table.name(), segment.getFile(), segment.getBytes()));
-    for (int i = 0; i < segments.size(); i++) {
-      SegmentRecord segment = segments.get(i);
-      String file = segment.getFile();
-      if (stored.get(i)) {
-        presentByTable.put(table.name(), file);
-      } else if (table.segment(file).isPresent() && !table.isLive(file)) {
-        cleanedUpByTable.put(table.name(), segment);
-      } else {
-        missing.add(table.name() + "/" + file);
+  private static void checkRoomFor(CatalogState target, Set<String> tables) {
+    for (String name : target.schemaNames()) {
+      if (tables.isEmpty()) {
+        throw new ConflictException(
+            "A whole backup is restored only into an empty cluster, and this one has the table or schema %s. Name the tables to restore instead"
+                .formatted(name));
+      } else if (tables.contains(name)) {
+        throw new ConflictException(
+            "The cluster has a table or schema named %s already".formatted(name));
       }
     }
-  }
-
-  /** These become live if their outside replacement ends. */
-  private static List<SegmentRecord> awaitedUploads(TableSnapshot table) {
-    return table.targets().stream()
-        .filter(TargetRecord::hasSegment)
-        .filter(
-            target ->
-                table
-                    .lineageEntry(target.getLineageId())
-                    .filter(entry -> entry.getState() == LineageEntry.State.IN_PROGRESS)
-                    .isPresent())
-        .map(TargetRecord::getSegment)
-        .toList();
-  }
-
-  private Report report() throws IOException {
-    long unnamed = 0;
-    for (TableSnapshot table : tables) {
-      Set<String> named = Set.copyOf(presentByTable.get(table.name()));
-      unnamed +=
-          store.list(table.name(), table.id()).stream()
-              .filter(file -> !named.contains(file.name()))
-              .count();
+    // Retention could move the very files that the restore has brought back.
+    if (target.cluster().getDroppedTablesCount() > 0) {
+      throw new ConflictException(
+          "The files of the deleted table %s are not all in the trash yet; run RetentionManager first"
+              .formatted(target.cluster().getDroppedTables(0).getName()));
     }
-    var rows =
+  }
+
+  private static void checkStoreHasAny(List<RestoredFiles> tables) {
+    if (tables.stream().anyMatch(table -> !table.missing().isEmpty())
+        && tables.stream()
+            .allMatch(table -> table.present().isEmpty() && table.unnamed().isEmpty())) {
+      throw new ConflictException(
+          "Nothing was restored: the deep store has none of the backup's files. Check controller.data.dir");
+    }
+  }
+
+  /** The store is this catalog's once it has all that the store's last owner had. */
+  private static void takeOver(Transaction tx, CatalogState saved, boolean isWhole) {
+    Set<String> ids = tx.state().tables().stream().map(TableSnapshot::id).collect(toSet());
+    CatalogIdentity.Builder identity = tx.state().identity().toBuilder();
+    Set<String> ancestors = new TreeSet<>(identity.getRestoredFromList());
+    ancestors.addAll(saved.identity().getRestoredFromList());
+    ancestors.add(saved.identity().getId());
+    ancestors.remove(identity.getId());
+    if (isWhole
+        && !saved.identity().getOnForeignStore()
+        && saved.tables().stream().allMatch(table -> ids.contains(table.id()))) {
+      identity.setOnForeignStore(false);
+    }
+    tx.putIdentity(identity.clearRestoredFrom().addAllRestoredFrom(ancestors).build());
+  }
+
+  private static Report report(
+      List<RestoredFiles> tables, CatalogState restored, List<String> problems) {
+    List<String> notes = new ArrayList<>(problems);
+    for (RestoredFiles files : tables) {
+      String table = files.table().name();
+      if (!files.missing().isEmpty()) {
+        notes.add(
+            "Table %s lacks %d rows, since %d of its files are gone or have another size: %s"
+                .formatted(
+                    table,
+                    files.missing().stream().mapToLong(SegmentRecord::getRows).sum(),
+                    files.missing().size(),
+                    files.missing().stream()
+                        .limit(FILES_TO_NAME)
+                        .map(SegmentRecord::getFile)
+                        .collect(joining(", "))));
+      }
+      if (!files.unnamed().isEmpty()) {
+        notes.add(
+            "Files of table %1$s that the backup does not name: %2$d. They stay in Unsettled.Segments/%1$s in the deep store until you delete them"
+                .formatted(table, files.unnamed().size()));
+      }
+    }
+    StoreOwnership.warning(restored).ifPresent(notes::add);
+    LongSummaryStatistics rows =
         tables.stream()
-            .flatMap(table -> table.liveSegments().stream())
+            .flatMap(files -> restored.table(files.table().name()).liveSegments().stream())
             .mapToLong(SegmentRecord::getRows)
             .summaryStatistics();
-    return new Report(tables.size(), rows.getCount(), rows.getSum(), unnamed);
+    return new Report(
+        tables.size(),
+        rows.getCount(),
+        rows.getSum(),
+        tables.stream().mapToLong(files -> files.unnamed().size()).sum(),
+        tables.stream().mapToLong(files -> files.missing().size()).sum(),
+        notes);
   }
 }

@@ -6,6 +6,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.CatalogIdentity;
+import dev.cuvee.proto.JournalEntry;
+import dev.cuvee.proto.JournalPage;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.BufferedInputStream;
@@ -17,7 +20,11 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -63,10 +70,7 @@ public final class CatalogBackup {
         throw new InvalidInputException("The file is not a backup that this Cuvée can read");
       }
       for (StoredRecord next; (next = StoredRecord.parseDelimitedFrom(in)) != null; ) {
-        if (StoredRecords.isTooNew(next)) {
-          throw new InvalidInputException("The backup was written by a newer Cuvée");
-        }
-        records.add(next);
+        records.add(checkKnown(next));
       }
     } catch (ZipException | EOFException | InvalidProtocolBufferException e) {
       throw new InvalidInputException(
@@ -80,24 +84,51 @@ public final class CatalogBackup {
     return state;
   }
 
-  /** Throws a {@link ConflictException} if a restore would overwrite something. */
-  public static void checkEmpty(CatalogState target) {
-    if (!target.schemaNames().isEmpty()) {
-      throw new ConflictException(
-          "A backup is restored only into an empty cluster, and this one has the table or schema "
-              + target.schemaNames().iterator().next());
+  /** The catalog after these later changes, which are in order. */
+  public CatalogBackup rolledForward(List<JournalEntry> changes) throws IOException {
+    Map<String, StoredRecord> byKey = new LinkedHashMap<>();
+    records.forEach(record -> byKey.put(StoredRecords.key(record), record));
+    for (JournalEntry change : changes) {
+      for (JournalPage.Write write : change.getWritesList()) {
+        if (write.hasValue()) {
+          byKey.put(write.getKey(), checkKnown(StoredRecord.parseFrom(write.getValue())));
+        } else {
+          byKey.remove(write.getKey());
+        }
+      }
     }
-    // Retention could move the very files that the restore has brought back.
-    if (target.cluster().getDroppedTablesCount() > 0) {
-      throw new ConflictException(
-          "The files of the deleted table %s are not all in the trash yet; run RetentionManager first"
-              .formatted(target.cluster().getDroppedTables(0).getName()));
-    }
+    return new CatalogBackup(
+        byKey.values().stream()
+            .sorted(
+                Comparator.comparingInt(
+                    record -> StoredRecords.LOAD_ORDER.indexOf(record.getValueCase())))
+            .toList());
   }
 
-  public void restoreInto(Transaction tx) {
-    checkEmpty(tx.state());
-    records.forEach(record -> tx.put(record.toBuilder()));
+  /** Adds the records of these tables, or with none all records. The catalog keeps its identity. */
+  public void restoreInto(Transaction tx, Set<String> tables) {
+    CatalogIdentity identity = tx.state().identity();
+    for (StoredRecord record : records) {
+      if (tables.isEmpty() || tables.contains(ownerOf(record))) {
+        tx.put(record.toBuilder());
+      }
+    }
+    tx.putIdentity(identity);
+  }
+
+  private static String ownerOf(StoredRecord record) {
+    return switch (record.getValueCase()) {
+      case SCHEMA -> record.getSchema().getName();
+      case AUTO_COMPACTION -> record.getAutoCompaction().getTable();
+      default -> record.getTable();
+    };
+  }
+
+  private static StoredRecord checkKnown(StoredRecord record) {
+    if (StoredRecords.isTooNew(record)) {
+      throw new ConflictException("The backup was written by a newer Cuvée");
+    }
+    return record;
   }
 
   private static Stream<StoredRecord.Builder> recordsOf(ValueCase kind, CatalogState state) {

@@ -5,6 +5,7 @@ import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.AutoCompactionRecord;
+import dev.cuvee.proto.CatalogIdentity;
 import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.TableRecord;
@@ -55,6 +56,10 @@ public final class CatalogState {
 
   public ClusterRecord cluster() {
     return cluster;
+  }
+
+  public CatalogIdentity identity() {
+    return cluster.getIdentity();
   }
 
   /** Whether an operator has stopped the queue of this task type. */

@@ -35,8 +35,8 @@ import org.slf4j.LoggerFactory;
 
 /** The stored form of the catalog: each record's envelope and key, and how they are read back. */
 final class StoredRecords {
-  /** It rises with each field that an older release must not pass over, such as a purge's bar. */
-  static final int FORMAT_VERSION = 2;
+  /** Raised when records gain a field that an older release would be wrong to ignore. */
+  static final int FORMAT_VERSION = 3;
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
   static final List<ValueCase> LOAD_ORDER =
@@ -93,6 +93,11 @@ final class StoredRecords {
           key("subtask", record.getSubtask().getTask(), "" + record.getSubtask().getIndex());
       case VALUE_NOT_SET -> throw new IllegalArgumentException("An empty record has no key");
     };
+  }
+
+  /** Tasks are not backed up: what needs work follows from the segments. */
+  static boolean isOfTask(String key) {
+    return key.startsWith("task-") || key.startsWith("subtask-");
   }
 
   private static String key(String kind, String owner, String id) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.cuvee.controller.catalog.StoredRecords.record;
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
+import com.google.common.collect.Iterables;
 import dev.cuvee.controller.catalog.Committed.SubtaskChange;
 import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.format.schema.Schema;
@@ -11,8 +12,10 @@ import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.AutoCompactionRecord;
+import dev.cuvee.proto.CatalogIdentity;
 import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.DroppedTable;
+import dev.cuvee.proto.JournalEntry;
 import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.StoredRecord;
@@ -57,6 +60,7 @@ public final class Transaction {
   private final List<SubtaskChange> subtaskChanges = new ArrayList<>();
   private final List<Replacement> replacements = new ArrayList<>();
   private CatalogState state;
+  private boolean concernsRestore;
 
   Transaction(CatalogState state, Instant now, Supplier<UUID> ids) {
     this.ids = ids;
@@ -87,6 +91,7 @@ public final class Transaction {
     nested.tablesWithNewVersion.addAll(tablesWithNewVersion);
     changes.accept(nested);
     state = nested.state;
+    concernsRestore |= nested.concernsRestore;
     writes.putAll(nested.writes);
     tablesWithNewVersion.addAll(nested.tablesWithNewVersion);
     nested.changedFromMsByTable.forEach(
@@ -233,6 +238,10 @@ public final class Transaction {
     put(record().setCluster(cluster));
   }
 
+  public void putIdentity(CatalogIdentity identity) {
+    putCluster(state.cluster().toBuilder().setIdentity(identity).build());
+  }
+
   public void putAutoCompaction(AutoCompactionRecord config) {
     put(record().setAutoCompaction(config));
   }
@@ -275,6 +284,10 @@ public final class Transaction {
       }
       putHead(table, head);
     }
+    if (concernsRestore && !state.identity().getId().isEmpty()) {
+      putIdentity(
+          state.identity().toBuilder().setSequence(state.identity().getSequence() + 1).build());
+    }
     return writes.values();
   }
 
@@ -283,7 +296,16 @@ public final class Transaction {
   }
 
   Committed committed(Duration writeTime) {
-    return new Committed(writeTime, subtaskChanges, replacements);
+    JournalEntry entry =
+        concernsRestore
+            ? JournalEntry.newBuilder()
+                .setSequence(state.identity().getSequence())
+                .addAllWrites(
+                    Iterables.filter(
+                        writes.values(), write -> !StoredRecords.isOfTask(write.getKey())))
+                .build()
+            : null;
+    return new Committed(writeTime, subtaskChanges, replacements, entry);
   }
 
   void raiseVersion(String name, long changedFromMs) {
@@ -314,9 +336,20 @@ public final class Transaction {
 
   void put(StoredRecord.Builder builder) {
     StoredRecord record = builder.build();
-    state = state.with(record);
     String key = StoredRecords.key(record);
+    concernsRestore |= !StoredRecords.isOfTask(key) && !movesOnlyWatermarks(record);
+    state = state.with(record);
     writes.put(key, MetadataStore.put(key, record.toByteString()));
+  }
+
+  /** Watermarks follow from the segments, so a restore can do without their latest values. */
+  private boolean movesOnlyWatermarks(StoredRecord record) {
+    return record.hasHead()
+        && record.getHead().toBuilder()
+            .clearWatermarksByTaskType()
+            .build()
+            .equals(
+                table(record.getTable()).head().toBuilder().clearWatermarksByTaskType().build());
   }
 
   void remove(StoredRecord.Builder record) {
@@ -327,6 +360,7 @@ public final class Transaction {
   /** For a record whose owner leaves the state in this transaction. */
   private void erase(StoredRecord.Builder record) {
     String key = StoredRecords.key(record.build());
+    concernsRestore |= !StoredRecords.isOfTask(key);
     writes.put(key, MetadataStore.delete(key));
   }
 

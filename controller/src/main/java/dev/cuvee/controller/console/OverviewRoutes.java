@@ -1,5 +1,6 @@
 package dev.cuvee.controller.console;
 
+import dev.cuvee.controller.backup.StoreOwnership;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
@@ -12,6 +13,7 @@ import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.time.InstantSource;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** {@code /overview}: the summaries that the console polls. They change nothing. */
 public final class OverviewRoutes implements Routes {
@@ -19,8 +21,10 @@ public final class OverviewRoutes implements Routes {
    * The cluster in one line.
    *
    * @param mayChange false for a user who may only read
+   * @param warning what an operator has to settle; null if nothing
    */
-  record Status(boolean mayChange, int minions, int openTasks, int quarantined) {}
+  record Status(
+      boolean mayChange, int minions, int openTasks, int quarantined, @Nullable String warning) {}
 
   private final Catalog catalog;
   private final Minions minions;
@@ -57,7 +61,8 @@ public final class OverviewRoutes implements Routes {
         HttpGuard.mayChange(ctx),
         minions.describe().size(),
         state.openTasks().size(),
-        state.tables().stream().mapToInt(table -> table.quarantined().size()).sum());
+        state.tables().stream().mapToInt(table -> table.quarantined().size()).sum(),
+        StoreOwnership.warning(state).orElse(null));
   }
 
   private TableView view(Context ctx) {

@@ -17,7 +17,7 @@ public final class Rights {
 
   private Rights() {}
 
-  static boolean changes(Context request) {
+  public static boolean changes(Context request) {
     // The router matches the path as it was sent, but for a slash at its end.
     return changes(request.method().name(), CharMatcher.is('/').trimTrailingFrom(request.path()));
   }

@@ -116,6 +116,9 @@ public final class RetentionManager implements PeriodicTask {
         finishDrop(name, dropped.getId());
       }
     }
+    if (isOnForeignStore()) {
+      return;
+    }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
     if (table.isPresent() && !table.get().hasUsableConfig()) {
       // Only the config says how long segments and the trash are kept.
@@ -206,6 +209,11 @@ public final class RetentionManager implements PeriodicTask {
     orphans.forEach(
         orphan -> LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, name));
     store.moveAllToTrash(name, orphans);
+  }
+
+  /** The trash may then be all that is left of a lost catalog's rows. */
+  private boolean isOnForeignStore() {
+    return catalog.state().identity().getOnForeignStore();
   }
 
   private static void expire(Transaction tx, TableSnapshot table) {

@@ -130,6 +130,8 @@ public interface DeepStore {
    */
   List<String> duplicate(String table, String tableId, List<String> files) throws IOException;
 
+  RecoveryArea recovery();
+
   /** Durably leaves a cluster's id at the top of the store. */
   void mark(String id) throws IOException;
 

@@ -12,6 +12,11 @@ import java.util.regex.Pattern;
 final class FileNames {
   static final String TRASH = "Deleted_Segments";
 
+  /** No table's name has a dot, so these two cannot be a table's folder. */
+  static final String BACKUPS = ".catalog";
+
+  static final String SET_ASIDE = "Unsettled.Segments";
+
   /** With our suffix and an S3 server's temporary one, this fits a file system's 255 bytes. */
   private static final int MAX_STEM_LENGTH = 160;
 

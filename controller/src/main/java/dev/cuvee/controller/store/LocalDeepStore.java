@@ -4,8 +4,10 @@ import static dev.cuvee.controller.store.FileNames.TRASH;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.format.segment.FileChecksum;
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -23,11 +25,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** A deep store in a local or mounted folder. */
 public final class LocalDeepStore implements DeepStore {
-  private static final boolean CAN_SYNC_FOLDERS = File.separatorChar == '/';
 
   private final Path root;
   private final InstantSource clock;
@@ -41,7 +41,7 @@ public final class LocalDeepStore implements DeepStore {
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {
     Path folder = folder(table);
-    createDurably(folder);
+    Folders.createDurably(folder);
     List<StoredFile> stored = new ArrayList<>();
     ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
     List<Path> targets = new ArrayList<>();
@@ -54,7 +54,7 @@ public final class LocalDeepStore implements DeepStore {
         // Move first: across file systems a move is a copy, and it is the copy that must be synced.
         stored.add(checksumAndSync(Files.move(file.path(), target), name, buffer));
       }
-      syncFolder(folder);
+      Folders.sync(folder);
     } catch (IOException e) {
       // The caller never learns these names, so it could not remove the files.
       for (Path target : targets) {
@@ -104,16 +104,16 @@ public final class LocalDeepStore implements DeepStore {
   public void restoreFromTrash(String table, String file) throws IOException {
     Path source = trashPath(table, file);
     if (Files.exists(source)) {
-      createDurably(folder(table));
+      Folders.createDurably(folder(table));
       Files.move(source, path(table, file), StandardCopyOption.REPLACE_EXISTING);
-      syncFolder(folder(table));
+      Folders.sync(folder(table));
     }
   }
 
   @Override
   public List<String> duplicate(String table, String tableId, List<String> files)
       throws IOException {
-    createDurably(folder(table));
+    Folders.createDurably(folder(table));
     List<String> names = new ArrayList<>();
     for (String file : files) {
       String name = FileNames.another(file, tableId);
@@ -124,7 +124,7 @@ public final class LocalDeepStore implements DeepStore {
       }
       names.add(name);
     }
-    syncFolder(folder(table));
+    Folders.sync(folder(table));
     return names;
   }
 
@@ -143,9 +143,14 @@ public final class LocalDeepStore implements DeepStore {
   }
 
   @Override
+  public RecoveryArea recovery() {
+    return new LocalRecoveryArea(root);
+  }
+
+  @Override
   public void mark(String id) throws IOException {
     Files.createFile(root.resolve(FileNames.mark(id)));
-    syncFolder(root);
+    Folders.sync(root);
   }
 
   @Override
@@ -155,7 +160,7 @@ public final class LocalDeepStore implements DeepStore {
 
   @Override
   public List<String> tablesInTrash() throws IOException {
-    return children(root.resolve(TRASH)).stream()
+    return Folders.children(root.resolve(TRASH)).stream()
         .filter(Files::isDirectory)
         .map(folder -> folder.getFileName().toString())
         .toList();
@@ -173,7 +178,7 @@ public final class LocalDeepStore implements DeepStore {
 
   private static List<ListedFile> listed(Path folder, Predicate<String> wanted) throws IOException {
     List<ListedFile> files = new ArrayList<>();
-    for (Path file : children(folder)) {
+    for (Path file : Folders.children(folder)) {
       String name = file.getFileName().toString();
       // A file that has just been removed has the time 0.
       long modifiedMs = wanted.test(name) ? file.toFile().lastModified() : 0;
@@ -205,37 +210,12 @@ public final class LocalDeepStore implements DeepStore {
     return trashFolder(table).resolve(FileNames.checked(file));
   }
 
-  /** Synchronized, so that nobody relies on a new folder before it is durable. */
-  private synchronized void createDurably(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      Files.createDirectories(folder);
-      syncFolder(root);
-    }
-  }
-
   private static StoredFile checksumAndSync(Path path, String name, ByteBuffer buffer)
       throws IOException {
     try (FileChannel file = FileChannel.open(path, READ, WRITE)) {
       int crc = FileChecksum.of(file, buffer);
       file.force(true);
       return new StoredFile(name, file.size(), crc);
-    }
-  }
-
-  private static void syncFolder(Path folder) throws IOException {
-    if (CAN_SYNC_FOLDERS) {
-      try (FileChannel channel = FileChannel.open(folder)) {
-        channel.force(true);
-      }
-    }
-  }
-
-  private static List<Path> children(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      return List.of();
-    }
-    try (Stream<Path> children = Files.list(folder)) {
-      return children.sorted().toList();
     }
   }
 }

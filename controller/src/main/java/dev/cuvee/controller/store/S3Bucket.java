@@ -1,5 +1,7 @@
 package dev.cuvee.controller.store;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.cuvee.proto.SignedRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,6 +39,7 @@ import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
 import software.amazon.awssdk.services.s3.presigner.S3Presigner;
+import software.amazon.awssdk.utils.Md5Utils;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
 /**
@@ -143,14 +146,22 @@ final class S3Bucket {
     return ByteBuffer.wrap(bytes);
   }
 
-  void putEmpty(String key) throws IOException {
+  ByteString readAll(String key) throws IOException {
+    return UnsafeByteOperations.unsafeWrap(
+        call("read", key, () -> client.getObjectAsBytes(r -> r.bucket(bucket).key(key)))
+            .asByteArrayUnsafe());
+  }
+
+  /** A bucket with Object Lock refuses a write without Content-MD5. */
+  void put(String key, byte[] content) throws IOException {
+    String md5 = Md5Utils.md5AsBase64(content);
     call(
         "write",
         key,
         () ->
             client.putObject(
-                r -> r.bucket(bucket).key(key).overrideConfiguration(writeHeaders),
-                RequestBody.empty()));
+                r -> r.bucket(bucket).key(key).contentMD5(md5).overrideConfiguration(writeHeaders),
+                RequestBody.fromBytes(content)));
   }
 
   void delete(String key) throws IOException {

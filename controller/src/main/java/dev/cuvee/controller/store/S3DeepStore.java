@@ -1,6 +1,9 @@
 package dev.cuvee.controller.store;
 
 import com.google.common.util.concurrent.Striped;
+import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.client.Overlap;
@@ -226,8 +229,13 @@ final class S3DeepStore implements DeepStore {
   }
 
   @Override
+  public RecoveryArea recovery() {
+    return new S3RecoveryArea(bucket, keys, this::move);
+  }
+
+  @Override
   public void mark(String id) throws IOException {
-    bucket.putEmpty(keys.mark(id));
+    bucket.put(keys.mark(id), new byte[0]);
   }
 
   @Override

@@ -22,6 +22,14 @@ record S3Keys(String prefix) {
     return trashFolder(table) + FileNames.checked(file);
   }
 
+  String backups() {
+    return prefix + FileNames.BACKUPS + "/";
+  }
+
+  String asideFolder(String table) {
+    return prefix + FileNames.SET_ASIDE + "/" + FileNames.checked(table) + "/";
+  }
+
   String mark(String id) {
     return prefix + FileNames.mark(id);
   }

@@ -82,7 +82,7 @@ async function load(page) {
     session.mayChange = status.mayChange;
     showHeader(status);
     await page.refresh(place().query);
-    showTrouble(null);
+    showTrouble(null, status.warning);
   } catch (error) {
     if (error.status === undefined) console.error(error);
     if (page !== shown) return;
@@ -95,13 +95,15 @@ async function load(page) {
   }
 }
 
-function showTrouble(error) {
+function showTrouble(error, warning) {
   const advice = {
     0: "Is it still running? What you see may be out of date. The console keeps trying.",
     503: "Check ZooKeeper if this lasts. The console keeps trying.",
   };
   main.classList.toggle("stale", error !== null);
-  patch(document.getElementById("trouble"), error && notice("bad", h("span", h("strong", error.message), " ", advice[error.status])));
+  patch(document.getElementById("trouble"), 
+    error && notice("bad", h("span", h("strong", error.message), " ", advice[error.status])),
+    warning && notice("warn", h("span", warning)));
 }
 
 addEventListener("hashchange", navigate);

@@ -53,14 +53,29 @@ calls:
     answerAs: application/gzip
   POST /cluster/restore:
     id: restore
-    summary: Restore a backup of the catalog
+    summary: Restore a lost catalog, or some tables of it
+    about: The body is a file from `POST /cluster/backup`, unless `newest` is set.
+    parameters: [newest, restoredTable]
+    bodyOptional: true
     body: file
     bodyAs: application/gzip
     answer: RestoreReport
     statuses:
-      409: The cluster is not empty, or the deep store lacks a file
+      409: The cluster has such a table already, or the deep store has no backup or none of its files
+  POST /cluster/adopt:
+    id: adoptStore
+    summary: Go on in a deep store that another catalog wrote, without restoring it
+    about: Retention deletes nothing in such a store until it is restored or adopted.
+    answer: Status
 
 parameters:
+  newest:
+    type: boolean
+    about: Take the deep store's newest backup and the changes since
+    absent: false
+  restoredTable:
+    name: table
+    about: Restore only this table. It may be repeated
   "{instance}":
     about: A name from the list of instances
   "{key}":
@@ -89,4 +104,6 @@ types:
   RestoreReport:
     record: backup.Restore$Report
     notes:
-      unnamedFiles: The tables' files that the backup does not know, such as later ones
+      unnamedFiles: How many files the backup does not know. They are set aside
+      missingFiles: How many live segments were left out, since their files are gone
+      notes: What could not be settled, and what to do about it

@@ -64,6 +64,7 @@ types:
     record: console.OverviewRoutes$Status
     notes:
       mayChange: False for a user who may only read
+      warning: What an operator has to settle, such as a deep store that another catalog wrote
   TableSummary:
     record: console.TableSummaries$Summary
     notes:

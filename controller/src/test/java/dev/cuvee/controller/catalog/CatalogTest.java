@@ -173,10 +173,10 @@ class CatalogTest {
 
   @Test
   void aNewerFormatIsRefused() throws IOException {
-    StoredRecord newer = StoredRecord.newBuilder().setFormatVersion(3).setSegment(A).build();
+    StoredRecord newer = StoredRecord.newBuilder().setFormatVersion(4).setSegment(A).build();
     store.write(List.of(MetadataStore.put("newer", newer.toByteString())));
 
-    assertThatThrownBy(this::open).hasMessageContaining("newer Cuvée (record format 3");
+    assertThatThrownBy(this::open).hasMessageContaining("newer Cuvée (record format 4");
   }
 
   private Catalog open() {

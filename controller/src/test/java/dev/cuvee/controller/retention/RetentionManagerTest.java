@@ -3,8 +3,8 @@ package dev.cuvee.controller.retention;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cuvee.controller.backup.Restore;
 import dev.cuvee.controller.catalog.Catalog;
-import dev.cuvee.controller.catalog.CatalogBackup;
 import dev.cuvee.controller.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TestCatalog;
@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -173,7 +174,7 @@ class RetentionManagerTest {
     catalog.update(tx -> tx.dropSchema("t"));
 
     start();
-    assertThatThrownBy(() -> CatalogBackup.checkEmpty(catalog.state()))
+    assertThatThrownBy(() -> new Restore(catalog, store).fromStore(Set.of("other")))
         .hasMessageContaining("deleted table t");
     List<String> kept = new ArrayList<>();
     if (succeeded) {

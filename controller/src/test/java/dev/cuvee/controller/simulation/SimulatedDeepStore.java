@@ -4,6 +4,7 @@ import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DeepStore.ListedFile;
 import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
+import dev.cuvee.controller.store.RecoveryArea;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
@@ -92,6 +93,11 @@ final class SimulatedDeepStore implements DeepStore {
   @Override
   public URI uri(String table, String file) {
     return URI.create(file);
+  }
+
+  @Override
+  public RecoveryArea recovery() {
+    throw new UnsupportedOperationException();
   }
 
   @Override

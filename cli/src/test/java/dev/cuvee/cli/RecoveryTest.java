@@ -180,6 +180,10 @@ class RecoveryTest {
     }
     assertThat(segmentFiles()).hasSize(2);
     assertThat(cuvee.ok("table", "list")).contains("another catalog");
+
+    loseZooKeeper();
+    cuvee.ok("restore");
+    assertThat(numbersOf("a")).isEqualTo("[[1],[2]]");
   }
 
   @Test

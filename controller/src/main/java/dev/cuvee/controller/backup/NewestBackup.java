@@ -25,7 +25,7 @@ record NewestBackup(CatalogBackup backup, List<String> problems) {
 
   /**
    * Finds the latest catalog, other than {@code own}, that has all of these tables. One that began
-   * on another's store and never got a table is passed over.
+   * on another's store, and has no tables or was never changed, is passed over.
    */
   static NewestBackup find(RecoveryArea area, CatalogIdentity own, Set<String> tables)
       throws IOException {
@@ -38,7 +38,9 @@ record NewestBackup(CatalogBackup backup, List<String> problems) {
     for (List<BackupFile> files : Lists.reverse(List.copyOf(byCatalog.values()))) {
       NewestBackup newest = read(area, files);
       CatalogState state = newest.backup().state();
-      boolean isUnused = state.identity().getOnForeignStore() && state.tables().isEmpty();
+      boolean isUnused =
+          state.identity().getOnForeignStore()
+              && (state.tables().isEmpty() || state.identity().getSequence() == 1);
       if (!isUnused && tables.stream().allMatch(table -> state.findTable(table).isPresent())) {
         return newest;
       }

@@ -223,6 +223,14 @@ class GuessingTest {
   }
 
   @Test
+  void suchATimestampIsNoDefaultEither() throws Exception {
+    ObjectNode configs = proposal(file("time,shipped", "2024-05-01,2024-05-02"));
+    ((ObjectNode) configs.at("/schema/dateTimeFieldSpecs/1"))
+        .put("defaultNullValue", Long.MIN_VALUE);
+    assertThat(send("POST", "/tableConfigs", configs).body()).contains("'shipped'", "9999");
+  }
+
+  @Test
   void aColumnHasOneCurrency() throws IOException {
     assertThat(refusal(file("time,paid", "2024-05-01,£3", "2024-05-01,¥4"))).contains("not in £");
     load(file("time,paid,tip", "2024-05-01,£3,1"));

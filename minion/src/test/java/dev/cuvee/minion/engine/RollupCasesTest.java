@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.table.SchemaJson;
+import dev.cuvee.format.table.TableConfig;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,6 +66,25 @@ final class RollupCasesTest {
                     List.of(row("a", huge, 0), row("a", huge, 1))))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("'m' overflows");
+  }
+
+  @Test
+  void aStoredFormatThatMisreadsItsTimesIsNotRounded() {
+    String schema =
+        """
+        {"schemaName": "e", "dateTimeFieldSpecs":
+          [{"name": "t", "dataType": "STRING", "format": "SIMPLE_DATE_FORMAT|YYYY-MM-DD"}]}
+        """;
+    String table =
+        """
+        {"tableName": "e", "tableType": "OFFLINE", "segmentsConfig": {"timeColumnName": "t"},
+         "task": {"taskTypeConfigsMap": {"MergeRollupTask": {"l.bucketTimePeriod": "30d",
+           "l.mergeType": "rollup", "l.roundBucketTimePeriod": "1d"}}}}
+        """;
+    TableConfig stored = TableConfig.parse(table, SchemaJson.parse(schema));
+    MergeSpec spec = stored.mergeRollup().orElseThrow().levels().get(0).spec();
+    assertThatThrownBy(() -> merge(spec, List.of(row("2023-06-11"), row("2023-07-11"))))
+        .hasMessageContaining("yyyy-MM-dd");
   }
 
   /** Many copies fill batches whose own sums are far out of range. */

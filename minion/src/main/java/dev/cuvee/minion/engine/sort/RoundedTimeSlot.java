@@ -1,20 +1,33 @@
 package dev.cuvee.minion.engine.sort;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.input.ColumnSource;
 import dev.cuvee.format.merge.input.Extent;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.time.PatternFaults;
 import dev.cuvee.format.time.TimeSteps;
 import dev.cuvee.minion.engine.rows.Bits;
 import dev.cuvee.minion.engine.rows.Rows;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The time column of a rollup, as the step that it is rounded to: 5 bits for a day's hours. */
 record RoundedTimeSlot(ColumnSource source, TimeColumn time, TimeSteps rounding, Bits bits)
     implements Slot {
+
+  RoundedTimeSlot {
+    // An earlier release saved such formats. Rounding would rewrite the times that they misread.
+    Optional<String> fault = PatternFaults.in(time.format());
+    if (fault.isPresent()) {
+      throw new InvalidInputException(
+          "'%s' cannot be rounded in the format %s; %s"
+              .formatted(time.name(), time.format(), fault.get()));
+    }
+  }
 
   @Override
   public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)

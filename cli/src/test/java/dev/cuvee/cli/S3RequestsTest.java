@@ -1,21 +1,31 @@
 package dev.cuvee.cli;
 
+import static java.time.temporal.ChronoUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.cuvee.controller.store.DeepStore;
 import dev.cuvee.controller.store.DirectAccess;
 import dev.cuvee.controller.store.S3Settings;
 import dev.cuvee.proto.FileDigest;
+import dev.cuvee.proto.SignedRequest;
 import dev.cuvee.proto.client.PartUpload;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +100,32 @@ class S3RequestsTest {
     }
   }
 
+  @Test
+  void theClusterMarkerCarriesTheMd5ThatObjectLockRequires() throws IOException {
+    open(gateway.port()).mark("some-id");
+
+    assertThat(String.join("", gateway.requests).toLowerCase(Locale.ROOT))
+        .containsPattern("(?s)put /bucket/p/.cluster-some-id.*content-md5: ");
+  }
+
+  @Test
+  void requestsAreSignedByS3sClock() throws IOException {
+    // The real server takes a signature that is this far off, and so can check the rest of it.
+    gateway.clockShift = Duration.ofMinutes(-9);
+    DeepStore store = open(gateway.port());
+    String file = upload(store, folder);
+    DirectAccess direct = store.direct().orElseThrow();
+    SignedRequest read = direct.signRead("t", file, false);
+    assertIsSignedByShiftedClock(read);
+    try (InputStream content = URI.create(read.getUrl()).toURL().openStream()) {
+      assertThat(content).hasContent("some rows");
+    }
+
+    gateway.clockShift = Duration.ofHours(3);
+    store.list("t", "id");
+    assertIsSignedByShiftedClock(direct.signRead("t", file, false));
+  }
+
   /** The SDK looks these up by name when it meets such a profile. */
   @ParameterizedTest
   @ValueSource(
@@ -105,6 +141,12 @@ class S3RequestsTest {
                 Class.forName("software.amazon.awssdk.services." + factory)
                     .getConstructor()
                     .newInstance());
+  }
+
+  private void assertIsSignedByShiftedClock(SignedRequest request) {
+    String date = request.getUrl().replaceFirst(".*X-Amz-Date=(\\w+).*", "$1");
+    assertThat(DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX").parse(date, Instant::from))
+        .isCloseTo(Instant.now().plus(gateway.clockShift), within(3, MINUTES));
   }
 
   private static DeepStore open(int port) throws IOException {

@@ -64,7 +64,7 @@ class UnusableConfigTest {
 
     assertMarked();
     assertThat(cuvee.ok("table", "show", "config")).contains("futureKey");
-    assertThat(cuvee.refused("ingest", "config", rows)).contains("futureKey");
+    assertThat(cuvee.refused("ingest", "config", rows)).contains("futureKey", "table health");
     assertThat(cuvee.run("sql", "select * from fields")).isNotZero();
     assertThat(cuvee.err).contains("virtualColumnProvider", "PUT /schemas/fields");
     assertThat(rest.get("/overview/tables/config").toString()).contains("futureKey");

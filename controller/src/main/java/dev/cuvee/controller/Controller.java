@@ -17,18 +17,21 @@ import dev.cuvee.controller.rpc.RpcServer;
 import dev.cuvee.controller.store.StoreIdentity;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Address;
+import io.javalin.http.ServiceUnavailableResponse;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.curator.framework.CuratorFramework;
 
 /** A running controller: starts its {@link Parts} in order, and stops them in reverse. */
 public final class Controller implements AutoCloseable {
   private final ControllerConfig config;
   private final Closer started;
+  private final BooleanSupplier companionsReady;
   private final PrometheusMeterRegistry meters;
   private final CuratorFramework curator;
   private final Parts parts;
@@ -44,8 +47,10 @@ public final class Controller implements AutoCloseable {
       TaskTypes types,
       Ticker ticker,
       PrometheusMeterRegistry meters,
+      BooleanSupplier companionsReady,
       Closer started)
       throws IOException {
+    this.companionsReady = companionsReady;
     lease = new Lease(ticker);
     this.config = config;
     this.meters = meters;
@@ -60,7 +65,14 @@ public final class Controller implements AutoCloseable {
   /** Returns once it listens and, if it is the only controller, leads. */
   public static Controller start(ControllerConfig config, PrometheusMeterRegistry meters)
       throws IOException {
-    return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters);
+    return start(config, meters, () -> true);
+  }
+
+  /** For a process with other roles, whose readiness {@code /health} reports too. */
+  public static Controller start(
+      ControllerConfig config, PrometheusMeterRegistry meters, BooleanSupplier companionsReady)
+      throws IOException {
+    return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters, companionsReady);
   }
 
   static Controller start(ControllerConfig config, TaskTypes types) throws IOException {
@@ -69,15 +81,21 @@ public final class Controller implements AutoCloseable {
 
   static Controller start(ControllerConfig config, TaskTypes types, Ticker ticker)
       throws IOException {
-    return start(config, types, ticker, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+    return start(
+        config, types, ticker, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true);
   }
 
   private static Controller start(
-      ControllerConfig config, TaskTypes types, Ticker ticker, PrometheusMeterRegistry meters)
+      ControllerConfig config,
+      TaskTypes types,
+      Ticker ticker,
+      PrometheusMeterRegistry meters,
+      BooleanSupplier companionsReady)
       throws IOException {
     Closer started = Closer.create();
     try {
-      Controller controller = new Controller(config, types, ticker, meters, started);
+      Controller controller =
+          new Controller(config, types, ticker, meters, companionsReady, started);
       controller.startParts();
       return controller;
     } catch (IOException | RuntimeException e) {
@@ -94,6 +112,13 @@ public final class Controller implements AutoCloseable {
   /** Whether it leads, or knows the leader to pass requests on to. */
   public boolean isReady() {
     return leads() || otherLeader().isPresent();
+  }
+
+  private boolean isHealthy() {
+    if (!companionsReady.getAsBoolean()) {
+      throw new ServiceUnavailableResponse("The broker or the minion of this process is not ready");
+    }
+    return isReady();
   }
 
   Catalog catalog() {
@@ -121,7 +146,7 @@ public final class Controller implements AutoCloseable {
 
   List<Routes> routes() {
     return ImmutableList.<Routes>builder()
-        .add(proxy, new StatusRoutes(this::isReady, meters))
+        .add(proxy, new StatusRoutes(this::isHealthy, meters))
         .addAll(parts.routes(candidates, this::leads))
         .build();
   }

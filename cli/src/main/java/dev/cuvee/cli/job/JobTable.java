@@ -20,7 +20,14 @@ final class JobTable {
 
   static TableConfig fetch(ControllerClient controller, String table) throws IOException {
     JsonNode configs = controller.get("/tableConfigs/" + ControllerClient.encode(table));
-    return TableFiles.parse(configs.path("offline"), configs.path("schema"));
+    try {
+      return TableFiles.parse(configs.path("offline"), configs.path("schema"));
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException(
+          "the stored config of %1$s cannot be used by this release: %2$s. See 'cuvee table health %1$s'"
+              .formatted(table, e.getMessage()),
+          e);
+    }
   }
 
   static TableConfig fetch(JobSpec spec, List<ControllerClient> controllers, Login login)

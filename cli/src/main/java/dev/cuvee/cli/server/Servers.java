@@ -1,5 +1,7 @@
 package dev.cuvee.cli.server;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Ints;
 import dev.cuvee.broker.Broker;
@@ -22,6 +24,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,9 +82,13 @@ public final class Servers {
     new ZooKeeperMeters(server).bindTo(meters);
     String zooKeeper = server.address();
     settings.put("controller.zk.str", zooKeeper);
-    Controller controller = controller(meters);
+    // The controller listens first, and must not report the cluster as healthy before SQL works.
+    AtomicReference<BooleanSupplier> othersReady = new AtomicReference<>(() -> false);
+    Controller controller =
+        controller(meters, () -> requireNonNull(othersReady.get()).getAsBoolean());
     Minion minion = minion(meters);
     Broker broker = broker(folder, meters);
+    othersReady.set(() -> minion.isReady() && broker.isReady());
     awaitReady(() -> controller.isReady() && minion.isReady() && broker.isReady());
     return new Addresses(
         zooKeeper, url("controller", controller.port()), url("broker", broker.port()));
@@ -103,7 +110,7 @@ public final class Servers {
   }
 
   public String startController() throws IOException, InterruptedException {
-    Controller controller = controller(ProcessMeters.create(lifetime));
+    Controller controller = controller(ProcessMeters.create(lifetime), () -> true);
     awaitReady(controller::isReady);
     return url("controller", controller.port());
   }
@@ -140,10 +147,11 @@ public final class Servers {
         ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(settings)));
   }
 
-  private Controller controller(PrometheusMeterRegistry meters) throws IOException {
+  private Controller controller(PrometheusMeterRegistry meters, BooleanSupplier othersReady)
+      throws IOException {
     ControllerConfig config = ControllerConfig.from(settings);
     Ports.requireFree(host("controller"), config.port(), "The controller");
-    return lifetime.add(Controller.start(config, meters));
+    return lifetime.add(Controller.start(config, meters, othersReady));
   }
 
   private Minion minion(PrometheusMeterRegistry meters) throws IOException {

@@ -19,7 +19,6 @@ import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
-import software.amazon.awssdk.awscore.presigner.PresignedRequest;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -31,6 +30,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -38,7 +38,6 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.services.s3.paginators.ListObjectsV2Iterable;
-import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 import software.amazon.awssdk.utils.Md5Utils;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
@@ -47,16 +46,15 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
  * still fails is an {@link IOException}, and a {@link NoSuchFileException} if the key is absent.
  */
 final class S3Bucket {
+  private static final String RIGHTS_HINT =
+      "; docs/s3.md lists the rights that it needs, also those for KMS and ACLs";
   private static final int TRIES = 6;
 
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
 
-  /** A signature is used at once. The rest is room for clocks that differ. */
-  private static final Duration SIGNATURE_LIFE = Duration.ofMinutes(15);
-
   private final String bucket;
   private final S3Client client;
-  private final S3Presigner presigner;
+  private final S3Signer signer;
   private final AwsRequestOverrideConfiguration writeHeaders;
 
   S3Bucket(S3Settings settings) {
@@ -70,6 +68,7 @@ final class S3Bucket {
     Region region = Region.of(settings.region());
     S3Configuration addressing =
         S3Configuration.builder().pathStyleAccessEnabled(settings.pathStyle()).build();
+    S3Clock clock = new S3Clock();
     var clientBuilder =
         S3Client.builder()
             .region(region)
@@ -81,31 +80,22 @@ final class S3Bucket {
             .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(LONGEST_SILENCE))
             .overrideConfiguration(
                 config ->
-                    config.retryStrategy(
-                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                            .maxAttempts(TRIES)
-                            .build()));
-    var presignerBuilder =
-        S3Presigner.builder()
-            .region(region)
-            .credentialsProvider(credentials)
-            .serviceConfiguration(withoutTrailingChecksum(addressing));
+                    config
+                        .addExecutionInterceptor(clock)
+                        .retryStrategy(
+                            AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(TRIES)
+                                .build()));
+
     URI endpoint = settings.endpoint();
     if (endpoint != null) {
       clientBuilder.endpointOverride(endpoint);
-      presignerBuilder.endpointOverride(endpoint);
     }
     client = clientBuilder.build();
-    presigner = presignerBuilder.build();
+    signer = new S3Signer(settings, credentials, clock);
     var headers = AwsRequestOverrideConfiguration.builder();
     settings.writeHeaders().forEach(headers::putHeader);
     writeHeaders = headers.build();
-  }
-
-  /** Otherwise a signed GET may ask S3 to append an MD5 to the bytes. */
-  @SuppressWarnings("deprecation") // The presigner has no other switch for it.
-  private static S3Configuration withoutTrailingChecksum(S3Configuration configuration) {
-    return configuration.toBuilder().checksumValidationEnabled(false).build();
   }
 
   URI uri(String key) {
@@ -288,14 +278,8 @@ final class S3Bucket {
   }
 
   SignedRequest signGet(String key) throws IOException {
-    return sign(
-        key,
-        () ->
-            presigner.presignGetObject(
-                signed ->
-                    signed
-                        .signatureDuration(SIGNATURE_LIFE)
-                        .getObjectRequest(r -> r.bucket(bucket).key(key))));
+    GetObjectRequest get = GetObjectRequest.builder().bucket(bucket).key(key).build();
+    return call("sign for", key, () -> signer.sign(get));
   }
 
   SignedRequest signPut(String key, String md5) throws IOException {
@@ -306,11 +290,7 @@ final class S3Bucket {
             .contentMD5(md5)
             .overrideConfiguration(writeHeaders)
             .build();
-    return sign(
-        key,
-        () ->
-            presigner.presignPutObject(
-                signed -> signed.signatureDuration(SIGNATURE_LIFE).putObjectRequest(put)));
+    return call("sign for", key, () -> signer.sign(put));
   }
 
   SignedRequest signPart(String key, String uploadId, int index, String md5) throws IOException {
@@ -322,25 +302,7 @@ final class S3Bucket {
             .partNumber(index + 1)
             .contentMD5(md5)
             .build();
-    return sign(
-        key,
-        () ->
-            presigner.presignUploadPart(
-                signed -> signed.signatureDuration(SIGNATURE_LIFE).uploadPartRequest(part)));
-  }
-
-  private SignedRequest sign(String key, Supplier<PresignedRequest> signing) throws IOException {
-    PresignedRequest presigned = call("sign for", key, signing);
-    SignedRequest.Builder signed = SignedRequest.newBuilder().setUrl(presigned.url().toString());
-    presigned
-        .signedHeaders()
-        .forEach(
-            (name, values) -> {
-              if (!name.equalsIgnoreCase("host")) {
-                signed.putHeaders(name, String.join(",", values));
-              }
-            });
-    return signed.build();
+    return call("sign for", key, () -> signer.sign(part));
   }
 
   private static String range(long start, long end) {
@@ -357,7 +319,13 @@ final class S3Bucket {
       }
       // The server's own words are left out, since they may quote the access key.
       throw new IOException(
-          "Could not %s %s: S3 answered %d %s".formatted(verb, uri(key), e.statusCode(), code));
+          "Could not %s %s: S3 answered %d %s%s"
+              .formatted(
+                  verb,
+                  uri(key),
+                  e.statusCode(),
+                  code,
+                  code.equals("AccessDenied") ? RIGHTS_HINT : ""));
     } catch (SdkException | UncheckedIOException e) {
       throw new IOException("Could not %s %s: %s".formatted(verb, uri(key), e.getMessage()), e);
     }

@@ -12,6 +12,7 @@ import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import dev.cuvee.proto.client.Quarantines;
+import dev.cuvee.proto.client.WorkVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -119,6 +120,10 @@ public final class Subtasks {
     }
     if (!table.get().hasUsableConfig()) {
       return table.get().storedConfig().problem();
+    }
+    if (subtask.getParts() > 0 && subtask.getWorkVersion() != WorkVersion.CURRENT) {
+      // Minions of two releases may share the rows among the parts in different ways.
+      return Optional.of("Another release planned these parts");
     }
     return table.get().configVersion() == subtask.getConfigVersion()
         ? Optional.empty()

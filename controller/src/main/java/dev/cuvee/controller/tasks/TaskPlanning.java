@@ -18,6 +18,7 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.client.LogContext;
+import dev.cuvee.proto.client.WorkVersion;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -175,6 +176,9 @@ final class TaskPlanning {
    */
   private Optional<Setback> extend(
       Transaction tx, TaskRecord task, TableSnapshot table, boolean mayRefuse) {
+    if (!table.hasUsableConfig()) {
+      return table.storedConfig().problem().flatMap(Setback::fault);
+    }
     Plan plan;
     try {
       TaskGenerator generator = types.generator(task.getType());
@@ -232,6 +236,7 @@ final class TaskPlanning {
     subtask
         .addAllInputs(Replacement.refs(planned.inputs()))
         .setPayload(planned.payload())
+        .setWorkVersion(WorkVersion.CURRENT)
         .putAllConfigs(planned.configs())
         .setParts(planned.parts() == 1 ? 0 : planned.parts());
     for (int part = 0; part < planned.parts(); part++) {

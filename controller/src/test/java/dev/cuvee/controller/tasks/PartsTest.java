@@ -69,6 +69,20 @@ class PartsTest {
   }
 
   @Test
+  void partsThatAnotherReleasePlannedAreDropped() throws IOException {
+    CommitRequest made = rig.upload(first);
+    rig.catalog.update(
+        tx ->
+            tx.state()
+                .task(task)
+                .subtasks()
+                .forEach(part -> tx.putSubtask(part.toBuilder().clearWorkVersion().build())));
+
+    assertThat(rig.outputs.commit(made).getReason()).contains("Another release");
+    assertThat(rig.liveNames()).containsExactly("a", "b");
+  }
+
+  @Test
   void partsRunApartAndBecomeVisibleTogether() throws IOException {
     assertThat(List.of(first, second))
         .extracting(Assignment::getPart, Assignment::getParts, Assignment::getInputsCount)

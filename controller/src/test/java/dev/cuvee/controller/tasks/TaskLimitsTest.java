@@ -2,13 +2,16 @@ package dev.cuvee.controller.tasks;
 
 import static dev.cuvee.controller.Clicks.TABLE;
 import static dev.cuvee.controller.PairingGenerator.TYPE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.catalog.Replacement;
 import dev.cuvee.controller.catalog.TaskSnapshot;
+import dev.cuvee.controller.metadata.MetadataStore;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
@@ -81,6 +84,34 @@ class TaskLimitsTest {
 
     rig.queue.schedule(TaskOrder.manual(TYPE, Set.of(), "minion_untagged"));
     assertThat(plain.assignments).as("the caller's tag wins").hasSize(1);
+  }
+
+  @Test
+  void theOpenWorkOfATableWhoseConfigBecameUnusableIsDropped() throws IOException {
+    String task = schedule();
+    rig.metadata.write(
+        rig.metadata.readAll().entrySet().stream()
+            .filter(record -> record.getKey().startsWith("table-"))
+            .map(
+                record ->
+                    MetadataStore.put(
+                        record.getKey(),
+                        ByteString.copyFrom(
+                            record
+                                .getValue()
+                                .toString(ISO_8859_1)
+                                .replace("\"OFFLINE\"", "\"STRANGE\""),
+                            ISO_8859_1)))
+            .toList());
+    rig.restart();
+
+    FakeMinion minion = rig.connect("m", "1", 1);
+
+    assertThat(minion.assignments).isEmpty();
+    assertThat(rig.catalog.state().task(task).subtasks())
+        .singleElement()
+        .satisfies(subtask -> assertThat(subtask.getInfo()).contains("STRANGE"));
+    assertThat(rig.catalog.state().openTasks()).isEmpty();
   }
 
   @Test

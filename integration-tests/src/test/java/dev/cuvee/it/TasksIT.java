@@ -3,6 +3,7 @@ package dev.cuvee.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The task API, timed runs and a task type from outside, with real merges in a real process. */
 class TasksIT {
+  private static final int OUT_OF_MEMORY = 3;
   private static final String TYPE = "MergeRollupTask";
   private static final String SCHEDULE = "/tasks/schedule?taskType=" + TYPE;
   private static final String SCHEMA =
@@ -170,6 +172,50 @@ class TasksIT {
         .hasMessageContaining("invalid cron schedule");
     send("PUT", "/tables/t", TABLE.formatted(MERGE.formatted("* * * * * ?")));
     await().until(() -> liveSegments().size() == 1);
+  }
+
+  @Test
+  void workThatKillsTheProcessTwiceIsParked() throws Exception {
+    Path classes = Files.createDirectories(folder.resolve("classes/META-INF/services"));
+    Files.writeString(classes.resolve("dev.cuvee.minion.task.TaskExecutor"), "Glutton");
+    String generators = "dev.cuvee.controller.tasktype.TaskGenerator";
+    Files.copy(
+        Path.of("examples/task-type/META-INF/services", generators), classes.resolve(generators));
+    Path glutton =
+        Files.writeString(
+            folder.resolve("Glutton.java"),
+            """
+            public class Glutton implements dev.cuvee.minion.task.TaskExecutor {
+              public String taskType() { return "ChecksumTask"; }
+              public void execute(dev.cuvee.minion.task.TaskContext context) {
+                context.report("" + new long[1 << 30].length);
+              }
+            }
+            """);
+    String classPath = folder.resolve("classes").toString();
+    run(
+        "javac",
+        "-cp",
+        "cli/target/cuvee.jar",
+        "-d",
+        classPath,
+        "examples/task-type/ChecksumGenerator.java",
+        glutton.toString());
+    Map<String, String> environment = Map.of("CUVEE_CLASSPATH", classPath);
+    CuveeProcess first = start(environment, "", "\"ChecksumTask\": {}");
+    loadADay();
+    rest.delete("/segments/t/" + liveSegments().get(0));
+    // The process may die before it answers.
+    var unused = catchThrowable(() -> rest.post("/tasks/schedule?taskType=ChecksumTask"));
+    assertThat(first.exitCode()).isEqualTo(OUT_OF_MEMORY);
+    assertThat(launch(environment, "").exitCode()).isEqualTo(OUT_OF_MEMORY);
+
+    rest = new ControllerClient(launch(environment, "").address());
+    String task = rest.get("/tasks/ChecksumTask/tasks").path(0).asText();
+    assertThat(finalState(task)).isEqualTo("FAILED");
+    assertThat(
+            rest.get("/tasks/generator/t_OFFLINE/ChecksumTask/debug").findPath("parked").toString())
+        .contains("died twice");
   }
 
   @Test

@@ -154,7 +154,7 @@ final class Transitions {
     } else if (!dropIfOutdated(tx, suspect)) {
       end(
           tx,
-          suspect,
+          suspect.toBuilder().setFailures(suspect.getFailures() + 1).build(),
           State.TASK_ERROR,
           "Its minion died twice while running it. See the minion's log; if it ran out of memory, give it more."
               + " Then run 'cuvee quarantine --retry'");

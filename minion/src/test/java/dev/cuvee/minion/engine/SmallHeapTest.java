@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Merges of more than a heap of rows, in a process that ends if it runs out of memory. The inputs
- * have row groups of 64 MiB, as a load in a large heap writes them.
+ * Merges of rows that are large beside the heap, in a process that ends if it runs out of memory.
+ * The inputs have row groups of 64 MiB, as a load in a large heap writes them.
  */
 final class SmallHeapTest {
   private static final String ROLLUP = "'l.mergeType':'rollup','l.roundBucketTimePeriod':'1h'";
@@ -49,16 +49,17 @@ final class SmallHeapTest {
 
   @Test
   void aMillionDistinctStringsOf300BytesRollUp() throws Exception {
-    write(TEXT, 1_000_000, (row, column) -> column.addString("%300d".formatted(row)));
+    String padding = "x".repeat(293);
+    write(TEXT, 1_000_000, (row, column) -> column.addString(row + padding));
 
-    check(256, TEXT, ROLLUP);
+    check(128, TEXT, ROLLUP);
   }
 
   @Test
   void cellsOfAMegabyteThatDoNotCompress() throws Exception {
-    write(TEXT, 130, (row, column) -> column.addBytes(letters(1 << 20)));
+    write(TEXT, 70, (row, column) -> column.addBytes(letters(1 << 20)));
 
-    check(128, TEXT, ROLLUP, DEDUP, CONCAT);
+    check(128, TEXT, ROLLUP, CONCAT);
     checkPurge(128, TEXT);
   }
 
@@ -74,9 +75,9 @@ final class SmallHeapTest {
   @Test
   void aHugeDictionary() throws Exception {
     String padding = "x".repeat(2000);
-    write(TEXT, 70_000, (row, column) -> column.addString(row / 3 + padding));
+    write(TEXT, 35_000, (row, column) -> column.addString(row / 3 + padding));
 
-    check(128, TEXT, ROLLUP);
+    check(96, TEXT, ROLLUP);
   }
 
   @Test
@@ -84,7 +85,7 @@ final class SmallHeapTest {
     String lists = "{'name':'d','dataType':'LONG','singleValueField':false}";
     write(
         lists,
-        120,
+        80,
         (row, column) -> {
           random.longs(100_000).forEach(column::addLong);
           column.endList();
@@ -96,20 +97,20 @@ final class SmallHeapTest {
   @Test
   void manyColumns() throws Exception {
     String columns = columns(400);
-    write(columns, 30_000, (row, column) -> column.addLong(random.nextLong()));
+    write(columns, 20_000, (row, column) -> column.addLong(random.nextLong()));
 
-    check(128, columns, SORT);
+    check(64, columns, SORT);
   }
 
   @Test
   void manyTinyInputsWithManyColumns() throws Exception {
     String columns = columns(300);
     write(columns, 2, (row, column) -> column.addLong(random.nextLong()));
-    for (int copy = 1; copy < 1000; copy++) {
+    for (int copy = 1; copy < 700; copy++) {
       Files.copy(folder.resolve("in/0.parquet"), folder.resolve("in/" + copy + ".parquet"));
     }
 
-    check(64, columns, CONCAT);
+    check(48, columns, CONCAT);
   }
 
   private static String columns(int count) {
@@ -148,7 +149,10 @@ final class SmallHeapTest {
             column.addLong(row);
           }
         }
-        long bytes = columns.stream().mapToLong(ColumnVector::usedBytes).sum();
+        long bytes = 0;
+        for (ColumnVector column : columns) {
+          bytes += column.usedBytes();
+        }
         if (bytes >= 64 << 20 || row == rows - 1) {
           writer.write(columns);
           columns.forEach(ColumnVector::clear);

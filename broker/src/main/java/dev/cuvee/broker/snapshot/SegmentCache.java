@@ -92,7 +92,11 @@ public final class SegmentCache {
       long batchBytes = 0;
       List<SegmentFile> files = new ArrayList<>();
       for (Entry entry : wanted) {
-        files.add(new SegmentFile(entry.segment.getName(), entry.path.getFileName().toString()));
+        files.add(
+            new SegmentFile(
+                entry.segment.getName(),
+                entry.path.getFileName().toString(),
+                entry.segment.getRolledUp()));
         if (!entry.present) {
           batch.add(entry);
           batchBytes += entry.segment.getBytes();

@@ -2,6 +2,8 @@ package dev.cuvee.broker.snapshot;
 
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.ListTablesRequest;
@@ -89,7 +91,11 @@ public final class Snapshots {
               table,
               reply.getTag(),
               reply.getDirectory(),
-              VisibleColumns.of(config),
+              VisibleColumns.of(
+                  config,
+                  reply.getMetricsJson().isEmpty()
+                      ? config.configuredMetrics()
+                      : Json.read(reply.getMetricsJson(), Metrics.class)),
               VisibleColumns.time(config),
               reply.getSegmentsList());
       known.put(table, snapshot);

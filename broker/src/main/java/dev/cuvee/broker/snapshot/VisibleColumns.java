@@ -8,10 +8,10 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.HelperColumn;
-import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.TimeColumn;
-import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.DefaultValues;
 import java.util.Comparator;
@@ -23,14 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class VisibleColumns {
   private VisibleColumns() {}
 
-  static List<TableView.Column> of(TableConfig table) {
+  static List<TableView.Column> of(TableConfig table, Metrics metrics) {
     return table.schema().fields().stream()
         .sorted(Comparator.comparing(FieldSpec::name))
-        .map(
-            field ->
-                rolledUpBy(field, table, Aggregation.COUNT)
-                    ? rowCount(field)
-                    : column(field, table))
+        .map(field -> column(field, table, metrics.get(field.name())))
         .toList();
   }
 
@@ -42,35 +38,21 @@ final class VisibleColumns {
             time.name(), valueType(table.segmentSchema().column(time.name())), time.format());
   }
 
-  private static boolean rolledUpBy(FieldSpec field, TableConfig table, Aggregation aggregation) {
-    return table.mergeRollup().stream()
-        .flatMap(config -> config.levels().stream())
-        .map(MergeLevel::spec)
-        .anyMatch(
-            spec ->
-                spec.type() == MergeType.ROLLUP
-                    && spec.rule(field.name()).aggregation() == aggregation);
+  private static Meaning meaning(Metric metric) {
+    return switch (metric.aggregation()) {
+      case AVG -> Meaning.AVERAGE;
+      case FIRST_WITH_TIME, LAST_WITH_TIME -> Meaning.FIRST_OR_LAST;
+      default -> metric.countsRows() ? Meaning.ROW_COUNT : Meaning.PLAIN;
+    };
   }
 
-  private static Meaning meaning(FieldSpec field, TableConfig table) {
-    if (rolledUpBy(field, table, Aggregation.AVG)) {
-      return Meaning.AVERAGE;
+  private static TableView.Column column(FieldSpec field, TableConfig table, Metric metric) {
+    if (metric.aggregation() == Aggregation.COUNT) {
+      // The column itself holds whatever was loaded, until a rollup counts the rows.
+      Column rows = HelperColumn.ROWS.beside(field.name());
+      return new TableView.Column(
+          field.name(), rows.name(), valueType(rows), "NULL", meaning(metric));
     }
-    return rolledUpBy(field, table, Aggregation.FIRST_WITH_TIME)
-            || rolledUpBy(field, table, Aggregation.LAST_WITH_TIME)
-        ? Meaning.FIRST_OR_LAST
-        : Meaning.PLAIN;
-  }
-
-  /**
-   * A row that no rollup has met counts once, whatever it holds, so a sum is the same after one.
-   */
-  private static TableView.Column rowCount(FieldSpec field) {
-    Column rows = HelperColumn.ROWS.beside(field.name());
-    return new TableView.Column(field.name(), rows.name(), valueType(rows), "1", Meaning.PLAIN);
-  }
-
-  private static TableView.Column column(FieldSpec field, TableConfig table) {
     Column stored = table.segmentSchema().column(field.name());
     String type = valueType(stored);
     ColumnVector fill = new ColumnVector(stored);
@@ -79,7 +61,7 @@ final class VisibleColumns {
     return stored.multiValue()
         ? new TableView.Column(
             field.name(), type + "[]", fill.isNull(0) ? value : "[" + value + "]")
-        : new TableView.Column(field.name(), field.name(), type, value, meaning(field, table));
+        : new TableView.Column(field.name(), field.name(), type, value, meaning(metric));
   }
 
   private static String valueType(Column column) {

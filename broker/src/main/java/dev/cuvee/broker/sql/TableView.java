@@ -21,6 +21,8 @@ public record TableView(
   /** What a rollup makes of a column, where an aggregate has to know. */
   public enum Meaning {
     PLAIN,
+    /** The number of loaded rows. A row that was never rolled up and has no count counts as 1. */
+    ROW_COUNT,
     AVERAGE,
     FIRST_OR_LAST
   }
@@ -61,7 +63,11 @@ public record TableView(
   }
 
   /** A segment's name, and its file's name in the folder that DuckDB may read. */
-  public record SegmentFile(String segment, String file) {}
+  public record SegmentFile(String segment, String file, boolean rolledUp) {
+    public SegmentFile(String segment, String file) {
+      this(segment, file, false);
+    }
+  }
 
   static TableView named(String name, List<TableView> views) {
     return views.stream()
@@ -78,7 +84,10 @@ public record TableView(
     List<String> values = new ArrayList<>();
     for (int index = 0; index < all.size(); index++) {
       names.add(identifier(all.get(index).name()));
-      values.add(segments.isEmpty() ? "NULL::" + all.get(index).type() : "c" + index);
+      values.add(
+          segments.isEmpty()
+              ? "NULL::" + all.get(index).type()
+              : value("c" + index, all.get(index)));
     }
     if (needs.segmentName()) {
       names.add(identifier(SqlText.SEGMENT_NAME));
@@ -91,6 +100,16 @@ public record TableView(
             String.join(", ", names),
             String.join(", ", values),
             segments.isEmpty() ? "WHERE false" : "FROM " + scan(folder, all));
+  }
+
+  /** Rows that were rolled up without a count have lost it, so there it stays null. */
+  private String value(String stored, Column column) {
+    if (column.meaning() != Meaning.ROW_COUNT) {
+      return stored;
+    }
+    String ones = list(segments.stream().map(file -> file.rolledUp() ? "0" : "1").toList());
+    return "coalesce(%s, nullif((%s::INTEGER[])[file_index::BIGINT + 1], 0))"
+        .formatted(stored, ones);
   }
 
   /** Calls the columns c0, c1 and so on, so that none can hide DuckDB's {@code file_index}. */

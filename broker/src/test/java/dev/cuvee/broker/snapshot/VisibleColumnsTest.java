@@ -49,9 +49,7 @@ class VisibleColumnsTest {
   @Test
   void aMissingColumnReadsAsTheValueThatAMergeWouldStore() throws Exception {
     List<SegmentFile> segments = List.of(write("old", OLD_SCHEMA), write("new", NEW_SCHEMA));
-    JsonNode result =
-        selectAll(
-            VisibleColumns.of(TableConfig.parse(TABLE, SchemaJson.parse(NEW_SCHEMA))), segments);
+    JsonNode result = selectAll(columns(TABLE, NEW_SCHEMA), segments);
     String row =
         """
         ["NULL",[" x, 'y']"],"00ff5c",true,0.1,"1969-12-31 23:59:58.25","{}",\
@@ -78,11 +76,13 @@ class VisibleColumnsTest {
     rows.addLong(5);
     List<SegmentFile> segments = List.of(write("loaded", schema), write("rolled", List.of(rows)));
 
-    assertThat(
-            selectAll(
-                    VisibleColumns.of(TableConfig.parse(table, SchemaJson.parse(schema))), segments)
-                .get("rows"))
+    assertThat(selectAll(columns(table, schema), segments).get("rows"))
         .hasToString("[[1,null],[5,null]]");
+  }
+
+  private static List<TableView.Column> columns(String table, String schema) {
+    TableConfig config = TableConfig.parse(table, SchemaJson.parse(schema));
+    return VisibleColumns.of(config, config.configuredMetrics());
   }
 
   private JsonNode selectAll(List<TableView.Column> columns, List<SegmentFile> segments)

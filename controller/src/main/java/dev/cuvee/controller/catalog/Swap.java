@@ -33,6 +33,7 @@ final class Swap {
     if (change.from().isEmpty() && change.to().isEmpty()) {
       return;
     }
+    TableMetrics.admit(tx, table, change.to());
     tx.noteReplacement(change);
     tx.raiseVersion(
         table.name(),

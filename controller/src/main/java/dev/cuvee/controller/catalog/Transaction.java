@@ -132,6 +132,7 @@ public final class Transaction {
         TableRecord.newBuilder()
             .setId(before.map(TableSnapshot::id).orElseGet(this::newId))
             .setConfigJson(table.json())
+            .setMetricsJson(TableMetrics.jsonAfterSaving(before, table))
             .build();
     boolean sameWork = before.isPresent() && before.get().asksForSameWork(table);
     if (sameWork && before.get().record().equals(config)) {

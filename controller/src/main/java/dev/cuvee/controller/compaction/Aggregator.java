@@ -3,9 +3,14 @@ package dev.cuvee.controller.compaction;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.Settings;
 import java.util.Locale;
@@ -67,6 +72,31 @@ record Aggregator(String name, DataType type, MetricRule rule, String source) {
   private static MetricRule sized(Aggregation sketch, JsonSection json, String key) {
     return json.get(key, text -> new MetricRule(sketch, Settings.positiveInt(text), null))
         .orElse(MetricRule.of(sketch));
+  }
+
+  /** What the metric is to mean in a table that has this schema and these metrics so far. */
+  Metric define(Schema schema, Metrics earlier) {
+    boolean counts = source.equals(Reshaping.ONE);
+    FieldSpec from = schema.field(source).orElse(null);
+    if (!counts && from == null) {
+      throw invalid("has the fieldName '%s', which the table lacks".formatted(source));
+    }
+    FieldSpec field = schema.field(name).orElse(null);
+    if (field != null && field.role() != FieldRole.METRIC) {
+      throw invalid("is a dimension of the table; give the metric another name");
+    }
+    Metric before = earlier.get(name);
+    if (before.countsRows() && (counts || (!isDerived() && rule.equals(MetricRule.SUM)))) {
+      return before; // In Druid's terms, a count goes on as the sum of itself.
+    }
+    if (isDerived() && field != null && field.defaultNullValue() != null) {
+      throw invalid("has a defaultNullValue, so it cannot be derived; use another name");
+    }
+    Metric continued = before.withRule(rule);
+    if (!isDerived() || source.equals(continued.source())) {
+      return continued;
+    }
+    return new Metric(name, from == null ? rule : rule.forSource(from.dataType()), source);
   }
 
   boolean isDerived() {

@@ -5,6 +5,7 @@ import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.NotFoundException;
 import dev.cuvee.controller.catalog.Supposed;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.TaskSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
@@ -76,7 +77,9 @@ public final class Compactions {
               .formatted(table.name(), order.dataSource()));
     }
     order.spec().checkAgainst(table);
-    Schema withNewMetrics = new MergeSpecs(order.spec(), table).check();
+    MergeSpecs specs = new MergeSpecs(order.spec(), table);
+    Schema withNewMetrics = specs.check();
+    TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
     return new Proposal(
         order.toTaskOrder(order.resolve(table)),
         Supposed.saved(table, TableConfig.parse(table.config().json(), withNewMetrics)));
@@ -88,10 +91,13 @@ public final class Compactions {
           "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(TASK_TYPE));
     }
     TableSnapshot table = tx.table(order.dataSource());
-    Schema withNewMetrics = new MergeSpecs(order.spec(), table).check();
+    MergeSpecs specs = new MergeSpecs(order.spec(), table);
+    Schema withNewMetrics = specs.check();
+    TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
     if (!withNewMetrics.equals(table.schema())) {
       tx.putSchema(withNewMetrics);
     }
+    TableMetrics.put(tx, table.name(), specs.metrics());
   }
 
   /** Newest first. */

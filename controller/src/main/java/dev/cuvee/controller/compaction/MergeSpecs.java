@@ -2,18 +2,18 @@ package dev.cuvee.controller.compaction;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.compaction.CompactionSpec.Shape;
-import dev.cuvee.controller.planning.MetricHistory;
-import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.merge.Sharding;
-import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
@@ -33,17 +33,16 @@ final class MergeSpecs {
 
   private final Shape shape;
   private final TableConfig table;
-  private final MetricHistory history;
+  private final TableSnapshot snapshot;
   private final String timeColumn;
   private final Schema schema;
-  private final Map<String, MetricRule> rules;
-  private final Map<String, String> sources = new HashMap<>();
+  private final Metrics metrics;
   private final List<String> erased;
 
   MergeSpecs(CompactionSpec spec, TableSnapshot snapshot) {
     shape = spec.shape();
     table = snapshot.config();
-    history = new MetricHistory(snapshot);
+    this.snapshot = snapshot;
     String time = table.timeColumnName();
     if (time == null) {
       throw new InvalidInputException(
@@ -51,45 +50,43 @@ final class MergeSpecs {
               .formatted(table.name()));
     }
     timeColumn = time;
-    rules = new HashMap<>(MetricHistory.configured(table));
+
     erased = new ArrayList<>(shape.dimensions().dropped(table.schema(), time));
     List<FieldSpec> fields = new ArrayList<>(table.schema().fields());
-    List<Aggregator> metrics = shape.metrics();
-    if (metrics != null) {
+    Metrics earlier = TableMetrics.under(snapshot, table);
+    List<Metric> requested = new ArrayList<>();
+    List<Aggregator> aggregators = shape.metrics();
+    if (aggregators != null) {
       erased.addAll(table.segmentSchema().metrics());
-      metrics.forEach(metric -> add(metric, fields));
+      for (Aggregator aggregator : aggregators) {
+        erased.remove(aggregator.name());
+        requested.add(aggregator.define(table.schema(), earlier));
+        if (table.schema().field(aggregator.name()).isEmpty()) {
+          fields.add(FieldSpec.metric(aggregator.name(), aggregator.type()));
+        }
+      }
     }
     schema = new Schema(table.name(), fields);
+    metrics = earlier.with(requested);
+    checkLevelsAgree(requested);
   }
 
-  private void add(Aggregator metric, List<FieldSpec> fields) {
-    String name = metric.name();
-    FieldSpec field = table.schema().field(name).orElse(null);
-    boolean counts = metric.source().equals(Reshaping.ONE);
-    if (!counts && table.schema().field(metric.source()).isEmpty()) {
-      throw metric.invalid(
-          "has the fieldName '%s', which the table lacks".formatted(metric.source()));
+  private void checkLevelsAgree(List<Metric> requested) {
+    Metrics configured = table.metricsAfter(metrics);
+    for (Metric metric : requested) {
+      Aggregation ofLevels = configured.get(metric.name()).aggregation();
+      if (ofLevels != metric.aggregation()) {
+        throw new InvalidInputException(
+            ("MergeRollupTask takes the %2$s of '%1$s', and a compaction its %3$s; set"
+                    + " %1$s.aggregationType to %3$s, or compact into a metric of another name")
+                .formatted(metric.name(), ofLevels.pinotName(), metric.aggregation().pinotName()));
+      }
     }
-    if (field == null) {
-      fields.add(FieldSpec.metric(name, metric.type()));
-    } else if (field.role() != FieldRole.METRIC) {
-      throw metric.invalid("is a dimension of the table; give the metric another name");
-    }
-    erased.remove(name);
-    boolean countedByLevels =
-        rules.getOrDefault(name, MetricRule.SUM).aggregation() == Aggregation.COUNT;
-    if (countedByLevels
-        && (counts || (!metric.isDerived() && metric.rule().equals(MetricRule.SUM)))) {
-      return;
-    }
-    if (metric.isDerived() && field != null && field.defaultNullValue() != null) {
-      throw metric.invalid("has a defaultNullValue, so it cannot be derived; use another name");
-    }
-    history.checkRequest(name, metric.rule().aggregation(), metric.isDerived());
-    rules.put(name, metric.rule());
-    if (metric.isDerived()) {
-      sources.put(name, metric.source());
-    }
+  }
+
+  /** The table's metrics, with those that the spec defines. */
+  Metrics metrics() {
+    return metrics;
   }
 
   /** Refuses what no segments could make right. Returns the schema with the spec's new metrics. */
@@ -101,20 +98,52 @@ final class MergeSpecs {
             "partitionDimensions names '%s', which the spec drops".formatted(name));
       }
     }
-    var unused = build(MergeType.CONCAT, rules, rounding(new Interval(0, LONGEST_STEP_MS)));
+    var unused =
+        build(MergeType.CONCAT, rounding(new Interval(0, LONGEST_STEP_MS)))
+            .folding(metrics.rules(), namedSources());
     return schema;
   }
 
   /** Reshapes all the rows of a chunk. */
   MergeSpec compacting(Chunk chunk) {
-    List<SegmentRecord> inputs = chunk.segments();
+    List<SegmentMetrics> inputs = TableMetrics.heldBy(snapshot, chunk.segments());
     boolean rollup =
         requireNonNullElse(
-            shape.rollup(), inputs.stream().allMatch(input -> Provenance.isRolledUp(input, table)));
+            shape.rollup(), inputs.stream().allMatch(input -> input.folding().rolledUp()));
     MergeSpec spec =
-        history.continuing(build(MergeType.CONCAT, rules, rounding(chunk.interval())), inputs);
-    return build(rollup ? MergeType.ROLLUP : MergeType.CONCAT, spec.metrics(), spec.rounding())
-        .with(spec.reshaping());
+        build(rollup ? MergeType.ROLLUP : MergeType.CONCAT, rounding(chunk.interval()));
+    Map<String, String> sources = metrics.sourcesFor(spec, inputs);
+    for (SegmentMetrics input : inputs) {
+      namedSources().keySet().forEach(name -> input.checkCanDerive(metrics.get(name), schema));
+      checkKnown(input);
+    }
+    return spec.folding(metrics.rules(), sources);
+  }
+
+  /** The sources that the spec itself asks for. */
+  private Map<String, String> namedSources() {
+    Map<String, String> sources = new HashMap<>();
+    for (Aggregator aggregator : requireNonNullElse(shape.metrics(), List.<Aggregator>of())) {
+      String source = metrics.get(aggregator.name()).source();
+      if (aggregator.isDerived() && source != null) {
+        sources.put(aggregator.name(), source);
+      }
+    }
+    return sources;
+  }
+
+  /** An older release may have rolled a segment up by a level that the table no longer has. */
+  private void checkKnown(SegmentMetrics input) {
+    for (String name : table.segmentSchema().metrics()) {
+      if (input.folding().rolledUp()
+          && input.hasValues(name)
+          && !erased.contains(name)
+          && input.find(name).or(() -> metrics.find(name)).isEmpty()) {
+        throw new InvalidInputException(
+            "Segment %s does not say how '%s' was rolled up; name the metric in metricsSpec"
+                .formatted(input.segment(), name));
+      }
+    }
   }
 
   /** Joins segments that have the same marks, cuts them at the borders, and changes no row. */
@@ -125,7 +154,7 @@ final class MergeSpecs {
         MergeType.CONCAT,
         null,
         null,
-        history.rules(MetricHistory.configured(table), inputs),
+        TableMetrics.rulesToCopy(metrics, inputs.get(0)),
         List.of(),
         List.of(),
         List.of(),
@@ -133,20 +162,19 @@ final class MergeSpecs {
         Reshaping.NONE.cutAt(borders));
   }
 
-  private MergeSpec build(
-      MergeType type, Map<String, MetricRule> metrics, @Nullable TimeGrain rounding) {
+  private MergeSpec build(MergeType type, @Nullable TimeGrain rounding) {
     return new MergeSpec(
         schema,
         timeColumn,
         type,
         bucket(),
         rounding,
-        metrics,
+        metrics.rules(),
         erased,
         shape.dimensions().order(schema, timeColumn),
         shape.sharding() == null ? table.segmentSchema().partitions() : List.of(),
         shape.maxRowsPerSegment(),
-        Reshaping.NONE.keeping(shape.filter()).filling(sources).sharded(shape.sharding()));
+        Reshaping.NONE.keeping(shape.filter()).sharded(shape.sharding()));
   }
 
   private @Nullable TimeGrain bucket() {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.WatermarkSource;
 import dev.cuvee.controller.planning.MergePlan.Bucket;
@@ -15,6 +16,7 @@ import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.MergeLevel;
@@ -75,7 +77,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
     for (MergeLabel label : open(request)) {
       plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
     }
-    return subtasks(plan.merges(), plannedMs, new MetricHistory(request.table()));
+    return subtasks(plan.merges(), plannedMs, request.table());
   }
 
   private static Map<String, Integer> openBuckets(List<MergeLabel> open) {
@@ -88,28 +90,39 @@ public final class MergeRollupGenerator implements MergeGenerator {
   }
 
   private static List<PlannedSubtask> subtasks(
-      List<Merge> merges, long plannedMs, MetricHistory history) {
+      List<Merge> merges, long plannedMs, TableSnapshot table) {
     // An output's times tell it from those of other buckets, unless rows can leave their bucket.
     boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
-    Map<List<String>, String> payloads = new HashMap<>();
+    Metrics metrics = TableMetrics.of(table);
+    Map<List<Object>, String> payloads = new HashMap<>();
     List<PlannedSubtask> subtasks = new ArrayList<>();
     for (Merge merge : merges) {
       String position =
           merge.partition().stream().map(id -> id + "_").collect(joining())
               + (numberAcrossBuckets ? subtasks.size() : merge.index());
       MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe(), plannedMs, position);
+      MergeSpec spec = merge.spec();
+      Map<String, String> sources = sources(merge, table, metrics);
+      String payload =
+          payloads.computeIfAbsent(
+              List.of(merge.bucket().level(), merge.recipe(), sources),
+              unused ->
+                  Json.write(spec.folding(metrics.withRules(spec.metrics()).rules(), sources)));
       subtasks.add(
-          new PlannedSubtask(
-              merge.inputs(),
-              history.bearsOn(merge.spec(), merge.inputs())
-                  ? Json.write(history.continuing(merge.spec(), merge.inputs()))
-                  : payloads.computeIfAbsent(
-                      List.of(merge.bucket().level(), merge.recipe()),
-                      unused -> Json.write(merge.spec())),
-              label.toConfigs(merge.spec()),
-              merge.parts()));
+          new PlannedSubtask(merge.inputs(), payload, label.toConfigs(spec), merge.parts()));
     }
     return subtasks;
+  }
+
+  /** A concat of loaded rows fills no derived metric, so that it can copy their pages. */
+  private static Map<String, String> sources(Merge merge, TableSnapshot table, Metrics metrics) {
+    boolean derives =
+        merge.spec().type() == MergeType.ROLLUP
+            && metrics.defined().stream().anyMatch(metric -> metric.source() != null);
+    if (!derives && merge.inputs().stream().noneMatch(SegmentRecord::hasCompaction)) {
+      return Map.of();
+    }
+    return metrics.sourcesFor(merge.spec(), TableMetrics.heldBy(table, merge.inputs()));
   }
 
   private static boolean mayLeaveBucket(Merge merge) {
@@ -156,7 +169,9 @@ public final class MergeRollupGenerator implements MergeGenerator {
     TimeGrain buckets = requireNonNull(spec.bucket());
     MergeMark made =
         label.recipe().equals(Stage.KEEP_MARK) ? inputs.get(0).getMerge() : newMark(label, outputs);
-    SegmentRecord.Builder inherited = SegmentRecord.newBuilder();
+    SegmentRecord.Builder inherited =
+        SegmentRecord.newBuilder()
+            .setRolledUp(inputs.stream().anyMatch(TableMetrics::isKnownRolledUp));
     if (!spec.reshaping().sources().isEmpty()
         || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
       inherited.setCompaction(Provenance.after(spec, inputs, subtask.table().config()));
@@ -226,20 +241,5 @@ public final class MergeRollupGenerator implements MergeGenerator {
     return changedFromMs == WatermarkSource.EVERYTHING
         ? planner.watermarks(table.liveSegments())
         : planner.watermarks(table.liveSegments(), table.watermarks(TASK_TYPE), changedFromMs);
-  }
-
-  /** Whether a live segment may hold rows that a rollup folded, even if a concat came after. */
-  public static boolean mayHoldRollups(TableSnapshot table) {
-    boolean rollsUp =
-        table.config().mergeRollup().stream()
-            .flatMap(config -> config.levels().stream())
-            .anyMatch(level -> level.spec().type() == MergeType.ROLLUP);
-    return table.liveSegments().stream()
-        .filter(SegmentRecord::hasMerge)
-        .anyMatch(
-            segment ->
-                rollsUp
-                    || segment.getCompaction().getRolledUp()
-                    || Stage.rollsUp(segment.getMerge().getRecipe()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.planning;
 
-import dev.cuvee.format.Json;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;
@@ -21,22 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Provenance {
   private Provenance() {}
-
-  /** Whether a row of the segment may stand for several that were ingested. */
-  public static boolean isRolledUp(SegmentRecord segment, TableConfig table) {
-    if (segment.hasCompaction()) {
-      return segment.getCompaction().getRolledUp();
-    }
-    MergeMark mark = segment.getMerge();
-    boolean lowerLevelRollsUp = false;
-    for (MergeLevel level : levels(table)) {
-      if (level.name().equals(mark.getLevel()) && lowerLevelRollsUp) {
-        return true;
-      }
-      lowerLevelRollsUp |= level.spec().type() == MergeType.ROLLUP;
-    }
-    return Stage.rollsUp(mark.getRecipe());
-  }
 
   /** Whether a level or a compaction gave the segment another order than the table's. */
   public static boolean hasOwnOrder(SegmentRecord segment) {
@@ -66,33 +50,21 @@ public final class Provenance {
     boolean oneSpec = marks.stream().map(CompactionMark::getFingerprint).distinct().count() == 1;
     boolean rolledUp =
         spec.type() == MergeType.ROLLUP
-            || inputs.stream().anyMatch(input -> isRolledUp(input, table));
+            || inputs.stream().anyMatch(input -> TableMetrics.isRolledUp(input, table));
     long shiftMs = marks.stream().mapToLong(CompactionMark::getMaxShiftMs).max().orElseThrow();
     for (MergeLevel level : levelsBehind(inputs, table)) {
       shiftMs += longestStepMs(level.spec().rounding());
     }
-    CompactionMark.Builder mark =
-        CompactionMark.newBuilder()
-            .setFingerprint(oneSpec ? first.getFingerprint() : "")
-            .addAllTasks(tasks)
-            .setRolledUp(rolledUp)
-            .setMadeAlike(
-                rolledUp
-                    || spec.rounding() != null
-                    || (spec.type() == MergeType.CONCAT && !spec.erased().isEmpty())
-                    || inputs.stream().anyMatch(Provenance::wasMadeAlike))
-            .setMaxShiftMs(shiftMs + longestStepMs(spec.rounding()));
-    for (String metric : spec.storedSchema().metrics()) {
-      if (!spec.erased().contains(metric) && (rolledUp || spec.metrics().containsKey(metric))) {
-        mark.putMetrics(
-            metric,
-            CompactionMark.Metric.newBuilder()
-                .setRuleJson(Json.write(spec.rule(metric)))
-                .setSource(spec.reshaping().sources().getOrDefault(metric, ""))
-                .build());
-      }
-    }
-    return mark;
+    return CompactionMark.newBuilder()
+        .setFingerprint(oneSpec ? first.getFingerprint() : "")
+        .addAllTasks(tasks)
+        .setRolledUp(rolledUp)
+        .setMadeAlike(
+            rolledUp
+                || spec.rounding() != null
+                || (spec.type() == MergeType.CONCAT && !spec.erased().isEmpty())
+                || inputs.stream().anyMatch(Provenance::wasMadeAlike))
+        .setMaxShiftMs(shiftMs + longestStepMs(spec.rounding()));
   }
 
   private static boolean wasMadeAlike(SegmentRecord segment) {

@@ -1,11 +1,14 @@
 package dev.cuvee.controller.preview;
 
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.preview.Merge.Piece;
 import dev.cuvee.controller.preview.Outcome.Output;
 import dev.cuvee.controller.preview.Preview.Bucket;
 import dev.cuvee.controller.preview.Preview.Figures;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -110,10 +113,13 @@ final class EndState {
     for (Partitioning by : merge.spec().partitions()) {
       partitions.put(by.key(), output.cell().partitions().get(partitions.size()));
     }
+    Folding folding =
+        SegmentMetrics.afterMerge(
+            merge.spec(), merge.plan().inputs().stream().map(TableMetrics::recordedBy).toList());
     List<SegmentRecord> records = new ArrayList<>();
     for (int i = 0; i < rows.length; i++) {
       SegmentSummary summary =
-          new SegmentSummary(new Ledger(rows[i], Map.of()), output.time(), partitions);
+          new SegmentSummary(new Ledger(rows[i], Map.of()), output.time(), partitions, folding);
       SegmentRecord record = record(summary, outcome.sizing().bytes(rows[i]), 0);
       Volume origin =
           new Volume(i == 0 ? output.origin().segments() : 0, originRows[i], originBytes[i]);

@@ -2,16 +2,15 @@ package dev.cuvee.controller.rewrite;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.catalog.CatalogState;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TaskSnapshot;
-import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.rewrite.Rewrites.Goal;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.filter.SqlFilter;
-import dev.cuvee.format.merge.Aggregation;
-import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -40,7 +39,7 @@ public final class PurgeGenerator extends Rewrites {
 
   @Override
   public void check(TableConfig table) {
-    String unused = keptRows(table, settings(table, Map.of()));
+    String unused = keptRows(table, table.configuredMetrics(), settings(table, Map.of()));
   }
 
   /** The stored config would delete the rows again after an undo, so it need not block one. */
@@ -58,7 +57,7 @@ public final class PurgeGenerator extends Rewrites {
   private Plan plan(Request request, Map<String, String> taskConfigs, boolean blockUndo) {
     TableConfig table = request.table().config();
     Map<String, String> settings = settings(table, taskConfigs);
-    String keptRows = keptRows(table, settings);
+    String keptRows = keptRows(table, TableMetrics.of(request.table()), settings);
     RowFilter kept = RowFilter.parse(keptRows, table.segmentSchema());
     CatalogFacts facts = new CatalogFacts(table);
     return plan(
@@ -80,7 +79,7 @@ public final class PurgeGenerator extends Rewrites {
   }
 
   /** Vets the settings, and returns the filter for the rows that stay. */
-  private String keptRows(TableConfig table, Map<String, String> settings) {
+  private String keptRows(TableConfig table, Metrics metrics, Map<String, String> settings) {
     checkKeys(settings, WHERE, ERASE);
     if (!settings.getOrDefault(ERASE, "false").matches("(?i)true|false")) {
       throw new InvalidInputException(
@@ -96,9 +95,9 @@ public final class PurgeGenerator extends Rewrites {
             ? JsonSection.parse(where, WHERE).node()
             : SqlFilter.translate(WHERE, where, table.segmentSchema());
     String kept = SqlFilter.allBut(deleted).toString();
-    Map<String, MetricRule> rules = MetricHistory.configured(table);
+
     for (String column : RowFilter.parse(kept, table.segmentSchema()).columns()) {
-      if (rules.getOrDefault(column, MetricRule.SUM).aggregation() == Aggregation.COUNT) {
+      if (metrics.get(column).countsRows()) {
         throw new InvalidInputException(
             "where: '%s' is a count, which queries show otherwise than it is stored"
                 .formatted(column));

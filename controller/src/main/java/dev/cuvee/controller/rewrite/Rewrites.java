@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.planning.ExpiryBasis;
-import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.planning.Provenance;
 import dev.cuvee.controller.tasktype.RewriteGenerator;
 import dev.cuvee.format.InvalidInputException;
@@ -14,6 +14,7 @@ import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
@@ -110,8 +111,7 @@ abstract class Rewrites implements RewriteGenerator {
   Plan plan(Request request, Goal goal) {
     TableSnapshot table = request.table();
 
-    MetricHistory history = new MetricHistory(table);
-    Map<String, MetricRule> configured = MetricHistory.configured(table.config());
+    Metrics metrics = TableMetrics.of(table);
     Map<Kind, List<SegmentRecord>> free = new LinkedHashMap<>();
     Set<String> awaited = new HashSet<>();
     for (SegmentRecord segment : table.liveSegments()) {
@@ -126,7 +126,7 @@ abstract class Rewrites implements RewriteGenerator {
       } else {
         Kind kind =
             new Kind(
-                history.rules(configured, List.of(segment)),
+                TableMetrics.rulesToCopy(metrics, segment),
                 Provenance.hasOwnOrder(segment) ? List.of() : goal.sortedBy);
         free.computeIfAbsent(kind, unused -> new ArrayList<>()).add(segment);
       }

@@ -3,8 +3,10 @@ package dev.cuvee.controller.rpc;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.NotLeaderException;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.format.Json;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.proto.ListTablesReply;
 import dev.cuvee.proto.ListTablesRequest;
@@ -59,13 +61,18 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
       return reply.setUnchanged(true).build();
     }
     for (SegmentRecord segment : table.liveSegments()) {
-      reply.addSegments(segment.toBuilder().clearSummaryJson().clearCustom());
+      reply.addSegments(
+          segment.toBuilder()
+              .clearSummaryJson()
+              .clearCustom()
+              .setRolledUp(TableMetrics.isKnownRolledUp(segment)));
     }
     return reply
         .setTable(table.name())
         .setVersion(table.version())
         .setSchemaJson(SchemaJson.write(table.schema()))
         .setTableConfigJson(table.config().json())
+        .setMetricsJson(Json.write(TableMetrics.of(table)))
         .setDirectory(store.localFolder(table.name()).map(Path::toString).orElse(""))
         .build();
   }

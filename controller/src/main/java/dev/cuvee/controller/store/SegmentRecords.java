@@ -24,6 +24,7 @@ public final class SegmentRecords {
             .setBytes(file.bytes())
             .setCrc(file.crc())
             .setRows(summary.rows())
+            .setRolledUp(summary.folding().rolledUp())
             .setSummaryJson(Json.write(summary))
             .putAllPartitions(summary.partitions())
             .setCreationMs(created.toEpochMilli());

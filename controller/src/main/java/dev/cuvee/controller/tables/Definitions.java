@@ -3,11 +3,10 @@ package dev.cuvee.controller.tables;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.Stored;
+import dev.cuvee.controller.catalog.TableMetrics;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
 import dev.cuvee.controller.periodic.CronSchedule;
-import dev.cuvee.controller.planning.MergeRollupGenerator;
-import dev.cuvee.controller.planning.MetricHistory;
 import dev.cuvee.controller.rest.Secrets;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
@@ -99,8 +98,8 @@ public final class Definitions {
   private static void checkEdit(CatalogState state, TableSnapshot stored, TableConfig edited) {
     if (!stored.liveSegments().isEmpty()) {
       TableSnapshot table = Salvage.table(state, stored, edited);
-      Evolution.checkConfig(table.config(), edited, MergeRollupGenerator.mayHoldRollups(table));
-      MetricHistory.checkEdit(table, edited);
+      Evolution.checkConfig(table.config(), edited);
+      TableMetrics.checkChange(table, TableMetrics.under(table, edited), edited.schema());
     }
   }
 

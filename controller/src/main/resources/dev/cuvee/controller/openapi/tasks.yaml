@@ -20,7 +20,11 @@ calls:
     parameters: [requiredTableName, previewedType]
     body: any{}
     bodyOptional: true
-    example: {1day.bucketTimePeriod: 1d, 1day.mergeType: rollup, 1day.roundBucketTimePeriod: 1d}
+    example:
+      1day.bucketTimePeriod: 1d
+      1day.mergeType: rollup
+      1day.roundBucketTimePeriod: 1d
+      slowestMs.aggregationType: max
     answer: Preview
     statuses:
       404: No table or task type has that name

@@ -2,6 +2,7 @@ package dev.cuvee.format.merge;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.schema.DataType;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -38,6 +39,10 @@ public enum HelperColumn {
   /** Whether a merge added the column. No field's name can hold a {@code $}. */
   public static boolean isHidden(String column) {
     return column.contains("$");
+  }
+
+  public static boolean isBeside(String column, String metric) {
+    return Arrays.stream(values()).anyMatch(helper -> column.equals(metric + helper.suffix));
   }
 
   public Column beside(String metric) {

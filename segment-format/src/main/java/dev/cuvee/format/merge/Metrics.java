@@ -77,13 +77,18 @@ public record Metrics(List<Metric> defined) {
   /**
    * The sources from which a merge of these inputs fills its metrics. A source is left out if a
    * rollup has already lost the values that it needs.
+   *
+   * @throws dev.cuvee.format.InvalidInputException if an input holds a metric in another way
    */
   public Map<String, String> sourcesFor(MergeSpec spec, List<SegmentMetrics> inputs) {
     Map<String, String> sources = new HashMap<>();
     for (Metric metric : defined) {
+      if (spec.erased().contains(metric.name())) {
+        continue;
+      }
+      inputs.forEach(input -> input.checkHolds(metric));
       if (metric.source() != null
           && spec.type() != MergeType.DEDUP
-          && !spec.erased().contains(metric.name())
           && inputs.stream().allMatch(input -> input.canDerive(metric, spec.schema()))) {
         sources.put(metric.name(), Objects.requireNonNull(metric.source()));
       }

@@ -63,12 +63,8 @@ public final class Evolution {
     return Optional.of("changes from " + from + " to " + to);
   }
 
-  /**
-   * Checks a config edit of a table that has segments.
-   *
-   * @param rolledUp whether some of them may hold rolled-up rows
-   */
-  public static void checkConfig(TableConfig before, TableConfig after, boolean rolledUp) {
+  /** Checks a config edit of a table that has segments: their columns must stay readable. */
+  public static void checkConfig(TableConfig before, TableConfig after) {
     if (!Objects.equals(before.timeColumnName(), after.timeColumnName())) {
       throw new InvalidInputException(
           "segmentsConfig.timeColumnName cannot change from %s to %s while the table has segments"
@@ -78,10 +74,7 @@ public final class Evolution {
       Aggregation from = before.configuredMetrics().get(metric).aggregation();
       Aggregation to = after.configuredMetrics().get(metric).aggregation();
       Column stored = before.segmentSchema().column(metric);
-      boolean readable = after.segmentSchema().column(metric).canRead(stored);
-      boolean needsRawRows =
-          from == Aggregation.AVG || to == Aggregation.AVG || to == Aggregation.COUNT;
-      if (!readable || (from != to && needsRawRows && rolledUp)) {
+      if (!after.segmentSchema().column(metric).canRead(stored)) {
         throw new InvalidInputException(
             ("%s.aggregationType cannot change from %s to %s while segments hold '%s' in the form"
                     + " of %s; keep the setting, or add a new metric")

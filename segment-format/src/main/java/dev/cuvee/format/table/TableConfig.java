@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.schema.FieldSpec;
@@ -236,14 +235,16 @@ public final class TableConfig {
     boolean rollsUp =
         mergeRollup != null
             && mergeRollup.levels().stream().anyMatch(l -> l.spec().type() == MergeType.ROLLUP);
+    Metrics kept =
+        new Metrics(
+            earlier.defined().stream().filter(m -> !m.aggregation().needsSetting()).toList());
     Map<String, MetricRule> rules = new HashMap<>(metricRules(mergeRollup));
     for (String name : segmentSchema.metrics()) {
-      Metric metric = earlier.get(name);
-      if (metric.aggregation().needsSetting() || (rollsUp && metric.source() == null)) {
+      if (rollsUp && kept.get(name).source() == null) {
         rules.putIfAbsent(name, MetricRule.SUM);
       }
     }
-    return earlier.withRules(rules);
+    return kept.withRules(rules);
   }
 
   /** The properties that mean nothing to Pinot or Cuvée, by JSON pointer. */

@@ -2,7 +2,6 @@ package dev.cuvee.format.table;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
@@ -180,17 +179,5 @@ class TableConfigTest {
 
     assertThat(config.unrecognized()).containsOnlyKeys("/bogus", "/tableIndexConfig/sortedColumns");
     assertThat(config.json()).contains("\"t_OFFLINE\"", "\"tenants\":{\"broker\":\"b\"}");
-  }
-
-  @Test
-  void anAverageCannotBeginOrEndOverRolledUpRows() {
-    TableConfig averaged = merging("cost.net.aggregationType=avg");
-    TableConfig summed = merging("cost.net.aggregationType=sum");
-
-    assertThatCode(() -> Evolution.checkConfig(averaged, summed, false)).doesNotThrowAnyException();
-    assertThatThrownBy(() -> Evolution.checkConfig(averaged, summed, true))
-        .hasMessageContaining("cost.net.aggregationType cannot change from avg to sum");
-    assertThatThrownBy(() -> Evolution.checkConfig(summed, averaged, true))
-        .hasMessageContaining("from sum to avg");
   }
 }

@@ -1,6 +1,7 @@
 package dev.cuvee.format.ingest.rows;
 
 import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.FieldLoader;
@@ -63,7 +64,19 @@ final class FileColumns {
     if (column != ColumnMatcher.NONE) {
       present[column] = true;
     } else if (isNew && !name.isEmpty() && omitted.match(List.of(name))[0] == ColumnMatcher.NONE) {
+      refuseIfHelper(name);
       unknown.add(name);
+    }
+  }
+
+  /** Another program may have copied or converted a merged segment. */
+  private void refuseIfHelper(String name) {
+    if (HelperColumn.isHidden(name)
+        && table.segmentSchema().metrics().stream()
+            .anyMatch(metric -> HelperColumn.isBeside(name, metric))) {
+      throw file.refusal(
+          "the column '%s' holds the weights or times of rolled-up rows, which loading would lose; load the files that this one was made from"
+              .formatted(name));
     }
   }
 

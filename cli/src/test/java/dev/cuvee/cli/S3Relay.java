@@ -6,13 +6,21 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Stands before an S3 server, counts the bytes that pass, and spoils presigned requests. */
+/**
+ * Stands before an S3 server, as its endpoint or as an HTTP proxy. It counts the bytes that pass,
+ * spoils presigned requests, and shifts the time that the server reports.
+ */
 final class S3Relay implements AutoCloseable {
   enum Fault {
     EXPIRED,
@@ -20,6 +28,14 @@ final class S3Relay implements AutoCloseable {
     /** The connection ends before the whole answer has passed. */
     CUT
   }
+
+  private static final DateTimeFormatter HTTP_DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US);
+
+  /** The beginning of each request. */
+  final Queue<String> requests = new ConcurrentLinkedQueue<>();
+
+  volatile Duration clockShift = Duration.ZERO;
 
   final Queue<Fault> nextGets = new ConcurrentLinkedQueue<>();
   final Queue<Fault> nextPuts = new ConcurrentLinkedQueue<>();
@@ -75,8 +91,15 @@ final class S3Relay implements AutoCloseable {
       try (from;
           to) {
         for (int read; (read = from.getInputStream().read(buffer)) >= 0; ) {
-          if (from == client && refuses(new String(buffer, 0, Math.min(read, 2048), ISO_8859_1))) {
+          String start = new String(buffer, 0, Math.min(read, 2048), ISO_8859_1);
+          if (from == client && start.contains(" HTTP/1.1\r\n")) {
+            requests.add(start);
+          }
+          if (from == client && refuses(start)) {
             return;
+          }
+          if (from == server && start.startsWith("HTTP/1.1 ")) {
+            shiftDate(start, buffer);
           }
           if (from == server && cutting) {
             to.getOutputStream().write(buffer, 0, read / 2);
@@ -88,6 +111,14 @@ final class S3Relay implements AutoCloseable {
       } catch (IOException closed) {
         // Either side may end the connection.
       }
+    }
+
+    /** A date always has the same length, so it is changed in place. */
+    private void shiftDate(String answer, byte[] buffer) {
+      String date = HTTP_DATE.format(ZonedDateTime.now(ZoneOffset.UTC).plus(clockShift));
+      byte[] shifted =
+          answer.replaceFirst("\r\nDate: .{29}", "\r\nDate: " + date).getBytes(ISO_8859_1);
+      System.arraycopy(shifted, 0, buffer, 0, shifted.length);
     }
 
     private boolean refuses(String request) throws IOException {

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class S3RequestsTest {
   @TempDir static Path folder;
   private static S3Server s3;
-  private S3Gateway gateway;
+  private S3Relay relay;
 
   /** Runs in a process of its own, since a test cannot change its environment. */
   static final class Upload {
@@ -59,13 +59,13 @@ class S3RequestsTest {
   }
 
   @BeforeEach
-  void startGateway() throws IOException {
-    gateway = new S3Gateway(s3.port);
+  void startRelay() throws IOException {
+    relay = new S3Relay(s3.port);
   }
 
   @AfterEach
-  void stopGateway() throws IOException {
-    gateway.close();
+  void stopRelay() throws IOException {
+    relay.close();
   }
 
   @ParameterizedTest
@@ -82,17 +82,17 @@ class S3RequestsTest {
             "" + s3.port,
             folder.toString());
     command.environment().keySet().removeIf(name -> name.matches("(?i).*_proxy"));
-    command.environment().put("HTTP_PROXY", "http://me:word@127.0.0.1:" + gateway.port());
+    command.environment().put("HTTP_PROXY", "http://me:word@127.0.0.1:" + relay.port());
     command.environment().put("NO_PROXY", exempt ? "127.0.0.1" : "elsewhere.test");
 
     int code = command.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor();
 
     assertThat(code).as(Files.readString(log)).isZero();
     if (exempt) {
-      assertThat(gateway.requests).isEmpty();
+      assertThat(relay.requests).isEmpty();
     } else {
-      assertThat(gateway.requests).anyMatch(request -> request.contains("list-type=2"));
-      assertThat(gateway.requests)
+      assertThat(relay.requests).anyMatch(request -> request.contains("list-type=2"));
+      assertThat(relay.requests)
           .filteredOn(request -> request.contains("X-Amz-Signature="))
           .singleElement()
           .asString()
@@ -102,17 +102,17 @@ class S3RequestsTest {
 
   @Test
   void theClusterMarkerCarriesTheMd5ThatObjectLockRequires() throws IOException {
-    open(gateway.port()).mark("some-id");
+    open(relay.port()).mark("some-id");
 
-    assertThat(String.join("", gateway.requests).toLowerCase(Locale.ROOT))
+    assertThat(String.join("", relay.requests).toLowerCase(Locale.ROOT))
         .containsPattern("(?s)put /bucket/p/.cluster-some-id.*content-md5: ");
   }
 
   @Test
   void requestsAreSignedByS3sClock() throws IOException {
     // The real server takes a signature that is this far off, and so can check the rest of it.
-    gateway.clockShift = Duration.ofMinutes(-9);
-    DeepStore store = open(gateway.port());
+    relay.clockShift = Duration.ofMinutes(-9);
+    DeepStore store = open(relay.port());
     String file = upload(store, folder);
     DirectAccess direct = store.direct().orElseThrow();
     SignedRequest read = direct.signRead("t", file, false);
@@ -121,7 +121,7 @@ class S3RequestsTest {
       assertThat(content).hasContent("some rows");
     }
 
-    gateway.clockShift = Duration.ofHours(3);
+    relay.clockShift = Duration.ofHours(3);
     store.list("t", "id");
     assertIsSignedByShiftedClock(direct.signRead("t", file, false));
   }
@@ -146,7 +146,7 @@ class S3RequestsTest {
   private void assertIsSignedByShiftedClock(SignedRequest request) {
     String date = request.getUrl().replaceFirst(".*X-Amz-Date=(\\w+).*", "$1");
     assertThat(DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX").parse(date, Instant::from))
-        .isCloseTo(Instant.now().plus(gateway.clockShift), within(3, MINUTES));
+        .isCloseTo(Instant.now().plus(relay.clockShift), within(3, MINUTES));
   }
 
   private static DeepStore open(int port) throws IOException {

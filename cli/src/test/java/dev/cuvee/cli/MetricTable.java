@@ -70,8 +70,12 @@ final class MetricTable {
   }
 
   void widenUser(String type) throws IOException {
+    editSchema("/dimensionFieldSpecs/0", "dataType", type);
+  }
+
+  void editSchema(String field, String key, String value) throws IOException {
     JsonNode schema = rest.get("/schemas/" + name);
-    ((ObjectNode) schema.at("/dimensionFieldSpecs/0")).put("dataType", type);
+    ((ObjectNode) schema.at(field)).put(key, value);
     rest.put("/schemas/" + name, schema);
   }
 

@@ -167,6 +167,16 @@ class MetricsTest {
   }
 
   @Test
+  void aDerivedMetricCannotGetADefault() throws Exception {
+    MetricTable table = table("");
+    table.load(UNEVEN);
+    table.compact(HOURLY + "," + metric("longMax", "peak", "v"));
+
+    assertThatThrownBy(() -> table.editSchema("/metricFieldSpecs/1", "defaultNullValue", "0"))
+        .hasMessageContaining("'peak' is derived");
+  }
+
+  @Test
   void aRolledUpAverageIsNotLoadedWithoutItsWeights() throws Exception {
     Path segment = rolledUpBy("avg").segmentFile();
     MetricTable copy = table(by(ROLLUP, "avg"));

@@ -2,11 +2,13 @@ package dev.cuvee.controller.catalog;
 
 import static dev.cuvee.controller.catalog.StoredRecords.recordOf;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
@@ -92,6 +94,7 @@ public final class TableMetrics {
    * @param schema the one that would be saved with them
    */
   public static void checkChange(TableSnapshot table, Metrics wanted, Schema schema) {
+    checkNoNewDefaults(table.schema(), wanted, schema);
     Metrics before = of(table);
     List<Metric> changed =
         Stream.concat(
@@ -113,6 +116,21 @@ public final class TableMetrics {
         }
       }
     }
+  }
+
+  /** A metric is derived only where it is null, and a default would leave no such row. */
+  private static void checkNoNewDefaults(Schema before, Metrics metrics, Schema after) {
+    for (Metric metric : metrics.defined()) {
+      if (metric.source() != null && hasDefault(after, metric) && !hasDefault(before, metric)) {
+        throw new InvalidInputException(
+            "'%s' is derived by a compaction, so it cannot have a defaultNullValue"
+                .formatted(metric.name()));
+      }
+    }
+  }
+
+  private static boolean hasDefault(Schema schema, Metric metric) {
+    return schema.field(metric.name()).map(FieldSpec::defaultNullValue).isPresent();
   }
 
   /** Stores metrics that have passed {@link #checkChange}. */

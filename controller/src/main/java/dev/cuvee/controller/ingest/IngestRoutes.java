@@ -61,12 +61,15 @@ public final class IngestRoutes implements Routes {
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("the upload");
       names.checkCanName(files.size());
+      JobSize size = new JobSize();
       List<BuiltSegment> built =
           work.map(
               files,
               file -> {
                 String uri = names.originUri(Origin.uriOfUpload(file.name()));
-                return builder.build(file, uri, uploads.newPath());
+                BuiltSegment segment = builder.build(file, uri, uploads.newPath());
+                size.add(segment.origin(), segment.summary());
+                return segment;
               });
       List<NewSegment> segments = new ArrayList<>();
       List<Omissions> omissions = new ArrayList<>();
@@ -128,7 +131,16 @@ public final class IngestRoutes implements Routes {
       @Nullable Interval range,
       @Nullable Boolean optedOut)
       throws IOException, InterruptedException {
-    List<NewSegment> segments = work.map(files, new SegmentInspector(table.config())::inspect);
+    SegmentInspector inspector = new SegmentInspector(table.config());
+    JobSize size = new JobSize();
+    List<NewSegment> segments =
+        work.map(
+            files,
+            file -> {
+              NewSegment segment = inspector.inspect(file);
+              size.add(segment.origin(), segment.summary());
+              return segment;
+            });
     return publisher.publish(table, segments, range, optedOut);
   }
 

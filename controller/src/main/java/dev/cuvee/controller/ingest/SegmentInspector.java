@@ -7,12 +7,14 @@ import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.ingest.SegmentNames;
 import dev.cuvee.format.ingest.TableColumns;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.LoadMemory;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.Recount;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
-import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.format.segment.SegmentLimits;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -20,7 +22,6 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,10 @@ final class SegmentInspector {
 
   /** The segment takes the upload's file name, without {@code .parquet}. */
   NewSegment inspect(InputFile upload) throws IOException {
+    return LoadMemory.run(upload.name(), limits -> inspect(upload, limits));
+  }
+
+  private NewSegment inspect(InputFile upload, Limits limits) throws IOException {
     Path path = upload.path();
     if (upload.isGzipped()) {
       throw upload.refusal(
@@ -49,9 +54,9 @@ final class SegmentInspector {
     }
     String name = SegmentNames.checked(upload.name().replaceFirst("\\.parquet$", ""));
     try {
-      SegmentReader reader = SegmentReader.open(name, Files.size(path), SegmentBytes.of(path));
+      SegmentReader reader = SegmentLimits.open(name, path, limits);
       columns.check(upload, reader);
-      SegmentSummary summary = recount(upload, reader);
+      SegmentSummary summary = recount(upload, reader, limits);
       TimeRange time = summary.time();
       if (time != null) {
         TimeCheck.of(
@@ -64,13 +69,14 @@ final class SegmentInspector {
     }
   }
 
-  private SegmentSummary recount(InputFile upload, SegmentReader reader) throws IOException {
+  private SegmentSummary recount(InputFile upload, SegmentReader reader, Limits limits)
+      throws IOException {
     if (reader.summary().rows() == 0) {
       throw upload.refusal("the segment has no rows");
     }
     SegmentSummary counted;
     try {
-      counted = reader.recount(storedSchema(reader));
+      counted = reader.recount(storedSchema(reader), new SegmentLimits(limits));
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw upload.refusal("its values do not suit the table: " + e.getMessage());
     }

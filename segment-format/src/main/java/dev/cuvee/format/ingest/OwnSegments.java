@@ -3,9 +3,11 @@ package dev.cuvee.format.ingest;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.SegmentLimits;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
@@ -20,13 +22,13 @@ final class OwnSegments {
    *
    * @throws InvalidInputException if reading the file row by row would change what they mean
    */
-  static Folding foldingOf(InputFile file, TableConfig table) throws IOException {
+  static Folding foldingOf(InputFile file, TableConfig table, Limits limits) throws IOException {
     if (!SegmentReader.wasWrittenByCuvee(file.path())) {
       return Folding.NONE;
     }
     SegmentReader segment;
     try {
-      segment = SegmentReader.open(file.path());
+      segment = SegmentLimits.open(file.name(), file.path(), limits);
     } catch (CorruptSegmentException e) {
       throw file.refusal("it is a segment of Cuvée's that cannot be read: " + e.problem());
     }

@@ -69,7 +69,7 @@ public final class SegmentBuilder {
 
   private BuiltSegment build(InputFile file, String originUri, Path target, Limits limits)
       throws IOException {
-    SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table));
+    SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table, limits));
     SoftReference<List<ColumnVector>> spare = spareVectors.poll();
     List<ColumnVector> vectors = spare == null ? null : spare.get();
     if (vectors == null) {

@@ -67,6 +67,22 @@ public record Limits(long shareBytes) {
         "bytes");
   }
 
+  /** What it takes to decode one column of an uploaded segment, a page at a time. */
+  public Limit chunkBytes() {
+    return Limit.ofMemory(
+        "the memory for a column's dictionary and one page", shareBytes / 8 * 5, "bytes");
+  }
+
+  /** Each file takes about 3 KB in the catalog, and several times that while it is published. */
+  public Limit jobFiles() {
+    return Limit.upTo(100_000, "the job", shareBytes / 16_384, "files");
+  }
+
+  /** The part of a request's catalog records that grows with paths and metrics. */
+  public Limit jobRecordBytes() {
+    return Limit.ofMemory("what the catalog would keep about them", shareBytes / 8, "bytes");
+  }
+
   public Limit storedBlockBytes() {
     return Limit.upTo(256 << 20, "a block", shareBytes / 4, "bytes");
   }

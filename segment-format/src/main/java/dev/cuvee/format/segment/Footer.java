@@ -160,7 +160,13 @@ record Footer(
     return WRITER.matcher(new String(tail, US_ASCII)).find();
   }
 
-  static Stored read(String name, long size, SegmentBytes source) throws IOException {
+  /** The footer's length, from the end of the file. */
+  static int length(String name, long size, SegmentBytes source) throws IOException {
+    return Words.getInt(readTrailer(name, size, source), 0);
+  }
+
+  private static byte[] readTrailer(String name, long size, SegmentBytes source)
+      throws IOException {
     byte[] trailer = new byte[TRAILER_BYTES];
     long room = size - MAGIC.length - Integer.BYTES - TRAILER_BYTES;
     if (room > 0) {
@@ -172,6 +178,12 @@ record Footer(
         || length > Math.min(room, LARGEST_BYTES)) {
       throw new CorruptSegmentException(name, "it is cut short, or is not a Parquet file", null);
     }
+    return trailer;
+  }
+
+  static Stored read(String name, long size, SegmentBytes source) throws IOException {
+    byte[] trailer = readTrailer(name, size, source);
+    int length = Words.getInt(trailer, 0);
     byte[] bytes = new byte[Integer.BYTES + length];
     source.read(size - TRAILER_BYTES - bytes.length, bytes, bytes.length);
     if (Words.getInt(bytes, 0) != checksum(bytes, Integer.BYTES, length)) {
@@ -180,7 +192,10 @@ record Footer(
     }
     try {
       Footer footer =
-          of(Util.readFileMetaData(new PageCursor(bytes, Integer.BYTES, bytes.length)), size);
+          of(
+              Thrift.read(
+                  new PageCursor(bytes, Integer.BYTES, bytes.length), length, new FileMetaData()),
+              size);
       int crc = footer.checksumBefore(size - TRAILER_BYTES - bytes.length);
       crc = Crc32c.join(crc, checksum(bytes, 0, bytes.length), bytes.length);
       return new Stored(

@@ -20,6 +20,9 @@ import java.util.Objects;
  * Damage shows as a {@link CorruptSegmentException}.
  */
 public final class SegmentReader {
+  /** A segment may have any number of pages, so their facts are summed along the way. */
+  private static final int FACTS_KEPT_APART = 10_000;
+
   private final String name;
   private final SegmentBytes source;
   private final List<Column> columns;
@@ -148,13 +151,39 @@ public final class SegmentReader {
    * table with this schema gives them. Compare it with {@link #summary} to check the footer.
    */
   public SegmentSummary recount(SegmentSchema schema) throws IOException {
+    return recount(schema, new PageObserver() {});
+  }
+
+  /** Sees what {@link #recount} reads, and may stop it by throwing. */
+  public interface PageObserver {
+    default void beginGroup(StoredRowGroup group) {}
+
+    default void beginChunk(StoredChunk chunk) throws IOException {}
+
+    default void page(ColumnVector page) {}
+
+    default void endChunk(StoredChunk chunk) throws IOException {}
+  }
+
+  public SegmentSummary recount(SegmentSchema schema, PageObserver observer) throws IOException {
     checkStart();
     List<ChunkFacts> facts = new ArrayList<>();
-
     for (StoredRowGroup group : rowGroups) {
+      observer.beginGroup(group);
       for (Column column : columns) {
-        Objects.requireNonNull(group.chunk(column.name()))
-            .readPages(page -> facts.add(ChunkFacts.of(schema, page)));
+        StoredChunk chunk = Objects.requireNonNull(group.chunk(column.name()));
+        observer.beginChunk(chunk);
+        chunk.readPages(
+            page -> {
+              observer.page(page);
+              facts.add(ChunkFacts.of(schema, page));
+              if (facts.size() == FACTS_KEPT_APART) {
+                ChunkFacts sum = ChunkFacts.sum(facts);
+                facts.clear();
+                facts.add(sum);
+              }
+            });
+        observer.endChunk(chunk);
       }
     }
     return ChunkFacts.sum(facts).summary(summary.rows(), schema.folding());

@@ -1,5 +1,7 @@
 package dev.cuvee.format.ingest.parquet;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.ingest.rows.RowSink;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class ParquetSource implements RowSource {
   private static final String FORMAT = "Parquet";
 
+  /** The library matches the writer's name with a regex that takes hours on long text. */
+  private static final int MAX_WRITER_CHARS = 128;
+
   @Override
   public void read(InputFile file, InputStream content, RowSink rows, Limits limits)
       throws IOException {
@@ -47,10 +52,10 @@ public final class ParquetSource implements RowSource {
               .mapToLong(ParquetSource::readerBytes)
               .sum();
       limits.pageBytes().check(readerBytes);
+      String writer =
+          Ascii.truncate(Strings.nullToEmpty(footer.getCreated_by()), MAX_WRITER_CHARS, "");
       MessageColumnIO layout =
-          file.decode(
-              FORMAT,
-              () -> new ColumnIOFactory(footer.getCreated_by()).getColumnIO(projection, schema));
+          file.decode(FORMAT, () -> new ColumnIOFactory(writer).getColumnIO(projection, schema));
       long record = 1;
       for (RowGroup group : footer.getRow_groups()) {
         if (group.getNum_rows() == 0 || rows.hasEnough()) {

@@ -13,6 +13,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
+import dev.cuvee.controller.catalog.Catalog;
+import dev.cuvee.controller.catalog.TestCatalog;
+import dev.cuvee.controller.metadata.MemoryStore;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.store.DirectAccess;
 import dev.cuvee.controller.store.DirectAccess.UnknownUploadException;
 import dev.cuvee.controller.store.S3Settings;
@@ -123,17 +128,46 @@ class S3StoreTest extends DeepStoreContract {
 
   @Test
   void anUnfinishedUploadIsAbortedOnlyOnceItIsOld() throws IOException {
-    DirectAccess direct = store.direct().orElseThrow();
-    Path part = Files.writeString(folder.resolve("part"), "part");
-    FileDigest one = PartUpload.digest(part);
-    String file =
-        direct.begin("t", "id", "a", one.toBuilder().addPartHashes(one.getPartHashes(0)).build());
-    PartUpload.send(part, one, index -> direct.signPart(file, index));
+    String file = sendOnePartOfTwo("t", "id");
 
     store.abortUploadsBefore(Instant.now().minusSeconds(3600));
     assertThat(unfinishedUploads()).contains(file);
     store.abortUploadsBefore(Instant.now().plusSeconds(3600));
     assertThat(unfinishedUploads()).doesNotContain(file);
+  }
+
+  @Test
+  void anErasureAbortsTheUnfinishedUploadsOfItsTable() throws IOException {
+    InstantSource clock = InstantSource.system();
+    Catalog catalog =
+        TestCatalog.open(new MemoryStore(), clock, (type, table, fromMs, now) -> Map.of());
+    TestCatalog.addTable(
+        catalog,
+        """
+        {"schemaName": "t", "dimensionFieldSpecs": [{"name": "user", "dataType": "STRING"}]}
+        """,
+        """
+        {"tableName": "t", "tableType": "OFFLINE"}
+        """);
+    String own = sendOnePartOfTwo("t", catalog.table("t").id());
+    String other = sendOnePartOfTwo("t2", "id");
+
+    new RetentionManager(
+            catalog, store, folder.resolve("incoming"), clock, RetentionSettings.from(Map.of()))
+        .erase("t");
+    assertThat(unfinishedUploads()).contains(other).doesNotContain(own);
+    store.delete("t2", other);
+  }
+
+  private String sendOnePartOfTwo(String table, String tableId) throws IOException {
+    DirectAccess direct = store.direct().orElseThrow();
+    Path part = Files.writeString(folder.resolve("part"), "part");
+    FileDigest one = PartUpload.digest(part);
+    String file =
+        direct.begin(
+            table, tableId, "a", one.toBuilder().addPartHashes(one.getPartHashes(0)).build());
+    PartUpload.send(part, one, index -> direct.signPart(file, index));
+    return file;
   }
 
   @ParameterizedTest

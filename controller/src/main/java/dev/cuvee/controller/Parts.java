@@ -129,7 +129,7 @@ final class Parts {
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
         new ReplacementRoutes(catalog, store, retention),
-        new UndoRoutes(catalog, new Undo(catalog, store, clock), retention),
+        new UndoRoutes(catalog, new Undo(catalog, store), retention),
         new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, periodicTasks),
@@ -162,8 +162,7 @@ final class Parts {
   }
 
   private int erase(SubtaskRecord step) throws IOException {
-    return backups.erasing(
-        step.getTable(), () -> retention.erase(step.getTable(), step.getQueuedMs()));
+    return backups.erasing(step.getTable(), () -> retention.erase(step.getTable()));
   }
 
   /** Lets the meters and the task log follow the catalog. */

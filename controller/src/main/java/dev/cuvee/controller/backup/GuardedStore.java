@@ -67,6 +67,16 @@ final class GuardedStore implements DeepStore {
   }
 
   @Override
+  public List<String> unfinishedUploads(String table) throws IOException {
+    return store.unfinishedUploads(table);
+  }
+
+  @Override
+  public void abortUploads(String table, List<String> files) throws IOException {
+    store.abortUploads(table, files);
+  }
+
+  @Override
   public void delete(String table, String file) throws IOException {
     backups.awaitStored();
     store.delete(table, file);

@@ -31,7 +31,7 @@ public final class Obstacles {
    */
   public Optional<String> to(
       LineageEntry rewrite, List<SegmentRecord> returning, Predicate<String> leaves) {
-    if (rewrite.getTimestampMs() <= table.purgedThroughMs()) {
+    if (table.wasPurgedAfter(rewrite)) {
       return Optional.of("The segments that it replaced may hold rows that were purged");
     }
     for (SegmentRef output : rewrite.getToList()) {

@@ -134,6 +134,15 @@ public final class OutsideReplacements {
     openEntries().stream().filter(entry -> entry.getTimestampMs() <= millis).forEach(this::abandon);
   }
 
+  /** Reverts the entries in progress that have lost a source, so that their uploads can go. */
+  public void abandonOutdated() {
+    for (LineageEntry entry : openEntries()) {
+      if (!entry.getFromList().stream().allMatch(source -> table().isLive(source.getFile()))) {
+        abandon(entry);
+      }
+    }
+  }
+
   private void abandon(LineageEntry entry) {
     discardUploads(targetsOf(entry));
     putEntry(entry.toBuilder(), State.REVERTED);

@@ -240,14 +240,21 @@ public final class TableSnapshot {
     return head.hasExpiredThroughMs() && millis <= head.getExpiredThroughMs();
   }
 
-  /** A file that was stored before this time and is not in the catalog must never enter it. */
-  public long sweptBeforeMs() {
-    return head.getSweptBeforeMs();
+  /**
+   * How many sweeps have taken files. A writer notes it before storing a file, and must not publish
+   * the file if it has changed since.
+   */
+  public long sweeps() {
+    return head.getSweeps();
   }
 
-  /** A segment that was hidden at or before this time may hold purged rows. Zero for no purge. */
-  public long purgedThroughMs() {
-    return head.getPurgedThroughMs();
+  /** Whether a purge came after the swap, so that the segments it hides may hold purged rows. */
+  public boolean wasPurgedAfter(LineageEntry swap) {
+    if (swap.getVersion() > 0) {
+      return swap.getVersion() <= head.getPurgedThroughVersion();
+    }
+    // An earlier release made the swap. It precedes our purges, and that release's go by the time.
+    return head.getPurgedThroughVersion() > 0 || swap.getTimestampMs() <= head.getPurgedThroughMs();
   }
 
   /** Milliseconds by level. It is empty until the task type is first scheduled for the table. */

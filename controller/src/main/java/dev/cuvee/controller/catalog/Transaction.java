@@ -37,7 +37,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -198,23 +197,17 @@ public final class Transaction {
             : recordOf(table).setPastRewrite(rewrite));
   }
 
-  /** Stops files that were stored before this time from entering the table. */
-  public void markSwept(String tableName, long beforeMs) {
+  /** Stops the files that writers are storing now from entering the table. */
+  public void markSwept(String tableName) {
     TableSnapshot table = table(tableName);
-    putHead(
-        table,
-        table.head().toBuilder().setSweptBeforeMs(Math.max(beforeMs, table.sweptBeforeMs())));
+    putHead(table, table.head().toBuilder().setSweeps(table.sweeps() + 1));
   }
 
   /** Stops the segments that are hidden by now from becoming live again. */
   public void markPurged(String tableName) {
     TableSnapshot table = table(tableName);
-    // An earlier leader's clock may have been ahead.
-    long throughMs =
-        Stream.concat(table.lineage().stream(), table.history().pastRewrites().stream())
-            .mapToLong(LineageEntry::getTimestampMs)
-            .reduce(Math.max(now.toEpochMilli(), table.purgedThroughMs()), Math::max);
-    putHead(table, table.head().toBuilder().setPurgedThroughMs(throughMs));
+    // Written even if it is unchanged, so that a deposed leader fails here and erases nothing.
+    put(recordOf(table).setHead(table.head().toBuilder().setPurgedThroughVersion(table.version())));
   }
 
   /** Brings a task type's watermarks up to date, now and with each later change to the table. */

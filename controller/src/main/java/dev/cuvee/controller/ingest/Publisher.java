@@ -20,12 +20,16 @@ import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +41,8 @@ final class Publisher {
 
   /** What became of each arrival, and the segments that went with a replaced interval. */
   record Result(List<Load> loads, List<SegmentRecord> swappedOut) {}
+
+  private static final int MAX_ROUNDS = 3;
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -59,30 +65,76 @@ final class Publisher {
       @Nullable Interval range,
       @Nullable Boolean optedOut)
       throws IOException {
-    Instant started = clock.instant();
     List<Map<String, ColumnBounds>> bounds = new ArrayList<>();
     for (NewSegment segment : segments) {
       bounds.add(SegmentBounds.of(SegmentReader.open(segment.path()), table.config()));
     }
-    List<StoredFile> files =
-        store.put(
-            table.name(),
-            table.id(),
-            segments.stream().map(s -> new NewFile(s.name(), s.path())).toList());
-    List<Arrival> arrivals = new ArrayList<>();
-    for (int i = 0; i < files.size(); i++) {
-      arrivals.add(arrival(segments.get(i), files.get(i), bounds.get(i), started, optedOut));
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      long sweeps = catalog.table(table.name()).sweeps();
+      List<StoredFile> files;
+      try {
+        files = store.put(table.name(), table.id(), secondNames(segments));
+      } catch (IOException e) {
+        if (wasSwept(catalog.table(table.name()), sweeps)) {
+          continue;
+        }
+        throw e;
+      }
+      List<Arrival> arrivals = new ArrayList<>();
+      for (int i = 0; i < files.size(); i++) {
+        arrivals.add(
+            arrival(segments.get(i), files.get(i), bounds.get(i), clock.instant(), optedOut));
+      }
+      Optional<Result> result = enter(table, arrivals, range, sweeps);
+      if (result.isPresent()) {
+        return result.get();
+      }
     }
-    Result result;
+    throw new ConflictException("Sweeps or erasures kept taking the files for orphans; try again");
+  }
+
+  /** The store takes a file away, and a sweep may make it necessary to store the file again. */
+  private static List<NewFile> secondNames(List<NewSegment> segments) throws IOException {
+    List<NewFile> files = new ArrayList<>();
+    for (NewSegment segment : segments) {
+      Path link = segment.path().resolveSibling(segment.path().getFileName() + ".link");
+      Files.deleteIfExists(link);
+      try {
+        Files.createLink(link, segment.path());
+      } catch (FileSystemException | UnsupportedOperationException noHardLinksHere) {
+        Files.copy(segment.path(), link);
+      }
+      files.add(new NewFile(segment.name(), link));
+    }
+    return files;
+  }
+
+  private static boolean wasSwept(TableSnapshot table, long sweepsBefore) {
+    return table.sweeps() != sweepsBefore;
+  }
+
+  /** Deletes the files that the table does not take. Empty if a sweep may have taken one. */
+  private Optional<Result> enter(
+      TableSnapshot table, List<Arrival> arrivals, @Nullable Interval range, long sweeps) {
+    Optional<Result> result;
     try {
-      result = catalog.compute(transaction -> apply(transaction, table, arrivals, range));
+      result =
+          catalog.compute(
+              tx ->
+                  wasSwept(tx.table(table.name()), sweeps)
+                      ? Optional.empty()
+                      : Optional.of(apply(tx, table, arrivals, range)));
     } catch (OutcomeUnknownException e) {
       throw e; // The catalog may name the files, so they stay.
     } catch (RuntimeException e) {
       arrivals.forEach(arrival -> discard(table, arrival));
       throw e;
     }
-    for (Load load : result.loads()) {
+    if (result.isEmpty()) {
+      arrivals.forEach(arrival -> discard(table, arrival));
+      return result;
+    }
+    for (Load load : result.get().loads()) {
       if (load.action() == Action.UNCHANGED || load.action() == Action.EXPIRED) {
         discard(table, load.arrival());
       }
@@ -94,10 +146,10 @@ final class Publisher {
       NewSegment segment,
       StoredFile file,
       Map<String, ColumnBounds> bounds,
-      Instant started,
+      Instant stored,
       @Nullable Boolean optedOut) {
     return new Arrival(
-        SegmentRecords.describe(segment.name(), file, segment.summary(), started)
+        SegmentRecords.describe(segment.name(), file, segment.summary(), stored)
             .putAllBounds(bounds)
             .putAllCustom(segment.origin().properties())
             .build(),
@@ -115,11 +167,7 @@ final class Publisher {
       throw new ConflictException(
           "Table " + table.name() + " was dropped and made anew meanwhile; try again");
     }
-    if (arrivals.stream()
-        .anyMatch(each -> each.segment().getCreationMs() < table.sweptBeforeMs())) {
-      throw new ConflictException(
-          "Storing the files took so long that they were taken for orphans; try again");
-    }
+
     if (range != null) {
       return swap(transaction, table, arrivals, new RangeSwap(table, range));
     }

@@ -4,8 +4,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
+import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.InputFile;
 import io.javalin.http.ContentTooLargeResponse;
@@ -28,15 +27,13 @@ import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One request's files, in a scratch folder that closing removes. They get names of ours: what the
  * client calls a file never becomes a path.
  */
 final class Uploads implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(Uploads.class);
+
   private static final long MAX_BYTES = 64L << 30;
   private static final int MAX_FILES = 100_000;
 
@@ -50,7 +47,7 @@ final class Uploads implements Closeable {
       throw tooLarge();
     }
     this.request = request;
-    this.folder = Files.createTempDirectory(Files.createDirectories(scratch), "upload");
+    this.folder = Files.createDirectories(TempFolder.reserve(scratch));
   }
 
   synchronized Path newPath() {
@@ -153,10 +150,6 @@ final class Uploads implements Closeable {
   /** The request may have committed by now, so a failure is only logged. */
   @Override
   public void close() {
-    try {
-      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
-    } catch (IOException e) {
-      LOG.warn("Could not remove {}; retention will try again: {}", folder, e.toString());
-    }
+    TempFolder.remove(folder);
   }
 }

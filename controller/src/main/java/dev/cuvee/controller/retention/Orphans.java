@@ -1,75 +1,75 @@
 package dev.cuvee.controller.retention;
 
+import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.catalog.Transaction;
-import dev.cuvee.controller.store.DeepStore.ListedFile;
+import dev.cuvee.controller.store.FileTags;
+import dev.cuvee.controller.tasks.Subtasks;
 import dev.cuvee.proto.SubtaskRecord;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Finds the stored files that the catalog does not name and never will. */
+/**
+ * Tells which stored files neither the catalog nor an open subtask has a use for. The files must be
+ * listed first, and may go only once {@link Transaction#markSwept} is stored with the same state.
+ * That write fails on a deposed leader, and makes a load or an undo store its files again.
+ */
 final class Orphans {
-  /** Covers coarse file times, and the difference between two controllers' clocks. */
-  private static final long CLOCK_MARGIN_MS = Duration.ofMinutes(1).toMillis();
+  private final TableSnapshot table;
+  private final Set<String> staged = new HashSet<>();
+  private final List<String> runningTags = new ArrayList<>();
 
-  private Orphans() {}
-
-  /**
-   * Returns the orphans among {@code files}, which may go once the transaction is stored. Its write
-   * fails on a deposed leader, and bars a load that is still under way from publishing one of them.
-   * Whatever a running attempt may have uploaded is spared, however long it has run, and so are the
-   * outputs of parts that wait for others.
-   */
-  static List<String> condemn(
-      Transaction tx, TableSnapshot table, List<ListedFile> files, Duration life) {
-    long cutoffMs =
-        Math.min(tx.now().minus(life).toEpochMilli(), earliestAttemptMs(tx, table))
-            - CLOCK_MARGIN_MS;
-    return condemn(tx, table, files, cutoffMs, cutoffMs);
+  /** Spares the files of all open subtasks. */
+  static Orphans forSweep(CatalogState state, String table) {
+    return new Orphans(state.table(table), openSubtasks(state, table));
   }
 
   /**
-   * Likewise for all that were stored by this time, however young. If there are any, every load or
-   * undo that is under way is barred, as one of them may be its own.
+   * Does not spare those of a subtask that has lost an input. They may hold purged rows, and the
+   * purge keeps the input from returning.
    */
-  static List<String> condemnThrough(
-      Transaction tx, TableSnapshot table, List<ListedFile> files, long storedMs) {
-    long cutoffMs = Math.min(storedMs + 1, earliestAttemptMs(tx, table) - CLOCK_MARGIN_MS);
-    return condemn(tx, table, files, cutoffMs, tx.now().toEpochMilli() + 1);
+  static Orphans forErasure(CatalogState state, String name) {
+    TableSnapshot table = state.table(name);
+    return new Orphans(
+        table,
+        openSubtasks(state, name).stream()
+            .filter(
+                open ->
+                    Subtasks.inputs(state, open).stream()
+                        .allMatch(input -> table.isLive(input.getFile())))
+            .toList());
   }
 
-  private static List<String> condemn(
-      Transaction tx, TableSnapshot table, List<ListedFile> files, long cutoffMs, long barMs) {
-    Set<String> staged = new HashSet<>();
+  private Orphans(TableSnapshot table, List<SubtaskRecord> spared) {
+    this.table = table;
     table.targets().forEach(target -> staged.add(target.getSegment().getFile()));
-    openSubtasks(tx, table)
-        .flatMap(subtask -> subtask.getStagedOutputsList().stream())
-        .forEach(output -> staged.add(output.getFile()));
-    List<String> orphans =
-        files.stream()
-            .filter(file -> file.since().toEpochMilli() < cutoffMs)
-            .map(ListedFile::name)
-            .filter(file -> table.segment(file).isEmpty() && !staged.contains(file))
-            .toList();
-    if (!orphans.isEmpty()) {
-      // The bar always rises, so that there is a write.
-      tx.markSwept(table.name(), Math.max(barMs, table.sweptBeforeMs() + 1));
+    for (SubtaskRecord subtask : spared) {
+      subtask.getStagedOutputsList().forEach(output -> staged.add(output.getFile()));
+      if (subtask.getState() == SubtaskRecord.State.RUNNING) {
+        runningTags.add(subtask.getFileTag());
+      }
     }
-    return orphans;
   }
 
-  private static long earliestAttemptMs(Transaction tx, TableSnapshot table) {
-    return openSubtasks(tx, table)
-        .filter(subtask -> subtask.getState() == SubtaskRecord.State.RUNNING)
-        .mapToLong(SubtaskRecord::getStartMs)
-        .min()
-        .orElse(Long.MAX_VALUE);
+  /** False while an attempt runs that an earlier release granted, as any file may be its own. */
+  boolean areKnown() {
+    return !runningTags.contains("");
   }
 
-  private static Stream<SubtaskRecord> openSubtasks(Transaction tx, TableSnapshot table) {
-    return tx.state().openTasks().stream().flatMap(task -> task.openSubtasks(table.id()).stream());
+  List<String> among(List<String> files) {
+    return areKnown() ? files.stream().filter(this::isOrphan).toList() : List.of();
+  }
+
+  private boolean isOrphan(String file) {
+    return table.segment(file).isEmpty()
+        && !staged.contains(file)
+        && runningTags.stream().noneMatch(tag -> FileTags.hasTag(file, tag));
+  }
+
+  private static List<SubtaskRecord> openSubtasks(CatalogState state, String table) {
+    String id = state.table(table).id();
+    return state.openTasks().stream().flatMap(task -> task.openSubtasks(id).stream()).toList();
   }
 }

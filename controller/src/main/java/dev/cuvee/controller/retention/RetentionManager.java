@@ -21,6 +21,7 @@ import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +40,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class RetentionManager implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
+
+  /** Keeps a short orphan life from making ordinary uploads store their files twice. */
+  private static final Duration TIME_TO_PUBLISH = Duration.ofMinutes(1);
 
   private final Catalog catalog;
   private final DeepStore store;
@@ -111,11 +114,7 @@ public final class RetentionManager implements PeriodicTask {
   /** The name may also be that of a deleted table, which still has a trash. */
   @Override
   public synchronized void runFor(String name) throws IOException {
-    for (DroppedTable dropped : catalog.state().cluster().getDroppedTablesList()) {
-      if (dropped.getName().equals(name)) {
-        finishDrop(name, dropped.getId());
-      }
-    }
+    finishDrops(name);
     if (isOnForeignStore()) {
       return;
     }
@@ -138,7 +137,7 @@ public final class RetentionManager implements PeriodicTask {
                   || entry.getTimestampMs() <= replacedBeforeMs);
       Duration life = settings.orphanLife();
       if (life != null) {
-        sweep(name, (tx, unnamed) -> Orphans.condemn(tx, tx.table(name), unnamed, life));
+        sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
       }
     }
     Duration trashLife =
@@ -164,16 +163,22 @@ public final class RetentionManager implements PeriodicTask {
   }
 
   /**
-   * Deletes for good all of a table's hidden segments, the orphans that it had at {@code orderedMs}
-   * and its whole trash, and counts the files.
+   * Deletes for good every file of a table that is not in use: its hidden segments, its orphans,
+   * its whole trash, and unfinished uploads. No setting and no age spares one. Returns how many
+   * segment files went.
    */
-  public synchronized int erase(String table, long orderedMs) throws IOException {
-    catalog.update(tx -> tx.markPurged(table));
-    long throughMs = catalog.table(table).purgedThroughMs();
-    retirement.retire(table, entry -> entry.getTimestampMs() <= throughMs);
-    if (settings.orphanLife() != null) {
-      sweep(table, (tx, files) -> Orphans.condemnThrough(tx, tx.table(table), files, orderedMs));
+  public synchronized int erase(String table) throws IOException {
+    finishDrops(table);
+    List<String> stored = unnamedFiles(table).stream().map(ListedFile::name).toList();
+    List<String> unfinished = store.unfinishedUploads(table);
+    Orphans orphans = catalog.compute(tx -> beginErasure(tx, table, stored, unfinished));
+    if (!orphans.areKnown()) {
+      throw new IOException("A subtask that began before the upgrade has yet to end");
     }
+    TempFolder.clearAbandoned(tempDir);
+    store.abortUploads(table, orphans.among(unfinished));
+    retirement.retire(table, catalog.table(table)::wasPurgedAfter);
+    store.moveAllToTrash(table, orphans.among(stored));
     int erased = trash.empty(table);
     catalog.update(
         tx ->
@@ -184,6 +189,19 @@ public final class RetentionManager implements PeriodicTask {
     return erased;
   }
 
+  private static Orphans beginErasure(
+      Transaction tx, String table, List<String> stored, List<String> unfinished) {
+    Orphans orphans = Orphans.forErasure(tx.state(), table);
+    if (orphans.areKnown()) {
+      new OutsideReplacements(tx, table).abandonOutdated();
+      tx.markPurged(table);
+    }
+    if (!orphans.among(stored).isEmpty() || !orphans.among(unfinished).isEmpty()) {
+      tx.markSwept(table);
+    }
+    return orphans;
+  }
+
   /** Moves the files of a table that the catalog has dropped to the trash. */
   public synchronized void retireDropped(TableSnapshot table) throws IOException {
     List<String> named = new ArrayList<>();
@@ -192,20 +210,43 @@ public final class RetentionManager implements PeriodicTask {
     finishDrop(table.name(), table.id());
   }
 
+  private void finishDrops(String name) throws IOException {
+    for (DroppedTable dropped : catalog.state().cluster().getDroppedTablesList()) {
+      if (dropped.getName().equals(name)) {
+        finishDrop(name, dropped.getId());
+      }
+    }
+  }
+
   /** The listing has uploads that were never published too. The id keeps a successor's out. */
   private void finishDrop(String name, String id) throws IOException {
     store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
     catalog.update(tx -> tx.forgetDroppedTable(id));
   }
 
-  private void sweep(String name, BiFunction<Transaction, List<ListedFile>, List<String>> condemn)
-      throws IOException {
-    TableSnapshot listed = catalog.table(name);
-    List<ListedFile> unnamed =
-        store.list(name, listed.id()).stream()
-            .filter(file -> listed.segment(file.name()).isEmpty())
+  private List<ListedFile> unnamedFiles(String name) throws IOException {
+    TableSnapshot table = catalog.table(name);
+    return store.list(name, table.id()).stream()
+        .filter(file -> table.segment(file.name()).isEmpty())
+        .toList();
+  }
+
+  /** A file's age only makes it due. {@link Orphans} decides whether it is safe to take. */
+  private void sweep(String name, Instant storedBefore) throws IOException {
+    List<String> due =
+        unnamedFiles(name).stream()
+            .filter(file -> file.since().isBefore(storedBefore))
+            .map(ListedFile::name)
             .toList();
-    List<String> orphans = catalog.compute(tx -> condemn.apply(tx, unnamed));
+    List<String> orphans =
+        catalog.compute(
+            tx -> {
+              List<String> found = Orphans.forSweep(tx.state(), name).among(due);
+              if (!found.isEmpty()) {
+                tx.markSwept(name);
+              }
+              return found;
+            });
     orphans.forEach(
         orphan -> LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, name));
     store.moveAllToTrash(name, orphans);

@@ -3,6 +3,7 @@ package dev.cuvee.controller.rpc;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.controller.tasks.TaskOutputs;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.UploadHeader;
@@ -13,9 +14,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +34,7 @@ final class UploadCall implements StreamObserver<UploadMessage> {
   UploadCall(TaskOutputs outputs, Path tempDir, StreamObserver<UploadedFile> caller) {
     this.outputs = outputs;
     this.caller = caller;
-    path = tempDir.resolve("upload-" + UUID.randomUUID());
+    path = TempFolder.reserve(tempDir);
   }
 
   @Override
@@ -98,9 +97,9 @@ final class UploadCall implements StreamObserver<UploadMessage> {
       if (receiving != null) {
         receiving.file().close();
       }
-      Files.deleteIfExists(path);
     } catch (IOException e) {
-      LOG.warn("Could not delete {}", path, e);
+      LOG.warn("Could not close {}", path, e);
     }
+    TempFolder.remove(path);
   }
 }

@@ -103,6 +103,14 @@ public interface DeepStore {
   /** Drops what the store keeps of uploads that began before then and were never finished. */
   default void abortUploadsBefore(Instant cutoff) throws IOException {}
 
+  /** The files in a table's folder or its trash of which the store holds only parts. */
+  default List<String> unfinishedUploads(String table) throws IOException {
+    return List.of();
+  }
+
+  /** Drops the parts of these {@link #unfinishedUploads}. */
+  default void abortUploads(String table, List<String> files) throws IOException {}
+
   /** Deletes a file that the catalog never named, if it exists. */
   void delete(String table, String file) throws IOException;
 

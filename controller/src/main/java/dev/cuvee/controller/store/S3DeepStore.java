@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -151,6 +152,31 @@ final class S3DeepStore implements DeepStore {
         bucket.abortParts(upload.key(), upload.uploadId());
       }
     }
+  }
+
+  @Override
+  public List<String> unfinishedUploads(String table) throws IOException {
+    return unfinished(table).stream().map(S3DeepStore::fileOf).filter(FileNames::isOurs).toList();
+  }
+
+  @Override
+  public void abortUploads(String table, List<String> files) throws IOException {
+    for (MultipartUpload upload : unfinished(table)) {
+      if (files.contains(fileOf(upload))) {
+        bucket.abortParts(upload.key(), upload.uploadId());
+      }
+    }
+  }
+
+  /** A large file is also moved to the trash in parts. */
+  private List<MultipartUpload> unfinished(String table) throws IOException {
+    List<MultipartUpload> uploads = new ArrayList<>(bucket.unfinished(keys.folder(table)));
+    uploads.addAll(bucket.unfinished(keys.trashFolder(table)));
+    return uploads;
+  }
+
+  private static String fileOf(MultipartUpload upload) {
+    return upload.key().substring(upload.key().lastIndexOf('/') + 1);
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +23,12 @@ import org.slf4j.LoggerFactory;
 final class InputFiles {
   private static final Logger LOG = LoggerFactory.getLogger(InputFiles.class);
 
-  private record Copy(String table, SegmentRecord segment) {}
+  /** {@code sweeps} is the table's count from before the copy was made. */
+  private record Copy(String table, SegmentRecord segment, long sweeps) {
+    boolean mayBeSweptIn(TableSnapshot current) {
+      return table.equals(current.name()) && sweeps != current.sweeps();
+    }
+  }
 
   private final DeepStore store;
   private final Map<String, Map<String, SegmentRecord>> unpackedByEntry = new HashMap<>();
@@ -61,9 +67,10 @@ final class InputFiles {
     return bad.isEmpty();
   }
 
-  /** Copies the files that the catalog has forgotten. */
+  /** Copies the files that the catalog has forgotten, and again those whose copy may be swept. */
   void copy(TablePlan plan) throws IOException {
     TableSnapshot table = plan.table();
+    discard(copy -> copy.mayBeSweptIn(table));
     List<SegmentRecord> originals =
         forgotten(plan).stream().filter(each -> !copies.containsKey(each.getFile())).toList();
     if (originals.isEmpty()) {
@@ -74,7 +81,7 @@ final class InputFiles {
             table.name(), table.id(), Lists.transform(originals, SegmentRecord::getFile));
     for (int i = 0; i < names.size(); i++) {
       SegmentRecord copy = originals.get(i).toBuilder().setFile(names.get(i)).build();
-      copies.put(originals.get(i).getFile(), new Copy(table.name(), copy));
+      copies.put(originals.get(i).getFile(), new Copy(table.name(), copy, table.sweeps()));
     }
   }
 
@@ -83,7 +90,7 @@ final class InputFiles {
     Map<String, SegmentRecord> needed = new LinkedHashMap<>();
     for (SegmentRecord original : forgotten(plan)) {
       Copy copy = copies.get(original.getFile());
-      if (copy == null) {
+      if (copy == null || copy.mayBeSweptIn(plan.table())) {
         return Optional.empty();
       }
       needed.put(original.getFile(), copy.segment());
@@ -99,9 +106,15 @@ final class InputFiles {
 
   /** Deletes the copies that were not handed over. What it misses is swept as an orphan. */
   void discardCopies() {
+    discard(copy -> true);
+  }
+
+  private void discard(Predicate<Copy> unwanted) {
+    List<Copy> discarded = copies.values().stream().filter(unwanted).toList();
+    copies.values().removeIf(unwanted);
     try {
       store.inBulk(
-          List.copyOf(copies.values()),
+          discarded,
           copy -> {
             store.delete(copy.table(), copy.segment().getFile());
             return copy;

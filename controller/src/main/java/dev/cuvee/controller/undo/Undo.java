@@ -15,7 +15,6 @@ import dev.cuvee.controller.undo.UndoReport.Outcome;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,17 +31,15 @@ public final class Undo {
 
   private final Catalog catalog;
   private final DeepStore store;
-  private final InstantSource clock;
 
-  public Undo(Catalog catalog, DeepStore store, InstantSource clock) {
+  public Undo(Catalog catalog, DeepStore store) {
     this.catalog = catalog;
     this.store = store;
-    this.clock = clock;
   }
 
   /** Throws {@link dev.cuvee.controller.catalog.NotFoundException} if nothing knows the task. */
   public UndoReport run(UndoRequest request) throws IOException {
-    long startedMs = clock.millis();
+
     InputFiles files = new InputFiles(store);
     try {
       for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -52,7 +49,7 @@ public final class Undo {
           return expected;
         }
         copy(plan, files);
-        Optional<UndoReport> report = catalog.compute(tx -> commit(tx, request, files, startedMs));
+        Optional<UndoReport> report = catalog.compute(tx -> commit(tx, request, files));
         if (report.isPresent()) {
           return report.get();
         }
@@ -92,7 +89,7 @@ public final class Undo {
 
   /** Plans again, on what holds now. Empty if that needs other files than were prepared. */
   private static Optional<UndoReport> commit(
-      Transaction tx, UndoRequest request, InputFiles files, long startedMs) {
+      Transaction tx, UndoRequest request, InputFiles files) {
     UndoPlan plan = new UndoPlan(tx.state(), request, files);
     UndoReport report = plan.report();
     if (report.outcome() != Outcome.UNDONE) {
@@ -104,10 +101,7 @@ public final class Undo {
       if (prepared.isEmpty()) {
         return Optional.empty();
       }
-      if (!prepared.get().isEmpty() && startedMs < table.table().sweptBeforeMs()) {
-        throw new ConflictException(
-            "Copying the files took so long that they were taken for orphans; try again");
-      }
+
       copies.add(prepared.get());
     }
     for (int i = 0; i < copies.size(); i++) {

@@ -199,13 +199,6 @@ class ReplacementTest {
     assertThat(t.values()).containsExactly(3L);
   }
 
-  @Test
-  void aLoadThatASweepHasOvertakenPublishesNothing() throws Exception {
-    t.catalog.update(tx -> tx.markSwept("t", Long.MAX_VALUE));
-    assertThat(upload("c", "19000,3").error()).startsWith("409").contains("orphans");
-    assertThat(t.values()).containsExactly(1L, 2L);
-  }
-
   private void configure(String keys) {
     String config = IngestFixture.CONFIG.replace("\"timeC", keys.replace('\'', '"') + ", \"timeC");
     TestCatalog.addTable(t.catalog, IngestFixture.SCHEMA, config);

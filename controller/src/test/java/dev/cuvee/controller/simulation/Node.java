@@ -154,8 +154,7 @@ final class Node {
     call(queue::tick);
     call(outputs::deleteAbandoned);
     if (!isInRetention()) {
-      call(
-          new Erasures(catalog, step -> retention.erase(step.getTable(), step.getQueuedMs()))::run);
+      call(new Erasures(catalog, step -> retention.erase(step.getTable()))::run);
     }
   }
 

@@ -75,7 +75,7 @@ final class Operator {
     world.trace.note("user sends", request, "to", node);
     node.call(
         () -> {
-          UndoReport report = new Undo(node.catalog, node.store, node.clock).run(request);
+          UndoReport report = new Undo(node.catalog, node.store).run(request);
           world.trace.note(
               " ",
               report.outcome() == UndoReport.Outcome.UNDONE ? Event.UNDONE : Event.UNDO_REFUSED,

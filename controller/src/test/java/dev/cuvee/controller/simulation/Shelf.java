@@ -1,6 +1,7 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.hash.Hashing;
+import dev.cuvee.controller.store.DeepStore.NewFile;
 import dev.cuvee.controller.store.DeepStore.StoredFile;
 import dev.cuvee.format.segment.SegmentSummary;
 import java.io.IOException;
@@ -43,9 +44,16 @@ final class Shelf {
     return new Local(path, Visits.write(path, content));
   }
 
-  StoredFile put(Path local) throws IOException {
+  /** A publisher stores a link to its file. A name keeps its stem's end, which may be a tag. */
+  StoredFile put(NewFile file) throws IOException {
+    Path local =
+        file.path().resolveSibling(file.path().getFileName().toString().replace(".link", ""));
+    String stem = file.segmentName();
     byte[] bytes = Files.readAllBytes(local);
-    String name = "f" + world.nextId();
+    String name =
+        "f"
+            + world.nextId()
+            + (stem.contains(".") ? stem.substring(stem.lastIndexOf('.')) + "." : "");
     List<Row> rows = rowsByPath.get(local);
     folder.put(name, new File(local, rows, world.clocks.ofStore.instant()));
     world.trace.note("  stored", name, "with rows", Row.numbers(Row.bitsOf(rows)));

@@ -36,7 +36,7 @@ final class SimulatedDeepStore implements DeepStore {
   @Override
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {
-    return inBulk(files, file -> call("put", () -> shelf(table).put(file.path())));
+    return inBulk(files, file -> call("put", () -> shelf(table).put(file)));
   }
 
   @Override

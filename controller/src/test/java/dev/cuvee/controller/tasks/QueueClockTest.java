@@ -1,15 +1,25 @@
 package dev.cuvee.controller.tasks;
 
+import static dev.cuvee.controller.Clicks.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.PairingGenerator;
+import dev.cuvee.controller.retention.RetentionManager;
+import dev.cuvee.controller.retention.RetentionSettings;
+import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.DeepStore.NewFile;
+import dev.cuvee.controller.store.LocalDeepStore;
 import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.proto.Assignment;
+import dev.cuvee.proto.CommitRequest;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,13 +30,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class QueueClockTest {
   private static final Duration STEP = Duration.ofHours(5);
 
+  @TempDir private Path folder;
   private QueueRig rig;
   private FakeMinion minion;
   private String task;
   private Assignment work;
 
   @BeforeEach
-  void startAMerge(@TempDir Path folder) throws IOException {
+  void startAMerge() throws IOException {
     rig = new QueueRig(folder, new PairingGenerator());
     rig.publish("a", "b");
     minion = rig.connect("m", "1", 1);
@@ -65,6 +76,35 @@ class QueueClockTest {
     rig.schedule();
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("ab");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRunningAttemptsOutputIsToldFromAnOrphanWhateverTheirTimes(boolean erase)
+      throws IOException {
+    DeepStore store = new LocalDeepStore(folder.resolve("store"), rig.clock);
+    rig.clockError = STEP.negated();
+    CommitRequest commit = rig.upload(work);
+    rig.clockError = STEP;
+    NewFile orphan = new NewFile("orphan", Files.writeString(folder.resolve("orphan"), "rows"));
+    store.put(TABLE, rig.catalog.table(TABLE).id(), List.of(orphan));
+
+    RetentionManager retention =
+        new RetentionManager(
+            rig.catalog,
+            store,
+            folder.resolve("incoming"),
+            rig.clock,
+            RetentionSettings.from(Map.of()));
+    if (erase) {
+      retention.erase(TABLE);
+    } else {
+      rig.clockError = Duration.ofDays(4);
+      retention.runForAll();
+    }
+    rig.outputs.commit(commit);
+    assertThat(rig.liveNames()).containsExactly("ab");
+    assertThat(rig.filesInStore()).isEqualTo(rig.filesInCatalog());
   }
 
   @Test

@@ -81,7 +81,7 @@ abstract class UndoFixture {
   }
 
   UndoReport undo(UndoRequest request) throws IOException {
-    return new Undo(catalog, store, () -> now).run(request);
+    return new Undo(catalog, store).run(request);
   }
 
   /** Loads a segment of ten rows at one time. */
@@ -160,19 +160,33 @@ abstract class UndoFixture {
 
   /** The store, but the event happens just before the first call of this method. */
   DeepStore storeWith(String method, Executable event) {
+    return storeWith(method, event, () -> {});
+  }
+
+  /** Likewise, just after that call. */
+  DeepStore storeWithAfter(String method, Executable event) {
+    return storeWith(method, () -> {}, event);
+  }
+
+  private DeepStore storeWith(String method, Executable before, Executable after) {
     AtomicBoolean happened = new AtomicBoolean();
     return (DeepStore)
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
             new Class<?>[] {DeepStore.class},
             (proxy, called, arguments) -> {
-              if (called.getName().equals(method) && !happened.getAndSet(true)) {
-                event.execute();
+              boolean first = called.getName().equals(method) && !happened.getAndSet(true);
+              if (first) {
+                before.execute();
               }
               try {
                 return called.invoke(store, arguments);
               } catch (InvocationTargetException e) {
                 throw e.getTargetException();
+              } finally {
+                if (first) {
+                  after.execute();
+                }
               }
             });
   }

@@ -212,7 +212,7 @@ class UndoTest extends UndoFixture {
     merge("one", "aa", "a");
     now = now.minusSeconds(30);
 
-    assertThat(retention(store).erase("t", now.toEpochMilli())).isOne();
+    assertThat(retention(store).erase("t")).isOne();
     assertThat(undo("one").message()).contains("purged");
   }
 
@@ -225,9 +225,8 @@ class UndoTest extends UndoFixture {
     assertThatThrownBy(() -> undo("one")).isInstanceOf(OutcomeUnknownException.class);
     restart();
 
-    assertThat(retention(store).erase("t", now.toEpochMilli())).isEqualTo(4);
+    assertThat(retention(store).erase("t")).isEqualTo(4);
     assertThat(root.resolve("t").toFile().list()).containsExactly(named("t", "ab").getFile());
-    assertThat(catalog.table("t").sweptBeforeMs()).isGreaterThan(now.toEpochMilli());
   }
 
   @Test
@@ -263,8 +262,7 @@ class UndoTest extends UndoFixture {
     loadAll("a");
     merge("one", "aa", "a");
 
-    new Undo(catalog, storeWith("lostAmong", () -> cleanUpAfter(Duration.ZERO)), () -> now)
-        .run(PLAIN);
+    new Undo(catalog, storeWith("lostAmong", () -> cleanUpAfter(Duration.ZERO))).run(PLAIN);
     assertThat(live("t")).containsExactly("a");
   }
 
@@ -275,7 +273,7 @@ class UndoTest extends UndoFixture {
     cleanUpAfter(Duration.ZERO);
 
     DeepStore racing = storeWith("duplicate", () -> delete("aa"));
-    assertThat(new Undo(catalog, racing, () -> now).run(PLAIN).refused()).isTrue();
+    assertThat(new Undo(catalog, racing).run(PLAIN).refused()).isTrue();
     assertThat(live("t")).isEmpty();
     assertThat(root.resolve("t").toFile().list()).hasSize(1);
   }
@@ -287,11 +285,14 @@ class UndoTest extends UndoFixture {
     cleanUpAfter(Duration.ZERO);
 
     DeepStore racing =
-        storeWith(
-            "duplicate", () -> catalog.update(tx -> tx.markSwept("t", now.toEpochMilli() + 1)));
-    assertThatThrownBy(() -> new Undo(catalog, racing, () -> now).run(PLAIN))
-        .hasMessageContaining("orphans");
-    assertThat(live("t")).containsExactly("aa");
+        storeWithAfter(
+            "duplicate",
+            () -> {
+              now = now.plus(Duration.ofDays(4));
+              retention(store).runForAll();
+            });
+    new Undo(catalog, racing).run(PLAIN);
+    assertThat(live("t")).containsExactly("a");
   }
 
   @ParameterizedTest

@@ -8,6 +8,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.filter.SqlFilter;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
@@ -24,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,8 +43,9 @@ final class SmallHeapTest {
   @TempDir Path folder;
 
   private final SplittableRandom random = new SplittableRandom(13);
+  private String metrics = "{'name':'m','dataType':'LONG'}";
 
-  /** Adds one row's value to a dimension. */
+  /** Adds one row's value to a column whose name begins with a d. */
   private interface Cell {
     void add(int row, ColumnVector column);
   }
@@ -60,6 +63,10 @@ final class SmallHeapTest {
     write(TEXT, 70, (row, column) -> column.addBytes(letters(1 << 20)));
 
     check(128, TEXT, ROLLUP, CONCAT);
+    Sharding ranges = new Sharding(Sharding.Kind.RANGE, List.of("d"), null, 30);
+    MergeSpec sharded = spec(TEXT, CONCAT).with(Reshaping.NONE.sharded(ranges));
+    assertThat(totals("count(*)", run(128, sharded), "true"))
+        .isEqualTo(totals("count(*)", folder.resolve("in"), "true"));
     checkPurge(128, TEXT);
   }
 
@@ -78,6 +85,21 @@ final class SmallHeapTest {
     write(TEXT, 35_000, (row, column) -> column.addString(row / 3 + padding));
 
     check(96, TEXT, ROLLUP);
+  }
+
+  @Test
+  void largeSketchesOfOneKey() throws Exception {
+    UpdateSketch users = UpdateSketch.builder().setNominalEntries(1 << 14).build();
+    random.longs(1 << 14).forEach(users::update);
+    byte[] sketch = users.compact().toByteArray();
+    metrics += ",{'name':'dSketch','dataType':'BYTES'}";
+    write(
+        TEXT,
+        600,
+        (row, column) ->
+            column.addBytes(column.column().name().equals("d") ? new byte[] {'k'} : sketch));
+
+    check(96, TEXT, ROLLUP + ",'dSketch.aggregationType':'distinctCountThetaSketch'");
   }
 
   @Test
@@ -128,11 +150,9 @@ final class SmallHeapTest {
     return letters;
   }
 
-  private static MergeSpec spec(String dimensions, String level) {
+  private MergeSpec spec(String dimensions, String level) {
     return Merges.spec(
-        "'dimensionFieldSpecs':[%s],'metricFieldSpecs':[{'name':'m','dataType':'LONG'}]"
-            .formatted(dimensions),
-        level);
+        "'dimensionFieldSpecs':[%s],'metricFieldSpecs':[%s]".formatted(dimensions, metrics), level);
   }
 
   /** Each row's metric and time are its number. */
@@ -164,7 +184,7 @@ final class SmallHeapTest {
 
   private void check(int heapMb, String dimensions, String... levels) throws Exception {
     for (String level : levels) {
-      String rows = level.equals(ROLLUP) ? "count(DISTINCT hash(d))" : "count(*)";
+      String rows = level.startsWith(ROLLUP) ? "count(DISTINCT hash(d))" : "count(*)";
       assertThat(totals("count(*)", run(heapMb, spec(dimensions, level)), "true"))
           .isEqualTo(totals(rows, folder.resolve("in"), "true"));
     }

@@ -21,6 +21,7 @@ import dev.cuvee.minion.engine.work.MergeContext;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -138,7 +139,7 @@ final class Census implements RowSink {
     for (int row = 0; row < slice.rows(); row++) {
       if (rows >= due
           && Shards.compare(keys, row, row == 0 ? previous : keys, Math.max(0, row - 1)) != 0) {
-        copy(keys, row, candidates);
+        addCandidate(row == 0 ? previous : keys, Math.max(0, row - 1), keys, row);
         rowsBefore.add(rows);
         due = rows + spacing;
       }
@@ -146,6 +147,34 @@ final class Census implements RowSink {
     }
     previous.forEach(ColumnVector::clear);
     copy(keys, slice.rows() - 1, previous);
+  }
+
+  /**
+   * Notes the shortest key that parts a row from the one before, since keys may be very long. The
+   * rows (de, Berlin) and (fr, Paris) give (f, null).
+   */
+  private void addCandidate(
+      List<ColumnVector> earlier, int earlierRow, List<ColumnVector> keys, int row) {
+    boolean parted = false;
+    for (int column = 0; column < keys.size(); column++) {
+      ColumnVector before = earlier.get(column);
+      ColumnVector key = keys.get(column);
+      ColumnVector candidate = candidates.get(column);
+      if (parted) {
+        candidate.addNull();
+        continue;
+      }
+      parted = key.compareRows(row, before, earlierRow) != 0;
+      DataType type = key.column().type();
+      if (parted && type.isByteString() && type != DataType.BIG_DECIMAL) {
+        byte[] bytes = key.getBytes(row);
+        int length =
+            before.isNull(earlierRow) ? 0 : Arrays.mismatch(before.getBytes(earlierRow), bytes) + 1;
+        candidate.addBytes(bytes, 0, length);
+      } else {
+        candidate.addRows(key, row, row + 1);
+      }
+    }
   }
 
   private static ColumnVector read(Slice slice, Column column) throws IOException {

@@ -158,7 +158,7 @@ class ClientCommandsTest {
   }
 
   @Test
-  void minionsLoadAFolderOnceAndWhole() throws IOException {
+  void minionsLoadEachFileOfAFolderOnce() throws IOException {
     create();
     ObjectNode configs = rest.get("/tableConfigs/" + table).deepCopy();
     configs.withObject("/offline/task/taskTypeConfigsMap/" + LOAD);
@@ -178,13 +178,12 @@ class ClientCommandsTest {
 
     csv(folder.resolve("d.csv"), "2024-03-03 09:00,007,16");
     Path bad = csv(folder.resolve("e.csv"), "2024-03-04 09:00,007,many");
-    assertThat(cuvee.run("schedule", table, "--type", LOAD, "--wait")).isOne();
-    assertThat(cuvee.err).contains("e.csv", "line 2");
-    assertThat(total()).isEqualTo(15);
+    assertThat(cuvee.ok("schedule", table, "--type", LOAD, "--wait"))
+        .contains("1 added, 0 replaced, 3 unchanged", "e.csv", "line 2");
 
     Files.delete(bad);
     assertThat(cuvee.ok("schedule", table, "--type", LOAD, "--wait"))
-        .contains("1 added, 0 replaced, 3 unchanged");
+        .contains("0 added, 0 replaced, 4 unchanged");
     assertThat(cuvee.ok("ingest", table, folder.resolve("d.csv"))).contains("1 unchanged");
     assertThat(total()).isEqualTo(31);
   }

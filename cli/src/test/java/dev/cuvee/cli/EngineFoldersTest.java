@@ -85,6 +85,52 @@ class EngineFoldersTest {
   }
 
   @Test
+  void aFoldersNumbersAreGroupedByAndItsTimeYieldsToTheFiles() throws IOException {
+    write("year=2024/month=11/shelf=7/a.csv", "ts,bottles", "2024-11-05 10:10,1");
+    write("year=2024/month=11/shelf=8/a.csv", "ts,bottles", "2024-11-05 10:20,2");
+    cuvee.ok("table", "create", table, "--from", folder, "--rollup", "1h");
+    write("year=2025/month=03/shelf=7/a.csv", "ts,bottles", "2025-03-05 10:30,4");
+    cuvee.ok("ingest", table, folder);
+    cuvee.ok("schedule", table, "--wait");
+
+    assertThat(rows("bottles, hour(ts), \"month\", shelf"))
+        .containsExactly("[1,10,11,7]", "[2,10,11,8]", "[4,10,3,7]");
+    assertThat(cuvee.ok("table", "show", table)).doesNotContain("folderTime");
+  }
+
+  @Test
+  void aDateAndAnHourMakeOneTime() throws IOException {
+    write("dt=2024-02-29/hour=07/a.csv", "bottles", "1");
+    cuvee.ok("table", "create", table, "--from", folder);
+    cuvee.ok("ingest", table, folder);
+
+    assertThat(rows("strftime(folderTime, '%m-%d %H')")).containsExactly("[\"02-29 07\"]");
+  }
+
+  @Test
+  void mergeReadsFoldersWithoutACluster() throws Exception {
+    sale("town=Lyon/a.csv", 1);
+    sale("town=Reims/a.csv", 1);
+    JsonNode configs =
+        cuvee.json("table", "create", table, "--from", folder, "--rollup", "1h", "--dry-run");
+    Path schema = Shell.write(base.resolve("schema.json"), configs.path("schema").toString());
+    Path config = Shell.write(base.resolve("table.json"), configs.path("offline").toString());
+
+    assertThat(
+            new Shell()
+                .ok(
+                    "merge",
+                    "--schema",
+                    schema,
+                    "--table",
+                    config,
+                    "--out",
+                    base.resolve("out"),
+                    folder))
+        .contains("rows out: 2");
+  }
+
+  @Test
   void equalFilesInTwoPartitionsBothLoadOnce() throws IOException {
     Path lyon = sale("town=Lyon/part.csv", 1);
     Path reims = sale("town=Reims/part.csv", 1);

@@ -29,12 +29,14 @@ import dev.cuvee.controller.rest.Routes;
 import dev.cuvee.controller.retention.RetentionManager;
 import dev.cuvee.controller.retention.RetentionSettings;
 import dev.cuvee.controller.rpc.DamageService;
+import dev.cuvee.controller.rpc.LoadsService;
 import dev.cuvee.controller.rpc.SegmentsService;
 import dev.cuvee.controller.rpc.TablesService;
 import dev.cuvee.controller.rpc.WorkService;
 import dev.cuvee.controller.segments.ReplacementRoutes;
 import dev.cuvee.controller.segments.SegmentRoutes;
 import dev.cuvee.controller.store.DeepStore;
+import dev.cuvee.controller.store.S3Inputs;
 import dev.cuvee.controller.store.StoreIdentity;
 import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.controller.tables.Definitions;
@@ -77,6 +79,7 @@ final class Parts {
   private final TaskScheduler scheduler;
   private final RetentionManager retention;
   private final Inspector inspector;
+  private final S3Inputs s3Inputs;
   final DeepStore store;
   final Catalog catalog;
   final Backups backups;
@@ -93,6 +96,7 @@ final class Parts {
     this.types = types;
     this.curator = curator;
     this.meters = meters;
+    s3Inputs = new S3Inputs(config.properties());
     catalog = new Catalog(clock, types);
     DeepStore unguarded = config.store().open(clock);
     backups = new Backups(catalog, unguarded.recovery());
@@ -149,6 +153,7 @@ final class Parts {
         new WorkService(queue, outputs, meters),
         SegmentsService.of(store, outputs, tempDir),
         new DamageService(inspector),
+        new LoadsService(catalog, s3Inputs, clock),
         new TablesService(catalog, store, leads));
   }
 

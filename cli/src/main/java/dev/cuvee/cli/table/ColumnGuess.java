@@ -93,6 +93,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
 
   private static boolean mayBeMetric(Cells cells, ColumnOptions flags) {
     return !flags.dimensions.contains(cells.name())
+        && !flags.folderKeys.contains(cells.name())
         && !cells.wording().isLabel()
         && !cells.wording().endsAsCode()
         && !isCode(cells);

@@ -2,11 +2,14 @@ package dev.cuvee.cli.table;
 
 import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.Partition;
 import dev.cuvee.format.schema.DataType;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -48,6 +51,21 @@ final class ColumnOptions {
       paramLabel = "COLUMN",
       description = "Columns that the table does not keep, such as a row's id.")
   List<String> omitted = new ArrayList<>();
+
+  /** The keys of the files' {@code key=value} folders. Rows are grouped by these, never summed. */
+  final Set<String> folderKeys = new HashSet<>();
+
+  /** Notes the folders' columns. In {@code month=03}, the zero only pads a number. */
+  void addFolders(List<Partition> partitions) {
+    partitions.forEach(partition -> folderKeys.addAll(partition.columns().keySet()));
+    for (String key : folderKeys) {
+      if (!key.equals(time)
+          && partitions.stream()
+              .allMatch(each -> !each.columns().containsKey(key) || each.isPartOfTime(key))) {
+        types.putIfAbsent(key, DataType.LONG);
+      }
+    }
+  }
 
   /** Whether a flag says that the column holds something other than times. */
   boolean deniesTimes(String name) {

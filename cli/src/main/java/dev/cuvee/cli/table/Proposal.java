@@ -7,6 +7,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.FileSample;
 import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.ingest.rows.Partition;
 import dev.cuvee.format.ingest.rows.SampledColumn;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.Schema;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A schema and a table config that suit a sample of some files. */
 final class Proposal {
@@ -56,6 +56,7 @@ final class Proposal {
     FileSample sample = FileSample.of(files, reading.format(), reading.settings(), SAMPLE_ROWS);
     this.rows = sample.rows();
     flags.check(sample.columns().stream().map(SampledColumn::name).toList());
+    flags.addFolders(files.stream().map(InputFile::partition).toList());
     String nullText = spelling().nullText();
     List<Cells> kept =
         sample.columns().stream()
@@ -66,10 +67,18 @@ final class Proposal {
     settleTimePattern(kept);
     DecimalMark mark = settleDecimalMark(kept, sample.usesOtherDelimiter());
     TextOptions options = spelling();
-    this.columns = kept.stream().map(each -> ColumnGuess.of(each, flags, options, mark)).toList();
+    List<ColumnGuess> all =
+        kept.stream().map(each -> ColumnGuess.of(each, flags, options, mark)).toList();
+    ColumnGuess chosen = timeColumn(all);
+    // The folders' joined time only repeats their columns, so it is kept only as the time column.
+    this.columns = all.stream().filter(each -> each.equals(chosen) || !isJoinedTime(each)).toList();
     this.schema =
         new Schema(TableNames.raw(table), columns.stream().map(ColumnGuess::field).toList());
-    this.time = timeColumn(columns, flags.time);
+    this.time = chosen;
+  }
+
+  private boolean isJoinedTime(ColumnGuess column) {
+    return !flags.folderKeys.isEmpty() && column.cells().name().equals(Partition.TIME);
   }
 
   private TextOptions spelling() {
@@ -112,14 +121,20 @@ final class Proposal {
     return mark;
   }
 
-  /** Of the date-time fields, the first that is complete, recent and named as a time. */
-  private static ColumnGuess timeColumn(List<ColumnGuess> columns, @Nullable String chosen) {
+  /**
+   * Of the date-time fields, the first that is complete, recent, finest and named as a time. The
+   * files' own times are taken to be finer than those of several folders, and those than one's.
+   */
+  private ColumnGuess timeColumn(List<ColumnGuess> columns) {
+    String chosen = flags.time;
     return columns.stream()
         .filter(each -> each.field().format() != null)
         .filter(each -> chosen == null || chosen.equals(each.cells().name()))
         .min(
             Comparator.comparing((ColumnGuess each) -> each.cells().hasGaps())
                 .thenComparing(each -> !each.hasUsualTimes())
+                .thenComparing(each -> flags.folderKeys.contains(each.cells().name()))
+                .thenComparing(this::isJoinedTime)
                 .thenComparing(each -> !each.cells().wording().isOnlyTime())
                 .thenComparing(each -> !each.cells().wording().isTime()))
         .orElseThrow(() -> noTimeColumn(columns));

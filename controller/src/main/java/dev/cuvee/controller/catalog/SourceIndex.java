@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.pcollections.PMap;
 import org.pcollections.PSortedSet;
 
@@ -69,6 +70,12 @@ public final class SourceIndex {
 
   public List<SourceRecord> at(String uri) {
     return byUri.like(SourceRecord.newBuilder().setUri(uri).build());
+  }
+
+  /** All records that follow the given one in a fixed order, for paging. An empty id starts it. */
+  public Stream<SourceRecord> after(String uri, String id) {
+    SourceRecord last = SourceRecord.newBuilder().setUri(uri).setId(id).build();
+    return (id.isEmpty() ? byUri.sorted() : byUri.sorted().tailSet(last, false)).stream();
   }
 
   public List<SourceRecord> withContent(String sha256) {

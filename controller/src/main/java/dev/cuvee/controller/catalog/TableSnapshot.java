@@ -1,5 +1,6 @@
 package dev.cuvee.controller.catalog;
 
+import com.google.common.collect.Range;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
@@ -228,11 +229,22 @@ public final class TableSnapshot {
 
   /** Whether the segment's newest row is older than the table keeps rows. */
   public boolean isPastRetention(SegmentRecord segment, Instant now) {
+    return segment.getExpiryBasisMs() >= EARLIEST_EXPIRING_MS
+        && segment.getExpiryBasisMs() < keptFromMs(now);
+  }
+
+  private long keptFromMs(Instant now) {
     Duration kept = config().retention().rows();
-    return kept != null
-        && !config().ingestion().refresh()
-        && segment.getExpiryBasisMs() >= EARLIEST_EXPIRING_MS
-        && segment.getExpiryBasisMs() < now.toEpochMilli() - kept.toMillis();
+    return kept == null || config().ingestion().refresh()
+        ? Long.MIN_VALUE
+        : now.toEpochMilli() - kept.toMillis();
+  }
+
+  /** The times that are past the retention, and whose rows it has already removed. */
+  public Range<Long> expiredTimes(Instant now) {
+    long removedUntilMs = head.hasExpiredThroughMs() ? head.getExpiredThroughMs() + 1 : 0;
+    long untilMs = Math.min(removedUntilMs, keptFromMs(now));
+    return Range.closedOpen(EARLIEST_EXPIRING_MS, Math.max(EARLIEST_EXPIRING_MS, untilMs));
   }
 
   /** Whether retention has removed rows as recent as this. */

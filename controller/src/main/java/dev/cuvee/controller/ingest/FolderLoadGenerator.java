@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Map;
 import org.eclipse.jetty.server.Request;
 
-/** Plans one subtask for each folder, so that a folder's files are published together. */
+/**
+ * Plans one subtask for each folder. It publishes a bounded number of new files together, and is
+ * followed by another if the minion reports that there are more.
+ */
 public final class FolderLoadGenerator implements TaskGenerator {
   @Override
   public String taskType() {
@@ -55,14 +58,21 @@ public final class FolderLoadGenerator implements TaskGenerator {
     List<PlannedSubtask> subtasks = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     for (BatchJob job : jobs) {
-      String payload = Json.write(job);
-      if (request.open().stream().anyMatch(open -> open.payload().equals(payload))) {
+      if (request.open().stream().anyMatch(open -> jobOf(open).resumingAfter(null).equals(job))) {
         notes.add(job.folder() + " is being loaded");
       } else {
-        subtasks.add(new PlannedSubtask(List.of(), payload, job.configs()));
+        subtasks.add(subtaskOf(job));
       }
     }
     return new Plan(subtasks, notes);
+  }
+
+  private static PlannedSubtask subtaskOf(BatchJob job) {
+    return new PlannedSubtask(List.of(), Json.write(job), job.configs());
+  }
+
+  private static BatchJob jobOf(PlannedSubtask subtask) {
+    return Json.read(subtask.payload(), BatchJob.class);
   }
 
   private static List<BatchJob> jobsOf(TableConfig table) {
@@ -89,8 +99,7 @@ public final class FolderLoadGenerator implements TaskGenerator {
   @Override
   public List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
-    SegmentNames names =
-        Json.read(subtask.plan().payload(), BatchJob.class).names(subtask.table().config());
+    SegmentNames names = jobOf(subtask.plan()).names(subtask.table().config());
     List<SegmentRecord> named = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       String path = originOf(output).path();
@@ -110,7 +119,7 @@ public final class FolderLoadGenerator implements TaskGenerator {
     return new Proof.Loaded(Json.read(report, BatchReport.class).loaded());
   }
 
-  /** Adds only the outputs that the table lacks. */
+  /** Adds the outputs that the table lacks. A file that conflicts does not hold up the others. */
   @Override
   public Commit commit(
       CatalogState state,
@@ -119,20 +128,30 @@ public final class FolderLoadGenerator implements TaskGenerator {
       String report,
       Instant now) {
     TableSnapshot table = subtask.table();
-    List<Arrival> arrivals =
-        accept(subtask, outputs, report, now).stream()
-            .map(segment -> new Arrival(segment, originOf(segment), null))
-            .toList();
-    List<Load> loads = LoadPlanner.plan(table, arrivals, now);
-    String status =
-        LoadReport.ofJob(table.nameWithType(), loads.stream().map(LoadReport.Segment::of).toList())
-            .status();
-    long skipped = Json.read(report, BatchReport.class).skippedRows();
+    BatchJob job = jobOf(subtask.plan());
+    BatchReport batch = Json.read(report, BatchReport.class);
+    List<Arrival> arrivals = arrivals(job, batch, accept(subtask, outputs, report, now));
+    List<String> conflicts = new ArrayList<>();
+    List<Load> loads = LoadPlanner.planWhatFits(table, arrivals, now, conflicts);
+    String last = batch.resumeAfter();
     return new Commit(
         LoadChange.of(table, loads, List.of()),
         proof(subtask, report),
-        skipped == 0 ? status : status + ". Bad rows skipped: " + skipped,
-        Map.of());
+        FolderOutcome.of(table.nameWithType(), batch, loads, conflicts),
+        Map.of(),
+        last == null ? List.of() : List.of(subtaskOf(job.resumingAfter(last))));
+  }
+
+  private static List<Arrival> arrivals(
+      BatchJob job, BatchReport batch, List<SegmentRecord> outputs) {
+    String folderUri = job.folderUri();
+    String readWith = job.readWith();
+    List<Arrival> arrivals = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      var sighting = new Arrival.Sighting(folderUri, batch.inputs().get(i), readWith);
+      arrivals.add(new Arrival(outputs.get(i), originOf(outputs.get(i)), null, sighting));
+    }
+    return arrivals;
   }
 
   private static Origin originOf(SegmentRecord output) {

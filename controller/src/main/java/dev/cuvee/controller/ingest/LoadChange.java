@@ -83,8 +83,9 @@ final class LoadChange {
       SegmentMarks.setOptedOut(own, optedOut);
       remarked.add(own.build());
     }
-    if (!load.uri().equals(earlier.getUri())) {
-      sources.add(earlier.toBuilder().setUri(load.uri()).build());
+    SourceRecord updated = locate(earlier.toBuilder(), load).build();
+    if (!updated.equals(earlier)) {
+      sources.add(updated);
     }
   }
 
@@ -101,7 +102,6 @@ final class LoadChange {
     SourceRecord.Builder source =
         SourceRecord.newBuilder()
             .setId(segment.getSourceId())
-            .setUri(load.uri())
             .setSha256(load.arrival().origin().sha256())
             .setSegmentName(segment.getName())
             .setSegmentFile(segment.getFile())
@@ -110,6 +110,18 @@ final class LoadChange {
     if (segment.hasStartMs()) {
       source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
     }
-    return source.build();
+    return locate(source, load).build();
+  }
+
+  /** Sets where the file lies, and which version of it a folder task saw there. */
+  private static SourceRecord.Builder locate(SourceRecord.Builder source, Load load) {
+    if (!source.getUri().equals(load.uri())) {
+      source.setUri(load.uri()).clearFileVersion().clearReadWith();
+    }
+    Arrival.Sighting sighting = load.arrival().sighting();
+    if (sighting != null && load.uri().equals(load.arrival().origin().uri())) {
+      source.setFileVersion(sighting.file().version()).setReadWith(sighting.readWith());
+    }
+    return source;
   }
 }

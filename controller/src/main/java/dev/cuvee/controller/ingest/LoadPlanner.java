@@ -1,15 +1,13 @@
 package dev.cuvee.controller.ingest;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Iterables;
 import dev.cuvee.controller.catalog.ConflictException;
 import dev.cuvee.controller.catalog.Coverage;
 import dev.cuvee.controller.catalog.SourceIndex;
 import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.ingest.Load.Action;
 import dev.cuvee.format.ingest.Origin;
-import dev.cuvee.format.ingest.rows.Partition;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
@@ -17,10 +15,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +46,8 @@ final class LoadPlanner {
   private final Supplier<Coverage> merged;
   private final Map<String, SourceRecord> earlierByFile = new HashMap<>();
   private final Set<String> matchedIds = new HashSet<>();
+  private final Map<String, ConflictException> conflicts = new LinkedHashMap<>();
   private final Set<String> newNames = new HashSet<>();
-  private final Map<String, ListMultimap<Partition, SourceRecord>> byContent = new HashMap<>();
 
   private LoadPlanner(TableSnapshot table, Instant now) {
     this.table = table;
@@ -63,12 +63,49 @@ final class LoadPlanner {
    */
   static List<Load> plan(TableSnapshot table, List<Arrival> arrivals, Instant now) {
     LoadPlanner planner = new LoadPlanner(table, now);
-    planner.checkOneVersionOfEach(arrivals);
-    planner.match(arrivals, planner::sameFile);
-    planner.match(arrivals, planner::sameContent);
-    planner.match(arrivals, planner::sameContentWithoutPartition);
-    planner.match(arrivals, planner::earlierVersion);
-    return arrivals.stream().map(planner::decide).toList();
+    List<Load> loads = planner.decideAll(arrivals);
+    if (!planner.conflicts.isEmpty()) {
+      throw Iterables.get(planner.conflicts.values(), 0);
+    }
+    return loads;
+  }
+
+  /** Like {@link #plan}, but it leaves out the arrivals that conflict, and adds why to a list. */
+  static List<Load> planWhatFits(
+      TableSnapshot table, List<Arrival> arrivals, Instant now, List<String> causes) {
+    LoadPlanner planner = new LoadPlanner(table, now);
+    List<Load> loads = planner.decideAll(arrivals);
+    planner
+        .conflicts
+        .values()
+        .forEach(conflict -> causes.add(String.valueOf(conflict.getMessage())));
+    return loads;
+  }
+
+  private List<Load> decideAll(List<Arrival> arrivals) {
+    checkOneVersionOfEach(arrivals);
+    EqualFiles equal = new EqualFiles(sources);
+    forEach(arrivals, arrival -> match(arrival, this::sameFile));
+    forEach(arrivals, arrival -> match(arrival, equal::inSamePartition));
+    forEach(arrivals, arrival -> match(arrival, equal::whereOneHasNoPartition));
+    forEach(arrivals, arrival -> match(arrival, this::earlierVersion));
+    List<Load> loads = new ArrayList<>();
+    forEach(arrivals, arrival -> loads.add(decide(arrival)));
+    return loads;
+  }
+
+  /** An arrival that meets a conflict takes no further step. */
+  private void forEach(List<Arrival> arrivals, Consumer<Arrival> step) {
+    for (Arrival arrival : arrivals) {
+      String file = arrival.segment().getFile();
+      try {
+        if (!conflicts.containsKey(file)) {
+          step.accept(arrival);
+        }
+      } catch (ConflictException e) {
+        conflicts.put(file, e);
+      }
+    }
   }
 
   /** For arrivals that take the place of all the rows of their times, and so are all new. */
@@ -99,14 +136,12 @@ final class LoadPlanner {
     }
   }
 
-  private void match(List<Arrival> arrivals, Function<Arrival, List<SourceRecord>> candidates) {
-    for (Arrival arrival : arrivals) {
-      if (!isTarget(arrival) && !earlierByFile.containsKey(arrival.segment().getFile())) {
-        for (SourceRecord source : candidates.apply(arrival)) {
-          if (matchedIds.add(source.getId())) {
-            earlierByFile.put(arrival.segment().getFile(), source);
-            break;
-          }
+  private void match(Arrival arrival, Function<Arrival, Iterable<SourceRecord>> candidates) {
+    if (!isTarget(arrival) && !earlierByFile.containsKey(arrival.segment().getFile())) {
+      for (SourceRecord source : candidates.apply(arrival)) {
+        if (matchedIds.add(source.getId())) {
+          earlierByFile.put(arrival.segment().getFile(), source);
+          break;
         }
       }
     }
@@ -120,28 +155,6 @@ final class LoadPlanner {
     return sources.at(origin.uri()).stream()
         .filter(source -> source.getSha256().equals(origin.sha256()))
         .toList();
-  }
-
-  private List<SourceRecord> sameContent(Arrival arrival) {
-    Origin origin = arrival.origin();
-    return origin.hasFixedName() ? List.of() : withContentOf(origin).get(origin.partition());
-  }
-
-  /** A path without partition folders, such as that of most uploads, does not tell files apart. */
-  private List<SourceRecord> sameContentWithoutPartition(Arrival arrival) {
-    Origin origin = arrival.origin();
-    if (origin.hasFixedName()) {
-      return List.of();
-    }
-    return origin.partition().isEmpty()
-        ? sources.withContent(origin.sha256())
-        : withContentOf(origin).get(Partition.NONE);
-  }
-
-  private ListMultimap<Partition, SourceRecord> withContentOf(Origin origin) {
-    return byContent.computeIfAbsent(
-        origin.sha256(),
-        sha256 -> Multimaps.index(sources.withContent(sha256), each -> originOf(each).partition()));
   }
 
   static Origin originOf(SourceRecord source) {
@@ -290,8 +303,7 @@ final class LoadPlanner {
           "Segment %s holds merged rows of other files, so an upload cannot overwrite it"
               .formatted(name));
     }
-    if (table.isPastRetention(arrival.segment(), now)
-        && table.hasExpiredThrough(arrival.segment().getEndMs())) {
+    if (table.expiredTimes(now).contains(arrival.segment().getEndMs())) {
       return new Load(
           arrival,
           Action.EXPIRED,

@@ -58,20 +58,23 @@ record LoadReport(String status, List<Segment> segments) {
   }
 
   static LoadReport ofJob(String table, List<Segment> segments) {
+    return new LoadReport(counts(table, segments, 0), segments);
+  }
+
+  /** {@code unreadFiles} were known to be unchanged, so no segment was built from them. */
+  static String counts(String table, List<Segment> segments, int unreadFiles) {
     String unusual =
         Stream.of(Action.STAGED, Action.EXPIRED)
             .filter(action -> count(segments, action) > 0)
             .map(action -> ", " + count(segments, action) + " " + word(action))
             .collect(Collectors.joining());
-    return new LoadReport(
-        "Segments of table %s: %d added, %d replaced, %d unchanged%s"
-            .formatted(
-                table,
-                count(segments, Action.ADDED),
-                count(segments, Action.REPLACED),
-                count(segments, Action.UNCHANGED),
-                unusual),
-        segments);
+    return "Segments of table %s: %d added, %d replaced, %d unchanged%s"
+        .formatted(
+            table,
+            count(segments, Action.ADDED),
+            count(segments, Action.REPLACED),
+            count(segments, Action.UNCHANGED) + unreadFiles,
+            unusual);
   }
 
   static LoadReport ofSwap(

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -31,6 +32,7 @@ import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -161,6 +163,21 @@ final class S3Bucket {
   /** The objects just below a prefix, from all pages. */
   List<S3Object> objects(String prefix) throws IOException {
     return call("list", prefix, () -> pages(prefix).contents().stream().toList());
+  }
+
+  /** The next objects at any depth below a prefix, up to a thousand; none after the last. */
+  List<S3Object> page(String prefix, @Nullable String afterKey) throws IOException {
+    return call(
+        "list",
+        prefix,
+        () ->
+            client
+                .listObjectsV2Paginator(r -> r.bucket(bucket).prefix(prefix).startAfter(afterKey))
+                .stream()
+                .map(ListObjectsV2Response::contents)
+                .filter(objects -> !objects.isEmpty())
+                .findFirst()
+                .orElse(List.of()));
   }
 
   /** The prefixes just below a prefix, from all pages. */

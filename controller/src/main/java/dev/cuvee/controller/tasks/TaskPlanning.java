@@ -204,8 +204,20 @@ final class TaskPlanning {
       }
       return Setback.fault(Failures.describe(e));
     }
-    String tag = MinionTags.of(task, table);
-    for (PlannedSubtask planned : plan.subtasks()) {
+    addAll(tx, task, table, plan.subtasks());
+    Optional<String> obstacle = Waits.begin(tx, task, table, plan.awaitedFiles());
+    if (obstacle.isEmpty() && plan.replaced().blockUndo()) {
+      tx.markPurged(table.name());
+    }
+    if (obstacle.isEmpty() && plan.replaced().erase()) {
+      Erasures.orderIfDue(tx, task, table);
+    }
+    return obstacle.map(reason -> new Setback(reason, true));
+  }
+
+  static void addAll(
+      Transaction tx, TaskRecord task, TableSnapshot table, List<PlannedSubtask> subtasks) {
+    for (PlannedSubtask planned : subtasks) {
       if (tx.state().findTask(task.getName()).isEmpty()) {
         tx.putTask(task);
       }
@@ -216,19 +228,11 @@ final class TaskPlanning {
               .setTask(task.getName())
               .setTaskCreatedMs(task.getCreatedMs())
               .setQueuedMs(tx.now().toEpochMilli())
-              .setMinionTag(tag)
+              .setMinionTag(MinionTags.of(task, table))
               .setTable(table.name())
               .setTableId(table.id())
               .setConfigVersion(table.configVersion()));
     }
-    Optional<String> obstacle = Waits.begin(tx, task, table, plan.awaitedFiles());
-    if (obstacle.isEmpty() && plan.replaced().blockUndo()) {
-      tx.markPurged(table.name());
-    }
-    if (obstacle.isEmpty() && plan.replaced().erase()) {
-      Erasures.orderIfDue(tx, task, table);
-    }
-    return obstacle.map(reason -> new Setback(reason, true));
   }
 
   private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {

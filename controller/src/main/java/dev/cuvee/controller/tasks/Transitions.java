@@ -98,6 +98,8 @@ final class Transitions {
       return;
     }
     SubtaskRecord counted = subtask.toBuilder().putAllCounts(commit.counts()).build();
+    TaskPlanning.addAll(
+        tx, tx.state().task(subtask.getTask()).record(), running.table(), commit.next());
     end(tx, counted, State.COMPLETED, commit.outcome());
   }
 

@@ -1,6 +1,9 @@
 package dev.cuvee.controller.tasktype;
 
+import com.google.common.base.Preconditions;
 import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -9,7 +12,23 @@ import java.util.Map;
  *
  * @param outcome what to show as the subtask's result
  * @param counts figures to store with the subtask
+ * @param next subtasks without inputs that go on where this one stopped, in the same task
  */
-public record Commit(TableChange change, Proof proof, String outcome, Map<String, Long> counts) {
+public record Commit(
+    TableChange change,
+    Proof proof,
+    String outcome,
+    Map<String, Long> counts,
+    List<PlannedSubtask> next) {
   public static final String SUCCEEDED = "Succeeded";
+
+  public Commit {
+    Preconditions.checkArgument(
+        next.stream().allMatch(subtask -> subtask.inputs().isEmpty()),
+        "Only a plan can claim segments");
+  }
+
+  public Commit(TableChange change, Proof proof, String outcome, Map<String, Long> counts) {
+    this(change, proof, outcome, counts, List.of());
+  }
 }

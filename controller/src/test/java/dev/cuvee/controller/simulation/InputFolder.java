@@ -56,9 +56,7 @@ final class InputFolder {
   }
 
   void refused(List<InputFile> loaded) {
-    if (loaded.stream()
-        .noneMatch(
-            file -> spentNames.contains(file.name()) || table.loader.contentsOf(file).size() > 1)) {
+    if (loaded.stream().noneMatch(file -> spentNames.contains(file.name()))) {
       throw new Violation("A load of %s was refused for no reason", loaded);
     }
   }

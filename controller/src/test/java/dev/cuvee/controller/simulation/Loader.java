@@ -60,6 +60,11 @@ final class Loader {
         file.bits(), () -> contentsOf(file).stream().mapToLong(InputFile::bits).sum());
   }
 
+  /** The folder task leaves out a correction that it cannot make, and loads the other files. */
+  Model.Change folderLoadOf(InputFile file) {
+    return new Model.Change(file.bits(), loadOf(file).removes(), contentsOf(file).size() > 1);
+  }
+
   /** Every content that the file's path has had. */
   List<InputFile> contentsOf(InputFile file) {
     return files.stream().filter(other -> other.name().equals(file.name())).toList();

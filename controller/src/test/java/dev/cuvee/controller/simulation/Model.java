@@ -12,8 +12,12 @@ import java.util.function.Predicate;
  * purge.
  */
 final class Model {
-  /** Adds some rows and removes others. */
-  record Change(long adds, LongSupplier removes) {
+  /** Adds some rows and removes others. A request may succeed without an optional change. */
+  record Change(long adds, LongSupplier removes, boolean isOptional) {
+    Change(long adds, LongSupplier removes) {
+      this(adds, removes, false);
+    }
+
     private long appliedTo(long rows) {
       return (rows & ~removes.getAsLong()) | adds;
     }
@@ -200,7 +204,7 @@ final class Model {
 
   /** A file that is sent again need not bring back what was removed of it. */
   private boolean mayBeSkipped(Change change) {
-    return (change.adds() & (removed | expirable())) != 0;
+    return change.isOptional() || (change.adds() & (removed | expirable())) != 0;
   }
 
   private long expirable() {

@@ -90,7 +90,7 @@ final class SimulatedAttempt {
             .setReport(work.report())
             .build();
     Model.Request load =
-        table.model.begin(work.loaded().stream().map(table.loader::loadOf).toList());
+        table.model.begin(work.loaded().stream().map(table.loader::folderLoadOf).toList());
     List<CommitReply> replies = new ArrayList<>();
     Answer answer = node.call(() -> replies.add(node.outputs.commit(request)));
     boolean rejected =

@@ -51,7 +51,16 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
     List<Row> rows = files.stream().flatMap(file -> file.rows().stream()).toList();
     return new Work(
         Lists.transform(files, InputFile::content),
-        Json.write(new BatchReport(Visits.ledger(rows), 0)),
+        Json.write(
+            new BatchReport(
+                Visits.ledger(rows),
+                /* skippedRows= */ 0,
+                Lists.transform(files, file -> new BatchReport.Input(file.toString(), null)),
+                /* unreadFiles= */ 0,
+                /* leftFiles= */ 0,
+                List.of(),
+                List.of(),
+                null)),
         Event.FOLDER_LOADED,
         files);
   }

@@ -4,9 +4,11 @@ import dev.cuvee.minion.engine.work.MergeContext;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.RangeSink;
+import io.grpc.Channel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 
 /** One attempt at a subtask, as its executor sees it. Every method is safe from any thread. */
 public interface TaskContext extends MergeContext {
@@ -38,4 +40,9 @@ public interface TaskContext extends MergeContext {
 
   /** Sets the text that the generator gets when it verifies the outputs. */
   void report(String report);
+
+  /** Makes a call to the leading controller, and repeats it until a leader has answered. */
+  default <T> T askController(Function<Channel, T> call) throws IOException {
+    throw new IOException("This attempt runs without a controller");
+  }
 }

@@ -20,6 +20,7 @@ import dev.cuvee.proto.WorkGrpc;
 import dev.cuvee.proto.client.ControllerLink;
 import dev.cuvee.proto.client.Quarantines;
 import dev.cuvee.proto.client.RangeSink;
+import io.grpc.Channel;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -29,6 +30,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -153,6 +155,10 @@ final class Attempt {
             WorkGrpc.newBlockingStub(link.control())
                 .withDeadlineAfter(COMMIT_DEADLINE_SECONDS, SECONDS)
                 .commit(request));
+  }
+
+  <T> T ask(Function<Channel, T> call) throws IOException {
+    return untilAnswered(() -> call.apply(link.control()));
   }
 
   /** Only an answer or a cancellation ends this: work under way is worth waiting for a leader. */

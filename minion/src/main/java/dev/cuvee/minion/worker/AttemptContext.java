@@ -6,6 +6,7 @@ import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.UploadedFile;
 import dev.cuvee.proto.client.RangeSink;
+import io.grpc.Channel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What an executor works with. Closing it stops the uploads and gives the scratch folder back. */
@@ -63,6 +65,11 @@ final class AttemptContext implements TaskContext, AutoCloseable {
         .meters()
         .fetchedBytes
         .increment((double) ranges.stream().mapToLong(FileRange::getLength).sum());
+  }
+
+  @Override
+  public <T> T askController(Function<Channel, T> call) throws IOException {
+    return attempt.ask(call);
   }
 
   @Override

@@ -37,11 +37,6 @@ public final class FileWork {
     this.turns = new Semaphore(parallelism, true);
   }
 
-  /** For a caller that has only a share of the heap. */
-  public static FileWork within(long memoryBytes, int maxAtOnce) {
-    return new FileWork(maxAtOnce);
-  }
-
   /** The results in order, or the first failure in that order. No step outlives the call. */
   public <T, R> List<R> map(List<T> inputs, Step<T, R> step)
       throws IOException, InterruptedException {

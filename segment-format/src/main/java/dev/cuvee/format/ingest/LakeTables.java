@@ -44,9 +44,13 @@ public final class LakeTables {
   /** Checks local files, both where they are named and where their links lead. */
   public static void refuseLocal(List<Path> files) throws IOException {
     LakeTables tables = new LakeTables(LakeTables::localNames);
+    Set<Path> folders = new HashSet<>();
     for (Path file : files) {
-      tables.refuse(file.toAbsolutePath().normalize().toString());
-      if (Files.exists(file)) {
+      Path absolute = file.toAbsolutePath().normalize();
+      tables.refuse(absolute.toString());
+      // The files of one folder share its real path, unless they are links themselves.
+      if ((Files.isSymbolicLink(file) || folders.add(absolute.resolveSibling("")))
+          && Files.exists(file)) {
         tables.refuse(file.toRealPath().toString());
       }
     }

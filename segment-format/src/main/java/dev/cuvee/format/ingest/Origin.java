@@ -24,6 +24,12 @@ public record Origin(String uri, String sha256) {
     return "file:" + file.toAbsolutePath().normalize().toUri().getRawPath();
   }
 
+  /** Whether {@code uri} is the folder, which has no final slash, or lies at any depth below it. */
+  public static boolean isIn(String folderUri, String uri) {
+    return uri.startsWith(folderUri)
+        && (uri.length() == folderUri.length() || uri.charAt(folderUri.length()) == '/');
+  }
+
   public static String uriOfUpload(String fileName) {
     return UPLOAD + fileName;
   }
@@ -42,9 +48,9 @@ public record Origin(String uri, String sha256) {
     return Map.of(URI_KEY, uri, SHA256_KEY, sha256);
   }
 
-  /** The file's path, or the name of the upload or the segment. */
+  /** The file's path or S3 URI, or the name of the upload or the segment. */
   public String path() {
-    String path = uri.substring(uri.indexOf(':') + 1);
+    String path = uri.startsWith("s3:") ? uri : uri.substring(uri.indexOf(':') + 1);
     return uri.startsWith("file:") ? Partition.unescape(path) : path;
   }
 

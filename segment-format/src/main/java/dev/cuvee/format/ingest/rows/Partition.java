@@ -86,6 +86,12 @@ public record Partition(Map<String, String> columns) {
     return Optional.of(String.format(Locale.ROOT, "%04d-%02d-%02d %02d:%02d", parts.toArray()));
   }
 
+  /** Whether the key names a unit of time, such as the month, and its value is a number of it. */
+  public boolean isPartOfTime(String key) {
+    String unit = key.toLowerCase(Locale.ROOT);
+    return UNITS.contains(unit) && number(unit).isPresent();
+  }
+
   private Optional<Integer> number(String key) {
     return columns.entrySet().stream()
         .filter(column -> column.getKey().equalsIgnoreCase(key))

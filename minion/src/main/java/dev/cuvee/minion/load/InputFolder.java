@@ -1,0 +1,30 @@
+package dev.cuvee.minion.load;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.ingest.rows.InputFile;
+import java.io.IOException;
+import java.util.List;
+
+/** A job's folder, on this machine or in S3. Threads may share it. */
+interface InputFolder {
+  /**
+   * A file, as a listing shows it.
+   *
+   * @param name what messages call it
+   * @param version changes when the file is written
+   */
+  record Entry(String uri, String name, long bytes, String version) {}
+
+  /** The files that the job selects. It refuses a folder that may not be loaded. */
+  List<Entry> list() throws IOException;
+
+  /** The file on this machine's disk. Closing the result deletes a copy. */
+  InputFile.Unpacked fetch(Entry entry) throws IOException;
+
+  /** Whether the file was written after it was listed, so that what was read may be partial. */
+  boolean hasChanged(Entry entry) throws IOException;
+
+  static InvalidInputException changed(Entry entry) {
+    return new InvalidInputException(entry.name() + ": the file changed while it was read");
+  }
+}

@@ -1,0 +1,111 @@
+package dev.cuvee.minion.load;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Range;
+import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.format.ingest.rows.Partition;
+import dev.cuvee.minion.load.InputFolder.Entry;
+import dev.cuvee.proto.ListLoadedRequest;
+import dev.cuvee.proto.LoadedFile;
+import dev.cuvee.proto.LoadedPage;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The table's records of the files that it has loaded from one folder. */
+final class KnownFiles {
+  private record Vacated(String sourceId, Partition partition) {}
+
+  private final ListMultimap<String, LoadedFile> byUri;
+  private final Range<Long> expiredTimes;
+
+  private KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTimes) {
+    this.byUri = byUri;
+    this.expiredTimes = expiredTimes;
+  }
+
+  static KnownFiles fetch(LoadCalls controller, String table, String folderUri) throws IOException {
+    ListMultimap<String, LoadedFile> byUri = ArrayListMultimap.create(16, 1);
+    ListLoadedRequest.Builder next =
+        ListLoadedRequest.newBuilder().setTable(table).setFolderUri(folderUri);
+    LoadedPage page;
+    do {
+      page = controller.ask(loads -> loads.listLoaded(next.build()));
+      for (LoadedFile file : page.getFilesList()) {
+        byUri.put(file.getUri(), file);
+        next.setAfter(file);
+      }
+    } while (page.getFilesCount() > 0);
+    return new KnownFiles(
+        byUri, Range.closedOpen(page.getExpiredFromMs(), page.getExpiredUntilMs()));
+  }
+
+  /** Whether reading the file again, with these settings, could change nothing. */
+  boolean has(Entry entry, String readWith) {
+    for (LoadedFile file : byUri.get(entry.uri())) {
+      if (file.getFileVersion().equals(entry.version())
+          && (file.getReadWith().isEmpty() || file.getReadWith().equals(readWith))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the table would refuse the file as expired, given the time of its last row. */
+  boolean wouldExpire(Entry entry, long endMs) {
+    return expiredTimes.contains(endMs) && !byUri.containsKey(entry.uri());
+  }
+
+  /**
+   * Finds the files that were renamed. Each has the content of a record whose own file is gone or
+   * was written again. A copy of a file that is still in place is a file of its own.
+   *
+   * @param listed all of the folder's files
+   * @param read those that were just read
+   * @return the record's id for each renamed file
+   */
+  Map<Origin, String> findMoves(List<Entry> listed, List<Origin> read) {
+    Set<Origin> withoutRecord = new HashSet<>(read);
+    ListMultimap<String, Vacated> vacated = ArrayListMultimap.create();
+    Set<String> contents = read.stream().map(Origin::sha256).collect(Collectors.toSet());
+    List<LoadedFile> sameContent =
+        byUri.values().stream().filter(file -> contents.contains(file.getSha256())).toList();
+    if (sameContent.isEmpty()) {
+      return Map.of();
+    }
+    Map<String, String> versions = new HashMap<>();
+    listed.forEach(entry -> versions.put(entry.uri(), entry.version()));
+    for (LoadedFile file : sameContent) {
+      Origin origin = new Origin(file.getUri(), file.getSha256());
+      if (!withoutRecord.remove(origin)
+          && !file.getFileVersion().equals(versions.get(file.getUri()))) {
+        vacated.put(file.getSha256(), new Vacated(file.getSourceId(), origin.partition()));
+      }
+    }
+    Map<Origin, String> moves = new HashMap<>();
+    for (Origin origin : read) {
+      if (withoutRecord.contains(origin)) {
+        Partition partition = origin.partition();
+        List<Vacated> candidates = vacated.get(origin.sha256());
+        take(candidates, partition::equals)
+            .or(() -> take(candidates, other -> other.isEmpty() || partition.isEmpty()))
+            .ifPresent(sourceId -> moves.put(origin, sourceId));
+      }
+    }
+    return moves;
+  }
+
+  private static Optional<String> take(List<Vacated> candidates, Predicate<Partition> fits) {
+    Optional<Vacated> found =
+        candidates.stream().filter(each -> fits.test(each.partition())).findFirst();
+    found.ifPresent(candidates::remove);
+    return found.map(Vacated::sourceId);
+  }
+}

@@ -103,6 +103,22 @@ class CatalogTest {
   }
 
   @Test
+  void aSwapWithoutAVersionIsBarredByAnEarlierReleasesPurgeOrByAnyOfOurs() {
+    LineageEntry before = LineageEntry.newBuilder().setTimestampMs(100).build();
+    LineageEntry after = LineageEntry.newBuilder().setTimestampMs(Long.MAX_VALUE).build();
+    catalog.update(
+        tx ->
+            tx.putHead(
+                tx.table(TABLE), tx.table(TABLE).head().toBuilder().setPurgedThroughMs(100)));
+    assertThat(open().table(TABLE).wasPurgedAfter(before)).isTrue();
+    assertThat(open().table(TABLE).wasPurgedAfter(after)).isFalse();
+
+    Catalog reopened = open();
+    reopened.update(tx -> tx.markPurged(TABLE));
+    assertThat(reopened.table(TABLE).wasPurgedAfter(after)).isTrue();
+  }
+
+  @Test
   void aSourceOutlivesAMergeButNotADelete() {
     catalog.update(
         tx -> List.of(A, B).forEach(segment -> new Sources(tx, TABLE).put(sourceOf(segment))));

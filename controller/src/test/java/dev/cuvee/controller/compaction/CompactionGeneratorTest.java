@@ -71,6 +71,18 @@ class CompactionGeneratorTest {
   }
 
   @Test
+  void coversWhatWasLoadedWhileTheClockRanAhead() {
+    publish(List.of(segment(DAY, DAY, 1)));
+    CompactionOrder order = order("'interval': '1970/1971'");
+    Instant corrected =
+        Instant.ofEpochMilli(catalog.table("t").liveSegments().first().getPushMs() - 1_000);
+    Request request = new Request(catalog.table("t"), Set.of(), List.of(), corrected, corrected);
+
+    assertThat(generator.planAdHoc(request, order.toTaskOrder(order.named()).configs()).subtasks())
+        .hasSize(1);
+  }
+
+  @Test
   void onlyWhatShapesRowsChangesTheFingerprint() {
     String daily = fingerprint("'interval': '1970/1971', 'segmentGranularity': 'day'");
     assertThat(

@@ -241,11 +241,16 @@ class GuessingTest {
   }
 
   @Test
-  void theFilesOfOneLoadHaveOneCurrency() throws Exception {
+  void withoutDeclaredCurrenciesTheFirstFileSetsThem() throws Exception {
     Path pounds = file("time,paid", "2024-05-01,£3");
     createPlain(pounds);
-    assertThat(cuvee.refused("ingest", table, pounds, file("time,paid", "2024-05-02,¥400")))
-        .contains("'paid'", "is not in");
+    Path yen = file("time,paid", "2024-05-02,¥400");
+    assertThat(cuvee.refused("ingest", table, pounds, yen)).contains("'paid'", "is not in");
+    cuvee.ok("ingest", table, pounds);
+    cuvee.ok("schedule", table, "--wait");
+    assertThat(cuvee.refused("ingest", table, yen)).contains("'paid' is in ¥", "in £");
+    cuvee.ok("ingest", table, pounds, file("time,paid", "2024-05-03,4 £"));
+    assertThat(rows("sum(paid)")).containsExactly("7.0");
   }
 
   @Test

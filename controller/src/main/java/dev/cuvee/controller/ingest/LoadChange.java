@@ -38,6 +38,7 @@ final class LoadChange {
         case UNCHANGED, EXPIRED -> change.updateEarlier(load);
       }
     }
+    LoadedCurrencies.check(table, change.sources);
     return new TableChange(
         Replacement.publish(change.replaced, change.added),
         change.remarked,
@@ -103,6 +104,7 @@ final class LoadChange {
         SourceRecord.newBuilder()
             .setId(segment.getSourceId())
             .setSha256(load.arrival().origin().sha256())
+            .putAllCurrencies(load.arrival().origin().currencies())
             .setSegmentName(segment.getName())
             .setSegmentFile(segment.getFile())
             .setRows(segment.getRows())

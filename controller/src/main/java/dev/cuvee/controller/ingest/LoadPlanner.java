@@ -280,7 +280,9 @@ final class LoadPlanner {
   /** The same file gives other rows after a change to the schema or to the reader's settings. */
   private static boolean readsDifferently(Arrival arrival, SegmentRecord live) {
     // The footer holds the URI, so the bytes can be compared only if that is the same.
-    return Origin.fromProperties(live.getCustomMap()).equals(Optional.of(arrival.origin()))
+    return Origin.fromProperties(live.getCustomMap())
+            .filter(arrival.origin()::isSameFile)
+            .isPresent()
         ? live.getCrc() != arrival.segment().getCrc()
         : !live.getSummaryJson().equals(arrival.segment().getSummaryJson());
   }

@@ -115,7 +115,7 @@ final class SegmentInspector {
     }
     Origin origin = declared.get();
     return origin.hasFixedName()
-        ? new Origin(Origin.uriOfFixedName(name), origin.sha256())
+        ? new Origin(Origin.uriOfFixedName(name), origin.sha256(), origin.currencies())
         : origin;
   }
 }

@@ -2,8 +2,10 @@ package dev.cuvee.format.ingest;
 
 import dev.cuvee.format.ingest.rows.Partition;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * The file that a segment was built from. It travels in the segment's footer, so that a table knows
@@ -13,12 +15,18 @@ import java.util.Optional;
  *     and a name, which says nothing, since any file may be called data.csv; or {@code segment:}
  *     and the name that the user fixed for the segment
  * @param sha256 of the file's content, unpacked, in hex
+ * @param currencies by column, the currency signs that were dropped from the file's amounts
  */
-public record Origin(String uri, String sha256) {
+public record Origin(String uri, String sha256, Map<String, String> currencies) {
   private static final String URI_KEY = "input.data.file.uri";
   private static final String SHA256_KEY = "input.data.file.sha256";
+  private static final String CURRENCY_PREFIX = "input.data.file.currency.";
   private static final String UPLOAD = "upload:";
   private static final String SEGMENT = "segment:";
+
+  public Origin(String uri, String sha256) {
+    this(uri, sha256, Map.of());
+  }
 
   public static String uriOfFile(Path file) {
     return "file:" + file.toAbsolutePath().normalize().toUri().getRawPath();
@@ -41,11 +49,23 @@ public record Origin(String uri, String sha256) {
   public static Optional<Origin> fromProperties(Map<String, String> properties) {
     String uri = properties.get(URI_KEY);
     String sha256 = properties.get(SHA256_KEY);
-    return uri == null || sha256 == null ? Optional.empty() : Optional.of(new Origin(uri, sha256));
+    if (uri == null || sha256 == null) {
+      return Optional.empty();
+    }
+    Map<String, String> currencies = new HashMap<>();
+    properties.forEach(
+        (key, sign) -> {
+          if (key.startsWith(CURRENCY_PREFIX)) {
+            currencies.put(key.substring(CURRENCY_PREFIX.length()), sign);
+          }
+        });
+    return Optional.of(new Origin(uri, sha256, Map.copyOf(currencies)));
   }
 
   public Map<String, String> properties() {
-    return Map.of(URI_KEY, uri, SHA256_KEY, sha256);
+    Map<String, String> properties = new TreeMap<>(Map.of(URI_KEY, uri, SHA256_KEY, sha256));
+    currencies.forEach((column, sign) -> properties.put(CURRENCY_PREFIX + column, sign));
+    return properties;
   }
 
   /** The file's path or S3 URI, or the name of the upload or the segment. */
@@ -63,6 +83,10 @@ public record Origin(String uri, String sha256) {
 
   public Partition partition() {
     return Partition.of(path());
+  }
+
+  public boolean isSameFile(Origin other) {
+    return uri.equals(other.uri) && sha256.equals(other.sha256);
   }
 
   public boolean isUpload() {

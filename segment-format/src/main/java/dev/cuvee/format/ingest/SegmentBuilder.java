@@ -77,15 +77,13 @@ public final class SegmentBuilder {
     }
     try (SegmentWriter segment = new SegmentWriter(target, schema);
         DigestedContent content = new DigestedContent(file)) {
-      TextOptions spelling =
-          readers
-              .textOptions()
-              .forFile(new FileNumbers(() -> decimalMarkOf(file, limits), currencies));
+      FileNumbers numbers = new FileNumbers(() -> decimalMarkOf(file, limits), currencies);
+      TextOptions spelling = readers.textOptions().forFile(numbers);
       RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
       readers.read(file, content, rows, limits);
       Omissions omissions = rows.finish();
       spareVectors.add(new SoftReference<>(vectors));
-      Origin origin = new Origin(originUri, content.sha256());
+      Origin origin = new Origin(originUri, content.sha256(), numbers.signs());
       return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
     } catch (EOFException | ZipException e) {
       throw FileReaders.damaged(file, e);

@@ -2,6 +2,8 @@ package dev.cuvee.format.text;
 
 import com.google.common.base.Suppliers;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -14,6 +16,7 @@ public final class FileNumbers {
 
   private final Supplier<DecimalMark> lookAhead;
   private final Currencies currencies;
+  private final Map<String, String> signs = new HashMap<>();
   private final Set<DecimalMark> shown = EnumSet.noneOf(DecimalMark.class);
   private DecimalMark assumed = DecimalMark.UNKNOWN;
 
@@ -23,8 +26,14 @@ public final class FileNumbers {
     this.currencies = currencies;
   }
 
-  Currencies currencies() {
-    return currencies;
+  /** The currency signs that this file has, by column. */
+  public Map<String, String> signs() {
+    return Map.copyOf(signs);
+  }
+
+  void sawSign(String column, String sign) {
+    currencies.check(column, sign);
+    signs.put(column, sign);
   }
 
   /** Notes the mark of a number that has only one reading. */

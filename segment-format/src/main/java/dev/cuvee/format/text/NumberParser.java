@@ -198,7 +198,7 @@ final class NumberParser {
     }
     String found = sign.group().strip();
     if (!found.equals(currency)) {
-      file.currencies().check(column, found);
+      file.sawSign(column, found);
       currency = found;
     }
     return sign.replaceFirst("");

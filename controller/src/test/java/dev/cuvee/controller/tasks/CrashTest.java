@@ -7,11 +7,14 @@ import dev.cuvee.controller.tasks.QueueRig.FakeMinion;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.Crash;
 import dev.cuvee.proto.Hello;
+import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -57,6 +60,40 @@ final class CrashTest {
 
     rig.drain(minion);
     assertThat(rig.liveNames()).doesNotContain("a", "b", "c", "d");
+  }
+
+  @Test
+  void timedRunsLeaveALoadThatKilledItsMinionUntilItIsScheduledAgain(@TempDir Path folder)
+      throws IOException {
+    rig =
+        new QueueRig(
+            folder,
+            new PairingGenerator() {
+              @Override
+              public Plan plan(Request request) {
+                return new Plan(
+                    List.of(new PlannedSubtask(List.of(), "load", Map.of())), List.of());
+              }
+            });
+    TaskOrder timed = TaskOrder.timed(PairingGenerator.TYPE, Set.of());
+    rig.queue.schedule(timed);
+    FakeMinion minion = start();
+    for (int death = 0; death < 2; death++) {
+      rig.queue.disconnect(minion.session);
+      minion = start(crash(minion.assignments.remove(), true));
+    }
+
+    rig.queue.schedule(timed);
+    assertThat(minion.assignments).isEmpty();
+    assertThat(parked()).hasSize(1);
+
+    rig.schedule();
+    assertThat(minion.assignments).hasSize(1);
+    assertThat(parked()).isEmpty();
+  }
+
+  private List<SubtaskRecord> parked() {
+    return ParkedWork.of(rig.catalog.state(), rig.catalog.table("clicks"));
   }
 
   private static Crash crash(Assignment work, boolean alone) {

@@ -74,31 +74,29 @@ final class FetchedInputs implements AutoCloseable {
 
   /** Reads the footers, and starts to fetch the columns that are wanted. */
   List<SegmentReader> open(InputOpener opener, Predicate<String> wanted) throws IOException {
-    if (opener.mustJoin(inputs.size())) {
-      fetch(
-          inputs.stream()
-              .flatMap(input -> request(input, 0, input.segment.getBytes()).stream())
-              .toList(),
-          true);
-      return opener.open(inputs, this::openFooter);
-    }
-    List<SegmentReader> readers = openFooters();
-    prefetch(readers, position -> true, wanted);
+    boolean joins = opener.mustJoin(inputs.size());
+    fetchTails(joins ? Long.MAX_VALUE : SMALL_FILE_BYTES);
+    List<SegmentReader> readers = opener.open(inputs, this::openFooter);
+    prefetch(readers, position -> !joins, wanted);
     return readers;
   }
 
   /** A chunk that is not prefetched is fetched when it is read. */
   List<SegmentReader> openFooters() throws IOException {
-    List<Part> tails = new ArrayList<>();
-    for (Input input : inputs) {
-      long size = input.segment.getBytes();
-      long length = size <= SMALL_FILE_BYTES ? size : TAIL_BYTES;
-      tails.addAll(request(input, size - length, length));
-    }
-    fetch(tails, true);
+    fetchTails(SMALL_FILE_BYTES);
     try (Jobs jobs = new Jobs(context)) {
       return jobs.mapSmall(inputs, this::openFooter);
     }
+  }
+
+  private void fetchTails(long wholeUpToBytes) throws IOException {
+    List<Part> tails = new ArrayList<>();
+    for (Input input : inputs) {
+      long size = input.segment.getBytes();
+      long length = size <= wholeUpToBytes ? size : TAIL_BYTES;
+      tails.addAll(request(input, size - length, length));
+    }
+    fetch(tails, true);
   }
 
   /** Starts to fetch the wanted columns of the inputs at the chosen positions. Call it once. */

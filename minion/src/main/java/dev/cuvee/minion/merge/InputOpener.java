@@ -1,5 +1,6 @@
 package dev.cuvee.minion.merge;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentJoiner;
@@ -10,6 +11,7 @@ import dev.cuvee.minion.engine.work.MergeContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Opens a merge's inputs. If their footers would not fit in memory, it joins the small ones. */
 final class InputOpener implements Closeable {
@@ -20,6 +22,7 @@ final class InputOpener implements Closeable {
   private final Budget budget;
   private final long bytesPerFooter;
   private final SegmentJoiner joiner;
+  private final AtomicLong unjoinableBytes = new AtomicLong();
 
   InputOpener(MergeSpec spec, MergeContext context) {
     this.context = context;
@@ -37,17 +40,30 @@ final class InputOpener implements Closeable {
       throws IOException {
     if (!mustJoin(inputs.size())) {
       try (Jobs jobs = new Jobs(context)) {
-        return jobs.mapSmall(inputs, openOne);
+        return jobs.mapSmall(inputs, input -> counted(openOne.apply(input)));
       }
     }
     try (var unused =
         MemoryBudget.PROCESS.reserve(budget.bytes() / 2, "The merge", context::checkCancelled)) {
       for (T input : inputs) {
         context.checkCancelled();
-        joiner.add(openOne.apply(input));
+        joiner.add(counted(openOne.apply(input)));
       }
       return joiner.finish();
     }
+  }
+
+  /** Joining cannot shrink the footers of inputs with several row groups, so those have a limit. */
+  private SegmentReader counted(SegmentReader segment) {
+    long chunks = (segment.rowGroups().size() - 1L) * segment.columns().size();
+    long limit = MemoryBudget.PROCESS.totalBytes() / 2;
+    if (unjoinableBytes.addAndGet(chunks * BYTES_PER_CHUNK) > limit) {
+      throw new InvalidInputException(
+          ("The footers of the merge's inputs need over %d MiB, which is half of the memory budget."
+                  + " Lower maxNumRecordsPerTask, or raise the heap with -Xmx in CUVEE_JAVA_OPTS")
+              .formatted(limit >> 20));
+    }
+    return segment;
   }
 
   @Override

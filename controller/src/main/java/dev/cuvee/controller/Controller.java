@@ -56,7 +56,7 @@ public final class Controller implements AutoCloseable {
     this.meters = meters;
     this.started = started;
     curator = started.register(config.cluster().connect());
-    parts = new Parts(config, types, curator, meters);
+    parts = new Parts(config, types, curator, meters, this::leads);
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     rest = new RestServer(routes(), config.cluster().security());
@@ -147,12 +147,12 @@ public final class Controller implements AutoCloseable {
   List<Routes> routes() {
     return ImmutableList.<Routes>builder()
         .add(proxy, new StatusRoutes(this::isHealthy, meters))
-        .addAll(parts.routes(candidates, this::leads))
+        .addAll(parts.routes(candidates))
         .build();
   }
 
   private void startParts() throws IOException {
-    parts.observe(this::leads);
+    parts.observe();
 
     RpcServer rpc =
         RpcServer.start(
@@ -160,7 +160,7 @@ public final class Controller implements AutoCloseable {
             config.grpcPort(),
             config.cluster().security(),
             this::leads,
-            parts.services(this::leads));
+            parts.services());
     started.register(rpc::close);
     started.register(proxy::close);
     rest.start(config.host(), config.port());

@@ -74,6 +74,7 @@ final class Parts {
   private final TaskTypes types;
   private final CuratorFramework curator;
   private final PrometheusMeterRegistry meters;
+  private final BooleanSupplier leads;
   private final Path tempDir;
   private final TaskOutputs outputs;
   private final TaskScheduler scheduler;
@@ -90,16 +91,18 @@ final class Parts {
       ControllerConfig config,
       TaskTypes types,
       CuratorFramework curator,
-      PrometheusMeterRegistry meters)
+      PrometheusMeterRegistry meters,
+      BooleanSupplier leads)
       throws IOException {
     this.config = config;
     this.types = types;
     this.curator = curator;
     this.meters = meters;
+    this.leads = leads;
     s3Inputs = new S3Inputs(config.properties());
     catalog = new Catalog(clock, types);
     DeepStore unguarded = config.store().open(clock);
-    backups = new Backups(catalog, unguarded.recovery());
+    backups = new Backups(catalog, unguarded.recovery(), leads);
     store = backups.guard(unguarded);
     tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
 
@@ -120,7 +123,7 @@ final class Parts {
             .toList();
   }
 
-  List<Routes> routes(Candidates candidates, BooleanSupplier leads) {
+  List<Routes> routes(Candidates candidates) {
     Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
     return List.of(
@@ -141,14 +144,14 @@ final class Parts {
         new IngestRoutes(catalog, store, tempDir, clock),
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
-        new BackupRoutes(catalog, store, backups, leads),
+        new BackupRoutes(catalog, store, backups),
         new PreviewRoutes(catalog, queue, types, store, clock),
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));
   }
 
-  List<BindableService> services(BooleanSupplier leads) {
+  List<BindableService> services() {
     return List.of(
         new WorkService(queue, outputs, meters),
         SegmentsService.of(store, outputs, tempDir),
@@ -171,7 +174,7 @@ final class Parts {
   }
 
   /** Lets the meters and the task log follow the catalog. */
-  void observe(BooleanSupplier leads) {
+  void observe() {
     meters
         .getPrometheusRegistry()
         .register(new CatalogGauges(catalog, leads, queue.minions(), types, clock));

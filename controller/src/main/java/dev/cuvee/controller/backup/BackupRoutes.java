@@ -1,5 +1,6 @@
 package dev.cuvee.controller.backup;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.cuvee.controller.catalog.Catalog;
@@ -15,7 +16,6 @@ import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /**
@@ -27,16 +27,16 @@ public final class BackupRoutes implements Routes {
   private static final Pattern TASK_STATES =
       Pattern.compile("/(tasks|overview/tasks|druid/indexer)\\b.*");
 
+  private static final String TERM = "backups.term";
+
   private final Catalog catalog;
   private final Backups backups;
   private final Restore restore;
-  private final BooleanSupplier leads;
 
-  public BackupRoutes(Catalog catalog, DeepStore store, Backups backups, BooleanSupplier leads) {
+  public BackupRoutes(Catalog catalog, DeepStore store, Backups backups) {
     this.catalog = catalog;
     this.backups = backups;
     this.restore = new Restore(catalog, store);
-    this.leads = leads;
   }
 
   @Override
@@ -44,6 +44,7 @@ public final class BackupRoutes implements Routes {
     routes.post("/cluster/backup", this::backUp);
     routes.post("/cluster/restore", this::restore);
     routes.post("/cluster/adopt", this::adopt);
+    routes.beforeMatched(ctx -> ctx.attribute(TERM, backups.term()));
     routes.afterMatched(this::awaitJournal);
   }
 
@@ -72,15 +73,15 @@ public final class BackupRoutes implements Routes {
     if (!acknowledges || ctx.statusCode() >= 400 || ctx.path().startsWith("/cluster/backup")) {
       return;
     }
+    boolean confirmed;
     try {
-      backups.awaitStored();
+      confirmed = backups.confirm(requireNonNull(ctx.<Long>attribute(TERM)));
     } catch (IOException e) {
       throw new ServiceUnavailableResponse(
           "The last change was made, but the deep store did not take its backup: "
               + e.getMessage());
     }
-    // A successor may have restored the catalog before this change reached the journal.
-    if (!leads.getAsBoolean()) {
+    if (!confirmed) {
       throw new ServiceUnavailableResponse(
           "The leader changed. The change may or may not have been made; check, then try again");
     }

@@ -10,13 +10,15 @@ import dev.cuvee.proto.JournalEntry;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a copy of the catalog in the deep store, so that the store alone can rebuild the cluster.
- * Whoever acknowledges a change, or removes a file, calls {@link #awaitStored} first.
+ * Whoever acknowledges a change, or removes a file, calls {@link #confirm} first.
  */
 public final class Backups {
   private static final Logger LOG = LoggerFactory.getLogger(Backups.class);
@@ -26,13 +28,17 @@ public final class Backups {
 
   private final Catalog catalog;
   private final RecoveryArea area;
+  private final BooleanSupplier leads;
+  private final AtomicLong terms = new AtomicLong();
 
   /** Of the latest term. It outlives the term, for the requests that are still under way. */
   private volatile @Nullable Journal journal;
 
   private int turnsToSkip;
 
-  public Backups(Catalog catalog, RecoveryArea area) {
+  /** {@code leads} must turn false before another controller can be elected. */
+  public Backups(Catalog catalog, RecoveryArea area, BooleanSupplier leads) {
+    this.leads = leads;
     this.catalog = catalog;
     this.area = area;
     catalog.onCommit(this::note);
@@ -43,6 +49,7 @@ public final class Backups {
     List<BackupFile> files = BackupFile.listIn(area);
     // The first change of a new catalog must not reach the journal of the one that was lost.
     journal = null;
+    terms.incrementAndGet();
     StoreOwnership.settle(catalog, area, files);
     CatalogState state = catalog.state();
     List<BackupFile> own =
@@ -51,9 +58,24 @@ public final class Backups {
     StoreOwnership.warning(state).ifPresent(LOG::warn);
   }
 
-  /** Returns once a restore would bring back every change that was committed before the call. */
-  public void awaitStored() throws IOException {
-    currentJournal().flush();
+  /** Take this before a change is made, and give it to {@link #confirm}. */
+  public long term() {
+    return terms.get();
+  }
+
+  /**
+   * Waits until the deep store has every change that was committed before the call.
+   *
+   * @return whether any restore will bring those changes back. That is not certain once the term is
+   *     over, since a successor may have restored the catalog before they reached the store
+   */
+  public boolean confirm(long term) throws IOException {
+    Journal current = journal;
+    if (current == null) {
+      return false;
+    }
+    current.flush();
+    return leads.getAsBoolean() && term == term();
   }
 
   /** Stores the changes that nobody waits for, and a new backup if one is due. For one thread. */
@@ -63,7 +85,7 @@ public final class Backups {
     }
     turnsToSkip = 0;
     try {
-      awaitStored();
+      currentJournal().flush();
       currentJournal().backUpIfDue();
     } catch (IOException e) {
       LOG.warn("Could not back the catalog up in the deep store: {}", e.toString());
@@ -99,6 +121,30 @@ public final class Backups {
   /** The same store, except that it removes no file that a restore would need. */
   public DeepStore guard(DeepStore store) {
     return new GuardedStore(store, this);
+  }
+
+  /**
+   * Work that began before ZooKeeper was lost can reach this point afterwards, in a catalog that is
+   * empty or restored. So the catalog is asked again, and a file that it may need stays.
+   */
+  boolean mayRemove(String table, String file, boolean forGood) throws IOException {
+    long term = term();
+    CatalogState state = currentJournal().latest();
+    if (state.findTable(table).flatMap(known -> known.segment(file)).isPresent()
+        || (state.identity().getOnForeignStore() && (forGood || !knows(state, table)))) {
+      return false;
+    }
+    if (!confirm(term)) {
+      throw new IOException(
+          "%s was not removed, since this controller no longer leads".formatted(file));
+    }
+    return true;
+  }
+
+  private static boolean knows(CatalogState state, String table) {
+    return state.findTable(table).isPresent()
+        || state.cluster().getDroppedTablesList().stream()
+            .anyMatch(dropped -> dropped.getName().equals(table));
   }
 
   void release(String table, String file) throws IOException {

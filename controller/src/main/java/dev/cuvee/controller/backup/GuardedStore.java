@@ -78,14 +78,16 @@ final class GuardedStore implements DeepStore {
 
   @Override
   public void delete(String table, String file) throws IOException {
-    backups.awaitStored();
-    store.delete(table, file);
+    if (backups.mayRemove(table, file, /* forGood= */ true)) {
+      store.delete(table, file);
+    }
   }
 
   @Override
   public void moveToTrash(String table, String file) throws IOException {
-    backups.awaitStored();
-    store.moveToTrash(table, file);
+    if (backups.mayRemove(table, file, /* forGood= */ false)) {
+      store.moveToTrash(table, file);
+    }
   }
 
   @Override
@@ -126,8 +128,9 @@ final class GuardedStore implements DeepStore {
 
   @Override
   public void purge(String table, String file) throws IOException {
-    backups.awaitStored();
-    backups.release(table, file);
-    store.purge(table, file);
+    if (backups.mayRemove(table, file, /* forGood= */ true)) {
+      backups.release(table, file);
+      store.purge(table, file);
+    }
   }
 }

@@ -199,7 +199,7 @@ final class Journal {
         || backedUp.findTable(table).filter(saved -> saved.isLive(file)).isPresent();
   }
 
-  private synchronized CatalogState latest() {
+  synchronized CatalogState latest() {
     return latest;
   }
 }

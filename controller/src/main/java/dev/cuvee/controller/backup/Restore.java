@@ -83,7 +83,10 @@ public final class Restore {
             tx -> {
               checkRoomFor(tx.state(), names);
               backup.restoreInto(tx, names);
-              tables.forEach(table -> table.forgetAbsent(tx));
+              for (RestoredFiles table : tables) {
+                table.forgetAbsent(tx);
+                tx.markRestored(table.table().name());
+              }
               takeOver(tx, saved, isWhole);
               return tx.state();
             });

@@ -203,6 +203,15 @@ public final class Transaction {
     putHead(table, table.head().toBuilder().setSweeps(table.sweeps() + 1));
   }
 
+  /**
+   * Likewise for a table that is restored. A writer may have read any count of sweeps that the lost
+   * catalog reached after its last backup, so the count starts again at a random number.
+   */
+  public void markRestored(String tableName) {
+    TableSnapshot table = table(tableName);
+    putHead(table, table.head().toBuilder().setSweeps(ids.get().getLeastSignificantBits() >>> 16));
+  }
+
   /** Stops the segments that are hidden by now from becoming live again. */
   public void markPurged(String tableName) {
     TableSnapshot table = table(tableName);

@@ -33,6 +33,10 @@ import org.apache.zookeeper.KeeperException;
  * znode's version is the one this term left there. A new term begins with an unconditional write,
  * which fences every earlier one. The token tells a transaction that is resent after a lost reply
  * that it has already landed.
+ *
+ * <p>Versions start again from zero when ZooKeeper's data is lost, so a former leader's version can
+ * come round again. Each transaction therefore also writes to a child of the epoch znode, whose
+ * random name is lost with the data.
  */
 public final class ZooKeeperStore implements MetadataStore {
   /** Keeps each child list under ZooKeeper's limit up to several million records. */
@@ -44,6 +48,7 @@ public final class ZooKeeperStore implements MetadataStore {
   private final Cluster cluster;
   private final String catalogPath;
   private final String epochPath;
+  private final String incarnationPath;
   private final Set<String> shardPaths = new HashSet<>();
   private final Set<String> keys = new HashSet<>();
   private int epochVersion;
@@ -55,6 +60,10 @@ public final class ZooKeeperStore implements MetadataStore {
     epochPath = cluster.rootPath() + "/epoch";
     znodes.ensure(catalogPath);
     znodes.ensure(epochPath);
+    String incarnation =
+        znodes.children(epochPath).stream().findAny().orElseGet(() -> UUID.randomUUID().toString());
+    incarnationPath = epochPath + "/" + incarnation;
+    znodes.ensure(incarnationPath);
     epochVersion = znodes.transact(new Update(epochPath, newToken(), ANY_VERSION), List.of());
   }
 
@@ -85,7 +94,10 @@ public final class ZooKeeperStore implements MetadataStore {
     call(() -> znodes.readChildren(shardPaths))
         .forEach((name, value) -> values.put(URLDecoder.decode(name, UTF_8), value));
     // The reads are no snapshot, so they hold only if no later term can have written among them.
-    if (call(() -> znodes.find(epochPath)).orElseThrow().version() != epochVersion) {
+    if (call(() -> znodes.find(epochPath))
+            .filter(epoch -> epoch.version() == epochVersion)
+            .isEmpty()
+        || call(() -> znodes.find(incarnationPath)).isEmpty()) {
       throw new IOException(TAKEN_OVER);
     }
     keys.addAll(values.keySet());
@@ -99,7 +111,9 @@ public final class ZooKeeperStore implements MetadataStore {
     transact(changes);
   }
 
-  private void transact(List<Change> changes) throws IOException {
+  private void transact(List<Change> writes) throws IOException {
+    List<Change> changes = new ArrayList<>(writes);
+    changes.add(new Update(incarnationPath, ByteString.EMPTY, ANY_VERSION));
     Update fence = new Update(epochPath, newToken(), epochVersion);
     epochVersion =
         call(

@@ -84,14 +84,32 @@ public final class Erasures {
     if (Subtasks.table(catalog.state(), step).isEmpty()) {
       return;
     }
+    if (isLoadRunning(step)) {
+      explain(step, "It waits for a running load, whose files may hold the rows too");
+      return;
+    }
     try {
       SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
       ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
     } catch (IOException e) {
-      String info = "Erasing failed, and is tried again: " + e;
-      if (!info.equals(step.getInfo())) {
-        ifStillOpen(step, tx -> tx.putSubtask(step.toBuilder().setInfo(info).build()));
-      }
+      explain(step, "Erasing failed, and is tried again: " + e);
+    }
+  }
+
+  /** A load has no input segments, so the purge has not waited for it. */
+  private boolean isLoadRunning(SubtaskRecord step) {
+    return catalog.state().openTasks().stream()
+        .flatMap(task -> task.openSubtasks(step.getTableId()).stream())
+        .anyMatch(
+            open ->
+                open.getState() == State.RUNNING
+                    && open.getPart() == 0
+                    && open.getInputsCount() == 0);
+  }
+
+  private void explain(SubtaskRecord step, String info) {
+    if (!info.equals(step.getInfo())) {
+      ifStillOpen(step, tx -> tx.putSubtask(step.toBuilder().setInfo(info).build()));
     }
   }
 

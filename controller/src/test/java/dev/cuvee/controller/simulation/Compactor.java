@@ -49,7 +49,7 @@ final class Compactor {
     shapeByTask.put(task, shape);
     // Rounding moves rows into and out of a half hour, but never out of their day.
     Model.Scope scope = table.model.beginScope(row -> wholeDay && row.isIn(day));
-    node.call(() -> new Compactions(node.catalog, node.queue).submit(spec));
+    node.request(() -> new Compactions(node.catalog, node.queue).submit(spec));
     watchedByTask.put(task, new Watched(shape, scope));
   }
 
@@ -66,6 +66,9 @@ final class Compactor {
 
   private void ended(String task, TaskState state) {
     Watched watched = watchedByTask.remove(task);
+    if (watched == null) {
+      return; // A step in the middle of this one has seen the end.
+    }
     watched.scope().close();
     world.trace.note(task, state == TaskState.COMPLETED ? Event.COMPACTION_COMPLETED : state);
     long missed = watched.scope().stillVisible() & ~compactedRows.getOrDefault(watched.shape(), 0L);

@@ -21,6 +21,7 @@ enum Event {
   LEADER_KILLED,
   CLOCK_STEPPED,
   CLOCKS_DIFFER,
+  ZOOKEEPER_LOST,
   MINION_KILLED,
   MINION_STALLED,
   STREAM_BROKEN,
@@ -60,10 +61,17 @@ enum Event {
   PART_STAGED,
   COMMIT_OUTDATED,
   COMMIT_LEASE_LOST,
+  JOURNAL_WRITTEN,
+  BACKUP_WRITTEN,
+  RESTORED,
+  ROLLED_BACK,
+  FILE_SET_ASIDE,
   FILE_DELETED,
   FILE_TRASHED,
   TRASH_EMPTIED;
 
   /** The events that are injected. The others are operations and consequences. */
   static final Set<Event> FAULTS = EnumSet.range(CRASH_BEFORE_ZOOKEEPER_CALL, MESSAGE_DUPLICATED);
+
+  static final Set<Event> REMOVALS = EnumSet.range(FILE_DELETED, TRASH_EMPTIED);
 }

@@ -82,7 +82,7 @@ final class InputFolder {
    */
   private void spendSegmentName(Node node, String name) {
     world.trace.note("user announces and abandons", name);
-    node.call(
+    node.request(
         () ->
             node.catalog.update(
                 tx -> {

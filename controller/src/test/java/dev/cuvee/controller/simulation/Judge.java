@@ -26,6 +26,7 @@ final class Judge {
   private final List<Table> tables;
   private final Map<String, StoredRecord> recordsByPath = new LinkedHashMap<>();
   private int changes;
+  private boolean awaitsRestore;
 
   Judge(List<Table> tables) {
     this.tables = tables;
@@ -47,13 +48,35 @@ final class Judge {
         changedTables.add(tableOf(before));
       }
     }
+    awaitsRestore &= tables.stream().noneMatch(table -> changedTables.contains(table.name));
     for (Table table : tables) {
       if (changedTables.contains(table.name)) {
         table.judge.catalogChanged(
             writer,
+            changes,
             records().stream().filter(record -> tableOf(record).equals(table.name)).toList());
       }
     }
+  }
+
+  void catalogLost() {
+    recordsByPath.clear();
+    awaitsRestore = true;
+    tables.forEach(table -> table.judge.catalogLost());
+  }
+
+  /** Whether ZooKeeper was lost, and has no tables yet. */
+  boolean awaitsRestore() {
+    return awaitsRestore;
+  }
+
+  /** A user was told of this write, and so of all before it. */
+  void acknowledged(int write) {
+    tables.forEach(table -> table.judge.durability.acknowledged(write));
+  }
+
+  void backupWritten() {
+    changes++;
   }
 
   void filesChanged(Table table) {
@@ -61,7 +84,7 @@ final class Judge {
     table.judge.checkFilesExist();
   }
 
-  /** Counts the writes to ZooKeeper and the moves of files. */
+  /** Counts the writes to ZooKeeper and to the backups, and the moves of files. */
   int changes() {
     return changes;
   }

@@ -101,7 +101,7 @@ final class Loader {
     Model.Request request = model.begin(List.of(change));
     int stepsLeft = simulation.stepsLeft();
     Answer answer =
-        node.call(
+        node.request(
             () -> {
               TableSnapshot snapshot = node.catalog.table(table.name);
               Shelf.Local local = table.shelf.write(file.content());
@@ -117,7 +117,7 @@ final class Loader {
             });
     request.answered(answer);
     boolean overlapped = simulation.stepsLeft() != stepsLeft;
-    if (World.STRICT && kind == Event.UPLOAD && answer == Answer.REFUSED && !overlapped) {
+    if (kind == Event.UPLOAD && answer == Answer.REFUSED && !overlapped) {
       throw new Violation("The new file %s was refused, though nothing else was under way", file);
     }
     if (answer == Answer.UNKNOWN) {

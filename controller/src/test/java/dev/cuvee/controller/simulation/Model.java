@@ -171,6 +171,17 @@ final class Model {
     open.removeAll(requests);
   }
 
+  /** Tasks are lost with ZooKeeper, and so may be the changes that nobody was told of. */
+  void restored(long now) {
+    scopes.forEach(scope -> scope.rows = 0);
+    scopes.clear();
+    if (now != visible) {
+      world.trace.note(" ", Event.ROLLED_BACK, Row.numbers(visible), "to", Row.numbers(now));
+    }
+    removed |= visible & ~now;
+    visible = now;
+  }
+
   /** Takes the rows that a reader would now see. */
   void observe(long now) {
     if (now == visible) {

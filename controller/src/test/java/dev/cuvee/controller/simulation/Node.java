@@ -1,5 +1,7 @@
 package dev.cuvee.controller.simulation;
 
+import dev.cuvee.controller.backup.Backups;
+import dev.cuvee.controller.backup.Restore;
 import dev.cuvee.controller.catalog.Catalog;
 import dev.cuvee.controller.catalog.CatalogState;
 import dev.cuvee.controller.catalog.ConflictException;
@@ -26,9 +28,12 @@ import dev.cuvee.controller.tasks.TaskPolicy;
 import dev.cuvee.controller.tasks.TaskQueue;
 import dev.cuvee.controller.tasks.TaskState;
 import dev.cuvee.controller.tasktype.TaskTypes;
+import dev.cuvee.proto.SubtaskRecord;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +48,13 @@ final class Node {
 
   interface Request {
     void run() throws IOException;
+  }
+
+  /** A call under way. It answers for its own writes, and for those before it began. */
+  private final class Call {
+    final boolean beganEmpty =
+        simulation.judge.awaitsRestore() && catalog.isOpen() && catalog.state().tables().isEmpty();
+    int lastWrite = Node.this.lastWrite;
   }
 
   /** Unwinds the thread of a process that has died. */
@@ -71,11 +83,15 @@ final class Node {
   final RetentionManager retention;
   final TestPublisher publisher;
   final DeepStore store;
+  final Restore restore;
+  private final Backups backups;
 
   private final Simulation simulation;
   private final World world;
   private final Znodes session;
   private final String name;
+  private final Deque<Call> calls = new ArrayDeque<>();
+  private int lastWrite;
   private boolean dead;
   private boolean paused;
   private boolean inTerm;
@@ -86,9 +102,13 @@ final class Node {
     world = simulation.world;
     name = "controller-" + world.nextId();
     clock = world.clocks.ofNewMachine(name);
-    session = new SimulatedSession(world, simulation.zooKeeper, simulation.judge, this);
-    store = new SimulatedDeepStore(simulation, this);
+    session = new SimulatedSession(world, simulation.disasters, simulation.judge, this);
+
     catalog = new Catalog(clock, TYPES, world::newUuid);
+    DeepStore unguarded = new SimulatedDeepStore(simulation, this);
+    backups = new Backups(catalog, unguarded.recovery(), this::leads);
+    store = backups.guard(unguarded);
+    restore = new Restore(catalog, store);
     queue = new TaskQueue(catalog, TYPES, TaskPolicy.from(Map.of()), clock, world);
     outputs = new TaskOutputs(catalog, queue, TYPES, store, clock);
     retention = new RetentionManager(catalog, store, simulation.emptyFolder, clock, RETENTION);
@@ -108,6 +128,7 @@ final class Node {
           MetadataStore metadata = ZooKeeperStore.beginTerm(session, MemoryStore.CLUSTER);
           simulation.tables.forEach(table -> table.model.fenced(unanswered));
           catalog.open(metadata, () -> world.trace.note(" ", this, "resigns"));
+          backups.beginTerm();
           queue.beginTerm();
           inTerm = true;
         });
@@ -153,9 +174,14 @@ final class Node {
   void tick() {
     call(queue::tick);
     call(outputs::deleteAbandoned);
+    call(backups::tick);
     if (!isInRetention()) {
-      call(new Erasures(catalog, step -> retention.erase(step.getTable()))::run);
+      call(new Erasures(catalog, this::erase)::run);
     }
+  }
+
+  private int erase(SubtaskRecord step) throws IOException {
+    return backups.erasing(step.getTable(), () -> retention.erase(step.getTable()));
   }
 
   void runRetention() {
@@ -167,7 +193,7 @@ final class Node {
 
   /** For an order that the generator has no reason to refuse. */
   void schedule(TaskOrder order) {
-    call(
+    request(
         () -> {
           Map<String, String> errors = queue.schedule(order).errorsByTable();
           if (!errors.isEmpty()) {
@@ -179,10 +205,45 @@ final class Node {
   /** Empty unless this controller knows the task, and the task has ended. */
   Optional<TaskState> endOf(String task) {
     CatalogState state = catalog.state();
-    return state
-        .findTask(task)
-        .filter(TaskSnapshot::isFinished)
-        .map(ended -> TaskState.of(state, ended));
+    Optional<TaskState> end =
+        state
+            .findTask(task)
+            .filter(TaskSnapshot::isFinished)
+            .map(ended -> TaskState.of(state, ended));
+    return end.filter(told -> request(() -> {}) == Answer.DONE);
+  }
+
+  /**
+   * A user's request. As with the REST API, its answer waits until the deep store has the change.
+   */
+  Answer request(Request request) {
+    return call(
+        () -> {
+          long term = backups.term();
+          request.run();
+          if (!backups.confirm(term)) {
+            throw new NotLeaderException();
+          }
+          simulation.judge.acknowledged(calls.element().lastWrite);
+        });
+  }
+
+  /** Takes the judge's number of a write that this controller has just made. */
+  void wrote(int write) {
+    if (!simulation.judge.awaitsRestore()) {
+      lastWrite = write;
+      calls.element().lastWrite = write;
+    }
+  }
+
+  /** Whether the call under way began in a catalog that has yet to be restored. */
+  boolean hasEmptyCatalog() {
+    return calls.element().beganEmpty && simulation.judge.awaitsRestore();
+  }
+
+  /** Its lease runs out before another controller is elected. */
+  private boolean leads() {
+    return thinksItLeads() && !deposed;
   }
 
   /** Sorts the ends of a request as its caller would. Any other exception fails the run. */
@@ -190,6 +251,7 @@ final class Node {
     if (!isAwake()) {
       return Answer.UNKNOWN;
     }
+    calls.push(new Call());
     try {
       request.run();
       return Answer.DONE;
@@ -204,18 +266,18 @@ final class Node {
       // Retention goes on to the next table after any failure, and reports it as one of I/O.
       if (e instanceof IOException
           && e.getCause() instanceof RuntimeException bug
-          && !(bug instanceof UncheckedIOException)) {
+          && !(bug instanceof UncheckedIOException || bug instanceof NotFoundException)) {
         throw bug;
       }
       world.trace.note("  no answer:", e.getClass().getSimpleName());
       return Answer.UNKNOWN;
+    } finally {
+      calls.pop();
     }
   }
 
   /** A point next to a remote call, at which the process may die or other steps may run. */
-  void reach(Event crash, String call) {
-    boolean atStore =
-        crash == Event.CRASH_BEFORE_STORE_CALL || crash == Event.CRASH_AFTER_STORE_CALL;
+  void reach(Event crash, String call, boolean mayOverlap) {
     if (dead || world.strikes(crash, 0.003, call)) {
       kill();
     } else if (simulation.mayNest()) {
@@ -226,9 +288,7 @@ final class Node {
         if (deposed && !dead) {
           world.trace.note(this, Event.DEPOSED_LEADER_WOKE, "at", call);
         }
-      } else if (atStore
-          && !holdsQueueOrCatalog()
-          && world.strikes(Event.CALLS_OVERLAP, 0.04, call)) {
+      } else if (mayOverlap && !holdsALock() && world.strikes(Event.CALLS_OVERLAP, 0.04, call)) {
         simulation.meanwhile();
       }
     }
@@ -237,8 +297,8 @@ final class Node {
     }
   }
 
-  private boolean holdsQueueOrCatalog() {
-    return Thread.holdsLock(queue) || Thread.holdsLock(catalog);
+  private boolean holdsALock() {
+    return Thread.holdsLock(queue) || Thread.holdsLock(catalog) || Thread.holdsLock(restore);
   }
 
   @Override

@@ -52,7 +52,7 @@ final class Operator {
         node.catalog.state().openTasks(),
         task -> {
           world.trace.note("user:", Event.TASK_CANCELLED, task.name());
-          node.call(() -> new TaskControl(node.queue).cancel(task.name()));
+          node.request(() -> new TaskControl(node.queue).cancel(task.name()));
         });
   }
 
@@ -73,7 +73,7 @@ final class Operator {
 
   private void undo(Node node, UndoRequest request) {
     world.trace.note("user sends", request, "to", node);
-    node.call(
+    node.request(
         () -> {
           UndoReport report = new Undo(node.catalog, node.store).run(request);
           world.trace.note(
@@ -84,7 +84,7 @@ final class Operator {
   }
 
   void resume(Node node) {
-    node.call(
+    node.request(
         () ->
             node.catalog
                 .compute(tx -> new Holds(tx, table.name).release(task -> true))
@@ -97,7 +97,7 @@ final class Operator {
         table.judge.liveSegments(),
         segment -> {
           world.trace.note("user:", Event.QUARANTINED, segment.getFile());
-          node.call(
+          node.request(
               () ->
                   node.catalog.update(
                       tx ->
@@ -107,7 +107,7 @@ final class Operator {
   }
 
   void liftQuarantine(Node node) {
-    node.call(
+    node.request(
         () ->
             node.catalog.update(
                 tx -> {
@@ -130,7 +130,7 @@ final class Operator {
   private void save(Node node, Settings changed) {
     settings = changed;
     world.trace.note("user:", Event.CONFIG_EDIT, changed);
-    node.call(() -> node.catalog.update(tx -> tx.putTable(changed.config())));
+    node.request(() -> node.catalog.update(tx -> tx.putTable(changed.config())));
   }
 
   void delete(Node node) {
@@ -142,7 +142,7 @@ final class Operator {
     long bits = Row.bitsOf(table.shelf.folder.get(segment.getFile()).rows());
     Model.Request request = table.model.begin(List.of(new Model.Change(0, () -> bits)));
     Answer answer =
-        node.call(
+        node.request(
             () ->
                 node.catalog.update(
                     tx -> tx.replace(table.name, Replacement.delete(List.of(segment)))));
@@ -150,7 +150,7 @@ final class Operator {
     if (answer == Answer.DONE) {
       world.trace.note(" ", Event.DELETE);
       if (!node.isInRetention()) {
-        node.call(() -> node.retention.retireDeleted(table.name));
+        node.request(() -> node.retention.retireDeleted(table.name));
       }
     }
   }

@@ -37,7 +37,7 @@ final class Purger {
     userByTask.put(begun.task(), user);
     world.trace.note(
         "user purges visitor", user, "of", table, "as", name, "at", node, "erase:", erases);
-    node.call(
+    node.request(
         () -> {
           Scheduled scheduled =
               node.queue.schedule(TaskOrder.adHoc(TYPE, table.name, name, configs));

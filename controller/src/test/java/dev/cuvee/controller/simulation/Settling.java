@@ -34,6 +34,10 @@ final class Settling {
       simulation.controllers.keepALeader();
     }
     leader = simulation.controllers.leader().orElseThrow();
+    if (judge.awaitsRestore()) {
+      restore();
+    }
+    simulation.disasters.deleteSetAside();
     for (Table table : simulation.tables) {
       table.operator.stopExpiry(leader);
       table.operator.resume(leader);
@@ -59,6 +63,16 @@ final class Settling {
     idleDays();
     if (judge.changes() != changes) {
       throw new Violation("The cluster goes on writing after it has settled");
+    }
+  }
+
+  private void restore() {
+    simulation.controllers.elect();
+    leader = simulation.controllers.leader().orElseThrow();
+    idleDays();
+    simulation.disasters.restore(leader);
+    if (judge.awaitsRestore()) {
+      throw new Violation("The catalog cannot be restored");
     }
   }
 

@@ -28,6 +28,7 @@ final class Shelf {
   final Map<String, File> folder = new LinkedHashMap<>();
   final Map<String, File> trash = new LinkedHashMap<>();
 
+  final Map<String, File> setAside = new LinkedHashMap<>();
   private final World world;
   private final Path scratch;
   private final Map<Path, List<Row>> rowsByPath = new HashMap<>();
@@ -60,10 +61,11 @@ final class Shelf {
     return new StoredFile(name, bytes.length, Hashing.crc32c().hashBytes(bytes).asInt());
   }
 
-  /** The files in the folder and in the trash. */
+  /** The files in all three places. */
   Map<String, File> allFiles() {
     Map<String, File> all = new LinkedHashMap<>(folder);
     all.putAll(trash);
+    all.putAll(setAside);
     return all;
   }
 

@@ -15,69 +15,63 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * One controller's way to the tables' shelves. Each call can fail, and other steps can run in it.
- */
+/** One controller's way to the tables' shelves. */
 final class SimulatedDeepStore implements DeepStore {
-  private final World world;
+
   private final Simulation simulation;
-  private final Node node;
+  private final StoreCalls calls;
 
   SimulatedDeepStore(Simulation simulation, Node node) {
     this.simulation = simulation;
-    world = simulation.world;
-    this.node = node;
-  }
-
-  private interface Call<T> {
-    T make() throws IOException;
+    calls = new StoreCalls(simulation, node);
   }
 
   @Override
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {
-    return inBulk(files, file -> call("put", () -> shelf(table).put(file)));
+    return inBulk(files, file -> calls.make("put", () -> shelf(table).put(file)));
   }
 
   @Override
   public List<ListedFile> list(String table, String tableId) throws IOException {
-    return call("list", () -> listing(shelf(table).folder));
+    return calls.make("list", () -> listing(shelf(table).folder));
   }
 
   @Override
   public List<ListedFile> listTrash(String table) throws IOException {
-    return call("listTrash", () -> listing(shelf(table).trash));
+    return calls.make("listTrash", () -> listing(shelf(table).trash));
   }
 
   @Override
   public SeekableByteChannel open(String table, String file) throws IOException {
-    return Files.newByteChannel(call("open " + file, () -> shelf(table).find(file).local()));
+    return Files.newByteChannel(calls.make("open " + file, () -> shelf(table).find(file).local()));
   }
 
   @Override
   public void delete(String table, String file) throws IOException {
-    move(Event.FILE_DELETED, table, file, shelf(table).folder, new HashMap<>());
+    calls.move(Event.FILE_DELETED, table, file, shelf -> shelf.folder, shelf -> new HashMap<>());
   }
 
   @Override
   public void moveToTrash(String table, String file) throws IOException {
-    move(Event.FILE_TRASHED, table, file, shelf(table).folder, shelf(table).trash);
+    calls.move(Event.FILE_TRASHED, table, file, shelf -> shelf.folder, shelf -> shelf.trash);
   }
 
   @Override
   public void restoreFromTrash(String table, String file) throws IOException {
-    throw new UnsupportedOperationException();
+    calls.move("takes from the trash", table, file, shelf -> shelf.trash, shelf -> shelf.folder);
   }
 
   @Override
   public List<String> duplicate(String table, String tableId, List<String> files)
       throws IOException {
-    return inBulk(files, file -> call("duplicate " + file, () -> shelf(table).duplicate(file)));
+    return inBulk(
+        files, file -> calls.make("duplicate " + file, () -> shelf(table).duplicate(file)));
   }
 
   @Override
   public void purge(String table, String file) throws IOException {
-    move(Event.TRASH_EMPTIED, table, file, shelf(table).trash, new HashMap<>());
+    calls.move(Event.TRASH_EMPTIED, table, file, shelf -> shelf.trash, shelf -> new HashMap<>());
   }
 
   @Override
@@ -97,7 +91,7 @@ final class SimulatedDeepStore implements DeepStore {
 
   @Override
   public RecoveryArea recovery() {
-    throw new UnsupportedOperationException();
+    return new SimulatedRecoveryArea(simulation, calls);
   }
 
   @Override
@@ -112,39 +106,6 @@ final class SimulatedDeepStore implements DeepStore {
 
   private Shelf shelf(String table) {
     return simulation.table(table).shelf;
-  }
-
-  private void move(
-      Event event,
-      String table,
-      String name,
-      Map<String, Shelf.File> from,
-      Map<String, Shelf.File> to)
-      throws IOException {
-    call(
-        event + " " + name,
-        () -> {
-          Shelf.File file = from.remove(name);
-          if (file != null) {
-            to.put(name, file.movedAt(world.clocks.ofStore.instant()));
-            world.trace.note(" ", node, event, name);
-            simulation.judge.filesChanged(simulation.table(table));
-          }
-          return file;
-        });
-  }
-
-  private <T> T call(String what, Call<T> call) throws IOException {
-    node.reach(Event.CRASH_BEFORE_STORE_CALL, what);
-    if (world.strikes(Event.STORE_CALL_FAILED, 0.01, what)) {
-      throw new IOException("The deep store failed");
-    }
-    T result = call.make();
-    node.reach(Event.CRASH_AFTER_STORE_CALL, what);
-    if (world.strikes(Event.STORE_REPLY_LOST, 0.01, what)) {
-      throw new IOException("The deep store did not answer");
-    }
-    return result;
   }
 
   private static List<ListedFile> listing(Map<String, Shelf.File> files) {

@@ -17,35 +17,35 @@ import org.apache.zookeeper.KeeperException.ConnectionLossException;
 /** One controller's way to ZooKeeper. Like Curator, it may send a request twice, or give up. */
 final class SimulatedSession implements Znodes {
   private final World world;
-  private final MemoryZnodes zooKeeper;
+  private final Disasters disasters;
   private final Judge judge;
   private final Node node;
 
-  SimulatedSession(World world, MemoryZnodes zooKeeper, Judge judge, Node node) {
+  SimulatedSession(World world, Disasters disasters, Judge judge, Node node) {
     this.world = world;
-    this.zooKeeper = zooKeeper;
+    this.disasters = disasters;
     this.judge = judge;
     this.node = node;
   }
 
   @Override
   public void ensure(String path) throws KeeperException {
-    zooKeeper.ensure(path);
+    disasters.zooKeeper().ensure(path);
   }
 
   @Override
   public Optional<Znode> find(String path) throws Exception {
-    return call("find", () -> zooKeeper.find(path));
+    return call("find", () -> disasters.zooKeeper().find(path));
   }
 
   @Override
   public List<String> children(String path) throws Exception {
-    return call("children", () -> zooKeeper.children(path));
+    return call("children", () -> disasters.zooKeeper().children(path));
   }
 
   @Override
   public Map<String, ByteString> readChildren(Collection<String> paths) throws Exception {
-    return call("readChildren", () -> zooKeeper.readChildren(paths));
+    return call("readChildren", () -> disasters.zooKeeper().readChildren(paths));
   }
 
   @Override
@@ -54,19 +54,23 @@ final class SimulatedSession implements Znodes {
       throw new ConnectionLossException();
     }
     if (!others.isEmpty() && world.strikes(Event.WRITE_DELAYED, 0.01, node)) {
-      world.lateMessages.add(() -> arriveLate(first, others));
+      MemoryZnodes addressee = disasters.zooKeeper();
+      world.lateMessages.add(() -> arriveLate(addressee, first, others));
       throw new ConnectionLossException();
     }
-    int version = call("write", () -> apply(first, others));
+    int version = call("write", () -> send(first, others));
     if (world.strikes(Event.WRITE_UNANSWERED, 0.01, node)) {
       throw new ConnectionLossException();
     }
     return world.strikes(Event.WRITE_RESENT, 0.03, node)
-        ? call("write", () -> apply(first, others))
+        ? call("write", () -> send(first, others))
         : version;
   }
 
-  private void arriveLate(Update first, List<Change> others) {
+  private void arriveLate(MemoryZnodes addressee, Update first, List<Change> others) {
+    if (addressee != disasters.zooKeeper()) {
+      return;
+    }
     try {
       apply(first, others);
       world.trace.note(Event.DELAYED_WRITE_LANDED);
@@ -75,10 +79,16 @@ final class SimulatedSession implements Znodes {
     }
   }
 
+  private int send(Update first, List<Change> others) throws KeeperException {
+    int version = apply(first, others);
+    node.wrote(judge.changes());
+    return version;
+  }
+
   private int apply(Update first, List<Change> others) throws KeeperException {
     int version;
     try {
-      version = zooKeeper.transact(first, others);
+      version = disasters.zooKeeper().transact(first, others);
     } catch (KeeperException e) {
       world.trace.note(" ", node, node.isDeposed() ? Event.WRITE_FENCED : e.code());
       throw e;
@@ -88,9 +98,9 @@ final class SimulatedSession implements Znodes {
   }
 
   private <T> T call(String what, Callable<T> request) throws Exception {
-    node.reach(Event.CRASH_BEFORE_ZOOKEEPER_CALL, what);
+    node.reach(Event.CRASH_BEFORE_ZOOKEEPER_CALL, what, /* mayOverlap= */ false);
     T result = request.call();
-    node.reach(Event.CRASH_AFTER_ZOOKEEPER_CALL, what);
+    node.reach(Event.CRASH_AFTER_ZOOKEEPER_CALL, what, /* mayOverlap= */ false);
     return result;
   }
 }

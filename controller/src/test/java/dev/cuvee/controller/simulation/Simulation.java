@@ -1,11 +1,13 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.metadata.MemoryZnodes;
+import com.google.protobuf.ByteString;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -24,7 +26,8 @@ final class Simulation {
 
   final World world;
   final Path emptyFolder;
-  final MemoryZnodes zooKeeper = new MemoryZnodes();
+  final Map<String, ByteString> backupFiles = new TreeMap<>();
+  final Disasters disasters;
   final List<Table> tables = new ArrayList<>();
   final Judge judge;
   final Controllers controllers;
@@ -44,6 +47,7 @@ final class Simulation {
     }
     judge = new Judge(tables);
     controllers = new Controllers(this);
+    disasters = new Disasters(this);
     minions = List.of(new SimulatedMinion(this, "minion-a"), new SimulatedMinion(this, "minion-b"));
 
     add(40, () -> world.pick(minions).step());
@@ -51,6 +55,7 @@ final class Simulation {
     add(6, () -> controllers.supposedLeader().ifPresent(Node::tick));
     add(5, () -> controllers.supposedLeader().ifPresent(Node::runRetention));
     add(5, this::deliverLateMessage);
+    add(1, disasters::deleteSetAside);
     addRequest(7, table -> table.loader::upload);
     addRequest(7, table -> table.operator::schedule);
     addRequest(world.below(2), table -> table.operator::quarantine);
@@ -138,6 +143,7 @@ final class Simulation {
     for (int step = 0; step < count && stepsLeft > 0; step++) {
       stepsLeft--;
       controllers.maybeStrike();
+      disasters.maybeStrike();
       if (controllers.leader().isEmpty() && world.chance(0.5)) {
         deliverLateMessage();
       }
@@ -153,7 +159,14 @@ final class Simulation {
     actions.addAll(Collections.nCopies(weight, action));
   }
 
+  /** While the tables are lost, all that a user can do is to restore them. */
   private void addRequest(int weight, UserRequest request) {
-    add(weight, () -> controllers.leader().ifPresent(request.on(world.pick(tables))));
+    add(
+        weight,
+        () ->
+            controllers
+                .leader()
+                .ifPresent(
+                    judge.awaitsRestore() ? disasters::restore : request.on(world.pick(tables))));
   }
 }

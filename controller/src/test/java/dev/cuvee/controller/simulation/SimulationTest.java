@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.collect.Multisets;
-import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsimulation.seeds} sets how many seeds run, and {@code -Dsimulation.first} the first. */
@@ -22,8 +21,7 @@ class SimulationTest {
     System.out.println(
         count + " seeds passed, with " + Multisets.copyHighestCountFirst(seeds.counts()));
     if (count >= USUAL_SEEDS) {
-      assertThat(seeds.counts().elementSet())
-          .containsAll(EnumSet.complementOf(EnumSet.of(Event.CLOCK_STEPPED, Event.CLOCKS_DIFFER)));
+      assertThat(seeds.counts().elementSet()).contains(Event.values());
     }
   }
 

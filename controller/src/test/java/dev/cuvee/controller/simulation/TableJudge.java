@@ -14,6 +14,7 @@ import java.util.Set;
 
 /** The {@link Judge}'s checks of one table's records and files. */
 final class TableJudge {
+  final Durability durability = new Durability();
   private final World world;
   private final String table;
   private final Shelf shelf;
@@ -22,6 +23,7 @@ final class TableJudge {
   private final Map<String, Set<String>> filesDueByErasure = new HashMap<>();
   private List<SegmentRecord> live = List.of();
   private List<String> named = List.of();
+  private boolean awaitsRestore;
 
   TableJudge(World world, String table, Shelf shelf, Model model) {
     this.world = world;
@@ -31,7 +33,7 @@ final class TableJudge {
   }
 
   /** Takes all of the table's records. */
-  void catalogChanged(Node writer, List<StoredRecord> records) {
+  void catalogChanged(Node writer, int write, List<StoredRecord> records) {
     List<SegmentRecord> segments = new ArrayList<>();
     Set<String> hidden = new HashSet<>();
     named = new ArrayList<>();
@@ -62,7 +64,21 @@ final class TableJudge {
         hidden);
     checkFilesExist();
     records.stream().filter(StoredRecord::hasSource).forEach(this::checkWasLoaded);
-    model.observe(visibleRows());
+    long rows = visibleRows();
+    if (awaitsRestore) {
+      awaitsRestore = false;
+      durability.restored(write, rows);
+      model.restored(rows);
+    } else {
+      durability.saw(write, rows);
+      model.observe(rows);
+    }
+  }
+
+  /** Which files the table needs is known again once it is restored. */
+  void catalogLost() {
+    awaitsRestore = true;
+    named = List.of();
   }
 
   void committed(String attempt, List<String> files) {
@@ -83,7 +99,7 @@ final class TableJudge {
         .forEach(
             (name, file) -> {
               long left = Row.bitsOf(file.rows()) & rows;
-              if (left != 0 && (everNamed.contains(name) || (World.STRICT && due.contains(name)))) {
+              if (left != 0 && (everNamed.contains(name) || due.contains(name))) {
                 throw new Violation(
                     "Rows %s were erased, but %s still has them", Row.numbers(left), name);
               }

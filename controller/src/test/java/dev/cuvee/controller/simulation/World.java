@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /** The only source of time and chance in a run. Its time is the true one, and never steps. */
 final class World implements InstantSource {
-  static final boolean STRICT = Boolean.getBoolean("simulation.strict");
+
   static final Instant START = Instant.parse("2030-01-10T03:00:00Z");
 
   final Trace trace = new Trace(this);
@@ -38,9 +38,6 @@ final class World implements InstantSource {
 
   void startFaults() {
     Event.FAULTS.stream().filter(fault -> chance(0.5)).forEach(faults::add);
-    if (!STRICT) {
-      faults.removeAll(Set.of(Event.CLOCK_STEPPED, Event.CLOCKS_DIFFER));
-    }
   }
 
   void stopFaults() {

@@ -1,0 +1,55 @@
+package dev.cuvee.controller.simulation;
+
+import dev.cuvee.controller.backup.Restore;
+import dev.cuvee.controller.metadata.MemoryZnodes;
+import java.util.List;
+import java.util.Set;
+
+/** The loss of all of ZooKeeper's data, and the operator who then restores from the deep store. */
+final class Disasters {
+  private final Simulation simulation;
+  private final World world;
+  private MemoryZnodes zooKeeper = new MemoryZnodes();
+
+  Disasters(Simulation simulation) {
+    this.simulation = simulation;
+    world = simulation.world;
+  }
+
+  MemoryZnodes zooKeeper() {
+    return zooKeeper;
+  }
+
+  /** The controllers and minions run on, with all that they have in memory. */
+  void maybeStrike() {
+    if (world.strikes(Event.ZOOKEEPER_LOST, 0.008, "")) {
+      zooKeeper = new MemoryZnodes();
+      simulation.judge.catalogLost();
+      if (world.chance(0.7)) {
+        simulation.controllers.elect();
+      }
+    }
+  }
+
+  void restore(Node node) {
+    world.trace.note("user restores at", node);
+    node.request(
+        () -> {
+          Restore.Report report = node.restore.fromStore(Set.of());
+          world.trace.note(" ", Event.RESTORED, report);
+          if (report.missingFiles() > 0) {
+            throw new Violation("The restore lacks files: %s", report.notes());
+          }
+        });
+  }
+
+  /** An erasure waits until the operator has dealt with the files that a restore set aside. */
+  void deleteSetAside() {
+    for (Table table : simulation.tables) {
+      if (!table.shelf.setAside.isEmpty()) {
+        world.trace.note("user deletes", List.copyOf(table.shelf.setAside.keySet()));
+        table.shelf.setAside.clear();
+      }
+    }
+  }
+}

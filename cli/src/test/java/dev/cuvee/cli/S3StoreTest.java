@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
@@ -243,6 +244,16 @@ class S3StoreTest extends DeepStoreContract {
           .contains("segments: 2");
       assertThat(cuvee.ok("sql", "select count(distinct word) + 1 from t")).contains("40001");
       checkQuarantine(cuvee, at);
+      cuvee.ok("table", "create", "later", "--from", csv(0));
+      cuvee.ok("ingest", "later", csv(0));
+    }
+    Path loaded = MoreFiles.listFiles(root.resolve("later")).get(0);
+    Files.copy(loaded, loaded.resolveSibling("stray-" + loaded.getFileName()));
+    try (Lifetime cluster = new Lifetime()) {
+      Servers.Addresses at = new Servers(settings, cluster).startAll(folder.resolve("third"));
+      assertThat(new Shell("--controller", at.controller()).ok("restore", "--table", "later"))
+          .contains("segments: 1, rows: 20", "does not name: 1");
+      assertThat(root.resolve("Unsettled.Segments/later/stray-" + loaded.getFileName())).exists();
     }
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
 import dev.cuvee.it.SmallServer.Answer;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +25,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Type;
@@ -107,7 +110,7 @@ class LoadLimitsIT {
 
   @Test
   void aRowThatOnlyALargerHeapTakesIsRefused() throws Exception {
-    String cell = "x".repeat(16_000_000);
+    String cell = "€".repeat(16_000_000);
     send(FileFormat.CSV, List.of(row(List.of(), cell, cell))).isRefused("A larger heap");
     String part = "x".repeat(3 << 20);
     for (FileFormat format : EnumSet.range(FileFormat.CSV, FileFormat.PARQUET)) {
@@ -373,6 +376,21 @@ class LoadLimitsIT {
     server.push(table.name, segment).isRefused("is not of the size that the footer gives");
     Files.write(segment, OddFiles.withChunks(whole, chunk -> {}));
     server.push(table.name, segment).isAccepted();
+  }
+
+  @Test
+  void aJobOfTooManyFilesIsRefused() throws Exception {
+    ByteArrayOutputStream archive = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(archive)) {
+      zip.putNextEntry(new ZipEntry("n".repeat(60_000)));
+    }
+    String path = "/v2/segments/batch?tableName=" + table.name + "&count=";
+    server
+        .post(path + 8193, "application/zip", archive.toByteArray())
+        .isRefused("limit of 8192 files");
+    server
+        .post(path + 8192, "application/zip", archive.toByteArray())
+        .isRefused("limit of 1024 characters");
   }
 
   private static void check(int over, Answer answer, String limit) {

@@ -27,6 +27,9 @@ final class SmallServer implements AutoCloseable {
   private final String url;
   private final ControllerClient rest;
 
+  /** A dying process drops its connections before it is seen to have ended. */
+  private volatile boolean failedToAnswer;
+
   /** The minion may load from {@code inputs}. */
   SmallServer(Path folder, Path inputs) throws IOException {
     cuvee = new Launcher(folder);
@@ -65,7 +68,7 @@ final class SmallServer implements AutoCloseable {
   }
 
   boolean isAlive() {
-    return server.process().isAlive();
+    return !failedToAnswer && server.process().isAlive();
   }
 
   void addTable(String schema, String table) throws Exception {
@@ -133,6 +136,7 @@ final class SmallServer implements AutoCloseable {
   }
 
   private AssertionError noAnswer(Exception cause) throws IOException {
+    failedToAnswer = true;
     return new AssertionError(
         "No answer. The server printed: "
             + server.out()

@@ -7,6 +7,8 @@ import com.google.common.io.ByteStreams;
 import dev.cuvee.controller.store.TempFolder;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.javalin.http.util.MultipartUtil;
@@ -35,7 +37,8 @@ import java.util.zip.ZipInputStream;
 final class Uploads implements Closeable {
 
   private static final long MAX_BYTES = 64L << 30;
-  private static final int MAX_FILES = 100_000;
+  private static final Limit FILES = Limits.LARGEST.jobFiles();
+  private static final int MAX_NAME_CHARS = 1_024;
 
   private final Context request;
   private final Path folder;
@@ -94,8 +97,10 @@ final class Uploads implements Closeable {
 
   /** The files of a zip archive. The count shows whether the archive is whole. */
   List<InputFile> receiveArchive(int count) throws IOException {
-    if (count < 1 || count > MAX_FILES) {
-      throw new InvalidInputException("count must be a number from 1 to " + MAX_FILES);
+    if (count < 1) {
+      throw new InvalidInputException("count must be a number from 1 to " + FILES.max());
+    } else if (count > FILES.max()) {
+      throw FILES.exceeded().refusalOf("count is " + count);
     }
     List<InputFile> files = new ArrayList<>();
     InputStream body = request.bodyInputStream();
@@ -106,6 +111,8 @@ final class Uploads implements Closeable {
         }
       }
       ByteStreams.exhaust(ByteStreams.limit(body, MAX_BYTES - bytes));
+    } catch (InvalidInputException e) {
+      throw e;
     } catch (ZipException | EOFException | IllegalArgumentException e) {
       throw new InvalidInputException("The zip archive is damaged: " + e.getMessage(), e);
     }
@@ -116,6 +123,10 @@ final class Uploads implements Closeable {
   }
 
   private InputFile receive(InputStream content, String name) throws IOException {
+    if (name.length() > MAX_NAME_CHARS) {
+      throw new InvalidInputException(
+          "A file's name is over the limit of " + MAX_NAME_CHARS + " characters");
+    }
     Path path = newPath();
     try {
       bytes += Files.copy(ByteStreams.limit(content, MAX_BYTES - bytes + 1), path);

@@ -21,6 +21,8 @@
   <modules>
     <module>common-proto</module>
     <module>segment-format</module>
+    <module>ingest</module>
+    <module>engine</module>
     <module>controller</module>
     <module>minion</module>
     <module>broker</module>
@@ -86,6 +88,16 @@
       <dependency>
         <groupId>dev.cuvee</groupId>
         <artifactId>segment-format</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cuvee</groupId>
+        <artifactId>ingest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cuvee</groupId>
+        <artifactId>engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

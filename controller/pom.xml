@@ -23,6 +23,14 @@
       <artifactId>segment-format</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>ingest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>engine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.quartz-scheduler</groupId>
       <artifactId>quartz</artifactId>
     </dependency>
@@ -189,6 +197,14 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <!-- integration-tests shares the tests' S3 server. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

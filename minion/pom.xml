@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>minion</artifactId>
-  <description>The worker loop, the task executors and the merge engine</description>
+  <description>The worker loop and the task executors</description>
 
   <dependencies>
     <dependency>
@@ -23,22 +23,20 @@
       <artifactId>segment-format</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>ingest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>engine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.google.jimfs</groupId>
-      <artifactId>jimfs</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
@@ -56,18 +54,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-hadoop</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-api</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-runtime</artifactId>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>segment-format</artifactId>
-  <description>Schemas; reading and writing segments in column batches; building a segment from a file</description>
+  <description>What a table and a segment are: types, pages, footers, configs, expressions and merge specs</description>
 
   <dependencies>
     <dependency>
@@ -62,10 +62,6 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-    </dependency>
-    <dependency>
       <groupId>joda-time</groupId>
       <artifactId>joda-time</artifactId>
     </dependency>
@@ -90,61 +86,9 @@
       <version>2.10.0</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.avro</groupId>
-      <artifactId>avro</artifactId>
-      <version>1.12.2</version>
-      <exclusions>
-        <!-- For archive formats that Avro does not use. -->
-        <exclusion>
-          <groupId>commons-codec</groupId>
-          <artifactId>commons-codec</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- For its footer converter and its decoders, which need no Hadoop. -->
-    <dependency>
-      <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-hadoop</artifactId>
-      <exclusions>
-        <!-- For the library's own codecs. Cuvée unpacks pages itself. -->
-        <exclusion>
-          <groupId>commons-pool</groupId>
-          <artifactId>commons-pool</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <!-- For Avro blocks in xz. -->
-      <groupId>org.tukaani</groupId>
-      <artifactId>xz</artifactId>
-      <version>1.12</version>
-    </dependency>
-    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <!-- What a user of the library gets. LibraryExampleTest runs the example on it. -->
-            <phase>process-test-classes</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/runtime.classpath</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -1,7 +1,7 @@
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.ingest.BuiltSegment;
-import dev.cuvee.format.ingest.SegmentBuilder;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.ingest.BuiltSegment;
+import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;

@@ -4,10 +4,10 @@ import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.ShardPruning;
 import dev.cuvee.broker.snapshot.Snapshot;
 import dev.cuvee.broker.snapshot.Snapshots;
-import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.Pins;
+import dev.cuvee.broker.sql.EqualityFilters;
 import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.broker.worker.Worker;
@@ -84,7 +84,7 @@ final class Queries {
   private static Set<Integer> skippable(
       Select select, String spelling, Snapshot snapshot, Worker worker, Deadline deadline)
       throws QueryException {
-    List<Pins> mentions =
+    List<EqualityFilters> mentions =
         select.pins().stream().filter(pins -> pins.table().equalsIgnoreCase(spelling)).toList();
     Set<Integer> positions = new HashSet<>(ShardPruning.skippable(snapshot, mentions));
     for (String name : select.filteredColumns()) {
@@ -92,7 +92,7 @@ final class Queries {
           snapshot.columns().stream()
               .filter(column -> column.name().equalsIgnoreCase(name))
               .toList();
-      Optional<Bounds> bounds =
+      Optional<SegmentRanges> bounds =
           alike.size() == 1 ? snapshot.bounds(spelling, alike.get(0)) : Optional.empty();
       if (bounds.isPresent()) {
         positions.addAll(worker.skippable(select, bounds.get(), deadline));

@@ -13,16 +13,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs commands in this process, and keeps what the last one printed. */
-final class Shell {
+public final class Shell {
   private final List<String> commonArguments;
-  String out = "";
-  String err = "";
+  public String out = "";
+  public String err = "";
 
-  Shell(String... commonArguments) {
+  public Shell(String... commonArguments) {
     this.commonArguments = List.of(commonArguments);
   }
 
-  int run(Object... arguments) {
+  public int run(Object... arguments) {
     StringWriter printed = new StringWriter();
     StringWriter errors = new StringWriter();
     int code =
@@ -36,26 +36,26 @@ final class Shell {
     return code;
   }
 
-  String ok(Object... arguments) {
+  public String ok(Object... arguments) {
     int code = run(arguments);
     assertThat(code).as(err).isZero();
     return out;
   }
 
-  JsonNode json(Object... arguments) throws IOException {
+  public JsonNode json(Object... arguments) throws IOException {
     return new ObjectMapper()
         .readTree(ok(Stream.concat(Stream.of(arguments), Stream.of("--json")).toArray()));
   }
 
   /** The message of a command that must be refused as bad input. */
-  String refused(Object... arguments) {
+  public String refused(Object... arguments) {
     int code = run(arguments);
     assertThat(code).as(out + err).isEqualTo(2);
     assertThat(err).hasLineCount(1);
     return err;
   }
 
-  static Path write(Path file, String... lines) throws IOException {
+  public static Path write(Path file, String... lines) throws IOException {
     MoreFiles.createParentDirectories(file);
     return Files.write(file, List.of(lines));
   }

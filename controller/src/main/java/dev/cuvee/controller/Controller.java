@@ -3,18 +3,18 @@ package dev.cuvee.controller;
 import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableList;
 import com.google.common.io.Closer;
-import dev.cuvee.controller.catalog.Catalog;
-import dev.cuvee.controller.forwarding.LeaderProxy;
-import dev.cuvee.controller.metadata.Candidates;
-import dev.cuvee.controller.metadata.Leadership;
-import dev.cuvee.controller.metadata.Lease;
-import dev.cuvee.controller.metadata.MetadataStore;
-import dev.cuvee.controller.periodic.PeriodicTimer;
-import dev.cuvee.controller.rest.RestServer;
-import dev.cuvee.controller.rest.Routes;
-import dev.cuvee.controller.rest.StatusRoutes;
-import dev.cuvee.controller.rpc.RpcServer;
-import dev.cuvee.controller.store.StoreIdentity;
+import dev.cuvee.controller.api.forwarding.LeaderProxy;
+import dev.cuvee.controller.api.rest.RestServer;
+import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.api.rest.StatusRoutes;
+import dev.cuvee.controller.api.rpc.RpcServer;
+import dev.cuvee.controller.queue.timers.PeriodicTimer;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.deepstore.StoreIdentity;
+import dev.cuvee.controller.state.zookeeper.Candidates;
+import dev.cuvee.controller.state.zookeeper.Leadership;
+import dev.cuvee.controller.state.zookeeper.Lease;
+import dev.cuvee.controller.state.zookeeper.MetadataStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Address;
 import io.javalin.http.ServiceUnavailableResponse;
@@ -27,14 +27,14 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.curator.framework.CuratorFramework;
 
-/** A running controller: starts its {@link Parts} in order, and stops them in reverse. */
+/** A running controller: starts its {@link Wiring} in order, and stops them in reverse. */
 public final class Controller implements AutoCloseable {
   private final ControllerConfig config;
   private final Closer started;
   private final BooleanSupplier companionsReady;
   private final PrometheusMeterRegistry meters;
   private final CuratorFramework curator;
-  private final Parts parts;
+  private final Wiring parts;
   private final Lease lease;
   private final Candidates candidates;
   private final LeaderProxy proxy;
@@ -56,7 +56,7 @@ public final class Controller implements AutoCloseable {
     this.meters = meters;
     this.started = started;
     curator = started.register(config.cluster().connect());
-    parts = new Parts(config, types, curator, meters, this::leads);
+    parts = new Wiring(config, types, curator, meters, this::leads);
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     rest = new RestServer(routes(), config.cluster().security());
@@ -96,7 +96,7 @@ public final class Controller implements AutoCloseable {
     try {
       Controller controller =
           new Controller(config, types, ticker, meters, companionsReady, started);
-      controller.startParts();
+      controller.startComponents();
       return controller;
     } catch (IOException | RuntimeException e) {
       started.close();
@@ -151,7 +151,7 @@ public final class Controller implements AutoCloseable {
         .build();
   }
 
-  private void startParts() throws IOException {
+  private void startComponents() throws IOException {
     parts.observe();
 
     RpcServer rpc =

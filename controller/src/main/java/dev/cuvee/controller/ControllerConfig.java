@@ -1,10 +1,10 @@
 package dev.cuvee.controller;
 
 import com.google.common.primitives.Ints;
-import dev.cuvee.controller.periodic.PropertyValues;
-import dev.cuvee.controller.store.LocalDeepStore;
-import dev.cuvee.controller.store.S3Settings;
-import dev.cuvee.controller.store.StoreLocation;
+import dev.cuvee.controller.queue.timers.PropertyValues;
+import dev.cuvee.controller.state.deepstore.LocalDeepStore;
+import dev.cuvee.controller.state.deepstore.S3Settings;
+import dev.cuvee.controller.state.deepstore.StoreLocation;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;

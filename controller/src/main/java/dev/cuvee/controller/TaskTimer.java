@@ -2,8 +2,8 @@ package dev.cuvee.controller;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.cuvee.controller.catalog.NotLeaderException;
-import dev.cuvee.controller.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.state.catalog.NotLeaderException;
+import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;

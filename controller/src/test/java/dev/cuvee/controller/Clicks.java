@@ -1,10 +1,10 @@
 package dev.cuvee.controller;
 
-import dev.cuvee.controller.catalog.Catalog;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.store.DeepStore;
-import dev.cuvee.controller.store.DeepStore.NewFile;
-import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
+import dev.cuvee.controller.state.deepstore.SegmentRecords;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;

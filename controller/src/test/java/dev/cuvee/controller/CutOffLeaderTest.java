@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.Closer;
-import dev.cuvee.controller.metadata.FlakyProxy;
+import dev.cuvee.controller.state.zookeeper.FlakyProxy;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import java.io.IOException;
 import java.nio.file.Files;

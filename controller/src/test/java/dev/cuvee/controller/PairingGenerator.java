@@ -1,7 +1,7 @@
 package dev.cuvee.controller;
 
 import com.google.common.collect.Lists;
-import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.proto.SegmentRecord;

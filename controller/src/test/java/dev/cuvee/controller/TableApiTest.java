@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.store.DeepStore.NewFile;
-import dev.cuvee.controller.store.DeepStore.StoredFile;
-import dev.cuvee.controller.store.LocalDeepStore;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
+import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.MergeMark;

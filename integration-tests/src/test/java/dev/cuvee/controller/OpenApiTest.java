@@ -9,7 +9,7 @@ import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
 import dev.cuvee.controller.DescribedClient.Call;
 import dev.cuvee.controller.DescribedClient.Operation;
-import dev.cuvee.controller.rest.RestServer;
+import dev.cuvee.controller.api.rest.RestServer;
 import dev.cuvee.proto.security.Security;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;

@@ -2,7 +2,7 @@ package dev.cuvee.controller;
 
 import com.google.common.base.Throwables;
 import com.google.common.reflect.Reflection;
-import dev.cuvee.controller.rest.Routes;
+import dev.cuvee.controller.api.rest.Routes;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.router.JavalinDefaultRoutingApi;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
-import dev.cuvee.format.ingest.SegmentBuilder;
-import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

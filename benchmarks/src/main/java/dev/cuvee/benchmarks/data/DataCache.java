@@ -2,7 +2,7 @@ package dev.cuvee.benchmarks.data;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import dev.cuvee.format.ingest.SegmentBuilder;
+import dev.cuvee.ingest.SegmentBuilder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,14 +1,14 @@
 package dev.cuvee.benchmarks.engine;
 
-import dev.cuvee.format.ingest.FileWork;
-import dev.cuvee.format.ingest.InputFormat;
-import dev.cuvee.format.ingest.Origin;
-import dev.cuvee.format.ingest.SegmentBuilder;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.engine.LocalMerge;
+import dev.cuvee.engine.MergeEngine;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.minion.engine.MergeEngine;
-import dev.cuvee.minion.merge.LocalMerge;
+import dev.cuvee.ingest.FileWork;
+import dev.cuvee.ingest.InputFormat;
+import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.rows.InputFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

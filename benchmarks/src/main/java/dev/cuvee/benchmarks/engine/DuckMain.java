@@ -1,11 +1,11 @@
 package dev.cuvee.benchmarks.engine;
 
 import com.google.common.collect.Iterables;
-import dev.cuvee.format.ingest.FileWork;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.FileWork;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

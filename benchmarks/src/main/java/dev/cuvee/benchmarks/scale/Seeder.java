@@ -5,18 +5,18 @@ import static dev.cuvee.benchmarks.scale.TinySegments.START_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.cuvee.controller.catalog.Catalog;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.catalog.Sources;
-import dev.cuvee.controller.catalog.Transaction;
-import dev.cuvee.controller.metadata.ZooKeeperStore;
-import dev.cuvee.controller.store.DeepStore.StoredFile;
-import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.LoadedFiles;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.Transaction;
+import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.zookeeper.ZooKeeperStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
-import dev.cuvee.format.ingest.BuiltSegment;
-import dev.cuvee.format.ingest.Origin;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.ingest.BuiltSegment;
+import dev.cuvee.ingest.Origin;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
@@ -88,7 +88,7 @@ final class Seeder implements AutoCloseable {
             .setRows(summary.rows())
             .setLoadedMs(tx.now().toEpochMilli())
             .build();
-    new Sources(tx, table).put(source);
+    new LoadedFiles(tx, table).put(source);
     return SegmentRecords.describe(name, file, summary, tx.now())
         .putBounds("ts", ColumnBounds.newBuilder().setMin(time).setMax(time).build())
         .putAllCustom(origin.properties())

@@ -8,9 +8,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.cuvee.benchmarks.check.WrongResultException;
 import dev.cuvee.format.Json;
-import dev.cuvee.format.ingest.BuiltSegment;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.ingest.BuiltSegment;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.CommitRequest;

@@ -1,11 +1,11 @@
 package dev.cuvee.benchmarks.scale;
 
 import dev.cuvee.benchmarks.data.DataSets;
-import dev.cuvee.format.ingest.BuiltSegment;
-import dev.cuvee.format.ingest.Origin;
-import dev.cuvee.format.ingest.SegmentBuilder;
-import dev.cuvee.format.ingest.rows.InputFile;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.BuiltSegment;
+import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.cuvee.broker.snapshot;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import dev.cuvee.broker.sql.Pins;
+import dev.cuvee.broker.sql.EqualityFilters;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
@@ -25,7 +25,7 @@ public final class ShardPruning {
   private ShardPruning() {}
 
   /** The positions of the segments that none of the table's mentions can use. */
-  public static Set<Integer> skippable(Snapshot snapshot, List<Pins> mentions) {
+  public static Set<Integer> skippable(Snapshot snapshot, List<EqualityFilters> mentions) {
     Map<List<String>, Optional<List<Integer>>> hashesByColumns = new HashMap<>();
     Set<Integer> positions = new HashSet<>();
     for (int position = 0; position < snapshot.segments().size(); position++) {
@@ -47,10 +47,10 @@ public final class ShardPruning {
 
   /** The hashes of all rows that the query can use, unless it leaves one of the columns open. */
   private static Optional<List<Integer>> hashes(
-      List<String> columns, Snapshot snapshot, List<Pins> mentions) {
+      List<String> columns, Snapshot snapshot, List<EqualityFilters> mentions) {
     List<ColumnVector> vectors =
         columns.stream().map(name -> new ColumnVector(Column.of(name, DataType.STRING))).toList();
-    for (Pins pins : mentions) {
+    for (EqualityFilters pins : mentions) {
       List<List<String>> choices = new ArrayList<>();
       long combinations = 1;
       for (String column : columns) {
@@ -71,7 +71,7 @@ public final class ShardPruning {
   }
 
   /** None, unless each literal is of the column's own kind, so that no cast comes into it. */
-  private static List<String> pinnedTexts(String column, Snapshot snapshot, Pins pins) {
+  private static List<String> pinnedTexts(String column, Snapshot snapshot, EqualityFilters pins) {
     List<TableView.Column> alike =
         snapshot.columns().stream().filter(each -> each.name().equalsIgnoreCase(column)).toList();
     String type = alike.size() == 1 ? alike.get(0).type() : "";

@@ -1,6 +1,6 @@
 package dev.cuvee.broker.snapshot;
 
-import dev.cuvee.broker.sql.Bounds;
+import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
@@ -37,7 +37,7 @@ public record Snapshot(
   }
 
   /** What the catalog knows of a column's values. Empty if that is nothing. */
-  public Optional<Bounds> bounds(String spelling, TableView.Column column) {
+  public Optional<SegmentRanges> bounds(String spelling, TableView.Column column) {
     if (segments.stream().noneMatch(segment -> segment.containsBounds(column.stored()))) {
       return Optional.empty();
     }
@@ -48,7 +48,7 @@ public record Snapshot(
       ranges.add(text(known.getMin(), column));
       ranges.add(text(known.getMax(), column));
     }
-    return Optional.of(new Bounds(spelling, column.name(), column.type(), ranges));
+    return Optional.of(new SegmentRanges(spelling, column.name(), column.type(), ranges));
   }
 
   /** A line break parts the bounds, so one that holds it goes as unknown. */

@@ -28,10 +28,10 @@ final class Aggregates {
 
   private final SyntaxTree tree;
   private final List<TableView> views;
-  private final Needs needs;
+  private final ExtraColumns needs;
   private final Parser parser;
 
-  Aggregates(SyntaxTree tree, List<TableView> views, Needs needs, Parser parser) {
+  Aggregates(SyntaxTree tree, List<TableView> views, ExtraColumns needs, Parser parser) {
     this.tree = tree;
     this.views = views;
     this.needs = needs;
@@ -41,7 +41,7 @@ final class Aggregates {
   /** Returns whether it changed the tree. */
   boolean rewrite() throws QueryException, SQLException, IOException {
     boolean changed = false;
-    for (Call call : tree.calls()) {
+    for (FunctionCall call : tree.calls()) {
       List<String> extra = new ArrayList<>();
       Optional<String> template =
           AVERAGES.contains(call.name()) ? average(call, extra) : pick(call, extra);
@@ -56,7 +56,7 @@ final class Aggregates {
   }
 
   /** Adds the further arguments of its template to {@code extra}. */
-  private Optional<String> average(Call call, List<String> extra) throws QueryException {
+  private Optional<String> average(FunctionCall call, List<String> extra) throws QueryException {
     if (call.arguments().size() != 1 || call.isDistinct()) {
       return Optional.empty();
     }
@@ -85,7 +85,7 @@ final class Aggregates {
   }
 
   /** Orders a first or last value by its time before rounding; passes on to Pinot's aggregates. */
-  private Optional<String> pick(Call call, List<String> extra) throws QueryException {
+  private Optional<String> pick(FunctionCall call, List<String> extra) throws QueryException {
     Optional<String> pinot = PinotAggregates.template(call);
     List<JsonNode> arguments = call.arguments();
     if (!PICKS.contains(call.name().replace("_", ""))
@@ -106,7 +106,7 @@ final class Aggregates {
   }
 
   /** The metric that an expression is. Its helpers do not pass through a subquery. */
-  private Optional<Field> field(Call call, JsonNode expression, Meaning meaning)
+  private Optional<Field> field(FunctionCall call, JsonNode expression, Meaning meaning)
       throws QueryException {
     for (Source source : call.scope().sources()) {
       TableView view = TableView.named(source.table(), views);

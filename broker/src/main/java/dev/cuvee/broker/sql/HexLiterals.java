@@ -65,7 +65,7 @@ final class HexLiterals {
         compare(operands.get(index), operands.get(0), scope);
       }
     } else if (LIST_TESTS.contains(SyntaxTree.lowerCase(node.path("function_name")))) {
-      List<JsonNode> arguments = new Call((ObjectNode) node, scope).arguments();
+      List<JsonNode> arguments = new FunctionCall((ObjectNode) node, scope).arguments();
       if (arguments.size() == 2
           && storedType(arguments.get(0), scope).equals(Optional.of("BLOB[]"))) {
         replaceByBytes(arguments.get(1), scope);
@@ -100,7 +100,7 @@ final class HexLiterals {
   }
 
   private void replace(JsonNode text, String sql, Scope scope) throws SQLException, IOException {
-    new Call((ObjectNode) text, scope).replace(sql, parser);
+    new FunctionCall((ObjectNode) text, scope).replace(sql, parser);
     changed = true;
   }
 

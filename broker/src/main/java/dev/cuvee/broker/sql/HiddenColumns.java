@@ -9,7 +9,8 @@ import java.util.List;
 final class HiddenColumns {
   private HiddenColumns() {}
 
-  static void exclude(SyntaxTree tree, List<TableView> views, Needs needs) throws QueryException {
+  static void exclude(SyntaxTree tree, List<TableView> views, ExtraColumns needs)
+      throws QueryException {
     for (Scope scope : tree.scopes()) {
       for (Source source : scope.sources()) {
         for (String column : needs.hiddenColumns(TableView.named(source.table(), views))) {

@@ -71,7 +71,7 @@ final class PinotAggregates {
   private PinotAggregates() {}
 
   /** The template for a call, if it is of one of Pinot's aggregates. */
-  static Optional<String> template(Call call) throws QueryException {
+  static Optional<String> template(FunctionCall call) throws QueryException {
     String name = call.name().replace("_", "");
     String template =
         switch (name) {
@@ -90,7 +90,7 @@ final class PinotAggregates {
     return Optional.ofNullable(template);
   }
 
-  static List<String> printArguments(Call call, Parser parser) throws SQLException {
+  static List<String> printArguments(FunctionCall call, Parser parser) throws SQLException {
     List<String> arguments = new ArrayList<>();
     for (JsonNode argument : call.arguments()) {
       arguments.add("(" + parser.printExpression(argument) + ")");
@@ -99,7 +99,7 @@ final class PinotAggregates {
   }
 
   /** Fills a template in one pass, so that nothing in an argument is taken for a part of it. */
-  static String expand(String template, List<String> arguments, Call call, Parser parser)
+  static String expand(String template, List<String> arguments, FunctionCall call, Parser parser)
       throws SQLException, IOException {
     StringBuilder sql = new StringBuilder();
     Matcher part = PART.matcher(template);
@@ -125,7 +125,7 @@ final class PinotAggregates {
         .formatted(IF_SKETCHES, estimate, SKETCH, DISTINCT_COUNT);
   }
 
-  private static String typeArgument(Call call) throws QueryException {
+  private static String typeArgument(FunctionCall call) throws QueryException {
     List<JsonNode> arguments = call.arguments();
     String name = arguments.size() == 3 ? arguments.get(2).at("/literal/text").asText() : "";
     String type = TYPES.get(name.toUpperCase(Locale.ROOT));

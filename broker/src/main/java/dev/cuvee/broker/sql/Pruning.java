@@ -38,7 +38,8 @@ final class Pruning {
   }
 
   /** A query for the positions of the segments that no mention of the table can use. */
-  static String skippable(SyntaxTree tree, Bounds bounds, Parser parser) throws SQLException {
+  static String skippable(SyntaxTree tree, SegmentRanges bounds, Parser parser)
+      throws SQLException {
     List<String> tests = new ArrayList<>();
     for (Scope scope : tree.scopes()) {
       for (Source source : scope.sources()) {

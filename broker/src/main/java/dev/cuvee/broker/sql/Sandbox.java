@@ -66,7 +66,7 @@ public final class Sandbox implements AutoCloseable {
           sql,
           tree.tables(),
           Pruning.candidates(tree),
-          Pins.of(tree, parser),
+          EqualityFilters.of(tree, parser),
           System.currentTimeMillis());
     } catch (StreamConstraintsException e) {
       throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");
@@ -76,7 +76,8 @@ public final class Sandbox implements AutoCloseable {
   }
 
   /** The positions of the segments in which the statement can find no row. */
-  public List<Integer> skippable(Select select, Bounds bounds) throws QueryException, IOException {
+  public List<Integer> skippable(Select select, SegmentRanges bounds)
+      throws QueryException, IOException {
     try (Connection connection = database.duplicate();
         Statement statement = connection.createStatement()) {
       SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
@@ -101,7 +102,7 @@ public final class Sandbox implements AutoCloseable {
         Statement statement = connection.createStatement()) {
       SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
       fixNow(select, tree, statement);
-      Needs needs = new Needs(tree.readsSegmentName());
+      ExtraColumns needs = new ExtraColumns(tree.readsSegmentName());
       String sql = select.sql();
       boolean changed = new Aggregates(tree, views, needs, parser).rewrite();
       changed |= new HexLiterals(views, parser).rewrite(new SyntaxTree(tree.root()));

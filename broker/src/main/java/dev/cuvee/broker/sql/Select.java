@@ -13,4 +13,8 @@ import java.util.Set;
  * @param nowMs the value of {@code now()}, which must be the same for pruning and running
  */
 public record Select(
-    String sql, Set<String> tables, List<String> filteredColumns, List<Pins> pins, long nowMs) {}
+    String sql,
+    Set<String> tables,
+    List<String> filteredColumns,
+    List<EqualityFilters> pins,
+    long nowMs) {}

@@ -29,7 +29,7 @@ final class SyntaxTree {
   private final JsonNode root;
   private final Set<String> tables = new LinkedHashSet<>();
   private final List<Scope> scopes = new ArrayList<>();
-  private final List<Call> calls = new ArrayList<>();
+  private final List<FunctionCall> calls = new ArrayList<>();
   private final Set<String> aliases = new HashSet<>();
   private final boolean readsSegmentName;
 
@@ -67,7 +67,7 @@ final class SyntaxTree {
   }
 
   /** Each call comes after those within it. */
-  List<Call> calls() {
+  List<FunctionCall> calls() {
     return calls;
   }
 
@@ -105,7 +105,7 @@ final class SyntaxTree {
       visit(child, ctes, scope);
     }
     if (!function.isEmpty()) {
-      calls.add(new Call((ObjectNode) node, scope));
+      calls.add(new FunctionCall((ObjectNode) node, scope));
     }
   }
 

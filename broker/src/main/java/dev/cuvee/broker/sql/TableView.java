@@ -77,7 +77,7 @@ public record TableView(
   }
 
   /** The statement that creates the view, for one connection. */
-  String definition(Path folder, Needs needs) {
+  String definition(Path folder, ExtraColumns needs) {
     List<Column> all = new ArrayList<>(columns);
     all.addAll(needs.helpers(this));
     List<String> names = new ArrayList<>();

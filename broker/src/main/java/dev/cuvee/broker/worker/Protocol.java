@@ -1,9 +1,9 @@
 package dev.cuvee.broker.worker;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryLimits;
+import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
 import dev.cuvee.broker.sql.TableView;
 import java.io.BufferedReader;
@@ -25,7 +25,7 @@ final class Protocol {
   /** One of: a text to check, segments to rule out, or a checked statement to run. */
   record Request(@Nullable String check, @Nullable Prune prune, @Nullable Run run) {}
 
-  record Prune(Select select, Bounds bounds) {}
+  record Prune(Select select, SegmentRanges bounds) {}
 
   record Run(Select select, List<TableView> views, String resultFile) {}
 

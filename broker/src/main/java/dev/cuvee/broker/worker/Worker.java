@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.MoreFiles;
-import dev.cuvee.broker.sql.Bounds;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
+import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
 import dev.cuvee.broker.sql.TableView;
 import dev.cuvee.broker.worker.Protocol.Prune;
@@ -64,7 +64,7 @@ public final class Worker {
   }
 
   /** The positions of the segments in which the statement can find no row. */
-  public List<Integer> skippable(Select select, Bounds bounds, Deadline deadline)
+  public List<Integer> skippable(Select select, SegmentRanges bounds, Deadline deadline)
       throws QueryException {
     return call(new Request(null, new Prune(select, bounds), null), deadline).skippable();
   }

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PruningTest {
   /** The last segment's bounds are not known. */
-  private static final Bounds TENS =
-      new Bounds("t", "x", "BIGINT", List.of("0", "9", "10", "19", "20", "29", "", ""));
+  private static final SegmentRanges TENS =
+      new SegmentRanges("t", "x", "BIGINT", List.of("0", "9", "10", "19", "20", "29", "", ""));
 
   @TempDir static Path folder;
   private static Sandbox sandbox;
@@ -68,8 +68,8 @@ class PruningTest {
 
   @Test
   void comparesInTheColumnsOwnType() throws Exception {
-    Bounds times =
-        new Bounds(
+    SegmentRanges times =
+        new SegmentRanges(
             "t",
             "x",
             "TIMESTAMPTZ",
@@ -84,14 +84,15 @@ class PruningTest {
     assertThat(skippable("from t where x <= epoch_ms(0)", times)).containsExactly(1);
     assertThat(skippable("from t where x > now() - interval 1 day", times)).containsExactly(0);
 
-    Bounds texts = new Bounds("t", "x", "VARCHAR", List.of("10", "9", "90", "99"));
+    SegmentRanges texts = new SegmentRanges("t", "x", "VARCHAR", List.of("10", "9", "90", "99"));
     assertThat(skippable("from t where x < '2'", texts)).containsExactly(1);
     assertThat(skippable("from t where x = 9", texts)).isEmpty();
-    Bounds dates = new Bounds("t", "x", "VARCHAR", List.of("2024-10-01", "2024-9-01"));
+    SegmentRanges dates =
+        new SegmentRanges("t", "x", "VARCHAR", List.of("2024-10-01", "2024-9-01"));
     assertThat(skippable("from t where x = date '2024-11-01'", dates)).isEmpty();
   }
 
-  private static List<Integer> skippable(String sql, Bounds bounds) throws Exception {
+  private static List<Integer> skippable(String sql, SegmentRanges bounds) throws Exception {
     return sandbox.skippable(sandbox.check(sql), bounds).stream().sorted().toList();
   }
 }

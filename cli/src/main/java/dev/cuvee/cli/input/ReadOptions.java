@@ -2,9 +2,9 @@ package dev.cuvee.cli.input;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.BatchConfig;
-import dev.cuvee.format.ingest.SegmentBuilder;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.BatchConfig;
+import dev.cuvee.ingest.SegmentBuilder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;

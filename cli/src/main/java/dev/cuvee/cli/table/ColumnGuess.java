@@ -12,9 +12,10 @@ import java.util.regex.Pattern;
 
 /**
  * The field that suits one column: a time, a metric or a dimension. The flags come first, then the
- * type that the files declare, then the cells and the name. Cells with two readings are refused.
+ * type that the files declare, then the cells and the name. SampledCells with two readings are
+ * refused.
  */
-record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec field) {
+record ColumnGuess(SampledCells cells, TimeGuess times, NumberGuess numbers, FieldSpec field) {
   /** A leading zero or plus, or more digits than a quantity has. */
   private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
 
@@ -23,7 +24,8 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
 
   private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
 
-  static ColumnGuess of(Cells cells, ColumnOptions flags, TextOptions options, DecimalMark mark) {
+  static ColumnGuess of(
+      SampledCells cells, ColumnOptions flags, TextOptions options, DecimalMark mark) {
     TimeGuess times = new TimeGuess(cells, options);
     NumberGuess numbers = new NumberGuess(cells, options, mark);
     FieldSpec field =
@@ -32,7 +34,8 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
     return new ColumnGuess(cells, times, numbers, field);
   }
 
-  private static Optional<FieldSpec> timeField(Cells cells, ColumnOptions flags, TimeGuess times) {
+  private static Optional<FieldSpec> timeField(
+      SampledCells cells, ColumnOptions flags, TimeGuess times) {
     String name = cells.name();
     TimeUnit unit = flags.epochs.get(name);
     if (unit != null) {
@@ -44,7 +47,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
     return isDeclared || !flags.deniesTimes(name) ? times.field(isDeclared) : Optional.empty();
   }
 
-  private static FieldSpec otherField(Cells cells, ColumnOptions flags, DataType type) {
+  private static FieldSpec otherField(SampledCells cells, ColumnOptions flags, DataType type) {
     if (flags.metrics.contains(cells.name())
         || (type.isNumeric() && !cells.isList() && mayBeMetric(cells, flags))) {
       return FieldSpec.metric(cells.fieldName(), type);
@@ -55,7 +58,7 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
   }
 
   private static DataType type(
-      Cells cells, ColumnOptions flags, TimeGuess times, NumberGuess numbers) {
+      SampledCells cells, ColumnOptions flags, TimeGuess times, NumberGuess numbers) {
     DataType declared = flags.types.get(cells.name());
     if (declared != null) {
       Optional<String> fault = numbers.fault(declared);
@@ -84,14 +87,14 @@ record ColumnGuess(Cells cells, TimeGuess times, NumberGuess numbers, FieldSpec 
   }
 
   /** Whether the cells name things, so that they must be kept as they are written. */
-  static boolean isCode(Cells cells) {
+  static boolean isCode(SampledCells cells) {
     DataType inFile = cells.typeInFile();
     return !cells.isList()
         && (inFile == null || inFile == DataType.LONG)
         && (cells.wording().isCode() || cells.anyMatch(CODE) || cells.allMatch(MARKED));
   }
 
-  private static boolean mayBeMetric(Cells cells, ColumnOptions flags) {
+  private static boolean mayBeMetric(SampledCells cells, ColumnOptions flags) {
     return !flags.dimensions.contains(cells.name())
         && !flags.folderKeys.contains(cells.name())
         && !cells.wording().isLabel()

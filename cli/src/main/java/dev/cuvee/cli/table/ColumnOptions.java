@@ -2,8 +2,8 @@ package dev.cuvee.cli.table;
 
 import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.rows.Partition;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.ingest.rows.Partition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

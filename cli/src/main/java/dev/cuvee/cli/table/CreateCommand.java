@@ -9,7 +9,7 @@ import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ final class CreateCommand implements Callable<Integer> {
       create(configs);
     }
     PrintWriter out = output.text();
-    TableView.print(configs, out);
+    TableText.print(configs, out);
     out.printf("%n%s%n", merging.effect());
     String timePattern = reading.settings().get("timePattern");
     if (timePattern != null) {

@@ -2,8 +2,8 @@ package dev.cuvee.cli.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.rows.ColumnMatcher;
 import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.ingest.rows.ColumnMatcher;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -26,20 +26,21 @@ final class NumberGuess {
       Pattern.compile(
           "([A-Z]{3}\\h|[A-Z]{1,2}\\p{Sc}\\h?)?[+-]?\\d[\\d.,'\\h]*([%‰]|°[CF]?|\\h\\p{L}{1,4})?");
 
-  private final Cells cells;
+  private final SampledCells cells;
   private final TextOptions options;
   private final DecimalMark markOfFiles;
   private final Currencies currencies = new Currencies(null);
 
   /** {@code markOfFiles} settles a number such as 1.500, unless the options declare a mark. */
-  NumberGuess(Cells cells, TextOptions options, DecimalMark markOfFiles) {
+  NumberGuess(SampledCells cells, TextOptions options, DecimalMark markOfFiles) {
     this.cells = cells;
     this.options = options;
     this.markOfFiles = markOfFiles;
   }
 
   /** What the columns that may be numbers show together. UNKNOWN if they disagree. */
-  static DecimalMark markOf(List<Cells> columns, TextOptions options, boolean usesOtherDelimiter) {
+  static DecimalMark markOf(
+      List<SampledCells> columns, TextOptions options, boolean usesOtherDelimiter) {
     List<DecimalMark> shown =
         columns.stream()
             .filter(each -> new NumberGuess(each, options, DecimalMark.UNKNOWN).eachIsNumber())
@@ -89,7 +90,7 @@ final class NumberGuess {
   private Optional<String> fault(
       DataType type, TextOptions spelling, Collection<String> someCells) {
     FieldSpec field = FieldSpec.dimension(cells.fieldName(), type);
-    return Cells.fault(field, spelling, TimeCheck.NONE, someCells);
+    return SampledCells.fault(field, spelling, TimeCheck.NONE, someCells);
   }
 
   /** The sign of the amounts, if the cells are numbers that have one. */

@@ -4,11 +4,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.FileSample;
-import dev.cuvee.format.ingest.rows.ColumnMatcher;
-import dev.cuvee.format.ingest.rows.InputFile;
-import dev.cuvee.format.ingest.rows.Partition;
-import dev.cuvee.format.ingest.rows.SampledColumn;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.MergeRollupConfig;
@@ -18,6 +13,11 @@ import dev.cuvee.format.table.TableNames;
 import dev.cuvee.format.text.DecimalMark;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.ingest.FileSample;
+import dev.cuvee.ingest.rows.ColumnMatcher;
+import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.Partition;
+import dev.cuvee.ingest.rows.SampledColumn;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -58,10 +58,10 @@ final class Proposal {
     flags.check(sample.columns().stream().map(SampledColumn::name).toList());
     flags.addFolders(files.stream().map(InputFile::partition).toList());
     String nullText = spelling().nullText();
-    List<Cells> kept =
+    List<SampledCells> kept =
         sample.columns().stream()
             .filter(each -> !flags.omitted.contains(each.name()))
-            .map(each -> new Cells(each, nullText))
+            .map(each -> new SampledCells(each, nullText))
             .toList();
     refuseEqualFieldNames(kept);
     settleTimePattern(kept);
@@ -85,9 +85,9 @@ final class Proposal {
     return TextOptions.parse(new Settings("reader setting", reading.settings()));
   }
 
-  private static void refuseEqualFieldNames(List<Cells> columns) {
+  private static void refuseEqualFieldNames(List<SampledCells> columns) {
     Map<String, String> byField = new HashMap<>();
-    for (Cells each : columns) {
+    for (SampledCells each : columns) {
       String other = byField.put(each.fieldName().toLowerCase(Locale.ROOT), each.name());
       if (other != null) {
         throw new InvalidInputException(ColumnMatcher.clash(other, each.name()));
@@ -96,7 +96,7 @@ final class Proposal {
   }
 
   /** The order of day and month that one column shows holds for all, and for later loads. */
-  private void settleTimePattern(List<Cells> kept) {
+  private void settleTimePattern(List<SampledCells> kept) {
     TextOptions options = spelling();
     if (options.timePattern() == null) {
       kept.stream()
@@ -108,8 +108,8 @@ final class Proposal {
   }
 
   /** A decimal comma is kept for later loads, whose files may have nothing but 1.500 to go by. */
-  private DecimalMark settleDecimalMark(List<Cells> kept, boolean usesOtherDelimiter) {
-    List<Cells> candidates =
+  private DecimalMark settleDecimalMark(List<SampledCells> kept, boolean usesOtherDelimiter) {
+    List<SampledCells> candidates =
         kept.stream()
             .filter(each -> each.typeInFile() == null && !ColumnGuess.isCode(each))
             .filter(each -> flags.types.getOrDefault(each.name(), DataType.DOUBLE).isNumeric())
@@ -202,7 +202,7 @@ final class Proposal {
                 each ->
                     rows >= ROWS_TO_JUDGE_IDS
                         && Set.copyOf(each.ofFirstRows()).size() >= rows * SHARE_OF_IDS)
-            .map(Cells::name)
+            .map(SampledCells::name)
             .filter(name -> !flags.dimensions.contains(name) && !flags.types.containsKey(name))
             .toList();
     if (!ids.isEmpty()) {

@@ -66,7 +66,7 @@ public final class TableCommand {
     ControllerClient rest = controller.client();
     ObjectNode configs = rest.get("/tableConfigs/" + ControllerClient.encode(name)).deepCopy();
     TableSize size = TableSize.of(rest, name);
-    TableView.print(configs, output.text());
+    TableText.print(configs, output.text());
     output.text().printf("%n%s%n", size);
     size.putIn(configs.putObject("size"));
     output.json(configs);

@@ -39,10 +39,10 @@ final class TimeGuess {
   private static final List<TimeUnit> EPOCH_UNITS =
       List.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS, TimeUnit.NANOSECONDS);
 
-  private final Cells cells;
+  private final SampledCells cells;
   private final TextOptions options;
 
-  TimeGuess(Cells cells, TextOptions options) {
+  TimeGuess(SampledCells cells, TextOptions options) {
     this.cells = cells;
     this.options = options;
   }
@@ -178,7 +178,8 @@ final class TimeGuess {
   /** The field for counts of a unit that the user has named. */
   FieldSpec declaredEpoch(TimeUnit unit) {
     FieldSpec field = counting(unit);
-    Optional<String> fault = Cells.fault(field, options, TimeCheck.ANY_YEAR, cells.distinct());
+    Optional<String> fault =
+        SampledCells.fault(field, options, TimeCheck.ANY_YEAR, cells.distinct());
     if (fault.isPresent()) {
       throw cells.refusal("does not count " + unit + ": " + fault.get());
     }
@@ -225,7 +226,7 @@ final class TimeGuess {
   }
 
   private boolean passes(FieldSpec field, TimeCheck check, Collection<String> someCells) {
-    return Cells.fault(field, options, check, someCells).isEmpty();
+    return SampledCells.fault(field, options, check, someCells).isEmpty();
   }
 
   /** The days from the earliest time of the first rows to their latest. */

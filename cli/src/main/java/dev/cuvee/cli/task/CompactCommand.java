@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.controller.compaction.Compactions;
+import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import java.io.IOException;

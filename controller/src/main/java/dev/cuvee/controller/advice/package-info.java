@@ -1,5 +1,6 @@
 /**
- * Finds the time ranges whose segments are too small or too large, and the merge levels that would
- * mend them. It reads only the catalog. Start at {@link dev.cuvee.controller.advice.TableHealth}.
+ * Answers questions about a table, and changes nothing. Start at {@link
+ * dev.cuvee.controller.advice.preview.Rehearsal} for what a task would do, and {@link
+ * dev.cuvee.controller.advice.health.TableHealth} for the sizes of its segments.
  */
 package dev.cuvee.controller.advice;

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.tasktype;
 
 import com.google.common.base.Preconditions;
-import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.tasktype;
 
-import dev.cuvee.controller.store.SegmentRecords;
+import dev.cuvee.controller.state.deepstore.SegmentRecords;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;

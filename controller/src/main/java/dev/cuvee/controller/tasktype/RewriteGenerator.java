@@ -2,9 +2,9 @@ package dev.cuvee.controller.tasktype;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.cuvee.controller.catalog.CatalogState;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.catalog.TableChange;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.format.Json;

@@ -1,9 +1,9 @@
 package dev.cuvee.controller.tasktype;
 
-import dev.cuvee.controller.catalog.CatalogState;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.catalog.TableChange;
-import dev.cuvee.controller.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.TableChange;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
@@ -141,7 +141,7 @@ public interface TaskGenerator {
   }
 
   /**
-   * Milliseconds by level; see {@link dev.cuvee.controller.catalog.WatermarkSource}. They are
+   * Milliseconds by level; see {@link dev.cuvee.controller.state.catalog.WatermarkSource}. They are
    * stored with each change to the table, so this must be cheap.
    */
   default Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.tasktype;
 
-import dev.cuvee.controller.catalog.NotFoundException;
-import dev.cuvee.controller.catalog.TableSnapshot;
-import dev.cuvee.controller.catalog.WatermarkSource;
+import dev.cuvee.controller.state.catalog.NotFoundException;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.WatermarkSource;
 import java.time.Instant;
 import java.util.Map;
 import java.util.ServiceLoader;

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.compaction.Compactions;
-import dev.cuvee.controller.tasks.TaskState;
+import dev.cuvee.controller.queue.tasks.TaskState;
+import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.time.Interval;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.backup.Restore;
-import dev.cuvee.controller.metadata.MemoryZnodes;
+import dev.cuvee.controller.state.backup.Restore;
+import dev.cuvee.controller.state.zookeeper.MemoryZnodes;
 import java.util.List;
 import java.util.Set;
 

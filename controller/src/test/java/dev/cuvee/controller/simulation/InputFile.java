@@ -1,7 +1,7 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.base.Strings;
-import dev.cuvee.format.ingest.Origin;
+import dev.cuvee.ingest.Origin;
 import java.util.List;
 
 /** One content of a file that a user loads. All contents of a path have the same times. */

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.catalog.OutsideReplacements;
-import dev.cuvee.controller.tasks.TaskOrder;
-import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
+import dev.cuvee.controller.state.catalog.OutsideReplacements;
+import dev.cuvee.ingest.BatchJob;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

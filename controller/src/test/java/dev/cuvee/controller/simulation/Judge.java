@@ -2,11 +2,11 @@ package dev.cuvee.controller.simulation;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.cuvee.controller.metadata.Znodes.Change;
-import dev.cuvee.controller.metadata.Znodes.Create;
-import dev.cuvee.controller.metadata.Znodes.Update;
-import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.controller.state.zookeeper.Znodes.Change;
+import dev.cuvee.controller.state.zookeeper.Znodes.Create;
+import dev.cuvee.controller.state.zookeeper.Znodes.Update;
 import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.ingest.BatchJob;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import java.util.Collection;

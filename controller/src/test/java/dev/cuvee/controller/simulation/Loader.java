@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.collect.Lists;
-import dev.cuvee.controller.catalog.TableSnapshot;
 import dev.cuvee.controller.simulation.Node.Answer;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.time.Interval;
 import java.time.Duration;
 import java.util.ArrayList;

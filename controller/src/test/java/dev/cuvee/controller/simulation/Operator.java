@@ -1,16 +1,16 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.catalog.Holds;
-import dev.cuvee.controller.catalog.Replacement;
-import dev.cuvee.controller.catalog.SegmentMarks;
+import dev.cuvee.controller.queue.tasks.TaskControl;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
+import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.Visits.Settings;
-import dev.cuvee.controller.tasks.TaskControl;
-import dev.cuvee.controller.tasks.TaskOrder;
-import dev.cuvee.controller.tasks.TaskOrder.Trigger;
-import dev.cuvee.controller.undo.Undo;
-import dev.cuvee.controller.undo.UndoReport;
-import dev.cuvee.controller.undo.UndoRequest;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentMarks;
+import dev.cuvee.controller.state.catalog.UndoHolds;
+import dev.cuvee.controller.upkeep.undo.Undo;
+import dev.cuvee.controller.upkeep.undo.UndoReport;
+import dev.cuvee.controller.upkeep.undo.UndoRequest;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
@@ -87,7 +87,7 @@ final class Operator {
     node.request(
         () ->
             node.catalog
-                .compute(tx -> new Holds(tx, table.name).release(task -> true))
+                .compute(tx -> new UndoHolds(tx, table.name).release(task -> true))
                 .forEach(hold -> world.trace.note("user:", Event.HOLD_RELEASED, hold.getTask())));
   }
 

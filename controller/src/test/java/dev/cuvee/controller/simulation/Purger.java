@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.tasks.Scheduled;
-import dev.cuvee.controller.tasks.TaskOrder;
-import dev.cuvee.controller.tasks.TaskState;
+import dev.cuvee.controller.queue.tasks.Scheduled;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
+import dev.cuvee.controller.queue.tasks.TaskState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.collect.Sets;
-import dev.cuvee.controller.tasks.Subtasks;
-import dev.cuvee.controller.tasks.TaskOrder.Trigger;
+import dev.cuvee.controller.queue.tasks.Subtasks;
+import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.StoredRecord;
 import java.time.Duration;

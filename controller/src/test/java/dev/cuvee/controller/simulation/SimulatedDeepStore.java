@@ -1,10 +1,10 @@
 package dev.cuvee.controller.simulation;
 
-import dev.cuvee.controller.store.DeepStore;
-import dev.cuvee.controller.store.DeepStore.ListedFile;
-import dev.cuvee.controller.store.DeepStore.NewFile;
-import dev.cuvee.controller.store.DeepStore.StoredFile;
-import dev.cuvee.controller.store.RecoveryArea;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
+import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
+import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.deepstore.RecoveryArea;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;

@@ -1,8 +1,8 @@
 package dev.cuvee.controller.simulation;
 
+import dev.cuvee.controller.queue.tasks.MinionSession;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.SimulatedAttempt.Progress;
-import dev.cuvee.controller.tasks.MinionSession;
 import dev.cuvee.proto.ControllerMessage;
 import dev.cuvee.proto.Failure;
 import dev.cuvee.proto.Heartbeat;

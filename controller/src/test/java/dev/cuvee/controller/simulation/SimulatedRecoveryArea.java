@@ -1,7 +1,7 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.cuvee.controller.store.RecoveryArea;
+import dev.cuvee.controller.state.deepstore.RecoveryArea;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.cuvee.controller.metadata.MemoryZnodes;
-import dev.cuvee.controller.metadata.Znodes;
-import dev.cuvee.controller.metadata.Znodes.Change;
-import dev.cuvee.controller.metadata.Znodes.Update;
-import dev.cuvee.controller.metadata.Znodes.Znode;
+import dev.cuvee.controller.state.zookeeper.MemoryZnodes;
+import dev.cuvee.controller.state.zookeeper.Znodes;
+import dev.cuvee.controller.state.zookeeper.Znodes.Change;
+import dev.cuvee.controller.state.zookeeper.Znodes.Update;
+import dev.cuvee.controller.state.zookeeper.Znodes.Znode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

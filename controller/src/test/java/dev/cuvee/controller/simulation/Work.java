@@ -1,15 +1,15 @@
 package dev.cuvee.controller.simulation;
 
 import com.google.common.collect.Lists;
-import dev.cuvee.controller.compaction.Compactions;
+import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.Json;
-import dev.cuvee.format.ingest.BatchJob;
-import dev.cuvee.format.ingest.BatchReport;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.RewriteReport;
 import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.BatchReport;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.SegmentRecord;
 import java.nio.file.NoSuchFileException;

@@ -1,7 +1,7 @@
 package dev.cuvee.minion.load;
 
 import dev.cuvee.format.Json;
-import dev.cuvee.format.ingest.BatchJob;
+import dev.cuvee.ingest.BatchJob;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.cuvee.minion.load;
 
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.cuvee.minion.load;
 
-import dev.cuvee.format.ingest.FileFinder;
-import dev.cuvee.format.ingest.LakeTables;
-import dev.cuvee.format.ingest.Origin;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.ingest.FileFinder;
+import dev.cuvee.ingest.LakeTables;
+import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

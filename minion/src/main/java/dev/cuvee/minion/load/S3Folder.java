@@ -1,9 +1,9 @@
 package dev.cuvee.minion.load;
 
-import dev.cuvee.format.ingest.BatchJob;
-import dev.cuvee.format.ingest.FileFinder;
-import dev.cuvee.format.ingest.LakeTables;
-import dev.cuvee.format.ingest.rows.InputFile;
+import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.FileFinder;
+import dev.cuvee.ingest.LakeTables;
+import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.proto.InputObject;
 import dev.cuvee.proto.ListObjectsRequest;
 import dev.cuvee.proto.client.SignedDownload;

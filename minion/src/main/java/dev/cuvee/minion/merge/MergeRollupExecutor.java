@@ -1,11 +1,12 @@
 package dev.cuvee.minion.merge;
 
+import dev.cuvee.engine.InputOpener;
+import dev.cuvee.engine.MergeEngine;
+import dev.cuvee.engine.input.MergeInput;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.input.MergeInput;
 import dev.cuvee.format.segment.SegmentReader;
-import dev.cuvee.minion.engine.MergeEngine;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import dev.cuvee.proto.SegmentRecord;

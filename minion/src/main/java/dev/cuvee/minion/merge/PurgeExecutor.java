@@ -1,9 +1,9 @@
 package dev.cuvee.minion.merge;
 
+import dev.cuvee.engine.Rewrite;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentReader;
-import dev.cuvee.minion.engine.Rewrite;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import java.io.IOException;

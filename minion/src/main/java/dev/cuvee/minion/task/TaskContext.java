@@ -1,6 +1,6 @@
 package dev.cuvee.minion.task;
 
-import dev.cuvee.minion.engine.work.MergeContext;
+import dev.cuvee.engine.work.MergeContext;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.RangeSink;

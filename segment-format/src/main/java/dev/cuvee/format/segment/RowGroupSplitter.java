@@ -1,6 +1,5 @@
 package dev.cuvee.format.segment;
 
-
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import java.io.Closeable;

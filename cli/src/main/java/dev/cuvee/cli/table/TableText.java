@@ -1,0 +1,42 @@
+package dev.cuvee.cli.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.cli.output.TextTable;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+
+/** A table's schema and task settings as text. */
+final class TableText {
+  private TableText() {}
+
+  /** Takes the document of {@code /tableConfigs}. */
+  static void print(JsonNode configs, PrintWriter out) {
+    String timeColumn = configs.at("/offline/segmentsConfig/timeColumnName").asText();
+    TextTable columns = new TextTable(List.of("column", "role", "type"));
+    for (String role : List.of("dateTime", "dimension", "metric")) {
+      for (JsonNode field : configs.path("schema").path(role + "FieldSpecs")) {
+        String name = field.path("name").asText();
+        columns.add(List.of(name, name.equals(timeColumn) ? "time column" : role, typeOf(field)));
+      }
+    }
+    columns.printTo(out);
+    for (Map.Entry<String, JsonNode> task :
+        configs.at("/offline/task/taskTypeConfigsMap").properties()) {
+      TextTable settings = new TextTable(List.of(task.getKey(), ""));
+      task.getValue().forEachEntry((key, value) -> settings.add(List.of("  " + key, value)));
+      out.println();
+      settings.printTo(out);
+    }
+  }
+
+  private static String typeOf(JsonNode field) {
+    String type = field.path("dataType").asText();
+    if (!field.path("singleValueField").asBoolean(true)) {
+      return "list of " + type;
+    }
+    return field.has("format") && !type.equals("TIMESTAMP")
+        ? type + " as " + field.path("format").asText()
+        : type;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.cuvee.controller.advice.preview;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cuvee.controller.advice.preview.Merge.Kind;
+import dev.cuvee.controller.advice.preview.Preview.Loss;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.time.TimeGrain;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Adds up what each level destroys, and puts it in words. */
+final class Losses {
+  private record Step(String level, Kind kind) {}
+
+  private static final class Sum {
+    final MergeSpec spec;
+    long inputRows;
+    long joinedRows;
+    long filteredRows;
+    boolean exact = true;
+
+    Sum(MergeSpec spec) {
+      this.spec = spec;
+    }
+  }
+
+  private final Map<Step, Sum> sums = new LinkedHashMap<>();
+
+  void add(Outcome outcome) {
+    Merge merge = outcome.merge();
+    Sum sum =
+        sums.computeIfAbsent(new Step(merge.level(), merge.kind()), step -> new Sum(merge.spec()));
+    sum.inputRows += merge.input().rows();
+    sum.joinedRows += outcome.joinedRows();
+    sum.filteredRows += outcome.filteredRows();
+    sum.exact &= outcome.exact();
+  }
+
+  /** In the order in which rows meet the levels. One that loses nothing is left out. */
+  List<Loss> list() {
+    return sums.entrySet().stream()
+        .map(entry -> describe(entry.getKey().level(), entry.getValue()))
+        .filter(loss -> !loss.description().isEmpty())
+        .toList();
+  }
+
+  private static Loss describe(String level, Sum sum) {
+    MergeSpec spec = sum.spec;
+    TimeGrain rounding = spec.rounding();
+    Map<String, String> aggregations = aggregations(spec);
+    List<String> sentences = new ArrayList<>();
+    if (spec.reshaping().filter() != null) {
+      sentences.add("The filter deletes " + share(sum.filteredRows, sum) + ".");
+    }
+    if (rounding != null) {
+      sentences.add("'%s' is rounded down to %s.".formatted(spec.timeColumn(), rounding));
+    }
+    if (!spec.erased().isEmpty()) {
+      sentences.add(
+          spec.erased().stream().collect(joining("', '", "Every value of '", "' is erased.")));
+    }
+    if (spec.type() == MergeType.DEDUP) {
+      sentences.add("The dedup drops " + share(sum.joinedRows, sum) + " as copies of others.");
+    } else if (spec.type() == MergeType.ROLLUP) {
+      sentences.add("The rollup folds " + share(sum.joinedRows, sum) + " into others.");
+    }
+    if (!aggregations.isEmpty()) {
+      sentences.add(
+          aggregations.entrySet().stream()
+              .map(metric -> "%s(%s)".formatted(metric.getValue(), metric.getKey()))
+              .collect(joining(", ", "Of rows that are folded, only these remain: ", ".")));
+    }
+    return new Loss(
+        level,
+        spec.type(),
+        rounding == null ? null : rounding.toString(),
+        spec.erased(),
+        aggregations,
+        spec.reshaping().filter(),
+        sum.inputRows,
+        spec.type() == MergeType.ROLLUP ? sum.joinedRows : 0,
+        spec.type() == MergeType.DEDUP ? sum.joinedRows : 0,
+        sum.filteredRows,
+        sentences);
+  }
+
+  private static Map<String, String> aggregations(MergeSpec spec) {
+    Map<String, String> byMetric = new LinkedHashMap<>();
+    for (String metric : spec.storedSchema().metrics()) {
+      if (spec.type() == MergeType.ROLLUP && !spec.erased().contains(metric)) {
+        byMetric.put(metric, spec.rule(metric).aggregation().pinotName());
+      }
+    }
+    return byMetric;
+  }
+
+  private static String share(long rows, Sum sum) {
+    return String.format(
+        Locale.ROOT, "%s%,d of %,d rows", sum.exact ? "" : "about ", rows, sum.inputRows);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.cuvee.controller.api.cluster;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.cuvee.controller.api.rest.Requests;
+import dev.cuvee.controller.api.rest.Rights;
+import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.state.backup.Backups;
+import dev.cuvee.controller.state.backup.Restore;
+import dev.cuvee.controller.state.backup.StoreOwnership;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.CatalogBackup;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.format.table.TableNames;
+import io.javalin.http.Context;
+import io.javalin.http.ServiceUnavailableResponse;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The calls that save and restore the catalog, and the rule that no answer tells of a change that a
+ * restore would lose. A backup holds every config, so only those who may change them can take one.
+ */
+public final class BackupRoutes implements Routes {
+  /** A task's state acknowledges the loads and deletions that the task made. */
+  private static final Pattern TASK_STATES =
+      Pattern.compile("/(tasks|overview/tasks|druid/indexer)\\b.*");
+
+  private static final String TERM = "backups.term";
+
+  private final Catalog catalog;
+  private final Backups backups;
+  private final Restore restore;
+
+  public BackupRoutes(Catalog catalog, DeepStore store, Backups backups) {
+    this.catalog = catalog;
+    this.backups = backups;
+    this.restore = new Restore(catalog, store);
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.post("/cluster/backup", this::backUp);
+    routes.post("/cluster/restore", this::restore);
+    routes.post("/cluster/adopt", this::adopt);
+    routes.beforeMatched(ctx -> ctx.attribute(TERM, backups.term()));
+    routes.afterMatched(this::awaitJournal);
+  }
+
+  private void backUp(Context ctx) throws IOException {
+    CatalogState state = catalog.state();
+    CatalogBackup.write(state, ctx.contentType("application/gzip").res().getOutputStream());
+  }
+
+  private void restore(Context ctx) throws IOException {
+    Requests.allowOnly(ctx, "newest", "table");
+    Set<String> tables = ctx.queryParams("table").stream().map(TableNames::raw).collect(toSet());
+    ctx.json(
+        Requests.flag(ctx, "newest", false)
+            ? restore.fromStore(tables)
+            : restore.fromFile(CatalogBackup.read(ctx.req().getInputStream()), tables));
+  }
+
+  private void adopt(Context ctx) {
+    catalog.update(StoreOwnership::adopt);
+    ctx.json(new Requests.Status("The deep store is this cluster's, and retention works in it"));
+  }
+
+  private void awaitJournal(Context ctx) {
+    boolean acknowledges = Rights.changes(ctx) || TASK_STATES.matcher(ctx.path()).matches();
+    // A backup is streamed, so its answer has already begun.
+    if (!acknowledges || ctx.statusCode() >= 400 || ctx.path().startsWith("/cluster/backup")) {
+      return;
+    }
+    boolean confirmed;
+    try {
+      confirmed = backups.confirm(requireNonNull(ctx.<Long>attribute(TERM)));
+    } catch (IOException e) {
+      throw new ServiceUnavailableResponse(
+          "The last change was made, but the deep store did not take its backup: "
+              + e.getMessage());
+    }
+    if (!confirmed) {
+      throw new ServiceUnavailableResponse(
+          "The leader changed. The change may or may not have been made; check, then try again");
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.cuvee.controller.api.console;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.cuvee.controller.advice.health.ConfigProblems;
+import dev.cuvee.controller.advice.health.TableHealth;
+import dev.cuvee.controller.queue.tasks.ParkedWork;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.proto.SubtaskRecord;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tables in a few figures each. A table's segments are walked only when they have changed. */
+final class TableSummaries {
+  /** Buckets fall due as time passes, which changes the health of a table that stands still. */
+  private static final Duration HEALTH_HOLDS = Duration.ofMinutes(1);
+
+  /**
+   * One table.
+   *
+   * @param stamp changes whenever the live segments or the config do
+   * @param levels the live segments of each level that has some
+   * @param illSized the segments that the table's health finds too small or too large
+   * @param addedKeys the merge settings that the advice is to add
+   * @param configProblems the stored settings that this release cannot use
+   * @param parked the subtasks that failed for good
+   * @param holds the undone tasks whose times are kept from merging
+   */
+  record Summary(
+      String name,
+      String stamp,
+      List<Block> levels,
+      long savedRows,
+      long savedBytes,
+      long illSized,
+      String advice,
+      Map<String, String> addedKeys,
+      List<String> configProblems,
+      int quarantined,
+      int parked,
+      int holds,
+      int openSubtasks) {}
+
+  private record Survey(
+      List<Block> levels, long illSized, String advice, Map<String, String> addedKeys) {}
+
+  private final InstantSource clock;
+  private final Cache<String, Survey> surveysByStamp =
+      CacheBuilder.newBuilder().expireAfterWrite(HEALTH_HOLDS).build();
+
+  TableSummaries(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  List<Summary> all(CatalogState state) {
+    Set<String> failedIn = tablesWithFailures(state);
+    return state.tables().stream()
+        .sorted(Comparator.comparing(TableSnapshot::name))
+        .map(table -> of(state, table, failedIn))
+        .toList();
+  }
+
+  Summary of(CatalogState state, TableSnapshot table) {
+    return of(state, table, tablesWithFailures(state));
+  }
+
+  private Summary of(CatalogState state, TableSnapshot table, Set<String> failedIn) {
+    String stamp = table.id() + ":" + table.version();
+    Survey survey = surveysByStamp.asMap().computeIfAbsent(stamp, absent -> survey(table));
+    return new Summary(
+        table.name(),
+        stamp,
+        survey.levels(),
+        table.saving().getRows(),
+        table.saving().getBytes(),
+        survey.illSized(),
+        survey.advice(),
+        survey.addedKeys(),
+        ConfigProblems.of(state, table),
+        table.quarantined().size(),
+        failedIn.contains(table.id()) ? ParkedWork.of(state, table).size() : 0,
+        table.holds().size(),
+        state.openTasks().stream().mapToInt(task -> task.openSubtasks(table.id()).size()).sum());
+  }
+
+  private static Set<String> tablesWithFailures(CatalogState state) {
+    return state.tasks().stream()
+        .flatMap(task -> task.failedSubtasks().stream())
+        .map(SubtaskRecord::getTableId)
+        .collect(Collectors.toSet());
+  }
+
+  private Survey survey(TableSnapshot table) {
+    Map<String, Block> byLevel = new HashMap<>();
+    table.liveSegments().stream()
+        .map(Block::of)
+        .forEach(block -> byLevel.merge(block.level(), block, Block::plus));
+    TableHealth health = TableHealth.of(table, OptionalLong.empty(), clock.instant());
+    return new Survey(
+        byLevel.values().stream().sorted(Comparator.comparing(Block::level)).toList(),
+        health.ranges().stream().mapToLong(TableHealth.Range::segments).sum(),
+        health.advice(),
+        health.addedKeys());
+  }
+}

@@ -1,0 +1,188 @@
+package dev.cuvee.controller.api.console;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.cuvee.controller.queue.tasks.MinionTags;
+import dev.cuvee.controller.queue.tasks.Minions;
+import dev.cuvee.controller.queue.tasks.Subtasks;
+import dev.cuvee.controller.queue.tasks.TaskState;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TaskSnapshot;
+import dev.cuvee.proto.Progress;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Tasks, and the minions that run them, as one catalog state has them. */
+final class WorkViews {
+  private static final int TABLES_TO_NAME = 3;
+
+  /** What a reader looks for comes first. */
+  private static final List<State> BY_INTEREST =
+      List.of(
+          State.TASK_ERROR,
+          State.TIMED_OUT,
+          State.RUNNING,
+          State.STAGED,
+          State.WAITING,
+          State.TASK_ABORTED,
+          State.COMPLETED,
+          State.DROPPED);
+
+  /**
+   * A task in one line.
+   *
+   * @param tables the first of its {@code tableCount} tables
+   * @param subtasks how many are in each state
+   * @param failedAttempts of all its subtasks
+   * @param problem the first error, or why it cannot go on; empty if there is none
+   */
+  record Task(
+      String name,
+      String type,
+      TaskState state,
+      boolean undone,
+      String triggeredBy,
+      long createdMs,
+      @Nullable Long finishedMs,
+      List<String> tables,
+      int tableCount,
+      Map<State, Long> subtasks,
+      int failedAttempts,
+      String problem) {}
+
+  /** A time of zero stands for "not yet". The phase and the rows are those of a running attempt. */
+  record Subtask(
+      int index,
+      String table,
+      State state,
+      int inputSegments,
+      int attempts,
+      String minion,
+      long startMs,
+      long finishMs,
+      String phase,
+      long rows,
+      String info) {}
+
+  record TaskDetail(Task task, Page<Subtask> subtasks) {}
+
+  record Minion(
+      String name, List<String> tags, List<String> taskTypes, int slots, List<Slot> running) {}
+
+  record Slot(String task, int index, String table) {}
+
+  private final CatalogState state;
+  private final Minions minions;
+
+  WorkViews(CatalogState state, Minions minions) {
+    this.state = state;
+    this.minions = minions;
+  }
+
+  /** The open ones and then the others, each newest first. An empty name stands for any table. */
+  Page<Task> tasks(String table, long page) {
+    String tableId = table.isEmpty() ? "" : state.table(table).id();
+    List<TaskSnapshot> tasks =
+        state.tasks().stream()
+            .filter(
+                task ->
+                    tableId.isEmpty()
+                        || task.subtasks().stream().anyMatch(s -> s.getTableId().equals(tableId)))
+            .sorted(
+                Comparator.comparing(TaskSnapshot::isFinished)
+                    .thenComparing(TaskSnapshot.OLDEST_FIRST.reversed()))
+            .toList();
+    return Page.of(tasks, page, this::task);
+  }
+
+  TaskDetail detail(String name, long page) {
+    TaskSnapshot task = state.task(name);
+    List<SubtaskRecord> subtasks =
+        task.subtasks().stream()
+            .sorted(Comparator.comparingInt(subtask -> BY_INTEREST.indexOf(subtask.getState())))
+            .toList();
+    return new TaskDetail(task(task), Page.of(subtasks, page, subtask -> subtask(task, subtask)));
+  }
+
+  List<Minion> minions() {
+    Map<String, List<SubtaskRecord>> byMinion =
+        state.openTasks().stream()
+            .flatMap(task -> task.openSubtasks().stream())
+            .filter(subtask -> subtask.getState() == State.RUNNING)
+            .collect(groupingBy(SubtaskRecord::getMinion));
+    return minions.describe().stream()
+        .sorted(Comparator.comparing(Minions.Description::instanceName))
+        .map(
+            minion ->
+                new Minion(
+                    minion.instanceName(),
+                    minion.tags(),
+                    minion.taskTypes(),
+                    minion.slots(),
+                    byMinion.getOrDefault(minion.instanceName(), List.of()).stream()
+                        .map(held -> new Slot(held.getTask(), held.getIndex(), held.getTable()))
+                        .toList()))
+        .toList();
+  }
+
+  private Task task(TaskSnapshot task) {
+    List<String> tables = task.subtasks().stream().map(SubtaskRecord::getTable).distinct().toList();
+    return new Task(
+        task.name(),
+        task.type(),
+        TaskState.of(state, task),
+        tables.stream()
+            .flatMap(table -> state.findTable(table).stream())
+            .anyMatch(table -> table.history().undo(task.name()).isPresent()),
+        task.record().getTriggeredBy(),
+        task.record().getCreatedMs(),
+        task.isFinished() ? task.lastFinishMs() : null,
+        tables.stream().limit(TABLES_TO_NAME).toList(),
+        tables.size(),
+        task.subtasks().stream()
+            .collect(groupingBy(SubtaskRecord::getState, TreeMap::new, counting())),
+        task.subtasks().stream().mapToInt(SubtaskRecord::getFailures).sum(),
+        problem(task).orElse(""));
+  }
+
+  private Optional<String> problem(TaskSnapshot task) {
+    return task.record().getPlanningErrorsMap().entrySet().stream()
+        .map(error -> "Planning failed for %s: %s".formatted(error.getKey(), error.getValue()))
+        .findFirst()
+        .or(() -> task.failedSubtasks().stream().map(SubtaskRecord::getInfo).findFirst())
+        .or(() -> task.openSubtasks().stream().findFirst().flatMap(s -> whyNoneRuns(task, s)));
+  }
+
+  private Optional<String> whyNoneRuns(TaskSnapshot task, SubtaskRecord subtask) {
+    return subtask.getState() == State.WAITING
+        ? minions.whyNoneRuns(task.type(), MinionTags.of(subtask))
+        : Optional.empty();
+  }
+
+  private Subtask subtask(TaskSnapshot task, SubtaskRecord subtask) {
+    Progress progress =
+        Optional.of(subtask)
+            .filter(running -> running.getState() == State.RUNNING)
+            .flatMap(minions::progress)
+            .orElse(Progress.getDefaultInstance());
+    return new Subtask(
+        subtask.getIndex(),
+        subtask.getTable(),
+        subtask.getState(),
+        Subtasks.inputs(state, subtask).size(),
+        subtask.getAttempt(),
+        subtask.getMinion(),
+        subtask.getStartMs(),
+        subtask.getFinishMs(),
+        progress.getPhase(),
+        progress.getRows(),
+        whyNoneRuns(task, subtask).orElse(subtask.getInfo()));
+  }
+}

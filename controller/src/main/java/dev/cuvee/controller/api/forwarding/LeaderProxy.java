@@ -1,0 +1,232 @@
+package dev.cuvee.controller.api.forwarding;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Stopwatch;
+import dev.cuvee.controller.api.rest.Requests;
+import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.state.catalog.NotLeaderException;
+import dev.cuvee.proto.Address;
+import dev.cuvee.proto.security.HttpGuard;
+import dev.cuvee.proto.security.Security;
+import io.javalin.http.Context;
+import io.javalin.http.ServiceUnavailableResponse;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.client.InputStreamRequestContent;
+import org.eclipse.jetty.client.InputStreamResponseListener;
+import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.ByteBufferPool;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes requests on to the leader, with their headers, and streams the bodies both ways. During an
+ * election a request waits for the winner. One that may have reached a leader and changed something
+ * is never sent again, and one that was passed on is never passed on further.
+ */
+public final class LeaderProxy implements Routes, AutoCloseable {
+  private static final Set<String> ANSWERED_HERE =
+      Set.of("/health", "/metrics", "/version", "/sql");
+  private static final Set<HttpHeader> OF_ONE_HOP =
+      EnumSet.of(
+          HttpHeader.CONNECTION,
+          HttpHeader.DATE,
+          HttpHeader.EXPECT,
+          HttpHeader.HTTP2_SETTINGS,
+          HttpHeader.KEEP_ALIVE,
+          HttpHeader.TE,
+          HttpHeader.TRANSFER_ENCODING,
+          HttpHeader.UPGRADE);
+
+  private static final Duration ELECTION_WAIT = Duration.ofSeconds(10);
+  private static final Duration HANDOVER_WAIT = Duration.ofSeconds(1);
+  private static final Duration ANSWER_WAIT = Duration.ofHours(1);
+  private static final long CONNECT_TIMEOUT_MS = 2_000;
+  private static final long LOOK_AGAIN_MS = 50;
+  private static final int MAX_CONNECTIONS = 256;
+  private static final int BUFFER_BYTES = 64 << 10;
+
+  private final BooleanSupplier leads;
+  private final Supplier<Optional<Address>> otherLeader;
+  private final Security security;
+  private @Nullable HttpClient client;
+  private volatile Duration patience = ELECTION_WAIT;
+
+  public LeaderProxy(
+      BooleanSupplier leads, Supplier<Optional<Address>> otherLeader, Security security) {
+    this.leads = leads;
+    this.otherLeader = otherLeader;
+    this.security = security;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.before(this::forwardUnlessLeading);
+  }
+
+  /** For a controller that is stopping: a successor comes at once, or there is none. */
+  public void waitOnlyForHandover() {
+    patience = HANDOVER_WAIT;
+  }
+
+  @Override
+  public synchronized void close() {
+    LifeCycle.stop(client);
+  }
+
+  private void forwardUnlessLeading(Context ctx) throws IOException, InterruptedException {
+    if (ANSWERED_HERE.contains(ctx.path()) || HttpGuard.isPage(ctx)) {
+      return;
+    }
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (!leads.getAsBoolean()) {
+      if (ctx.header(Requests.FORWARDED) != null || waiting.elapsed().compareTo(patience) > 0) {
+        throw new NotLeaderException();
+      }
+      Optional<Address> leader = otherLeader.get();
+      if (leader.isPresent() && forward(ctx, leader.get())) {
+        ctx.skipRemainingHandlers();
+        return;
+      }
+      Thread.sleep(LOOK_AGAIN_MS);
+    }
+  }
+
+  /** Returns false if there was no answer, and asking again can do no harm. */
+  private boolean forward(Context ctx, Address leader) throws IOException, InterruptedException {
+    AtomicBoolean sent = new AtomicBoolean();
+    Request request = copy(ctx.req(), leader).onRequestBegin(begun -> sent.set(true));
+    InputStreamResponseListener answer = new InputStreamResponseListener();
+    // Sending reads the caller's body, and the leader may refuse it before its end.
+    client().getExecutor().execute(() -> request.send(answer));
+    try {
+      relay(awaitHeaders(request, answer, leader), answer, ctx);
+      return true;
+    } catch (ExecutionException e) {
+      if (sent.get() && (request.getBody() != null || !request.getMethod().equals("GET"))) {
+        throw new ServiceUnavailableResponse(
+            "The leader did not answer, so the request may or may not have taken effect");
+      }
+      return false;
+    }
+  }
+
+  /** A paused leader keeps its connections open, so only its replacement ends the wait. */
+  private Response awaitHeaders(Request request, InputStreamResponseListener answer, Address leader)
+      throws ExecutionException, InterruptedException {
+    while (true) {
+      try {
+        return answer.get(LOOK_AGAIN_MS, MILLISECONDS);
+      } catch (TimeoutException e) {
+        if (leads.getAsBoolean() || !otherLeader.get().orElse(leader).equals(leader)) {
+          var unused = request.abort(e);
+        }
+      }
+    }
+  }
+
+  private Request copy(HttpServletRequest original, Address leader) throws IOException {
+    String query = original.getQueryString();
+    Request request =
+        client()
+            .newRequest(leader.getHost(), leader.getHttpPort())
+            .scheme(security.tlsContext().isPresent() ? "https" : "http")
+            .method(original.getMethod())
+            .path(original.getRequestURI() + (query == null ? "" : "?" + query));
+    request.headers(
+        headers -> {
+          for (String name : Collections.list(original.getHeaderNames())) {
+            Collections.list(original.getHeaders(name)).forEach(value -> headers.add(name, value));
+          }
+          OF_ONE_HOP.forEach(headers::remove);
+          headers.put(Requests.FORWARDED, original.getRemoteAddr());
+          // This server has checked that the call is its own; the leader need not know its names.
+          headers.remove(HttpHeader.HOST);
+          headers.put("Sec-Fetch-Site", "same-origin");
+        });
+    if (original.getContentLengthLong() > 0 || original.getHeader("Transfer-Encoding") != null) {
+      var buffers = new ByteBufferPool.Sized(client().getByteBufferPool(), false, BUFFER_BYTES);
+      request.body(new InputStreamRequestContent(null, keptOpen(original), buffers));
+    }
+    return request;
+  }
+
+  /** A request that could not connect closes its body, which the next leader still needs. */
+  private static InputStream keptOpen(HttpServletRequest original) throws IOException {
+    return new FilterInputStream(original.getInputStream()) {
+      @Override
+      public void close() {}
+    };
+  }
+
+  private static void relay(Response response, InputStreamResponseListener answer, Context ctx)
+      throws IOException {
+    try (InputStream body = answer.getInputStream()) {
+      ctx.status(response.getStatus());
+      response.getHeaders().getFieldNamesCollection().forEach(n -> ctx.res().setHeader(n, null));
+      for (HttpField field : response.getHeaders()) {
+        if (!OF_ONE_HOP.contains(field.getHeader())) {
+          ctx.res().addHeader(field.getName(), field.getValue());
+        }
+      }
+      try {
+        body.transferTo(ctx.res().getOutputStream());
+      } catch (IOException e) {
+        // Ending the response in order would pass off half a body as a whole one.
+        ctx.res().sendError(-1);
+      }
+    }
+  }
+
+  /** Started on first use, which a lone controller never gets to. */
+  private synchronized HttpClient client() {
+    if (client == null) {
+      client = startClient();
+    }
+    return client;
+  }
+
+  /** The client adds nothing to a request, and acts on no answer. */
+  private HttpClient startClient() {
+    HttpClient client = new HttpClient();
+    security
+        .tlsContext()
+        .ifPresent(
+            context -> {
+              SslContextFactory.Client tls = new SslContextFactory.Client();
+              tls.setSslContext(context);
+              client.setSslContextFactory(tls);
+            });
+    client.setConnectTimeout(CONNECT_TIMEOUT_MS);
+    client.setIdleTimeout(ANSWER_WAIT.toMillis());
+    client.setMaxConnectionsPerDestination(MAX_CONNECTIONS);
+    client.setResponseBufferSize(BUFFER_BYTES);
+    client.setHttpCookieStore(new HttpCookieStore.Empty());
+    client.setUserAgentField(null);
+    client.setDefaultRequestContentType(null);
+    LifeCycle.start(client);
+    client.getProtocolHandlers().clear();
+    client.getContentDecoderFactories().clear();
+    return client;
+  }
+}

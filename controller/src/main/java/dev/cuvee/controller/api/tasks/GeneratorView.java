@@ -1,0 +1,46 @@
+package dev.cuvee.controller.api.tasks;
+
+import dev.cuvee.controller.queue.tasks.PlanningHistory;
+import dev.cuvee.controller.queue.tasks.Subtasks;
+import dev.cuvee.controller.queue.tasks.TaskQueue;
+import dev.cuvee.controller.queue.tasks.TimedRunForecast;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A generator's debug view of one table: its recent runs, and what it makes of the table now.
+ *
+ * @param parked why each subtask failed whose work the timed runs pass over
+ */
+record GeneratorView(
+    String tableNameWithType,
+    String taskType,
+    List<String> mostRecentSuccessRunTS,
+    Map<String, String> mostRecentErrorRunMessages,
+    int subtasksDue,
+    List<String> passedOver,
+    Map<String, String> parked) {
+
+  static GeneratorView of(TaskQueue queue, String type, TableSnapshot table) {
+    List<String> successes = new ArrayList<>();
+    Map<String, String> errors = new LinkedHashMap<>();
+    for (PlanningHistory.Run run : queue.history().runs(table, type)) {
+      String time = Instant.ofEpochMilli(run.time().toEpochMilli()).toString();
+      if (run.error().isEmpty()) {
+        successes.add(time);
+      } else {
+        errors.put(time, run.error());
+      }
+    }
+    TimedRunForecast outlook = queue.outlook(type, table.name());
+    Map<String, String> parked = new TreeMap<>();
+    outlook.parked().forEach(subtask -> parked.put(Subtasks.name(subtask), subtask.getInfo()));
+    return new GeneratorView(
+        table.nameWithType(), type, successes, errors, outlook.due(), outlook.passedOver(), parked);
+  }
+}

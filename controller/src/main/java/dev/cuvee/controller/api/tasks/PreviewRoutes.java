@@ -1,0 +1,122 @@
+package dev.cuvee.controller.api.tasks;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.controller.advice.preview.Preview;
+import dev.cuvee.controller.advice.preview.Rehearsal;
+import dev.cuvee.controller.advice.preview.Rehearsal.Budget;
+import dev.cuvee.controller.api.rest.Requests;
+import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.api.tables.Definitions;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
+import dev.cuvee.controller.queue.tasks.TaskQueue;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.HypotheticalSnapshots;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskTypes;
+import dev.cuvee.controller.work.compaction.Compactions;
+import dev.cuvee.controller.work.compaction.Compactions.Proposal;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.table.TableConfig;
+import io.javalin.http.Context;
+import io.javalin.http.TooManyRequestsResponse;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+
+/** {@code /tasks/preview}. One preview runs at a time, which leaves the other cores to the rest. */
+public final class PreviewRoutes implements Routes {
+  private static final int MAX_QUEUED = 8;
+  private static final int MAX_WAIT_SECONDS = 60;
+
+  private final Catalog catalog;
+  private final TaskQueue queue;
+  private final TaskTypes types;
+  private final Definitions definitions;
+  private final DeepStore store;
+  private final InstantSource clock;
+  private final Semaphore turn = new Semaphore(1, true);
+
+  public PreviewRoutes(
+      Catalog catalog, TaskQueue queue, TaskTypes types, DeepStore store, InstantSource clock) {
+    this.catalog = catalog;
+    this.queue = queue;
+    this.types = types;
+    this.definitions = new Definitions(types);
+    this.store = store;
+    this.clock = clock;
+  }
+
+  @Override
+  public void addTo(JavalinDefaultRoutingApi routes) {
+    routes.post("/tasks/preview", this::answer);
+  }
+
+  private void answer(Context ctx) throws IOException, InterruptedException {
+    String name = Requests.required(ctx, "tableName");
+    JsonNode body = Requests.body(ctx).isBlank() ? Json.tree("{}") : Requests.jsonObject(ctx);
+    String type = Requests.parameter(ctx, "taskType");
+    if (type.isEmpty()) {
+      type = body.has("dataSource") ? Compactions.TASK_TYPE : MergeRollupConfig.TASK_TYPE;
+    }
+    TaskGenerator generator = types.generator(type);
+    if (turn.getQueueLength() >= MAX_QUEUED || !turn.tryAcquire(MAX_WAIT_SECONDS, SECONDS)) {
+      throw new TooManyRequestsResponse("Other previews are running; try again later");
+    }
+    try {
+      ctx.json(preview(generator, name, body));
+    } finally {
+      turn.release();
+    }
+  }
+
+  private Preview preview(TaskGenerator generator, String name, JsonNode body) throws IOException {
+    CatalogState state = catalog.state();
+    TableSnapshot table = state.table(name);
+    String type = generator.taskType();
+    TaskOrder order;
+    if (type.equals(Compactions.TASK_TYPE)) {
+      Proposal proposal = Compactions.propose(table, body.toString());
+      table = proposal.table();
+      order = proposal.order();
+    } else if (body.has("taskConfigs")) {
+      Map<String, String> configs = Requests.texts("taskConfigs", body.path("taskConfigs"));
+      order = TaskOrder.adHoc(type, table.name(), "", configs);
+    } else {
+      table =
+          body.isEmpty()
+              ? table
+              : HypotheticalSnapshots.saved(table, candidate(state, table, type, body));
+      generator.checkEnabled(table);
+      order = TaskOrder.manual(type, Set.of(table.name()), "");
+    }
+    return new Rehearsal(
+            generator, order, queue.request(state, order, table), store, clock, Budget.DEFAULT)
+        .run();
+  }
+
+  /** The body is a whole table config, or what would replace the task type's part of it. */
+  private TableConfig candidate(
+      CatalogState state, TableSnapshot table, String type, JsonNode body) {
+    JsonNode whole = body.has("OFFLINE") ? body.path("OFFLINE") : body;
+    if (!whole.has("tableName")) {
+      var unused = Requests.texts("A config without a tableName", body);
+      ObjectNode stored = Json.tree(table.config().json()).deepCopy();
+      stored.withObjectProperty("task").withObjectProperty("taskTypeConfigsMap").set(type, body);
+      whole = stored;
+    }
+    Requests.checkSameName("table", table.name(), TableConfig.nameIn(whole.toString()));
+    TableConfig config = definitions.parseTable(state, whole.toString());
+    definitions.checkTable(state, config);
+    return config;
+  }
+}

@@ -1,7 +1,0 @@
-/**
- * The web console. {@link dev.cuvee.controller.console.ConsolePages} serves its files, which are
- * this package's resources, and {@link dev.cuvee.controller.console.OverviewRoutes} the summaries
- * that it polls. No answer here grows with a table. The console makes its changes through the same
- * routes as any other client.
- */
-package dev.cuvee.controller.console;

@@ -1,0 +1,125 @@
+package dev.cuvee.controller.queue.tasks;
+
+import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.TaskSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
+import dev.cuvee.controller.tasktype.Commit;
+import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.SubtaskRecord.State;
+import dev.cuvee.proto.TaskRecord;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The last step of a task that asks for its table's replaced files to be erased. The step is a
+ * subtask that the controller runs itself. It stays open until the files are gone, so the task does
+ * not complete early and the next leader takes it up.
+ */
+public final class Erasures {
+  /** Deletes the files, and returns how many there were. */
+  public interface Eraser {
+    int erase(SubtaskRecord step) throws IOException;
+  }
+
+  private final Catalog catalog;
+  private final Eraser eraser;
+
+  public Erasures(Catalog catalog, Eraser eraser) {
+    this.catalog = catalog;
+    this.eraser = eraser;
+  }
+
+  /**
+   * Adds the step once the table's other subtasks have ended well. An idle timer erases nothing.
+   */
+  static void orderIfDue(Transaction tx, TaskRecord task, TableSnapshot table) {
+    Optional<TaskSnapshot> begun = tx.state().findTask(task.getName());
+    if (begun.filter(own -> own.openTableIds().contains(table.id())).isPresent()) {
+      return;
+    }
+    List<SubtaskRecord> all = begun.stream().flatMap(own -> own.subtasks().stream()).toList();
+    boolean failed =
+        begun.stream()
+            .flatMap(own -> own.failedSubtasks().stream())
+            .anyMatch(subtask -> subtask.getTableId().equals(table.id()));
+    boolean idle = all.stream().noneMatch(subtask -> subtask.getTableId().equals(table.id()));
+    if (failed || (idle && Trigger.CRON_TRIGGER.began(task))) {
+      return;
+    }
+    if (begun.isEmpty()) {
+      tx.putTask(task);
+    }
+    tx.putSubtask(
+        SubtaskRecord.newBuilder()
+            .setTask(task.getName())
+            .setIndex(all.size())
+            .setTaskCreatedMs(task.getCreatedMs())
+            .setMinionTag(MinionTags.of(task, table))
+            .setTable(table.name())
+            .setTableId(table.id())
+            .setConfigVersion(table.configVersion())
+            .setErases(true)
+            .setQueuedMs(tx.now().toEpochMilli())
+            .setNotBeforeMs(Long.MAX_VALUE)
+            .setInfo("The replaced files are being erased")
+            .build());
+  }
+
+  /** Does the steps that are open. One that fails is tried again by the next call. */
+  public void run() {
+    CatalogState state = catalog.state();
+    state.openTasks().stream()
+        .filter(task -> !state.isStopped(task.type()))
+        .flatMap(task -> task.openSubtasks().stream())
+        .filter(SubtaskRecord::getErases)
+        .forEach(this::erase);
+  }
+
+  private void erase(SubtaskRecord step) {
+    if (Subtasks.table(catalog.state(), step).isEmpty()) {
+      return;
+    }
+    if (isLoadRunning(step)) {
+      explain(step, "It waits for a running load, whose files may hold the rows too");
+      return;
+    }
+    try {
+      SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
+      ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
+    } catch (IOException e) {
+      explain(step, "Erasing failed, and is tried again: " + e);
+    }
+  }
+
+  /** A load has no input segments, so the purge has not waited for it. */
+  private boolean isLoadRunning(SubtaskRecord step) {
+    return catalog.state().openTasks().stream()
+        .flatMap(task -> task.openSubtasks(step.getTableId()).stream())
+        .anyMatch(
+            open ->
+                open.getState() == State.RUNNING
+                    && open.getPart() == 0
+                    && open.getInputsCount() == 0);
+  }
+
+  private void explain(SubtaskRecord step, String info) {
+    if (!info.equals(step.getInfo())) {
+      ifStillOpen(step, tx -> tx.putSubtask(step.toBuilder().setInfo(info).build()));
+    }
+  }
+
+  /** Does nothing if the step has been cancelled or dropped meanwhile. */
+  private void ifStillOpen(SubtaskRecord step, Consumer<Transaction> change) {
+    catalog.update(
+        tx -> {
+          if (Subtasks.find(tx.state(), Subtasks.latestAttempt(step)).equals(Optional.of(step))) {
+            change.accept(tx);
+          }
+        });
+  }
+}

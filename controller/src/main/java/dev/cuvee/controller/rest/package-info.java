@@ -1,6 +1,0 @@
-/**
- * The HTTP server, and what all routes share. Each area implements {@link
- * dev.cuvee.controller.rest.Routes} in its own package; {@link
- * dev.cuvee.controller.rest.RestServer} turns exceptions into statuses.
- */
-package dev.cuvee.controller.rest;

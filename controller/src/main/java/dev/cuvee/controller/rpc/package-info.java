@@ -1,2 +1,0 @@
-/** The gRPC services for minions and brokers. Each translates a call and delegates. */
-package dev.cuvee.controller.rpc;

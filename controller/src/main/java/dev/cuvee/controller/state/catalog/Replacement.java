@@ -1,0 +1,66 @@
+package dev.cuvee.controller.state.catalog;
+
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.Saving;
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.TimeSpan;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/**
+ * A change to a table's live segments.
+ *
+ * @param from live segments to hide
+ * @param to new segments, whose files are already durable
+ * @param subtask the subtask that made the change, or empty
+ * @param receipt the check that the subtask's outputs passed, as JSON, or empty
+ */
+public record Replacement(
+    Cause cause, List<SegmentRecord> from, List<SegmentRecord> to, String subtask, String receipt) {
+
+  /** Ingestion: adds segments, in place of others or of none. */
+  public static Replacement publish(List<SegmentRecord> replaced, List<SegmentRecord> added) {
+    return new Replacement(Cause.OVERWRITE, replaced, added, "", "");
+  }
+
+  /** A task: the same rows, or what the task makes of them, in other files. */
+  public static Replacement rewrite(List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
+    return new Replacement(Cause.REPLACE, inputs, outputs, "", "");
+  }
+
+  public static Replacement delete(List<SegmentRecord> segments) {
+    return new Replacement(Cause.DELETE, segments, List.of(), "", "");
+  }
+
+  public static Replacement expire(List<SegmentRecord> segments) {
+    return new Replacement(Cause.EXPIRE, segments, List.of(), "", "");
+  }
+
+  Saving saving() {
+    return Saving.newBuilder()
+        .setRows(decrease(SegmentRecord::getRows))
+        .setBytes(decrease(SegmentRecord::getBytes))
+        .build();
+  }
+
+  private long decrease(ToLongFunction<SegmentRecord> size) {
+    return from.stream().mapToLong(size).sum() - to.stream().mapToLong(size).sum();
+  }
+
+  /** Of the rows that go, before any rounding. Empty if they have no times. */
+  Optional<TimeSpan> times() {
+    return from.stream()
+        .filter(SegmentRecord::hasStartMs)
+        .map(TimeSpans::of)
+        .reduce(TimeSpans::join);
+  }
+
+  /** How lineage entries and subtasks refer to segments. */
+  public static List<SegmentRef> refs(List<SegmentRecord> segments) {
+    return segments.stream()
+        .map(s -> SegmentRef.newBuilder().setName(s.getName()).setFile(s.getFile()).build())
+        .toList();
+  }
+}

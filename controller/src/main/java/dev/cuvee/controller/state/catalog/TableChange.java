@@ -1,0 +1,48 @@
+package dev.cuvee.controller.state.catalog;
+
+import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.TargetRecord;
+import java.util.List;
+
+/**
+ * All that one load or one subtask does to a table, as a value.
+ *
+ * @param remarked live segments that keep their rows, with their new marks
+ * @param sources the records of loaded files to store
+ * @param staged uploads that wait for the end of an outside replacement
+ * @param purges whether the rows that the replacement drops must never come back
+ */
+public record TableChange(
+    Replacement replacement,
+    List<SegmentRecord> remarked,
+    List<SourceRecord> sources,
+    List<TargetRecord> staged,
+    boolean purges) {
+
+  public static TableChange of(Replacement replacement) {
+    return new TableChange(replacement, List.of(), List.of(), List.of(), /* purges= */ false);
+  }
+
+  /** The same change, with a record of the subtask that made it and the proof that it passed. */
+  public TableChange madeBy(String subtask, String receipt) {
+    Replacement signed =
+        new Replacement(
+            replacement.cause(), replacement.from(), replacement.to(), subtask, receipt);
+    return new TableChange(signed, remarked, sources, staged, purges);
+  }
+
+  /** If it throws, the transaction holds a part of the change and must be given up. */
+  public void applyTo(Transaction tx, String table) {
+    sources.forEach(new LoadedFiles(tx, table)::put);
+    remarked.forEach(new SegmentMarks(tx, table)::put);
+    for (TargetRecord target : staged) {
+      new OutsideReplacements(tx, table).stage(target.getSegment(), target.getSource());
+    }
+    tx.replace(table, replacement);
+    if (purges) {
+      tx.markPurged(table);
+      new LoadedFiles(tx, table).markPurged(replacement.from());
+    }
+  }
+}

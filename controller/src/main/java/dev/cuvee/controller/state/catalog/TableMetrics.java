@@ -1,0 +1,167 @@
+package dev.cuvee.controller.state.catalog;
+
+import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.proto.SegmentRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a table's {@link Metrics} true to its segments. A config, a compaction or a new segment may
+ * define a metric, but none may give it a meaning that the live rows do not have.
+ */
+public final class TableMetrics {
+  private TableMetrics() {}
+
+  /** What the metrics of a table with a usable config mean. */
+  public static Metrics of(TableSnapshot table) {
+    String stored = table.record().getMetricsJson();
+    return table
+        .config()
+        .metricsAfter(
+            stored.isEmpty() ? TableMigration.metrics(table) : Json.read(stored, Metrics.class));
+  }
+
+  /** The metrics under a config. An aggregation that has shaped no live segment is forgotten. */
+  public static Metrics under(TableSnapshot table, TableConfig config) {
+    List<Metric> earlier = of(table).defined();
+    boolean shaped =
+        table.liveSegments().stream()
+            .anyMatch(segment -> segment.hasCompaction() || isRolledUp(segment, table.config()));
+    return config.metricsAfter(
+        new Metrics(earlier.stream().filter(m -> shaped || m.source() != null).toList()));
+  }
+
+  /** What the table's record holds once the config is saved. */
+  static String jsonAfterSaving(Optional<TableSnapshot> before, TableConfig config) {
+    return Json.write(
+        before
+            .map(
+                table ->
+                    table.hasUsableConfig() ? table : HypotheticalSnapshots.saved(table, config))
+            .map(table -> under(table, config))
+            .orElseGet(() -> config.metricsAfter(Metrics.NONE)));
+  }
+
+  /** Whether a row of the segment may stand for several that were loaded. */
+  public static boolean isRolledUp(SegmentRecord segment, TableConfig table) {
+    return isKnownRolledUp(segment) || TableMigration.mayBeRolledUp(segment, table);
+  }
+
+  /** Leaves out the segments of older releases of which only the config suggests it. */
+  public static boolean isKnownRolledUp(SegmentRecord segment) {
+    return segment.getRolledUp() || TableMigration.isMarkedRolledUp(segment);
+  }
+
+  /** What some of the table's segments hold. */
+  public static List<SegmentMetrics> heldBy(TableSnapshot table, List<SegmentRecord> segments) {
+    Metrics metrics = of(table);
+    return segments.stream()
+        .map(
+            segment ->
+                TableMigration.completed(recordedBy(segment), segment, table.config(), metrics))
+        .toList();
+  }
+
+  /** The rules under which a segment is copied with all its helper columns. */
+  public static Map<String, MetricRule> rulesToCopy(Metrics metrics, SegmentRecord segment) {
+    return metrics.withRules(new Metrics(TableMigration.marked(segment)).rules()).rules();
+  }
+
+  /** What the segment's footer says. */
+  public static SegmentMetrics recordedBy(SegmentRecord segment) {
+    if (segment.getSummaryJson().isEmpty()) {
+      return new SegmentMetrics(segment.getName(), Ledger.EMPTY, Folding.NONE);
+    }
+    SegmentSummary summary = Json.read(segment.getSummaryJson(), SegmentSummary.class);
+    return new SegmentMetrics(segment.getName(), summary.ledger(), summary.folding());
+  }
+
+  /**
+   * Refuses metrics that the table's live segments cannot bear.
+   *
+   * @param schema the one that would be saved with them
+   */
+  public static void checkChange(TableSnapshot table, Metrics wanted, Schema schema) {
+    checkNoNewDefaults(table.schema(), wanted, schema);
+    Metrics before = of(table);
+    List<Metric> changed =
+        Stream.concat(
+                wanted.defined().stream(),
+                before.defined().stream().filter(m -> m.aggregation().needsSetting()))
+            .map(Metric::name)
+            .filter(name -> !before.find(name).equals(wanted.find(name)))
+            .map(wanted::get)
+            .toList();
+    if (changed.isEmpty()) {
+      return;
+    }
+    for (SegmentMetrics segment : heldBy(table, List.copyOf(table.liveSegments()))) {
+      for (Metric metric : changed) {
+        segment.checkHolds(metric);
+        // A derived metric may be null in older rows. These two would show a wrong number there.
+        if (metric.aggregation().needsSetting()) {
+          segment.checkCanDerive(metric, schema);
+        }
+      }
+    }
+  }
+
+  /** A metric is derived only where it is null, and a default would leave no such row. */
+  private static void checkNoNewDefaults(Schema before, Metrics metrics, Schema after) {
+    for (Metric metric : metrics.defined()) {
+      if (metric.source() != null && hasDefault(after, metric) && !hasDefault(before, metric)) {
+        throw new InvalidInputException(
+            "'%s' is derived by a compaction, so it cannot have a defaultNullValue"
+                .formatted(metric.name()));
+      }
+    }
+  }
+
+  private static boolean hasDefault(Schema schema, Metric metric) {
+    return schema.field(metric.name()).map(FieldSpec::defaultNullValue).isPresent();
+  }
+
+  /** Stores metrics that have passed {@link #checkChange}. */
+  public static void put(Transaction tx, String tableName, Metrics metrics) {
+    TableSnapshot table = tx.table(tableName);
+    String json = Json.write(metrics);
+    if (!json.equals(table.record().getMetricsJson())) {
+      tx.put(recordOf(table).setTableConfig(table.record().toBuilder().setMetricsJson(json)));
+      tx.raiseVersion(table.name(), WatermarkSource.EVERYTHING);
+    }
+  }
+
+  /**
+   * Refuses new segments that hold a metric in another way than the table, and defines those that
+   * only they know. They may have been made for an earlier state of the table, or for another one.
+   */
+  static void admit(Transaction tx, TableSnapshot table, List<SegmentRecord> segments) {
+    if (segments.isEmpty() || !table.hasUsableConfig()) {
+      return;
+    }
+    Metrics metrics = of(table);
+    for (SegmentRecord record : segments) {
+      SegmentMetrics segment = recordedBy(record);
+      // An older table may hold one metric in two ways, and must still be able to purge both.
+      if (!segment.folding().equals(Folding.NONE) && !TableMigration.hasMarkedMetrics(record)) {
+        metrics = metrics.admitting(segment);
+      }
+    }
+    put(tx, table.name(), metrics);
+  }
+}

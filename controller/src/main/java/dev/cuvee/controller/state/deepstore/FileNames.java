@@ -1,0 +1,78 @@
+package dev.cuvee.controller.state.deepstore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.cuvee.format.InvalidInputException;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** The names of stored files and their folders. */
+final class FileNames {
+  static final String TRASH = "Deleted_Segments";
+
+  /** No table's name has a dot, so these two cannot be a table's folder. */
+  static final String BACKUPS = ".catalog";
+
+  static final String SET_ASIDE = "Unsettled.Segments";
+
+  /** With our suffix and an S3 server's temporary one, this fits a file system's 255 bytes. */
+  private static final int MAX_STEM_LENGTH = 160;
+
+  private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
+  private static final Pattern OUR_SUFFIX = Pattern.compile("\\.\\p{XDigit}{40}\\.parquet\\z");
+  private static final Pattern ONE_VISIBLE_STEP = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
+
+  private FileNames() {}
+
+  /** Readers take the name as a path, a URI or a glob, so only plain characters are kept. */
+  static String unique(String segmentName, String tableId) {
+    String stem = UNSAFE_IN_STEM.matcher(segmentName).replaceAll("-");
+    return "%s.%s%s.parquet"
+        .formatted(
+            stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH)),
+            ownerTag(tableId),
+            UUID.randomUUID().toString().replace("-", ""));
+  }
+
+  /** Another name for the segment that {@code file} was named for. */
+  static String another(String file, String tableId) {
+    return unique(OUR_SUFFIX.matcher(file).replaceFirst(""), tableId);
+  }
+
+  /** Accepts the names that were made for this table id. */
+  static Predicate<String> ownedBy(String tableId) {
+    return Pattern.compile(".*\\." + ownerTag(tableId) + "\\p{XDigit}{32}\\.parquet")
+        .asMatchPredicate();
+  }
+
+  private static String ownerTag(String tableId) {
+    return Hashing.crc32c().hashString(tableId, UTF_8).toString();
+  }
+
+  /** No table's name begins with a dot. */
+  static String mark(String id) {
+    return ".cluster-" + checked(id);
+  }
+
+  static boolean isOurs(String name) {
+    return OUR_SUFFIX.matcher(name).find();
+  }
+
+  /** Returns the name, if it can be that of a table's folder. */
+  static String checkedTable(String table) {
+    if (table.equalsIgnoreCase(TRASH)) {
+      throw new InvalidInputException("A table cannot be named " + table);
+    }
+    return checked(table);
+  }
+
+  /** Returns the name, if it cannot lead anywhere but to a child of its folder. */
+  static String checked(String name) {
+    if (!ONE_VISIBLE_STEP.matcher(name).matches()) {
+      throw new InvalidInputException("'%s' cannot name a table or a file".formatted(name));
+    }
+    return name;
+  }
+}

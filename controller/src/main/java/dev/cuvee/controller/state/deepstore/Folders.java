@@ -1,0 +1,46 @@
+package dev.cuvee.controller.state.deepstore;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Folders whose entries survive a power cut. */
+final class Folders {
+  private static final boolean CAN_SYNC = File.separatorChar == '/';
+
+  private Folders() {}
+
+  /** Synchronized, so that nobody relies on a new folder before it is durable. */
+  static synchronized void createDurably(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Path parent = requireNonNull(folder.getParent());
+      createDurably(parent);
+      Files.createDirectories(folder);
+      sync(parent);
+    }
+  }
+
+  static void sync(Path folder) throws IOException {
+    if (CAN_SYNC) {
+      try (FileChannel channel = FileChannel.open(folder)) {
+        channel.force(true);
+      }
+    }
+  }
+
+  /** In order of name. A missing folder has none. */
+  static List<Path> children(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.sorted().toList();
+    }
+  }
+}

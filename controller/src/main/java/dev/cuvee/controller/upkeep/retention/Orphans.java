@@ -1,0 +1,75 @@
+package dev.cuvee.controller.upkeep.retention;
+
+import dev.cuvee.controller.queue.tasks.Subtasks;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
+import dev.cuvee.controller.state.deepstore.FileTags;
+import dev.cuvee.proto.SubtaskRecord;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tells which stored files neither the catalog nor an open subtask has a use for. The files must be
+ * listed first, and may go only once {@link Transaction#markSwept} is stored with the same state.
+ * That write fails on a deposed leader, and makes a load or an undo store its files again.
+ */
+final class Orphans {
+  private final TableSnapshot table;
+  private final Set<String> staged = new HashSet<>();
+  private final List<String> runningTags = new ArrayList<>();
+
+  /** Spares the files of all open subtasks. */
+  static Orphans forSweep(CatalogState state, String table) {
+    return new Orphans(state.table(table), openSubtasks(state, table));
+  }
+
+  /**
+   * Does not spare those of a subtask that has lost an input. They may hold purged rows, and the
+   * purge keeps the input from returning.
+   */
+  static Orphans forErasure(CatalogState state, String name) {
+    TableSnapshot table = state.table(name);
+    return new Orphans(
+        table,
+        openSubtasks(state, name).stream()
+            .filter(
+                open ->
+                    Subtasks.inputs(state, open).stream()
+                        .allMatch(input -> table.isLive(input.getFile())))
+            .toList());
+  }
+
+  private Orphans(TableSnapshot table, List<SubtaskRecord> spared) {
+    this.table = table;
+    table.targets().forEach(target -> staged.add(target.getSegment().getFile()));
+    for (SubtaskRecord subtask : spared) {
+      subtask.getStagedOutputsList().forEach(output -> staged.add(output.getFile()));
+      if (subtask.getState() == SubtaskRecord.State.RUNNING) {
+        runningTags.add(subtask.getFileTag());
+      }
+    }
+  }
+
+  /** False while an attempt runs that an earlier release granted, as any file may be its own. */
+  boolean areKnown() {
+    return !runningTags.contains("");
+  }
+
+  List<String> among(List<String> files) {
+    return areKnown() ? files.stream().filter(this::isOrphan).toList() : List.of();
+  }
+
+  private boolean isOrphan(String file) {
+    return table.segment(file).isEmpty()
+        && !staged.contains(file)
+        && runningTags.stream().noneMatch(tag -> FileTags.hasTag(file, tag));
+  }
+
+  private static List<SubtaskRecord> openSubtasks(CatalogState state, String table) {
+    String id = state.table(table).id();
+    return state.openTasks().stream().flatMap(task -> task.openSubtasks(id).stream()).toList();
+  }
+}

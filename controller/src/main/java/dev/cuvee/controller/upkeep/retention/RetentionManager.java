@@ -1,0 +1,267 @@
+package dev.cuvee.controller.upkeep.retention;
+
+import com.google.common.base.Joiner;
+import dev.cuvee.controller.queue.timers.PeriodicTask;
+import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.HistoryRemoval;
+import dev.cuvee.controller.state.catalog.NotLeaderException;
+import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
+import dev.cuvee.controller.state.catalog.OutsideReplacements;
+import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
+import dev.cuvee.controller.state.deepstore.TempFolder;
+import dev.cuvee.proto.DroppedTable;
+import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LineageEntry.State;
+import dev.cuvee.proto.SegmentRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Expires old segments, retires hidden ones and orphans, and empties the trash. A lineage entry
+ * names its files until they have moved, so a run that is cut short at any point is completed by
+ * the next.
+ */
+public final class RetentionManager implements PeriodicTask {
+  private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
+
+  /** Keeps a short orphan life from making ordinary uploads store their files twice. */
+  private static final Duration TIME_TO_PUBLISH = Duration.ofMinutes(1);
+
+  private final Catalog catalog;
+  private final DeepStore store;
+  private final Path tempDir;
+  private final InstantSource clock;
+  private final RetentionSettings settings;
+  private final Retirement retirement;
+  private final Trash trash;
+
+  public RetentionManager(
+      Catalog catalog,
+      DeepStore store,
+      Path tempDir,
+      InstantSource clock,
+      RetentionSettings settings) {
+    this.catalog = catalog;
+    this.store = store;
+    this.tempDir = tempDir;
+    this.clock = clock;
+    this.settings = settings;
+    retirement = new Retirement(catalog, store);
+    trash = new Trash(store);
+  }
+
+  @Override
+  public String name() {
+    return "RetentionManager";
+  }
+
+  @Override
+  public Duration initialDelay() {
+    return settings.initialDelay();
+  }
+
+  @Override
+  public Duration period() {
+    return settings.period();
+  }
+
+  /** One table's failure does not stop the others; it is thrown at the end. */
+  @Override
+  public void runForAll() throws IOException {
+    CatalogState state = catalog.state();
+    Set<String> tables = new TreeSet<>(store.tablesInTrash());
+    state.tables().forEach(table -> tables.add(table.name()));
+    state.cluster().getDroppedTablesList().forEach(dropped -> tables.add(dropped.getName()));
+    Map<String, Exception> failures = new LinkedHashMap<>();
+    for (String table : tables) {
+      try {
+        runFor(table);
+      } catch (NotLeaderException | OutcomeUnknownException termEnded) {
+        throw termEnded;
+      } catch (IOException | RuntimeException e) {
+        failures.put(table, e);
+      }
+    }
+    try {
+      TempFolder.sweep(tempDir, store, clock.instant());
+    } catch (IOException e) {
+      failures.put("unfinished uploads", e);
+    }
+    if (!failures.isEmpty()) {
+      throw new IOException(
+          "Retention failed for " + Joiner.on("; ").withKeyValueSeparator(": ").join(failures),
+          failures.values().iterator().next());
+    }
+  }
+
+  /** The name may also be that of a deleted table, which still has a trash. */
+  @Override
+  public synchronized void runFor(String name) throws IOException {
+    finishDrops(name);
+    if (isOnForeignStore()) {
+      return;
+    }
+    Optional<TableSnapshot> table = catalog.state().findTable(name);
+    if (table.isPresent() && !table.get().hasUsableConfig()) {
+      // Only the config says how long segments and the trash are kept.
+      return;
+    }
+    if (table.isPresent()) {
+      catalog.update(tx -> expire(tx, tx.table(name)));
+      long abandonedMs = clock.millis() - table.get().config().retention().unfinished().toMillis();
+      catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
+      long replacedBeforeMs =
+          clock.millis() - table.get().config().retention().replaced().toMillis();
+      retirement.retire(
+          name,
+          entry ->
+              entry.getCause() != Cause.REPLACE
+                  || entry.getState() == State.REVERTED
+                  || entry.getTimestampMs() <= replacedBeforeMs);
+      Duration life = settings.orphanLife();
+      if (life != null) {
+        sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
+      }
+    }
+    Duration trashLife =
+        table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife());
+    Set<String> inTrash = trash.emptyThrough(name, clock.instant().minus(trashLife));
+    if (table.isPresent()) {
+      new HistoryTrim(catalog, name).run(inTrash, clock.instant().minus(trashLife));
+    }
+  }
+
+  /** Moves what a user has just deleted or reverted to the trash, without waiting for a run. */
+  public synchronized void retireDeleted(String table) {
+    try {
+      TableSnapshot before = catalog.table(table);
+      retirement.retire(
+          table,
+          entry ->
+              entry.getCause() == Cause.DELETE
+                  || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("The deleted segments of {} are left to the next retention run", table, e);
+    }
+  }
+
+  /**
+   * Deletes for good every file of a table that is not in use: its hidden segments, its orphans,
+   * its whole trash, and unfinished uploads. No setting and no age spares one. Returns how many
+   * segment files went.
+   */
+  public synchronized int erase(String table) throws IOException {
+    finishDrops(table);
+    List<String> stored = unnamedFiles(table).stream().map(ListedFile::name).toList();
+    List<String> unfinished = store.unfinishedUploads(table);
+    Orphans orphans = catalog.compute(tx -> beginErasure(tx, table, stored, unfinished));
+    if (!orphans.areKnown()) {
+      throw new IOException("A subtask that began before the upgrade has yet to end");
+    }
+    TempFolder.clearAbandoned(tempDir);
+    store.abortUploads(table, orphans.among(unfinished));
+    retirement.retire(table, catalog.table(table)::wasPurgedAfter);
+    store.moveAllToTrash(table, orphans.among(stored));
+    int erased = trash.empty(table);
+    catalog.update(
+        tx ->
+            tx.table(table)
+                .history()
+                .retiredIds()
+                .forEach(id -> new HistoryRemoval(tx, table).forgetRetiredInputs(id)));
+    return erased;
+  }
+
+  private static Orphans beginErasure(
+      Transaction tx, String table, List<String> stored, List<String> unfinished) {
+    Orphans orphans = Orphans.forErasure(tx.state(), table);
+    if (orphans.areKnown()) {
+      new OutsideReplacements(tx, table).abandonOutdated();
+      tx.markPurged(table);
+    }
+    if (!orphans.among(stored).isEmpty() || !orphans.among(unfinished).isEmpty()) {
+      tx.markSwept(table);
+    }
+    return orphans;
+  }
+
+  /** Moves the files of a table that the catalog has dropped to the trash. */
+  public synchronized void retireDropped(TableSnapshot table) throws IOException {
+    List<String> named = new ArrayList<>();
+    table.allSegments().forEach(segment -> named.add(segment.getFile()));
+    store.moveAllToTrash(table.name(), named);
+    finishDrop(table.name(), table.id());
+  }
+
+  private void finishDrops(String name) throws IOException {
+    for (DroppedTable dropped : catalog.state().cluster().getDroppedTablesList()) {
+      if (dropped.getName().equals(name)) {
+        finishDrop(name, dropped.getId());
+      }
+    }
+  }
+
+  /** The listing has uploads that were never published too. The id keeps a successor's out. */
+  private void finishDrop(String name, String id) throws IOException {
+    store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
+    catalog.update(tx -> tx.forgetDroppedTable(id));
+  }
+
+  private List<ListedFile> unnamedFiles(String name) throws IOException {
+    TableSnapshot table = catalog.table(name);
+    return store.list(name, table.id()).stream()
+        .filter(file -> table.segment(file.name()).isEmpty())
+        .toList();
+  }
+
+  /** A file's age only makes it due. {@link Orphans} decides whether it is safe to take. */
+  private void sweep(String name, Instant storedBefore) throws IOException {
+    List<String> due =
+        unnamedFiles(name).stream()
+            .filter(file -> file.since().isBefore(storedBefore))
+            .map(ListedFile::name)
+            .toList();
+    List<String> orphans =
+        catalog.compute(
+            tx -> {
+              List<String> found = Orphans.forSweep(tx.state(), name).among(due);
+              if (!found.isEmpty()) {
+                tx.markSwept(name);
+              }
+              return found;
+            });
+    orphans.forEach(
+        orphan -> LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, name));
+    store.moveAllToTrash(name, orphans);
+  }
+
+  /** The trash may then be all that is left of a lost catalog's rows. */
+  private boolean isOnForeignStore() {
+    return catalog.state().identity().getOnForeignStore();
+  }
+
+  private static void expire(Transaction tx, TableSnapshot table) {
+    List<SegmentRecord> expired =
+        table.liveSegments().stream()
+            .filter(segment -> table.isPastRetention(segment, tx.now()))
+            .toList();
+    tx.replace(table.name(), Replacement.expire(expired));
+  }
+}

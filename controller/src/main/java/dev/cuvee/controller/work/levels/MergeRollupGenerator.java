@@ -1,0 +1,249 @@
+package dev.cuvee.controller.work.levels;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import dev.cuvee.controller.state.catalog.TableMetrics;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.WatermarkSource;
+import dev.cuvee.controller.tasktype.MergeGenerator;
+import dev.cuvee.controller.work.levels.MergePlan.Bucket;
+import dev.cuvee.controller.work.levels.MergePlan.Merge;
+import dev.cuvee.controller.work.marks.ExpiryBasis;
+import dev.cuvee.controller.work.marks.Provenance;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.Sharding;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.MergeLevel;
+import dev.cuvee.format.table.MergeRollupConfig;
+import dev.cuvee.format.time.TimeFormat;
+import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.MergeMark;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns the planner's merges into subtasks, and names and marks what they write. */
+public final class MergeRollupGenerator implements MergeGenerator {
+  private static final String TASK_TYPE = MergeRollupConfig.TASK_TYPE;
+
+  @Override
+  public String taskType() {
+    return TASK_TYPE;
+  }
+
+  @Override
+  public boolean isEnabled(TableSnapshot table) {
+    return table.config().mergeRollup().isPresent();
+  }
+
+  @Override
+  public Plan plan(Request request) {
+    MergePlan plan = plan(request, new MergePlanner(request.table().config(), request.now()));
+    return new Plan(subtasks(request, plan), plan.notes());
+  }
+
+  @Override
+  public Forecast forecast(Request request) {
+    MergePlan plan =
+        plan(request, MergePlanner.unthrottled(request.table().config(), request.now()));
+    return new Forecast(new Plan(subtasks(request, plan), List.of()), plan.waiting());
+  }
+
+  private static MergePlan plan(Request request, MergePlanner planner) {
+    TableSnapshot table = request.table();
+    Iterable<SegmentRecord> segments = Iterables.filter(table.liveSegments(), request::covers);
+    return planner.plan(
+        segments, request.claimedFiles(), table::whyWithheld, openBuckets(open(request)));
+  }
+
+  private static List<MergeLabel> open(Request request) {
+    return request.open().stream().map(subtask -> MergeLabel.from(subtask.configs())).toList();
+  }
+
+  private static List<PlannedSubtask> subtasks(Request request, MergePlan plan) {
+    long plannedMs = request.now().toEpochMilli();
+    for (MergeLabel label : open(request)) {
+      plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
+    }
+    return subtasks(plan.merges(), plannedMs, request.table());
+  }
+
+  private static Map<String, Integer> openBuckets(List<MergeLabel> open) {
+    Map<String, Integer> counts = new HashMap<>();
+    open.stream()
+        .map(MergeLabel::bucket)
+        .distinct()
+        .forEach(bucket -> counts.merge(bucket.level(), 1, Integer::sum));
+    return counts;
+  }
+
+  private static List<PlannedSubtask> subtasks(
+      List<Merge> merges, long plannedMs, TableSnapshot table) {
+    // An output's times tell it from those of other buckets, unless rows can leave their bucket.
+    boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
+    Metrics metrics = TableMetrics.of(table);
+    Map<List<Object>, String> payloads = new HashMap<>();
+    List<PlannedSubtask> subtasks = new ArrayList<>();
+    for (Merge merge : merges) {
+      String position =
+          merge.partition().stream().map(id -> id + "_").collect(joining())
+              + (numberAcrossBuckets ? subtasks.size() : merge.index());
+      MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe(), plannedMs, position);
+      MergeSpec spec = merge.spec();
+      Map<String, String> sources = sources(merge, table, metrics);
+      String payload =
+          payloads.computeIfAbsent(
+              List.of(merge.bucket().level(), merge.recipe(), sources),
+              unused ->
+                  Json.write(spec.folding(metrics.withRules(spec.metrics()).rules(), sources)));
+      subtasks.add(
+          new PlannedSubtask(merge.inputs(), payload, label.toConfigs(spec), merge.parts()));
+    }
+    return subtasks;
+  }
+
+  /** A concat of loaded rows fills no derived metric, so that it can copy their pages. */
+  private static Map<String, String> sources(Merge merge, TableSnapshot table, Metrics metrics) {
+    boolean derives =
+        merge.spec().type() == MergeType.ROLLUP
+            && metrics.defined().stream().anyMatch(metric -> metric.source() != null);
+    if (!derives && merge.inputs().stream().noneMatch(SegmentRecord::hasCompaction)) {
+      return Map.of();
+    }
+    return metrics.sourcesFor(merge.spec(), TableMetrics.heldBy(table, merge.inputs()));
+  }
+
+  private static boolean mayLeaveBucket(Merge merge) {
+    Bucket bucket = merge.bucket();
+    TimeGrain rounding = merge.spec().rounding();
+    return (rounding != null && rounding.floor(bucket.startMs()) < bucket.startMs())
+        || merge.inputs().stream().anyMatch(input -> input.getEndMs() >= bucket.endMs());
+  }
+
+  /** As in Pinot: {@code merged_<level>_<plan time>_<position>_<table>_<first>_<last>_<n>}. */
+  @Override
+  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
+    TableSnapshot table = subtask.table();
+    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    TimeFormat format = requireNonNull(table.config().segmentSchema().time()).format();
+    TimeRange time = requireNonNull(output.time(), "An output has no rows");
+    String tail =
+        "%s_%s_%s_%s_%s"
+            .formatted(
+                label.position(),
+                table.name(),
+                format.toText(time.startMs()),
+                format.toText(time.endMs()),
+                sequence)
+            .replaceAll("[^\\w.-]", "-");
+    for (long plannedMs = label.plannedMs(); ; plannedMs++) {
+      String name = "merged_" + label.bucket().level() + "_" + plannedMs + "_" + tail;
+      if (table.liveSegmentNamed(name).isEmpty()) {
+        return name;
+      }
+    }
+  }
+
+  @Override
+  public List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+    List<SegmentRecord> inputs = subtask.plan().inputs();
+    MergeSpec spec = MergeGenerator.spec(subtask.plan());
+
+    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    String level = label.bucket().level();
+    ExpiryBasis expiry =
+        new ExpiryBasis(inputs, spec.rounding(), levelsThrough(level, subtask.table()));
+    TimeGrain buckets = requireNonNull(spec.bucket());
+    MergeMark made =
+        label.recipe().equals(PlannedLevel.KEEP_MARK)
+            ? inputs.get(0).getMerge()
+            : newMark(label, outputs);
+    SegmentRecord.Builder inherited =
+        SegmentRecord.newBuilder()
+            .setRolledUp(inputs.stream().anyMatch(TableMetrics::isKnownRolledUp));
+    if (!spec.reshaping().sources().isEmpty()
+        || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
+      inherited.setCompaction(Provenance.after(spec, inputs, subtask.table().config()));
+    }
+    List<SegmentRecord> marked = new ArrayList<>();
+    for (SegmentRecord output : outputs) {
+      MergeMark.Builder mark =
+          made.toBuilder()
+              .setInParts(subtask.plan().parts() > 1)
+              .setBucketStartMs(buckets.floor(output.getStartMs()))
+              .setBucketEndMs(buckets.next(output.getStartMs()));
+      if (output.getEndMs() >= mark.getBucketEndMs()) {
+        throw new IllegalStateException(output.getName() + " crosses a bucket border");
+      }
+      marked.add(
+          output.toBuilder()
+              .mergeFrom(inherited.build())
+              .setMerge(mark)
+              .setExpiryBasisMs(expiry.of(output.getEndMs()))
+              .putCustom(TASK_TYPE + ".mergeLevel", made.getLevel())
+              .putCustom(TASK_TYPE + ".time", Long.toString(now.toEpochMilli()))
+              .build());
+    }
+    return marked;
+  }
+
+  @Override
+  public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
+    return skew(subtask, accepted).orElseGet(() -> MergeGenerator.super.outcome(subtask, accepted));
+  }
+
+  /** The outcome of a merge in which a hot key filled a segment well past its target. */
+  public static Optional<String> skew(Subtask subtask, List<SegmentRecord> accepted) {
+    if (accepted.isEmpty()) {
+      return Optional.empty();
+    }
+    Sharding sharding = MergeGenerator.spec(subtask.plan()).reshaping().sharding();
+    SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
+    if (sharding == null
+        || sharding.shards() != null
+        || largest.getRows() - sharding.targetRows() < Math.max(1, sharding.targetRows() / 2)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
+                + " partitionDimensions. A further dimension would spread them")
+            .formatted(largest.getName(), largest.getRows(), sharding.targetRows()));
+  }
+
+  /** File names are never reused, so the first one identifies the run. */
+  private static MergeMark newMark(MergeLabel label, List<SegmentRecord> outputs) {
+    return MergeMark.newBuilder()
+        .setLevel(label.bucket().level())
+        .setRecipe(label.recipe())
+        .setRun(Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString())
+        .build();
+  }
+
+  private static List<MergeLevel> levelsThrough(String level, TableSnapshot table) {
+    List<MergeLevel> levels = table.config().mergeRollup().orElseThrow().levels();
+    return levels.subList(0, Iterables.indexOf(levels, each -> each.name().equals(level)) + 1);
+  }
+
+  @Override
+  public Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
+    MergePlanner planner = new MergePlanner(table.config(), now);
+    return changedFromMs == WatermarkSource.EVERYTHING
+        ? planner.watermarks(table.liveSegments())
+        : planner.watermarks(table.liveSegments(), table.watermarks(TASK_TYPE), changedFromMs);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.cuvee.controller.work.load;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import dev.cuvee.controller.state.catalog.LoadedFileIndex;
+import dev.cuvee.ingest.rows.Partition;
+import dev.cuvee.proto.SourceRecord;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds the loaded files that have an arrival's content, and so may be that file at another path.
+ */
+final class EqualFiles {
+  private final LoadedFileIndex sources;
+
+  /** Thousands of partitions may hold equal bytes, so each hash is looked up once. */
+  private final Map<String, ListMultimap<Partition, SourceRecord>> byContent = new HashMap<>();
+
+  EqualFiles(LoadedFileIndex sources) {
+    this.sources = sources;
+  }
+
+  Iterable<SourceRecord> inSamePartition(StoredSegment arrival) {
+    return movedHere(arrival, withContentOf(arrival).get(arrival.origin().partition()));
+  }
+
+  /** A path without partition folders, such as that of most uploads, does not tell files apart. */
+  Iterable<SourceRecord> whereOneHasNoPartition(StoredSegment arrival) {
+    ListMultimap<Partition, SourceRecord> all = withContentOf(arrival);
+    return movedHere(
+        arrival, arrival.origin().partition().isEmpty() ? all.values() : all.get(Partition.NONE));
+  }
+
+  private static Iterable<SourceRecord> movedHere(
+      StoredSegment arrival, Iterable<SourceRecord> equal) {
+    return arrival.origin().hasFixedName()
+        ? List.of()
+        : Iterables.filter(equal, arrival::mayHaveMovedFrom);
+  }
+
+  private ListMultimap<Partition, SourceRecord> withContentOf(StoredSegment arrival) {
+    return byContent.computeIfAbsent(
+        arrival.origin().sha256(),
+        sha256 ->
+            Multimaps.index(
+                sources.withContent(sha256), each -> LoadPlanner.originOf(each).partition()));
+  }
+}

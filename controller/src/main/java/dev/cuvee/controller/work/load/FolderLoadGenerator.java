@@ -1,0 +1,160 @@
+package dev.cuvee.controller.work.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.tasktype.Commit;
+import dev.cuvee.controller.tasktype.Proof;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
+import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.table.JsonSection;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.BatchConfig;
+import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.BatchReport;
+import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.proto.SegmentRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.jetty.server.Request;
+
+/**
+ * Plans one subtask for each folder. It publishes a bounded number of new files together, and is
+ * followed by another if the minion reports that there are more.
+ */
+public final class FolderLoadGenerator implements TaskGenerator {
+  @Override
+  public String taskType() {
+    return BatchJob.TASK_TYPE;
+  }
+
+  @Override
+  public void check(TableConfig table) {
+    var unused = jobsOf(table);
+  }
+
+  @Override
+  public Plan plan(Request request) {
+    return plan(request, jobsOf(request.table().config()));
+  }
+
+  @Override
+  public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
+    return taskConfigs.isEmpty()
+        ? plan(request)
+        : plan(request, List.of(BatchJob.of(request.table().config(), taskConfigs)));
+  }
+
+  private static Plan plan(Request request, List<BatchJob> jobs) {
+    List<PlannedSubtask> subtasks = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    for (BatchJob job : jobs) {
+      if (request.open().stream().anyMatch(open -> jobOf(open).resumingAfter(null).equals(job))) {
+        notes.add(job.folder() + " is being loaded");
+      } else {
+        subtasks.add(subtaskOf(job));
+      }
+    }
+    return new Plan(subtasks, notes);
+  }
+
+  private static PlannedSubtask subtaskOf(BatchJob job) {
+    return new PlannedSubtask(List.of(), Json.write(job), job.configs());
+  }
+
+  private static BatchJob jobOf(PlannedSubtask subtask) {
+    return Json.read(subtask.payload(), BatchJob.class);
+  }
+
+  private static List<BatchJob> jobsOf(TableConfig table) {
+    JsonNode maps =
+        JsonSection.parse(table.json(), "table config")
+            .node()
+            .at("/ingestionConfig/batchIngestionConfig/batchConfigMaps");
+    if (!maps.isArray() || maps.isEmpty()) {
+      throw new InvalidInputException(
+          BatchJob.TASK_TYPE
+              + " needs an inputDirURI in the list ingestionConfig.batchIngestionConfig.batchConfigMaps");
+    }
+    return maps.valueStream()
+        .map(map -> BatchJob.of(table, BatchConfig.texts("batchConfigMaps", map)))
+        .toList();
+  }
+
+  /** Only names the file; the segment's own name may depend on its input's path. */
+  @Override
+  public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
+    return subtask.table().nameWithType() + "_" + sequence;
+  }
+
+  @Override
+  public List<SegmentRecord> accept(
+      Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
+    SegmentNames names = jobOf(subtask.plan()).names(subtask.table().config());
+    List<SegmentRecord> named = new ArrayList<>();
+    for (SegmentRecord output : outputs) {
+      String path = originOf(output).path();
+      String name = names.name(path, SegmentRecords.summary(output).time(), named.size());
+      named.add(output.toBuilder().setName(name).build());
+    }
+    return named;
+  }
+
+  @Override
+  public boolean plansFollowUps() {
+    return false;
+  }
+
+  @Override
+  public Proof proof(Subtask subtask, String report) {
+    return new Proof.Loaded(Json.read(report, BatchReport.class).loaded());
+  }
+
+  /** Adds the outputs that the table lacks. A file that conflicts does not hold up the others. */
+  @Override
+  public Commit commit(
+      CatalogState state,
+      Subtask subtask,
+      List<SegmentRecord> outputs,
+      String report,
+      Instant now) {
+    TableSnapshot table = subtask.table();
+    BatchJob job = jobOf(subtask.plan());
+    BatchReport batch = Json.read(report, BatchReport.class);
+    List<StoredSegment> arrivals = arrivals(job, batch, accept(subtask, outputs, report, now));
+    List<String> conflicts = new ArrayList<>();
+    List<LoadDecision> loads = LoadPlanner.planWhatFits(table, arrivals, now, conflicts);
+    String last = batch.resumeAfter();
+    return new Commit(
+        LoadChange.of(table, loads, List.of()),
+        proof(subtask, report),
+        FolderOutcome.of(table.nameWithType(), batch, loads, conflicts),
+        Map.of(),
+        last == null ? List.of() : List.of(subtaskOf(job.resumingAfter(last))));
+  }
+
+  private static List<StoredSegment> arrivals(
+      BatchJob job, BatchReport batch, List<SegmentRecord> outputs) {
+    String folderUri = job.folderUri();
+    String readWith = job.readWith();
+    List<StoredSegment> arrivals = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      var sighting = new StoredSegment.Sighting(folderUri, batch.inputs().get(i), readWith);
+      arrivals.add(new StoredSegment(outputs.get(i), originOf(outputs.get(i)), null, sighting));
+    }
+    return arrivals;
+  }
+
+  private static Origin originOf(SegmentRecord output) {
+    return Origin.fromProperties(output.getCustomMap()).orElseThrow();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.cuvee.controller.work.load;
+
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.SourceRecord;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Holds each column to the currency of the files that a table has, since signs are not stored. */
+final class LoadedCurrencies {
+  private LoadedCurrencies() {}
+
+  /** A table that declares its currencies has checked each file against those instead. */
+  static void check(TableSnapshot table, List<SourceRecord> added) {
+    if (table.config().ingestion().currencies() != null
+        || added.stream().allMatch(source -> source.getCurrenciesCount() == 0)) {
+      return;
+    }
+    Map<String, String> signs = new HashMap<>();
+    table.sources().stream()
+        .filter(source -> !source.getSuperseded())
+        .forEach(source -> signs.putAll(source.getCurrenciesMap()));
+    for (SourceRecord source : added) {
+      for (Map.Entry<String, String> column : source.getCurrenciesMap().entrySet()) {
+        String expected = signs.computeIfAbsent(column.getKey(), name -> column.getValue());
+        if (!expected.equals(column.getValue())) {
+          throw new InvalidInputException(
+              "%s: column '%s' is in %s, and other files of the table have it in %s; convert the amounts, or if all are being replaced, name the new sign in ingestionConfig.currencies"
+                  .formatted(source.getUri(), column.getKey(), column.getValue(), expected));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.cuvee.controller.work.purge;
+
+import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.work.purge.RewritePlanning.Goal;
+import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.proto.SegmentRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Plans to bring segments to the table's columns, order and partitions. The catalog does not know a
+ * segment's columns, so a minion looks at each once.
+ */
+public final class RefreshGenerator extends RewritePlanning {
+
+  public RefreshGenerator() {
+    super("RefreshSegmentTask", "refreshed");
+  }
+
+  @Override
+  public void check(TableConfig table) {
+    checkKeys(table.tasks().getOrDefault(taskType(), Map.of()));
+  }
+
+  @Override
+  public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
+    TableConfig table = request.table().config();
+    checkKeys(taskConfigs);
+    String layout =
+        List.of(
+                table.segmentSchema().columns().stream()
+                    .map(column -> column.type().name())
+                    .toList(),
+                table.sortedColumns(),
+                table.segmentSchema().partitions().stream().map(Partitioning::key).toList())
+            .toString();
+    return plan(
+        request,
+        new Goal(
+            mark(table, layout),
+            // A hold is passed over; an unreadable segment must fail the task.
+            segment -> segment.hasQuarantine() || request.table().whyWithheld(segment).isEmpty(),
+            null,
+            table.sortedColumns()));
+  }
+
+  @Override
+  public Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask) {
+    return input -> marksAfter(subtask, input, earlier -> false);
+  }
+}

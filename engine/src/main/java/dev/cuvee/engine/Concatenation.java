@@ -1,0 +1,91 @@
+package dev.cuvee.engine;
+
+import dev.cuvee.engine.input.MergeInput;
+import dev.cuvee.engine.output.SegmentOutput;
+import dev.cuvee.engine.output.Slice;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.segment.StoredChunk;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.time.TimeGrain;
+import dev.cuvee.format.time.TimeRange;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A merge in which no row moves: the input's row groups go to the output as they come. */
+final class Concatenation {
+  private Concatenation() {}
+
+  static boolean suffices(MergeSpec spec, MergeInput input) {
+    // A row group that is cut is decoded once for each piece, so the pieces must be few.
+    return spec.type() == MergeType.CONCAT
+        && spec.rounding() == null
+        && spec.reshaping().equals(Reshaping.NONE)
+        && spec.sortedBy().isEmpty()
+        && inOneBucket(spec.bucket(), input)
+        && spec.partitions().stream().allMatch(by -> inOnePartition(by, input))
+        && input.groups().stream().allMatch(group -> group.rows() <= spec.maxRowsPerSegment());
+  }
+
+  private static boolean inOneBucket(@Nullable TimeGrain bucket, MergeInput input) {
+    if (bucket == null) {
+      return true;
+    }
+    TimeRange range = input.timeRange();
+    return bucket.floor(range.startMs()) == bucket.floor(range.endMs());
+  }
+
+  static boolean inOnePartition(Partitioning by, MergeInput input) {
+    List<@Nullable Integer> ids =
+        input.segments().stream()
+            .<@Nullable Integer>map(segment -> segment.summary().partitions().get(by.key()))
+            .distinct()
+            .toList();
+    // A value may hash elsewhere once its column is widened.
+    Column column = input.outputSchema().column(by.column());
+    return ids.size() == 1
+        && ids.get(0) != null
+        && input.segments().stream().allMatch(segment -> segment.columns().contains(column));
+  }
+
+  static void run(MergeInput input, SegmentOutput output) throws IOException {
+    for (StoredRowGroup group : input.groups()) {
+      output.add(new StoredSlice(input, group, 0, group.rows()));
+    }
+  }
+
+  private record StoredSlice(MergeInput input, StoredRowGroup group, int first, int rows)
+      implements Slice {
+    @Override
+    public long decodedBytes() {
+      return Math.max(1, input.decodedBytes(group) / group.rows()) * rows;
+    }
+
+    @Override
+    public Slice subSlice(int from, int to) {
+      return new StoredSlice(input, group, first + from, to - from);
+    }
+
+    @Override
+    public void read(ColumnVector vector) throws IOException {
+      if (rows == group.rows()) {
+        input.source(vector.column()).read(group, vector);
+      } else {
+        ColumnVector all = new ColumnVector(vector.column());
+        input.source(vector.column()).read(group, all);
+        vector.addRows(all, first, first + rows);
+      }
+    }
+
+    @Override
+    public @Nullable StoredChunk stored(Column column) {
+      StoredChunk chunk = rows == group.rows() ? input.source(column).stored(group) : null;
+      return chunk != null && chunk.info().column().equals(column) ? chunk : null;
+    }
+  }
+}

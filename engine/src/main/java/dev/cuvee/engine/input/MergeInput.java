@@ -1,0 +1,264 @@
+package dev.cuvee.engine.input;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.MetricTotals;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.text.DefaultValues;
+import dev.cuvee.format.time.TimeRange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A merge's segments, seen as row groups of the output's columns: erased, filled in, widened and
+ * given their helpers.
+ */
+public final class MergeInput {
+  private final MergeType type;
+  private final List<SegmentReader> segments;
+  private final List<StoredRowGroup> groups;
+  private final Map<Column, ColumnSource> sources = new LinkedHashMap<>();
+  private final Map<Column, Extent> extents = new HashMap<>();
+  private final Map<StoredRowGroup, Long> decodedBytes = new HashMap<>();
+  private final Map<String, FieldSource> fields;
+  private final SegmentSchema outputSchema;
+  private final @Nullable TimeColumn time;
+
+  /** The segments have rows. */
+  public MergeInput(MergeSpec spec, List<SegmentReader> segments) {
+    SegmentSchema table = spec.storedSchema();
+    this.type = spec.type();
+    this.segments = segments;
+    this.groups = segments.stream().flatMap(segment -> segment.rowGroups().stream()).toList();
+    this.time = table.time();
+    this.fields = fieldSources(spec, table);
+    checkColumns();
+    for (Column column : table.columns()) {
+      sources.put(column, sourceOf(column, spec));
+    }
+    List<String> metrics = new ArrayList<>(table.metrics());
+    metrics.addAll(addHelpers(spec, table));
+    this.outputSchema =
+        new SegmentSchema(
+            List.copyOf(sources.keySet()), metrics, time, table.partitions(), folding(spec));
+    groups.forEach(this::measure);
+  }
+
+  /** Refuses inputs whose metrics the spec would combine into a wrong total. */
+  private Folding folding(MergeSpec spec) {
+    List<SegmentMetrics> inputs = segments.stream().map(SegmentMetrics::of).toList();
+    Folding folding = SegmentMetrics.afterMerge(spec, inputs);
+    for (String name : spec.metrics().keySet()) {
+      if (sources.containsKey(HelperColumn.ROWS.beside(name))) {
+        Metric count = new Metric(name, spec.rule(name), null);
+        inputs.forEach(input -> input.checkCanDerive(count, spec.schema()));
+      }
+    }
+    return folding;
+  }
+
+  private void measure(StoredRowGroup group) {
+    long bytes = 0;
+    for (Map.Entry<Column, ColumnSource> entry : sources.entrySet()) {
+      Extent extent = entry.getValue().extent(group);
+      extents.merge(entry.getKey(), extent, Extent::plus);
+      bytes += extent.bytes();
+    }
+    decodedBytes.put(group, bytes);
+  }
+
+  /** The stored columns that a merge never reads, and that are not worth fetching. */
+  public static Set<String> unread(MergeSpec spec) {
+    Set<String> unread = new HashSet<>(spec.type() == MergeType.DEDUP ? List.of() : spec.erased());
+    unread.removeAll(Set.copyOf(spec.reshaping().sources().values()));
+    spec.rowFilter().ifPresent(filter -> unread.removeAll(filter.columns()));
+    return unread;
+  }
+
+  private static Map<String, FieldSource> fieldSources(MergeSpec spec, SegmentSchema table) {
+    Map<String, FieldSource> fields = new HashMap<>();
+    List<FieldSpec> declared = spec.schema().fields();
+    for (int i = 0; i < declared.size(); i++) {
+      ColumnVector filler = new ColumnVector(table.columns().get(i));
+      DefaultValues.add(declared.get(i), filler);
+      fields.put(declared.get(i).name(), FieldSource.filledWith(filler));
+    }
+    return fields;
+  }
+
+  private ColumnSource sourceOf(Column column, MergeSpec spec) {
+    if (spec.erased().contains(column.name())) {
+      return FieldSource.erased(column);
+    }
+    String filler = spec.reshaping().sources().get(column.name());
+    return filler == null
+        ? field(column.name())
+        : new FilledSource(
+            field(column.name()),
+            filler.equals(Reshaping.ONE) ? CountSource.ONES : field(filler),
+            spec.rule(column.name()));
+  }
+
+  private void checkColumns() {
+    for (SegmentReader segment : segments) {
+      for (Column stored : segment.columns()) {
+        FieldSource field = fields.get(stored.name());
+        if (field == null
+            ? !HelperColumn.isHidden(stored.name())
+            : !field.column().canRead(stored)) {
+          throw new InvalidInputException(
+              "Segment %s holds '%s' as %s, which the schema %s"
+                  .formatted(
+                      segment.name(),
+                      stored.name(),
+                      stored.describeType(),
+                      field == null ? "lacks" : "has as " + field.column().describeType()));
+        }
+      }
+    }
+  }
+
+  /** Returns the names of the helpers that the ledger covers. */
+  private List<String> addHelpers(MergeSpec spec, SegmentSchema table) {
+    Set<String> stored =
+        segments.stream()
+            .flatMap(segment -> segment.columns().stream())
+            .map(Column::name)
+            .collect(Collectors.toSet());
+    boolean rollup = spec.type() == MergeType.ROLLUP;
+    List<String> counted = new ArrayList<>();
+    for (String name : table.metrics()) {
+      if (spec.erased().contains(name)) {
+        continue;
+      }
+      ColumnSource metric = source(field(name).column());
+      for (HelperColumn kind :
+          HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
+        ColumnSource helper = HelperSource.of(kind, metric, field(time().name()), time());
+        boolean timeIsLost = kind == HelperColumn.TIME && spec.rounding() != null;
+        if (rollup || timeIsLost || stored.contains(helper.column().name())) {
+          sources.put(helper.column(), helper);
+          if (kind != HelperColumn.TIME) {
+            counted.add(helper.column().name());
+          }
+        }
+      }
+    }
+    List<FieldSource> erasing =
+        spec.type() == MergeType.DEDUP
+            ? spec.erased().stream().map(this::field).toList()
+            : List.of();
+    if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
+      sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));
+    }
+    return counted;
+  }
+
+  private FieldSource field(String name) {
+    return Objects.requireNonNull(fields.get(name));
+  }
+
+  public boolean hasField(String name) {
+    return fields.keySet().stream().anyMatch(name::equalsIgnoreCase);
+  }
+
+  /** A field as the segments hold it, before it is erased or filled from another. */
+  public ColumnSource asStored(String name) {
+    return field(name);
+  }
+
+  public Column timeColumn() {
+    return field(time().name()).column();
+  }
+
+  /** The values that a row group's metrics take from other columns. */
+  public Ledger filled(StoredRowGroup group) throws IOException {
+    Map<String, MetricTotals> totals = new HashMap<>();
+    for (ColumnSource source : sources.values()) {
+      if (source instanceof FilledSource filled) {
+        totals.put(filled.column().name(), filled.filledTotals(group));
+      }
+    }
+    return new Ledger(0, totals);
+  }
+
+  public SegmentSchema outputSchema() {
+    return outputSchema;
+  }
+
+  /** The columns that a rollup groups by, or all columns for the other merge types. */
+  public List<Column> unfoldedColumns() {
+    Set<String> metrics = Set.copyOf(outputSchema.metrics());
+    return outputSchema.columns().stream()
+        .filter(
+            column ->
+                type != MergeType.ROLLUP
+                    || !(metrics.contains(column.name()) || HelperColumn.isHidden(column.name())))
+        .toList();
+  }
+
+  public TimeColumn time() {
+    return Objects.requireNonNull(time, "The table has no time column");
+  }
+
+  public List<SegmentReader> segments() {
+    return segments;
+  }
+
+  public List<StoredRowGroup> groups() {
+    return groups;
+  }
+
+  public long rows() {
+    return groups.stream().mapToLong(StoredRowGroup::rows).sum();
+  }
+
+  public TimeRange timeRange() {
+    return segments.stream().map(this::timeRangeOf).reduce(TimeRange::union).orElseThrow();
+  }
+
+  private TimeRange timeRangeOf(SegmentReader segment) {
+    TimeRange range = segment.summary().time();
+    if (range == null) {
+      throw new InvalidInputException(
+          "Segment %s was written without the time column '%s'"
+              .formatted(segment.name(), time().name()));
+    }
+    return range;
+  }
+
+  public ColumnSource source(Column column) {
+    return Objects.requireNonNull(sources.get(column));
+  }
+
+  public Extent extent(Column column) {
+    return Objects.requireNonNull(extents.get(column));
+  }
+
+  /** The size of a row group's values in vectors. */
+  public long decodedBytes(StoredRowGroup group) {
+    return decodedBytes.getOrDefault(group, 0L);
+  }
+}

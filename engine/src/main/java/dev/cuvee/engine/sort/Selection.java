@@ -1,0 +1,84 @@
+package dev.cuvee.engine.sort;
+
+import dev.cuvee.engine.input.MergeInput;
+import dev.cuvee.engine.rows.Rows;
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.filter.RowFilter;
+import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.partition.ShardHash;
+import dev.cuvee.format.segment.StoredRowGroup;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves out of a batch the rows that the filter drops and those that other parts will write. */
+final class Selection {
+  private final MergeSpec spec;
+  private final Reshaping reshaping;
+  private final MergeInput input;
+  private final RowLayout layout;
+  private final @Nullable RowFilter filter;
+
+  Selection(MergeSpec spec, MergeInput input, RowLayout layout) {
+    this.spec = spec;
+    this.reshaping = spec.reshaping();
+    this.input = input;
+    this.layout = layout;
+    this.filter = spec.rowFilter().orElse(null);
+  }
+
+  /** The rows are those of the groups. Every part drops the same rows, so only the first tells. */
+  Rows apply(List<StoredRowGroup> groups, Rows rows, Consumer<Rows> dropped) throws IOException {
+    Rows kept = rows;
+    if (filter != null) {
+      boolean[] matches = matches(filter, groups, rows.count());
+      if (reshaping.part() == 0) {
+        dropped.accept(pick(rows, row -> !matches[row]));
+      }
+      kept = pick(rows, row -> matches[row]);
+    }
+    return reshaping.parts() == 1 || kept.count() == 0 ? kept : pick(kept, inThisPart(kept));
+  }
+
+  private boolean[] matches(RowFilter by, List<StoredRowGroup> groups, int rows)
+      throws IOException {
+    boolean[] matches = new boolean[rows];
+    int first = 0;
+    for (StoredRowGroup group : groups) {
+      Map<String, ColumnVector> vectors = new HashMap<>();
+      for (String name : by.columns()) {
+        vectors.put(name, input.asStored(name).readAll(group));
+      }
+      boolean[] some = by.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
+      System.arraycopy(some, 0, matches, first, group.rows());
+      first += group.rows();
+    }
+    return matches;
+  }
+
+  /** It goes by values, never by packed words, which minions of other sizes lay out otherwise. */
+  private IntPredicate inThisPart(Rows rows) {
+    if (reshaping.sharding() != null) {
+      return row ->
+          Math.floorMod(layout.cells().shardNumber(rows, row), reshaping.parts())
+              == reshaping.part();
+    }
+    List<Column> key = RowLayout.hashedColumns(spec, input, List.of());
+    int[] hashes =
+        new ShardHash().hashes(key.stream().map(column -> layout.unpack(rows, column)).toList());
+    return row -> ShardHash.shardOf(hashes[row], reshaping.parts()) == reshaping.part();
+  }
+
+  private static Rows pick(Rows rows, IntPredicate wanted) {
+    int[] picks = IntStream.range(0, rows.count()).filter(wanted).toArray();
+    return rows.gather(picks, picks.length, rows.shape());
+  }
+}

@@ -1,0 +1,106 @@
+package dev.cuvee.ingest;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.LoadMemory;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.table.TimeFields;
+import dev.cuvee.format.text.Currencies;
+import dev.cuvee.format.text.DecimalMark;
+import dev.cuvee.format.text.FileNumbers;
+import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.ingest.rows.DecimalMarkSearch;
+import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.Omissions;
+import dev.cuvee.ingest.rows.RowWriter;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.ref.SoftReference;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.zip.ZipException;
+
+/**
+ * Builds a table's segments from files, a row group at a time. Every way in uses it, and threads
+ * may share it.
+ */
+public final class SegmentBuilder {
+  private final TableConfig table;
+  private final FileReaders readers;
+  private final Currencies currencies;
+
+  /**
+   * Growing the arrays anew for each file would cost more than filling them. No reservation covers
+   * them between files, so the collector may take them.
+   */
+  private final Queue<SoftReference<List<ColumnVector>>> spareVectors =
+      new ConcurrentLinkedQueue<>();
+
+  /**
+   * Checks the format and its settings before any file is touched.
+   *
+   * @param format a format's name, or {@link InputFormat#AUTO} to tell it from each file
+   */
+  public SegmentBuilder(TableConfig table, String format, Map<String, String> readerSettings) {
+    this.table = table;
+    this.readers = new FileReaders(format, readerSettings, BatchConfig.storedIn(table));
+    this.currencies = new Currencies(table.ingestion().currencies());
+    TimeFields.check(table);
+  }
+
+  /**
+   * Writes all of {@code file} to {@code target}, or leaves nothing there. It waits for its share
+   * of the process's memory budget, so the caller must hold none.
+   *
+   * @param originUri see {@link Origin#uri}
+   * @throws InvalidInputException if the file is at fault
+   */
+  public BuiltSegment build(InputFile file, String originUri, Path target) throws IOException {
+    return LoadMemory.run(file.name(), limits -> build(file, originUri, target, limits));
+  }
+
+  private BuiltSegment build(InputFile file, String originUri, Path target, Limits limits)
+      throws IOException {
+    SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table, limits));
+    SoftReference<List<ColumnVector>> spare = spareVectors.poll();
+    List<ColumnVector> vectors = spare == null ? null : spare.get();
+    if (vectors == null) {
+      vectors = table.segmentSchema().columns().stream().map(ColumnVector::new).toList();
+    }
+    try (SegmentWriter segment = new SegmentWriter(target, schema);
+        DigestedContent content = new DigestedContent(file)) {
+      FileNumbers numbers = new FileNumbers(() -> decimalMarkOf(file, limits), currencies);
+      TextOptions spelling = readers.textOptions().forFile(numbers);
+      RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
+      readers.read(file, content, rows, limits);
+      Omissions omissions = rows.finish();
+      spareVectors.add(new SoftReference<>(vectors));
+      Origin origin = new Origin(originUri, content.sha256(), numbers.signs());
+      return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
+    } catch (EOFException | ZipException e) {
+      throw FileReaders.damaged(file, e);
+    }
+  }
+
+  /** Reads the file a second time, usually only for a few rows. */
+  private DecimalMark decimalMarkOf(InputFile file, Limits limits) {
+    InputFile again = new InputFile(file.path(), file.name());
+    DecimalMarkSearch search = new DecimalMarkSearch(table);
+    try (InputStream content = new DigestedContent(again)) {
+      readers.read(again, content, search, limits);
+      return search.result();
+    } catch (EOFException | ZipException e) {
+      throw FileReaders.damaged(file, e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

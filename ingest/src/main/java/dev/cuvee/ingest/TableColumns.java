@@ -1,0 +1,77 @@
+package dev.cuvee.ingest;
+
+import dev.cuvee.format.column.Column;
+import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.segment.SegmentReader;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.rows.InputFile;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The columns that a table's segments may have. */
+public final class TableColumns {
+  private final TableConfig table;
+  private final Map<String, Column> columns = new HashMap<>();
+
+  public TableColumns(TableConfig table) {
+    this.table = table;
+    SegmentSchema schema = table.segmentSchema();
+    schema.columns().forEach(column -> columns.put(column.name(), column));
+    for (String metric : schema.metrics()) {
+      for (HelperColumn helper : HelperColumn.values()) {
+        columns.put(helper.beside(metric).name(), helper.beside(metric));
+      }
+    }
+  }
+
+  /** Refuses a segment that the table cannot read whole. */
+  public void check(InputFile file, SegmentReader reader) {
+    for (Column column : reader.columns()) {
+      Column expected = columns.get(column.name());
+      if (expected == null) {
+        throw file.refusal("table %s has no column '%s'".formatted(table.name(), column.name()));
+      }
+      if (!expected.canRead(column)) {
+        throw file.refusal(
+            "column '%s' is %s, but the table stores %s"
+                .formatted(column.name(), typeOf(column), typeOf(expected)));
+      }
+    }
+    String time = table.timeColumnName();
+    if (time != null && reader.columns().stream().noneMatch(c -> c.name().equals(time))) {
+      throw file.refusal("the time column '" + time + "' is missing");
+    }
+    var unused = checkMetrics(file, reader);
+  }
+
+  /**
+   * Refuses a segment that was folded otherwise than the table's config says. Returns what it holds
+   * of the table's metrics.
+   */
+  SegmentMetrics checkMetrics(InputFile file, SegmentReader reader) {
+    SegmentMetrics read = SegmentMetrics.of(reader);
+    SegmentMetrics segment =
+        new SegmentMetrics(file.name(), read.ledger(), read.folding())
+            .only(table.segmentSchema().metrics());
+    Metrics configured = table.configuredMetrics();
+
+    for (Metric held : segment.held()) {
+      segment.checkHolds(
+          held.aggregation().needsSetting()
+              ? configured.get(held.name())
+              : configured.find(held.name()).orElse(held));
+    }
+    configured.defined().forEach(metric -> segment.checkCanDerive(metric, table.schema()));
+    return segment;
+  }
+
+  private static String typeOf(Column column) {
+    return (column.multiValue() ? "multi-value " : "")
+        + column.type()
+        + (column.scale() > 0 ? " of scale " + column.scale() : "");
+  }
+}

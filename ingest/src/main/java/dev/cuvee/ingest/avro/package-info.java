@@ -1,0 +1,2 @@
+/** Reads Avro container files. */
+package dev.cuvee.ingest.avro;

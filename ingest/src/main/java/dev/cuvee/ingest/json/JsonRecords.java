@@ -1,0 +1,196 @@
+package dev.cuvee.ingest.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.cuvee.format.limits.Limit;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowBudget;
+import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.Values;
+import dev.cuvee.ingest.rows.ColumnMatcher;
+import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.RowSink;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Walks one file's tokens, and hands each object over as a row. */
+final class JsonRecords {
+  private static final int SHORT_NAME_CHARS = 64;
+
+  private final InputFile file;
+  private final JsonParser json;
+  private final RowSink rows;
+  private final RowBudget budget;
+  private final Limit longNamesLimit;
+  private final Set<String> longNames = new HashSet<>();
+  private final Map<String, Key> keys = new HashMap<>();
+  private final Map<Integer, LastUse> uses = new HashMap<>();
+  private long longNameChars;
+  private long record;
+
+  /** Several spellings of a name share one column, and so one {@code use}. */
+  private record Key(int column, LastUse use) {}
+
+  private static final class LastUse {
+    long record;
+    String key = "";
+  }
+
+  JsonRecords(InputFile file, JsonParser json, RowSink rows, Limits limits) {
+    this.file = file;
+    this.json = json;
+    this.rows = rows;
+    this.budget = new RowBudget(limits);
+    this.longNamesLimit = limits.cellChars();
+  }
+
+  void readAll() throws IOException {
+    if (json.nextToken() == null) {
+      throw file.refusal("the file is empty");
+    }
+    do {
+      if (json.currentToken() == JsonToken.START_ARRAY) {
+        while (!rows.hasEnough() && json.nextToken() != JsonToken.END_ARRAY) {
+          readRecord();
+        }
+      } else {
+        readRecord();
+      }
+    } while (!rows.hasEnough() && json.nextToken() != null);
+  }
+
+  private void readRecord() throws IOException {
+    long line = json.currentTokenLocation().getLineNr();
+    record++;
+    budget.reset();
+    if (json.currentToken() != JsonToken.START_OBJECT) {
+      skip();
+      rows.reject("a row must be a JSON object, such as {\"name\": 1}");
+    } else {
+      String name = nextName();
+      if (name == null) {
+        return;
+      }
+      for (; name != null; name = nextName()) {
+        readField(name);
+      }
+    }
+    rows.endRow(line, record);
+  }
+
+  private void readField(String name) throws IOException {
+    Key key = key(name);
+    JsonToken token = json.nextToken();
+    if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
+      skip();
+      return;
+    }
+    if (key.use.record == record) {
+      rows.reject(ColumnMatcher.clash(key.use.key, name));
+      skip();
+      return;
+    }
+    key.use.record = record;
+    key.use.key = name;
+    if (token.isNumeric()) {
+      char[] text = json.getTextCharacters();
+      rows.setNumeral(
+          key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
+    } else {
+      rows.setValue(key.column, Objects.requireNonNull(value()));
+    }
+  }
+
+  private @Nullable String nextName() throws IOException {
+    String name = json.nextFieldName();
+    if (name != null) {
+      countName(name);
+    }
+    return name;
+  }
+
+  /** The parser keeps tens of thousands of the keys that it has met, at any depth. */
+  private void countName(String name) {
+    if (name.length() > SHORT_NAME_CHARS && longNames.add(name)) {
+      longNameChars += name.length();
+      if (longNameChars > longNamesLimit.max()) {
+        throw longNamesLimit.exceeded("the text of the file's different long keys", "");
+      }
+    }
+  }
+
+  /** Passes over the current value. */
+  private void skip() throws IOException {
+    for (int depth = json.currentToken().isStructStart() ? 1 : 0; depth > 0; ) {
+      JsonToken token = json.nextToken();
+      if (token == JsonToken.FIELD_NAME) {
+        countName(json.currentName());
+      }
+      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    }
+  }
+
+  private Key key(String name) {
+    Key key = keys.get(name);
+    if (key == null) {
+      if (keys.size() == Limits.COLUMNS) {
+        throw new BadValueException("is over the limit of " + Limits.COLUMNS + " different keys");
+      }
+      int column = rows.bindKey(name);
+      key = new Key(column, uses.computeIfAbsent(column, unused -> new LastUse()));
+      keys.put(name, key);
+    }
+    return key;
+  }
+
+  private @Nullable Object value() throws IOException {
+    return switch (json.currentToken()) {
+      case START_ARRAY -> list();
+      case START_OBJECT -> map();
+      case VALUE_NULL -> null;
+      case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number();
+      default -> counted(json.getText());
+    };
+  }
+
+  private Object number() throws IOException {
+    budget.addChars(json.getTextLength());
+    return json.isNaN() ? (Object) json.getDoubleValue() : Values.narrow(json.getDecimalValue());
+  }
+
+  private String counted(String text) {
+    budget.addChars(text.length());
+    return text;
+  }
+
+  private List<@Nullable Object> list() throws IOException {
+    List<@Nullable Object> list = new ArrayList<>();
+    while (json.nextToken() != JsonToken.END_ARRAY) {
+      budget.addNestedValues(1);
+      list.add(value());
+    }
+    return list;
+  }
+
+  private Map<String, @Nullable Object> map() throws IOException {
+    Map<String, @Nullable Object> map = new LinkedHashMap<>();
+    for (String name; (name = nextName()) != null; ) {
+      budget.addNestedValues(1);
+      json.nextToken();
+      if (map.put(counted(name), value()) != null) {
+        rows.reject("an object has the key " + Excerpts.of(name) + " twice");
+      }
+    }
+    return map;
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads JSON files. */
+package dev.cuvee.ingest.json;

@@ -1,0 +1,144 @@
+package dev.cuvee.ingest.rows;
+
+import com.google.common.base.Throwables;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.limits.OverLimitException;
+import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.text.Excerpts;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.File;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * A user's file, plain or gzipped.
+ *
+ * @param name what messages call it; for an upload, this is not where it lies
+ * @param progress hears how far into the stored bytes each stream of it is
+ */
+public record InputFile(Path path, String name, LongConsumer progress) {
+  private static final int BUFFER_BYTES = 1 << 16;
+
+  public InputFile(Path path, String name) {
+    this(path, name, position -> {});
+  }
+
+  public static InputFile of(Path path) {
+    return new InputFile(path, path.toString());
+  }
+
+  /** The columns in the file's folders. A copy, such as an upload, has those of its name. */
+  public Partition partition() {
+    String place =
+        name.equals(path.toString()) ? path.toAbsolutePath().normalize().toString() : name;
+    return Partition.of(place.replace(File.separatorChar, '/'));
+  }
+
+  /** Gzip is known by its signature, since an upload may have any name. */
+  public boolean isGzipped() throws IOException {
+    try (InputStream in = Files.newInputStream(path)) {
+      return (in.read() | in.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+    }
+  }
+
+  /** The content, unpacked. */
+  public InputStream open() throws IOException {
+    boolean gzipped = isGzipped();
+    InputStream in =
+        new FilterInputStream(Files.newInputStream(path)) {
+          private long position;
+
+          @Override
+          public int read(byte[] into, int offset, int length) throws IOException {
+            int count = super.read(into, offset, length);
+            position += Math.max(0, count);
+            progress.accept(position);
+            return count;
+          }
+        };
+    try {
+      return gzipped
+          ? new GZIPInputStream(in, BUFFER_BYTES)
+          : new BufferedInputStream(in, BUFFER_BYTES);
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
+  }
+
+  /** The unpacked content as a file, for formats that are not read from front to back. */
+  public Unpacked unpack(InputStream content) throws IOException {
+    if (!isGzipped()) {
+      return new Unpacked(path, false);
+    }
+    Unpacked copy = new Unpacked(Files.createTempFile("cuvee-", ".unpacked"), true);
+    try (OutputStream out = Files.newOutputStream(copy.path())) {
+      content.transferTo(out);
+      return copy;
+    } catch (IOException | RuntimeException e) {
+      copy.close();
+      throw e;
+    }
+  }
+
+  /** A plain file, which is deleted on closing if it is a copy. */
+  public record Unpacked(Path path, boolean isCopy) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      if (isCopy) {
+        Files.deleteIfExists(path);
+      }
+    }
+  }
+
+  /** A step in reading a binary format. */
+  public interface Decoding<T> {
+    T run() throws IOException;
+  }
+
+  /** Refuses the file if the step fails. Libraries report damage by many kinds of exception. */
+  public <T> T decode(String format, Decoding<T> step) {
+    try {
+      return step.run();
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw unreadable(format, e);
+    }
+  }
+
+  private RuntimeException unreadable(String format, Throwable failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    if (cause instanceof OverLimitException || cause instanceof InvalidInputException) {
+      return (RuntimeException) cause;
+    }
+    return refusal(
+        cause instanceof BadValueException
+            ? "the file " + cause.getMessage()
+            : "the file is cut short, damaged or not %s (%s)"
+                .formatted(
+                    format,
+                    Excerpts.of(
+                        Objects.requireNonNullElse(cause.getMessage(), "it ends too soon"))));
+  }
+
+  /** A refusal of the whole file. */
+  public InvalidInputException refusal(String cause) {
+    return new InvalidInputException(name + ": " + cause);
+  }
+
+  /** A refusal of the whole file for what stands on one line. */
+  public InvalidInputException refusal(long line, String cause) {
+    return refusalAt("line " + line + ": " + cause);
+  }
+
+  InvalidInputException refusalAt(String placeAndCause) {
+    return new InvalidInputException(name + ", " + placeAndCause);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.cuvee.ingest.rows;
+
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.segment.SegmentWriter;
+import java.io.IOException;
+import java.util.List;
+
+/** The row group that a load is filling. It is written to the segment whenever it is full. */
+final class RowGroups {
+  /** Measuring the vectors after every row would cost as much as filling them. */
+  private static final int CHARS_BETWEEN_MEASURES = 1 << 16;
+
+  private final List<ColumnVector> vectors;
+  private final SegmentWriter segment;
+  private final Limits limits;
+  private int openRows;
+  private long unmeasuredChars;
+  private long writtenChunks;
+
+  RowGroups(List<ColumnVector> vectors, SegmentWriter segment, Limits limits) {
+    this.vectors = vectors;
+    this.segment = segment;
+    this.limits = limits;
+  }
+
+  /** The rows that are kept and not yet written. */
+  int openRows() {
+    return openRows;
+  }
+
+  boolean isEmpty() {
+    return openRows == 0 && writtenChunks == 0;
+  }
+
+  /** Notes about how much text has gone into the vectors. */
+  void grewBy(long chars) {
+    unmeasuredChars += chars;
+  }
+
+  void keepRow() {
+    if (unmeasuredChars >= CHARS_BETWEEN_MEASURES) {
+      limits.rowBytes().check(vectors.stream().mapToLong(each -> each.rowBytes(openRows)).sum());
+    }
+    openRows++;
+  }
+
+  void discardRow() {
+    vectors.forEach(vector -> vector.truncate(openRows));
+  }
+
+  void writeIfFull() throws IOException {
+    if (unmeasuredChars >= CHARS_BETWEEN_MEASURES || openRows == SegmentWriter.ROW_GROUP_ROWS) {
+      unmeasuredChars = 0;
+      if (openRows == SegmentWriter.ROW_GROUP_ROWS
+          || vectors.stream().mapToLong(ColumnVector::usedBytes).sum() >= Limits.ROW_GROUP_BYTES) {
+        write();
+      }
+    }
+  }
+
+  /** Writes the open rows, and leaves the vectors empty. */
+  void write() throws IOException {
+    if (openRows > 0) {
+      writtenChunks += vectors.size();
+      limits.segmentChunks().check(writtenChunks);
+      segment.write(vectors);
+    }
+    // If one column after another is the large one, each would keep arrays for a whole row group.
+    long retained = vectors.stream().mapToLong(ColumnVector::retainedBytes).sum();
+    vectors.forEach(
+        retained > Limits.ROW_GROUP_BYTES * 8 / 5 ? ColumnVector::release : ColumnVector::clear);
+    openRows = 0;
+  }
+}

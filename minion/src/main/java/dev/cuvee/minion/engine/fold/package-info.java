@@ -1,2 +1,0 @@
-/** Folds rows that have equal keys into one: the aggregations. */
-package dev.cuvee.minion.engine.fold;

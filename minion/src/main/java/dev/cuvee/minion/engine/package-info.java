@@ -1,4 +1,0 @@
-/**
- * Merges segment files into new ones. Start at {@code MergeEngine}; docs/engine.md has the design.
- */
-package dev.cuvee.minion.engine;

@@ -1,4 +1,0 @@
-/**
- * The pipeline behind sorting, rollup, dedup and repartitioning: sorted runs, merged by key range.
- */
-package dev.cuvee.minion.engine.sort;

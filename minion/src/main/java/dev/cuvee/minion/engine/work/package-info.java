@@ -1,2 +1,0 @@
-/** The threads, memory and scratch space that one merge works with. */
-package dev.cuvee.minion.engine.work;

@@ -1,2 +1,0 @@
-/** Reads Avro container files. */
-package dev.cuvee.format.ingest.avro;

@@ -1,2 +1,0 @@
-/** Reads JSON files. */
-package dev.cuvee.format.ingest.json;

@@ -1,6 +1,0 @@
-/**
- * Builds one segment from one of a user's files. Start at {@link
- * dev.cuvee.format.ingest.SegmentBuilder}: a format's reader (a package each) hands cells to
- * package {@code rows}, which turns them into values and writes row groups.
- */
-package dev.cuvee.format.ingest;

@@ -1,2 +1,0 @@
-/** Reads segments of any age as the columns that a merge works on. */
-package dev.cuvee.format.merge.input;

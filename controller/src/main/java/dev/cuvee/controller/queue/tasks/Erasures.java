@@ -1,5 +1,7 @@
 package dev.cuvee.controller.queue.tasks;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
@@ -7,6 +9,7 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.tasktype.Commit;
+import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
 import dev.cuvee.proto.TaskRecord;
@@ -26,6 +29,10 @@ public final class Erasures {
     int erase(SubtaskRecord step) throws IOException;
   }
 
+  /** The timer turns four times a second, and each try lists the table's files. */
+  private static final int TURNS_AFTER_FAILURE = 20;
+
+  private final Multiset<AttemptId> turnsToSkip = HashMultiset.create();
   private final Catalog catalog;
   private final Eraser eraser;
 
@@ -70,7 +77,7 @@ public final class Erasures {
             .build());
   }
 
-  /** Does the steps that are open. One that fails is tried again by the next call. */
+  /** Does the steps that are open. One that fails is tried again later. For one thread. */
   public void run() {
     CatalogState state = catalog.state();
     state.openTasks().stream()
@@ -81,7 +88,8 @@ public final class Erasures {
   }
 
   private void erase(SubtaskRecord step) {
-    if (Subtasks.table(catalog.state(), step).isEmpty()) {
+    if (turnsToSkip.remove(Subtasks.latestAttempt(step))
+        || Subtasks.table(catalog.state(), step).isEmpty()) {
       return;
     }
     if (isLoadRunning(step)) {
@@ -92,6 +100,7 @@ public final class Erasures {
       SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
       ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
     } catch (IOException e) {
+      turnsToSkip.add(Subtasks.latestAttempt(step), TURNS_AFTER_FAILURE);
       explain(step, "Erasing failed, and is tried again: " + e);
     }
   }

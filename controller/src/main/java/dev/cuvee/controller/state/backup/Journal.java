@@ -30,7 +30,10 @@ final class Journal {
   private static final int FILES_PER_BACKUP = 1_000;
 
   private final RecoveryArea area;
+
+  /** Whoever needs both locks takes this one first. */
   private final Object appending = new Object();
+
   private final Object backingUp = new Object();
   private final Deque<JournalEntry> pending = new ArrayDeque<>();
   private long pendingBytes;
@@ -94,41 +97,46 @@ final class Journal {
   /** Keeps the backup before the new one, in case the new one is damaged later. */
   void backUpIfDue() throws IOException {
     if (isBackupDue()) {
-      backUp();
+      writeBackup();
+      deleteAllButTwoBackups();
     }
   }
 
   /** Makes sure that the newest backup would restore without this file, even with no journal. */
   void release(String table, String file) throws IOException {
     synchronized (backingUp) {
-      if (mayNeed(table, file)) {
-        backUp();
+      if (!mayNeed(table, file)) {
+        return;
       }
+      writeBackup();
     }
+    deleteAllButTwoBackups();
   }
 
   /** Leaves only a new backup, and nothing of the catalogs that this one was restored from. */
   void replaceHistory() throws IOException {
-    CatalogIdentity saved = writeBackup();
-    for (BackupFile file : BackupFile.listIn(area)) {
+    CatalogIdentity saved;
+    List<BackupFile> files;
+    // An append that was under way could otherwise bring old changes back after the listing.
+    synchronized (appending) {
+      saved = writeBackup();
+      files = listBetweenWrites();
+    }
+    for (BackupFile file : files) {
       boolean isOlder =
           file.catalogId().equals(saved.getId())
-              && file.first() <= saved.getSequence()
-              && !(file.isBackup() && file.last() >= saved.getSequence());
-      if (isOlder && file.last() > saved.getSequence() && !file.isDraft()) {
-        // It also holds later changes, which need a backup of their own first.
-        writeBackup();
-      }
+              && file.last() <= saved.getSequence()
+              && !file.name().equals(BackupFile.backupName(saved));
       if (isOlder || saved.getRestoredFromList().contains(file.catalogId())) {
         area.delete(file.name());
       }
     }
   }
 
-  private void backUp() throws IOException {
-    String id = writeBackup().getId();
+  private void deleteAllButTwoBackups() throws IOException {
+    String id = latest().identity().getId();
     List<BackupFile> own =
-        BackupFile.listIn(area).stream().filter(file -> file.catalogId().equals(id)).toList();
+        listBetweenWrites().stream().filter(file -> file.catalogId().equals(id)).toList();
     List<BackupFile> backups = own.stream().filter(BackupFile::isBackup).toList();
     if (backups.size() > 1) {
       BackupFile previous = backups.get(backups.size() - 2);
@@ -136,6 +144,15 @@ final class Journal {
         if (file.last() <= previous.last() && !file.equals(previous)) {
           area.delete(file.name());
         }
+      }
+    }
+  }
+
+  /** No write is under way, so each draft in the list is abandoned and may be deleted. */
+  private List<BackupFile> listBetweenWrites() throws IOException {
+    synchronized (appending) {
+      synchronized (backingUp) {
+        return BackupFile.listIn(area);
       }
     }
   }

@@ -238,6 +238,10 @@ public final class TaskQueue {
     unclaimed.forEach(inherited::remove);
   }
 
+  public Instant now() {
+    return clock.instant();
+  }
+
   public Minions minions() {
     return roster;
   }

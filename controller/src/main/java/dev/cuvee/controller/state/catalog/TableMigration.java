@@ -110,8 +110,7 @@ final class TableMigration {
   }
 
   static boolean isMarkedRolledUp(SegmentRecord segment) {
-    return segment.getCompaction().getRolledUp()
-        || segment.getMerge().getRecipe().startsWith("rollup");
+    return segment.getCompaction().getRolledUp() || Recipe.of(segment).type() == MergeType.ROLLUP;
   }
 
   /** A level's mark does not say whether a lower level had rolled the rows up. */

@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.controller.work.compaction.ChunkLabel.Action;
 import dev.cuvee.controller.work.levels.MergeRollupGenerator;
-import dev.cuvee.controller.work.marks.ExpiryBasis;
-import dev.cuvee.controller.work.marks.Provenance;
+import dev.cuvee.controller.work.marks.Inheritance;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeReport;
@@ -24,9 +22,10 @@ import dev.cuvee.proto.CompactionMark;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import org.eclipse.jetty.server.Request;
 
 /** Plans the subtasks of a compaction, and names and marks what they write. */
 public final class CompactionGenerator implements MergeGenerator {
@@ -102,97 +101,78 @@ public final class CompactionGenerator implements MergeGenerator {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     TableConfig table = subtask.table().config();
     MergeSpec spec = MergeGenerator.spec(subtask.plan());
-
-    ChunkLabel step = ChunkLabel.from(subtask.plan().configs());
+    ChunkLabel label = ChunkLabel.from(subtask.plan().configs());
     if (Json.read(report, MergeReport.class).leavesInputs(spec, rowsOf(inputs))) {
-      return asTheyWere(inputs, outputs, step);
+      return markUnchanged(inputs, outputs, label, table);
     }
-
-    UnaryOperator<SegmentRecord> marking =
-        step.action() == Action.COPY
-            ? output -> markAsCopy(output, inputs.get(0), step.interval())
-            : compactionMarking(step, spec, inputs, table);
-    ExpiryBasis expiry = ExpiryBasis.afterLevels(inputs, spec.rounding(), table);
-
-    return outputs.stream()
-        .map(marking)
-        .map(output -> output.toBuilder().setExpiryBasisMs(expiry.of(output.getEndMs())).build())
-        .toList();
+    if (label.action() == Action.COPY) {
+      Inheritance inherited = Inheritance.ofCopy(inputs, table);
+      return outputs.stream()
+          .map(piece -> markPiece(inherited.passTo(piece), inputs.get(0), label.interval()))
+          .toList();
+    }
+    Inheritance inherited = Inheritance.ofCompaction(inputs, table, spec);
+    String run = run(inputs);
+    List<SegmentRecord> marked = new ArrayList<>();
+    for (SegmentRecord output : outputs) {
+      SegmentRecord.Builder record = inherited.passTo(output);
+      addCompaction(record, label).setIntact(true);
+      setBucket(record, chunkOf(output, spec, label.interval())).setRun(run);
+      marked.add(record.build());
+    }
+    return marked;
   }
 
   private static long rowsOf(List<SegmentRecord> segments) {
     return segments.stream().mapToLong(SegmentRecord::getRows).sum();
   }
 
-  /** The filter matched nothing, so exact copies take the inputs' place, marked as seen. */
-  private static List<SegmentRecord> asTheyWere(
-      List<SegmentRecord> inputs, List<SegmentRecord> copies, ChunkLabel step) {
+  /** The filter matched nothing, so exact copies take the inputs' place, marked as compacted. */
+  private static List<SegmentRecord> markUnchanged(
+      List<SegmentRecord> inputs, List<SegmentRecord> copies, ChunkLabel label, TableConfig table) {
     if (!Lists.transform(inputs, SegmentRecord::getCrc)
         .equals(Lists.transform(copies, SegmentRecord::getCrc))) {
       throw new IllegalStateException("The filter matched nothing, but the segments have changed");
     }
-    return Streams.zip(
-            inputs.stream(),
-            copies.stream(),
-            (input, copy) ->
-                markAsCopy(copy, input, Chunk.rowsOf(input).span(step.interval())).toBuilder()
-                    .setCompaction(
-                        input.getCompaction().toBuilder()
-                            .setFingerprint(step.fingerprint())
-                            .addTasks(step.task()))
-                    .setExpiryBasisMs(input.getExpiryBasisMs())
-                    .build())
-        .toList();
+    List<SegmentRecord> marked = new ArrayList<>();
+    for (SegmentRecord input : inputs) {
+      SegmentRecord.Builder copy =
+          Inheritance.ofCopy(List.of(input), table).passTo(copies.get(marked.size()));
+      addCompaction(copy, label);
+      marked.add(markPiece(copy, input, Chunk.rowsOf(input).span(label.interval())));
+    }
+    return marked;
   }
 
-  /** A piece keeps its input's marks, for the part of the bucket on its side of the edges. */
-  private static SegmentRecord markAsCopy(
-      SegmentRecord piece, SegmentRecord input, Interval edges) {
-    Interval side = edges;
-    if (piece.getStartMs() < edges.startMs()) {
-      side = new Interval(Long.MIN_VALUE, edges.startMs());
-    } else if (piece.getStartMs() >= edges.endMs()) {
-      side = new Interval(edges.endMs(), Long.MAX_VALUE);
+  /**
+   * A piece lies before, within or after the interval, and gets that part of its input's bucket.
+   */
+  private static SegmentRecord markPiece(
+      SegmentRecord.Builder piece, SegmentRecord input, Interval interval) {
+    Interval side = interval;
+    if (piece.getStartMs() < interval.startMs()) {
+      side = new Interval(Long.MIN_VALUE, interval.startMs());
+    } else if (piece.getStartMs() >= interval.endMs()) {
+      side = new Interval(interval.endMs(), Long.MAX_VALUE);
     }
-    if (!side.encloses(Chunk.rowsOf(piece))) {
+    if (piece.getEndMs() >= side.endMs()) {
       throw new IllegalStateException(piece.getName() + " crosses an edge of the interval");
     }
-    SegmentRecord.Builder marked = piece.toBuilder().putAllCustom(input.getCustomMap());
     if (input.hasMerge()) {
-      marked.setMerge(within(input.getMerge(), Chunk.clip(Chunk.homeOf(input), side)));
+      setBucket(piece, Chunk.clip(Chunk.homeOf(input), side));
     }
-    if (input.hasCompaction()) {
-      marked.setCompaction(input.getCompaction());
-    }
-    return marked.build();
+    return piece.build();
   }
 
-  private static UnaryOperator<SegmentRecord> compactionMarking(
-      ChunkLabel step, MergeSpec spec, List<SegmentRecord> inputs, TableConfig table) {
-    CompactionMark.Builder after = Provenance.after(spec, inputs, table);
-    List<String> earlier =
-        after.getTasksList().stream()
-            .skip(Math.max(0, after.getTasksCount() - REMEMBERED_TASKS))
-            .toList();
-    CompactionMark mark =
-        after
-            .setFingerprint(step.fingerprint())
-            .setIntact(true)
-            .clearTasks()
-            .addAllTasks(earlier)
-            .addTasks(step.task())
-            .build();
-    MergeMark level =
-        Provenance.commonLevel(inputs)
-            .orElse(MergeMark.newBuilder().setRecipe("compact").build())
-            .toBuilder()
-            .setRun(run(inputs))
-            .build();
-    return output ->
-        output.toBuilder()
-            .setCompaction(mark)
-            .setMerge(within(level, chunkOf(output, spec, step.interval())))
-            .build();
+  private static CompactionMark.Builder addCompaction(
+      SegmentRecord.Builder output, ChunkLabel label) {
+    List<String> tasks = output.getCompaction().getTasksList();
+    return output
+        .getCompactionBuilder()
+        .setFingerprint(label.fingerprint())
+        .clearTasks()
+        .addAllTasks(tasks.subList(Math.max(0, tasks.size() - REMEMBERED_TASKS), tasks.size()))
+        .addTasks(label.task());
   }
 
   private static Interval chunkOf(SegmentRecord output, MergeSpec spec, Interval planned) {
@@ -203,11 +183,11 @@ public final class CompactionGenerator implements MergeGenerator {
         : Chunk.clip(Granularity.widen(grain, rows), planned.span(rows));
   }
 
-  private static MergeMark within(MergeMark mark, Interval bucket) {
-    return mark.toBuilder()
+  private static MergeMark.Builder setBucket(SegmentRecord.Builder output, Interval bucket) {
+    return output
+        .getMergeBuilder()
         .setBucketStartMs(bucket.startMs())
-        .setBucketEndMs(bucket.endMs())
-        .build();
+        .setBucketEndMs(bucket.endMs());
   }
 
   @Override

@@ -48,11 +48,17 @@ public record CompactionOrder(
 
   private static final int MAX_ID_LENGTH = 255;
 
+  /** For a task that has its id already, or will not be submitted. */
   static CompactionOrder parse(String json) {
+    return parse(json, Instant.EPOCH);
+  }
+
+  /** A task without an id gets one that shows the time. */
+  static CompactionOrder parse(String json, Instant now) {
     JsonSection root = JsonSection.parse(json, "task");
     var unused = root.require("type", Settings.oneOf("compact"));
     String dataSource = root.require(DATA_SOURCE, TableNames::raw);
-    String id = root.get(ID, CompactionOrder::checkId).orElseGet(() -> newId(dataSource));
+    String id = root.get(ID, CompactionOrder::checkId).orElseGet(() -> newId(dataSource, now));
     if (Stream.of("ioConfig", "interval", "segments").filter(root::has).count() != 1) {
       throw new InvalidInputException("Give exactly one of ioConfig, interval and segments");
     }
@@ -85,13 +91,11 @@ public record CompactionOrder(
     return id;
   }
 
-  private static String newId(String dataSource) {
+  private static String newId(String dataSource, Instant now) {
     int[] letters = ThreadLocalRandom.current().ints(8, 'a', 'z' + 1).toArray();
     return "compact_%s_%s_%s"
         .formatted(
-            dataSource,
-            new String(letters, 0, letters.length),
-            Instant.now().truncatedTo(ChronoUnit.MILLIS));
+            dataSource, new String(letters, 0, letters.length), now.truncatedTo(ChronoUnit.MILLIS));
   }
 
   /** The part of the queue's name for the task that follows its type. */

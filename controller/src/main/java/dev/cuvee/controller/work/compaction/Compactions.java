@@ -44,7 +44,7 @@ public final class Compactions {
    * segments gives a task that has failed, as in Druid. Neither changes the table.
    */
   public String submit(String taskJson) {
-    CompactionOrder order = CompactionOrder.parse(taskJson);
+    CompactionOrder order = CompactionOrder.parse(taskJson, queue.now());
     CatalogState state = catalog.state();
     if (find(state, order.id()).isPresent()) {
       throw new InvalidInputException("Task[%s] already exists".formatted(order.id()));

@@ -15,15 +15,15 @@ import java.util.function.Predicate;
 
 /**
  * Splits the segments of one bucket and partition into the inputs of subtasks. Each batch leaves
- * fewer segments to rewrite, fewer runs or fewer segments than it found, so planning settles.
+ * fewer unmerged segments, fewer runs or fewer files than it found, so planning comes to an end.
  */
 final class Batches {
 
-  /** The share of the row limit from which a segment is not worth rewriting for its size. */
+  /** A segment with this share of the row limit is not merged just for its size. */
   private static final double WELL_SIZED = 0.75;
 
   /** Each part reads the whole bucket, so beyond this many it pays to shrink the bucket first. */
-  private static final int MAX_PARTS_UNREDUCED = 16;
+  private static final int MAX_PARTS_BEFORE_SHRINKING = 16;
 
   /** The inputs of one subtask, and how many minions share it. */
   record Batch(List<Candidate> segments, int parts) {}
@@ -34,46 +34,46 @@ final class Batches {
   private final long rowsPerTask;
   private final long rowsPerSegment;
 
-  Batches(PlannedLevel stage) {
-    Sharding sharding = stage.spec().reshaping().sharding();
+  Batches(PlannedLevel level) {
+    Sharding sharding = level.spec().reshaping().sharding();
     Integer shards = sharding == null ? null : sharding.shards();
-    this.mayShrink = stage.isKeyed();
+    this.mayShrink = level.recipe().joinsKeys();
     this.sharded = sharding != null;
     // A shard is never divided among parts.
     this.maxParts = shards == null ? Integer.MAX_VALUE : shards;
-    this.rowsPerTask = stage.level().maxRowsPerTask();
-    this.rowsPerSegment = stage.spec().maxRowsPerSegment();
+    this.rowsPerTask = level.config().maxRowsPerTask();
+    this.rowsPerSegment = level.spec().maxRowsPerSegment();
   }
 
   /** All of the segments, in order. As in Pinot, a batch closes once it reaches the row limit. */
   List<List<Candidate>> ofAll(List<Candidate> segments) {
-    return fill(segments.stream().map(List::of).toList(), rowsPerTask, 1);
+    return pack(segments.stream().map(List::of).toList(), rowsPerTask, 1);
   }
 
-  /** The segments that must be rewritten, and the small ones where joining them saves a file. */
-  List<Batch> forConcat(List<Candidate> segments, Predicate<Candidate> mustRewrite) {
+  /** The segments that must be merged, and the small ones where joining them saves a file. */
+  List<Batch> forConcat(List<Candidate> segments, Predicate<Candidate> mustMerge) {
     double wellSized = WELL_SIZED * Math.min(rowsPerSegment, rowsPerTask);
     List<Candidate> wanted =
-        segments.stream().filter(mustRewrite.or(segment -> segment.rows() < wellSized)).toList();
+        segments.stream().filter(mustMerge.or(segment -> segment.rows() < wellSized)).toList();
     return ofAll(wanted).stream()
-        .filter(batch -> batch.stream().anyMatch(mustRewrite) || savesAFile(batch))
+        .filter(batch -> batch.stream().anyMatch(mustMerge) || savesAFile(batch))
         .map(batch -> new Batch(batch, 1))
         .toList();
   }
 
   /**
    * Brings equal keys, and the rows of each shard, together: the bucket is merged whole, in parts
-   * if it is large. One that is too large even for that is first reduced in batches, and later
-   * plans join those runs.
+   * if it is large. A bucket that is too large even for that is first shrunk in batches, and later
+   * plans join their outputs.
    */
-  List<Batch> forWhole(List<Candidate> segments, Predicate<Candidate> mustRewrite) {
-    List<Candidate> fresh = segments.stream().filter(mustRewrite).toList();
+  List<Batch> forWholeBucket(List<Candidate> segments, Predicate<Candidate> mustMerge) {
+    List<Candidate> unmerged = segments.stream().filter(mustMerge).toList();
     boolean fewEnough = segments.size() <= MAX_INPUTS;
-    if (!fresh.isEmpty()) {
+    if (!unmerged.isEmpty()) {
       Batch whole = inParts(segments, RoundingMode.CEILING);
-      return fewEnough && (!mayShrink || whole.parts() <= MAX_PARTS_UNREDUCED)
+      return fewEnough && (!mayShrink || whole.parts() <= MAX_PARTS_BEFORE_SHRINKING)
           ? List.of(whole)
-          : ofAll(fresh).stream().map(batch -> inParts(batch, RoundingMode.FLOOR)).toList();
+          : ofAll(unmerged).stream().map(batch -> inParts(batch, RoundingMode.FLOOR)).toList();
     }
     Collection<List<Candidate>> runs = runs(segments);
     if (fewEnough && (runs.size() > 1 || partsLeftSmallFiles(segments))) {
@@ -81,7 +81,7 @@ final class Batches {
     }
     List<List<Candidate>> joinable =
         runs.stream().filter(run -> run.size() <= MAX_INPUTS / 2).toList();
-    return fill(joinable, Long.MAX_VALUE, 2).stream()
+    return pack(joinable, Long.MAX_VALUE, 2).stream()
         .map(batch -> inParts(batch, RoundingMode.CEILING))
         .toList();
   }
@@ -91,7 +91,7 @@ final class Batches {
     return new Batch(segments, (int) Math.max(1, Math.min(wanted, maxParts)));
   }
 
-  /** One subtask can then join them. Shards are whole as they are. */
+  /** Whether a merge in parts left small files that one subtask can join. Shards stay apart. */
   private boolean partsLeftSmallFiles(List<Candidate> run) {
     return !sharded
         && run.get(0).segment().getMerge().getInParts()
@@ -114,21 +114,22 @@ final class Batches {
     return LongMath.divide(rows(batch), rowsPerSegment, RoundingMode.CEILING) < batch.size();
   }
 
-  /** Never divides a unit, and gives no batch of fewer than {@code minUnits}. */
-  private static List<List<Candidate>> fill(List<List<Candidate>> units, long limit, int minUnits) {
+  /** Packs groups of segments into batches of {@code limit} rows and {@code minGroups} or more. */
+  private static List<List<Candidate>> pack(
+      List<List<Candidate>> groups, long limit, int minGroups) {
     List<List<Candidate>> batches = new ArrayList<>();
     int next = 0;
-    while (next < units.size()) {
+    while (next < groups.size()) {
       List<Candidate> batch = new ArrayList<>();
       int first = next;
       long rows = 0;
-      while (next < units.size()
-          && (rows < limit || next - first < minUnits)
-          && batch.size() + units.get(next).size() <= MAX_INPUTS) {
-        batch.addAll(units.get(next));
-        rows += rows(units.get(next++));
+      while (next < groups.size()
+          && (rows < limit || next - first < minGroups)
+          && batch.size() + groups.get(next).size() <= MAX_INPUTS) {
+        batch.addAll(groups.get(next));
+        rows += rows(groups.get(next++));
       }
-      if (next - first >= minUnits) {
+      if (next - first >= minGroups) {
         batches.add(batch);
       }
     }

@@ -3,6 +3,7 @@ package dev.cuvee.controller.work.levels;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.work.levels.Batches.Batch;
 import dev.cuvee.controller.work.levels.MergePlan.Bucket;
 import dev.cuvee.controller.work.levels.MergePlan.Merge;
@@ -15,40 +16,41 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Finds the merges that a due bucket needs at one stage. */
+/** Finds the merges that a due bucket needs at one level. */
 final class BucketPlanner {
+  /** Stands for the partition of a segment that has rows of several. */
   private static final List<Integer> MIXED = List.of();
 
-  private final PlannedLevel stage;
+  private final PlannedLevel level;
   private final Batches batches;
-  private final long dueBeforeMs;
+
   private final List<String> partitions;
 
-  BucketPlanner(PlannedLevel stage, long dueBeforeMs) {
-    this.stage = stage;
-    this.batches = new Batches(stage);
-    this.dueBeforeMs = dueBeforeMs;
-    this.partitions = stage.spec().partitions().stream().map(Partitioning::key).toList();
+  BucketPlanner(PlannedLevel level) {
+    this.level = level;
+    this.batches = new Batches(level);
+
+    this.partitions = level.spec().partitions().stream().map(Partitioning::key).toList();
   }
 
   /** The members are the segments that start in the bucket, in time order. */
   List<Merge> plan(Bucket bucket, List<Candidate> members) {
-    Predicate<Candidate> mustRewrite = member -> mustRewrite(member, bucket);
-    if (members.size() == 1 && !mustRewrite.test(members.get(0))) {
+    Predicate<Candidate> mustMerge = member -> mustMerge(member, bucket);
+    if (members.size() == 1 && !mustMerge.test(members.get(0))) {
       return List.of();
     }
-    List<Candidate> partlyYoung = members.stream().filter(this::wouldChangeYoungRows).toList();
-    if (!partlyYoung.isEmpty()) {
-      return cuts(bucket, partlyYoung);
+    List<Candidate> partlyDue = members.stream().filter(this::wouldChangeRowsEarly).toList();
+    if (!partlyDue.isEmpty()) {
+      return cuts(bucket, partlyDue);
     }
     List<Merge> merges = new ArrayList<>();
     groups(members)
         .forEach(
             (partition, group) -> {
               List<Batch> inputs =
-                  stage.needsWholeBucket()
-                      ? batches.forWhole(group, mustRewrite)
-                      : batches.forConcat(group, mustRewrite);
+                  level.mergesWholeBucket()
+                      ? batches.forWholeBucket(group, mustMerge)
+                      : batches.forConcat(group, mustMerge);
               for (int index = 0; index < inputs.size(); index++) {
                 Batch batch = inputs.get(index);
                 merges.add(
@@ -57,8 +59,8 @@ final class BucketPlanner {
                         partition,
                         index,
                         segments(batch.segments()),
-                        stage.spec(),
-                        stage.recipe(),
+                        level.spec(),
+                        level.recipe(),
                         batch.parts()));
               }
             });
@@ -66,18 +68,21 @@ final class BucketPlanner {
   }
 
   /**
-   * A lower concat would join the pieces again, so they are marked as past it. A lower rollup or
-   * dedup must still find them for late data, and leaves them alone while they stay in their run.
+   * Cuts segments at this level's bucket borders, to part their due rows from the later ones.
+   *
+   * <p>The pieces are marked with this level, or a lower concat level would join them again. But
+   * pieces of a lower rollup or dedup keep their mark, so that late rows can still be merged into
+   * them. That level does not join them, since they still belong to one run.
    */
   private List<Merge> cuts(Bucket bucket, List<Candidate> segments) {
     Map<String, List<Candidate>> byKeptRun =
         segments.stream()
             .collect(groupingBy(BucketPlanner::runToKeep, LinkedHashMap::new, toList()));
-    MergeSpec spec = stage.cutSpec();
+    MergeSpec spec = level.cutSpec();
     List<Merge> cuts = new ArrayList<>();
     byKeptRun.forEach(
         (run, group) -> {
-          String recipe = run.isEmpty() ? stage.cutRecipe() : PlannedLevel.KEEP_MARK;
+          Recipe recipe = run.isEmpty() ? level.cutRecipe() : PlannedLevel.KEEP_MARK;
           for (List<Candidate> batch : batchesToCut(group)) {
             cuts.add(new Merge(bucket, MIXED, cuts.size(), segments(batch), spec, recipe, 1));
           }
@@ -87,36 +92,37 @@ final class BucketPlanner {
 
   /** Shards are cut one by one, so that they stay apart. */
   private List<List<Candidate>> batchesToCut(List<Candidate> group) {
-    return group.stream()
-            .anyMatch(member -> PlannedLevel.shards(member.segment().getMerge().getRecipe()))
+    return group.stream().anyMatch(member -> member.recipe().shards())
         ? group.stream().map(List::of).toList()
         : batches.ofAll(group);
   }
 
   private static String runToKeep(Candidate member) {
-    return PlannedLevel.joinsKeys(member.segment().getMerge().getRecipe()) ? member.run() : "";
+    return member.recipe().joinsKeys() ? member.run() : "";
   }
 
-  /** Whether a bucket that needs no merge may yet hold one key, or one shard, twice. */
+  /** For a bucket that gets no merge: whether several runs may each hold the same key or shard. */
   boolean mayRepeatKeys(List<Candidate> members) {
-    return stage.needsWholeBucket()
+    return level.mergesWholeBucket()
         && members.size() > 1
         && groups(members).values().stream().anyMatch(group -> Batches.runs(group).size() > 1);
   }
 
-  private boolean wouldChangeYoungRows(Candidate member) {
-    return stage.changesRows() && member.endMs() >= dueBeforeMs;
+  private boolean wouldChangeRowsEarly(Candidate member) {
+    return level.changesRows() && member.endMs() >= level.dueBeforeMs();
   }
 
-  private boolean mustRewrite(Candidate member, Bucket bucket) {
+  /** Whether the segment needs a merge even if it is alone in its bucket. */
+  private boolean mustMerge(Candidate member, Bucket bucket) {
     if (member.endMs() >= bucket.endMs()) {
       return true;
     }
-    return !member.wasWrittenBy(stage)
-        && (stage.changesRows()
-            || stage.arrangesRows()
-            || member.rows() > stage.spec().maxRowsPerSegment()
-            || (!stage.spec().sortedBy().isEmpty() && !member.isInTableOrder())
+    return !member.wasWrittenBy(level)
+        && (level.changesRows()
+            || level.recipe().shards()
+            || level.recipe().sorts()
+            || member.rows() > level.spec().maxRowsPerSegment()
+            || (!level.spec().sortedBy().isEmpty() && !member.isInTableOrder())
             || (!partitions.isEmpty() && partitionOf(member).isEmpty()));
   }
 
@@ -128,11 +134,11 @@ final class BucketPlanner {
     Map<List<Integer>, List<Candidate>> groups =
         members.stream().collect(groupingBy(this::partitionOf, LinkedHashMap::new, toList()));
     List<Candidate> mixed = groups.getOrDefault(MIXED, List.of());
-    if (mixed.stream().anyMatch(member -> !member.wasWrittenBy(stage))) {
-      // Their rows will land in any partition, so the partitions wait for them.
+    if (mixed.stream().anyMatch(member -> !member.wasWrittenBy(level))) {
+      // Mixed segments are split first, since any partition may get some of their rows.
       return Map.of(MIXED, mixed);
     }
-    return stage.isKeyed() && !mixed.isEmpty() ? Map.of(MIXED, members) : groups;
+    return level.recipe().joinsKeys() && !mixed.isEmpty() ? Map.of(MIXED, members) : groups;
   }
 
   private List<Integer> partitionOf(Candidate member) {

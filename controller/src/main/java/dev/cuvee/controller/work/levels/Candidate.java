@@ -1,37 +1,47 @@
 package dev.cuvee.controller.work.levels;
 
+import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.proto.CompactionMark;
-import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
 
-/** A segment, and how far it has come through the stages. */
+/** A segment, and how far it has come through the levels. */
 final class Candidate {
   private static final int UNMERGED = -1;
 
   private final SegmentRecord segment;
+  private final Recipe recipe;
+
+  /** Of the level that wrote the segment. */
   private final int rank;
+
+  /** The rank of the highest level that is known to have nothing to do for the segment. */
   private int settledThrough;
 
-  Candidate(SegmentRecord segment, List<PlannedLevel> stages) {
+  Candidate(SegmentRecord segment, Recipe recipe, List<PlannedLevel> levels) {
     this.segment = segment;
-    this.rank = segment.hasMerge() ? rankOf(segment.getMerge(), stages) : UNMERGED;
+    this.recipe = recipe;
+    this.rank = segment.hasMerge() ? rankAmong(levels) : UNMERGED;
     this.settledThrough = Math.max(UNMERGED, rank - 1);
   }
 
-  /** A level that was edited is still known by its name, and one that was renamed by its recipe. */
-  private static int rankOf(MergeMark mark, List<PlannedLevel> stages) {
+  /** An edited level is still recognised by its name, and a renamed one by its recipe. */
+  private int rankAmong(List<PlannedLevel> levels) {
     int byRecipe = UNMERGED;
-    for (PlannedLevel stage : stages) {
-      if (stage.level().name().equals(mark.getLevel())) {
-        return stage.rank();
+    for (PlannedLevel level : levels) {
+      if (level.name().equals(segment.getMerge().getLevel())) {
+        return level.rank();
       }
-      if (stage.recipe().equals(mark.getRecipe()) || stage.cutRecipe().equals(mark.getRecipe())) {
-        byRecipe = stage.rank();
+      if (level.recipe().equals(recipe) || level.cutRecipe().equals(recipe)) {
+        byRecipe = level.rank();
       }
     }
     return byRecipe;
+  }
+
+  Recipe recipe() {
+    return recipe;
   }
 
   SegmentRecord segment() {
@@ -50,42 +60,42 @@ final class Candidate {
     return segment.getEndMs();
   }
 
-  /** Segments of one run, bucket and partition share no key. Empty for an ingested segment. */
+  /** Shared by the outputs of one subtask, which have no key in common. Empty if it was loaded. */
   String run() {
     return segment.getMerge().getRun();
   }
 
   /** Every merge sorts by the table's sortedColumn, unless its level has an order of its own. */
   boolean isInTableOrder() {
-    return segment.hasMerge() && !PlannedLevel.sorts(segment.getMerge().getRecipe());
+    return segment.hasMerge() && !recipe.sorts();
   }
 
-  /** A lower stage never sees what a higher one wrote. */
-  boolean isPast(PlannedLevel stage) {
-    return rank > stage.rank();
+  /** A lower level never sees what a higher one wrote. */
+  boolean isPast(PlannedLevel level) {
+    return rank > level.rank();
   }
 
-  boolean mustSkip(PlannedLevel stage) {
-    return stage.mustLeave(segment.getMerge().getRecipe()) || keepsCompaction(stage);
-  }
-
-  /** A compaction's layout gives way only to a stage that has yet to change these rows. */
-  private boolean keepsCompaction(PlannedLevel stage) {
+  /**
+   * A dedup must leave rows that are equal without being duplicates, as after an edit of the
+   * config. And a compaction's layout stays, unless the level has yet to change these rows.
+   */
+  boolean mustBeLeftBy(PlannedLevel level) {
     CompactionMark mark = segment.getCompaction();
-    return (mark.getIntact() && (!stage.changesRows() || wasWrittenBy(stage)))
-        || (mark.getMadeAlike() && stage.spec().type() == MergeType.DEDUP);
+    boolean rowsAlike = recipe.makesRowsAlike() || mark.getMadeAlike();
+    return (rowsAlike && level.spec().type() == MergeType.DEDUP)
+        || (mark.getIntact() && (!level.changesRows() || wasWrittenBy(level)));
   }
 
-  boolean isReadyFor(PlannedLevel stage) {
-    return settledThrough >= stage.rank() - 1;
+  boolean isReadyFor(PlannedLevel level) {
+    return settledThrough >= level.rank() - 1;
   }
 
-  boolean wasWrittenBy(PlannedLevel stage) {
-    return rank == stage.rank() && segment.getMerge().getRecipe().equals(stage.recipe());
+  boolean wasWrittenBy(PlannedLevel level) {
+    return rank == level.rank() && recipe.equals(level.recipe());
   }
 
-  /** Its bucket needs nothing at this stage, whether or not the stage ever rewrote it. */
-  void settleAt(PlannedLevel stage) {
-    settledThrough = stage.rank();
+  /** Notes that its bucket needs no merge at this level, so that the next level may take it. */
+  void settleAt(PlannedLevel level) {
+    settledThrough = level.rank();
   }
 }

@@ -3,7 +3,6 @@ package dev.cuvee.controller.work.levels;
 import static java.util.Objects.requireNonNull;
 
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.SegmentRecord;
@@ -16,8 +15,8 @@ import java.util.Map;
 import java.util.NavigableSet;
 
 /**
- * How far each level is behind, as in Pinot: the whole buckets from its watermark to the earlier of
- * now less its buffer, and the end of the newest due bucket of the lowest level that holds data.
+ * How far each level is behind, as in Pinot: the number of its due buckets between its watermark
+ * and the end of the data. Only the data that is due at the lowest level counts.
  */
 public final class MergeDelay {
   private MergeDelay() {}
@@ -25,7 +24,7 @@ public final class MergeDelay {
   /** Empty for a table that MergeRollupTask does not take. */
   public static Map<String, Long> bucketsByLevel(TableSnapshot table, Instant now) {
     MergePlanner planner = new MergePlanner(table.config(), now);
-    List<MergeLevel> levels = planner.levels();
+    List<PlannedLevel> levels = planner.levels();
     Map<String, Long> delays = new LinkedHashMap<>();
     levels.forEach(level -> delays.put(level.name(), 0L));
     if (levels.isEmpty() || table.liveSegments().isEmpty()) {
@@ -33,11 +32,11 @@ public final class MergeDelay {
     }
     Map<String, Long> watermarks = currentWatermarks(table, planner);
     long fromMs = Collections.min(watermarks.values());
-    long dataEndMs = dueDataEndMs(table.liveSegments(), planner, fromMs, now);
-    for (MergeLevel level : levels) {
-      TimeGrain grain = level.bucket();
+    long dataEndMs = dueDataEndMs(table.liveSegments(), planner, fromMs);
+    for (PlannedLevel level : levels) {
+      TimeGrain grain = level.grain();
       long behindMs =
-          Math.min(dueBeforeMs(level, now), grain.floor(dataEndMs))
+          Math.min(level.dueBeforeMs(), grain.floor(dataEndMs))
               - requireNonNull(watermarks.get(level.name()));
       // Rounded, since months and local days differ in length.
       delays.put(level.name(), Math.max(0, Math.round((double) behindMs / grain.nominalMs())));
@@ -51,15 +50,15 @@ public final class MergeDelay {
     long firstMs = table.liveSegments().first().getStartMs();
     planner
         .levels()
-        .forEach(level -> known.putIfAbsent(level.name(), level.bucket().floor(firstMs)));
+        .forEach(level -> known.putIfAbsent(level.name(), level.grain().floor(firstMs)));
     return planner.watermarks(table.liveSegments(), known, Collections.max(known.values()));
   }
 
-  /** Gives {@code fromMs} if no due data starts there or later. */
+  /** The end of the lowest level's newest due bucket with data, or else {@code fromMs}. */
   private static long dueDataEndMs(
-      NavigableSet<SegmentRecord> segments, MergePlanner planner, long fromMs, Instant now) {
-    MergeLevel lowest = planner.levels().get(0);
-    long dueBeforeMs = dueBeforeMs(lowest, now);
+      NavigableSet<SegmentRecord> segments, MergePlanner planner, long fromMs) {
+    PlannedLevel lowest = planner.levels().get(0);
+    long dueBeforeMs = lowest.dueBeforeMs();
     long lastRowMs = Long.MIN_VALUE;
     for (SegmentRecord segment :
         segments.headSet(MergePlanner.firstAt(dueBeforeMs), false).descendingSet()) {
@@ -68,15 +67,11 @@ public final class MergeDelay {
       }
       if (segment.getEndMs() > lastRowMs && planner.takes(segment)) {
         lastRowMs = segment.getEndMs();
-        if (lowest.bucket().next(lastRowMs) >= dueBeforeMs) {
+        if (lowest.grain().next(lastRowMs) >= dueBeforeMs) {
           return dueBeforeMs;
         }
       }
     }
-    return lastRowMs == Long.MIN_VALUE ? fromMs : lowest.bucket().next(lastRowMs);
-  }
-
-  private static long dueBeforeMs(MergeLevel level, Instant now) {
-    return level.bucket().floor(now.minus(level.buffer()).toEpochMilli());
+    return lastRowMs == Long.MIN_VALUE ? fromMs : lowest.grain().next(lastRowMs);
   }
 }

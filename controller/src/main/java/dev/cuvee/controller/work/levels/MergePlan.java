@@ -1,5 +1,6 @@
 package dev.cuvee.controller.work.levels;
 
+import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.tasktype.Waiting;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.proto.SegmentRecord;
@@ -27,7 +28,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       int index,
       List<SegmentRecord> inputs,
       MergeSpec spec,
-      String recipe,
+      Recipe recipe,
       int parts) {}
 
   /** The detail is empty, or says more than the reason does. */
@@ -36,7 +37,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       this(bucket, reason, "");
     }
 
-    private boolean isLike(Skip other) {
+    private boolean hasSameCause(Skip other) {
       return reason == other.reason
           && detail.equals(other.detail)
           && bucket.level().equals(other.bucket.level());
@@ -71,7 +72,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     while (next < skipped.size()) {
       Skip first = skipped.get(next);
       int count = 0;
-      for (; next < skipped.size() && skipped.get(next).isLike(first); next++) {
+      for (; next < skipped.size() && skipped.get(next).hasSameCause(first); next++) {
         count++;
       }
       stretches.add(
@@ -86,7 +87,7 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
     return stretches;
   }
 
-  /** The stretches that are not done with. */
+  /** The stretches that are not merged yet. */
   List<Waiting> waiting() {
     return stretches().stream()
         .filter(stretch -> !stretch.reason().equals(Reason.MERGED.name()))

@@ -2,6 +2,7 @@ package dev.cuvee.controller.work.levels;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
 import dev.cuvee.controller.work.levels.MergePlan.Merge;
 import dev.cuvee.controller.work.levels.MergePlan.Reason;
@@ -33,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class MergePlanner {
   private static final int FIRST_WINDOW = 16;
 
-  private final List<PlannedLevel> stages;
-  private final Instant now;
+  private final List<PlannedLevel> levels;
+
   private final long expiringBeforeMs;
 
   MergePlanner(TableConfig table, Instant now) {
@@ -53,8 +54,7 @@ final class MergePlanner {
             .filter(unused -> !table.ingestion().refresh())
             .orElse(new MergeRollupConfig(List.of(), Duration.ZERO));
     Duration retention = table.retention().rows();
-    this.stages = PlannedLevel.of(config.levels().stream().map(adjusting).toList());
-    this.now = now;
+    this.levels = PlannedLevel.of(config.levels().stream().map(adjusting).toList(), now);
     this.expiringBeforeMs =
         retention == null
             ? Long.MIN_VALUE
@@ -69,13 +69,13 @@ final class MergePlanner {
       Map<String, Integer> openBuckets) {
     List<Merge> merges = new ArrayList<>();
     List<Skip> skipped = new ArrayList<>();
-    if (stages.isEmpty()) {
+    if (levels.isEmpty()) {
       return new MergePlan(merges, skipped);
     }
     List<Candidate> candidates = candidates(segments);
-    for (PlannedLevel stage : stages) {
-      int open = openBuckets.getOrDefault(stage.level().name(), 0);
-      MergePlan part = new LevelWalk(stage, claimedFiles, whyWithheld, open, now).walk(candidates);
+    for (PlannedLevel level : levels) {
+      int open = openBuckets.getOrDefault(level.name(), 0);
+      MergePlan part = new LevelWalk(level, claimedFiles, whyWithheld, open).walk(candidates);
       merges.addAll(part.merges());
       skipped.addAll(part.skipped());
     }
@@ -88,8 +88,8 @@ final class MergePlanner {
     List<Candidate> candidates = candidates(segments);
     Map<String, Long> watermarks = new HashMap<>();
     if (!candidates.isEmpty()) {
-      for (PlannedLevel stage : stages) {
-        watermarks.put(stage.level().name(), walk(stage, candidates).watermarkMs());
+      for (PlannedLevel level : levels) {
+        watermarks.put(level.name(), walk(level, candidates).watermarkMs());
       }
     }
     return watermarks;
@@ -104,26 +104,25 @@ final class MergePlanner {
       NavigableSet<SegmentRecord> segments, Map<String, Long> before, long changedFromMs) {
     Map<String, Long> watermarks = new HashMap<>();
     long reopenedFromMs = changedFromMs;
-    for (PlannedLevel stage : stages) {
-      Long beforeMs = before.get(stage.level().name());
+    for (PlannedLevel level : levels) {
+      Long beforeMs = before.get(level.name());
       if (beforeMs == null) {
         return watermarks(segments);
       }
       // A reopened lower bucket may begin in an earlier bucket of this level.
-      reopenedFromMs = stage.level().bucket().floor(reopenedFromMs);
+      reopenedFromMs = level.grain().floor(reopenedFromMs);
       long fromMs = Math.min(beforeMs, reopenedFromMs);
-      watermarks.put(
-          stage.level().name(), resume(stage, segments.tailSet(firstAt(fromMs)), fromMs));
+      watermarks.put(level.name(), watermarkFrom(level, segments.tailSet(firstAt(fromMs)), fromMs));
     }
     return watermarks;
   }
 
   /** Lowest first. */
-  List<MergeLevel> levels() {
-    return Lists.transform(stages, PlannedLevel::level);
+  List<PlannedLevel> levels() {
+    return levels;
   }
 
-  /** Whether the segment has a part in any merge. */
+  /** Whether the levels merge this segment at all. */
   boolean takes(SegmentRecord segment) {
     return segment.hasStartMs() && whyLeftAlone(segment) == null;
   }
@@ -133,40 +132,43 @@ final class MergePlanner {
     return SegmentRecord.newBuilder().setStartMs(startMs).setEndMs(Long.MIN_VALUE).build();
   }
 
-  private long resume(PlannedLevel stage, Collection<SegmentRecord> rest, long fromMs) {
+  /** Walks ever larger windows of the segments, until one shows the first unmerged bucket. */
+  private long watermarkFrom(PlannedLevel level, Collection<SegmentRecord> rest, long fromMs) {
     for (int window = FIRST_WINDOW; ; window *= 4) {
       List<Candidate> candidates = candidates(Iterables.limit(rest, window));
-      stages.subList(0, stage.rank()).forEach(lower -> walk(lower, candidates));
-      LevelWalk walk = walk(stage, candidates);
+      levels.subList(0, level.rank()).forEach(lower -> walk(lower, candidates));
+      LevelWalk walk = walk(level, candidates);
       long watermarkMs = candidates.isEmpty() ? fromMs : walk.watermarkMs();
       if (window >= rest.size()
-          || (walk.metUnmerged()
-              && (watermarkMs <= fromMs || reachesPast(watermarkMs, stage, candidates)))) {
+          || (walk.foundUnmerged()
+              && (watermarkMs <= fromMs || reachesPast(watermarkMs, level, candidates)))) {
         return watermarkMs;
       }
     }
   }
 
-  /** Whether the window holds all of each lower bucket that straddles a border of the stage. */
-  private boolean reachesPast(long borderMs, PlannedLevel stage, List<Candidate> window) {
+  /** Whether the window holds all of each lower bucket that straddles a border of the level. */
+  private boolean reachesPast(long borderMs, PlannedLevel level, List<Candidate> window) {
     long endMs = borderMs;
-    for (PlannedLevel lower : Lists.reverse(stages.subList(0, stage.rank()))) {
-      endMs = lower.level().bucket().next(endMs - 1);
+    for (PlannedLevel lower : Lists.reverse(levels.subList(0, level.rank()))) {
+      endMs = lower.grain().next(endMs - 1);
     }
     return window.get(window.size() - 1).startMs() >= endMs;
   }
 
-  private LevelWalk walk(PlannedLevel stage, List<Candidate> candidates) {
-    LevelWalk walk = new LevelWalk(stage, Set.of(), segment -> Optional.empty(), 0, now);
+  private LevelWalk walk(PlannedLevel level, List<Candidate> candidates) {
+    LevelWalk walk = new LevelWalk(level, Set.of(), segment -> Optional.empty(), 0);
     walk.walk(candidates);
     return walk;
   }
 
   private List<Candidate> candidates(Iterable<SegmentRecord> segments) {
     List<Candidate> candidates = new ArrayList<>();
+    Map<String, Recipe> recipes = new HashMap<>();
     for (SegmentRecord segment : segments) {
       if (takes(segment)) {
-        candidates.add(new Candidate(segment, stages));
+        Recipe recipe = recipes.computeIfAbsent(segment.getMerge().getRecipe(), Recipe::parse);
+        candidates.add(new Candidate(segment, recipe, levels));
       }
     }
     return candidates;
@@ -177,7 +179,7 @@ final class MergePlanner {
     for (SegmentRecord segment : segments) {
       Reason reason = whyLeftAlone(segment);
       if (reason != null && segment.hasStartMs()) {
-        skipped.add(new Skip(LevelWalk.bucketOf(stages.get(0), segment.getStartMs()), reason));
+        skipped.add(new Skip(levels.get(0).bucketOf(segment.getStartMs()), reason));
       }
     }
     return skipped;

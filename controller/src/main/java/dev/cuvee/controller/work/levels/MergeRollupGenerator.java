@@ -13,15 +13,13 @@ import dev.cuvee.controller.state.catalog.WatermarkSource;
 import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.controller.work.levels.MergePlan.Bucket;
 import dev.cuvee.controller.work.levels.MergePlan.Merge;
-import dev.cuvee.controller.work.marks.ExpiryBasis;
-import dev.cuvee.controller.work.marks.Provenance;
+import dev.cuvee.controller.work.marks.Inheritance;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.SegmentSummary;
-import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.time.TimeFormat;
 import dev.cuvee.format.time.TimeGrain;
@@ -35,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.eclipse.jetty.server.Request;
 
 /** Turns the planner's merges into subtasks, and names and marks what they write. */
 public final class MergeRollupGenerator implements MergeGenerator {
@@ -102,7 +101,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
       String position =
           merge.partition().stream().map(id -> id + "_").collect(joining())
               + (numberAcrossBuckets ? subtasks.size() : merge.index());
-      MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe(), plannedMs, position);
+      MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe().text(), plannedMs, position);
       MergeSpec spec = merge.spec();
       Map<String, String> sources = sources(merge, table, metrics);
       String payload =
@@ -165,21 +164,13 @@ public final class MergeRollupGenerator implements MergeGenerator {
     MergeSpec spec = MergeGenerator.spec(subtask.plan());
 
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
-    String level = label.bucket().level();
-    ExpiryBasis expiry =
-        new ExpiryBasis(inputs, spec.rounding(), levelsThrough(level, subtask.table()));
+    Inheritance inherited =
+        Inheritance.ofLevel(inputs, subtask.table().config(), spec, label.bucket().level());
     TimeGrain buckets = requireNonNull(spec.bucket());
     MergeMark made =
-        label.recipe().equals(PlannedLevel.KEEP_MARK)
+        label.recipe().equals(PlannedLevel.KEEP_MARK.text())
             ? inputs.get(0).getMerge()
             : newMark(label, outputs);
-    SegmentRecord.Builder inherited =
-        SegmentRecord.newBuilder()
-            .setRolledUp(inputs.stream().anyMatch(TableMetrics::isKnownRolledUp));
-    if (!spec.reshaping().sources().isEmpty()
-        || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
-      inherited.setCompaction(Provenance.after(spec, inputs, subtask.table().config()));
-    }
     List<SegmentRecord> marked = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       MergeMark.Builder mark =
@@ -191,10 +182,9 @@ public final class MergeRollupGenerator implements MergeGenerator {
         throw new IllegalStateException(output.getName() + " crosses a bucket border");
       }
       marked.add(
-          output.toBuilder()
-              .mergeFrom(inherited.build())
+          inherited
+              .passTo(output)
               .setMerge(mark)
-              .setExpiryBasisMs(expiry.of(output.getEndMs()))
               .putCustom(TASK_TYPE + ".mergeLevel", made.getLevel())
               .putCustom(TASK_TYPE + ".time", Long.toString(now.toEpochMilli()))
               .build());
@@ -232,11 +222,6 @@ public final class MergeRollupGenerator implements MergeGenerator {
         .setRecipe(label.recipe())
         .setRun(Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString())
         .build();
-  }
-
-  private static List<MergeLevel> levelsThrough(String level, TableSnapshot table) {
-    List<MergeLevel> levels = table.config().mergeRollup().orElseThrow().levels();
-    return levels.subList(0, Iterables.indexOf(levels, each -> each.name().equals(level)) + 1);
   }
 
   @Override

@@ -1,80 +1,62 @@
 package dev.cuvee.controller.work.levels;
 
+import dev.cuvee.controller.state.catalog.Recipe;
+import dev.cuvee.controller.work.levels.MergePlan.Bucket;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.table.MergeLevel;
+import dev.cuvee.format.time.TimeGrain;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /**
- * A level in its place among a table's levels.
+ * One of a table's levels, at the instant of a plan.
  *
- * @param rank the position, from 0
- * @param recipe names what the level does to rows, as in {@code rollup 1d round=1h erase=a,b}. It
- *     is stored, so its spelling must not change.
- * @param cutRecipe marks a piece that has passed the lower stages and still awaits this one
+ * @param rank its position among the levels, from 0
+ * @param recipe marks what the level has merged
+ * @param cutRecipe marks the pieces that the level has cut from a segment, and has yet to merge
+ * @param dueBeforeMs the buckets that end by this time are due
  */
-public record PlannedLevel(int rank, MergeLevel level, String recipe, String cutRecipe) {
+record PlannedLevel(
+    int rank, MergeLevel config, Recipe recipe, Recipe cutRecipe, long dueBeforeMs) {
   /** Stands for the recipe of a cut whose pieces keep the mark of their inputs. */
-  static final String KEEP_MARK = "cut";
+  static final Recipe KEEP_MARK = Recipe.parse("cut");
 
-  static List<PlannedLevel> of(List<MergeLevel> levels) {
-    List<PlannedLevel> stages = new ArrayList<>();
-    for (MergeLevel level : levels) {
-      String recipe = recipeOf(level.spec()) + layoutOf(level);
-      stages.add(new PlannedLevel(stages.size(), level, recipe, "cut for " + recipe));
+  static List<PlannedLevel> of(List<MergeLevel> configs, Instant now) {
+    List<PlannedLevel> levels = new ArrayList<>();
+    for (MergeLevel config : configs) {
+      Recipe recipe = Recipe.of(config);
+      Recipe cut = Recipe.parse("cut for " + recipe.text());
+      long dueBeforeMs = config.bucket().floor(now.minus(config.buffer()).toEpochMilli());
+      levels.add(new PlannedLevel(levels.size(), config, recipe, cut, dueBeforeMs));
     }
-    return stages;
+    return levels;
+  }
+
+  String name() {
+    return config.name();
+  }
+
+  TimeGrain grain() {
+    return config.bucket();
+  }
+
+  Bucket bucketOf(long millis) {
+    return new Bucket(name(), grain().floor(millis), grain().next(millis));
   }
 
   MergeSpec spec() {
-    return level.spec();
+    return config.spec();
   }
 
-  /** Whether rows with equal keys must meet. */
-  boolean isKeyed() {
-    return spec().type() != MergeType.CONCAT;
-  }
-
-  /** Whether new rows must meet all the others of their bucket. */
-  boolean needsWholeBucket() {
-    return isKeyed() || spec().reshaping().sharding() != null;
-  }
-
-  /** Whether the level has a partitioning or an order of its own. */
-  boolean arrangesRows() {
-    return spec().reshaping().sharding() != null || !level.sortBy().isEmpty();
+  /** Whether new rows must be merged with all the others of their bucket. */
+  boolean mergesWholeBucket() {
+    return recipe.joinsKeys() || recipe.shards();
   }
 
   boolean changesRows() {
-    return isKeyed() || !spec().erased().isEmpty();
-  }
-
-  /** After a config edit, a dedup can meet rows that are equal without being duplicates. */
-  boolean mustLeave(String writtenBy) {
-    return spec().type() == MergeType.DEDUP && makesAlike(writtenBy);
-  }
-
-  public static boolean makesAlike(String recipe) {
-    return rollsUp(recipe) || (recipe.startsWith("concat") && recipe.contains(" erase="));
-  }
-
-  static boolean joinsKeys(String recipe) {
-    return rollsUp(recipe) || recipe.startsWith("dedup");
-  }
-
-  static boolean shards(String recipe) {
-    return recipe.contains(" shard=");
-  }
-
-  public static boolean sorts(String recipe) {
-    return recipe.contains(" sort=");
-  }
-
-  static boolean rollsUp(String recipe) {
-    return recipe.startsWith("rollup");
+    return recipe.joinsKeys() || recipe.erases();
   }
 
   /** Cuts segments at the bucket borders and changes no row. */
@@ -91,29 +73,5 @@ public record PlannedLevel(int rank, MergeLevel level, String recipe, String cut
         spec.sortedBy(),
         spec.partitions(),
         spec.maxRowsPerSegment());
-  }
-
-  /** As in {@code shard=hash(a,b)x8 sort=a} or {@code shard=range(a)~1000000}. */
-  private static String layoutOf(MergeLevel level) {
-    String sort = level.sortBy().isEmpty() ? "" : " sort=" + String.join(",", level.sortBy());
-    Sharding sharding = level.spec().reshaping().sharding();
-    if (sharding == null) {
-      return sort;
-    }
-    return " shard=%s(%s)%s%s"
-        .formatted(
-            sharding.kind().name().toLowerCase(Locale.ROOT),
-            String.join(",", sharding.columns()),
-            sharding.shards() == null ? "~" + sharding.targetRows() : "x" + sharding.shards(),
-            sort);
-  }
-
-  private static String recipeOf(MergeSpec spec) {
-    String rounding = spec.rounding() == null ? "" : " round=" + spec.rounding();
-    String erased =
-        spec.erased().isEmpty()
-            ? ""
-            : " erase=" + String.join(",", spec.erased().stream().sorted().toList());
-    return spec.type().name().toLowerCase(Locale.ROOT) + " " + spec.bucket() + rounding + erased;
   }
 }

@@ -2,7 +2,6 @@ package dev.cuvee.controller.work.marks;
 
 import com.google.common.collect.Lists;
 import dev.cuvee.format.table.MergeLevel;
-import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Finds how late an output's rows may have been before any rounding. Expiry counts from there, so
  * that rounding a time down never deletes its row early.
  */
-public final class ExpiryBasis {
+final class ExpiryBasis {
   private final List<SegmentRecord> inputs;
   private final @Nullable TimeGrain rounding;
   private final List<TimeGrain> roundingsFromLast;
@@ -24,8 +23,7 @@ public final class ExpiryBasis {
    * @param rounding the subtask's own
    * @param levels those that its rows have been through, its own included, lowest first
    */
-  public ExpiryBasis(
-      List<SegmentRecord> inputs, @Nullable TimeGrain rounding, List<MergeLevel> levels) {
+  ExpiryBasis(List<SegmentRecord> inputs, @Nullable TimeGrain rounding, List<MergeLevel> levels) {
     this.inputs = inputs;
     this.rounding = rounding;
     this.roundingsFromLast =
@@ -35,13 +33,7 @@ public final class ExpiryBasis {
             .toList();
   }
 
-  /** For a subtask that is no level's. Its rows may have been through any of the table's levels. */
-  public static ExpiryBasis afterLevels(
-      List<SegmentRecord> inputs, @Nullable TimeGrain rounding, TableConfig table) {
-    return new ExpiryBasis(inputs, rounding, Provenance.levelsBehind(inputs, table));
-  }
-
-  public long of(long outputEndMs) {
+  long of(long outputEndMs) {
     long lastInputTimeMs = rounding == null ? outputEndMs : rounding.next(outputEndMs) - 1;
     long latestUnroundedMs = lastInputTimeMs;
     for (TimeGrain grain : roundingsFromLast) {

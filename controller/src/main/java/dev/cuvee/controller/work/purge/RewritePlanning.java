@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.tasktype.RewriteGenerator;
-import dev.cuvee.controller.work.marks.ExpiryBasis;
-import dev.cuvee.controller.work.marks.Provenance;
+import dev.cuvee.controller.work.marks.Inheritance;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /** What the two types share: how segments are batched, and how outputs are named and marked. */
@@ -124,10 +125,11 @@ abstract class RewritePlanning implements RewriteGenerator {
       if (request.claimedFiles().contains(segment.getFile())) {
         awaited.add(segment.getFile());
       } else {
+        boolean hasOwnOrder = segment.getCompaction().getIntact() || Recipe.of(segment).sorts();
         Kind kind =
             new Kind(
                 TableMetrics.rulesToCopy(metrics, segment),
-                Provenance.hasOwnOrder(segment) ? List.of() : goal.sortedBy);
+                hasOwnOrder ? List.of() : goal.sortedBy);
         free.computeIfAbsent(kind, unused -> new ArrayList<>()).add(segment);
       }
     }
@@ -195,25 +197,18 @@ abstract class RewritePlanning implements RewriteGenerator {
   public List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {
     SegmentRecord input = subtask.plan().inputs().get(0);
-    ExpiryBasis expiry = ExpiryBasis.afterLevels(List.of(input), null, subtask.table().config());
+    Inheritance inherited = Inheritance.ofCopy(List.of(input), subtask.table().config());
     List<SegmentRecord> marked = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       if (output.getStartMs() < input.getStartMs() || output.getEndMs() > input.getEndMs()) {
         throw new IllegalStateException(output.getName() + " has times that its input lacks");
       }
-      SegmentRecord.Builder record =
-          output.toBuilder()
-              .putAllCustom(input.getCustomMap())
+      marked.add(
+          inherited
+              .passTo(output)
               .putCustom(taskType + ".time", Long.toString(now.toEpochMilli()))
               .addAllExamined(marksAfter(subtask, input, mark -> true))
-              .setExpiryBasisMs(expiry.of(output.getEndMs()));
-      if (input.hasMerge()) {
-        record.setMerge(input.getMerge());
-      }
-      if (input.hasCompaction()) {
-        record.setCompaction(input.getCompaction());
-      }
-      marked.add(record.build());
+              .build());
     }
     return marked;
   }

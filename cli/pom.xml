@@ -33,6 +33,14 @@
     </dependency>
     <dependency>
       <groupId>dev.cuvee</groupId>
+      <artifactId>ingest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cuvee</groupId>
       <artifactId>controller</artifactId>
     </dependency>
     <dependency>

@@ -65,7 +65,7 @@ public final class Cuvee {
     // A pipe's reader may stop when it likes, but a file that was cut short is a failure.
     if (System.out.checkError() && Files.isRegularFile(Path.of("/dev/stdout"))) {
       System.err.println("cuvee: could not write all of the output; is the disk full?");
-      code = Failures.FAILED;
+      code = FailureReport.FAILED;
     }
     System.exit(code);
   }
@@ -86,7 +86,7 @@ public final class Cuvee {
     try {
       return cuvee.execute(args);
     } catch (Error failure) {
-      return Failures.report(failure, cuvee);
+      return FailureReport.report(failure, cuvee);
     } finally {
       cuvee.getOut().flush();
     }
@@ -110,9 +110,9 @@ public final class Cuvee {
         .setUsageHelpWidth(HELP_WIDTH)
         .setUsageHelpLongOptionsMaxWidth(OPTION_COLUMN_WIDTH)
         .setColorScheme(Help.defaultColorScheme(Help.Ansi.OFF))
-        .setParameterExceptionHandler(Failures::reportUsage)
+        .setParameterExceptionHandler(FailureReport::reportUsage)
         .setExecutionExceptionHandler(
-            (failure, command, parsed) -> Failures.report(failure, command));
+            (failure, command, parsed) -> FailureReport.report(failure, command));
   }
 
   /** The options are listed below it anyway, but only the synopsis shows which are required. */

@@ -1,35 +1,44 @@
 package dev.cuvee.ingest;
 
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.table.JsonSection;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
-import dev.cuvee.ingest.avro.AvroSource;
-import dev.cuvee.ingest.csv.CsvSource;
-import dev.cuvee.ingest.json.JsonSource;
-import dev.cuvee.ingest.parquet.ParquetSource;
+import dev.cuvee.ingest.avro.AvroRowReader;
+import dev.cuvee.ingest.csv.CsvRowReader;
+import dev.cuvee.ingest.json.JsonRowReader;
+import dev.cuvee.ingest.parquet.ParquetRowReader;
 import dev.cuvee.ingest.rows.FolderColumns;
 import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
+import dev.cuvee.ingest.rows.RowReader;
 import dev.cuvee.ingest.rows.RowSink;
-import dev.cuvee.ingest.rows.RowSource;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /** Picks each file's reader, with settings that are checked once. */
-final class FileReaders {
+public final class FileReaders {
+  /** What a reader setting's key starts with, in a batch config or a table config. */
+  public static final String SETTING_PREFIX = "recordReader.prop.";
+
+  /** Where a table's config keeps the reader settings for all its loads. */
+  public static final String STORED_AT = "/metadata/customConfigs";
+
   private static final String KIND = "reader setting";
 
   private final @Nullable InputFormat declared;
   private final TextOptions textOptions;
-  private final CsvSource csv;
+  private final CsvRowReader csv;
 
   /** A table's {@code defaults} may be meant for files of another format. */
-  FileReaders(String format, Map<String, String> given, Map<String, String> defaults) {
+  public FileReaders(String format, Map<String, String> given, Map<String, String> defaults) {
     this.declared = InputFormat.named(format).orElse(null);
     if (declared == null && !format.equalsIgnoreCase(InputFormat.AUTO)) {
       throw new InvalidInputException(
@@ -46,33 +55,44 @@ final class FileReaders {
     all.putAll(given);
     Settings settings = new Settings(KIND, all);
     this.textOptions = TextOptions.parse(settings);
-    this.csv = new CsvSource(settings, textOptions.nullText());
+    this.csv = new CsvRowReader(settings, textOptions.nullText());
     settings.refuseUnknown();
   }
 
-  TextOptions textOptions() {
+  static Map<String, String> settingsStoredIn(TableConfig table) {
+    Map<String, String> settings = new HashMap<>();
+    for (var entry :
+        JsonSection.parse(table.json(), "table config").node().at(STORED_AT).properties()) {
+      if (entry.getKey().startsWith(SETTING_PREFIX)) {
+        settings.put(entry.getKey().substring(SETTING_PREFIX.length()), entry.getValue().asText());
+      }
+    }
+    return settings;
+  }
+
+  public TextOptions textOptions() {
     return textOptions;
   }
 
-  /** Reads the rows, and returns the format that they were in. */
-  InputFormat read(InputFile file, InputStream content, RowSink rows, Limits limits)
-      throws IOException {
-    InputFormat format = declared == null ? InputFormat.of(file) : declared;
-    RowSource source =
-        switch (format) {
-          case CSV -> csv;
-          case JSON -> new JsonSource();
-          case AVRO -> new AvroSource();
-          case PARQUET -> new ParquetSource();
-        };
-    source.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
-    return format;
-  }
-
-  static InvalidInputException damaged(InputFile file, IOException failure) {
-    return file.refusal(
-        failure instanceof EOFException
-            ? "the file is cut short"
-            : "the file's gzip data is damaged: " + failure.getMessage());
+  /**
+   * Hands the file's rows to the sink. Returns the SHA-256 of the unpacked content, or nothing if
+   * the sink had enough before the end.
+   */
+  public Optional<String> read(InputFile file, RowSink rows, LoadLimits limits) throws IOException {
+    try (DigestedContent content = new DigestedContent(file)) {
+      RowReader reader =
+          switch (declared == null ? InputFormat.of(file) : declared) {
+            case CSV -> csv;
+            case JSON -> new JsonRowReader();
+            case AVRO -> new AvroRowReader();
+            case PARQUET -> new ParquetRowReader();
+          };
+      reader.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
+      return rows.hasEnough() ? Optional.empty() : Optional.of(content.sha256());
+    } catch (EOFException e) {
+      throw file.refusal("the file is cut short");
+    } catch (ZipException e) {
+      throw file.refusal("the file's gzip data is damaged: " + e.getMessage());
+    }
   }
 }

@@ -1,14 +1,12 @@
 package dev.cuvee.ingest;
 
 import dev.cuvee.ingest.rows.InputFile;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.zip.ZipException;
 
 /** The kinds of file that can be loaded. */
 public enum InputFormat {
@@ -37,12 +35,10 @@ public enum InputFormat {
   }
 
   /** Goes by how the content starts, then by the name's ending. What is left is CSV. */
-  public static InputFormat of(InputFile file) throws IOException {
+  static InputFormat of(InputFile file) throws IOException {
     String head;
     try (InputStream content = file.open()) {
       head = new String(content.readNBytes(HEAD_BYTES), StandardCharsets.UTF_8);
-    } catch (EOFException | ZipException e) {
-      throw FileReaders.damaged(file, e);
     }
     if (head.startsWith("Obj\1")) {
       return AVRO;

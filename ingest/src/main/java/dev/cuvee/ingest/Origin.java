@@ -1,6 +1,6 @@
 package dev.cuvee.ingest;
 
-import dev.cuvee.ingest.rows.Partition;
+import dev.cuvee.ingest.rows.HivePartition;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -71,18 +71,18 @@ public record Origin(String uri, String sha256, Map<String, String> currencies) 
   /** The file's path or S3 URI, or the name of the upload or the segment. */
   public String path() {
     String path = uri.startsWith("s3:") ? uri : uri.substring(uri.indexOf(':') + 1);
-    return uri.startsWith("file:") ? Partition.unescape(path) : path;
+    return uri.startsWith("file:") ? HivePartition.unescape(path) : path;
   }
 
   /** What tells one file from another, wherever it lies. Equal bytes in two partitions differ. */
-  public record Content(String sha256, Partition partition) {}
+  public record Content(String sha256, HivePartition partition) {}
 
   public Content content() {
     return new Content(sha256, partition());
   }
 
-  public Partition partition() {
-    return Partition.of(path());
+  public HivePartition partition() {
+    return HivePartition.of(path());
   }
 
   public boolean isSameFile(Origin other) {

@@ -2,8 +2,6 @@ package dev.cuvee.ingest;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.limits.Limits;
-import dev.cuvee.format.limits.LoadMemory;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
@@ -14,11 +12,11 @@ import dev.cuvee.format.text.FileNumbers;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.ingest.rows.DecimalMarkSearch;
 import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
+import dev.cuvee.ingest.rows.LoadMemory;
 import dev.cuvee.ingest.rows.Omissions;
 import dev.cuvee.ingest.rows.RowWriter;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.ref.SoftReference;
 import java.nio.file.Path;
@@ -26,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.zip.ZipException;
 
 /**
  * Builds a table's segments from files, a row group at a time. Every way in uses it, and threads
@@ -51,7 +48,7 @@ public final class SegmentBuilder {
    */
   public SegmentBuilder(TableConfig table, String format, Map<String, String> readerSettings) {
     this.table = table;
-    this.readers = new FileReaders(format, readerSettings, BatchConfig.storedIn(table));
+    this.readers = new FileReaders(format, readerSettings, FileReaders.settingsStoredIn(table));
     this.currencies = new Currencies(table.ingestion().currencies());
     TimeFields.check(table);
   }
@@ -67,38 +64,34 @@ public final class SegmentBuilder {
     return LoadMemory.run(file.name(), limits -> build(file, originUri, target, limits));
   }
 
-  private BuiltSegment build(InputFile file, String originUri, Path target, Limits limits)
+  private BuiltSegment build(InputFile file, String originUri, Path target, LoadLimits limits)
       throws IOException {
-    SegmentSchema schema = table.segmentSchema().with(OwnSegments.foldingOf(file, table, limits));
+    SegmentSchema schema =
+        table.segmentSchema().with(new TableColumns(table).foldingOf(file, limits));
     SoftReference<List<ColumnVector>> spare = spareVectors.poll();
     List<ColumnVector> vectors = spare == null ? null : spare.get();
     if (vectors == null) {
       vectors = table.segmentSchema().columns().stream().map(ColumnVector::new).toList();
     }
-    try (SegmentWriter segment = new SegmentWriter(target, schema);
-        DigestedContent content = new DigestedContent(file)) {
+    try (SegmentWriter segment = new SegmentWriter(target, schema)) {
       FileNumbers numbers = new FileNumbers(() -> decimalMarkOf(file, limits), currencies);
       TextOptions spelling = readers.textOptions().forFile(numbers);
       RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
-      readers.read(file, content, rows, limits);
+      String sha256 = readers.read(file, rows, limits).orElseThrow();
       Omissions omissions = rows.finish();
       spareVectors.add(new SoftReference<>(vectors));
-      Origin origin = new Origin(originUri, content.sha256(), numbers.signs());
+      Origin origin = new Origin(originUri, sha256, numbers.signs());
       return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
-    } catch (EOFException | ZipException e) {
-      throw FileReaders.damaged(file, e);
     }
   }
 
   /** Reads the file a second time, usually only for a few rows. */
-  private DecimalMark decimalMarkOf(InputFile file, Limits limits) {
-    InputFile again = new InputFile(file.path(), file.name());
+  private DecimalMark decimalMarkOf(InputFile file, LoadLimits limits) {
     DecimalMarkSearch search = new DecimalMarkSearch(table);
-    try (InputStream content = new DigestedContent(again)) {
-      readers.read(again, content, search, limits);
+    try {
+      // Without the progress listener, which follows the first pass.
+      readers.read(new InputFile(file.path(), file.name()), search, limits);
       return search.result();
-    } catch (EOFException | ZipException e) {
-      throw FileReaders.damaged(file, e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -5,14 +5,19 @@ import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.segment.CorruptSegmentException;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
+import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** The columns that a table's segments may have. */
+/** Checks that the columns and metrics of an existing segment suit a table. */
 public final class TableColumns {
   private final TableConfig table;
   private final Map<String, Column> columns = new HashMap<>();
@@ -52,7 +57,7 @@ public final class TableColumns {
    * Refuses a segment that was folded otherwise than the table's config says. Returns what it holds
    * of the table's metrics.
    */
-  SegmentMetrics checkMetrics(InputFile file, SegmentReader reader) {
+  private SegmentMetrics checkMetrics(InputFile file, SegmentReader reader) {
     SegmentMetrics read = SegmentMetrics.of(reader);
     SegmentMetrics segment =
         new SegmentMetrics(file.name(), read.ledger(), read.folding())
@@ -67,6 +72,34 @@ public final class TableColumns {
     }
     configured.defined().forEach(metric -> segment.checkCanDerive(metric, table.schema()));
     return segment;
+  }
+
+  /**
+   * An input file may be one of Cuvée's own segments. Returns how its rows were folded, which the
+   * segment that is built from them must record too.
+   *
+   * @throws InvalidInputException if reading the file row by row would change what they mean
+   */
+  Folding foldingOf(InputFile file, LoadLimits limits) throws IOException {
+    if (!SegmentReader.wasWrittenByCuvee(file.path())) {
+      return Folding.NONE;
+    }
+    SegmentReader segment;
+    try {
+      segment = SegmentLimits.open(file.name(), file.path(), limits);
+    } catch (CorruptSegmentException e) {
+      throw file.refusal("it is a segment of Cuvée's that cannot be read: " + e.problem());
+    }
+    List<String> helpers =
+        segment.columns().stream().map(Column::name).filter(HelperColumn::isHidden).toList();
+    if (!helpers.isEmpty()) {
+      throw file.refusal(
+          ("it is a merged segment, and loading its rows would lose the weights or times in %s."
+                  + " Load the files that it was made from, or send it to POST /v2/segments of a"
+                  + " table with the same columns and aggregationType settings")
+              .formatted(helpers));
+    }
+    return checkMetrics(file, segment).folding();
   }
 
   private static String typeOf(Column column) {

@@ -4,14 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.schema.DataType;
-import dev.cuvee.ingest.rows.InputFile;
-import dev.cuvee.ingest.rows.SampledColumn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,19 +85,5 @@ class JsonFilesTest {
             "'continueOnError':true");
     assertThat(Loader.rows(segment)).containsExactly("NULL|NULL|NULL|2|2024-03-02 00:00:00");
     assertThat(segment.omissions().skippedRows()).isEqualTo(1);
-  }
-
-  @Test
-  void aSampleNeedsNoSchema() throws IOException {
-    Path json = file("{'a':1,'b':['x']}~{'A':2.5}~{'c':1}");
-    assertThat(FileSample.of(List.of(InputFile.of(json)), "auto", Map.of(), 2).columns())
-        .containsExactly(
-            new SampledColumn("a", DataType.DOUBLE, false, List.of("1", "2.5"), List.of(), true),
-            new SampledColumn("b", DataType.STRING, true, List.of("x"), List.of(), true),
-            new SampledColumn("c", DataType.LONG, false, List.of(), List.of("1"), true));
-    Path csv = file("Sales, by day~~day;price;note~2024-03-01;1,5;a,b,c,d,e~");
-    assertThat(FileSample.of(List.of(InputFile.of(csv)), "auto", Map.of(), 2).columns())
-        .extracting(SampledColumn::name)
-        .containsExactly("day", "price", "note");
   }
 }

@@ -4,10 +4,10 @@ import dev.cuvee.engine.LocalMerge;
 import dev.cuvee.engine.MergeEngine;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.FileWork;
 import dev.cuvee.ingest.InputFormat;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class CuveeMain {
 
   private static void ingest(TableConfig table, List<Path> files, Path folder) throws Exception {
     SegmentBuilder builder = new SegmentBuilder(table, InputFormat.AUTO, Map.of());
-    new FileWork()
+    new FileWorkers()
         .map(
             files,
             file ->

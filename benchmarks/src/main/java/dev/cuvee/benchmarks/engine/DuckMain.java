@@ -5,7 +5,7 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.FileWork;
+import dev.cuvee.ingest.job.FileWorkers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -34,7 +34,7 @@ public final class DuckMain {
         TableConfig table = job.config();
         Job.serve(
             folder ->
-                new FileWork().map(job.inputFiles(), file -> ingest(duck, table, file, folder)));
+                new FileWorkers().map(job.inputFiles(), file -> ingest(duck, table, file, folder)));
       } else {
         duck.execute("CREATE VIEW input AS FROM " + Duck.readParquet(job.inputFiles()));
         MergeSpec spec = job.config().mergeRollup().orElseThrow().levels().get(0).spec();

@@ -1,8 +1,8 @@
 package dev.cuvee.cli.input;
 
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.ingest.FileFinder;
-import dev.cuvee.ingest.LakeTables;
+import dev.cuvee.ingest.job.FileFinder;
+import dev.cuvee.ingest.job.LakeTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,9 +1,7 @@
 package dev.cuvee.cli.input;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.BatchConfig;
 import dev.cuvee.ingest.SegmentBuilder;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,14 +36,6 @@ public final class ReadOptions {
     return format;
   }
 
-  public void useTimePattern(String pattern) {
-    timePattern = pattern;
-  }
-
-  public void useDecimalComma() {
-    decimalSeparator = ",";
-  }
-
   public Map<String, String> settings() {
     Map<String, String> settings = new TreeMap<>(others);
     if (timePattern != null) {
@@ -55,16 +45,6 @@ public final class ReadOptions {
       settings.put("decimalSeparator", decimalSeparator);
     }
     return settings;
-  }
-
-  /** Keeps the settings in a table's config, so that they need not be typed for each load. */
-  public void storeIn(ObjectNode config) {
-    settings()
-        .forEach(
-            (key, value) ->
-                config
-                    .withObject(BatchConfig.STORED_AT)
-                    .put(BatchConfig.READER_PREFIX + key, value));
   }
 
   /** A flag wins over what the table's config has stored. */

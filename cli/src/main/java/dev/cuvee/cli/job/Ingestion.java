@@ -12,8 +12,8 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.format.time.Interval;
-import dev.cuvee.ingest.FileWork;
 import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.Omissions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,7 +39,8 @@ final class Ingestion {
     TableConfig table = JobTable.fetch(controller, tableName);
     SegmentNames names =
         new SegmentNames(table, null, Map.of(), TableNames.typed(table.name()), "");
-    SegmentCreation creation = new SegmentCreation(reading.builder(table), names, new FileWork());
+    SegmentCreation creation =
+        new SegmentCreation(reading.builder(table), names, new FileWorkers());
     try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
       List<SegmentCreation.Build> builds = build(creation, inputs, scratch);
       List<JobSegment> segments = creation.nameAndReport(builds, output.text());

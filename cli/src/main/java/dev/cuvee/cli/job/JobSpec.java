@@ -2,7 +2,7 @@ package dev.cuvee.cli.job;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.ingest.FileFinder;
+import dev.cuvee.ingest.job.FileFinder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

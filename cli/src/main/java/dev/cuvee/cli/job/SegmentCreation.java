@@ -6,12 +6,12 @@ import dev.cuvee.cli.job.JobSpec.ReaderSpec;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.FileFinder;
-import dev.cuvee.ingest.FileNotes;
-import dev.cuvee.ingest.FileWork;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.ingest.job.FileFinder;
+import dev.cuvee.ingest.job.FileNotes;
+import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -34,9 +34,9 @@ final class SegmentCreation {
 
   private final SegmentBuilder builder;
   private final SegmentNames names;
-  private final FileWork work;
+  private final FileWorkers work;
 
-  SegmentCreation(SegmentBuilder builder, SegmentNames names, FileWork work) {
+  SegmentCreation(SegmentBuilder builder, SegmentNames names, FileWorkers work) {
     this.builder = builder;
     this.names = names;
     this.work = work;
@@ -58,7 +58,7 @@ final class SegmentCreation {
             Objects.requireNonNullElse(naming.configs(), Map.of()),
             TableNames.typed(table.name()),
             ""),
-        asked > 0 ? new FileWork(asked) : new FileWork());
+        asked > 0 ? new FileWorkers(asked) : new FileWorkers());
   }
 
   /**

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.format.time.Interval;
-import dev.cuvee.ingest.FileNotes;
+import dev.cuvee.ingest.job.FileNotes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;

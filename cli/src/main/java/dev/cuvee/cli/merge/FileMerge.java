@@ -21,13 +21,13 @@ import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.FileFinder;
-import dev.cuvee.ingest.FileNotes;
-import dev.cuvee.ingest.FileWork;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentNames;
 import dev.cuvee.ingest.TableColumns;
+import dev.cuvee.ingest.job.FileFinder;
+import dev.cuvee.ingest.job.FileNotes;
+import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -116,7 +116,7 @@ final class FileMerge {
       throws IOException, InterruptedException {
     AtomicLong done = new AtomicLong();
     try (ProgressBar bar = output.progress("Reading")) {
-      return new FileWork()
+      return new FileWorkers()
           .map(
               files,
               file -> {

@@ -9,6 +9,7 @@ import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.ingest.guess.TableProposal;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -64,24 +65,26 @@ final class CreateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     refuseContradictions();
-    Proposal proposal;
+    TableProposal proposal;
     try (ProgressBar bar = output.progress("Reading")) {
-      proposal = new Proposal(name, inputs(bar), columns, reading);
+      proposal =
+          new TableProposal(
+              name, inputs(bar), reading.format(), reading.settings(), columns.choices());
     } catch (InvalidInputException e) {
       throw ReadOptions.inFlags(e);
     }
-    ObjectNode configs = proposal.configs(merging);
+    ObjectNode configs = proposal.configs(merging.choices());
     if (!dryRun) {
       create(configs);
     }
     PrintWriter out = output.text();
     TableText.print(configs, out);
     out.printf("%n%s%n", merging.effect());
-    String timePattern = reading.settings().get("timePattern");
+    String timePattern = proposal.readerSettings().get("timePattern");
     if (timePattern != null) {
       out.println("Dates are read as " + timePattern);
     }
-    if (",".equals(reading.settings().get("decimalSeparator"))) {
+    if (",".equals(proposal.readerSettings().get("decimalSeparator"))) {
       out.println("Numbers are read with a decimal comma, so 1.500 is 1500");
     }
     if (!columns.omitted.isEmpty()) {

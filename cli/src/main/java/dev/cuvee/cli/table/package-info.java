@@ -1,2 +1,2 @@
-/** The {@code table} commands, the table that they propose for a file, and {@code AddTable}. */
+/** The {@code table} commands, and Pinot's {@code AddTable}. */
 package dev.cuvee.cli.table;

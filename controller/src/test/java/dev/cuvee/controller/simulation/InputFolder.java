@@ -2,7 +2,7 @@ package dev.cuvee.controller.simulation;
 
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.state.catalog.OutsideReplacements;
-import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.job.FolderJob;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -50,7 +50,7 @@ final class InputFolder {
             "segmentNameGenerator.configs.segment.name.template",
             SEGMENT_PREFIX + "${filePathPattern:\\1}");
     TaskOrder order =
-        TaskOrder.adHoc(BatchJob.TASK_TYPE, table.name, "t" + world.nextId(), configs);
+        TaskOrder.adHoc(FolderJob.TASK_TYPE, table.name, "t" + world.nextId(), configs);
     world.trace.note("user loads the folder", files(), "as", order.name(), "at", node);
     node.schedule(order);
   }

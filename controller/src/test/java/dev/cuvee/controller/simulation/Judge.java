@@ -6,7 +6,7 @@ import dev.cuvee.controller.state.zookeeper.Znodes.Change;
 import dev.cuvee.controller.state.zookeeper.Znodes.Create;
 import dev.cuvee.controller.state.zookeeper.Znodes.Update;
 import dev.cuvee.format.table.MergeRollupConfig;
-import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.job.FolderJob;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import java.util.Collection;
@@ -121,7 +121,7 @@ final class Judge {
     }
     // A folder may hold files that cannot be loaded, so InputFolder judges those refusals.
     SubtaskRecord subtask = record.getSubtask();
-    if (subtask.getInfo().startsWith(REFUSED) && !subtask.getTask().contains(BatchJob.TASK_TYPE)) {
+    if (subtask.getInfo().startsWith(REFUSED) && !subtask.getTask().contains(FolderJob.TASK_TYPE)) {
       throw new Violation("A correct merge failed. %s", subtask.getInfo());
     }
   }

@@ -8,8 +8,8 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.RewriteReport;
 import dev.cuvee.format.segment.Ledger;
-import dev.cuvee.ingest.BatchJob;
-import dev.cuvee.ingest.BatchReport;
+import dev.cuvee.ingest.job.FolderJob;
+import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.SegmentRecord;
 import java.nio.file.NoSuchFileException;
@@ -41,7 +41,7 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
   static Work of(Assignment assignment, Table table) throws NoSuchFileException {
     String task = assignment.getAttempt().getTask();
     return switch (assignment.getTaskType()) {
-      case BatchJob.TASK_TYPE -> load(table.inputFolder.files());
+      case FolderJob.TASK_TYPE -> load(table.inputFolder.files());
       case Purger.TYPE -> purge(assignment, table.shelf, table.purger.userOf(task));
       default -> merge(assignment, table);
     };
@@ -52,10 +52,10 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
     return new Work(
         Lists.transform(files, InputFile::content),
         Json.write(
-            new BatchReport(
+            new FolderReport(
                 Visits.ledger(rows),
                 /* skippedRows= */ 0,
-                Lists.transform(files, file -> new BatchReport.Input(file.toString(), null)),
+                Lists.transform(files, file -> new FolderReport.Input(file.toString(), null)),
                 /* unreadFiles= */ 0,
                 /* leftFiles= */ 0,
                 List.of(),

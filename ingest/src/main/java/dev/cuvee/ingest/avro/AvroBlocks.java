@@ -3,9 +3,9 @@ package dev.cuvee.ingest.avro;
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.ingest.rows.LoadLimits;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,7 +38,7 @@ final class AvroBlocks {
 
   private final BinaryDecoder in;
   private final long fileBytes;
-  private final Limits limits;
+  private final LoadLimits limits;
   private final Map<String, String> header = new HashMap<>();
   private final byte[] marker;
   private long headerBytes;
@@ -46,7 +46,7 @@ final class AvroBlocks {
   private long recordsLeft;
 
   /** {@code fileBytes} is the size of the content, or more if that is not known. */
-  AvroBlocks(InputStream content, long fileBytes, Limits limits) throws IOException {
+  AvroBlocks(InputStream content, long fileBytes, LoadLimits limits) throws IOException {
     this.fileBytes = fileBytes;
     this.in = DecoderFactory.get().binaryDecoder(content, null);
     this.limits = limits;

@@ -1,9 +1,9 @@
 package dev.cuvee.ingest.avro;
 
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.Values;
+import dev.cuvee.ingest.rows.LoadLimits;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * length before it allocates, and makes no class that the file names.
  */
 final class AvroValues {
-  private static final Limit DEPTH = Limit.fixed("a value", Limits.DEPTH, "levels");
+  private static final Limit DEPTH = Limit.fixed("a value", LoadLimits.DEPTH, "levels");
 
   private final RowBudget budget;
   private final List<Schema.Field> fields;
   private final @Nullable Object[] row;
 
-  AvroValues(Schema record, Limits limits) {
-    this.budget = new RowBudget(limits);
+  AvroValues(Schema record, LoadLimits limits) {
+    this.budget = new RowBudget(limits.row());
     this.fields = record.getFields();
     this.row = new Object[fields.size()];
   }

@@ -4,9 +4,9 @@ import com.google.common.base.CharMatcher;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.ingest.rows.ColumnMatcher;
+import dev.cuvee.ingest.rows.LoadLimits;
 import dev.cuvee.ingest.rows.RowSink;
 import java.io.IOException;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands cells from the parser's buffer to their columns, with no object per cell or row. */
 final class CellHandler extends CsvCallbackHandler<CellHandler> {
-  private static final Limit CELLS = Limit.fixed("the row", Limits.COLUMNS, "cells");
+  private static final Limit CELLS = Limit.fixed("the row", LoadLimits.COLUMNS, "cells");
 
   private final RowBudget budget;
   private final RowSink rows;
@@ -42,9 +42,9 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
       CsvLayout layout,
       CsvOptions options,
       @Nullable EscapeReader escapes,
-      Limits limits) {
+      LoadLimits limits) {
     this.rows = rows;
-    this.budget = new RowBudget(limits);
+    this.budget = new RowBudget(limits.row());
     this.delimiter = layout.delimiter();
     rows.separatedBy(delimiter);
     this.columnOfCell = rows.bind(layout.names());

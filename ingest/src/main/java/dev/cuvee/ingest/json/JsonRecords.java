@@ -3,13 +3,13 @@ package dev.cuvee.ingest.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
 import dev.cuvee.ingest.rows.ColumnMatcher;
 import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
 import dev.cuvee.ingest.rows.RowSink;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,12 +45,12 @@ final class JsonRecords {
     String key = "";
   }
 
-  JsonRecords(InputFile file, JsonParser json, RowSink rows, Limits limits) {
+  JsonRecords(InputFile file, JsonParser json, RowSink rows, LoadLimits limits) {
     this.file = file;
     this.json = json;
     this.rows = rows;
-    this.budget = new RowBudget(limits);
-    this.longNamesLimit = limits.cellChars();
+    this.budget = new RowBudget(limits.row());
+    this.longNamesLimit = limits.row().cellChars();
   }
 
   void readAll() throws IOException {
@@ -142,8 +142,9 @@ final class JsonRecords {
   private Key key(String name) {
     Key key = keys.get(name);
     if (key == null) {
-      if (keys.size() == Limits.COLUMNS) {
-        throw new BadValueException("is over the limit of " + Limits.COLUMNS + " different keys");
+      if (keys.size() == LoadLimits.COLUMNS) {
+        throw new BadValueException(
+            "is over the limit of " + LoadLimits.COLUMNS + " different keys");
       }
       int column = rows.bindKey(name);
       key = new Key(column, uses.computeIfAbsent(column, unused -> new LastUse()));

@@ -5,7 +5,7 @@ import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingInputStream;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
+import dev.cuvee.format.limits.RowLimits;
 import dev.cuvee.format.segment.Thrift;
 import dev.cuvee.format.text.BadValueException;
 import io.airlift.compress.lz4.Lz4Decompressor;
@@ -204,7 +204,8 @@ final class ChunkPages implements PageReader {
 
   /** Some writers put a page's least and greatest value in its header, however long they are. */
   private static PageHeader readHeader(InputStream in) throws IOException {
-    return Thrift.read(in, Ints.saturatedCast(Limits.LARGEST.rowBytes().max()), new PageHeader());
+    return Thrift.read(
+        in, Ints.saturatedCast(RowLimits.LARGEST.rowBytes().max()), new PageHeader());
   }
 
   private Page next() throws IOException {

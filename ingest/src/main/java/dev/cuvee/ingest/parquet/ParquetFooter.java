@@ -1,9 +1,9 @@
 package dev.cuvee.ingest.parquet;
 
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.segment.Thrift;
 import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.ingest.rows.LoadLimits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,11 +24,11 @@ final class ParquetFooter {
   private static final Limit DEPTH = Limit.fixed("the schema", 100, "levels");
 
   /** A list takes three elements of the schema. */
-  private static final int MAX_ELEMENTS = 3 * Limits.COLUMNS + 1;
+  private static final int MAX_ELEMENTS = 3 * LoadLimits.COLUMNS + 1;
 
   private ParquetFooter() {}
 
-  static FileMetaData read(FileChannel channel, Limits limits) throws IOException {
+  static FileMetaData read(FileChannel channel, LoadLimits limits) throws IOException {
     long tailStart = channel.size() - TAIL_BYTES;
     byte[] tail = ChunkPages.streamAt(channel, Math.max(0, tailStart)).readNBytes(TAIL_BYTES);
     String ending = new String(tail, StandardCharsets.ISO_8859_1);
@@ -48,7 +48,7 @@ final class ParquetFooter {
 
   static MessageType schemaOf(FileMetaData footer) throws IOException {
     if (footer.getSchemaSize() > MAX_ELEMENTS) {
-      throw new BadValueException("is over the limit of " + Limits.COLUMNS + " columns");
+      throw new BadValueException("is over the limit of " + LoadLimits.COLUMNS + " columns");
     }
     checkDepth(footer.getSchemaIterator(), 0);
     FileMetaData schemaOnly =

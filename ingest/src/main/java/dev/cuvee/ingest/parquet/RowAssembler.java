@@ -1,8 +1,8 @@
 package dev.cuvee.ingest.parquet;
 
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.Values;
+import dev.cuvee.ingest.rows.LoadLimits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -26,8 +26,8 @@ final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
   private final RowBudget budget;
   private final Group root;
 
-  RowAssembler(GroupType schema, Limits limits) {
-    this.budget = new RowBudget(limits);
+  RowAssembler(GroupType schema, LoadLimits limits) {
+    this.budget = new RowBudget(limits.row());
     this.root = new Group(schema, fields -> budget.reset());
   }
 

@@ -27,7 +27,7 @@ public final class ColumnMatcher {
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byLooseName = new HashMap<>();
 
-  ColumnMatcher(List<String> columns) {
+  public ColumnMatcher(List<String> columns) {
     this.columns = List.copyOf(columns);
     for (int column = 0; column < columns.size(); column++) {
       byName.put(columns.get(column), column);

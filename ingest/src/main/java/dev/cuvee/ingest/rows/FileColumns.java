@@ -1,10 +1,8 @@
 package dev.cuvee.ingest.rows;
 
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
-import dev.cuvee.format.text.FieldLoader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -37,8 +35,8 @@ final class FileColumns {
   }
 
   int[] bind(List<String> fileNames) {
-    if (fileNames.size() > Limits.COLUMNS) {
-      throw file.refusal("the file is over the limit of " + Limits.COLUMNS + " columns");
+    if (fileNames.size() > LoadLimits.COLUMNS) {
+      throw file.refusal("the file is over the limit of " + LoadLimits.COLUMNS + " columns");
     }
     int[] columns = matcher.match(fileNames);
     Map<Integer, String> nameOfColumn = new HashMap<>();

@@ -9,9 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds the columns of a file's {@link Partition} to each of its rows, in any format. If the file
- * has a column of the same name, the file's values are kept. A file that has none of the table's
- * columns gets none from its folders either, so that it is still refused.
+ * Adds the columns of a file's {@link HivePartition} to each of its rows, in any format. If the
+ * file has a column of the same name, the file's values are kept. A file that has none of the
+ * table's columns gets none from its folders either, so that it is still refused.
  */
 public final class FolderColumns implements RowSink {
   private static final class Constant {
@@ -34,15 +34,15 @@ public final class FolderColumns implements RowSink {
   /** Only in a file whose keys come to light as it is read can a row fill a folder's column. */
   private boolean isBoundByKey;
 
-  private FolderColumns(Partition partition, RowSink rows) {
+  private FolderColumns(HivePartition partition, RowSink rows) {
     this.rows = rows;
     this.unbound = new LinkedHashMap<>(partition.columns());
-    if (isWanted(List.of(Partition.TIME))) {
-      partition.time().ifPresent(time -> unbound.putIfAbsent(Partition.TIME, time));
+    if (isWanted(List.of(HivePartition.TIME))) {
+      partition.time().ifPresent(time -> unbound.putIfAbsent(HivePartition.TIME, time));
     }
   }
 
-  public static RowSink addedTo(RowSink rows, Partition partition) {
+  public static RowSink addedTo(RowSink rows, HivePartition partition) {
     return partition.isEmpty() ? rows : new FolderColumns(partition, rows);
   }
 

@@ -36,10 +36,10 @@ public record InputFile(Path path, String name, LongConsumer progress) {
   }
 
   /** The columns in the file's folders. A copy, such as an upload, has those of its name. */
-  public Partition partition() {
+  public HivePartition partition() {
     String place =
         name.equals(path.toString()) ? path.toAbsolutePath().normalize().toString() : name;
-    return Partition.of(place.replace(File.separatorChar, '/'));
+    return HivePartition.of(place.replace(File.separatorChar, '/'));
   }
 
   /** Gzip is known by its signature, since an upload may have any name. */

@@ -1,7 +1,6 @@
 package dev.cuvee.ingest.rows;
 
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.segment.SegmentWriter;
 import java.io.IOException;
 import java.util.List;
@@ -13,12 +12,12 @@ final class RowGroups {
 
   private final List<ColumnVector> vectors;
   private final SegmentWriter segment;
-  private final Limits limits;
+  private final LoadLimits limits;
   private int openRows;
   private long unmeasuredChars;
   private long writtenChunks;
 
-  RowGroups(List<ColumnVector> vectors, SegmentWriter segment, Limits limits) {
+  RowGroups(List<ColumnVector> vectors, SegmentWriter segment, LoadLimits limits) {
     this.vectors = vectors;
     this.segment = segment;
     this.limits = limits;
@@ -40,7 +39,10 @@ final class RowGroups {
 
   void keepRow() {
     if (unmeasuredChars >= CHARS_BETWEEN_MEASURES) {
-      limits.rowBytes().check(vectors.stream().mapToLong(each -> each.rowBytes(openRows)).sum());
+      limits
+          .row()
+          .rowBytes()
+          .check(vectors.stream().mapToLong(each -> each.rowBytes(openRows)).sum());
     }
     openRows++;
   }
@@ -53,7 +55,8 @@ final class RowGroups {
     if (unmeasuredChars >= CHARS_BETWEEN_MEASURES || openRows == SegmentWriter.ROW_GROUP_ROWS) {
       unmeasuredChars = 0;
       if (openRows == SegmentWriter.ROW_GROUP_ROWS
-          || vectors.stream().mapToLong(ColumnVector::usedBytes).sum() >= Limits.ROW_GROUP_BYTES) {
+          || vectors.stream().mapToLong(ColumnVector::usedBytes).sum()
+              >= LoadLimits.ROW_GROUP_BYTES) {
         write();
       }
     }
@@ -69,7 +72,9 @@ final class RowGroups {
     // If one column after another is the large one, each would keep arrays for a whole row group.
     long retained = vectors.stream().mapToLong(ColumnVector::retainedBytes).sum();
     vectors.forEach(
-        retained > Limits.ROW_GROUP_BYTES * 8 / 5 ? ColumnVector::release : ColumnVector::clear);
+        retained > LoadLimits.ROW_GROUP_BYTES * 8 / 5
+            ? ColumnVector::release
+            : ColumnVector::clear);
     openRows = 0;
   }
 }

@@ -3,7 +3,6 @@ package dev.cuvee.ingest.rows;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.SegmentWriter;
@@ -11,8 +10,6 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Excerpts;
-import dev.cuvee.format.text.FieldLoader;
-import dev.cuvee.format.text.LeadingZeros;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.text.Values;
@@ -72,22 +69,20 @@ public final class RowWriter implements RowSink {
       TextOptions options,
       List<ColumnVector> vectors,
       SegmentWriter segment,
-      Limits limits) {
+      LoadLimits limits) {
     this.file = file;
     this.table = table;
     this.groups = new RowGroups(vectors, segment, limits);
-    this.made = new RowBudget(limits);
-    this.read = new RowBudget(limits);
-    this.cellChars = limits.cellChars();
+    this.made = new RowBudget(limits.row());
+    this.read = new RowBudget(limits.row());
+    this.cellChars = limits.row().cellChars();
     this.charsPerRow =
         table.schema().fields().stream()
             .mapToLong(field -> Values.size(field.defaultNullValue()))
             .sum();
     Map<String, FieldSpec> fields = new HashMap<>();
     table.schema().fields().forEach(field -> fields.put(field.name(), field));
-    TimeCheck timeCheck =
-        TimeCheck.of(
-            table.ingestion().rowTimeValueCheck(), table.ingestion().segmentTimeValueCheck());
+    TimeCheck timeCheck = table.ingestion().timeCheck();
     Map<String, FieldLoader> byName = new HashMap<>();
     for (ColumnVector vector : vectors) {
       Column column = vector.column();

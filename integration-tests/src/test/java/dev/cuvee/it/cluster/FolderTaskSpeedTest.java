@@ -10,7 +10,7 @@ import com.google.common.math.Quantiles;
 import dev.cuvee.cli.Shell;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.TableSize;
-import dev.cuvee.ingest.FileFinder;
+import dev.cuvee.ingest.job.FileFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,14 +4,14 @@ import com.google.common.base.Ascii;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.BatchJob;
-import dev.cuvee.ingest.BatchReport;
 import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.FileNotes;
-import dev.cuvee.ingest.FileWork;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.ingest.job.FileNotes;
+import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.job.FolderJob;
+import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.minion.load.InputFolder.Entry;
 import dev.cuvee.minion.task.TaskContext;
@@ -29,8 +29,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt at a {@link BatchJob}. It builds a segment from each of the next files that the table
- * does not know. A file that cannot be read is left for the next run.
+ * One attempt at a {@link FolderJob}. It builds a segment from each of the next files that the
+ * table does not know. A file that cannot be read is left for the next run.
  */
 final class FolderLoad {
   /** A subtask takes no further file beyond this, so that it ends well within its time-out. */
@@ -43,7 +43,7 @@ final class FolderLoad {
 
   private record Read(Entry entry, BuiltSegment segment) {}
 
-  private final BatchJob job;
+  private final FolderJob job;
   private final InputFolder folder;
   private final RowlessFiles rowless;
   private final TaskContext context;
@@ -55,7 +55,7 @@ final class FolderLoad {
   private final AtomicLong rowsRead = new AtomicLong();
   private final AtomicLong bytesRead = new AtomicLong();
 
-  FolderLoad(BatchJob job, InputFolder folder, RowlessFiles rowless, TaskContext context) {
+  FolderLoad(FolderJob job, InputFolder folder, RowlessFiles rowless, TaskContext context) {
     this.job = job;
     this.folder = folder;
     this.rowless = rowless;
@@ -67,7 +67,7 @@ final class FolderLoad {
   }
 
   /** Hands the segments to the context. */
-  BatchReport run() throws IOException, InterruptedException {
+  FolderReport run() throws IOException, InterruptedException {
     context.progress("Listing files", 0, 0);
     List<Entry> listed = folder.list().stream().sorted(Comparator.comparing(Entry::uri)).toList();
     names.checkCanName(listed.size());
@@ -85,7 +85,7 @@ final class FolderLoad {
     outputs.forEach(read -> context.addOutput(read.segment().path()));
     Map<Origin, String> moves =
         known.findMoves(listed, outputs.stream().map(read -> read.segment().origin()).toList());
-    return new BatchReport(
+    return new FolderReport(
         outputs.stream()
             .map(read -> read.segment().summary().ledger())
             .reduce(Ledger.EMPTY, Ledger::plus),
@@ -93,7 +93,7 @@ final class FolderLoad {
         outputs.stream()
             .map(
                 read ->
-                    new BatchReport.Input(
+                    new FolderReport.Input(
                         read.entry().version(), moves.get(read.segment().origin())))
             .toList(),
         batch.passedOver(),
@@ -129,7 +129,7 @@ final class FolderLoad {
 
   /** Looks for changes only at the end, which gives a slow writer the most time to show itself. */
   private List<Read> readAll(List<Entry> files) throws IOException, InterruptedException {
-    List<Optional<Read>> results = new FileWork(context.parallelism()).map(files, this::read);
+    List<Optional<Read>> results = new FileWorkers(context.parallelism()).map(files, this::read);
     List<Read> whole = new ArrayList<>();
     for (Read read : results.stream().flatMap(Optional::stream).toList()) {
       if (folder.hasChanged(read.entry())) {
@@ -170,7 +170,7 @@ final class FolderLoad {
   }
 
   private List<String> causes() {
-    return faultByUri.values().stream().limit(BatchReport.MAX_CAUSES).toList();
+    return faultByUri.values().stream().limit(FolderReport.MAX_CAUSES).toList();
   }
 
   private static List<String> notes(List<Read> reads) {

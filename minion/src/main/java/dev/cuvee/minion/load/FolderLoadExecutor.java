@@ -1,13 +1,13 @@
 package dev.cuvee.minion.load;
 
 import dev.cuvee.format.Json;
-import dev.cuvee.ingest.BatchJob;
+import dev.cuvee.ingest.job.FolderJob;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 
-/** Loads the new files of a {@link BatchJob}'s folder, which is local or in S3. */
+/** Loads the new files of a {@link FolderJob}'s folder, which is local or in S3. */
 public final class FolderLoadExecutor implements TaskExecutor {
   private final AllowedFolders allowed;
   private final RowlessFiles rowless = new RowlessFiles();
@@ -18,12 +18,12 @@ public final class FolderLoadExecutor implements TaskExecutor {
 
   @Override
   public String taskType() {
-    return BatchJob.TASK_TYPE;
+    return FolderJob.TASK_TYPE;
   }
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    BatchJob job = Json.readStrict(context.payload(), BatchJob.class);
+    FolderJob job = Json.readStrict(context.payload(), FolderJob.class);
     InputFolder folder =
         job.isInS3()
             ? new S3Folder(job, new LoadCalls(context), context.scratchDir())

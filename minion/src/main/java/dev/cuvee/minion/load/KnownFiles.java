@@ -4,7 +4,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Range;
 import dev.cuvee.ingest.Origin;
-import dev.cuvee.ingest.rows.Partition;
+import dev.cuvee.ingest.rows.HivePartition;
 import dev.cuvee.minion.load.InputFolder.Entry;
 import dev.cuvee.proto.ListLoadedRequest;
 import dev.cuvee.proto.LoadedFile;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /** The table's records of the files that it has loaded from one folder. */
 final class KnownFiles {
-  private record Vacated(String sourceId, Partition partition) {}
+  private record Vacated(String sourceId, HivePartition partition) {}
 
   private final ListMultimap<String, LoadedFile> byUri;
   private final Range<Long> expiredTimes;
@@ -92,7 +92,7 @@ final class KnownFiles {
     Map<Origin, String> moves = new HashMap<>();
     for (Origin origin : read) {
       if (withoutRecord.contains(origin)) {
-        Partition partition = origin.partition();
+        HivePartition partition = origin.partition();
         List<Vacated> candidates = vacated.get(origin.sha256());
         take(candidates, partition::equals)
             .or(() -> take(candidates, other -> other.isEmpty() || partition.isEmpty()))
@@ -102,7 +102,7 @@ final class KnownFiles {
     return moves;
   }
 
-  private static Optional<String> take(List<Vacated> candidates, Predicate<Partition> fits) {
+  private static Optional<String> take(List<Vacated> candidates, Predicate<HivePartition> fits) {
     Optional<Vacated> found =
         candidates.stream().filter(each -> fits.test(each.partition())).findFirst();
     found.ifPresent(candidates::remove);

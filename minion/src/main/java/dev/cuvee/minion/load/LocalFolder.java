@@ -1,8 +1,8 @@
 package dev.cuvee.minion.load;
 
-import dev.cuvee.ingest.FileFinder;
-import dev.cuvee.ingest.LakeTables;
 import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.job.FileFinder;
+import dev.cuvee.ingest.job.LakeTables;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.cuvee.minion.load;
 
-import dev.cuvee.ingest.BatchJob;
-import dev.cuvee.ingest.FileFinder;
-import dev.cuvee.ingest.LakeTables;
+import dev.cuvee.ingest.job.FileFinder;
+import dev.cuvee.ingest.job.FolderJob;
+import dev.cuvee.ingest.job.LakeTables;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.proto.InputObject;
 import dev.cuvee.proto.ListObjectsRequest;
@@ -17,7 +17,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** A prefix in S3. The controller lists it, and signs the requests that the minion sends. */
-record S3Folder(BatchJob job, LoadCalls controller, Path scratch) implements InputFolder {
+record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements InputFolder {
   @Override
   public List<Entry> list() throws IOException {
     NavigableMap<String, InputObject> objects = listAll();

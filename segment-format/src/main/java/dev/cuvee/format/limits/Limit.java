@@ -12,11 +12,11 @@ public record Limit(String subject, long max, String unit, boolean growsWithMemo
   }
 
   /** As much as {@code fits} in memory, but never over {@code ceiling}. */
-  static Limit upTo(long ceiling, String subject, long fits, String unit) {
+  public static Limit upTo(long ceiling, String subject, long fits, String unit) {
     return new Limit(subject, Math.min(ceiling, fits), unit, fits < ceiling);
   }
 
-  static Limit ofMemory(String subject, long fits, String unit) {
+  public static Limit ofMemory(String subject, long fits, String unit) {
     return new Limit(subject, fits, unit, true);
   }
 

@@ -17,7 +17,7 @@ public final class OverLimitException extends RuntimeException {
     this.growsWithMemory = growsWithMemory;
   }
 
-  boolean growsWithMemory() {
+  public boolean growsWithMemory() {
     return growsWithMemory;
   }
 

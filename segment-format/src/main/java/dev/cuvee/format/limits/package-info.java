@@ -1,5 +1,2 @@
-/**
- * How much a load may hold in memory. {@link dev.cuvee.format.limits.Limits} gives the numbers, and
- * {@link dev.cuvee.format.limits.LoadMemory} runs one file's work within the process's budget.
- */
+/** How large a row may be in this heap, so that a small file or formula cannot fill it. */
 package dev.cuvee.format.limits;

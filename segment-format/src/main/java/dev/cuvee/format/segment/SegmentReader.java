@@ -65,6 +65,11 @@ public final class SegmentReader {
     return Footer.namesCuveeAsWriter(Files.size(file), SegmentBytes.of(file));
   }
 
+  /** The length of a segment's footer, which is known without reading the footer. */
+  public static int footerBytes(String name, Path file) throws IOException {
+    return Footer.length(name, Files.size(file), SegmentBytes.of(file));
+  }
+
   /** Errors call the segment by {@code name}. */
   public static SegmentReader open(String name, long size, SegmentBytes source) throws IOException {
     return new SegmentReader(name, source, Footer.read(name, size, source).footer());

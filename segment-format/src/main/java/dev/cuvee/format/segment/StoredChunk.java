@@ -73,7 +73,7 @@ public final class StoredChunk {
     check((int) bytes.getChecksum().getValue());
   }
 
-  InputStream stream() {
+  public InputStream stream() {
     return new SegmentStream(source, chunk.offset(), info().storedBytes());
   }
 
@@ -119,7 +119,7 @@ public final class StoredChunk {
     }
   }
 
-  CorruptSegmentException corrupt(String problem, @Nullable Throwable cause) {
+  public CorruptSegmentException corrupt(String problem, @Nullable Throwable cause) {
     return new CorruptSegmentException(
         segment, "column '" + info().column().name() + "' " + problem, cause);
   }

@@ -2,6 +2,7 @@ package dev.cuvee.format.table;
 
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.transform.Transforms;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,8 +25,7 @@ public record IngestionConfig(
     boolean refresh,
     @Nullable String frequency,
     boolean continueOnError,
-    boolean rowTimeValueCheck,
-    boolean segmentTimeValueCheck,
+    TimeCheck timeCheck,
     Set<String> refuseLeadingZeros,
     boolean refuseUnknownColumns,
     List<String> omittedColumns,
@@ -52,13 +52,18 @@ public record IngestionConfig(
         batch.get("segmentIngestionType", types).orElse(olderType).equals("REFRESH"),
         batch.text("segmentIngestionFrequency").orElse(olderFrequency),
         ingestion.flag("continueOnError", false),
-        ingestion.flag("rowTimeValueCheck", false),
-        ingestion.flag("segmentTimeValueCheck", true),
+        readTimeCheck(ingestion),
         Set.copyOf(ingestion.texts("refuseLeadingZeros")),
         ingestion.flag("refuseUnknownColumns", false),
         ingestion.texts("omittedColumns"),
         ingestion.node().has("currencies") ? ingestion.section("currencies").textsByKey() : null,
         readTransforms(ingestion, schema));
+  }
+
+  private static TimeCheck readTimeCheck(JsonSection ingestion) {
+    boolean checksRows = ingestion.flag("rowTimeValueCheck", false);
+    boolean checksFile = ingestion.flag("segmentTimeValueCheck", true);
+    return checksRows ? TimeCheck.EACH_ROW : checksFile ? TimeCheck.WHOLE_FILE : TimeCheck.ANY_YEAR;
   }
 
   private static Transforms readTransforms(JsonSection ingestion, Schema schema) {

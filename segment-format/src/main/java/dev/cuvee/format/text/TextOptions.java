@@ -23,7 +23,7 @@ public record TextOptions(
     @Nullable FileNumbers file) {
 
   /** How a schema spells a {@code defaultNullValue}. */
-  static final TextOptions PLAIN = new TextOptions(null, '.', null, null, null);
+  public static final TextOptions PLAIN = new TextOptions(null, '.', null, null, null);
 
   public static TextOptions parse(Settings settings) {
     Character listDelimiter = settings.character("multiValueDelimiter");

@@ -32,16 +32,12 @@ public enum TimeCheck {
     this.range = range;
   }
 
-  public static TimeCheck of(boolean rowTimeValueCheck, boolean segmentTimeValueCheck) {
-    return rowTimeValueCheck ? EACH_ROW : segmentTimeValueCheck ? WHOLE_FILE : ANY_YEAR;
-  }
-
   /** Given the time column's check, the one for the table's other columns. */
   public TimeCheck forOtherColumns() {
     return this == ANY_YEAR ? CALENDAR : UNIT;
   }
 
-  boolean isForTimeColumn() {
+  public boolean isForTimeColumn() {
     return this != NONE && this != CALENDAR && this != UNIT;
   }
 

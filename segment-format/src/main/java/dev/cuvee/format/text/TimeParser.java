@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One in the declared {@code timePattern}, or in a spelling that can mean only one time, is
  * rewritten in that format.
  */
-final class TimeParser implements ValueParser {
+public final class TimeParser implements ValueParser {
   private final TimeFormat format;
   private final TimeColumn column;
   private final ColumnVector vector;
@@ -77,7 +77,7 @@ final class TimeParser implements ValueParser {
   }
 
   /** Adds a count of the format's units, a date or a time. False if the value is none of these. */
-  boolean addTyped(Object value) {
+  public boolean addTyped(Object value) {
     try {
       if (value instanceof Long count
           && type != DataType.STRING

@@ -1,7 +1,7 @@
 package dev.cuvee.format.text;
 
 /** Reads one value of a field from text, and adds it to the field's vector. */
-interface ValueParser {
+public interface ValueParser {
   /**
    * Returns false if the text stands for no value, as NaN does.
    *

@@ -15,7 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.HexFormat;
 
 /** The parser of each data type. */
-final class ValueParsers {
+public final class ValueParsers {
   /** By default a factory keeps thousands of the keys that it has met, however long they are. */
   private static final JsonFactory JSON =
       JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
@@ -30,7 +30,7 @@ final class ValueParsers {
     this.numbers = new NumberParser(field.name(), options);
   }
 
-  static ValueParser of(
+  public static ValueParser of(
       FieldSpec field, ColumnVector vector, TextOptions options, TimeCheck check) {
     if (field.format() != null) {
       return new TimeParser(field.format(), vector, options, check);

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.common.base.Throwables;
 import com.google.common.base.Utf8;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.OverLimitException;
+import dev.cuvee.format.limits.RowLimits;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -60,7 +60,7 @@ public final class Values {
     return value instanceof List || value instanceof Map ? json(value) : value.toString();
   }
 
-  static String json(Object value) {
+  public static String json(Object value) {
     CellText text = new CellText();
     try {
       Writer.JSON.writeValue(text, value);
@@ -75,7 +75,7 @@ public final class Values {
 
   /** Escapes can make JSON six times as long as its values, so it is measured as it is written. */
   private static final class CellText extends java.io.Writer {
-    private static final Limit CHARS = Limits.LARGEST.cellChars();
+    private static final Limit CHARS = RowLimits.LARGEST.cellChars();
 
     private final StringBuilder text = new StringBuilder();
 

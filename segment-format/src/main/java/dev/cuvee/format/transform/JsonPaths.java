@@ -13,14 +13,14 @@ import com.jayway.jsonpath.Option;
 import com.jayway.jsonpath.spi.json.JacksonJsonProvider;
 import com.jayway.jsonpath.spi.mapper.JacksonMappingProvider;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.limits.RowBudget;
+import dev.cuvee.format.limits.RowLimits;
 import dev.cuvee.format.text.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Takes values out of JSON, with the library and so the path syntax that Pinot has. */
 final class JsonPaths {
-  private static final Limit VALUES = Limits.LARGEST.nestedValues();
+  private static final Limit VALUES = RowLimits.LARGEST.nestedValues();
 
   /** Keeps no keys from one row to the next. A value is at most three tokens, with its key. */
   private static final JsonFactory PARSERS =
@@ -68,7 +68,7 @@ final class JsonPaths {
 
   /** The library keeps the path of each match, and a scan such as {@code $..*} can find many. */
   private static Configuration countingMatches() {
-    RowBudget matches = new RowBudget(Limits.LARGEST);
+    RowBudget matches = new RowBudget(RowLimits.LARGEST);
     return READING.setEvaluationListeners(
         match -> {
           matches.addNestedValues(1);

@@ -11,17 +11,17 @@ import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.work.load.JobSize;
 import dev.cuvee.controller.work.load.LoadDecision;
 import dev.cuvee.controller.work.load.LoadReport;
-import dev.cuvee.controller.work.load.NewSegment;
 import dev.cuvee.controller.work.load.Publisher;
-import dev.cuvee.controller.work.load.SegmentInspector;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Interval;
-import dev.cuvee.ingest.BatchConfig;
 import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.FileWork;
+import dev.cuvee.ingest.NewSegment;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.SegmentInspector;
 import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.ingest.job.BatchConfig;
+import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.Omissions;
 import io.javalin.http.Context;
@@ -40,7 +40,7 @@ public final class IngestRoutes implements Routes {
   private final Publisher publisher;
   private final Path scratch;
   private final InstantSource clock;
-  private final FileWork work = new FileWork();
+  private final FileWorkers work = new FileWorkers();
 
   public IngestRoutes(Catalog catalog, DeepStore store, Path scratch, InstantSource clock) {
     this.catalog = catalog;

@@ -7,8 +7,8 @@ import com.google.common.io.ByteStreams;
 import dev.cuvee.controller.state.deepstore.TempFolder;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.javalin.http.util.MultipartUtil;
@@ -37,7 +37,7 @@ import java.util.zip.ZipInputStream;
 final class Uploads implements Closeable {
 
   private static final long MAX_BYTES = 64L << 30;
-  private static final Limit FILES = Limits.LARGEST.jobFiles();
+  private static final Limit FILES = LoadLimits.LARGEST.jobFiles();
   private static final int MAX_NAME_CHARS = 1_024;
 
   private final Context request;

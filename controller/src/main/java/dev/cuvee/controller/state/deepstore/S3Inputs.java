@@ -2,7 +2,7 @@ package dev.cuvee.controller.state.deepstore;
 
 import com.google.common.base.Splitter;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.ingest.LakeTables;
+import dev.cuvee.ingest.job.LakeTables;
 import dev.cuvee.proto.InputObject;
 import dev.cuvee.proto.SignedRequest;
 import java.io.IOException;

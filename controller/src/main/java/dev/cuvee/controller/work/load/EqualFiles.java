@@ -4,7 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.cuvee.controller.state.catalog.LoadedFileIndex;
-import dev.cuvee.ingest.rows.Partition;
+import dev.cuvee.ingest.rows.HivePartition;
 import dev.cuvee.proto.SourceRecord;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ final class EqualFiles {
   private final LoadedFileIndex sources;
 
   /** Thousands of partitions may hold equal bytes, so each hash is looked up once. */
-  private final Map<String, ListMultimap<Partition, SourceRecord>> byContent = new HashMap<>();
+  private final Map<String, ListMultimap<HivePartition, SourceRecord>> byContent = new HashMap<>();
 
   EqualFiles(LoadedFileIndex sources) {
     this.sources = sources;
@@ -29,9 +29,10 @@ final class EqualFiles {
 
   /** A path without partition folders, such as that of most uploads, does not tell files apart. */
   Iterable<SourceRecord> whereOneHasNoPartition(StoredSegment arrival) {
-    ListMultimap<Partition, SourceRecord> all = withContentOf(arrival);
+    ListMultimap<HivePartition, SourceRecord> all = withContentOf(arrival);
     return movedHere(
-        arrival, arrival.origin().partition().isEmpty() ? all.values() : all.get(Partition.NONE));
+        arrival,
+        arrival.origin().partition().isEmpty() ? all.values() : all.get(HivePartition.NONE));
   }
 
   private static Iterable<SourceRecord> movedHere(
@@ -41,7 +42,7 @@ final class EqualFiles {
         : Iterables.filter(equal, arrival::mayHaveMovedFrom);
   }
 
-  private ListMultimap<Partition, SourceRecord> withContentOf(StoredSegment arrival) {
+  private ListMultimap<HivePartition, SourceRecord> withContentOf(StoredSegment arrival) {
     return byContent.computeIfAbsent(
         arrival.origin().sha256(),
         sha256 ->

@@ -15,11 +15,11 @@ import dev.cuvee.format.Json;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.BatchConfig;
-import dev.cuvee.ingest.BatchJob;
-import dev.cuvee.ingest.BatchReport;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentNames;
+import dev.cuvee.ingest.job.BatchConfig;
+import dev.cuvee.ingest.job.FolderJob;
+import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ import org.eclipse.jetty.server.Request;
 public final class FolderLoadGenerator implements TaskGenerator {
   @Override
   public String taskType() {
-    return BatchJob.TASK_TYPE;
+    return FolderJob.TASK_TYPE;
   }
 
   @Override
@@ -51,13 +51,13 @@ public final class FolderLoadGenerator implements TaskGenerator {
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
     return taskConfigs.isEmpty()
         ? plan(request)
-        : plan(request, List.of(BatchJob.of(request.table().config(), taskConfigs)));
+        : plan(request, List.of(FolderJob.of(request.table().config(), taskConfigs)));
   }
 
-  private static Plan plan(Request request, List<BatchJob> jobs) {
+  private static Plan plan(Request request, List<FolderJob> jobs) {
     List<PlannedSubtask> subtasks = new ArrayList<>();
     List<String> notes = new ArrayList<>();
-    for (BatchJob job : jobs) {
+    for (FolderJob job : jobs) {
       if (request.open().stream().anyMatch(open -> jobOf(open).resumingAfter(null).equals(job))) {
         notes.add(job.folder() + " is being loaded");
       } else {
@@ -67,26 +67,26 @@ public final class FolderLoadGenerator implements TaskGenerator {
     return new Plan(subtasks, notes);
   }
 
-  private static PlannedSubtask subtaskOf(BatchJob job) {
+  private static PlannedSubtask subtaskOf(FolderJob job) {
     return new PlannedSubtask(List.of(), Json.write(job), job.configs());
   }
 
-  private static BatchJob jobOf(PlannedSubtask subtask) {
-    return Json.read(subtask.payload(), BatchJob.class);
+  private static FolderJob jobOf(PlannedSubtask subtask) {
+    return Json.read(subtask.payload(), FolderJob.class);
   }
 
-  private static List<BatchJob> jobsOf(TableConfig table) {
+  private static List<FolderJob> jobsOf(TableConfig table) {
     JsonNode maps =
         JsonSection.parse(table.json(), "table config")
             .node()
             .at("/ingestionConfig/batchIngestionConfig/batchConfigMaps");
     if (!maps.isArray() || maps.isEmpty()) {
       throw new InvalidInputException(
-          BatchJob.TASK_TYPE
+          FolderJob.TASK_TYPE
               + " needs an inputDirURI in the list ingestionConfig.batchIngestionConfig.batchConfigMaps");
     }
     return maps.valueStream()
-        .map(map -> BatchJob.of(table, BatchConfig.texts("batchConfigMaps", map)))
+        .map(map -> FolderJob.of(table, BatchConfig.texts("batchConfigMaps", map)))
         .toList();
   }
 
@@ -116,7 +116,7 @@ public final class FolderLoadGenerator implements TaskGenerator {
 
   @Override
   public Proof proof(Subtask subtask, String report) {
-    return new Proof.Loaded(Json.read(report, BatchReport.class).loaded());
+    return new Proof.Loaded(Json.read(report, FolderReport.class).loaded());
   }
 
   /** Adds the outputs that the table lacks. A file that conflicts does not hold up the others. */
@@ -128,8 +128,8 @@ public final class FolderLoadGenerator implements TaskGenerator {
       String report,
       Instant now) {
     TableSnapshot table = subtask.table();
-    BatchJob job = jobOf(subtask.plan());
-    BatchReport batch = Json.read(report, BatchReport.class);
+    FolderJob job = jobOf(subtask.plan());
+    FolderReport batch = Json.read(report, FolderReport.class);
     List<StoredSegment> arrivals = arrivals(job, batch, accept(subtask, outputs, report, now));
     List<String> conflicts = new ArrayList<>();
     List<LoadDecision> loads = LoadPlanner.planWhatFits(table, arrivals, now, conflicts);
@@ -143,7 +143,7 @@ public final class FolderLoadGenerator implements TaskGenerator {
   }
 
   private static List<StoredSegment> arrivals(
-      BatchJob job, BatchReport batch, List<SegmentRecord> outputs) {
+      FolderJob job, FolderReport batch, List<SegmentRecord> outputs) {
     String folderUri = job.folderUri();
     String readWith = job.readWith();
     List<StoredSegment> arrivals = new ArrayList<>();

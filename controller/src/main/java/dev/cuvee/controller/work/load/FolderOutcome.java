@@ -1,7 +1,7 @@
 package dev.cuvee.controller.work.load;
 
-import dev.cuvee.ingest.BatchReport;
-import dev.cuvee.ingest.FileNotes;
+import dev.cuvee.ingest.job.FileNotes;
+import dev.cuvee.ingest.job.FolderReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,7 +12,7 @@ final class FolderOutcome {
 
   /** {@code conflicts} say why the commit left files out, one for each. */
   static String of(
-      String table, BatchReport report, List<LoadDecision> loads, List<String> conflicts) {
+      String table, FolderReport report, List<LoadDecision> loads, List<String> conflicts) {
     List<String> parts = new ArrayList<>();
     List<LoadReport.Segment> segments = loads.stream().map(LoadReport.Segment::of).toList();
     parts.add(LoadReport.counts(table, segments, report.unreadFiles()));
@@ -23,7 +23,7 @@ final class FolderOutcome {
     if (left > 0) {
       parts.add("Files left for the next run: " + left);
       Stream.concat(report.causes().stream(), conflicts.stream())
-          .limit(BatchReport.MAX_CAUSES)
+          .limit(FolderReport.MAX_CAUSES)
           .forEach(parts::add);
     }
     parts.addAll(report.notes());

@@ -1,14 +1,14 @@
 package dev.cuvee.controller.work.load;
 
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.Limits;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.rows.LoadLimits;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts what one request keeps about its segments until they are published together. */
 public final class JobSize {
-  private static final Limit RECORD_BYTES = Limits.LARGEST.jobRecordBytes();
+  private static final Limit RECORD_BYTES = LoadLimits.LARGEST.jobRecordBytes();
   private static final int BYTES_PER_METRIC = 200;
 
   private final AtomicLong bytes = new AtomicLong();

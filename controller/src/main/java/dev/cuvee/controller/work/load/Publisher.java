@@ -15,6 +15,7 @@ import dev.cuvee.controller.state.deepstore.SegmentRecords;
 import dev.cuvee.controller.work.load.LoadDecision.Action;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.time.Interval;
+import dev.cuvee.ingest.NewSegment;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
@@ -55,6 +56,8 @@ public final class Publisher {
   }
 
   /**
+   * Stores the segments, and adds them to the table in one transaction.
+   *
    * @param table the one that the segments were built for or checked against
    * @param range the interval whose rows the segments replace, if any
    * @param optedOut see {@link StoredSegment#optedOut}

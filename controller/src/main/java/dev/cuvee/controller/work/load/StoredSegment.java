@@ -1,7 +1,7 @@
 package dev.cuvee.controller.work.load;
 
-import dev.cuvee.ingest.BatchReport;
 import dev.cuvee.ingest.Origin;
+import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ record StoredSegment(
   }
 
   /** How a folder task found a file. The next run compares it with the folder's listing. */
-  record Sighting(String folderUri, BatchReport.Input file, String readWith) {}
+  record Sighting(String folderUri, FolderReport.Input file, String readWith) {}
 
   /** Whether a recorded file of equal content may be this one. A copy beside it is not. */
   boolean mayHaveMovedFrom(SourceRecord source) {

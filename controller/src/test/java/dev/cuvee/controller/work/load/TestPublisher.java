@@ -5,6 +5,7 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.Interval;
+import dev.cuvee.ingest.NewSegment;
 import dev.cuvee.ingest.Origin;
 import java.io.IOException;
 import java.nio.file.Path;

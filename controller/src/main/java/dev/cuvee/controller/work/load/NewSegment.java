@@ -1,8 +1,0 @@
-package dev.cuvee.controller.work.load;
-
-import dev.cuvee.format.segment.SegmentSummary;
-import dev.cuvee.ingest.Origin;
-import java.nio.file.Path;
-
-/** A segment in the scratch folder, which was built here or has passed its checks. */
-public record NewSegment(String name, Path path, SegmentSummary summary, Origin origin) {}

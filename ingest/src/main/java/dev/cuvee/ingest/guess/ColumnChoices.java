@@ -1,0 +1,86 @@
+package dev.cuvee.ingest.guess;
+
+import com.google.common.collect.Iterables;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.ingest.rows.HivePartition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user says of the columns, by their names in the files. It overrules the guesses.
+ *
+ * @param epochs the columns that hold counts since 1970, and the unit of each
+ */
+public record ColumnChoices(
+    @Nullable String time,
+    List<String> dimensions,
+    List<String> metrics,
+    Map<String, DataType> types,
+    Map<String, TimeUnit> epochs,
+    List<String> omitted) {
+  /**
+   * What is known of one column before its cells are looked at.
+   *
+   * @param isFolderKey whether it comes from {@code key=value} folders. Rows are grouped by those,
+   *     never summed.
+   */
+  record Hints(
+      @Nullable FieldRole role,
+      @Nullable DataType type,
+      @Nullable TimeUnit epochUnit,
+      boolean isFolderKey) {
+    boolean mayBeTime() {
+      return (role == null || role == FieldRole.DATE_TIME)
+          && (type == null || type == DataType.TIMESTAMP);
+    }
+  }
+
+  Hints hintsFor(String name, List<HivePartition> partitions) {
+    List<HivePartition> withKey =
+        partitions.stream().filter(each -> each.columns().containsKey(name)).toList();
+    // In month=03, the zero only pads a number.
+    boolean isPartOfTime =
+        !withKey.isEmpty()
+            && !name.equals(time)
+            && withKey.stream().allMatch(each -> each.isPartOfTime(name));
+    return new Hints(
+        roleOf(name),
+        types.getOrDefault(name, isPartOfTime ? DataType.LONG : null),
+        epochs.get(name),
+        !withKey.isEmpty());
+  }
+
+  private @Nullable FieldRole roleOf(String name) {
+    if (name.equals(time)) {
+      return FieldRole.DATE_TIME;
+    }
+    return metrics.contains(name)
+        ? FieldRole.METRIC
+        : dimensions.contains(name) ? FieldRole.DIMENSION : null;
+  }
+
+  /** Refuses a choice that names no column, or two that disagree. */
+  void check(List<String> columns) {
+    List<String> placed = new ArrayList<>(dimensions);
+    placed.addAll(metrics);
+    placed.addAll(omitted);
+    if (time != null) {
+      placed.add(time);
+    }
+    for (String name : Iterables.concat(placed, types.keySet(), epochs.keySet())) {
+      if (!columns.contains(name)) {
+        throw new InvalidInputException(
+            "there is no column '%s'; the columns are %s".formatted(name, columns));
+      }
+      if (placed.indexOf(name) != placed.lastIndexOf(name)) {
+        throw new InvalidInputException(
+            "'%s' is named twice in --time, --dimension, --metric and --omit".formatted(name));
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.cuvee.ingest.guess;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.text.DecimalMark;
+import dev.cuvee.format.text.TextOptions;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * The field that suits one column: a time, a metric or a dimension. The user's choices come first,
+ * then the type that the files declare, then the cells and the name. Cells with two readings are
+ * refused.
+ */
+final class ColumnGuess {
+  /** A leading zero or plus, or more digits than a quantity has. */
+  private static final Pattern CODE = Pattern.compile("0\\d+|\\+\\d{7,}|\\d{19,}|\\d+[eE]\\d+");
+
+  /** Among other numbers, (12) is a negative amount. A column of nothing else holds labels. */
+  private static final Pattern BRACKETED = Pattern.compile("\\(\\d+\\)|\\d+-");
+
+  private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
+
+  final SampledColumn column;
+  final ColumnChoices.Hints hints;
+  final TimeGuess times;
+  final NumberGuess numbers;
+  final FieldSpec field;
+
+  ColumnGuess(
+      SampledColumn column, ColumnChoices.Hints hints, TextOptions options, DecimalMark mark) {
+    this.column = column;
+    this.hints = hints;
+    this.times = new TimeGuess(column, options);
+    this.numbers = new NumberGuess(column, options, mark);
+    this.field = timeField().orElseGet(() -> otherField(type()));
+  }
+
+  private Optional<FieldSpec> timeField() {
+    if (hints.epochUnit() != null) {
+      return Optional.of(times.declaredEpoch(hints.epochUnit()));
+    } else if (hints.role() == FieldRole.DATE_TIME) {
+      return Optional.of(times.field(true).orElseThrow(times::noTimes));
+    }
+    boolean isDeclared = hints.type() == DataType.TIMESTAMP;
+    return isDeclared || hints.mayBeTime() ? times.field(isDeclared) : Optional.empty();
+  }
+
+  private FieldSpec otherField(DataType type) {
+    if (isChosenAsMetric() || (type.isNumeric() && !column.isList() && mayBeMetric())) {
+      return FieldSpec.metric(column.fieldName(), type);
+    }
+    return column.isList()
+        ? FieldSpec.multiValue(column.fieldName(), type)
+        : FieldSpec.dimension(column.fieldName(), type);
+  }
+
+  private DataType type() {
+    DataType declared = hints.type();
+    if (declared != null) {
+      Optional<String> fault = numbers.fault(declared);
+      if (fault.isPresent()) {
+        throw column.refusal("has values that are not " + declared + ": " + fault.get());
+      }
+      return declared;
+    }
+    if (isCode(column) && !isChosenAsMetric()) {
+      return DataType.STRING;
+    }
+    return Objects.requireNonNullElseGet(column.typeInFile(), this::typeOfText);
+  }
+
+  private DataType typeOfText() {
+    if (column.isEmpty()) {
+      return DataType.STRING;
+    } else if (column.allMatch(TRUTH)) {
+      return DataType.BOOLEAN;
+    }
+    Optional<DataType> numeric = numbers.type();
+    if (numeric.isEmpty() && (isChosenAsMetric() || mayBeMetric())) {
+      Optional<InvalidInputException> strays = numbers.strayCells();
+      if (strays.isPresent()) {
+        throw times.strayCells(false).orElse(strays.get());
+      }
+    }
+    return numeric.orElse(DataType.STRING);
+  }
+
+  /** Whether the cells name things, so that they must be kept as they are written. */
+  static boolean isCode(SampledColumn column) {
+    DataType inFile = column.typeInFile();
+    return !column.isList()
+        && (inFile == null || inFile == DataType.LONG)
+        && (column.wording().isCode() || column.anyMatch(CODE) || column.allMatch(BRACKETED));
+  }
+
+  boolean isChosenAsMetric() {
+    return hints.role() == FieldRole.METRIC;
+  }
+
+  private boolean mayBeMetric() {
+    return hints.role() != FieldRole.DIMENSION
+        && !hints.isFolderKey()
+        && !column.wording().isLabel()
+        && !column.wording().endsAsCode()
+        && !isCode(column);
+  }
+
+  boolean isMetric() {
+    return field.role() == FieldRole.METRIC;
+  }
+
+  boolean isNumber() {
+    return field.dataType().isNumeric() && field.format() == null;
+  }
+
+  boolean hasUsualTimes() {
+    return times.hasUsualTimes(field);
+  }
+
+  /** Refuses text that a rollup would group by, although it seems meant as a metric. */
+  void refuseAmountsAsText() {
+    if (field.dataType() == DataType.STRING
+        && !column.isList()
+        && hints.type() == null
+        && mayBeMetric()) {
+      numbers.refuseAmountsAsText();
+    }
+  }
+}

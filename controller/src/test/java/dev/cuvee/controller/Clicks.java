@@ -1,10 +1,10 @@
 package dev.cuvee.controller;
 
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -75,7 +75,7 @@ public final class Clicks {
     SegmentSummary summary = SegmentReader.open(file).summary();
     var stored = store.put(TABLE, "id", List.of(new NewFile(name, file))).get(0);
     SegmentRecord segment = SegmentRecords.describe(name, stored, summary, Instant.EPOCH).build();
-    catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), List.of(segment))));
+    catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), List.of(segment))));
     return segment;
   }
 }

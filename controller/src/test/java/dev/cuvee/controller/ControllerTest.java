@@ -10,7 +10,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.state.zookeeper.MetadataStore;
@@ -287,7 +288,7 @@ class ControllerTest {
   void aChoreThatFindsItsLeaderFencedIsA503() throws Exception {
     Controller controller = startWithTable();
     SegmentRecord segment = publish(controller, "a", 10);
-    controller.catalog().update(tx -> tx.replace(TABLE, Replacement.delete(List.of(segment))));
+    controller.catalog().update(tx -> tx.swap(TABLE, SegmentSwap.delete(List.of(segment))));
     ZooKeeperStore.beginTerm(started.register(cluster.connect()), cluster);
 
     HttpResponse<String> reply =
@@ -379,7 +380,7 @@ class ControllerTest {
 
   private Controller startWithTable() throws IOException {
     Controller controller = start(false);
-    controller.catalog().update(tx -> tx.putTable(Clicks.config(1)));
+    controller.catalog().update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
     return controller;
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.Closer;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.zookeeper.FlakyProxy;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import java.io.IOException;
@@ -60,7 +61,7 @@ class CutOffLeaderTest {
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofMinutes(1))
         .until(successor::leads);
-    successor.catalog().update(tx -> tx.putTable(Clicks.config(1)));
+    successor.catalog().update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
 
     assertThat(old.leads()).isFalse();
   }

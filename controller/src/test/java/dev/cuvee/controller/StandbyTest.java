@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.io.Closer;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
@@ -65,7 +66,7 @@ class StandbyTest {
   @Test
   void itTakesAnyRequestBeforeAndAfterTheLeaderGoes() throws Exception {
     Controller leader = start("store");
-    leader.catalog().update(tx -> tx.putTable(Clicks.config(1)));
+    leader.catalog().update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
     Controller standby = start("store");
     assertThat(send(to(standby, "/health")).body()).isEqualTo("OK");
     assertThat(send(to(standby, "/metrics")).body())

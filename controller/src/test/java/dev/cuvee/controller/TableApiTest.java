@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.MergeMark;
@@ -271,8 +271,8 @@ class TableApiTest {
     if (!replaced.isEmpty()) {
       builder.setMerge(MergeMark.getDefaultInstance());
     }
-    Replacement change = new Replacement(Cause.REPLACE, replaced, List.of(builder.build()), "", "");
-    controller.catalog().update(tx -> tx.replace(table, change));
+    SegmentSwap change = new SegmentSwap(Cause.REPLACE, replaced, List.of(builder.build()), "", "");
+    controller.catalog().update(tx -> tx.swap(table, change));
     return builder.build();
   }
 

@@ -6,11 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.LoadedFiles;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.Transaction;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.state.zookeeper.ZooKeeperStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -18,8 +19,8 @@ import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.ingest.BuiltSegment;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.proto.ColumnBounds;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +52,7 @@ final class Seeder implements AutoCloseable {
   }
 
   void addTable(String table, int hours, int segmentsPerHour) {
-    catalog.update(tx -> tx.putTable(TinySegments.config(table)));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(TinySegments.config(table)));
     int count = hours * segmentsPerHour;
     for (int next = 0; next < count; next += SEGMENTS_PER_WRITE) {
       int first = next;
@@ -61,7 +62,7 @@ final class Seeder implements AutoCloseable {
             for (int i = first; i < Math.min(count, first + SEGMENTS_PER_WRITE); i++) {
               added.add(load(tx, table, START_MS + i * (HOUR_MS / segmentsPerHour)));
             }
-            tx.replace(table, Replacement.publish(List.of(), added));
+            tx.swap(table, SegmentSwap.publish(List.of(), added));
           });
     }
   }
@@ -76,8 +77,8 @@ final class Seeder implements AutoCloseable {
     SegmentSummary summary =
         new SegmentSummary(model.summary().ledger(), new TimeRange(timeMs, timeMs), Map.of());
     String time = Long.toString(timeMs);
-    SourceRecord source =
-        SourceRecord.newBuilder()
+    LoadedFileRecord source =
+        LoadedFileRecord.newBuilder()
             .setId(UUID.randomUUID().toString())
             .setUri(origin.uri())
             .setSha256(sha256)
@@ -92,7 +93,7 @@ final class Seeder implements AutoCloseable {
     return SegmentRecords.describe(name, file, summary, tx.now())
         .putBounds("ts", ColumnBounds.newBuilder().setMin(time).setMax(time).build())
         .putAllCustom(origin.properties())
-        .setSourceId(source.getId())
+        .setLoadedFileId(source.getId())
         .build();
   }
 

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.tasktype;
 
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
@@ -51,7 +51,7 @@ public sealed interface Proof {
     @Override
     public Receipt check(List<SegmentRecord> replaced, List<SegmentRecord> outputs) {
       for (SegmentRecord segment : replaced) {
-        if (segment.getSourceId().isEmpty()) {
+        if (segment.getLoadedFileId().isEmpty()) {
           throw new InvalidInputException(
               "A load cannot replace the merged segment " + segment.getName());
         }

@@ -3,7 +3,7 @@ package dev.cuvee.controller.tasktype;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
@@ -65,7 +65,7 @@ public interface RewriteGenerator extends MergeGenerator {
     long deleted = report.merge().dropped().rows();
     return new Commit(
         new TableChange(
-            Replacement.rewrite(replaced, accepted), unchanged, List.of(), List.of(), deleted > 0),
+            SegmentSwap.replace(replaced, accepted), unchanged, List.of(), List.of(), deleted > 0),
         new Proof.Merged(MergeGenerator.spec(subtask.plan()), report.merge()),
         Commit.SUCCEEDED,
         Map.of(

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.tasktype;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
@@ -36,7 +36,7 @@ public interface TaskGenerator {
   }
 
   /**
-   * Whether it also works on segments that {@link TableSnapshot#whyWithheld} has a reason for. If
+   * Whether it also works on segments that {@link WithheldSegments#reason} has a reason for. If
    * not, it finds them among the claimed files.
    */
   default boolean takesWithheld() {
@@ -96,7 +96,7 @@ public interface TaskGenerator {
       Instant now) {
     List<SegmentRecord> accepted = accept(subtask, outputs, report, now);
     return new Commit(
-        TableChange.of(Replacement.rewrite(subtask.plan().inputs(), accepted)),
+        TableChange.of(SegmentSwap.replace(subtask.plan().inputs(), accepted)),
         proof(subtask, report),
         outcome(subtask, accepted),
         counts(subtask, accepted, report));

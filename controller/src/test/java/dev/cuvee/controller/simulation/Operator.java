@@ -5,8 +5,9 @@ import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.simulation.Node.Answer;
 import dev.cuvee.controller.simulation.Visits.Settings;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.UndoHolds;
 import dev.cuvee.controller.upkeep.undo.Undo;
 import dev.cuvee.controller.upkeep.undo.UndoReport;
@@ -130,7 +131,8 @@ final class Operator {
   private void save(Node node, Settings changed) {
     settings = changed;
     world.trace.note("user:", Event.CONFIG_EDIT, changed);
-    node.request(() -> node.catalog.update(tx -> tx.putTable(changed.config())));
+    node.request(
+        () -> node.catalog.update(tx -> new DefinitionWriter(tx).putTable(changed.config())));
   }
 
   void delete(Node node) {
@@ -145,7 +147,7 @@ final class Operator {
         node.request(
             () ->
                 node.catalog.update(
-                    tx -> tx.replace(table.name, Replacement.delete(List.of(segment)))));
+                    tx -> tx.swap(table.name, SegmentSwap.delete(List.of(segment)))));
     request.answered(answer);
     if (answer == Answer.DONE) {
       world.trace.note(" ", Event.DELETE);

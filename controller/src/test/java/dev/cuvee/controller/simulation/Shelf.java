@@ -2,7 +2,7 @@ package dev.cuvee.controller.simulation;
 
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.segment.SegmentSummary;
 import java.io.IOException;
 import java.nio.file.Files;

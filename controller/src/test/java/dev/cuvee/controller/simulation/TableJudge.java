@@ -2,8 +2,8 @@ package dev.cuvee.controller.simulation;
 
 import com.google.common.collect.Lists;
 import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +63,7 @@ final class TableJudge {
         "hidden:",
         hidden);
     checkFilesExist();
-    records.stream().filter(StoredRecord::hasSource).forEach(this::checkWasLoaded);
+    records.stream().filter(StoredRecord::hasLoadedFile).forEach(this::checkWasLoaded);
     long rows = visibleRows();
     if (awaitsRestore) {
       awaitsRestore = false;
@@ -122,7 +122,7 @@ final class TableJudge {
 
   /** An input file that counts as loaded is skipped for ever, so it must have had a segment. */
   private void checkWasLoaded(StoredRecord record) {
-    SourceRecord source = record.getSource();
+    LoadedFileRecord source = record.getLoadedFile();
     if (!everNamed.contains(source.getSegmentFile())) {
       throw new Violation(
           "%s counts as loaded, but the catalog never took %s",

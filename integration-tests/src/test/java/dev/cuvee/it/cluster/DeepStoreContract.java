@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.nio.channels.Channels;

@@ -86,7 +86,7 @@ final class KnownFiles {
       Origin origin = new Origin(file.getUri(), file.getSha256());
       if (!withoutRecord.remove(origin)
           && !file.getFileVersion().equals(versions.get(file.getUri()))) {
-        vacated.put(file.getSha256(), new Vacated(file.getSourceId(), origin.partition()));
+        vacated.put(file.getSha256(), new Vacated(file.getLoadedFileId(), origin.partition()));
       }
     }
     Map<Origin, String> moves = new HashMap<>();

@@ -6,7 +6,6 @@ import dev.cuvee.controller.advice.preview.Preview.Bucket;
 import dev.cuvee.controller.advice.preview.Preview.Figures;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
-import dev.cuvee.controller.state.catalog.HypotheticalSnapshots;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.tasktype.TaskGenerator;
@@ -135,8 +134,7 @@ public final class Rehearsal {
       }
       Subtask subtask = new Subtask(table, merge.plan());
       table =
-          HypotheticalSnapshots.replaced(
-              table,
+          table.withSegmentsReplaced(
               merge.plan().inputs(),
               generator.accept(subtask, outputs, outcome.reportJson(), committedAt));
     }

@@ -3,7 +3,7 @@ package dev.cuvee.controller.api.metrics;
 import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.state.catalog.Committed;
 import dev.cuvee.controller.state.catalog.Committed.SubtaskChange;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.SegmentRecord;
@@ -56,13 +56,13 @@ public final class CommitMeters {
         typeBySubtask.put(Subtasks.name(change.after()), change.type());
       }
     }
-    for (Replacement replacement : transaction.replacements()) {
-      String type = typeBySubtask.get(replacement.subtask());
+    for (SegmentSwap swap : transaction.swaps()) {
+      String type = typeBySubtask.get(swap.subtask());
       if (type != null) {
-        count(type, "in", replacement.from());
-        count(type, "out", replacement.to());
-      } else if (replacement.cause() == Cause.EXPIRE) {
-        expired.increment(replacement.from().size());
+        count(type, "in", swap.from());
+        count(type, "out", swap.to());
+      } else if (swap.cause() == Cause.EXPIRE) {
+        expired.increment(swap.from().size());
       }
     }
   }

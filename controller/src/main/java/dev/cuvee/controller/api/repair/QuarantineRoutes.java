@@ -12,7 +12,7 @@ import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.NotFoundException;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.upkeep.quarantine.FileCheck;
@@ -126,7 +126,7 @@ public final class QuarantineRoutes implements Routes {
             tx -> {
               TableSnapshot before = tx.table(table);
               List<SegmentRecord> chosen = choose(before, names);
-              tx.replace(table, Replacement.delete(chosen));
+              tx.swap(table, SegmentSwap.delete(chosen));
               return new Dropped(
                   chosen.stream()
                       .map(each -> QuarantineView.segment(each, before, store))

@@ -5,8 +5,8 @@ import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import java.time.Instant;
 import java.util.List;
@@ -59,7 +59,7 @@ record QuarantineView(String table, List<Segment> segments, List<Parked> parked)
         segment.getRows(),
         segment.hasStartMs() ? time(segment.getStartMs()) : null,
         segment.hasEndMs() ? time(segment.getEndMs()) : null,
-        table.source(segment.getSourceId()).map(SourceRecord::getUri).orElse(null));
+        table.loadedFile(segment.getLoadedFileId()).map(LoadedFileRecord::getUri).orElse(null));
   }
 
   private static Parked parked(SubtaskRecord subtask, CatalogState state) {

@@ -9,12 +9,12 @@ import dev.cuvee.proto.InputObject;
 import dev.cuvee.proto.ListLoadedRequest;
 import dev.cuvee.proto.ListObjectsRequest;
 import dev.cuvee.proto.LoadedFile;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.LoadedPage;
 import dev.cuvee.proto.LoadsGrpc;
 import dev.cuvee.proto.ObjectPage;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SignedRequest;
-import dev.cuvee.proto.SourceRecord;
 import io.grpc.stub.StreamObserver;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -61,8 +61,8 @@ public final class LoadsService extends LoadsGrpc.LoadsImplBase {
             .setExpiredFromMs(expired.lowerEndpoint())
             .setExpiredUntilMs(expired.upperEndpoint());
     table
-        .sourceIndex()
-        .after(request.getAfter().getUri(), request.getAfter().getSourceId())
+        .loadedFileIndex()
+        .after(request.getAfter().getUri(), request.getAfter().getLoadedFileId())
         .filter(source -> Origin.isIn(request.getFolderUri(), source.getUri()))
         .limit(PAGE_FILES)
         .forEach(source -> page.addFiles(describe(table, source)));
@@ -70,12 +70,12 @@ public final class LoadsService extends LoadsGrpc.LoadsImplBase {
   }
 
   /** Reading a file again mends its quarantined segment, and applies new settings until a merge. */
-  private static LoadedFile describe(TableSnapshot table, SourceRecord source) {
+  private static LoadedFile describe(TableSnapshot table, LoadedFileRecord source) {
     Optional<SegmentRecord> own =
         table.segment(source.getSegmentFile()).filter(segment -> table.isLive(segment.getFile()));
     boolean isDamaged = own.filter(SegmentRecord::hasQuarantine).isPresent();
     return LoadedFile.newBuilder()
-        .setSourceId(source.getId())
+        .setLoadedFileId(source.getId())
         .setUri(source.getUri())
         .setSha256(source.getSha256())
         .setFileVersion(isDamaged ? "" : source.getFileVersion())

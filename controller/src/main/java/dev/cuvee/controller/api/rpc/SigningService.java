@@ -2,7 +2,7 @@ package dev.cuvee.controller.api.rpc;
 
 import dev.cuvee.controller.queue.tasks.TaskOutputs;
 import dev.cuvee.controller.state.deepstore.DirectAccess;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.proto.BeginUploadRequest;
 import dev.cuvee.proto.FinishUploadRequest;
 import dev.cuvee.proto.SegmentsGrpc;

@@ -8,7 +8,7 @@ import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.NotFoundException;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
@@ -135,7 +135,7 @@ public final class SegmentRoutes implements Routes {
     TableSnapshot table =
         catalog.compute(
             tx -> {
-              tx.replace(name, Replacement.delete(choose.apply(tx.table(name))));
+              tx.swap(name, SegmentSwap.delete(choose.apply(tx.table(name))));
               return tx.table(name);
             });
     retention.retireDeleted(table.name());

@@ -4,6 +4,7 @@ import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.queue.timers.CronSchedule;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
 import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -45,7 +46,7 @@ public final class Definitions {
 
   void saveSchema(Transaction tx, Schema schema) {
     checkSchema(tx.state(), schema);
-    tx.putSchema(schema);
+    new DefinitionWriter(tx).putSchema(schema);
   }
 
   /** Saves the config together with its schema. */
@@ -56,7 +57,7 @@ public final class Definitions {
             .map(table -> Secrets.restored(given, table.storedConfig().json()))
             .orElse(given);
     checkTable(tx.state(), config);
-    tx.putTable(config);
+    new DefinitionWriter(tx).putTable(config);
   }
 
   void checkSchema(CatalogState state, Schema schema) {

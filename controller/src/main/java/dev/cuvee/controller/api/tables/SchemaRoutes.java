@@ -11,6 +11,7 @@ import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
 import dev.cuvee.format.InvalidInputException;
@@ -80,7 +81,7 @@ public final class SchemaRoutes implements Routes {
 
   private void delete(Context ctx) {
     String name = ctx.pathParam("name");
-    catalog.update(tx -> tx.dropSchema(name));
+    catalog.update(tx -> new DefinitionWriter(tx).dropSchema(name));
     ctx.json(new Status("Schema " + name + " deleted"));
   }
 

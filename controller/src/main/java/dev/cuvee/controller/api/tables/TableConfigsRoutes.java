@@ -8,6 +8,7 @@ import dev.cuvee.controller.api.rest.Requests.Saved;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.format.InvalidInputException;
@@ -92,8 +93,8 @@ public final class TableConfigsRoutes implements Routes {
     TableSnapshot dropped =
         catalog.compute(
             tx -> {
-              TableSnapshot table = tx.dropTable(name);
-              tx.dropSchema(table.name());
+              TableSnapshot table = new DefinitionWriter(tx).dropTable(name);
+              new DefinitionWriter(tx).dropSchema(table.name());
               return table;
             });
     retention.retireDropped(dropped);

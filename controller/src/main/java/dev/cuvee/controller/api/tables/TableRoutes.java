@@ -9,6 +9,7 @@ import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.format.table.TableConfig;
@@ -103,7 +104,7 @@ public final class TableRoutes implements Routes {
 
   private void delete(Context ctx) throws IOException {
     String name = Requests.tableName(ctx);
-    TableSnapshot dropped = catalog.compute(tx -> tx.dropTable(name));
+    TableSnapshot dropped = catalog.compute(tx -> new DefinitionWriter(tx).dropTable(name));
     retention.retireDropped(dropped);
     ctx.json(new Status("Tables: [" + dropped.nameWithType() + "] deleted"));
   }

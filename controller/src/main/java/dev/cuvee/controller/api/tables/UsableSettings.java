@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.catalog.HypotheticalSnapshots;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
@@ -44,7 +43,7 @@ final class UsableSettings {
     Schema schema =
         state.findSchema(table.name()).flatMap(UsableSettings::schema).orElse(edited.schema());
     JsonNode stored = Json.tree(table.storedConfig().json());
-    return HypotheticalSnapshots.saved(table, timeAndAggregations(stored, schema).orElse(edited));
+    return table.withConfig(timeAndAggregations(stored, schema).orElse(edited));
   }
 
   private static Schema usableFields(JsonNode stored) {

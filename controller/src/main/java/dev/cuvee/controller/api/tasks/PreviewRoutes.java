@@ -14,7 +14,6 @@ import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.catalog.HypotheticalSnapshots;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.tasktype.TaskGenerator;
@@ -92,10 +91,7 @@ public final class PreviewRoutes implements Routes {
       Map<String, String> configs = Requests.texts("taskConfigs", body.path("taskConfigs"));
       order = TaskOrder.adHoc(type, table.name(), "", configs);
     } else {
-      table =
-          body.isEmpty()
-              ? table
-              : HypotheticalSnapshots.saved(table, candidate(state, table, type, body));
+      table = body.isEmpty() ? table : table.withConfig(candidate(state, table, type, body));
       generator.checkEnabled(table);
       order = TaskOrder.manual(type, Set.of(table.name()), "");
     }

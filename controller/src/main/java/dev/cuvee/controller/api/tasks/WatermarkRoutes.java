@@ -3,6 +3,7 @@ package dev.cuvee.controller.api.tasks;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import io.javalin.http.Context;
@@ -46,7 +47,7 @@ public final class WatermarkRoutes implements Routes {
   private void clear(Context ctx) {
     String type = taskType(ctx);
     String table = ctx.pathParam("table");
-    catalog.update(tx -> tx.clearWatermarks(table, type));
+    catalog.update(tx -> new HeadWriter(tx, table).clearWatermarks(type));
     ctx.json(
         new Status(
             "Successfully deleted metadata for task type: %s from table: %s"

@@ -3,7 +3,7 @@ package dev.cuvee.controller.queue.tasks;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.toSet;
 
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
@@ -21,7 +21,7 @@ final class CommitCheck {
   /** Returns the change to apply, or throws if the commit is not proven. */
   static TableChange proven(
       Commit commit, Subtask subtask, List<SegmentRecord> outputs, String subtaskName) {
-    Replacement swap = commit.change().replacement();
+    SegmentSwap swap = commit.change().swap();
     List<SegmentRecord> inputs = subtask.plan().inputs();
     Receipt receipt = commit.proof().check(swap.from(), outputs);
     if (swap.cause() == Cause.OVERWRITE) {

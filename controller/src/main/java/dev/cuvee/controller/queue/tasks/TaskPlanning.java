@@ -3,7 +3,8 @@ package dev.cuvee.controller.queue.tasks;
 import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.HeadWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
@@ -12,6 +13,7 @@ import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
 import dev.cuvee.controller.tasktype.TaskTypes;
+import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.SegmentRecord;
@@ -136,7 +138,7 @@ final class TaskPlanning {
   }
 
   private Optional<Setback> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
-    tx.trackWatermarks(table.name(), task.getType());
+    new HeadWriter(tx, table.name()).trackWatermarks(task.getType());
     return extend(tx, task, table, /* mayRefuse= */ Trigger.ADHOC_TRIGGER.began(task));
   }
 
@@ -207,7 +209,7 @@ final class TaskPlanning {
     addAll(tx, task, table, plan.subtasks());
     Optional<String> obstacle = BlockedTasks.begin(tx, task, table, plan.awaitedFiles());
     if (obstacle.isEmpty() && plan.replaced().blockUndo()) {
-      tx.markPurged(table.name());
+      new HeadWriter(tx, table.name()).markPurged();
     }
     if (obstacle.isEmpty() && plan.replaced().erase()) {
       Erasures.orderIfDue(tx, task, table);
@@ -238,7 +240,7 @@ final class TaskPlanning {
   private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {
     int firstIndex = tx.state().task(subtask.getTask()).subtasks().size();
     subtask
-        .addAllInputs(Replacement.refs(planned.inputs()))
+        .addAllInputs(SegmentSwap.refs(planned.inputs()))
         .setPayload(planned.payload())
         .setWorkVersion(WorkVersion.CURRENT)
         .putAllConfigs(planned.configs())
@@ -264,9 +266,9 @@ final class TaskPlanning {
     // Not even a type that takes withheld segments could read these.
     table.quarantined().forEach(segment -> claimed.add(segment.getFile()));
     claimants.forEach(s -> s.getInputsList().forEach(input -> claimed.add(input.getFile())));
-    if (table.withholdsAny() && !types.generator(task.getType()).takesWithheld()) {
+    if (WithheldSegments.any(table) && !types.generator(task.getType()).takesWithheld()) {
       table.liveSegments().stream()
-          .filter(segment -> table.whyWithheld(segment).isPresent())
+          .filter(segment -> WithheldSegments.reason(table, segment).isPresent())
           .forEach(segment -> claimed.add(segment.getFile()));
     }
     // A task of an earlier release has no version, and covers the segments that have none.

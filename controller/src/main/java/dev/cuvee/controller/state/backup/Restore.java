@@ -7,6 +7,7 @@ import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogBackup;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
@@ -85,7 +86,7 @@ public final class Restore {
               backup.restoreInto(tx, names);
               for (RestoredFiles table : tables) {
                 table.forgetAbsent(tx);
-                tx.markRestored(table.table().name());
+                new HeadWriter(tx, table.table().name()).markRestored();
               }
               takeOver(tx, saved, isWhole);
               return tx.state();

@@ -6,7 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.state.catalog.HistoryRemoval;
 import dev.cuvee.controller.state.catalog.OutsideReplacements;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
@@ -92,7 +92,7 @@ record RestoredFiles(
   /** Removes the records whose files are gone from the table, which has just been restored. */
   void forgetAbsent(Transaction tx) {
     if (!missing.isEmpty()) {
-      tx.replace(table.name(), Replacement.delete(missing));
+      tx.swap(table.name(), SegmentSwap.delete(missing));
     }
     for (SegmentRecord segment : Iterables.concat(cleanedUp, missing)) {
       Optional<TargetRecord> target =

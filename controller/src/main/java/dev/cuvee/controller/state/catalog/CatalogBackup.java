@@ -147,9 +147,10 @@ public final class CatalogBackup {
       case HEAD -> state.tables().stream().map(table -> recordOf(table).setHead(table.head()));
       case LINEAGE -> ofTables(state, TableSnapshot::lineage, StoredRecord.Builder::setLineage);
       case SEGMENT -> ofTables(state, TableSnapshot::allSegments, StoredRecord.Builder::setSegment);
-      case SOURCE -> ofTables(state, TableSnapshot::sources, StoredRecord.Builder::setSource);
+      case LOADED_FILE ->
+          ofTables(state, TableSnapshot::loadedFiles, StoredRecord.Builder::setLoadedFile);
       case TARGET -> ofTables(state, TableSnapshot::targets, StoredRecord.Builder::setTarget);
-      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
           state.tables().stream()
               .flatMap(History::recordsOf)
               .filter(record -> record.getValueCase() == kind);

@@ -148,9 +148,9 @@ public final class CatalogState {
       case HEAD -> with(table(table).with(record.getHead()));
       case SEGMENT -> with(table(table).with(record.getSegment()));
       case LINEAGE -> with(table(table).with(record.getLineage()));
-      case SOURCE -> with(table(table).with(record.getSource()));
+      case LOADED_FILE -> with(table(table).with(record.getLoadedFile()));
       case TARGET -> with(table(table).with(record.getTarget()));
-      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
           with(table(table).with(table(table).history().with(record)));
       case TASK ->
           with(
@@ -180,9 +180,9 @@ public final class CatalogState {
               cluster, autoCompactions, schemas, tables.minus(table), tasks, openTasks);
       case SEGMENT -> with(table(table).without(record.getSegment()));
       case LINEAGE -> with(table(table).without(record.getLineage()));
-      case SOURCE -> with(table(table).without(record.getSource()));
+      case LOADED_FILE -> with(table(table).without(record.getLoadedFile()));
       case TARGET -> with(table(table).without(record.getTarget()));
-      case PAST_REWRITE, RETIRED_INPUTS, UNDO ->
+      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
           with(table(table).with(table(table).history().without(record)));
       case TASK -> {
         String task = record.getTask().getName();

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writeTime how long the store took
  * @param subtasks each change to an existing subtask, in order
- * @param replacements the changes to live segments, in order
+ * @param swaps the changes to live segments, in order
  * @param journalEntry what a restore would need of it; null if nothing
  */
 public record Committed(
     Duration writeTime,
     List<SubtaskChange> subtasks,
-    List<Replacement> replacements,
+    List<SegmentSwap> swaps,
     @Nullable JournalEntry journalEntry) {
   /** One step of a subtask, whose task has this type. */
   public record SubtaskChange(String type, SubtaskRecord before, SubtaskRecord after) {

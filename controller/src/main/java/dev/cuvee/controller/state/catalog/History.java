@@ -69,11 +69,11 @@ public final class History {
   }
 
   /** The completed rewrites that have left the lineage. */
-  public Collection<LineageEntry> pastRewrites() {
+  public Collection<LineageEntry> pastReplacements() {
     return past.values();
   }
 
-  public Optional<LineageEntry> pastRewrite(String id) {
+  public Optional<LineageEntry> pastReplacement(String id) {
     return Optional.ofNullable(past.get(id));
   }
 
@@ -126,17 +126,17 @@ public final class History {
   static Stream<StoredRecord.Builder> recordsOf(TableSnapshot table) {
     History history = table.history();
     return Streams.concat(
-        history.past.values().stream().map(each -> recordOf(table).setPastRewrite(each)),
+        history.past.values().stream().map(each -> recordOf(table).setPastReplacement(each)),
         history.retired.values().stream().map(each -> recordOf(table).setRetiredInputs(each)),
         history.undos.values().stream().map(each -> recordOf(table).setUndo(each)));
   }
 
   History with(StoredRecord record) {
-    LineageEntry entry = record.getPastRewrite();
+    LineageEntry entry = record.getPastReplacement();
     RetiredInputs inputs = record.getRetiredInputs();
     UndoRecord undo = record.getUndo();
     return new History(
-        record.hasPastRewrite() ? past.plus(entry.getId(), entry) : past,
+        record.hasPastReplacement() ? past.plus(entry.getId(), entry) : past,
         record.hasRetiredInputs() ? retired.plus(inputs.getLineageId(), inputs) : retired,
         record.hasUndo() ? undos.plus(undo.getTask(), undo) : undos);
   }
@@ -144,7 +144,7 @@ public final class History {
   /** The kinds that the record is not have an empty key, which no map holds. */
   History without(StoredRecord record) {
     return new History(
-        past.minus(record.getPastRewrite().getId()),
+        past.minus(record.getPastReplacement().getId()),
         retired.minus(record.getRetiredInputs().getLineageId()),
         undos.minus(record.getUndo().getTask()));
   }

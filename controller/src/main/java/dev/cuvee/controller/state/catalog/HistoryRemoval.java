@@ -51,12 +51,12 @@ public final class HistoryRemoval {
         .ifPresent(inputs -> tx.remove(recordOf(table).setRetiredInputs(inputs)));
   }
 
-  public void forgetPastRewrite(String entryId) {
+  public void forgetPastReplacement(String entryId) {
     TableSnapshot table = table();
     table
         .history()
-        .pastRewrite(entryId)
-        .ifPresent(entry -> tx.remove(recordOf(table).setPastRewrite(entry)));
+        .pastReplacement(entryId)
+        .ifPresent(entry -> tx.remove(recordOf(table).setPastReplacement(entry)));
   }
 
   /**
@@ -72,7 +72,7 @@ public final class HistoryRemoval {
       }
       tx.remove(recordOf(table).setLineage(entry.get()));
       if (History.isRewrite(entry.get()) && entry.get().getFromCount() > 0) {
-        tx.put(recordOf(table).setPastRewrite(entry.get()));
+        tx.put(recordOf(table).setPastReplacement(entry.get()));
       }
     }
   }

@@ -3,8 +3,8 @@ package dev.cuvee.controller.state.catalog;
 import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
 
 import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,18 +21,20 @@ public final class LoadedFiles {
   }
 
   /** Adds or changes a record. A new one gets its place in the order of loads. */
-  public void put(SourceRecord source) {
+  public void put(LoadedFileRecord source) {
     TableSnapshot table = table();
-    SourceRecord.Builder stored = source.toBuilder();
-    if (table.source(source.getId()).isEmpty()) {
+    LoadedFileRecord.Builder stored = source.toBuilder();
+    if (table.loadedFile(source.getId()).isEmpty()) {
       stored.setLoadedAfterVersion(table.version());
     }
-    tx.put(recordOf(table).setSource(stored));
+    tx.put(recordOf(table).setLoadedFile(stored));
   }
 
   public void forget(String sourceId) {
     TableSnapshot table = table();
-    table.source(sourceId).ifPresent(source -> tx.remove(recordOf(table).setSource(source)));
+    table
+        .loadedFile(sourceId)
+        .ifPresent(source -> tx.remove(recordOf(table).setLoadedFile(source)));
   }
 
   /** Pins the records of the files whose rows these segments held before a purge replaced them. */
@@ -41,8 +43,8 @@ public final class LoadedFiles {
     UnroundedTimes merged =
         new UnroundedTimes(replaced.stream().filter(UnroundedTimes::isMerged).toList());
     Set<String> ownIds = new HashSet<>();
-    replaced.forEach(segment -> ownIds.add(segment.getSourceId()));
-    for (SourceRecord source : table.sources()) {
+    replaced.forEach(segment -> ownIds.add(segment.getLoadedFileId()));
+    for (LoadedFileRecord source : table.loadedFiles()) {
       if (!source.getPurged()
           && !table.isLive(source.getSegmentFile())
           && (ownIds.contains(source.getId()) || merged.overlaps(source))) {
@@ -52,16 +54,16 @@ public final class LoadedFiles {
   }
 
   /** Lets the files whose last rows went with this change, which is applied, be loaded again. */
-  void release(Replacement change) {
+  void release(SegmentSwap change) {
     TableSnapshot table = table();
-    change.from().forEach(segment -> forget(segment.getSourceId()));
+    change.from().forEach(segment -> forget(segment.getLoadedFileId()));
     if (change.cause() == Cause.OVERWRITE) {
       return;
     }
     UnroundedTimes removed = new UnroundedTimes(change.from());
     UnroundedTimes kept = UnroundedTimes.ofMerged(table);
-    List<SourceRecord> released = new ArrayList<>();
-    for (SourceRecord source : table.sources()) {
+    List<LoadedFileRecord> released = new ArrayList<>();
+    for (LoadedFileRecord source : table.loadedFiles()) {
       boolean emptied = table.liveSegments().isEmpty();
       // Without times there is no ingest --replace, so emptying the table stands for it.
       boolean affected =

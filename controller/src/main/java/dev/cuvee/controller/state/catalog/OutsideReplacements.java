@@ -7,9 +7,9 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LineageEntry.State;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TargetRecord;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Set;
 
 /**
  * One table's replacements in three steps: announce, upload, end. An upload waits in its target's
- * record, where no reader looks, and the end is an ordinary {@link Transaction#replace}. An open
+ * record, where no reader looks, and the end is an ordinary {@link Transaction#swap}. An open
  * replacement locks nothing, so whatever changes one of its sources first wins.
  */
 public final class OutsideReplacements {
@@ -54,7 +54,7 @@ public final class OutsideReplacements {
     }
     String id = tx.newId();
     LineageEntry.Builder entry =
-        LineageEntry.newBuilder().setId(id).addAllFrom(Replacement.refs(sources));
+        LineageEntry.newBuilder().setId(id).addAllFrom(SegmentSwap.refs(sources));
     for (String name : to) {
       entry.addTo(SegmentRef.newBuilder().setName(name));
       putEmptyTarget(name, id);
@@ -64,7 +64,7 @@ public final class OutsideReplacements {
   }
 
   /** Keeps an upload for the end of its replacement, in place of an earlier one of its name. */
-  public void stage(SegmentRecord segment, SourceRecord source) {
+  public void stage(SegmentRecord segment, LoadedFileRecord source) {
     TargetRecord target = table().target(segment.getName()).orElseThrow();
     if (table()
         .lineageEntry(target.getLineageId())
@@ -75,7 +75,8 @@ public final class OutsideReplacements {
               .formatted(target.getName(), target.getLineageId()));
     }
     discardUploads(List.of(target));
-    tx.put(recordOf(table()).setTarget(target.toBuilder().setSegment(segment).setSource(source)));
+    tx.put(
+        recordOf(table()).setTarget(target.toBuilder().setSegment(segment).setLoadedFile(source)));
   }
 
   /**
@@ -104,7 +105,7 @@ public final class OutsideReplacements {
         SegmentRecord.Builder segment = take(target);
         if (!sources.isEmpty()) {
 
-          segment.setStandsForOthers(true);
+          segment.setMadeFromOthers(true);
         }
         added.add(segment.build());
       } else {
@@ -112,8 +113,7 @@ public final class OutsideReplacements {
       }
     }
     discardUploads(dropped);
-    new ReplacementWriter(tx, tableName)
-        .apply(new Replacement(Cause.REPLACE, sources, added, "", ""), id);
+    new SwapWriter(tx, tableName).apply(new SegmentSwap(Cause.REPLACE, sources, added, "", ""), id);
   }
 
   /** Takes back a replacement or a merge. One that is in progress needs {@code force}. */
@@ -162,7 +162,7 @@ public final class OutsideReplacements {
     }
     new Reversal(tx, tableName).takeBack(List.of(entry), Map.of());
     for (SegmentRecord output : outputs) {
-      new LoadedFiles(tx, tableName).forget(output.getSourceId());
+      new LoadedFiles(tx, tableName).forget(output.getLoadedFileId());
       if (!output.hasMerge()) {
         putEmptyTarget(output.getName(), entry.getId());
       }
@@ -175,7 +175,7 @@ public final class OutsideReplacements {
           "Segment %s from 'segmentsTo' has not been uploaded".formatted(target.getName()));
     }
     tx.remove(recordOf(table()).setTarget(target));
-    new LoadedFiles(tx, tableName).put(target.getSource());
+    new LoadedFiles(tx, tableName).put(target.getLoadedFile());
     return target.getSegment().toBuilder();
   }
 
@@ -183,11 +183,9 @@ public final class OutsideReplacements {
   private void discardUploads(List<TargetRecord> targets) {
     List<TargetRecord> filled = targets.stream().filter(TargetRecord::hasSegment).toList();
     if (!filled.isEmpty()) {
-      Replacement deletion =
-          Replacement.delete(filled.stream().map(TargetRecord::getSegment).toList());
-      tx.put(
-          recordOf(table())
-              .setLineage(new ReplacementWriter(tx, tableName).completedEntry(deletion)));
+      SegmentSwap deletion =
+          SegmentSwap.delete(filled.stream().map(TargetRecord::getSegment).toList());
+      tx.put(recordOf(table()).setLineage(new SwapWriter(tx, tableName).completedEntry(deletion)));
       filled.forEach(target -> putEmptyTarget(target.getName(), target.getLineageId()));
     }
   }

@@ -14,7 +14,7 @@ final class ReusedTaskNames {
   static void rename(Transaction tx, String task) {
     String earlier = task + "@" + tx.now().toEpochMilli();
     for (TableSnapshot table : tx.state().tables()) {
-      for (LineageEntry step : table.rewrites().filter(e -> isOf(task, e)).toList()) {
+      for (LineageEntry step : table.replacements().filter(e -> isOf(task, e)).toList()) {
         String subtask = earlier + step.getSubtask().substring(task.length());
         tx.updateRewrite(table.name(), step.toBuilder().setSubtask(subtask));
       }

@@ -8,9 +8,9 @@ import com.google.common.collect.RangeSet;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Receipt;
 import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
-import dev.cuvee.proto.SourceRecord;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class Reversal {
     long version = table().version();
     // All is hidden before any is shown, so that no name belongs to two live segments on the way.
     for (LineageEntry entry : rewrites) {
-      new HistoryRemoval(tx, tableName).forgetPastRewrite(entry.getId());
+      new HistoryRemoval(tx, tableName).forgetPastReplacement(entry.getId());
       new HistoryRemoval(tx, tableName).forgetRetiredInputs(entry.getId());
       tx.put(recordOf(table()).setLineage(entry.toBuilder().addAllFrom(entry.getToList())));
     }
@@ -45,17 +45,17 @@ public final class Reversal {
       LineageEntry.Builder reverted =
           entry.toBuilder().setState(LineageEntry.State.REVERTED).setRevertedVersion(version);
       tx.put(recordOf(table()).setLineage(reverted.setTimestampMs(tx.now().toEpochMilli())));
-      new ReplacementWriter(tx, tableName).addSaving(entry.getSaving(), -1);
+      new HeadWriter(tx, tableName).addSaving(entry.getSaving(), -1);
     }
     for (SegmentRecord copy : copies.values()) {
       tx.put(recordOf(table()).setSegment(copy.toBuilder().setAddedVersion(version)));
       table()
-          .source(copy.getSourceId())
+          .loadedFile(copy.getLoadedFileId())
           .map(source -> source.toBuilder().setSegmentFile(copy.getFile()).build())
           .ifPresent(source -> new LoadedFiles(tx, tableName).put(source));
     }
     if (!copies.isEmpty()) {
-      table().rewrites().forEach(entry -> pointToCopies(entry, copies));
+      table().replacements().forEach(entry -> pointToCopies(entry, copies));
     }
   }
 
@@ -76,12 +76,12 @@ public final class Reversal {
    * For when all rows of these times are deleted or overwritten. That takes the outputs of most
    * rewrites along, which is bar enough, but it misses rows that a rewrite has dropped.
    */
-  public void seal(Range<Long> times) {
+  public void blockUndoWithin(Range<Long> times) {
     seal(ImmutableRangeSet.of(times));
   }
 
   /** Likewise, for the times of files that may now be loaded again. */
-  void sealOver(List<SourceRecord> released) {
+  void sealOver(List<LoadedFileRecord> released) {
     if (!released.isEmpty()) {
       seal(ImmutableRangeSet.unionOf(released.stream().map(UnroundedTimes::timesOf).toList()));
     }
@@ -89,11 +89,11 @@ public final class Reversal {
 
   private void seal(RangeSet<Long> times) {
     table()
-        .rewrites()
-        .filter(entry -> !entry.getSealed() && entry.getFromCount() > 0)
+        .replacements()
+        .filter(entry -> !entry.getUndoBlocked() && entry.getFromCount() > 0)
         .filter(entry -> !entry.hasTimes() || times.intersects(TimeSpans.range(entry.getTimes())))
         .filter(Reversal::mayHaveDroppedRows)
-        .forEach(entry -> tx.updateRewrite(tableName, entry.toBuilder().setSealed(true)));
+        .forEach(entry -> tx.updateRewrite(tableName, entry.toBuilder().setUndoBlocked(true)));
   }
 
   private static boolean mayHaveDroppedRows(LineageEntry entry) {

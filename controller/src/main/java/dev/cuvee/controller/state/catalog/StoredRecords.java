@@ -4,11 +4,11 @@ import static dev.cuvee.proto.StoredRecord.ValueCase.AUTO_COMPACTION;
 import static dev.cuvee.proto.StoredRecord.ValueCase.CLUSTER;
 import static dev.cuvee.proto.StoredRecord.ValueCase.HEAD;
 import static dev.cuvee.proto.StoredRecord.ValueCase.LINEAGE;
-import static dev.cuvee.proto.StoredRecord.ValueCase.PAST_REWRITE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.LOADED_FILE;
+import static dev.cuvee.proto.StoredRecord.ValueCase.PAST_REPLACEMENT;
 import static dev.cuvee.proto.StoredRecord.ValueCase.RETIRED_INPUTS;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SCHEMA;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SEGMENT;
-import static dev.cuvee.proto.StoredRecord.ValueCase.SOURCE;
 import static dev.cuvee.proto.StoredRecord.ValueCase.SUBTASK;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TABLE_CONFIG;
 import static dev.cuvee.proto.StoredRecord.ValueCase.TARGET;
@@ -21,9 +21,9 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SchemaRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.IOException;
@@ -48,9 +48,9 @@ final class StoredRecords {
           HEAD,
           LINEAGE,
           SEGMENT,
-          SOURCE,
+          LOADED_FILE,
           TARGET,
-          PAST_REWRITE,
+          PAST_REPLACEMENT,
           RETIRED_INPUTS,
           UNDO,
           TASK,
@@ -83,9 +83,9 @@ final class StoredRecords {
       case HEAD -> key("watermarks", table, "");
       case SEGMENT -> key("segment", table, record.getSegment().getFile());
       case LINEAGE -> key("lineage", table, record.getLineage().getId());
-      case SOURCE -> key("source", table, record.getSource().getId());
+      case LOADED_FILE -> key("source", table, record.getLoadedFile().getId());
       case TARGET -> key("target", table, record.getTarget().getName());
-      case PAST_REWRITE -> key("history", table, record.getPastRewrite().getId());
+      case PAST_REPLACEMENT -> key("history", table, record.getPastReplacement().getId());
       case RETIRED_INPUTS -> key("retired", table, record.getRetiredInputs().getLineageId());
       case UNDO -> key("undo", table, record.getUndo().getTask());
       case TASK -> key("task", record.getTask().getName(), "");
@@ -129,11 +129,11 @@ final class StoredRecords {
   static CatalogState stateOf(List<StoredRecord> records) {
     ListMultimap<ValueCase, StoredRecord> byKind = ArrayListMultimap.create();
     ListMultimap<String, SegmentRecord> segments = ArrayListMultimap.create();
-    ListMultimap<String, SourceRecord> sources = ArrayListMultimap.create();
+    ListMultimap<String, LoadedFileRecord> sources = ArrayListMultimap.create();
     for (StoredRecord record : records) {
       switch (record.getValueCase()) {
         case SEGMENT -> segments.put(record.getTable(), record.getSegment());
-        case SOURCE -> sources.put(record.getTable(), record.getSource());
+        case LOADED_FILE -> sources.put(record.getTable(), record.getLoadedFile());
         default -> byKind.put(record.getValueCase(), record);
       }
     }

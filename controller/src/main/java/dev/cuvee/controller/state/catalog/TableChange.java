@@ -1,7 +1,7 @@
 package dev.cuvee.controller.state.catalog;
 
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TargetRecord;
 import java.util.List;
 
@@ -14,21 +14,19 @@ import java.util.List;
  * @param purges whether the rows that the replacement drops must never come back
  */
 public record TableChange(
-    Replacement replacement,
+    SegmentSwap swap,
     List<SegmentRecord> remarked,
-    List<SourceRecord> sources,
+    List<LoadedFileRecord> sources,
     List<TargetRecord> staged,
     boolean purges) {
 
-  public static TableChange of(Replacement replacement) {
-    return new TableChange(replacement, List.of(), List.of(), List.of(), /* purges= */ false);
+  public static TableChange of(SegmentSwap swap) {
+    return new TableChange(swap, List.of(), List.of(), List.of(), /* purges= */ false);
   }
 
   /** The same change, with a record of the subtask that made it and the proof that it passed. */
   public TableChange madeBy(String subtask, String receipt) {
-    Replacement signed =
-        new Replacement(
-            replacement.cause(), replacement.from(), replacement.to(), subtask, receipt);
+    SegmentSwap signed = new SegmentSwap(swap.cause(), swap.from(), swap.to(), subtask, receipt);
     return new TableChange(signed, remarked, sources, staged, purges);
   }
 
@@ -37,12 +35,12 @@ public record TableChange(
     sources.forEach(new LoadedFiles(tx, table)::put);
     remarked.forEach(new SegmentMarks(tx, table)::put);
     for (TargetRecord target : staged) {
-      new OutsideReplacements(tx, table).stage(target.getSegment(), target.getSource());
+      new OutsideReplacements(tx, table).stage(target.getSegment(), target.getLoadedFile());
     }
-    tx.replace(table, replacement);
+    tx.swap(table, swap);
     if (purges) {
-      tx.markPurged(table);
-      new LoadedFiles(tx, table).markPurged(replacement.from());
+      new HeadWriter(tx, table).markPurged();
+      new LoadedFiles(tx, table).markPurged(swap.from());
     }
   }
 }

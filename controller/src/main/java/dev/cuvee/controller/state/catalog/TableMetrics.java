@@ -50,9 +50,7 @@ public final class TableMetrics {
   static String jsonAfterSaving(Optional<TableSnapshot> before, TableConfig config) {
     return Json.write(
         before
-            .map(
-                table ->
-                    table.hasUsableConfig() ? table : HypotheticalSnapshots.saved(table, config))
+            .map(table -> table.hasUsableConfig() ? table : table.withConfig(config))
             .map(table -> under(table, config))
             .orElseGet(() -> config.metricsAfter(Metrics.NONE)));
   }

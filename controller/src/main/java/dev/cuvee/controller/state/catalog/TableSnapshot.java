@@ -5,16 +5,15 @@ import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.LineageEntry;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TargetRecord;
 import dev.cuvee.proto.UndoRecord;
 import dev.cuvee.proto.Watermarks;
-import dev.cuvee.proto.client.Quarantines;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -165,15 +164,15 @@ public final class TableSnapshot {
   }
 
   /** The input files that were loaded, in no order. */
-  public Collection<SourceRecord> sources() {
+  public Collection<LoadedFileRecord> loadedFiles() {
     return sources.all();
   }
 
-  public Optional<SourceRecord> source(String id) {
+  public Optional<LoadedFileRecord> loadedFile(String id) {
     return sources.withId(id);
   }
 
-  public LoadedFileIndex sourceIndex() {
+  public LoadedFileIndex loadedFileIndex() {
     return sources;
   }
 
@@ -191,9 +190,9 @@ public final class TableSnapshot {
   }
 
   /** The completed rewrites, in the lineage and past, in no order. */
-  public Stream<LineageEntry> rewrites() {
+  public Stream<LineageEntry> replacements() {
     return Stream.concat(
-        lineage().stream().filter(History::isRewrite), history.pastRewrites().stream());
+        lineage().stream().filter(History::isRewrite), history.pastReplacements().stream());
   }
 
   /** What the tasks' inputs had more than their outputs, but for those that were taken back. */
@@ -206,26 +205,6 @@ public final class TableSnapshot {
     return history.undos().stream()
         .filter(undo -> undo.getHeldCount() > 0 && undo.getConfigVersion() == configVersion())
         .toList();
-  }
-
-  /** If not, {@link #whyWithheld} is empty for every segment. */
-  public boolean withholdsAny() {
-    return !holds().isEmpty() || !quarantined().isEmpty();
-  }
-
-  /** Why planners must leave a live segment alone, if they must. */
-  public Optional<String> whyWithheld(SegmentRecord segment) {
-    if (segment.hasQuarantine()) {
-      return Optional.of(Quarantines.explain(name(), segment));
-    }
-    for (UndoRecord undo : history.undos()) {
-      if (undo.getConfigVersion() == configVersion() && UndoHolds.covers(undo, segment)) {
-        return Optional.of(
-            "%s was undone; change the config, or run: cuvee resume %s"
-                .formatted(undo.getTask(), name()));
-      }
-    }
-    return Optional.empty();
   }
 
   /** Whether the segment's newest row is older than the table keeps rows. */
@@ -276,6 +255,31 @@ public final class TableSnapshot {
         .getMsByLevelMap();
   }
 
+  /** The table as it would be once this config and its schema were saved. Nothing is stored. */
+  public TableSnapshot withConfig(TableConfig config) {
+    TableSnapshot edited =
+        with(
+            record().toBuilder().setConfigJson(config.json()).build(),
+            StoredDefinition.usable(config.json(), config));
+    long next = version() + 1;
+    return asksForSameWork(config)
+        ? edited
+        : edited.with(head.toBuilder().setVersion(next).setConfigVersion(next).build());
+  }
+
+  /** The table as it would be with the outputs in place of the inputs. Nothing is stored. */
+  public TableSnapshot withSegmentsReplaced(
+      List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
+    TableSnapshot changed = this;
+    for (SegmentRecord input : inputs) {
+      changed = changed.without(input);
+    }
+    for (SegmentRecord output : outputs) {
+      changed = changed.with(output);
+    }
+    return changed;
+  }
+
   TableRecord record() {
     return identity.record();
   }
@@ -298,7 +302,7 @@ public final class TableSnapshot {
   }
 
   /** For a table that is being loaded, and has its lineage but no segments or sources yet. */
-  TableSnapshot filled(List<SegmentRecord> allSegments, List<SourceRecord> allSources) {
+  TableSnapshot filled(List<SegmentRecord> allSegments, List<LoadedFileRecord> allSources) {
     SegmentIndex index = SegmentIndex.of(allSegments, segments.hiders());
     return new TableSnapshot(
         identity, head, index, lineage, LoadedFileIndex.of(allSources), targets, history);
@@ -309,7 +313,7 @@ public final class TableSnapshot {
         identity, head, segments.with(segment), lineage, sources, targets, history);
   }
 
-  TableSnapshot with(SourceRecord source) {
+  TableSnapshot with(LoadedFileRecord source) {
     return new TableSnapshot(
         identity, head, segments, lineage, sources.with(source), targets, history);
   }
@@ -346,7 +350,7 @@ public final class TableSnapshot {
         identity, head, segments.without(segment.getFile()), lineage, sources, targets, history);
   }
 
-  TableSnapshot without(SourceRecord source) {
+  TableSnapshot without(LoadedFileRecord source) {
     return new TableSnapshot(
         identity, head, segments, lineage, sources.without(source.getId()), targets, history);
   }

@@ -57,7 +57,7 @@ public final class UndoBlockers {
                 .formatted(input.getName(), table.nameWithType()));
       }
     }
-    return rewrite.getSealed()
+    return rewrite.getUndoBlocked()
         ? Optional.of(
             "It may have dropped rows whose times have since been deleted or have expired, or were overwritten")
         : Optional.empty();
@@ -65,7 +65,10 @@ public final class UndoBlockers {
 
   /** A deletion over its times releases a replaced file, which may then be loaded a second time. */
   private boolean isReleased(SegmentRecord segment) {
-    return !segment.getSourceId().isEmpty()
-        && table.source(segment.getSourceId()).filter(own -> !own.getSuperseded()).isEmpty();
+    return !segment.getLoadedFileId().isEmpty()
+        && table
+            .loadedFile(segment.getLoadedFileId())
+            .filter(own -> !own.getSuperseded())
+            .isEmpty();
   }
 }

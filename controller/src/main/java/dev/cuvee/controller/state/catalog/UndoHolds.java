@@ -73,7 +73,7 @@ public final class UndoHolds {
     }
   }
 
-  static boolean covers(UndoRecord undo, SegmentRecord segment) {
+  public static boolean covers(UndoRecord undo, SegmentRecord segment) {
     List<TimeSpan> held = undo.getHeldList();
     int found =
         Collections.binarySearch(

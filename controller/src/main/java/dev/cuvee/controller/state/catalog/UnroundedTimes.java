@@ -3,8 +3,8 @@ package dev.cuvee.controller.state.catalog;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.util.Collection;
 
 /** The times that some segments' rows had before any rounding. */
@@ -24,19 +24,19 @@ public final class UnroundedTimes {
   }
 
   static boolean isMerged(SegmentRecord segment) {
-    return segment.getSourceId().isEmpty() || segment.getStandsForOthers();
+    return segment.getLoadedFileId().isEmpty() || segment.getMadeFromOthers();
   }
 
-  boolean overlaps(SourceRecord file) {
+  boolean overlaps(LoadedFileRecord file) {
     return times.intersects(timesOf(file));
   }
 
-  static Range<Long> timesOf(SourceRecord file) {
+  static Range<Long> timesOf(LoadedFileRecord file) {
     return file.hasStartMs() ? Range.closed(file.getStartMs(), file.getEndMs()) : Range.all();
   }
 
   /** Whether the file's first or last row lies outside. */
-  public boolean missesAnEndOf(SourceRecord file) {
+  public boolean missesAnEndOf(LoadedFileRecord file) {
     return file.hasStartMs()
         && !(times.contains(file.getStartMs()) && times.contains(file.getEndMs()));
   }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.state.deepstore;
 
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.segment.FileChecksum;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.Overlap;
@@ -23,14 +24,6 @@ public interface DeepStore {
   /** A finished local file, and the segment that it will be. */
   record NewFile(String segmentName, Path path) {}
 
-  /**
-   * A durable file.
-   *
-   * @param name contains the segment's name, ends in {@code .parquet}, and is never given again
-   * @param crc the CRC-32C of all its bytes
-   */
-  record StoredFile(String name, long bytes, int crc) {}
-
   /** A file in a listing, and when it came to the folder that was listed. */
   record ListedFile(String name, Instant since) {}
 
@@ -38,8 +31,8 @@ public interface DeepStore {
   List<StoredFile> put(String table, String tableId, List<NewFile> files) throws IOException;
 
   /**
-   * The files in a table's folder that were put for this id. Those of a namesake, from before or
-   * from another cluster, are left out.
+   * The files in a table's folder that were put for this id. Those of an earlier table of that
+   * name, or of one in another cluster, are left out.
    */
   List<ListedFile> list(String table, String tableId) throws IOException;
 
@@ -95,6 +88,21 @@ public interface DeepStore {
     return results;
   }
 
+  /** Work that has no result. */
+  interface Action<T> {
+    void run(T item) throws IOException;
+  }
+
+  /** As {@link #inBulk}, without results. */
+  default <T> void forEach(List<T> items, Action<T> action) throws IOException {
+    inBulk(
+        items,
+        item -> {
+          action.run(item);
+          return item;
+        });
+  }
+
   /** Present if other processes can move bytes to and from the store without the controller. */
   default Optional<DirectAccess> direct() {
     return Optional.empty();
@@ -119,12 +127,7 @@ public interface DeepStore {
 
   /** Moves many files likewise, in any order. */
   default void moveAllToTrash(String table, List<String> files) throws IOException {
-    inBulk(
-        files,
-        file -> {
-          moveToTrash(table, file);
-          return file;
-        });
+    forEach(files, file -> moveToTrash(table, file));
   }
 
   /** Undoes {@link #moveToTrash}, if the file is in the trash. */

@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.segment.FileChecksum;
 import java.io.IOException;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.state.deepstore;
 
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.SignedRequest;

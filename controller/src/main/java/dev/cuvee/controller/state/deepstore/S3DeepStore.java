@@ -3,7 +3,7 @@ package dev.cuvee.controller.state.deepstore;
 import com.google.common.util.concurrent.Striped;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.client.Overlap;

@@ -2,7 +2,7 @@ package dev.cuvee.controller.upkeep.quarantine;
 
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.merge.Recount;
 import dev.cuvee.format.segment.CorruptSegmentException;

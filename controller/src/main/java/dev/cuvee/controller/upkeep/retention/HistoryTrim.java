@@ -36,14 +36,14 @@ final class HistoryTrim {
             .filter(id -> table.lineageEntry(id).isEmpty())
             .filter(
                 id ->
-                    table.history().pastRewrite(id).stream()
+                    table.history().pastReplacement(id).stream()
                         .flatMap(entry -> entry.getFromList().stream())
                         .noneMatch(input -> filesInTrash.contains(input.getFile())))
             .toList();
     forEach(lost, (tx, id) -> new HistoryRemoval(tx, name).forgetRetiredInputs(id));
     forEach(
         unneeded(catalog.table(name)),
-        (tx, id) -> new HistoryRemoval(tx, name).forgetPastRewrite(id));
+        (tx, id) -> new HistoryRemoval(tx, name).forgetPastReplacement(id));
     catalog.update(tx -> new UndoHolds(tx, name).forgetThrough(trashedThrough.toEpochMilli()));
   }
 
@@ -52,7 +52,7 @@ final class HistoryTrim {
     Map<String, LineageEntry> makers = new HashMap<>();
     Queue<LineageEntry> toVisit = new ArrayDeque<>();
     table.lineage().forEach(toVisit::add);
-    for (LineageEntry entry : table.history().pastRewrites()) {
+    for (LineageEntry entry : table.history().pastReplacements()) {
       entry.getToList().forEach(output -> makers.put(output.getFile(), entry));
       if (table.history().retiredIds().contains(entry.getId())
           || entry.getToList().stream().anyMatch(output -> table.isLive(output.getFile()))) {
@@ -69,7 +69,7 @@ final class HistoryTrim {
         }
       }
     }
-    return table.history().pastRewrites().stream()
+    return table.history().pastReplacements().stream()
         .map(LineageEntry::getId)
         .filter(id -> !needed.contains(id))
         .toList();

@@ -2,8 +2,8 @@ package dev.cuvee.controller.upkeep.retention;
 
 import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.FileTags;
 import dev.cuvee.proto.SubtaskRecord;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.Set;
 
 /**
  * Tells which stored files neither the catalog nor an open subtask has a use for. The files must be
- * listed first, and may go only once {@link Transaction#markSwept} is stored with the same state.
+ * listed first, and may go only once {@link HeadWriter#markSwept} is stored with the same state.
  * That write fails on a deposed leader, and makes a load or an undo store its files again.
  */
 final class Orphans {

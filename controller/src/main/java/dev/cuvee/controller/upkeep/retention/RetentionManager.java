@@ -4,11 +4,13 @@ import com.google.common.base.Joiner;
 import dev.cuvee.controller.queue.timers.PeriodicTask;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.HistoryRemoval;
 import dev.cuvee.controller.state.catalog.NotLeaderException;
 import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.state.catalog.OutsideReplacements;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
@@ -194,10 +196,10 @@ public final class RetentionManager implements PeriodicTask {
     Orphans orphans = Orphans.forErasure(tx.state(), table);
     if (orphans.areKnown()) {
       new OutsideReplacements(tx, table).abandonOutdated();
-      tx.markPurged(table);
+      new HeadWriter(tx, table).markPurged();
     }
     if (!orphans.among(stored).isEmpty() || !orphans.among(unfinished).isEmpty()) {
-      tx.markSwept(table);
+      new HeadWriter(tx, table).markSwept();
     }
     return orphans;
   }
@@ -221,7 +223,7 @@ public final class RetentionManager implements PeriodicTask {
   /** The listing has uploads that were never published too. The id keeps a successor's out. */
   private void finishDrop(String name, String id) throws IOException {
     store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
-    catalog.update(tx -> tx.forgetDroppedTable(id));
+    catalog.update(tx -> new DefinitionWriter(tx).forgetDroppedTable(id));
   }
 
   private List<ListedFile> unnamedFiles(String name) throws IOException {
@@ -243,7 +245,7 @@ public final class RetentionManager implements PeriodicTask {
             tx -> {
               List<String> found = Orphans.forSweep(tx.state(), name).among(due);
               if (!found.isEmpty()) {
-                tx.markSwept(name);
+                new HeadWriter(tx, name).markSwept();
               }
               return found;
             });
@@ -262,6 +264,6 @@ public final class RetentionManager implements PeriodicTask {
         table.liveSegments().stream()
             .filter(segment -> table.isPastRetention(segment, tx.now()))
             .toList();
-    tx.replace(table.name(), Replacement.expire(expired));
+    tx.swap(table.name(), SegmentSwap.expire(expired));
   }
 }

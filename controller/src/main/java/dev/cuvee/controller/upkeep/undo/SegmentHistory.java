@@ -59,7 +59,7 @@ public record SegmentHistory(
   public static SegmentHistory of(TableSnapshot table, String name, long offset, long limit) {
     Map<String, LineageEntry> makers = new HashMap<>();
     table
-        .rewrites()
+        .replacements()
         .forEach(step -> step.getToList().forEach(to -> makers.put(to.getFile(), step)));
     String file = fileOf(table, name);
     List<LineageEntry> steps = stepsBehind(file, makers);
@@ -94,7 +94,7 @@ public record SegmentHistory(
 
   private static Optional<String> lastMadeFile(TableSnapshot table, String name) {
     return table
-        .rewrites()
+        .replacements()
         .sorted(History.OLDEST_FIRST.reversed())
         .flatMap(step -> step.getToList().stream())
         .filter(output -> output.getName().equals(name))
@@ -138,7 +138,7 @@ public record SegmentHistory(
 
   private static @Nullable Source source(TableSnapshot table, String name, String file) {
     return table
-        .sourceIndex()
+        .loadedFileIndex()
         .ofSegmentNamed(name)
         .filter(own -> own.getSegmentFile().equals(file))
         .map(own -> new Source(own.getUri(), own.getSha256(), own.getRows(), own.getLoadedMs()))

@@ -37,11 +37,11 @@ final class TablePlan {
     this.files = files;
     blockers = new UndoBlockers(table);
     table
-        .rewrites()
+        .replacements()
         .filter(entry -> tasks.contains(History.taskOf(entry)))
         .forEach(step -> stepsById.put(step.getId(), step));
     steps().forEach(step -> step.getToList().forEach(output -> outputFiles.add(output.getFile())));
-    table.rewrites().forEach(this::noteConsumer);
+    table.replacements().forEach(this::noteConsumer);
     // A step that stays may keep those before and after it too.
     for (int before = -1; before != kept.size(); ) {
       before = kept.size();

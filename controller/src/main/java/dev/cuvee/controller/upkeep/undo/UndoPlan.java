@@ -39,7 +39,7 @@ final class UndoPlan {
     Set<String> tasks = new HashSet<>(laterTasks);
     tasks.add(request.task());
     for (TableSnapshot table : state.tables()) {
-      if (table.rewrites().map(History::taskOf).anyMatch(tasks::contains)) {
+      if (table.replacements().map(History::taskOf).anyMatch(tasks::contains)) {
         TablePlan plan = new TablePlan(table, tasks, files);
         kept.addAll(plan.kept());
         if (!plan.steps().isEmpty()) {
@@ -143,7 +143,8 @@ final class UndoPlan {
     Map<String, Set<String>> consumersByTask = new HashMap<>();
     Map<String, LineageEntry> lastStepByTask = new HashMap<>();
     for (TableSnapshot table : state.tables()) {
-      List<LineageEntry> steps = table.rewrites().filter(e -> !e.getSubtask().isEmpty()).toList();
+      List<LineageEntry> steps =
+          table.replacements().filter(e -> !e.getSubtask().isEmpty()).toList();
       Map<String, String> makers = new HashMap<>();
       steps.forEach(
           step -> step.getToList().forEach(out -> makers.put(out.getFile(), History.taskOf(step))));

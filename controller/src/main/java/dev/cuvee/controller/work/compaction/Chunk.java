@@ -3,6 +3,7 @@ package dev.cuvee.controller.work.compaction;
 import com.google.common.collect.Streams;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.MergeMark;
@@ -45,7 +46,8 @@ public record Chunk(Interval interval, List<SegmentRecord> segments) {
   /** Why automatic compaction leaves it alone, if it does. */
   public Optional<String> whyWithheld(TableSnapshot table) {
     return segments.stream()
-        .flatMap(segment -> table.whyWithheld(segment).or(() -> optOut(segment)).stream())
+        .flatMap(
+            segment -> WithheldSegments.reason(table, segment).or(() -> optOut(segment)).stream())
         .findFirst();
   }
 

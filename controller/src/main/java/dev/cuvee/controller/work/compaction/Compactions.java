@@ -6,7 +6,7 @@ import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
-import dev.cuvee.controller.state.catalog.HypotheticalSnapshots;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -82,8 +82,7 @@ public final class Compactions {
     TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
     return new Proposal(
         order.toTaskOrder(order.resolve(table)),
-        HypotheticalSnapshots.saved(
-            table, TableConfig.parse(table.config().json(), withNewMetrics)));
+        table.withConfig(TableConfig.parse(table.config().json(), withNewMetrics)));
   }
 
   private static void prepare(Transaction tx, CompactionOrder order) {
@@ -96,7 +95,7 @@ public final class Compactions {
     Schema withNewMetrics = specs.check();
     TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
     if (!withNewMetrics.equals(table.schema())) {
-      tx.putSchema(withNewMetrics);
+      new DefinitionWriter(tx).putSchema(withNewMetrics);
     }
     TableMetrics.put(tx, table.name(), specs.metrics());
   }

@@ -11,6 +11,7 @@ import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.WatermarkSource;
 import dev.cuvee.controller.tasktype.MergeGenerator;
+import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.controller.work.levels.MergePlan.Bucket;
 import dev.cuvee.controller.work.levels.MergePlan.Merge;
 import dev.cuvee.controller.work.marks.Inheritance;
@@ -66,7 +67,10 @@ public final class MergeRollupGenerator implements MergeGenerator {
     TableSnapshot table = request.table();
     Iterable<SegmentRecord> segments = Iterables.filter(table.liveSegments(), request::covers);
     return planner.plan(
-        segments, request.claimedFiles(), table::whyWithheld, openBuckets(open(request)));
+        segments,
+        request.claimedFiles(),
+        segment -> WithheldSegments.reason(table, segment),
+        openBuckets(open(request)));
   }
 
   private static List<MergeLabel> open(Request request) {

@@ -5,7 +5,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.cuvee.controller.state.catalog.LoadedFileIndex;
 import dev.cuvee.ingest.rows.HivePartition;
-import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.LoadedFileRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,32 +17,33 @@ final class EqualFiles {
   private final LoadedFileIndex sources;
 
   /** Thousands of partitions may hold equal bytes, so each hash is looked up once. */
-  private final Map<String, ListMultimap<HivePartition, SourceRecord>> byContent = new HashMap<>();
+  private final Map<String, ListMultimap<HivePartition, LoadedFileRecord>> byContent =
+      new HashMap<>();
 
   EqualFiles(LoadedFileIndex sources) {
     this.sources = sources;
   }
 
-  Iterable<SourceRecord> inSamePartition(StoredSegment arrival) {
+  Iterable<LoadedFileRecord> inSamePartition(StoredSegment arrival) {
     return movedHere(arrival, withContentOf(arrival).get(arrival.origin().partition()));
   }
 
   /** A path without partition folders, such as that of most uploads, does not tell files apart. */
-  Iterable<SourceRecord> whereOneHasNoPartition(StoredSegment arrival) {
-    ListMultimap<HivePartition, SourceRecord> all = withContentOf(arrival);
+  Iterable<LoadedFileRecord> whereOneHasNoPartition(StoredSegment arrival) {
+    ListMultimap<HivePartition, LoadedFileRecord> all = withContentOf(arrival);
     return movedHere(
         arrival,
         arrival.origin().partition().isEmpty() ? all.values() : all.get(HivePartition.NONE));
   }
 
-  private static Iterable<SourceRecord> movedHere(
-      StoredSegment arrival, Iterable<SourceRecord> equal) {
+  private static Iterable<LoadedFileRecord> movedHere(
+      StoredSegment arrival, Iterable<LoadedFileRecord> equal) {
     return arrival.origin().hasFixedName()
         ? List.of()
         : Iterables.filter(equal, arrival::mayHaveMovedFrom);
   }
 
-  private ListMultimap<HivePartition, SourceRecord> withContentOf(StoredSegment arrival) {
+  private ListMultimap<HivePartition, LoadedFileRecord> withContentOf(StoredSegment arrival) {
     return byContent.computeIfAbsent(
         arrival.origin().sha256(),
         sha256 ->

@@ -3,7 +3,7 @@ package dev.cuvee.controller.work.load;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.controller.tasktype.Proof;
 import dev.cuvee.controller.tasktype.TaskGenerator;

@@ -2,13 +2,13 @@ package dev.cuvee.controller.work.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cuvee.controller.state.catalog.Replacement;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.TargetRecord;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ final class LoadChange {
   private final List<SegmentRecord> replaced = new ArrayList<>();
   private final List<SegmentRecord> added = new ArrayList<>();
   private final List<SegmentRecord> remarked = new ArrayList<>();
-  private final List<SourceRecord> sources = new ArrayList<>();
+  private final List<LoadedFileRecord> sources = new ArrayList<>();
   private final List<TargetRecord> staged = new ArrayList<>();
 
   private LoadChange(TableSnapshot table) {
@@ -41,7 +41,7 @@ final class LoadChange {
     }
     LoadedCurrencies.check(table, change.sources);
     return new TableChange(
-        Replacement.publish(change.replaced, change.added),
+        SegmentSwap.publish(change.replaced, change.added),
         change.remarked,
         change.sources,
         change.staged,
@@ -50,11 +50,11 @@ final class LoadChange {
 
   private void add(LoadDecision load) {
     SegmentRecord.Builder segment = segmentOf(load);
-    SourceRecord earlier = load.earlier();
+    LoadedFileRecord earlier = load.earlier();
     if (earlier != null) {
       SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
       replaced.add(old);
-      segment.setStandsForOthers(old.getStandsForOthers());
+      segment.setMadeFromOthers(old.getMadeFromOthers());
       if (load.arrival().optedOut() == null) {
         SegmentMarks.setOptedOut(segment, SegmentMarks.isOptedOut(old));
       }
@@ -70,12 +70,12 @@ final class LoadChange {
   private void stage(LoadDecision load) {
     SegmentRecord.Builder segment = segmentOf(load);
     staged.add(
-        TargetRecord.newBuilder().setSegment(segment).setSource(source(load, segment)).build());
+        TargetRecord.newBuilder().setSegment(segment).setLoadedFile(source(load, segment)).build());
   }
 
   /** A file that the table has already may have moved, or been opted out of merging. */
   private void updateEarlier(LoadDecision load) {
-    SourceRecord earlier = load.earlier();
+    LoadedFileRecord earlier = load.earlier();
     if (earlier == null) {
       return;
     }
@@ -85,7 +85,7 @@ final class LoadChange {
       SegmentMarks.setOptedOut(own, optedOut);
       remarked.add(own.build());
     }
-    SourceRecord updated = locate(earlier.toBuilder(), load).build();
+    LoadedFileRecord updated = locate(earlier.toBuilder(), load).build();
     if (!updated.equals(earlier)) {
       sources.add(updated);
     }
@@ -95,15 +95,16 @@ final class LoadChange {
   private static SegmentRecord.Builder segmentOf(LoadDecision load) {
     SegmentRecord arrived = load.arrival().segment();
     String sourceId = UUID.nameUUIDFromBytes(arrived.getFile().getBytes(UTF_8)).toString();
-    SegmentRecord.Builder segment = arrived.toBuilder().setName(load.name()).setSourceId(sourceId);
+    SegmentRecord.Builder segment =
+        arrived.toBuilder().setName(load.name()).setLoadedFileId(sourceId);
     SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(load.arrival().optedOut()));
     return segment;
   }
 
-  private static SourceRecord source(LoadDecision load, SegmentRecordOrBuilder segment) {
-    SourceRecord.Builder source =
-        SourceRecord.newBuilder()
-            .setId(segment.getSourceId())
+  private static LoadedFileRecord source(LoadDecision load, SegmentRecordOrBuilder segment) {
+    LoadedFileRecord.Builder source =
+        LoadedFileRecord.newBuilder()
+            .setId(segment.getLoadedFileId())
             .setSha256(load.arrival().origin().sha256())
             .putAllCurrencies(load.arrival().origin().currencies())
             .setSegmentName(segment.getName())
@@ -117,7 +118,8 @@ final class LoadChange {
   }
 
   /** Sets where the file lies, and which version of it a folder task saw there. */
-  private static SourceRecord.Builder locate(SourceRecord.Builder source, LoadDecision load) {
+  private static LoadedFileRecord.Builder locate(
+      LoadedFileRecord.Builder source, LoadDecision load) {
     if (!source.getUri().equals(load.uri())) {
       source.setUri(load.uri()).clearFileVersion().clearReadWith();
     }

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.work.load;
 
 import dev.cuvee.ingest.Origin;
-import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.LoadedFileRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ public record LoadDecision(
     StoredSegment arrival,
     Action action,
     String name,
-    @Nullable SourceRecord earlier,
+    @Nullable LoadedFileRecord earlier,
     String note) {
   enum Action {
     ADDED,
@@ -28,7 +28,7 @@ public record LoadDecision(
   }
 
   /** Such an arrival would give the earlier file's rows without their folders' values. */
-  static boolean lacksPartitionOf(SourceRecord earlier, StoredSegment arrival) {
+  static boolean lacksPartitionOf(LoadedFileRecord earlier, StoredSegment arrival) {
     Origin origin = arrival.origin();
     return !origin.hasFixedName()
         && origin.partition().isEmpty()

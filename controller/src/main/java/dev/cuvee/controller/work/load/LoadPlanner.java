@@ -9,8 +9,8 @@ import dev.cuvee.controller.state.catalog.UnroundedTimes;
 import dev.cuvee.controller.work.load.LoadDecision.Action;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.ingest.Origin;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,14 +44,14 @@ final class LoadPlanner {
   private final LoadedFileIndex sources;
   private final Instant now;
   private final Supplier<UnroundedTimes> merged;
-  private final Map<String, SourceRecord> earlierByFile = new HashMap<>();
+  private final Map<String, LoadedFileRecord> earlierByFile = new HashMap<>();
   private final Set<String> matchedIds = new HashSet<>();
   private final Map<String, ConflictException> conflicts = new LinkedHashMap<>();
   private final Set<String> newNames = new HashSet<>();
 
   private LoadPlanner(TableSnapshot table, Instant now) {
     this.table = table;
-    this.sources = table.sourceIndex();
+    this.sources = table.loadedFileIndex();
     this.now = now;
     this.merged = Suppliers.memoize(() -> UnroundedTimes.ofMerged(table));
   }
@@ -138,9 +138,9 @@ final class LoadPlanner {
   }
 
   private void match(
-      StoredSegment arrival, Function<StoredSegment, Iterable<SourceRecord>> candidates) {
+      StoredSegment arrival, Function<StoredSegment, Iterable<LoadedFileRecord>> candidates) {
     if (!isTarget(arrival) && !earlierByFile.containsKey(arrival.segment().getFile())) {
-      for (SourceRecord source : candidates.apply(arrival)) {
+      for (LoadedFileRecord source : candidates.apply(arrival)) {
         if (matchedIds.add(source.getId())) {
           earlierByFile.put(arrival.segment().getFile(), source);
           break;
@@ -149,7 +149,7 @@ final class LoadPlanner {
     }
   }
 
-  private List<SourceRecord> sameFile(StoredSegment arrival) {
+  private List<LoadedFileRecord> sameFile(StoredSegment arrival) {
     Origin origin = arrival.origin();
     if (origin.hasFixedName()) {
       return sources.ofSegmentNamed(arrival.segment().getName()).stream().toList();
@@ -159,17 +159,17 @@ final class LoadPlanner {
         .toList();
   }
 
-  static Origin originOf(SourceRecord source) {
+  static Origin originOf(LoadedFileRecord source) {
     return new Origin(source.getUri(), source.getSha256());
   }
 
   /** Other content at the same path is a correction only if it is about the same times. */
-  private List<SourceRecord> earlierVersion(StoredSegment arrival) {
+  private List<LoadedFileRecord> earlierVersion(StoredSegment arrival) {
     if (arrival.origin().hasFixedName() || arrival.origin().isUpload()) {
       return List.of();
     }
-    List<SourceRecord> versions = overlappingAtSameUri(arrival);
-    for (SourceRecord version : versions) {
+    List<LoadedFileRecord> versions = overlappingAtSameUri(arrival);
+    for (LoadedFileRecord version : versions) {
       if (versions.size() > 1 || overlap(arrival, version) == Overlap.SLIGHT) {
         throw new ConflictException(
             "%s was loaded before with other content, as segment %s (%s), and their times partly overlap. If it is a new file, give it another name; if it is a correction, replace its times. %s"
@@ -183,14 +183,14 @@ final class LoadPlanner {
     return versions;
   }
 
-  private List<SourceRecord> overlappingAtSameUri(StoredSegment arrival) {
+  private List<LoadedFileRecord> overlappingAtSameUri(StoredSegment arrival) {
     return sources.at(arrival.origin().uri()).stream()
         .filter(source -> !matchedIds.contains(source.getId()))
         .filter(source -> overlap(arrival, source) != Overlap.NONE)
         .toList();
   }
 
-  private Overlap overlap(StoredSegment arrival, SourceRecord source) {
+  private Overlap overlap(StoredSegment arrival, LoadedFileRecord source) {
     return overlap(arrival.segment(), source.getStartMs(), source.getEndMs());
   }
 
@@ -224,7 +224,7 @@ final class LoadPlanner {
     if (isTarget(arrival)) {
       return stage(arrival);
     }
-    SourceRecord earlier = earlierByFile.get(arrival.segment().getFile());
+    LoadedFileRecord earlier = earlierByFile.get(arrival.segment().getFile());
     if (earlier == null) {
       return add(arrival);
     }
@@ -252,7 +252,7 @@ final class LoadPlanner {
     return new LoadDecision(arrival, Action.UNCHANGED, earlier.getSegmentName(), earlier, note);
   }
 
-  private String noteOnMerged(StoredSegment arrival, SourceRecord earlier) {
+  private String noteOnMerged(StoredSegment arrival, LoadedFileRecord earlier) {
     if (earlier.getSuperseded()) {
       return "the file's rows were replaced by others, and stay so";
     }
@@ -270,7 +270,7 @@ final class LoadPlanner {
         : "the file now gives other rows, but those loaded before are merged" + remedy;
   }
 
-  private String remedy(StoredSegment arrival, SourceRecord earlier) {
+  private String remedy(StoredSegment arrival, LoadedFileRecord earlier) {
     if (!earlier.hasStartMs() || !arrival.segment().hasStartMs()) {
       return earlier.getPurged()
           ? "Delete all of the table's segments, then load its files again"
@@ -290,7 +290,7 @@ final class LoadPlanner {
         : !live.getSummaryJson().equals(arrival.segment().getSummaryJson());
   }
 
-  private static boolean hasSameExtent(SegmentRecord segment, SourceRecord source) {
+  private static boolean hasSameExtent(SegmentRecord segment, LoadedFileRecord source) {
     return segment.getRows() == source.getRows()
         && segment.getStartMs() == source.getStartMs()
         && segment.getEndMs() == source.getEndMs();
@@ -337,7 +337,7 @@ final class LoadPlanner {
   }
 
   /** Pinot's names come from times and positions, so two files may well propose the same one. */
-  private String freeName(StoredSegment arrival, @Nullable SourceRecord replaced) {
+  private String freeName(StoredSegment arrival, @Nullable LoadedFileRecord replaced) {
     String proposed = arrival.segment().getName();
     String name = proposed;
     for (int tries = 1; isTaken(name, replaced) || !newNames.add(name); tries++) {
@@ -346,14 +346,14 @@ final class LoadPlanner {
     return name;
   }
 
-  private boolean isTaken(String name, @Nullable SourceRecord replaced) {
+  private boolean isTaken(String name, @Nullable LoadedFileRecord replaced) {
     return (replaced == null || !replaced.getSegmentName().equals(name))
         && (table.liveSegmentNamed(name).isPresent()
             || table.target(name).isPresent()
             || sources.ofSegmentNamed(name).isPresent());
   }
 
-  private static String range(SourceRecord source) {
+  private static String range(LoadedFileRecord source) {
     return source.hasStartMs()
         ? Instant.ofEpochMilli(source.getStartMs()) + "/" + Instant.ofEpochMilli(source.getEndMs())
         : "all times";

@@ -2,7 +2,7 @@ package dev.cuvee.controller.work.load;
 
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.proto.SourceRecord;
+import dev.cuvee.proto.LoadedFileRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,16 +12,16 @@ final class LoadedCurrencies {
   private LoadedCurrencies() {}
 
   /** A table that declares its currencies has checked each file against those instead. */
-  static void check(TableSnapshot table, List<SourceRecord> added) {
+  static void check(TableSnapshot table, List<LoadedFileRecord> added) {
     if (table.config().ingestion().currencies() != null
         || added.stream().allMatch(source -> source.getCurrenciesCount() == 0)) {
       return;
     }
     Map<String, String> signs = new HashMap<>();
-    table.sources().stream()
+    table.loadedFiles().stream()
         .filter(source -> !source.getSuperseded())
         .forEach(source -> signs.putAll(source.getCurrenciesMap()));
-    for (SourceRecord source : added) {
+    for (LoadedFileRecord source : added) {
       for (Map.Entry<String, String> column : source.getCurrenciesMap().entrySet()) {
         String expected = signs.computeIfAbsent(column.getKey(), name -> column.getValue());
         if (!expected.equals(column.getValue())) {

@@ -9,17 +9,17 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentBounds;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentBounds;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.work.load.LoadDecision.Action;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.ingest.NewSegment;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.proto.ColumnBounds;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -192,14 +192,14 @@ public final class Publisher {
         uris.add(arrival.origin().uri());
       }
     }
-    for (SourceRecord old : swap.sourcesWithin()) {
+    for (LoadedFileRecord old : swap.sourcesWithin()) {
       if (uris.contains(old.getUri()) || contents.contains(LoadPlanner.originOf(old).content())) {
         new LoadedFiles(transaction, table.name()).forget(old.getId());
       } else {
         new LoadedFiles(transaction, table.name()).put(old.toBuilder().setSuperseded(true).build());
       }
     }
-    new Reversal(transaction, table.name()).seal(swap.times());
+    new Reversal(transaction, table.name()).blockUndoWithin(swap.times());
     return new Result(loads, swappedOut);
   }
 

@@ -7,9 +7,9 @@ import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Interval;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.time.Instant;
 import java.util.List;
 
@@ -66,8 +66,8 @@ final class RangeSwap {
   }
 
   /** The files whose rows go. */
-  List<SourceRecord> sourcesWithin() {
-    return table.sources().stream().filter(source -> range.encloses(timesOf(source))).toList();
+  List<LoadedFileRecord> sourcesWithin() {
+    return table.loadedFiles().stream().filter(source -> range.encloses(timesOf(source))).toList();
   }
 
   /** Names the command for the nearest range that encloses this one and cuts no segment. */
@@ -90,7 +90,7 @@ final class RangeSwap {
             .orElseThrow();
     Interval whole = new Interval(block.lowerEndpoint(), block.upperEndpoint());
     long files =
-        table.sources().stream()
+        table.loadedFiles().stream()
             .filter(source -> !source.getSuperseded() && whole.overlaps(timesOf(source)))
             .count();
     return "Give ALL the rows of %1$s (loaded from %2$d %3$s) to: cuvee ingest %4$s FILE... --replace %1$s"
@@ -103,7 +103,7 @@ final class RangeSwap {
         segment.getStartMs(), Math.max(segment.getEndMs(), segment.getExpiryBasisMs()) + 1);
   }
 
-  static Interval timesOf(SourceRecord source) {
+  static Interval timesOf(LoadedFileRecord source) {
     return new Interval(source.getStartMs(), source.getEndMs() + 1);
   }
 }

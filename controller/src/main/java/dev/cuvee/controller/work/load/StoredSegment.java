@@ -2,8 +2,8 @@ package dev.cuvee.controller.work.load;
 
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.job.FolderReport;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,7 @@ record StoredSegment(
   record Sighting(String folderUri, FolderReport.Input file, String readWith) {}
 
   /** Whether a recorded file of equal content may be this one. A copy beside it is not. */
-  boolean mayHaveMovedFrom(SourceRecord source) {
+  boolean mayHaveMovedFrom(LoadedFileRecord source) {
     return sighting == null
         || !Origin.isIn(sighting.folderUri(), source.getUri())
         || source.getId().equals(sighting.file().movedFrom());

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.work.purge;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.controller.work.purge.RewritePlanning.Goal;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.table.TableConfig;
@@ -41,7 +42,9 @@ public final class RefreshGenerator extends RewritePlanning {
         new Goal(
             mark(table, layout),
             // A hold is passed over; an unreadable segment must fail the task.
-            segment -> segment.hasQuarantine() || request.table().whyWithheld(segment).isEmpty(),
+            segment ->
+                segment.hasQuarantine()
+                    || WithheldSegments.reason(request.table(), segment).isEmpty(),
             null,
             table.sortedColumns()));
   }

@@ -70,17 +70,17 @@ types:
     notes:
       stamp: Changes whenever the live segments or the config do
   TableOverview:
-    record: api.console.TableView
+    record: api.console.TableDetails
   HeldSpans:
-    record: api.console.TableView$Hold
+    record: api.console.TableDetails$Hold
   Timeline:
     record: api.console.Timeline
   SegmentPage:
-    record: api.console.Page<console.Block>
+    record: api.console.Page<api.console.Block>
   TaskPage:
-    record: api.console.Page<console.WorkViews$Task>
+    record: api.console.Page<api.console.WorkViews$Task>
   SubtaskPage:
-    record: api.console.Page<console.WorkViews$Subtask>
+    record: api.console.Page<api.console.WorkViews$Subtask>
   TaskOverview:
     record: api.console.WorkViews$TaskDetail
   Minion:

@@ -8,12 +8,12 @@ import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.advice.preview.Rehearsal.Budget;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
 import dev.cuvee.controller.work.levels.MergeRollupGenerator;
@@ -163,7 +163,7 @@ final class RehearsalTest {
   }
 
   private void publish(List<SegmentRecord> segments) {
-    catalog.update(tx -> tx.replace("t", Replacement.publish(List.of(), segments)));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.publish(List.of(), segments)));
   }
 
   private Preview preview(Budget budget) throws IOException {

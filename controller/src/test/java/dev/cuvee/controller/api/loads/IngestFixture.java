@@ -8,7 +8,7 @@ import dev.cuvee.controller.api.rest.RestServer;
 import dev.cuvee.controller.api.segments.ReplacementRoutes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.HistoryRemoval;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
@@ -202,8 +202,8 @@ public final class IngestFixture implements AutoCloseable {
             .build();
     catalog.update(
         tx -> {
-          tx.replace(
-              "t", new Replacement(LineageEntry.Cause.REPLACE, inputs, List.of(merged), "", ""));
+          tx.swap(
+              "t", new SegmentSwap(LineageEntry.Cause.REPLACE, inputs, List.of(merged), "", ""));
           for (LineageEntry entry : tx.table("t").lineage()) {
             new HistoryRemoval(tx, "t").forgetSegments(tx.table("t").hiddenBy(entry));
             new HistoryRemoval(tx, "t").forgetLineage(entry.getId());
@@ -217,7 +217,7 @@ public final class IngestFixture implements AutoCloseable {
   }
 
   void deleteAll() {
-    catalog.update(tx -> tx.replace("t", Replacement.delete(live())));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.delete(live())));
   }
 
   @Override

@@ -3,8 +3,8 @@ package dev.cuvee.controller.api.loads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.api.loads.IngestFixture.Upload;
-import dev.cuvee.controller.state.catalog.Replacement;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
@@ -112,7 +112,7 @@ class PushTest {
     assertThat(api.push(corrected, second).outcomes()).containsExactly("replaced", "unchanged");
     assertThat(api.values()).containsExactlyInAnyOrder(1L, 7L, 8L, 3L, 4L);
     assertThat(api.table().liveSegmentNamed("t_0").orElseThrow().getRows()).isEqualTo(3);
-    assertThat(api.table().sources()).hasSize(2);
+    assertThat(api.table().loadedFiles()).hasSize(2);
   }
 
   @Test
@@ -139,7 +139,7 @@ class PushTest {
 
     api.deleteAll();
     assertThat(api.push(second, corrected).outcomes()).containsExactly("added", "added");
-    assertThat(api.table().sources()).hasSize(2);
+    assertThat(api.table().loadedFiles()).hasSize(2);
   }
 
   @Test
@@ -148,8 +148,7 @@ class PushTest {
     SegmentRecord merged = api.mergeAndCleanUp(0);
     SegmentRecord lastDay =
         merged.toBuilder().setFile("rest").setStartMs(merged.getEndMs()).build();
-    api.catalog.update(
-        tx -> tx.replace("t", Replacement.publish(List.of(merged), List.of(lastDay))));
+    api.catalog.update(tx -> tx.swap("t", SegmentSwap.publish(List.of(merged), List.of(lastDay))));
     assertThat(api.push(first).body().at("/segments/0/notes/0").asText())
         .contains("some of the file's rows were deleted", "2022-01-08T00:00:00Z/");
     assertThat(api.live()).extracting(SegmentRecord::getFile).containsExactly("rest");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.api.loads.IngestFixture.Answer;
 import dev.cuvee.controller.api.loads.IngestFixture.Upload;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.proto.LineageEntry.State;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class ReplacementTest {
     assertThat(end(id, "").code()).isEqualTo(200);
     t.retention.runForAll();
     upload("other", "19000,5");
-    t.catalog.update(tx -> tx.replace("t", Replacement.delete(List.of(t.live().get(1)))));
+    t.catalog.update(tx -> tx.swap("t", SegmentSwap.delete(List.of(t.live().get(1)))));
     assertThat(upload("a", "19000,1").outcomes()).containsExactly("unchanged");
     assertThat(upload("n", "19000,9").outcomes()).containsExactly("unchanged");
     assertThat(t.values()).containsExactly(9L);
@@ -177,7 +177,7 @@ class ReplacementTest {
     t.mergeAndCleanUp(86_400_000);
     configure("'retentionTimeUnit': 'DAYS', 'retentionTimeValue': '7'");
     t.retention.runForAll();
-    assertThat(t.table().sources()).isEmpty();
+    assertThat(t.table().loadedFiles()).isEmpty();
 
     assertThat(t.push(job).outcomes()).containsExactly("expired");
     assertThat(upload("a", "19000,1").outcomes()).containsExactly("expired");

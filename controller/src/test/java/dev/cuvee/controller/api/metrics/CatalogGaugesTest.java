@@ -8,7 +8,7 @@ import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.work.levels.MergeRollupGenerator;
@@ -100,6 +100,6 @@ class CatalogGaugesTest {
                         .setEndMs(hour * HOUR_MS)
                         .build())
             .toList();
-    catalog.update(tx -> tx.replace(name, Replacement.publish(List.of(), hourly)));
+    catalog.update(tx -> tx.swap(name, SegmentSwap.publish(List.of(), hourly)));
   }
 }

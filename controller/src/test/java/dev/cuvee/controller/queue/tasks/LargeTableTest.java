@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.queue.tasks.QueueRig.FakeMinion;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ class LargeTableTest {
         IntStream.range(0, 10_100)
             .mapToObj(i -> SegmentRecord.newBuilder().setName("s" + i).setFile("f" + i).build())
             .toList();
-    rig.catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), segments)));
+    rig.catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), segments)));
     FakeMinion minion = rig.connect("m", "session", 20);
     rig.schedule();
 

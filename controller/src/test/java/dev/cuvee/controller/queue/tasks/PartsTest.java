@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.queue.tasks.QueueRig.FakeMinion;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.proto.Assignment;
 import dev.cuvee.proto.CommitReply.Outcome;
 import dev.cuvee.proto.CommitRequest;
@@ -170,11 +171,12 @@ class PartsTest {
       case "timeOut" -> rig.passWithHeartbeats(Duration.ofHours(2));
       case "cancel" -> rig.control().cancel(task);
       case "deletedTask" -> rig.control().delete(task);
-      case "newConfig" -> rig.catalog.update(tx -> tx.putTable(Clicks.sorted()));
+      case "newConfig" ->
+          rig.catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.sorted()));
       default -> {
         CommitRequest late = rig.upload(second, 6);
         SegmentRecord input = second.getInputs(0);
-        rig.catalog.update(tx -> tx.replace(TABLE, Replacement.delete(List.of(input))));
+        rig.catalog.update(tx -> tx.swap(TABLE, SegmentSwap.delete(List.of(input))));
         commit(late);
       }
     }

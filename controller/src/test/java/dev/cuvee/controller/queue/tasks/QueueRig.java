@@ -5,6 +5,7 @@ import static dev.cuvee.controller.Clicks.TABLE;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
@@ -80,7 +81,7 @@ final class QueueRig {
     types = new TaskTypes(List.of(generator));
     store = new LocalDeepStore(folder.resolve("store"), clock);
     restart();
-    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
   }
 
   /** Forgets all that is in memory. */
@@ -161,7 +162,9 @@ final class QueueRig {
          "task": {"taskTypeConfigsMap": {"%s": {"%s": "%s"}}}}
         """
             .formatted(PairingGenerator.TYPE, key, value);
-    catalog.update(tx -> tx.putTable(TableConfig.parse(json, Clicks.config(1).schema())));
+    catalog.update(
+        tx ->
+            new DefinitionWriter(tx).putTable(TableConfig.parse(json, Clicks.config(1).schema())));
   }
 
   TaskControl control() {

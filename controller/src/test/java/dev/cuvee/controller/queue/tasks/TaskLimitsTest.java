@@ -10,7 +10,8 @@ import com.google.protobuf.ByteString;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.queue.tasks.QueueRig.FakeMinion;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.state.zookeeper.MetadataStore;
 import dev.cuvee.format.InvalidInputException;
@@ -208,9 +209,10 @@ class TaskLimitsTest {
         SchemaJson.parse(SchemaJson.write(Clicks.config(1).schema()).replace(TABLE, "views"));
     rig.catalog.update(
         tx -> {
-          tx.putTable(TableConfig.parse(Clicks.config(1).json().replace(TABLE, "views"), schema));
-          tx.replace(
-              "views", Replacement.publish(List.of(), List.copyOf(tx.table(TABLE).liveSegments())));
+          new DefinitionWriter(tx)
+              .putTable(TableConfig.parse(Clicks.config(1).json().replace(TABLE, "views"), schema));
+          tx.swap(
+              "views", SegmentSwap.publish(List.of(), List.copyOf(tx.table(TABLE).liveSegments())));
         });
     schedule();
 

@@ -8,9 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.queue.tasks.QueueRig.FakeMinion;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.NotLeaderException;
 import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Receipt;
 import dev.cuvee.format.table.TableConfig;
@@ -137,7 +138,7 @@ class TaskQueueTest {
     FakeMinion minion = rig.connect("m", "1", 1);
     Assignment work = minion.assignments.remove();
     CommitRequest commit = rig.upload(work);
-    rig.catalog.update(tx -> tx.replace(TABLE, Replacement.delete(List.of(work.getInputs(0)))));
+    rig.catalog.update(tx -> tx.swap(TABLE, SegmentSwap.delete(List.of(work.getInputs(0)))));
 
     CommitReply reply = rig.outputs.commit(commit);
     assertThat(reply.getOutcome()).isEqualTo(Outcome.OUTDATED);
@@ -153,7 +154,7 @@ class TaskQueueTest {
     String task = schedule();
     FakeMinion minion = rig.connect("m", "1", 1);
     CommitRequest commit = rig.upload(minion.assignments.remove());
-    rig.catalog.update(tx -> tx.putTable(Clicks.sorted()));
+    rig.catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.sorted()));
     rig.pass(SECOND);
 
     assertThat(minion.cancelled).containsExactly(commit.getAttempt());
@@ -177,7 +178,9 @@ class TaskQueueTest {
          "tableType": "OFFLINE", "tableName": "clicks"}
         """;
 
-    rig.catalog.update(tx -> tx.putTable(TableConfig.parse(edited, tx.table(TABLE).schema())));
+    rig.catalog.update(
+        tx ->
+            new DefinitionWriter(tx).putTable(TableConfig.parse(edited, tx.table(TABLE).schema())));
     rig.pass(SECOND);
 
     assertThat(minion.cancelled).isEmpty();
@@ -194,8 +197,7 @@ class TaskQueueTest {
     SegmentRecord old = work.getInputs(0);
     SegmentRecord corrected = old.toBuilder().setFile("corrected").build();
 
-    rig.catalog.update(
-        tx -> tx.replace(TABLE, Replacement.publish(List.of(old), List.of(corrected))));
+    rig.catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(old), List.of(corrected))));
 
     assertThat(rig.outputs.commit(commit).getOutcome()).isEqualTo(Outcome.OUTDATED);
     assertThat(rig.catalog.table(TABLE).isLive("corrected")).isTrue();
@@ -345,8 +347,8 @@ class TaskQueueTest {
   @Test
   void theTaskOfADeletedTableFailsEvenWithNoMinion() {
     String task = schedule();
-    rig.catalog.update(tx -> tx.dropTable(TABLE));
-    rig.catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    rig.catalog.update(tx -> new DefinitionWriter(tx).dropTable(TABLE));
+    rig.catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
     rig.pass(SECOND);
 
     assertThat(rig.state(task)).isEqualTo(TaskState.FAILED);

@@ -9,6 +9,7 @@ import dev.cuvee.controller.PairingGenerator;
 import dev.cuvee.controller.queue.tasks.QueueRig.FakeMinion;
 import dev.cuvee.controller.queue.timers.SchedulerSettings;
 import dev.cuvee.controller.queue.timers.TaskScheduler;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
@@ -112,7 +113,7 @@ class TimedRunsTest {
         TableConfig.parse(
             clicks.json().replace(TABLE, "other").replace("0 * * ? * *", "often"),
             new Schema("other", clicks.schema().fields()));
-    rig.catalog.update(tx -> tx.putTable(other));
+    rig.catalog.update(tx -> new DefinitionWriter(tx).putTable(other));
     scheduler.tick();
 
     assertThat(firesAfter(scheduler, Duration.ofMinutes(1))).isTrue();

@@ -10,8 +10,8 @@ import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.state.zookeeper.MetadataStore;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import dev.cuvee.proto.StoredRecord;
 import java.io.IOException;
 import java.time.Instant;
@@ -35,8 +35,8 @@ class CatalogTest {
 
   @BeforeEach
   void addTable() {
-    catalog.update(tx -> tx.putTable(Clicks.config(1)));
-    apply(Replacement.publish(List.of(), List.of(A, B)));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
+    apply(SegmentSwap.publish(List.of(), List.of(A, B)));
   }
 
   @Test
@@ -53,7 +53,7 @@ class CatalogTest {
 
   @Test
   void aCorrectedFileTakesOverItsNameAlsoAfterARestart() {
-    apply(Replacement.publish(List.of(A), List.of(CORRECTED_A)));
+    apply(SegmentSwap.publish(List.of(A), List.of(CORRECTED_A)));
 
     for (TableSnapshot table : List.of(catalog.table(TABLE), open().table(TABLE))) {
       assertThat(table.liveSegmentNamed("a").orElseThrow().getFile()).isEqualTo("a2");
@@ -70,8 +70,8 @@ class CatalogTest {
             () ->
                 catalog.update(
                     tx -> {
-                      tx.replace(TABLE, Replacement.delete(List.of(B)));
-                      tx.replace(TABLE, Replacement.publish(List.of(), List.of(CORRECTED_A)));
+                      tx.swap(TABLE, SegmentSwap.delete(List.of(B)));
+                      tx.swap(TABLE, SegmentSwap.publish(List.of(), List.of(CORRECTED_A)));
                     }))
         .isInstanceOf(ConflictException.class)
         .hasMessage("Table clicks already has segment a");
@@ -107,15 +107,12 @@ class CatalogTest {
   void aSwapWithoutAVersionIsBarredByAnEarlierReleasesPurgeOrByAnyOfOurs() {
     LineageEntry before = LineageEntry.newBuilder().setTimestampMs(100).build();
     LineageEntry after = LineageEntry.newBuilder().setTimestampMs(Long.MAX_VALUE).build();
-    catalog.update(
-        tx ->
-            tx.putHead(
-                tx.table(TABLE), tx.table(TABLE).head().toBuilder().setPurgedThroughMs(100)));
+    catalog.update(tx -> new HeadWriter(tx, TABLE).change(head -> head.setPurgedThroughMs(100)));
     assertThat(open().table(TABLE).wasPurgedAfter(before)).isTrue();
     assertThat(open().table(TABLE).wasPurgedAfter(after)).isFalse();
 
     Catalog reopened = open();
-    reopened.update(tx -> tx.markPurged(TABLE));
+    reopened.update(tx -> new HeadWriter(tx, TABLE).markPurged());
     assertThat(reopened.table(TABLE).wasPurgedAfter(after)).isTrue();
   }
 
@@ -123,18 +120,18 @@ class CatalogTest {
   void aSourceOutlivesAMergeButNotADelete() {
     catalog.update(
         tx -> List.of(A, B).forEach(segment -> new LoadedFiles(tx, TABLE).put(sourceOf(segment))));
-    apply(Replacement.delete(List.of(A)));
-    apply(new Replacement(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
+    apply(SegmentSwap.delete(List.of(A)));
+    apply(new SegmentSwap(Cause.REPLACE, List.of(B), List.of(MERGED), "", ""));
     catalog.update(tx -> new HistoryRemoval(tx, TABLE).forgetSegments(List.of(A, B)));
 
-    assertThat(open().table(TABLE).sources())
-        .map(SourceRecord::getId)
+    assertThat(open().table(TABLE).loadedFiles())
+        .map(LoadedFileRecord::getId)
         .containsExactly("source of b1");
   }
 
   @Test
   void watermarksChangeInTheSameWriteAsTheSegments() {
-    catalog.update(tx -> tx.trackWatermarks(TABLE, "Any"));
+    catalog.update(tx -> new HeadWriter(tx, TABLE).trackWatermarks("Any"));
     int writes = store.writeCount();
     apply(merge());
 
@@ -145,11 +142,11 @@ class CatalogTest {
   @Test
   void onlyARealEditChangesTheConfigVersion() {
     long before = catalog.table(TABLE).configVersion();
-    catalog.update(tx -> tx.putTable(Clicks.config(1)));
-    catalog.update(tx -> tx.putSchema(Clicks.config(1).schema()));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
+    catalog.update(tx -> new DefinitionWriter(tx).putSchema(Clicks.config(1).schema()));
     assertThat(catalog.table(TABLE).configVersion()).isEqualTo(before);
 
-    catalog.update(tx -> tx.putTable(Clicks.sorted()));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.sorted()));
     assertThat(catalog.table(TABLE).configVersion()).isGreaterThan(before);
   }
 
@@ -157,12 +154,12 @@ class CatalogTest {
   void aDroppedTableLeavesNothingForItsSuccessor() {
     apply(merge());
     catalog.update(tx -> new LoadedFiles(tx, TABLE).put(sourceOf(A)));
-    String firstId = catalog.compute(tx -> tx.dropTable(TABLE)).id();
-    catalog.update(tx -> tx.dropSchema(TABLE));
-    catalog.update(tx -> tx.forgetDroppedTable(firstId));
+    String firstId = catalog.compute(tx -> new DefinitionWriter(tx).dropTable(TABLE)).id();
+    catalog.update(tx -> new DefinitionWriter(tx).dropSchema(TABLE));
+    catalog.update(tx -> new DefinitionWriter(tx).forgetDroppedTable(firstId));
     assertThat(store.readAll().keySet()).allMatch(key -> key.startsWith("cluster-"));
 
-    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
     assertThat(catalog.table(TABLE).id()).isNotEqualTo(firstId);
   }
 
@@ -170,10 +167,10 @@ class CatalogTest {
   void thousandsOfSegmentsComeAndGoTogether() {
     List<SegmentRecord> many =
         IntStream.range(0, 10_000).mapToObj(i -> segment("n".repeat(60) + i, "f" + i, i)).toList();
-    apply(Replacement.publish(List.of(A, B), many));
+    apply(SegmentSwap.publish(List.of(A, B), many));
     assertThat(open().table(TABLE).liveSegments()).hasSize(10_000);
 
-    apply(Replacement.delete(many));
+    apply(SegmentSwap.delete(many));
     assertThat(open().table(TABLE).liveSegments()).isEmpty();
   }
 
@@ -203,21 +200,21 @@ class CatalogTest {
         (type, table, changedFromMs, now) -> Map.of("live", (long) table.liveSegments().size()));
   }
 
-  private void apply(Replacement change) {
-    catalog.update(tx -> tx.replace(TABLE, change));
+  private void apply(SegmentSwap change) {
+    catalog.update(tx -> tx.swap(TABLE, change));
   }
 
-  private static Replacement merge() {
-    return new Replacement(Cause.REPLACE, List.of(A, B), List.of(MERGED), "", "");
+  private static SegmentSwap merge() {
+    return new SegmentSwap(Cause.REPLACE, List.of(A, B), List.of(MERGED), "", "");
   }
 
   private static List<String> liveFiles(TableSnapshot table) {
     return table.liveSegments().stream().map(SegmentRecord::getFile).toList();
   }
 
-  private static SourceRecord sourceOf(SegmentRecord segment) {
-    return SourceRecord.newBuilder()
-        .setId(segment.getSourceId())
+  private static LoadedFileRecord sourceOf(SegmentRecord segment) {
+    return LoadedFileRecord.newBuilder()
+        .setId(segment.getLoadedFileId())
         .setSegmentFile(segment.getFile())
         .build();
   }
@@ -226,7 +223,7 @@ class CatalogTest {
     return SegmentRecord.newBuilder()
         .setName(name)
         .setFile(file)
-        .setSourceId("source of " + file)
+        .setLoadedFileId("source of " + file)
         .setStartMs(startMs)
         .setEndMs(startMs + 5)
         .build();

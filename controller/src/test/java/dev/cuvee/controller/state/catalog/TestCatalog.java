@@ -32,6 +32,9 @@ public final class TestCatalog {
   }
 
   public static void addTable(Catalog catalog, String schemaJson, String configJson) {
-    catalog.update(tx -> tx.putTable(TableConfig.parse(configJson, SchemaJson.parse(schemaJson))));
+    catalog.update(
+        tx ->
+            new DefinitionWriter(tx)
+                .putTable(TableConfig.parse(configJson, SchemaJson.parse(schemaJson))));
   }
 }

@@ -6,11 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.reflect.Reflection;
 import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -73,7 +74,7 @@ final class InspectorTest {
                 throw new IOException("no store");
               }
             });
-    catalog.update(tx -> tx.putTable(Clicks.config(1)));
+    catalog.update(tx -> new DefinitionWriter(tx).putTable(Clicks.config(1)));
     segment = publish("a", 4);
     publish("b", 4);
     whole = Files.readAllBytes(pathOf(segment));
@@ -111,7 +112,7 @@ final class InspectorTest {
   void aRecordThatItsRowsDoNotBearOutIsFound() throws IOException {
     SegmentRecord.Builder wrong = store("c", 4).toBuilder();
     wrong.setSummaryJson(store("d", 1).getSummaryJson().replace("\"rows\":1", "\"rows\":4"));
-    catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), List.of(wrong.build()))));
+    catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), List.of(wrong.build()))));
 
     assertThat(verify().problems()).singleElement().asString().contains("=c,", "totals");
   }
@@ -155,7 +156,7 @@ final class InspectorTest {
       copies.add(segment.toBuilder().setName("c" + i).setFile("c" + i + ".parquet").build());
       Files.write(pathOf(copies.get(i)), whole);
     }
-    catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), copies)));
+    catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), copies)));
 
     Verification first = verify();
     Verification last = Verification.step(inspector, store, catalog.table(TABLE), first.next());
@@ -186,7 +187,7 @@ final class InspectorTest {
 
   private SegmentRecord publish(String name, long rows) throws IOException {
     SegmentRecord stored = store(name, rows);
-    catalog.update(tx -> tx.replace(TABLE, Replacement.publish(List.of(), List.of(stored))));
+    catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), List.of(stored))));
     return stored;
   }
 

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.controller.state.backup.Restore;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
@@ -91,8 +92,8 @@ class RetentionManagerTest {
           IntStream.range(merge * 1_000, (merge + 1) * 1_000)
               .mapToObj(i -> SegmentRecord.newBuilder().setName("s" + i).setFile("f" + i).build())
               .toList();
-      catalog.update(tx -> tx.replace("t", Replacement.publish(List.of(), inputs)));
-      catalog.update(tx -> tx.replace("t", Replacement.delete(inputs)));
+      catalog.update(tx -> tx.swap("t", SegmentSwap.publish(List.of(), inputs)));
+      catalog.update(tx -> tx.swap("t", SegmentSwap.delete(inputs)));
     }
     metadata.failAfter(1, false);
     assertThatThrownBy(() -> retention.runFor("t")).isInstanceOf(OutcomeUnknownException.class);
@@ -158,7 +159,7 @@ class RetentionManagerTest {
   void theTrashOfADroppedTableIsEmptiedToo() throws IOException {
     addTable("t", "");
     merge("t", add("t", "input", now));
-    retention.retireDropped(catalog.compute(tx -> tx.dropTable("t")));
+    retention.retireDropped(catalog.compute(tx -> new DefinitionWriter(tx).dropTable("t")));
     assertThat(trash("t")).hasSize(2);
 
     runAfter(Duration.ofDays(7));
@@ -170,8 +171,8 @@ class RetentionManagerTest {
   void aCrashJustAfterADropLeavesNoFileAndSparesASuccessors(boolean succeeded) throws IOException {
     addTable("t", "");
     SegmentRecord old = add("t", "old", now);
-    catalog.update(tx -> tx.dropTable("t"));
-    catalog.update(tx -> tx.dropSchema("t"));
+    catalog.update(tx -> new DefinitionWriter(tx).dropTable("t"));
+    catalog.update(tx -> new DefinitionWriter(tx).dropSchema("t"));
 
     start();
     assertThatThrownBy(() -> new Restore(catalog, store).fromStore(Set.of("other")))
@@ -323,7 +324,7 @@ class RetentionManagerTest {
 
   private SegmentRecord add(String table, String name, Instant latest) throws IOException {
     SegmentRecord segment = stored(table, name, latest);
-    catalog.update(tx -> tx.replace(table, Replacement.publish(List.of(), List.of(segment))));
+    catalog.update(tx -> tx.swap(table, SegmentSwap.publish(List.of(), List.of(segment))));
     return segment;
   }
 
@@ -331,8 +332,8 @@ class RetentionManagerTest {
     SegmentRecord output = stored(table, "merged", now);
     catalog.update(
         tx ->
-            tx.replace(
-                table, new Replacement(Cause.REPLACE, List.of(input), List.of(output), "", "")));
+            tx.swap(
+                table, new SegmentSwap(Cause.REPLACE, List.of(input), List.of(output), "", "")));
     return output;
   }
 

@@ -7,8 +7,8 @@ import dev.cuvee.controller.state.catalog.OutsideReplacements;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.controller.upkeep.retention.RetentionSettings;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ class ErasureTest extends UndoFixture {
         tx -> {
           OutsideReplacements outside = new OutsideReplacements(tx, "t");
           outside.start(Set.of("a"), Set.of("new"), false);
-          outside.stage(upload, SourceRecord.getDefaultInstance());
+          outside.stage(upload, LoadedFileRecord.getDefaultInstance());
         });
     merge("purge", "purged", "a");
 

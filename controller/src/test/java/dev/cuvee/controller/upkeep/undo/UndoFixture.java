@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.LoadedFiles;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.controller.upkeep.retention.RetentionSettings;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Receipt;
 import dev.cuvee.proto.LineageEntry.Cause;
+import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.SourceRecord;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -86,9 +86,9 @@ abstract class UndoFixture {
 
   /** Loads a segment of ten rows at one time. */
   SegmentRecord load(String table, String name, long timeMs) throws IOException {
-    SegmentRecord segment = stored(table, name, 10, timeMs, timeMs).setSourceId(name).build();
-    SourceRecord source =
-        SourceRecord.newBuilder()
+    SegmentRecord segment = stored(table, name, 10, timeMs, timeMs).setLoadedFileId(name).build();
+    LoadedFileRecord source =
+        LoadedFileRecord.newBuilder()
             .setId(name)
             .setUri("file:/" + name)
             .setSegmentName(name)
@@ -99,7 +99,7 @@ abstract class UndoFixture {
     catalog.update(
         tx -> {
           new LoadedFiles(tx, table).put(source);
-          tx.replace(table, Replacement.publish(List.of(), List.of(segment)));
+          tx.swap(table, SegmentSwap.publish(List.of(), List.of(segment)));
         });
     return segment;
   }
@@ -130,19 +130,19 @@ abstract class UndoFixture {
         "{'inputRows': %d, 'outputRows': %d, 'foldedRows': %d, 'droppedRows': %d, 'lines': []}"
             .formatted(before, after, before - after - dropped, dropped)
             .replace('\'', '"');
-    Replacement change =
-        new Replacement(
+    SegmentSwap change =
+        new SegmentSwap(
             Cause.REPLACE,
             from,
             to,
             task + "_" + subtasks++,
             Json.write(Json.read(receipt, Receipt.class)));
     now = now.plusSeconds(1);
-    catalog.update(tx -> tx.replace(table, change));
+    catalog.update(tx -> tx.swap(table, change));
   }
 
   void delete(String name) {
-    catalog.update(tx -> tx.replace("t", Replacement.delete(List.of(named("t", name)))));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.delete(List.of(named("t", name)))));
   }
 
   SegmentRecord named(String table, String name) {

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Range;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
 import dev.cuvee.controller.state.catalog.OutsideReplacements;
-import dev.cuvee.controller.state.catalog.Replacement;
 import dev.cuvee.controller.state.catalog.Reversal;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.UndoHolds;
 import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.controller.upkeep.undo.SegmentHistory.Input;
 import dev.cuvee.controller.upkeep.undo.SegmentHistory.Step;
 import dev.cuvee.controller.upkeep.undo.UndoReport.Outcome;
@@ -61,8 +64,8 @@ class UndoTest extends UndoFixture {
     assertThat(live("u")).containsExactly("x");
     assertThat(root.resolve("t").toFile().list()).hasSize(4);
     assertThat(catalog.table("t").saving().getRows()).isZero();
-    assertThat(catalog.table("t").rewrites()).isEmpty();
-    assertThat(catalog.table("t").source("a").orElseThrow().getSegmentFile())
+    assertThat(catalog.table("t").replacements()).isEmpty();
+    assertThat(catalog.table("t").loadedFile("a").orElseThrow().getSegmentFile())
         .isEqualTo(named("t", "a").getFile());
   }
 
@@ -106,7 +109,7 @@ class UndoTest extends UndoFixture {
     merge("one", "bb", "b");
     List<SegmentRecord> gone = List.of(named("t", "aa"));
     catalog.update(
-        tx -> tx.replace("t", expires ? Replacement.expire(gone) : Replacement.delete(gone)));
+        tx -> tx.swap("t", expires ? SegmentSwap.expire(gone) : SegmentSwap.delete(gone)));
 
     assertThat(undo("one").message()).contains("aa has since been deleted", "--partial");
     assertThat(live("t")).containsExactly("bb");
@@ -120,7 +123,7 @@ class UndoTest extends UndoFixture {
     loadAll("a");
     merge("one", "aa", "a");
     String entry = catalog.table("t").lineage().iterator().next().getId();
-    catalog.update(tx -> tx.markPurged("t"));
+    catalog.update(tx -> new HeadWriter(tx, "t").markPurged());
 
     assertThat(undo(PARTIAL).message()).contains("purged");
     assertThatThrownBy(
@@ -141,7 +144,8 @@ class UndoTest extends UndoFixture {
     assertThat(undo(new UndoRequest("one", false, false, true)).refused()).isFalse();
 
     switch (how) {
-      case "overwritten" -> catalog.update(tx -> new Reversal(tx, "t").seal(Range.atMost(100L)));
+      case "overwritten" ->
+          catalog.update(tx -> new Reversal(tx, "t").blockUndoWithin(Range.atMost(100L)));
       case "emptied" -> delete("z");
       default -> delete(load("t", "late", 'a').getName());
     }
@@ -321,11 +325,11 @@ class UndoTest extends UndoFixture {
     loadAll("b", "h");
 
     assertThat(List.copyOf(catalog.table("t").liveSegments()))
-        .filteredOn(segment -> catalog.table("t").whyWithheld(segment).isPresent())
+        .filteredOn(segment -> WithheldSegments.reason(catalog.table("t"), segment).isPresent())
         .extracting(SegmentRecord::getName)
         .containsExactly("a", "b", "c", "g");
     catalog.update(tx -> new UndoHolds(tx, "t").release(task -> true));
-    assertThat(catalog.table("t").withholdsAny()).isFalse();
+    assertThat(WithheldSegments.any(catalog.table("t"))).isFalse();
     assertThat(undo("one").outcome()).isEqualTo(Outcome.ALREADY_UNDONE);
     cleanUpAfter(Duration.ofDays(7));
     assertThat(catalog.table("t").history().undos()).isEmpty();
@@ -356,7 +360,7 @@ class UndoTest extends UndoFixture {
 
     delete("abc");
     cleanUpAfter(Duration.ZERO);
-    assertThat(catalog.table("t").rewrites()).isEmpty();
+    assertThat(catalog.table("t").replacements()).isEmpty();
   }
 
   @Test
@@ -366,7 +370,7 @@ class UndoTest extends UndoFixture {
     merge("two", "bb", "b");
     cleanUpAfter(Duration.ZERO);
     undo("two");
-    catalog.update(tx -> tx.dropTable("t"));
+    catalog.update(tx -> new DefinitionWriter(tx).dropTable("t"));
 
     restart();
     addTable("t");

@@ -7,11 +7,11 @@ import dev.cuvee.controller.queue.tasks.TaskControl;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.work.autocompaction.AutoConfigs.Audit;
@@ -141,7 +141,7 @@ class AutoCompactorTest {
     SegmentSummary summary = new SegmentSummary(new Ledger(1, Map.of()), time, Map.of());
     SegmentRecord segment =
         SegmentRecords.describe(name, new StoredFile(name, 1, 0), summary, now).build();
-    catalog.update(tx -> tx.replace(table, Replacement.publish(List.of(), List.of(segment))));
+    catalog.update(tx -> tx.swap(table, SegmentSwap.publish(List.of(), List.of(segment))));
   }
 
   private void setOptedOut(String file, boolean optedOut) {

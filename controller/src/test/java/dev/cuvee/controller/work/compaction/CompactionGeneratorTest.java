@@ -3,10 +3,10 @@ package dev.cuvee.controller.work.compaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
@@ -119,11 +119,11 @@ class CompactionGeneratorTest {
             Json.write(MergeReport.NONE),
             NOW);
     catalog.update(
-        tx -> tx.replace("t", new Replacement(Cause.REPLACE, planned.inputs(), accepted, "", "")));
+        tx -> tx.swap("t", new SegmentSwap(Cause.REPLACE, planned.inputs(), accepted, "", "")));
   }
 
   private void publish(List<SegmentRecord> segments) {
-    catalog.update(tx -> tx.replace("t", Replacement.publish(List.of(), segments)));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.publish(List.of(), segments)));
   }
 
   private SegmentRecord segment(long startMs, long endMs, long rows) {

@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.controller.advice.health.TableHealth;
 import dev.cuvee.controller.advice.health.TableHealth.Range;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.work.levels.ModelTable.Row;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -74,7 +75,7 @@ class AdviceTest {
 
       TableConfig advised =
           TableConfig.parse(before.config().toString(), table.snapshot().schema());
-      table.change(tx -> tx.putTable(advised));
+      table.change(tx -> new DefinitionWriter(tx).putTable(advised));
       table.drain();
       assertThat(health(table, 300).ranges()).as("seed %d", seed).isEmpty();
       assertThat(table.rows().stream().mapToLong(Row::n).sum()).isEqualTo(total);
@@ -116,7 +117,7 @@ class AdviceTest {
                         .setEndMs(index * 365 * DAY / 20_000)
                         .build())
             .toList();
-    table.change(tx -> tx.replace("t", Replacement.publish(List.of(), segments)));
+    table.change(tx -> tx.swap("t", SegmentSwap.publish(List.of(), segments)));
     assertThat(health(table, 5_000_000).ranges())
         .containsExactly(new Range("1970-01-01/1971-01-01", "TOO_SMALL", 20_000, 200_000_000, 0));
   }

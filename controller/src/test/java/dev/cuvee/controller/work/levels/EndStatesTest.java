@@ -6,8 +6,9 @@ import static dev.cuvee.controller.work.levels.ModelTable.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.OutsideReplacements;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.work.levels.ModelTable.Row;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
@@ -79,7 +80,7 @@ class EndStatesTest {
     Runnable commit = table.execute(table.start().get(0));
     SegmentRecord old = table.segments().get(0);
     SegmentRecord corrected = old.toBuilder().setFile("corrected").build();
-    table.change(tx -> tx.replace("t", Replacement.publish(List.of(old), List.of(corrected))));
+    table.change(tx -> tx.swap("t", SegmentSwap.publish(List.of(old), List.of(corrected))));
 
     assertThatThrownBy(commit::run).hasMessageContaining("a1 of table t was already replaced");
     assertThat(table.snapshot().isLive("corrected")).isTrue();
@@ -145,7 +146,7 @@ class EndStatesTest {
     ModelTable table = new ModelTable(DAILY + MONTHLY + "mode=" + mode);
     table.add("wide", DAY, 29 * DAY + 23 * HOUR, 10);
     table.drain();
-    table.change(tx -> tx.clearWatermarks("t", "MergeRollupTask"));
+    table.change(tx -> new HeadWriter(tx, "t").clearWatermarks("MergeRollupTask"));
     addPair(table, 31);
     table.add("late", 10 * DAY, 30 * DAY + HOUR, 2);
     table.drain();
@@ -166,7 +167,7 @@ class EndStatesTest {
               .setStartMs(DAY)
               .setEndMs(DAY)
               .build();
-      table.change(tx -> tx.replace("t", Replacement.publish(List.of(), List.of(huge))));
+      table.change(tx -> tx.swap("t", SegmentSwap.publish(List.of(), List.of(huge))));
     }
 
     assertThat(table.plannedInputs()).containsExactly("A+B", "C");

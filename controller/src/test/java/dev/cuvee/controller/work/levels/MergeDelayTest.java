@@ -4,6 +4,7 @@ import static dev.cuvee.controller.work.levels.ModelTable.DAY;
 import static dev.cuvee.controller.work.levels.ModelTable.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.work.levels.ModelTable.Row;
 import java.time.Instant;
 import java.util.List;
@@ -35,7 +36,7 @@ class MergeDelayTest {
     assertThat(delays(table, 1002 * DAY)).containsEntry("day", 1L);
     assertThat(delays(table, 1005 * DAY)).containsEntry("day", 2L);
     assertThat(delays(table, 2000 * DAY)).containsEntry("day", 5L);
-    table.change(tx -> tx.clearWatermarks("t", "MergeRollupTask"));
+    table.change(tx -> new HeadWriter(tx, "t").clearWatermarks("MergeRollupTask"));
     assertThat(delays(table, 2000 * DAY)).containsEntry("day", 5L);
   }
 

@@ -8,13 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.HeadWriter;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TestCatalog;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.catalog.WatermarkSource;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
@@ -86,7 +87,7 @@ final class ModelTable {
   ModelTable(String mergeKeys, String segmentsConfig, String indexConfig) {
     catalog = TestCatalog.open(() -> now, new TaskTypes(List.of(generator)));
     TestCatalog.addTable(catalog, SCHEMA, config(mergeKeys, segmentsConfig, indexConfig));
-    catalog.update(tx -> tx.trackWatermarks("t", generator.taskType()));
+    catalog.update(tx -> new HeadWriter(tx, "t").trackWatermarks(generator.taskType()));
   }
 
   static String config(String mergeKeys, String segmentsConfig, String indexConfig) {
@@ -130,7 +131,7 @@ final class ModelTable {
 
   void add(String name, List<Row> rows, Map<String, String> custom) {
     SegmentRecord segment = store(name, rows).toBuilder().putAllCustom(custom).build();
-    catalog.update(tx -> tx.replace("t", Replacement.publish(List.of(), List.of(segment))));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.publish(List.of(), List.of(segment))));
   }
 
   Plan plan() {
@@ -197,8 +198,7 @@ final class ModelTable {
     List<SegmentRecord> accepted = generator.accept(subtask, outputs, report, now);
     return () -> {
       catalog.update(
-          tx ->
-              tx.replace("t", new Replacement(Cause.REPLACE, planned.inputs(), accepted, "", "")));
+          tx -> tx.swap("t", new SegmentSwap(Cause.REPLACE, planned.inputs(), accepted, "", "")));
       open.remove(planned);
       rowsWritten += merged.size();
     };

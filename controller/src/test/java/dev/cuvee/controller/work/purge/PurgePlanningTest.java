@@ -7,10 +7,10 @@ import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
-import dev.cuvee.controller.state.catalog.Replacement;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TestCatalog;
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
-import dev.cuvee.controller.state.deepstore.SegmentRecords;
+import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.Ledger;
@@ -71,8 +71,8 @@ class PurgePlanningTest {
     now = now.minus(Duration.ofMinutes(5));
     catalog.update(
         tx ->
-            tx.replace(
-                "t", new Replacement(Cause.REPLACE, inputs, List.of(segment("ab", 1)), "", "")));
+            tx.swap(
+                "t", new SegmentSwap(Cause.REPLACE, inputs, List.of(segment("ab", 1)), "", "")));
     publish(List.of(), List.of(segment("later", 3)));
     catalog.state().openTasks().stream()
         .filter(task -> !task.name().equals(purge))
@@ -119,7 +119,7 @@ class PurgePlanningTest {
   }
 
   private void publish(List<SegmentRecord> replaced, List<SegmentRecord> added) {
-    catalog.update(tx -> tx.replace("t", Replacement.publish(replaced, added)));
+    catalog.update(tx -> tx.swap("t", SegmentSwap.publish(replaced, added)));
   }
 
   private SegmentRecord segment(String name, long timeMs) {

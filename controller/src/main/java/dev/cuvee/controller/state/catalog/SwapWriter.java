@@ -5,7 +5,6 @@ import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
 import com.google.common.collect.Range;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
-import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.HashSet;
 import java.util.List;
@@ -13,22 +12,22 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Checks a {@link Replacement} against a table, and writes all that follows from it. */
-final class ReplacementWriter {
+/** Checks a {@link SegmentSwap} against a table, and writes all that follows from it. */
+final class SwapWriter {
   private final Transaction tx;
   private final String tableName;
 
-  ReplacementWriter(Transaction tx, String tableName) {
+  SwapWriter(Transaction tx, String tableName) {
     this.tx = tx;
     this.tableName = tableName;
   }
 
   /** Completes the lineage entry {@code openEntryId}, or writes a new one if that is empty. */
-  void apply(Replacement change, String openEntryId) {
+  void apply(SegmentSwap change, String openEntryId) {
     TableSnapshot table = table();
     checkApplies(table, change);
     if (change.cause() == Cause.DELETE && change.from().size() == table.liveSegments().size()) {
-      new Reversal(tx, tableName).seal(Range.all());
+      new Reversal(tx, tableName).blockUndoWithin(Range.all());
     }
     if (change.from().isEmpty() && change.to().isEmpty()) {
       return;
@@ -51,7 +50,7 @@ final class ReplacementWriter {
     }
     addSegments(change, version);
     if (!change.subtask().isEmpty()) {
-      addSaving(change.saving(), 1);
+      new HeadWriter(tx, tableName).addSaving(change.saving(), 1);
     }
     if (change.cause() == Cause.EXPIRE) {
       recordExpiry(table(), change.from());
@@ -62,7 +61,7 @@ final class ReplacementWriter {
   }
 
   /** A rewrite's outputs hold its inputs' rows, so a task that covered those covers the outputs. */
-  private void addSegments(Replacement change, long version) {
+  private void addSegments(SegmentSwap change, long version) {
     OptionalLong inherited =
         change.cause() == Cause.REPLACE
             ? change.from().stream().mapToLong(SegmentRecord::getFirstVersion).min()
@@ -78,7 +77,7 @@ final class ReplacementWriter {
     }
   }
 
-  private static void checkApplies(TableSnapshot table, Replacement change) {
+  private static void checkApplies(TableSnapshot table, SegmentSwap change) {
     Set<String> hiddenFiles = new HashSet<>();
     for (SegmentRecord segment : change.from()) {
       if (!table.isLive(segment.getFile()) || !hiddenFiles.add(segment.getFile())) {
@@ -105,7 +104,7 @@ final class ReplacementWriter {
     }
   }
 
-  LineageEntry.Builder completedEntry(Replacement change) {
+  LineageEntry.Builder completedEntry(SegmentSwap change) {
     LineageEntry.Builder entry = LineageEntry.newBuilder();
     change.times().ifPresent(entry::setTimes);
     if (!change.subtask().isEmpty()) {
@@ -116,26 +115,16 @@ final class ReplacementWriter {
         .setState(LineageEntry.State.COMPLETED)
         .setCause(change.cause())
         .setTimestampMs(tx.now().toEpochMilli())
-        .addAllFrom(Replacement.refs(change.from()))
-        .addAllTo(Replacement.refs(change.to()))
+        .addAllFrom(SegmentSwap.refs(change.from()))
+        .addAllTo(SegmentSwap.refs(change.to()))
         .setSubtask(change.subtask())
         .setReceipt(change.receipt());
-  }
-
-  /** The sign is -1 to take a saving back. */
-  void addSaving(Saving saving, int sign) {
-    TableSnapshot table = table();
-    Saving.Builder sum =
-        Saving.newBuilder()
-            .setRows(table.saving().getRows() + sign * saving.getRows())
-            .setBytes(table.saving().getBytes() + sign * saving.getBytes());
-    tx.putHead(table, table.head().toBuilder().setSaving(sum));
   }
 
   private void recordExpiry(TableSnapshot table, List<SegmentRecord> expired) {
     long latestMs = expired.stream().mapToLong(SegmentRecord::getExpiryBasisMs).max().orElseThrow();
     if (!table.hasExpiredThrough(latestMs)) {
-      tx.putHead(table, table.head().toBuilder().setExpiredThroughMs(latestMs));
+      new HeadWriter(tx, tableName).change(head -> head.setExpiredThroughMs(latestMs));
     }
   }
 

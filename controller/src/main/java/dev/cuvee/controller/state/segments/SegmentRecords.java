@@ -1,6 +1,5 @@
-package dev.cuvee.controller.state.deepstore;
+package dev.cuvee.controller.state.segments;
 
-import dev.cuvee.controller.state.deepstore.DeepStore.StoredFile;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -14,7 +13,7 @@ import java.util.List;
 public final class SegmentRecords {
   private SegmentRecords() {}
 
-  /** The caller adds where the segment came from: its source or its merge mark. */
+  /** The caller adds where the segment came from: its loaded file or its merge mark. */
   public static SegmentRecord.Builder describe(
       String segmentName, StoredFile file, SegmentSummary summary, Instant created) {
     SegmentRecord.Builder record =

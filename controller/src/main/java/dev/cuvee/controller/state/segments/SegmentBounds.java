@@ -1,4 +1,4 @@
-package dev.cuvee.controller.state.deepstore;
+package dev.cuvee.controller.state.segments;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -17,25 +17,25 @@ import java.util.function.ToLongFunction;
  * @param subtask the subtask that made the change, or empty
  * @param receipt the check that the subtask's outputs passed, as JSON, or empty
  */
-public record Replacement(
+public record SegmentSwap(
     Cause cause, List<SegmentRecord> from, List<SegmentRecord> to, String subtask, String receipt) {
 
   /** Ingestion: adds segments, in place of others or of none. */
-  public static Replacement publish(List<SegmentRecord> replaced, List<SegmentRecord> added) {
-    return new Replacement(Cause.OVERWRITE, replaced, added, "", "");
+  public static SegmentSwap publish(List<SegmentRecord> replaced, List<SegmentRecord> added) {
+    return new SegmentSwap(Cause.OVERWRITE, replaced, added, "", "");
   }
 
   /** A task: the same rows, or what the task makes of them, in other files. */
-  public static Replacement rewrite(List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
-    return new Replacement(Cause.REPLACE, inputs, outputs, "", "");
+  public static SegmentSwap replace(List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
+    return new SegmentSwap(Cause.REPLACE, inputs, outputs, "", "");
   }
 
-  public static Replacement delete(List<SegmentRecord> segments) {
-    return new Replacement(Cause.DELETE, segments, List.of(), "", "");
+  public static SegmentSwap delete(List<SegmentRecord> segments) {
+    return new SegmentSwap(Cause.DELETE, segments, List.of(), "", "");
   }
 
-  public static Replacement expire(List<SegmentRecord> segments) {
-    return new Replacement(Cause.EXPIRE, segments, List.of(), "", "");
+  public static SegmentSwap expire(List<SegmentRecord> segments) {
+    return new SegmentSwap(Cause.EXPIRE, segments, List.of(), "", "");
   }
 
   Saving saving() {

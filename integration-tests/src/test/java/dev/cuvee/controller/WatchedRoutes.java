@@ -32,7 +32,7 @@ final class WatchedRoutes implements Routes {
         Reflection.newProxy(
             JavalinDefaultRoutingApi.class,
             (proxy, method, arguments) -> {
-              if (!method.getName().matches("before|afterMatched")) {
+              if (!method.getName().matches("before|beforeMatched|afterMatched")) {
                 String route = method.getName().toUpperCase(Locale.ROOT) + " " + arguments[0];
                 arguments[1] = watch(route, (Handler) arguments[1]);
               }

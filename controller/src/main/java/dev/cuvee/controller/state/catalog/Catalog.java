@@ -18,9 +18,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The single writer. Transactions run one at a time, on their callers' threads; each becomes
- * visible, whole, once it is durable. Reads take no lock. Outside a term as leader, everything
- * throws {@link NotLeaderException}.
+ * The single writer. Transactions run one at a time, on their callers' threads. Each becomes
+ * visible, whole, once it is durable. Reads take no lock. Unless this controller leads, reads and
+ * writes throw {@link NotLeaderException}.
  */
 public final class Catalog {
   private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
@@ -37,7 +37,7 @@ public final class Catalog {
     this(clock, watermarks, UUID::randomUUID);
   }
 
-  /** With a given clock and given ids, the same calls store the same bytes. */
+  /** For tests: with a fixed clock and seeded ids, the same calls store the same bytes. */
   public Catalog(InstantSource clock, WatermarkSource watermarks, Supplier<UUID> ids) {
     this.ids = ids;
     this.clock = clock;

@@ -1,16 +1,16 @@
 package dev.cuvee.controller.state.catalog;
 
 import static dev.cuvee.controller.state.catalog.StoredRecords.record;
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
+import static dev.cuvee.controller.state.catalog.StoredRecords.schemaRecord;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.common.collect.Streams;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.CatalogIdentity;
 import dev.cuvee.proto.JournalEntry;
 import dev.cuvee.proto.JournalPage;
 import dev.cuvee.proto.StoredRecord;
-import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -19,23 +19,20 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipException;
 
 /**
- * The catalog of one moment, without its tasks: what needs work follows from the segments. As a
- * file it is one gzip stream, whose checksum tells a damaged or cut copy. That holds a header line
- * and then the stored records, each after its length and after the records that it depends on.
+ * The catalog at one moment. It leaves out the tasks, since planning finds their work again.
+ *
+ * <p>The file is one gzip stream, whose checksum reveals damage or truncation. It holds a header
+ * line and then the stored records, length-delimited and in the order of loading.
  */
 public final class CatalogBackup {
   private static final byte[] HEADER = "cuvee-backup 1\n".getBytes(US_ASCII);
@@ -54,10 +51,8 @@ public final class CatalogBackup {
     GZIPOutputStream gzip = new GZIPOutputStream(out, BUFFER_BYTES);
     OutputStream buffered = new BufferedOutputStream(gzip, BUFFER_BYTES);
     buffered.write(HEADER);
-    for (ValueCase kind : StoredRecords.LOAD_ORDER) {
-      for (StoredRecord record : recordsOf(kind, state).map(StoredRecord.Builder::build).toList()) {
-        record.writeDelimitedTo(buffered);
-      }
+    for (StoredRecord record : recordsOf(state)) {
+      record.writeDelimitedTo(buffered);
     }
     buffered.flush();
     gzip.finish();
@@ -97,15 +92,13 @@ public final class CatalogBackup {
         }
       }
     }
-    return new CatalogBackup(
-        byKey.values().stream()
-            .sorted(
-                Comparator.comparingInt(
-                    record -> StoredRecords.LOAD_ORDER.indexOf(record.getValueCase())))
-            .toList());
+    return new CatalogBackup(byKey.values().stream().sorted(StoredRecords.IN_LOAD_ORDER).toList());
   }
 
-  /** Adds the records of these tables, or with none all records. The catalog keeps its identity. */
+  /**
+   * Adds the records of these tables, or all records if none is named. The catalog keeps its
+   * identity.
+   */
   public void restoreInto(Transaction tx, Set<String> tables) {
     CatalogIdentity identity = tx.state().identity();
     for (StoredRecord record : records) {
@@ -131,40 +124,14 @@ public final class CatalogBackup {
     return record;
   }
 
-  private static Stream<StoredRecord.Builder> recordsOf(ValueCase kind, CatalogState state) {
-    return switch (kind) {
-      case CLUSTER -> Stream.of(record().setCluster(state.cluster()));
-      case AUTO_COMPACTION ->
-          state.autoCompactions().values().stream().map(each -> record().setAutoCompaction(each));
-      case SCHEMA ->
-          state.schemaNames().stream()
-              .map(
-                  name ->
-                      StoredRecords.schemaRecord(
-                          name, state.findSchema(name).orElseThrow().json()));
-      case TABLE_CONFIG ->
-          state.tables().stream().map(table -> recordOf(table).setTableConfig(table.record()));
-      case HEAD -> state.tables().stream().map(table -> recordOf(table).setHead(table.head()));
-      case LINEAGE -> ofTables(state, TableSnapshot::lineage, StoredRecord.Builder::setLineage);
-      case SEGMENT -> ofTables(state, TableSnapshot::allSegments, StoredRecord.Builder::setSegment);
-      case LOADED_FILE ->
-          ofTables(state, TableSnapshot::loadedFiles, StoredRecord.Builder::setLoadedFile);
-      case TARGET -> ofTables(state, TableSnapshot::targets, StoredRecord.Builder::setTarget);
-      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
-          state.tables().stream()
-              .flatMap(History::recordsOf)
-              .filter(record -> record.getValueCase() == kind);
-      case TASK, SUBTASK, VALUE_NOT_SET -> Stream.empty();
-    };
-  }
-
-  private static <T> Stream<StoredRecord.Builder> ofTables(
-      CatalogState state,
-      Function<TableSnapshot, Collection<T>> values,
-      BiFunction<StoredRecord.Builder, T, StoredRecord.Builder> setter) {
-    return state.tables().stream()
-        .flatMap(
-            table ->
-                values.apply(table).stream().map(value -> setter.apply(recordOf(table), value)));
+  private static List<StoredRecord> recordsOf(CatalogState state) {
+    return Streams.concat(
+            Stream.of(record().setCluster(state.cluster())),
+            state.autoCompactions().values().stream().map(each -> record().setAutoCompaction(each)),
+            state.schemaNames().stream().map(name -> schemaRecord(name, state.schema(name).json())),
+            state.tables().stream().flatMap(StoredRecords::allOf))
+        .map(StoredRecord.Builder::build)
+        .sorted(StoredRecords.IN_LOAD_ORDER)
+        .toList();
   }
 }

@@ -8,12 +8,14 @@ import dev.cuvee.proto.AutoCompactionRecord;
 import dev.cuvee.proto.CatalogIdentity;
 import dev.cuvee.proto.ClusterRecord;
 import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TableRecord;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
 
@@ -81,6 +83,17 @@ public final class CatalogState {
     return Optional.ofNullable(schemas.get(name));
   }
 
+  /** As {@link #findSchema}, or throws {@link NotFoundException}. */
+  public StoredDefinition<Schema> schema(String name) {
+    return findSchema(name)
+        .orElseThrow(() -> new NotFoundException("Schema " + name + " not found"));
+  }
+
+  /** The raw names, in order. */
+  public Set<String> tableNames() {
+    return tables.keySet();
+  }
+
   /** In order of name. */
   public Collection<TableSnapshot> tables() {
     return tables.values();
@@ -114,6 +127,11 @@ public final class CatalogState {
     return openTasks.values();
   }
 
+  /** A table's open subtasks, of all tasks. */
+  public Stream<SubtaskRecord> openSubtasks(TableSnapshot table) {
+    return openTasks().stream().flatMap(task -> task.openSubtasks(table.id()).stream());
+  }
+
   public Optional<TaskSnapshot> findTask(String name) {
     return Optional.ofNullable(tasks.get(name));
   }
@@ -145,13 +163,8 @@ public final class CatalogState {
             cluster, autoCompactions, schemas.plus(name, schema), tables, tasks, openTasks);
       }
       case TABLE_CONFIG -> with(configured(table, record.getTableConfig()));
-      case HEAD -> with(table(table).with(record.getHead()));
-      case SEGMENT -> with(table(table).with(record.getSegment()));
-      case LINEAGE -> with(table(table).with(record.getLineage()));
-      case LOADED_FILE -> with(table(table).with(record.getLoadedFile()));
-      case TARGET -> with(table(table).with(record.getTarget()));
-      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
-          with(table(table).with(table(table).history().with(record)));
+      case HEAD, SEGMENT, LINEAGE, LOADED_FILE, TARGET, PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
+          with(table(table).with(record));
       case TASK ->
           with(
               findTask(record.getTask().getName())
@@ -178,12 +191,8 @@ public final class CatalogState {
       case TABLE_CONFIG ->
           new CatalogState(
               cluster, autoCompactions, schemas, tables.minus(table), tasks, openTasks);
-      case SEGMENT -> with(table(table).without(record.getSegment()));
-      case LINEAGE -> with(table(table).without(record.getLineage()));
-      case LOADED_FILE -> with(table(table).without(record.getLoadedFile()));
-      case TARGET -> with(table(table).without(record.getTarget()));
-      case PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
-          with(table(table).with(table(table).history().without(record)));
+      case SEGMENT, LINEAGE, LOADED_FILE, TARGET, PAST_REPLACEMENT, RETIRED_INPUTS, UNDO ->
+          with(table(table).without(record));
       case TASK -> {
         String task = record.getTask().getName();
         yield new CatalogState(

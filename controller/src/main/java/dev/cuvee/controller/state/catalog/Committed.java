@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param writeTime how long the store took
  * @param subtasks each change to an existing subtask, in order
  * @param swaps the changes to live segments, in order
- * @param journalEntry what a restore would need of it; null if nothing
+ * @param journalEntry the writes that a restore would need; null if there are none
  */
 public record Committed(
     Duration writeTime,
     List<SubtaskChange> subtasks,
     List<SegmentSwap> swaps,
     @Nullable JournalEntry journalEntry) {
-  /** One step of a subtask, whose task has this type. */
+  /** A subtask before and after a change. {@code type} is that of its task. */
   public record SubtaskChange(String type, SubtaskRecord before, SubtaskRecord after) {
     public boolean isNewState() {
       return before.getState() != after.getState();

@@ -33,10 +33,7 @@ public final class DefinitionWriter {
   }
 
   public void dropSchema(String name) {
-    StoredDefinition<Schema> schema =
-        tx.state()
-            .findSchema(name)
-            .orElseThrow(() -> new NotFoundException("Schema %s not found".formatted(name)));
+    StoredDefinition<Schema> schema = tx.state().schema(name);
     if (tx.state().findTable(name).isPresent()) {
       throw new ConflictException(
           "Cannot delete schema %s, as it is associated with table %s"
@@ -45,7 +42,10 @@ public final class DefinitionWriter {
     tx.remove(StoredRecords.schemaRecord(name, schema.json()));
   }
 
-  /** Adds or changes a table and its schema. Only an edit that bears on tasks outdates them. */
+  /**
+   * Adds or changes a table and its schema. Planned subtasks become outdated only if the edit
+   * changes a setting that tasks depend on.
+   */
   public void putTable(TableConfig table) {
     String name = table.name();
     checkArgument(name.equals(table.schema().name()), "Table %s has another's schema", name);
@@ -68,17 +68,15 @@ public final class DefinitionWriter {
     }
   }
 
-  /** Forgets a table, but not its schema. Returns it as it was, so that its files can follow. */
+  /**
+   * Drops a table, but not its schema. Returns the table as it was, so that the caller can move its
+   * files to the trash.
+   */
   public TableSnapshot dropTable(String name) {
     TableSnapshot table = tx.table(name);
-    table.allSegments().forEach(segment -> tx.erase(recordOf(table).setSegment(segment)));
-    table.lineage().forEach(entry -> tx.erase(recordOf(table).setLineage(entry)));
-    table.loadedFiles().forEach(source -> tx.erase(recordOf(table).setLoadedFile(source)));
-    table.targets().forEach(target -> tx.erase(recordOf(table).setTarget(target)));
-    History.recordsOf(table).forEach(tx::erase);
-    tx.erase(recordOf(table).setHead(table.head()));
+    StoredRecords.allOf(table).forEach(tx::removeStored);
     tx.remove(recordOf(table).setTableConfig(table.record()));
-    // Its filter or rollup must not meet the rows of a later table of the same name.
+    // Otherwise it would filter or roll up the rows of a later table of the same name.
     Optional.ofNullable(tx.state().autoCompactions().get(table.name()))
         .ifPresent(config -> tx.remove(record().setAutoCompaction(config)));
     tx.forgetChangesTo(table.name());
@@ -88,7 +86,7 @@ public final class DefinitionWriter {
     return table;
   }
 
-  /** For when all the files of a dropped table are in the trash. */
+  /** Call this once all the files of a dropped table are in the trash. */
   public void forgetDroppedTable(String id) {
     List<DroppedTable> others =
         tx.state().cluster().getDroppedTablesList().stream()

@@ -1,8 +1,5 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
-
-import com.google.common.collect.Streams;
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.RetiredInputs;
@@ -20,15 +17,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
 
 /**
- * What a table remembers beyond its lineage. Retention fills it, so commits do not pay for it. It
- * is immutable, and none of it bears on which segments are live.
+ * What a table remembers after retention has cleared its lineage: past replacements, the records of
+ * their inputs, and which tasks were undone. It is immutable, and has no effect on which segments
+ * are live.
  */
 public final class History {
   /** The order of a table's swaps. The time orders only the entries that have no version. */
@@ -63,12 +60,12 @@ public final class History {
         : Math.max(entry.getVersion(), entry.getRevertedVersion());
   }
 
-  static boolean isRewrite(LineageEntry entry) {
+  static boolean isCompletedReplacement(LineageEntry entry) {
     return entry.getCause() == LineageEntry.Cause.REPLACE
         && entry.getState() == LineageEntry.State.COMPLETED;
   }
 
-  /** The completed rewrites that have left the lineage. */
+  /** The completed replacements that have left the lineage. */
   public Collection<LineageEntry> pastReplacements() {
     return past.values();
   }
@@ -77,7 +74,7 @@ public final class History {
     return Optional.ofNullable(past.get(id));
   }
 
-  /** The rewrites whose inputs' records were put by. */
+  /** The ids of the lineage entries whose retired inputs still have their records here. */
   public Set<String> retiredIds() {
     return retired.keySet();
   }
@@ -123,14 +120,11 @@ public final class History {
     return segments;
   }
 
-  static Stream<StoredRecord.Builder> recordsOf(TableSnapshot table) {
-    History history = table.history();
-    return Streams.concat(
-        history.past.values().stream().map(each -> recordOf(table).setPastReplacement(each)),
-        history.retired.values().stream().map(each -> recordOf(table).setRetiredInputs(each)),
-        history.undos.values().stream().map(each -> recordOf(table).setUndo(each)));
+  Collection<RetiredInputs> allRetiredInputs() {
+    return retired.values();
   }
 
+  /** Ignores a record that is not part of the history. */
   History with(StoredRecord record) {
     LineageEntry entry = record.getPastReplacement();
     RetiredInputs inputs = record.getRetiredInputs();
@@ -141,7 +135,9 @@ public final class History {
         record.hasUndo() ? undos.plus(undo.getTask(), undo) : undos);
   }
 
-  /** The kinds that the record is not have an empty key, which no map holds. */
+  /**
+   * A record has one kind. The keys of the other kinds are empty, so removing them does nothing.
+   */
   History without(StoredRecord record) {
     return new History(
         past.minus(record.getPastReplacement().getId()),

@@ -25,27 +25,29 @@ public final class LoadedFileIndex {
   /** The records in order of one field, so that those with the same value are neighbours. */
   private record ByField(
       Function<LoadedFileRecord, String> field, PSortedSet<LoadedFileRecord> sorted) {
-    static ByField of(List<LoadedFileRecord> sources, Function<LoadedFileRecord, String> field) {
+    static ByField of(List<LoadedFileRecord> files, Function<LoadedFileRecord, String> field) {
       Comparator<LoadedFileRecord> order =
           comparing(field, PersistentCollections::compareByHash)
               .thenComparing(LoadedFileRecord::getId);
-      return new ByField(field, PersistentCollections.setOf(sources, order));
+      return new ByField(field, PersistentCollections.setOf(files, order));
     }
 
-    /** Finds by the field that is set in {@code wanted}, whose empty id sorts first. */
-    List<LoadedFileRecord> like(LoadedFileRecord wanted) {
+    /**
+     * The records with the same value as {@code wanted}. Its id is empty, so it sorts before them.
+     */
+    List<LoadedFileRecord> matching(LoadedFileRecord wanted) {
       return sorted.tailSet(wanted).stream()
-          .takeWhile(source -> field.apply(source).equals(field.apply(wanted)))
+          .takeWhile(file -> field.apply(file).equals(field.apply(wanted)))
           .sorted(OLDEST_FIRST.reversed())
           .toList();
     }
 
-    ByField plus(LoadedFileRecord source) {
-      return new ByField(field, sorted.plus(source));
+    ByField plus(LoadedFileRecord file) {
+      return new ByField(field, sorted.plus(file));
     }
 
-    ByField minus(LoadedFileRecord source) {
-      return new ByField(field, sorted.minus(source));
+    ByField minus(LoadedFileRecord file) {
+      return new ByField(field, sorted.minus(file));
     }
   }
 
@@ -65,16 +67,16 @@ public final class LoadedFileIndex {
     this.bySegmentName = bySegmentName;
   }
 
-  static LoadedFileIndex of(List<LoadedFileRecord> sources) {
+  static LoadedFileIndex of(List<LoadedFileRecord> files) {
     return new LoadedFileIndex(
-        PersistentCollections.mapOf(sources, LoadedFileRecord::getId),
-        ByField.of(sources, LoadedFileRecord::getUri),
-        ByField.of(sources, LoadedFileRecord::getSha256),
-        ByField.of(sources, LoadedFileRecord::getSegmentName));
+        PersistentCollections.mapOf(files, LoadedFileRecord::getId),
+        ByField.of(files, LoadedFileRecord::getUri),
+        ByField.of(files, LoadedFileRecord::getSha256),
+        ByField.of(files, LoadedFileRecord::getSegmentName));
   }
 
   public List<LoadedFileRecord> at(String uri) {
-    return byUri.like(LoadedFileRecord.newBuilder().setUri(uri).build());
+    return byUri.matching(LoadedFileRecord.newBuilder().setUri(uri).build());
   }
 
   /** All records that follow the given one in a fixed order, for paging. An empty id starts it. */
@@ -84,11 +86,13 @@ public final class LoadedFileIndex {
   }
 
   public List<LoadedFileRecord> withContent(String sha256) {
-    return byContent.like(LoadedFileRecord.newBuilder().setSha256(sha256).build());
+    return byContent.matching(LoadedFileRecord.newBuilder().setSha256(sha256).build());
   }
 
   public Optional<LoadedFileRecord> ofSegmentNamed(String name) {
-    return bySegmentName.like(LoadedFileRecord.newBuilder().setSegmentName(name).build()).stream()
+    return bySegmentName
+        .matching(LoadedFileRecord.newBuilder().setSegmentName(name).build())
+        .stream()
         .findFirst();
   }
 
@@ -100,23 +104,20 @@ public final class LoadedFileIndex {
     return Optional.ofNullable(byId.get(id));
   }
 
-  LoadedFileIndex with(LoadedFileRecord source) {
-    LoadedFileIndex rest = without(source.getId());
+  LoadedFileIndex with(LoadedFileRecord file) {
+    LoadedFileIndex rest = without(file.getId());
     return new LoadedFileIndex(
-        byId.plus(source.getId(), source),
-        rest.byUri.plus(source),
-        rest.byContent.plus(source),
-        rest.bySegmentName.plus(source));
+        byId.plus(file.getId(), file),
+        rest.byUri.plus(file),
+        rest.byContent.plus(file),
+        rest.bySegmentName.plus(file));
   }
 
   LoadedFileIndex without(String id) {
-    LoadedFileRecord source = byId.get(id);
-    return source == null
+    LoadedFileRecord file = byId.get(id);
+    return file == null
         ? this
         : new LoadedFileIndex(
-            byId.minus(id),
-            byUri.minus(source),
-            byContent.minus(source),
-            bySegmentName.minus(source));
+            byId.minus(id), byUri.minus(file), byContent.minus(file), bySegmentName.minus(file));
   }
 }

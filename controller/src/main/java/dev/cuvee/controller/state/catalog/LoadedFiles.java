@@ -1,85 +1,78 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Changes the records of the files that were loaded into a table. */
-public final class LoadedFiles {
-  private final Transaction tx;
-  private final String tableName;
-
+public final class LoadedFiles extends TableWriter {
   public LoadedFiles(Transaction tx, String tableName) {
-    this.tx = tx;
-    this.tableName = tableName;
+    super(tx, tableName);
   }
 
-  /** Adds or changes a record. A new one gets its place in the order of loads. */
-  public void put(LoadedFileRecord source) {
-    TableSnapshot table = table();
-    LoadedFileRecord.Builder stored = source.toBuilder();
-    if (table.loadedFile(source.getId()).isEmpty()) {
-      stored.setLoadedAfterVersion(table.version());
+  /** Adds or changes a record. A new one gets the table's version, which orders the loads. */
+  public void put(LoadedFileRecord file) {
+    LoadedFileRecord.Builder stored = file.toBuilder();
+    if (table().loadedFile(file.getId()).isEmpty()) {
+      stored.setLoadedAfterVersion(table().version());
     }
-    tx.put(recordOf(table).setLoadedFile(stored));
+    tx.put(record().setLoadedFile(stored));
   }
 
-  public void forget(String sourceId) {
-    TableSnapshot table = table();
-    table
-        .loadedFile(sourceId)
-        .ifPresent(source -> tx.remove(recordOf(table).setLoadedFile(source)));
+  public void forget(String id) {
+    table().loadedFile(id).map(record()::setLoadedFile).ifPresent(tx::remove);
   }
 
-  /** Pins the records of the files whose rows these segments held before a purge replaced them. */
-  public void markPurged(List<SegmentRecord> replaced) {
+  /** Marks the files that may have had rows in the segments that a purge has just replaced. */
+  void markPurged(List<SegmentRecord> replaced) {
     TableSnapshot table = table();
-    UnroundedTimes merged =
-        new UnroundedTimes(replaced.stream().filter(UnroundedTimes::isMerged).toList());
-    Set<String> ownIds = new HashSet<>();
-    replaced.forEach(segment -> ownIds.add(segment.getLoadedFileId()));
-    for (LoadedFileRecord source : table.loadedFiles()) {
-      if (!source.getPurged()
-          && !table.isLive(source.getSegmentFile())
-          && (ownIds.contains(source.getId()) || merged.overlaps(source))) {
-        put(source.toBuilder().setPurged(true).build());
+    UnroundedTimes merged = UnroundedTimes.ofMerged(replaced);
+    Set<String> ids = replaced.stream().map(SegmentRecord::getLoadedFileId).collect(toSet());
+    for (LoadedFileRecord file : table.loadedFiles()) {
+      if (!file.getPurged()
+          && !table.isLive(file.getSegmentFile())
+          && (ids.contains(file.getId()) || merged.overlaps(file))) {
+        put(file.toBuilder().setPurged(true).build());
       }
     }
   }
 
-  /** Lets the files whose last rows went with this change, which is applied, be loaded again. */
-  void release(SegmentSwap change) {
+  /**
+   * Forgets the files whose last rows the swap has just removed, so that they can be loaded again.
+   * A merged segment does not list its files. So a file that was merged counts as gone once no live
+   * merged segment overlaps its times.
+   */
+  void forgetRemovedBy(SegmentSwap swap) {
     TableSnapshot table = table();
-    change.from().forEach(segment -> forget(segment.getLoadedFileId()));
-    if (change.cause() == Cause.OVERWRITE) {
+    swap.from().forEach(segment -> forget(segment.getLoadedFileId()));
+    if (swap.cause() == Cause.OVERWRITE) {
       return;
     }
-    UnroundedTimes removed = new UnroundedTimes(change.from());
-    UnroundedTimes kept = UnroundedTimes.ofMerged(table);
-    List<LoadedFileRecord> released = new ArrayList<>();
-    for (LoadedFileRecord source : table.loadedFiles()) {
-      boolean emptied = table.liveSegments().isEmpty();
-      // Without times there is no ingest --replace, so emptying the table stands for it.
-      boolean affected =
-          (source.getPurged()
-                  ? emptied && !source.hasStartMs()
-                  : emptied || removed.overlaps(source))
-              || table.hasExpiredThrough(source.getEndMs());
-      if (affected && !table.isLive(source.getSegmentFile()) && !kept.overlaps(source)) {
-        forget(source.getId());
-        released.add(source);
+    UnroundedTimes removed = new UnroundedTimes(swap.from());
+    UnroundedTimes kept = UnroundedTimes.ofMerged(table.liveSegments());
+    boolean emptied = table.liveSegments().isEmpty();
+    List<Range<Long>> forgottenTimes = new ArrayList<>();
+    for (LoadedFileRecord file : table.loadedFiles()) {
+      // A purged file stays known until `ingest --replace` covers its times. A table without times
+      // has no such command, so emptying that table has the same effect.
+      boolean deleted =
+          file.getPurged() ? emptied && !file.hasStartMs() : emptied || removed.overlaps(file);
+      if ((deleted || table.hasExpiredThrough(file.getEndMs()))
+          && !table.isLive(file.getSegmentFile())
+          && !kept.overlaps(file)) {
+        forget(file.getId());
+        forgottenTimes.add(UnroundedTimes.timesOf(file));
       }
     }
-    new Reversal(tx, table.name()).sealOver(released);
-  }
-
-  private TableSnapshot table() {
-    return tx.table(tableName);
+    if (!forgottenTimes.isEmpty()) {
+      new Reversal(tx, tableName).blockUndoWithin(ImmutableRangeSet.unionOf(forgottenTimes));
+    }
   }
 }

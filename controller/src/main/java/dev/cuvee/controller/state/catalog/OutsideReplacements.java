@@ -1,6 +1,5 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
 import static java.util.stream.Collectors.toSet;
 
 import dev.cuvee.format.InvalidInputException;
@@ -18,43 +17,41 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One table's replacements in three steps: announce, upload, end. An upload waits in its target's
- * record, where no reader looks, and the end is an ordinary {@link Transaction#swap}. An open
- * replacement locks nothing, so whatever changes one of its sources first wins.
+ * The replacements that an outside writer makes in three calls: start, upload and end. It first
+ * announces its inputs and the names of its outputs, which are the <em>targets</em>. An upload
+ * waits in its target's record, where no reader looks. The end is an ordinary {@link
+ * Transaction#swap}. An open replacement locks nothing, so it fails if one of its inputs is
+ * replaced first.
  */
-public final class OutsideReplacements {
-  private final Transaction tx;
-  private final String tableName;
-
+public final class OutsideReplacements extends TableWriter {
   public OutsideReplacements(Transaction tx, String tableName) {
-    this.tx = tx;
-    this.tableName = tx.table(tableName).name();
+    super(tx, tableName);
   }
 
   /**
    * Opens a lineage entry and returns its id.
    *
-   * @param force revert the open entries that share a source or a target with this one
+   * @param force revert the open entries that share an input or a target with this one
    */
   public String start(Set<String> from, Set<String> to, boolean force) {
     if (from.isEmpty() && to.isEmpty()) {
       throw new InvalidInputException("segmentsFrom and segmentsTo are both empty");
     }
-    List<SegmentRecord> sources = from.stream().map(this::liveSource).toList();
-    to.forEach(name -> checkNameIsFree(name, "segmentsTo"));
-    for (LineageEntry rival : openEntries()) {
-      if (namesAny(rival.getFromList(), from) || namesAny(rival.getToList(), to)) {
+    List<SegmentRecord> inputs = from.stream().map(this::liveInput).toList();
+    to.forEach(this::checkNameIsFree);
+    for (LineageEntry other : openEntries()) {
+      if (namesAny(other.getFromList(), from) || namesAny(other.getToList(), to)) {
         if (!force) {
           throw new ConflictException(
               "Lineage entry %s is in progress on some of these segments; end or revert it, or add forceCleanup=true"
-                  .formatted(rival.getId()));
+                  .formatted(other.getId()));
         }
-        abandon(rival);
+        abandon(other);
       }
     }
     String id = tx.newId();
     LineageEntry.Builder entry =
-        LineageEntry.newBuilder().setId(id).addAllFrom(SegmentSwap.refs(sources));
+        LineageEntry.newBuilder().setId(id).addAllFrom(SegmentSwap.refs(inputs));
     for (String name : to) {
       entry.addTo(SegmentRef.newBuilder().setName(name));
       putEmptyTarget(name, id);
@@ -64,7 +61,7 @@ public final class OutsideReplacements {
   }
 
   /** Keeps an upload for the end of its replacement, in place of an earlier one of its name. */
-  public void stage(SegmentRecord segment, LoadedFileRecord source) {
+  public void stage(SegmentRecord segment, LoadedFileRecord loadedFile) {
     TargetRecord target = table().target(segment.getName()).orElseThrow();
     if (table()
         .lineageEntry(target.getLineageId())
@@ -75,12 +72,11 @@ public final class OutsideReplacements {
               .formatted(target.getName(), target.getLineageId()));
     }
     discardUploads(List.of(target));
-    tx.put(
-        recordOf(table()).setTarget(target.toBuilder().setSegment(segment).setLoadedFile(source)));
+    tx.put(record().setTarget(target.toBuilder().setSegment(segment).setLoadedFile(loadedFile)));
   }
 
   /**
-   * Swaps the sources for the targets. A repeat changes nothing.
+   * Swaps the inputs for the targets. A repeat changes nothing.
    *
    * @param only the targets to keep; empty for all
    */
@@ -96,14 +92,14 @@ public final class OutsideReplacements {
             "Segment %s from 'segmentsTo' is not a target of lineage entry %s".formatted(name, id));
       }
     }
-    List<SegmentRecord> sources =
+    List<SegmentRecord> inputs =
         stillLive(entry.getFromList(), "revert this entry and start again");
     List<SegmentRecord> added = new ArrayList<>();
     List<TargetRecord> dropped = new ArrayList<>();
     for (TargetRecord target : targetsOf(entry)) {
       if (only.isEmpty() || only.contains(target.getName())) {
-        SegmentRecord.Builder segment = take(target);
-        if (!sources.isEmpty()) {
+        SegmentRecord.Builder segment = publishUpload(target);
+        if (!inputs.isEmpty()) {
 
           segment.setMadeFromOthers(true);
         }
@@ -113,7 +109,7 @@ public final class OutsideReplacements {
       }
     }
     discardUploads(dropped);
-    new SwapWriter(tx, tableName).apply(new SegmentSwap(Cause.REPLACE, sources, added, "", ""), id);
+    new SwapWriter(tx, tableName).apply(SegmentSwap.replace(inputs, added), id);
   }
 
   /** Takes back a replacement or a merge. One that is in progress needs {@code force}. */
@@ -135,10 +131,12 @@ public final class OutsideReplacements {
     openEntries().stream().filter(entry -> entry.getTimestampMs() <= millis).forEach(this::abandon);
   }
 
-  /** Reverts the entries in progress that have lost a source, so that their uploads can go. */
+  /**
+   * Reverts the entries in progress that have lost an input, so that their uploads can be deleted.
+   */
   public void abandonOutdated() {
     for (LineageEntry entry : openEntries()) {
-      if (!entry.getFromList().stream().allMatch(source -> table().isLive(source.getFile()))) {
+      if (!entry.getFromList().stream().allMatch(input -> table().isLive(input.getFile()))) {
         abandon(entry);
       }
     }
@@ -152,13 +150,13 @@ public final class OutsideReplacements {
   private void swapBack(LineageEntry entry) {
     List<SegmentRecord> outputs = stillLive(entry.getToList(), "this entry cannot be reverted");
     Set<String> leaving = outputs.stream().map(SegmentRecord::getFile).collect(toSet());
-    List<SegmentRecord> sources = table().hiddenBy(entry);
-    Optional<String> obstacle =
-        sources.size() < entry.getFromCount()
+    List<SegmentRecord> inputs = table().hiddenBy(entry);
+    Optional<String> blocker =
+        inputs.size() < entry.getFromCount()
             ? Optional.of("Its segments were cleaned up after replacedSegmentsRetentionPeriod")
-            : new UndoBlockers(table()).whyBlocked(entry, sources, leaving::contains);
-    if (obstacle.isPresent()) {
-      throw new ConflictException(obstacle.get() + ", so this entry cannot be reverted");
+            : new UndoBlockers(table()).whyBlocked(entry, inputs, leaving::contains);
+    if (blocker.isPresent()) {
+      throw new ConflictException(blocker.get() + ", so this entry cannot be reverted");
     }
     new Reversal(tx, tableName).takeBack(List.of(entry), Map.of());
     for (SegmentRecord output : outputs) {
@@ -169,28 +167,28 @@ public final class OutsideReplacements {
     }
   }
 
-  private SegmentRecord.Builder take(TargetRecord target) {
+  private SegmentRecord.Builder publishUpload(TargetRecord target) {
     if (!target.hasSegment()) {
       throw new ConflictException(
           "Segment %s from 'segmentsTo' has not been uploaded".formatted(target.getName()));
     }
-    tx.remove(recordOf(table()).setTarget(target));
+    tx.remove(record().setTarget(target));
     new LoadedFiles(tx, tableName).put(target.getLoadedFile());
     return target.getSegment().toBuilder();
   }
 
-  /** Enters the uploads as deleted segments, whose files retention then moves. */
+  /** Records the uploads as deleted segments, so that retention moves their files to the trash. */
   private void discardUploads(List<TargetRecord> targets) {
-    List<TargetRecord> filled = targets.stream().filter(TargetRecord::hasSegment).toList();
-    if (!filled.isEmpty()) {
+    List<TargetRecord> uploaded = targets.stream().filter(TargetRecord::hasSegment).toList();
+    if (!uploaded.isEmpty()) {
       SegmentSwap deletion =
-          SegmentSwap.delete(filled.stream().map(TargetRecord::getSegment).toList());
-      tx.put(recordOf(table()).setLineage(new SwapWriter(tx, tableName).completedEntry(deletion)));
-      filled.forEach(target -> putEmptyTarget(target.getName(), target.getLineageId()));
+          SegmentSwap.delete(uploaded.stream().map(TargetRecord::getSegment).toList());
+      tx.put(record().setLineage(new SwapWriter(tx, tableName).completedEntry(deletion)));
+      uploaded.forEach(target -> putEmptyTarget(target.getName(), target.getLineageId()));
     }
   }
 
-  private SegmentRecord liveSource(String name) {
+  private SegmentRecord liveInput(String name) {
     return table()
         .liveSegmentNamed(name)
         .orElseThrow(
@@ -211,10 +209,11 @@ public final class OutsideReplacements {
     return segments.stream().map(ref -> table().segment(ref.getFile()).orElseThrow()).toList();
   }
 
-  private void checkNameIsFree(String name, String list) {
+  private void checkNameIsFree(String name) {
     if (table().liveSegmentNamed(name).isPresent()) {
       throw new ConflictException(
-          "Segment %s from '%s' exists in table %s".formatted(name, list, table().nameWithType()));
+          "Segment %s from 'segmentsTo' exists in table %s"
+              .formatted(name, table().nameWithType()));
     }
   }
 
@@ -249,17 +248,10 @@ public final class OutsideReplacements {
   }
 
   private void putEntry(LineageEntry.Builder entry, State state) {
-    tx.put(
-        recordOf(table())
-            .setLineage(entry.setState(state).setTimestampMs(tx.now().toEpochMilli())));
+    tx.put(record().setLineage(entry.setState(state).setTimestampMs(tx.now().toEpochMilli())));
   }
 
   private void putEmptyTarget(String name, String entryId) {
-    tx.put(
-        recordOf(table()).setTarget(TargetRecord.newBuilder().setName(name).setLineageId(entryId)));
-  }
-
-  private TableSnapshot table() {
-    return tx.table(tableName);
+    tx.put(record().setTarget(TargetRecord.newBuilder().setName(name).setLineageId(entryId)));
   }
 }

@@ -15,7 +15,7 @@ import org.pcollections.TreePSet;
 final class PersistentCollections {
   private PersistentCollections() {}
 
-  /** Quicker than the alphabet, as names in a table share long prefixes. */
+  /** Quicker than alphabetical order, as the names in a table share long prefixes. */
   static int compareByHash(String one, String other) {
     int order = Integer.compare(one.hashCode(), other.hashCode());
     return order != 0 ? order : one.compareTo(other);

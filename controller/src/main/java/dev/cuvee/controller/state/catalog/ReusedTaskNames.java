@@ -6,17 +6,22 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.UndoRecord;
 import java.util.Optional;
 
-/** History outlives a task's record, so a later task may be given a name that it still knows. */
+/**
+ * A table's history outlives a task's record, so a new task may get a name that is still in use
+ * there.
+ */
 final class ReusedTaskNames {
   private ReusedTaskNames() {}
 
-  /** Gives the earlier task of this name another, which no new task can have. */
+  /**
+   * Renames the earlier task of this name to {@code NAME@MILLIS}, which no new task can be called.
+   */
   static void rename(Transaction tx, String task) {
     String earlier = task + "@" + tx.now().toEpochMilli();
     for (TableSnapshot table : tx.state().tables()) {
-      for (LineageEntry step : table.replacements().filter(e -> isOf(task, e)).toList()) {
-        String subtask = earlier + step.getSubtask().substring(task.length());
-        tx.updateRewrite(table.name(), step.toBuilder().setSubtask(subtask));
+      for (LineageEntry entry : table.replacements().filter(e -> isOf(task, e)).toList()) {
+        String subtask = earlier + entry.getSubtask().substring(task.length());
+        tx.updateReplacement(table.name(), entry.toBuilder().setSubtask(subtask));
       }
       Optional<UndoRecord> undo = table.history().undo(task);
       if (undo.isPresent()) {
@@ -26,7 +31,7 @@ final class ReusedTaskNames {
     }
   }
 
-  private static boolean isOf(String task, LineageEntry step) {
-    return step.getSubtask().startsWith(task) && History.taskOf(step).equals(task);
+  private static boolean isOf(String task, LineageEntry entry) {
+    return entry.getSubtask().startsWith(task) && History.taskOf(entry).equals(task);
   }
 }

@@ -2,7 +2,10 @@ package dev.cuvee.controller.state.catalog;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
+import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.StoredRecord;
 import java.util.Comparator;
 import java.util.List;
 import org.pcollections.HashTreePMap;
@@ -10,12 +13,14 @@ import org.pcollections.PMap;
 import org.pcollections.PSortedSet;
 
 /**
- * A table's segments and which of them are live. Each change costs O(log n) and copies as little.
+ * A table's segments and lineage, and which segments are live. A change to one segment costs O(log
+ * n).
  *
  * @param hiders for each hidden file, how many lineage entries hide it
  */
 record SegmentIndex(
     PMap<String, SegmentRecord> byFile,
+    PMap<String, LineageEntry> lineage,
     PMap<String, Integer> hiders,
     PSortedSet<SegmentRecord> live,
     PMap<String, SegmentRecord> liveByName,
@@ -27,13 +32,17 @@ record SegmentIndex(
           .thenComparing(SegmentRecord::getName)
           .thenComparing(SegmentRecord::getFile);
 
-  static final SegmentIndex EMPTY = of(List.of(), HashTreePMap.empty());
+  static final SegmentIndex EMPTY = of(List.of(), HashTreePMap.empty(), HashTreePMap.empty());
 
-  static SegmentIndex of(List<SegmentRecord> segments, PMap<String, Integer> hiders) {
+  private static SegmentIndex of(
+      List<SegmentRecord> segments,
+      PMap<String, LineageEntry> lineage,
+      PMap<String, Integer> hiders) {
     List<SegmentRecord> live =
         segments.stream().filter(segment -> !hiders.containsKey(segment.getFile())).toList();
     return new SegmentIndex(
         PersistentCollections.mapOf(segments, SegmentRecord::getFile),
+        lineage,
         hiders,
         PersistentCollections.setOf(live, TIME_ORDER),
         PersistentCollections.mapOf(live, SegmentRecord::getName),
@@ -45,17 +54,52 @@ record SegmentIndex(
     return byFile.containsKey(file) && !hiders.containsKey(file);
   }
 
+  SegmentIndex withOnly(List<SegmentRecord> segments) {
+    return of(segments, lineage, hiders);
+  }
+
+  /** Ignores a record that is neither a segment nor a lineage entry. */
+  SegmentIndex with(StoredRecord record) {
+    if (record.hasLineage()) {
+      LineageEntry entry = record.getLineage();
+      // The new entry hides before the old one shows, so two live segments never share a name.
+      return withHiders(entry, 1).withLineage(entry.getId(), lineage.plus(entry.getId(), entry));
+    }
+    return record.hasSegment() ? with(record.getSegment()) : this;
+  }
+
+  SegmentIndex without(StoredRecord record) {
+    if (record.hasLineage()) {
+      String id = record.getLineage().getId();
+      return withLineage(id, lineage.minus(id));
+    }
+    return record.hasSegment() ? without(record.getSegment()) : this;
+  }
+
   SegmentIndex with(SegmentRecord segment) {
     return changed(segment.getFile(), byFile.plus(segment.getFile(), segment), hiders);
   }
 
-  SegmentIndex without(String file) {
-    return changed(file, byFile.minus(file), hiders);
+  SegmentIndex without(SegmentRecord segment) {
+    return changed(segment.getFile(), byFile.minus(segment.getFile()), hiders);
   }
 
-  SegmentIndex withHiders(String file, int added) {
-    int count = hiders.getOrDefault(file, 0) + added;
-    return changed(file, byFile, count == 0 ? hiders.minus(file) : hiders.plus(file, count));
+  /** Takes a lineage in which the entry with this id has changed. Its old form stops hiding. */
+  private SegmentIndex withLineage(String id, PMap<String, LineageEntry> changed) {
+    SegmentIndex index = new SegmentIndex(byFile, changed, hiders, live, liveByName, quarantined);
+    return index.withHiders(lineage.getOrDefault(id, LineageEntry.getDefaultInstance()), -1);
+  }
+
+  private SegmentIndex withHiders(LineageEntry entry, int added) {
+    SegmentIndex index = this;
+    for (SegmentRef ref : TableSnapshot.hiddenRefs(entry)) {
+      String file = ref.getFile();
+      int count = index.hiders.getOrDefault(file, 0) + added;
+      index =
+          index.changed(
+              file, byFile, count == 0 ? index.hiders.minus(file) : index.hiders.plus(file, count));
+    }
+    return index;
   }
 
   private SegmentIndex changed(
@@ -75,6 +119,6 @@ record SegmentIndex(
       newByName = newByName.plus(after.getName(), after);
       newQuarantined = after.hasQuarantine() ? newQuarantined.plus(after) : newQuarantined;
     }
-    return new SegmentIndex(newByFile, newHiders, newLive, newByName, newQuarantined);
+    return new SegmentIndex(newByFile, lineage, newHiders, newLive, newByName, newQuarantined);
   }
 }

@@ -1,22 +1,16 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
-
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
 import java.util.Optional;
 
 /** Changes what is noted on a segment, while its file and its rows stay as they are. */
-public final class SegmentMarks {
+public final class SegmentMarks extends TableWriter {
   /** The key of the custom metadata that keeps a segment from planned merges. */
   public static final String OPT_OUT = "shouldNotMerge";
 
-  private final Transaction tx;
-  private final String tableName;
-
   public SegmentMarks(Transaction tx, String tableName) {
-    this.tx = tx;
-    this.tableName = tableName;
+    super(tx, tableName);
   }
 
   public static boolean isOptedOut(SegmentRecordOrBuilder segment) {
@@ -31,7 +25,7 @@ public final class SegmentMarks {
     }
   }
 
-  /** Quarantines a segment for a problem, or without one releases it, if it is still live. */
+  /** Quarantines a live segment if there is a problem, and otherwise releases it. */
   public void setQuarantine(String file, Optional<String> problem) {
     if (!table().isLive(file)) {
       return;
@@ -45,12 +39,15 @@ public final class SegmentMarks {
     put(segment.build());
   }
 
-  /** Stores a segment's new marks. Readers and watermarks do not depend on {@code examined}. */
+  /**
+   * Stores a segment's new marks. That raises the table's version, unless only {@code examined} has
+   * changed, which neither readers nor watermarks depend on.
+   */
   public void put(SegmentRecord marked) {
     TableSnapshot table = table();
     SegmentRecord before = table.segment(marked.getFile()).orElseThrow();
     if (!marked.equals(before)) {
-      tx.put(recordOf(table).setSegment(marked));
+      tx.put(record().setSegment(marked));
     }
     if (!withoutExamined(marked).equals(withoutExamined(before))) {
       tx.raiseVersion(table.name(), before.getStartMs());
@@ -59,9 +56,5 @@ public final class SegmentMarks {
 
   private static SegmentRecord withoutExamined(SegmentRecord segment) {
     return segment.toBuilder().clearExamined().build();
-  }
-
-  private TableSnapshot table() {
-    return tx.table(tableName);
   }
 }

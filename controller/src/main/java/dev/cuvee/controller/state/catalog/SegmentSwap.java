@@ -25,7 +25,7 @@ public record SegmentSwap(
     return new SegmentSwap(Cause.OVERWRITE, replaced, added, "", "");
   }
 
-  /** A task: the same rows, or what the task makes of them, in other files. */
+  /** A task or an outside writer: the same rows, or what it makes of them, in new files. */
   public static SegmentSwap replace(List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
     return new SegmentSwap(Cause.REPLACE, inputs, outputs, "", "");
   }
@@ -49,7 +49,7 @@ public record SegmentSwap(
     return from.stream().mapToLong(size).sum() - to.stream().mapToLong(size).sum();
   }
 
-  /** Of the rows that go, before any rounding. Empty if they have no times. */
+  /** The times of the rows in {@code from}, before any rounding. Empty if they have no times. */
   Optional<TimeSpan> times() {
     return from.stream()
         .filter(SegmentRecord::hasStartMs)

@@ -19,6 +19,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.LoadedFileRecord;
@@ -29,7 +30,9 @@ import dev.cuvee.proto.StoredRecord.ValueCase;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +59,9 @@ final class StoredRecords {
           TASK,
           SUBTASK);
 
+  static final Comparator<StoredRecord> IN_LOAD_ORDER =
+      Comparator.comparingInt(record -> LOAD_ORDER.indexOf(record.getValueCase()));
+
   private static final Logger LOG = LoggerFactory.getLogger(StoredRecords.class);
 
   private StoredRecords() {}
@@ -72,7 +78,24 @@ final class StoredRecords {
     return record().setTable(table.name());
   }
 
-  /** Says what a record is and whose, then tells it from its like by a hash of bounded length. */
+  /** All the records of a table, but not its schema. */
+  static Stream<StoredRecord.Builder> allOf(TableSnapshot table) {
+    History history = table.history();
+    return Streams.concat(
+        Stream.of(
+            recordOf(table).setTableConfig(table.record()), recordOf(table).setHead(table.head())),
+        table.lineage().stream().map(each -> recordOf(table).setLineage(each)),
+        table.allSegments().stream().map(each -> recordOf(table).setSegment(each)),
+        table.loadedFiles().stream().map(each -> recordOf(table).setLoadedFile(each)),
+        table.targets().stream().map(each -> recordOf(table).setTarget(each)),
+        history.pastReplacements().stream().map(each -> recordOf(table).setPastReplacement(each)),
+        history.allRetiredInputs().stream().map(each -> recordOf(table).setRetiredInputs(each)),
+        history.undos().stream().map(each -> recordOf(table).setUndo(each)));
+  }
+
+  /**
+   * A record's key: its kind, the start of its owner's name, and a hash of the owner and its id.
+   */
   static String key(StoredRecord record) {
     String table = record.getTable();
     return switch (record.getValueCase()) {
@@ -102,8 +125,8 @@ final class StoredRecords {
 
   private static String key(String kind, String owner, String id) {
     String hash = Hashing.sha256().hashString(owner + "/" + id, UTF_8).toString();
-    String hint = owner.substring(0, Math.min(owner.length(), 24)).replaceAll("\\W", "_");
-    return kind + "-" + hint + "-" + hash.substring(0, 32);
+    String readable = owner.substring(0, Math.min(owner.length(), 24)).replaceAll("\\W", "_");
+    return kind + "-" + readable + "-" + hash.substring(0, 32);
   }
 
   static CatalogState load(Collection<ByteString> values) throws IOException {
@@ -129,11 +152,11 @@ final class StoredRecords {
   static CatalogState stateOf(List<StoredRecord> records) {
     ListMultimap<ValueCase, StoredRecord> byKind = ArrayListMultimap.create();
     ListMultimap<String, SegmentRecord> segments = ArrayListMultimap.create();
-    ListMultimap<String, LoadedFileRecord> sources = ArrayListMultimap.create();
+    ListMultimap<String, LoadedFileRecord> loadedFiles = ArrayListMultimap.create();
     for (StoredRecord record : records) {
       switch (record.getValueCase()) {
         case SEGMENT -> segments.put(record.getTable(), record.getSegment());
-        case LOADED_FILE -> sources.put(record.getTable(), record.getLoadedFile());
+        case LOADED_FILE -> loadedFiles.put(record.getTable(), record.getLoadedFile());
         default -> byKind.put(record.getValueCase(), record);
       }
     }
@@ -144,8 +167,9 @@ final class StoredRecords {
       }
     }
     // These are nearly all of a large catalog, so they are indexed in bulk.
-    for (String table : Sets.union(segments.keySet(), sources.keySet())) {
-      state = state.with(state.table(table).filled(segments.get(table), sources.get(table)));
+    for (String table : Sets.union(segments.keySet(), loadedFiles.keySet())) {
+      state =
+          state.with(state.table(table).withInitial(segments.get(table), loadedFiles.get(table)));
     }
     for (TableSnapshot table : state.tables()) {
       table

@@ -1,7 +1,5 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
-
 import com.google.common.collect.Range;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
@@ -13,73 +11,69 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Checks a {@link SegmentSwap} against a table, and writes all that follows from it. */
-final class SwapWriter {
-  private final Transaction tx;
-  private final String tableName;
-
+final class SwapWriter extends TableWriter {
   SwapWriter(Transaction tx, String tableName) {
-    this.tx = tx;
-    this.tableName = tableName;
+    super(tx, tableName);
   }
 
   /** Completes the lineage entry {@code openEntryId}, or writes a new one if that is empty. */
-  void apply(SegmentSwap change, String openEntryId) {
+  void apply(SegmentSwap swap, String openEntryId) {
     TableSnapshot table = table();
-    checkApplies(table, change);
-    if (change.cause() == Cause.DELETE && change.from().size() == table.liveSegments().size()) {
+    checkApplies(table, swap);
+    if (swap.cause() == Cause.DELETE && swap.from().size() == table.liveSegments().size()) {
       new Reversal(tx, tableName).blockUndoWithin(Range.all());
     }
-    if (change.from().isEmpty() && change.to().isEmpty()) {
+    if (swap.from().isEmpty() && swap.to().isEmpty()) {
       return;
     }
-    TableMetrics.admit(tx, table, change.to());
-    tx.noteReplacement(change);
+    TableMetrics.admit(tx, table, swap.to());
+    tx.noteSwap(swap);
     tx.raiseVersion(
         table.name(),
-        Stream.concat(change.from().stream(), change.to().stream())
+        Stream.concat(swap.from().stream(), swap.to().stream())
             .mapToLong(SegmentRecord::getStartMs)
             .min()
             .orElseThrow());
     long version = table().version();
-    if (!openEntryId.isEmpty()) {
-      tx.put(
-          recordOf(table)
-              .setLineage(completedEntry(change).setVersion(version).setId(openEntryId)));
-    } else if (!change.from().isEmpty()) {
-      tx.put(recordOf(table).setLineage(completedEntry(change).setVersion(version)));
+    if (!openEntryId.isEmpty() || !swap.from().isEmpty()) {
+      LineageEntry.Builder entry = completedEntry(swap).setVersion(version);
+      tx.put(record().setLineage(openEntryId.isEmpty() ? entry : entry.setId(openEntryId)));
     }
-    addSegments(change, version);
-    if (!change.subtask().isEmpty()) {
-      new HeadWriter(tx, tableName).addSaving(change.saving(), 1);
+    addSegments(swap, version);
+    if (!swap.subtask().isEmpty()) {
+      new HeadWriter(tx, tableName).addSaving(swap.saving(), 1);
     }
-    if (change.cause() == Cause.EXPIRE) {
-      recordExpiry(table(), change.from());
+    if (swap.cause() == Cause.EXPIRE) {
+      recordExpiry(swap.from());
     }
-    if (change.cause() != Cause.REPLACE) {
-      new LoadedFiles(tx, tableName).release(change);
+    if (swap.cause() != Cause.REPLACE) {
+      new LoadedFiles(tx, tableName).forgetRemovedBy(swap);
     }
   }
 
-  /** A rewrite's outputs hold its inputs' rows, so a task that covered those covers the outputs. */
-  private void addSegments(SegmentSwap change, long version) {
+  /**
+   * A replacement's outputs inherit the first version of its inputs, since they hold the same rows.
+   * A task that covered the inputs then covers the outputs.
+   */
+  private void addSegments(SegmentSwap swap, long version) {
     OptionalLong inherited =
-        change.cause() == Cause.REPLACE
-            ? change.from().stream().mapToLong(SegmentRecord::getFirstVersion).min()
+        swap.cause() == Cause.REPLACE
+            ? swap.from().stream().mapToLong(SegmentRecord::getFirstVersion).min()
             : OptionalLong.empty();
-    for (SegmentRecord segment : change.to()) {
+    for (SegmentRecord segment : swap.to()) {
       long ownFirstVersion = segment.hasFirstVersion() ? segment.getFirstVersion() : version;
       SegmentRecord.Builder added =
           segment.toBuilder()
               .setPushMs(tx.now().toEpochMilli())
               .setAddedVersion(version)
               .setFirstVersion(inherited.orElse(ownFirstVersion));
-      tx.put(recordOf(table()).setSegment(added));
+      tx.put(record().setSegment(added));
     }
   }
 
-  private static void checkApplies(TableSnapshot table, SegmentSwap change) {
+  private static void checkApplies(TableSnapshot table, SegmentSwap swap) {
     Set<String> hiddenFiles = new HashSet<>();
-    for (SegmentRecord segment : change.from()) {
+    for (SegmentRecord segment : swap.from()) {
       if (!table.isLive(segment.getFile()) || !hiddenFiles.add(segment.getFile())) {
         throw new ConflictException(
             "Segment %s of table %s was already replaced or deleted"
@@ -88,7 +82,7 @@ final class SwapWriter {
     }
     Set<String> names = new HashSet<>();
     Set<String> files = new HashSet<>();
-    for (SegmentRecord segment : change.to()) {
+    for (SegmentRecord segment : swap.to()) {
       boolean nameTaken =
           table
               .liveSegmentNamed(segment.getName())
@@ -104,31 +98,27 @@ final class SwapWriter {
     }
   }
 
-  LineageEntry.Builder completedEntry(SegmentSwap change) {
+  LineageEntry.Builder completedEntry(SegmentSwap swap) {
     LineageEntry.Builder entry = LineageEntry.newBuilder();
-    change.times().ifPresent(entry::setTimes);
-    if (!change.subtask().isEmpty()) {
-      entry.setSaving(change.saving());
+    swap.times().ifPresent(entry::setTimes);
+    if (!swap.subtask().isEmpty()) {
+      entry.setSaving(swap.saving());
     }
     return entry
         .setId(tx.newId())
         .setState(LineageEntry.State.COMPLETED)
-        .setCause(change.cause())
+        .setCause(swap.cause())
         .setTimestampMs(tx.now().toEpochMilli())
-        .addAllFrom(SegmentSwap.refs(change.from()))
-        .addAllTo(SegmentSwap.refs(change.to()))
-        .setSubtask(change.subtask())
-        .setReceipt(change.receipt());
+        .addAllFrom(SegmentSwap.refs(swap.from()))
+        .addAllTo(SegmentSwap.refs(swap.to()))
+        .setSubtask(swap.subtask())
+        .setReceipt(swap.receipt());
   }
 
-  private void recordExpiry(TableSnapshot table, List<SegmentRecord> expired) {
+  private void recordExpiry(List<SegmentRecord> expired) {
     long latestMs = expired.stream().mapToLong(SegmentRecord::getExpiryBasisMs).max().orElseThrow();
-    if (!table.hasExpiredThrough(latestMs)) {
+    if (!table().hasExpiredThrough(latestMs)) {
       new HeadWriter(tx, tableName).change(head -> head.setExpiredThroughMs(latestMs));
     }
-  }
-
-  private TableSnapshot table() {
-    return tx.table(tableName);
   }
 }

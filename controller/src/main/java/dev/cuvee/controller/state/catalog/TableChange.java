@@ -8,15 +8,15 @@ import java.util.List;
 /**
  * All that one load or one subtask does to a table, as a value.
  *
- * @param remarked live segments that keep their rows, with their new marks
- * @param sources the records of loaded files to store
+ * @param marked live segments that keep their rows, with their new marks
+ * @param loadedFiles the records of loaded files to store
  * @param staged uploads that wait for the end of an outside replacement
  * @param purges whether the rows that the replacement drops must never come back
  */
 public record TableChange(
     SegmentSwap swap,
-    List<SegmentRecord> remarked,
-    List<LoadedFileRecord> sources,
+    List<SegmentRecord> marked,
+    List<LoadedFileRecord> loadedFiles,
     List<TargetRecord> staged,
     boolean purges) {
 
@@ -26,14 +26,14 @@ public record TableChange(
 
   /** The same change, with a record of the subtask that made it and the proof that it passed. */
   public TableChange madeBy(String subtask, String receipt) {
-    SegmentSwap signed = new SegmentSwap(swap.cause(), swap.from(), swap.to(), subtask, receipt);
-    return new TableChange(signed, remarked, sources, staged, purges);
+    SegmentSwap credited = new SegmentSwap(swap.cause(), swap.from(), swap.to(), subtask, receipt);
+    return new TableChange(credited, marked, loadedFiles, staged, purges);
   }
 
   /** If it throws, the transaction holds a part of the change and must be given up. */
   public void applyTo(Transaction tx, String table) {
-    sources.forEach(new LoadedFiles(tx, table)::put);
-    remarked.forEach(new SegmentMarks(tx, table)::put);
+    loadedFiles.forEach(new LoadedFiles(tx, table)::put);
+    marked.forEach(new SegmentMarks(tx, table)::put);
     for (TargetRecord target : staged) {
       new OutsideReplacements(tx, table).stage(target.getSegment(), target.getLoadedFile());
     }

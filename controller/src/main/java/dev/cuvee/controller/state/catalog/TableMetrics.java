@@ -2,6 +2,7 @@ package dev.cuvee.controller.state.catalog;
 
 import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
 
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Metric;
@@ -36,7 +37,10 @@ public final class TableMetrics {
             stored.isEmpty() ? TableMigration.metrics(table) : Json.read(stored, Metrics.class));
   }
 
-  /** The metrics under a config. An aggregation that has shaped no live segment is forgotten. */
+  /**
+   * The metrics that the table would have with this config. If no live segment was rolled up or
+   * compacted, the earlier aggregations no longer bind, and only derived metrics are kept.
+   */
   public static Metrics under(TableSnapshot table, TableConfig config) {
     List<Metric> earlier = of(table).defined();
     boolean shaped =
@@ -60,12 +64,14 @@ public final class TableMetrics {
     return isKnownRolledUp(segment) || TableMigration.mayBeRolledUp(segment, table);
   }
 
-  /** Leaves out the segments of older releases of which only the config suggests it. */
+  /**
+   * As {@link #isRolledUp}, but without guessing from the config for an older release's segments.
+   */
   public static boolean isKnownRolledUp(SegmentRecord segment) {
     return segment.getRolledUp() || TableMigration.isMarkedRolledUp(segment);
   }
 
-  /** What some of the table's segments hold. */
+  /** How each of these segments holds the metrics. */
   public static List<SegmentMetrics> heldBy(TableSnapshot table, List<SegmentRecord> segments) {
     Metrics metrics = of(table);
     return segments.stream()
@@ -85,12 +91,12 @@ public final class TableMetrics {
     if (segment.getSummaryJson().isEmpty()) {
       return new SegmentMetrics(segment.getName(), Ledger.EMPTY, Folding.NONE);
     }
-    SegmentSummary summary = Json.read(segment.getSummaryJson(), SegmentSummary.class);
+    SegmentSummary summary = SegmentRecords.summary(segment);
     return new SegmentMetrics(segment.getName(), summary.ledger(), summary.folding());
   }
 
   /**
-   * Refuses metrics that the table's live segments cannot bear.
+   * Refuses metrics that contradict what the live segments hold.
    *
    * @param schema the one that would be saved with them
    */
@@ -111,7 +117,8 @@ public final class TableMetrics {
     for (SegmentMetrics segment : heldBy(table, List.copyOf(table.liveSegments()))) {
       for (Metric metric : changed) {
         segment.checkHolds(metric);
-        // A derived metric may be null in older rows. These two would show a wrong number there.
+        // A derived metric may be null in older rows. But a count or an average would show a wrong
+        // number there, so it must be derivable.
         if (metric.aggregation().needsSetting()) {
           segment.checkCanDerive(metric, schema);
         }
@@ -145,8 +152,9 @@ public final class TableMetrics {
   }
 
   /**
-   * Refuses new segments that hold a metric in another way than the table, and defines those that
-   * only they know. They may have been made for an earlier state of the table, or for another one.
+   * Refuses new segments that hold a metric in another way than the table, and adds to the table
+   * the metrics that only they define. They may have been made for an earlier config, or for
+   * another table.
    */
   static void admit(Transaction tx, TableSnapshot table, List<SegmentRecord> segments) {
     if (segments.isEmpty() || !table.hasUsableConfig()) {

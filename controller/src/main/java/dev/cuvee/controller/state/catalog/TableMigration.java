@@ -49,8 +49,8 @@ final class TableMigration {
   }
 
   /**
-   * Their theta sketches hashed an INT or a BOOLEAN as text. The metric goes on doing so, since a
-   * value that is hashed in two ways counts twice.
+   * Older releases hashed an INT or a BOOLEAN as text in a theta sketch. The metric goes on doing
+   * so, since a value that is hashed in two ways counts twice.
    */
   private static Metric withHashing(Metric metric, TableConfig config) {
     DataType type =

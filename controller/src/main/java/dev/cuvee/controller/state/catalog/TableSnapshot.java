@@ -9,6 +9,7 @@ import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.Saving;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
+import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TableRecord;
 import dev.cuvee.proto.TargetRecord;
@@ -25,35 +26,35 @@ import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 
-/** One table at one version. It is immutable, and every collection is a view that costs nothing. */
+/** One table at one version. It is immutable, and its collections are views rather than copies. */
 public final class TableSnapshot {
-  /** An earlier time more likely comes from a wrong unit than from old data. */
+  /**
+   * Segments before this never expire: their times more likely have a wrong unit than such an age.
+   */
   private static final long EARLIEST_EXPIRING_MS =
       Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
 
-  private record Identity(String name, TableRecord record, StoredDefinition<TableConfig> config) {}
+  private record Definition(
+      String name, TableRecord record, StoredDefinition<TableConfig> config) {}
 
-  private final Identity identity;
+  private final Definition definition;
   private final TableHead head;
   private final SegmentIndex segments;
-  private final PMap<String, LineageEntry> lineage;
-  private final LoadedFileIndex sources;
+  private final LoadedFileIndex loadedFiles;
   private final PMap<String, TargetRecord> targets;
   private final History history;
 
   private TableSnapshot(
-      Identity identity,
+      Definition definition,
       TableHead head,
       SegmentIndex segments,
-      PMap<String, LineageEntry> lineage,
-      LoadedFileIndex sources,
+      LoadedFileIndex loadedFiles,
       PMap<String, TargetRecord> targets,
       History history) {
-    this.identity = identity;
+    this.definition = definition;
     this.head = head;
     this.segments = segments;
-    this.lineage = lineage;
-    this.sources = sources;
+    this.loadedFiles = loadedFiles;
     this.targets = targets;
     this.history = history;
   }
@@ -61,10 +62,9 @@ public final class TableSnapshot {
   static TableSnapshot empty(
       String name, TableRecord record, StoredDefinition<TableConfig> config) {
     return new TableSnapshot(
-        new Identity(name, record, config),
+        new Definition(name, record, config),
         TableHead.getDefaultInstance(),
         SegmentIndex.EMPTY,
-        HashTreePMap.empty(),
         LoadedFileIndex.EMPTY,
         HashTreePMap.empty(),
         History.EMPTY);
@@ -72,7 +72,7 @@ public final class TableSnapshot {
 
   /** The raw name, such as {@code matches}. */
   public String name() {
-    return identity.name();
+    return definition.name();
   }
 
   /** Such as {@code matches_OFFLINE}. */
@@ -82,7 +82,7 @@ public final class TableSnapshot {
 
   /** Tells this table from an earlier one of the same name. */
   public String id() {
-    return identity.record().getId();
+    return definition.record().getId();
   }
 
   public Schema schema() {
@@ -94,15 +94,15 @@ public final class TableSnapshot {
    * nothing acts on a guess. Code that visits every table asks {@link #hasUsableConfig} first.
    */
   public TableConfig config() {
-    return identity.config().get();
+    return definition.config().get();
   }
 
   public StoredDefinition<TableConfig> storedConfig() {
-    return identity.config();
+    return definition.config();
   }
 
   public boolean hasUsableConfig() {
-    return identity.config().problem().isEmpty();
+    return definition.config().problem().isEmpty();
   }
 
   /** Whether work that was planned under the table's config is right under the edited one. */
@@ -139,6 +139,11 @@ public final class TableSnapshot {
     return segments.isLive(file);
   }
 
+  /** Finds a live segment by its file. */
+  public Optional<SegmentRecord> liveSegment(String file) {
+    return isLive(file) ? segment(file) : Optional.empty();
+  }
+
   /** The live and the hidden ones, in no order. */
   public Collection<SegmentRecord> allSegments() {
     return segments.byFile().values();
@@ -151,29 +156,29 @@ public final class TableSnapshot {
 
   /** In no order. */
   public Collection<LineageEntry> lineage() {
-    return lineage.values();
+    return segments.lineage().values();
   }
 
   public Optional<LineageEntry> lineageEntry(String id) {
-    return Optional.ofNullable(lineage.get(id));
+    return Optional.ofNullable(segments.lineage().get(id));
   }
 
-  /** The segments that the entry hides and that retention has not yet forgotten. */
+  /** The segments that the entry hides and that retention has not yet retired. */
   public List<SegmentRecord> hiddenBy(LineageEntry entry) {
     return hiddenRefs(entry).stream().flatMap(ref -> segment(ref.getFile()).stream()).toList();
   }
 
   /** The input files that were loaded, in no order. */
   public Collection<LoadedFileRecord> loadedFiles() {
-    return sources.all();
+    return loadedFiles.all();
   }
 
   public Optional<LoadedFileRecord> loadedFile(String id) {
-    return sources.withId(id);
+    return loadedFiles.withId(id);
   }
 
   public LoadedFileIndex loadedFileIndex() {
-    return sources;
+    return loadedFiles;
   }
 
   /** The names that outside writers announced, and whose replacements have not completed. */
@@ -189,13 +194,14 @@ public final class TableSnapshot {
     return history;
   }
 
-  /** The completed rewrites, in the lineage and past, in no order. */
+  /** The completed replacements, from both the lineage and the history, in no order. */
   public Stream<LineageEntry> replacements() {
     return Stream.concat(
-        lineage().stream().filter(History::isRewrite), history.pastReplacements().stream());
+        lineage().stream().filter(History::isCompletedReplacement),
+        history.pastReplacements().stream());
   }
 
-  /** What the tasks' inputs had more than their outputs, but for those that were taken back. */
+  /** The rows and bytes that tasks have saved, not counting the tasks that were undone. */
   public Saving saving() {
     return head.getSaving();
   }
@@ -233,8 +239,8 @@ public final class TableSnapshot {
   }
 
   /**
-   * How many sweeps have taken files. A writer notes it before storing a file, and must not publish
-   * the file if it has changed since.
+   * How many times retention has swept orphaned files. A writer reads this before it stores a file.
+   * If the count has changed when it publishes the file, a sweep may have taken the file.
    */
   public long sweeps() {
     return head.getSweeps();
@@ -245,7 +251,8 @@ public final class TableSnapshot {
     if (swap.getVersion() > 0) {
       return swap.getVersion() <= head.getPurgedThroughVersion();
     }
-    // An earlier release made the swap. It precedes our purges, and that release's go by the time.
+    // The swap has no version, so an earlier release made it. It is older than any purge that has a
+    // version. That release's own purges are compared by time.
     return head.getPurgedThroughVersion() > 0 || swap.getTimestampMs() <= head.getPurgedThroughMs();
   }
 
@@ -264,24 +271,27 @@ public final class TableSnapshot {
     long next = version() + 1;
     return asksForSameWork(config)
         ? edited
-        : edited.with(head.toBuilder().setVersion(next).setConfigVersion(next).build());
+        : edited.with(
+            StoredRecords.record()
+                .setHead(head.toBuilder().setVersion(next).setConfigVersion(next))
+                .build());
   }
 
   /** The table as it would be with the outputs in place of the inputs. Nothing is stored. */
   public TableSnapshot withSegmentsReplaced(
       List<SegmentRecord> inputs, List<SegmentRecord> outputs) {
-    TableSnapshot changed = this;
+    SegmentIndex changed = segments;
     for (SegmentRecord input : inputs) {
       changed = changed.without(input);
     }
     for (SegmentRecord output : outputs) {
       changed = changed.with(output);
     }
-    return changed;
+    return new TableSnapshot(definition, head, changed, loadedFiles, targets, history);
   }
 
   TableRecord record() {
-    return identity.record();
+    return definition.record();
   }
 
   TableHead head() {
@@ -290,94 +300,43 @@ public final class TableSnapshot {
 
   TableSnapshot with(TableRecord record, StoredDefinition<TableConfig> config) {
     return new TableSnapshot(
-        new Identity(name(), record, config), head, segments, lineage, sources, targets, history);
+        new Definition(name(), record, config), head, segments, loadedFiles, targets, history);
   }
 
-  TableSnapshot with(History changed) {
-    return new TableSnapshot(identity, head, segments, lineage, sources, targets, changed);
-  }
-
-  TableSnapshot with(TableHead changed) {
-    return new TableSnapshot(identity, changed, segments, lineage, sources, targets, history);
-  }
-
-  /** For a table that is being loaded, and has its lineage but no segments or sources yet. */
-  TableSnapshot filled(List<SegmentRecord> allSegments, List<LoadedFileRecord> allSources) {
-    SegmentIndex index = SegmentIndex.of(allSegments, segments.hiders());
+  /** Adds or changes a record of any kind that a table owns, other than its config. */
+  TableSnapshot with(StoredRecord record) {
     return new TableSnapshot(
-        identity, head, index, lineage, LoadedFileIndex.of(allSources), targets, history);
+        definition,
+        record.hasHead() ? record.getHead() : head,
+        segments.with(record),
+        record.hasLoadedFile() ? loadedFiles.with(record.getLoadedFile()) : loadedFiles,
+        record.hasTarget()
+            ? targets.plus(record.getTarget().getName(), record.getTarget())
+            : targets,
+        history.with(record));
   }
 
-  TableSnapshot with(SegmentRecord segment) {
+  TableSnapshot without(StoredRecord record) {
     return new TableSnapshot(
-        identity, head, segments.with(segment), lineage, sources, targets, history);
-  }
-
-  TableSnapshot with(LoadedFileRecord source) {
-    return new TableSnapshot(
-        identity, head, segments, lineage, sources.with(source), targets, history);
-  }
-
-  /** Hides before it reveals, so that a name never belongs to two live segments on the way. */
-  TableSnapshot with(LineageEntry entry) {
-    SegmentIndex changed = addHiders(segments, entry, 1);
-    LineageEntry before = lineage.get(entry.getId());
-    if (before != null) {
-      changed = addHiders(changed, before, -1);
-    }
-    return new TableSnapshot(
-        identity, head, changed, lineage.plus(entry.getId(), entry), sources, targets, history);
-  }
-
-  TableSnapshot with(TargetRecord target) {
-    return new TableSnapshot(
-        identity,
+        definition,
         head,
-        segments,
-        lineage,
-        sources,
-        targets.plus(target.getName(), target),
-        history);
+        segments.without(record),
+        record.hasLoadedFile() ? loadedFiles.without(record.getLoadedFile().getId()) : loadedFiles,
+        record.hasTarget() ? targets.minus(record.getTarget().getName()) : targets,
+        history.without(record));
   }
 
-  TableSnapshot without(TargetRecord target) {
+  /** For a table that is being read from storage, and has all its other records already. */
+  TableSnapshot withInitial(List<SegmentRecord> all, List<LoadedFileRecord> files) {
     return new TableSnapshot(
-        identity, head, segments, lineage, sources, targets.minus(target.getName()), history);
+        definition, head, segments.withOnly(all), LoadedFileIndex.of(files), targets, history);
   }
 
-  TableSnapshot without(SegmentRecord segment) {
-    return new TableSnapshot(
-        identity, head, segments.without(segment.getFile()), lineage, sources, targets, history);
-  }
-
-  TableSnapshot without(LoadedFileRecord source) {
-    return new TableSnapshot(
-        identity, head, segments, lineage, sources.without(source.getId()), targets, history);
-  }
-
-  TableSnapshot without(LineageEntry entry) {
-    return new TableSnapshot(
-        identity,
-        head,
-        addHiders(segments, entry, -1),
-        lineage.minus(entry.getId()),
-        sources,
-        targets,
-        history);
-  }
-
-  private static SegmentIndex addHiders(SegmentIndex index, LineageEntry entry, int added) {
-    SegmentIndex changed = index;
-    for (SegmentRef ref : hiddenRefs(entry)) {
-      changed = changed.withHiders(ref.getFile(), added);
-    }
-    return changed;
-  }
-
-  /** The stored files that the entry hides. A target that was only announced has none. */
+  /** The stored files that the entry hides. */
   public static List<SegmentRef> hiddenRefs(LineageEntry entry) {
+    // An output that an outside writer has only announced has no file.
     return entry.getState() == LineageEntry.State.COMPLETED
         ? entry.getFromList()
-        : entry.getToList().stream().filter(target -> !target.getFile().isEmpty()).toList();
+        : entry.getToList().stream().filter(output -> !output.getFile().isEmpty()).toList();
   }
 }

@@ -20,6 +20,6 @@ abstract class TableWriter {
 
   /** An empty record that belongs to the table. */
   final StoredRecord.Builder record() {
-    return StoredRecords.recordOf(table());
+    return StoredRecords.record().setTable(tableName);
   }
 }

@@ -72,6 +72,10 @@ public final class TaskSnapshot {
     return openOf(tableId).values();
   }
 
+  public boolean hasSubtaskOf(TableSnapshot table) {
+    return subtasks().stream().anyMatch(subtask -> subtask.getTableId().equals(table.id()));
+  }
+
   /** The tables that have an open subtask. */
   public Set<String> openTableIds() {
     return openByTableId.keySet();
@@ -82,7 +86,9 @@ public final class TaskSnapshot {
     return failed.values();
   }
 
-  /** Follow-up work is added in the transaction that ends a subtask, so this is final. */
+  /**
+   * A finished task stays finished: follow-up work is added in the transaction that ends a subtask.
+   */
   public boolean isFinished() {
     return openByTableId.isEmpty();
   }

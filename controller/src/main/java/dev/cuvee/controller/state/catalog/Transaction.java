@@ -32,9 +32,10 @@ import java.util.function.Supplier;
  * Changes that are stored together or not at all. It does no I/O: it collects them as values, and
  * {@link #state} shows their effect at once. A method that throws has changed nothing.
  *
- * <p>Narrower concerns have a class that wraps a transaction and a table: {@link LoadedFiles},
- * {@link SegmentMarks}, {@link HistoryRemoval}, {@link UndoHolds}, {@link Reversal} and {@link
- * OutsideReplacements}.
+ * <p>Each kind of change to a table has a class that wraps the transaction: {@link
+ * DefinitionWriter}, {@link HeadWriter}, {@link SwapWriter}, {@link LoadedFiles}, {@link
+ * SegmentMarks}, {@link OutsideReplacements}, {@link HistoryRemoval}, {@link Reversal} and {@link
+ * UndoHolds}.
  */
 public final class Transaction {
   private final Instant now;
@@ -43,9 +44,9 @@ public final class Transaction {
   private final Set<String> tablesWithNewVersion = new HashSet<>();
   private final Map<String, Long> changedFromMsByTable = new LinkedHashMap<>();
   private final List<SubtaskChange> subtaskChanges = new ArrayList<>();
-  private final List<SegmentSwap> replacements = new ArrayList<>();
+  private final List<SegmentSwap> swaps = new ArrayList<>();
   private CatalogState state;
-  private boolean concernsRestore;
+  private boolean needsJournal;
 
   Transaction(CatalogState state, Instant now, Supplier<UUID> ids) {
     this.ids = ids;
@@ -76,32 +77,30 @@ public final class Transaction {
     nested.tablesWithNewVersion.addAll(tablesWithNewVersion);
     changes.accept(nested);
     state = nested.state;
-    concernsRestore |= nested.concernsRestore;
+    needsJournal |= nested.needsJournal;
     writes.putAll(nested.writes);
     tablesWithNewVersion.addAll(nested.tablesWithNewVersion);
     nested.changedFromMsByTable.forEach(this::outdateWatermarks);
     subtaskChanges.addAll(nested.subtaskChanges);
-    replacements.addAll(nested.replacements);
+    swaps.addAll(nested.swaps);
   }
 
   /**
-   * The one way in which live segments change. It sets the new segments' push time. Segments that
-   * go for any cause but a rewrite take along the records of the files whose last rows they held,
-   * so that those files can be loaded again.
+   * The one way in which live segments change, apart from a {@link Reversal}.
    *
    * @throws ConflictException if a segment to hide is not live, or a new one's name is taken
    */
-  public void swap(String tableName, SegmentSwap change) {
-    new SwapWriter(this, tableName).apply(change, "");
+  public void swap(String tableName, SegmentSwap swap) {
+    new SwapWriter(this, tableName).apply(swap, "");
   }
 
-  /** Changes a completed rewrite, be it in the lineage or past. */
-  void updateRewrite(String tableName, LineageEntry.Builder rewrite) {
+  /** Changes a completed replacement, in the lineage or in the history. */
+  void updateReplacement(String tableName, LineageEntry.Builder entry) {
     TableSnapshot table = table(tableName);
     put(
-        table.lineageEntry(rewrite.getId()).isPresent()
-            ? recordOf(table).setLineage(rewrite)
-            : recordOf(table).setPastReplacement(rewrite));
+        table.lineageEntry(entry.getId()).isPresent()
+            ? recordOf(table).setLineage(entry)
+            : recordOf(table).setPastReplacement(entry));
   }
 
   public void putCluster(ClusterRecord cluster) {
@@ -132,7 +131,7 @@ public final class Transaction {
 
   public void dropTask(String name) {
     TaskSnapshot task = state.task(name);
-    task.subtasks().forEach(subtask -> erase(record().setSubtask(subtask)));
+    task.subtasks().forEach(subtask -> removeStored(record().setSubtask(subtask)));
     remove(record().setTask(task.record()));
   }
 
@@ -140,20 +139,20 @@ public final class Transaction {
   Collection<Write> finish(WatermarkSource source) {
     changedFromMsByTable.forEach(
         (name, ms) -> new HeadWriter(this, name).updateWatermarks(source, ms));
-    if (concernsRestore && !state.identity().getId().isEmpty()) {
+    if (needsJournal && !state.identity().getId().isEmpty()) {
       putIdentity(
           state.identity().toBuilder().setSequence(state.identity().getSequence() + 1).build());
     }
     return writes.values();
   }
 
-  void noteReplacement(SegmentSwap change) {
-    replacements.add(change);
+  void noteSwap(SegmentSwap swap) {
+    swaps.add(swap);
   }
 
   Committed committed(Duration writeTime) {
     JournalEntry entry =
-        concernsRestore
+        needsJournal
             ? JournalEntry.newBuilder()
                 .setSequence(state.identity().getSequence())
                 .addAllWrites(
@@ -161,7 +160,7 @@ public final class Transaction {
                         writes.values(), write -> !StoredRecords.isOfTask(write.getKey())))
                 .build()
             : null;
-    return new Committed(writeTime, subtaskChanges, replacements, entry);
+    return new Committed(writeTime, subtaskChanges, swaps, entry);
   }
 
   /** Gives the table a new version, at most once in a transaction. */
@@ -186,7 +185,7 @@ public final class Transaction {
   void put(StoredRecord.Builder builder) {
     StoredRecord record = builder.build();
     String key = StoredRecords.key(record);
-    concernsRestore |= !StoredRecords.isOfTask(key) && !movesOnlyWatermarks(record);
+    needsJournal |= !StoredRecords.isOfTask(key) && !movesOnlyWatermarks(record);
     state = state.with(record);
     writes.put(key, MetadataStore.put(key, record.toByteString()));
   }
@@ -203,13 +202,16 @@ public final class Transaction {
 
   void remove(StoredRecord.Builder record) {
     state = state.without(record.build());
-    erase(record);
+    removeStored(record);
   }
 
-  /** For a record whose owner leaves the state in this transaction. */
-  void erase(StoredRecord.Builder record) {
+  /**
+   * Deletes a stored record but leaves it in the state, from which its table or task is being
+   * removed.
+   */
+  void removeStored(StoredRecord.Builder record) {
     String key = StoredRecords.key(record.build());
-    concernsRestore |= !StoredRecords.isOfTask(key);
+    needsJournal |= !StoredRecords.isOfTask(key);
     writes.put(key, MetadataStore.delete(key));
   }
 

@@ -9,33 +9,35 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The rules that keep a {@link Reversal} from bringing back rows that went, or doubling any. */
+/**
+ * The rules that keep a {@link Reversal} from bringing back deleted rows, or showing a row twice.
+ */
 public final class UndoBlockers {
   private final TableSnapshot table;
-  private final Map<String, String> openEntryBySourceFile = new HashMap<>();
+  private final Map<String, String> openEntryByInputFile = new HashMap<>();
 
   public UndoBlockers(TableSnapshot table) {
     this.table = table;
     for (LineageEntry entry : table.lineage()) {
       if (entry.getState() == LineageEntry.State.IN_PROGRESS) {
-        entry.getFromList().forEach(ref -> openEntryBySourceFile.put(ref.getFile(), entry.getId()));
+        entry.getFromList().forEach(ref -> openEntryByInputFile.put(ref.getFile(), entry.getId()));
       }
     }
   }
 
   /**
-   * Why a completed rewrite must stay, even if all of its outputs are there to be taken away.
+   * Why a completed replacement cannot be undone, even if all its outputs are still there.
    *
    * @param returning those of its inputs that would be live afterwards
-   * @param leaves accepts the files that would be hidden in the same step
+   * @param isLeaving accepts the files that the same undo would hide
    */
   public Optional<String> whyBlocked(
-      LineageEntry rewrite, List<SegmentRecord> returning, Predicate<String> leaves) {
-    if (table.wasPurgedAfter(rewrite)) {
+      LineageEntry entry, List<SegmentRecord> returning, Predicate<String> isLeaving) {
+    if (table.wasPurgedAfter(entry)) {
       return Optional.of("The segments that it replaced may hold rows that were purged");
     }
-    for (SegmentRef output : rewrite.getToList()) {
-      String open = openEntryBySourceFile.get(output.getFile());
+    for (SegmentRef output : entry.getToList()) {
+      String open = openEntryByInputFile.get(output.getFile());
       if (open != null) {
         return Optional.of(
             "Lineage entry %s is replacing segment %s; revert it first"
@@ -43,32 +45,35 @@ public final class UndoBlockers {
       }
     }
     for (SegmentRecord input : returning) {
-      if (isReleased(input)) {
+      if (isForgottenLoad(input)) {
         return Optional.of(
             "The times of segment %s have since been deleted or have expired, or were overwritten"
                 .formatted(input.getName()));
       }
       if (table
           .liveSegmentNamed(input.getName())
-          .filter(holder -> !leaves.test(holder.getFile()))
+          .filter(holder -> !isLeaving.test(holder.getFile()))
           .isPresent()) {
         return Optional.of(
             "Another segment named %s exists in table %s"
                 .formatted(input.getName(), table.nameWithType()));
       }
     }
-    return rewrite.getUndoBlocked()
+    return entry.getUndoBlocked()
         ? Optional.of(
             "It may have dropped rows whose times have since been deleted or have expired, or were overwritten")
         : Optional.empty();
   }
 
-  /** A deletion over its times releases a replaced file, which may then be loaded a second time. */
-  private boolean isReleased(SegmentRecord segment) {
+  /**
+   * Whether the segment's loaded file was forgotten or superseded when its times were deleted. Its
+   * rows may have been loaded again since.
+   */
+  private boolean isForgottenLoad(SegmentRecord segment) {
     return !segment.getLoadedFileId().isEmpty()
         && table
             .loadedFile(segment.getLoadedFileId())
-            .filter(own -> !own.getSuperseded())
+            .filter(file -> !file.getSuperseded())
             .isEmpty();
   }
 }

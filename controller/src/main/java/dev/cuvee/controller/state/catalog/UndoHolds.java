@@ -1,7 +1,5 @@
 package dev.cuvee.controller.state.catalog;
 
-import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
-
 import com.google.common.collect.Lists;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
@@ -15,19 +13,17 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Records which of a table's tasks were undone, and keeps their times from being merged again. */
-public final class UndoHolds {
-  /** Bounds a record. Past it, neighbours are joined, and the gaps between them held too. */
+public final class UndoHolds extends TableWriter {
+  /** Limits the size of a record. Beyond it, neighbouring spans are joined, gaps included. */
   private static final int MAX_SPANS = 1_000;
 
-  private final Transaction tx;
-  private final String tableName;
-
   public UndoHolds(Transaction tx, String tableName) {
-    this.tx = tx;
-    this.tableName = tableName;
+    super(tx, tableName);
   }
 
-  /** UndoHolds the times of each group of segments, from its first row to its last. */
+  /**
+   * Records the undo, and holds the times of each group of segments from its first row to its last.
+   */
   public void put(String task, Collection<List<SegmentRecord>> groups) {
     RangeSet<Long> times = TreeRangeSet.create();
     for (List<SegmentRecord> group : groups) {
@@ -52,23 +48,23 @@ public final class UndoHolds {
     for (List<TimeSpan> near : Lists.partition(spans, spans.size() / MAX_SPANS + 1)) {
       undo.addHeld(near.stream().reduce(TimeSpans::join).orElseThrow());
     }
-    tx.put(recordOf(table()).setUndo(undo));
+    tx.put(record().setUndo(undo));
   }
 
   /** Lets the times of these tasks be merged again. Returns the holds that it lifted. */
   public List<UndoRecord> release(Predicate<String> task) {
     List<UndoRecord> lifted =
         table().holds().stream().filter(hold -> task.test(hold.getTask())).toList();
-    lifted.forEach(hold -> tx.put(recordOf(table()).setUndo(hold.toBuilder().clearHeld())));
+    lifted.forEach(hold -> tx.put(record().setUndo(hold.toBuilder().clearHeld())));
     return lifted;
   }
 
-  /** Forgets the undos up to this time that hold nothing any more. */
+  /** Forgets the undos up to this time that no longer hold any times. */
   public void forgetThrough(long millis) {
     List<UndoRecord> holds = table().holds();
     for (UndoRecord undo : table().history().undos()) {
       if (undo.getUndoneMs() <= millis && !holds.contains(undo)) {
-        tx.remove(recordOf(table()).setUndo(undo));
+        tx.remove(record().setUndo(undo));
       }
     }
   }
@@ -83,9 +79,5 @@ public final class UndoHolds {
     int firstNotBefore = found < 0 ? -found - 1 : found;
     return firstNotBefore < held.size()
         && held.get(firstNotBefore).getFirstMs() <= segment.getEndMs();
-  }
-
-  private TableSnapshot table() {
-    return tx.table(tableName);
   }
 }

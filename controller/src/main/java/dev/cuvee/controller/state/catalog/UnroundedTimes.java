@@ -17,14 +17,12 @@ public final class UnroundedTimes {
     }
   }
 
-  /** Of the live segments that may hold rows of files other than their own. */
-  public static UnroundedTimes ofMerged(TableSnapshot table) {
+  /** The times of those segments that were made from others, rather than loaded from one file. */
+  public static UnroundedTimes ofMerged(Collection<SegmentRecord> segments) {
     return new UnroundedTimes(
-        table.liveSegments().stream().filter(UnroundedTimes::isMerged).toList());
-  }
-
-  static boolean isMerged(SegmentRecord segment) {
-    return segment.getLoadedFileId().isEmpty() || segment.getMadeFromOthers();
+        segments.stream()
+            .filter(each -> each.getLoadedFileId().isEmpty() || each.getMadeFromOthers())
+            .toList());
   }
 
   boolean overlaps(LoadedFileRecord file) {
@@ -35,7 +33,7 @@ public final class UnroundedTimes {
     return file.hasStartMs() ? Range.closed(file.getStartMs(), file.getEndMs()) : Range.all();
   }
 
-  /** Whether the file's first or last row lies outside. */
+  /** Whether the file's first or last row lies outside these times. */
   public boolean missesAnEndOf(LoadedFileRecord file) {
     return file.hasStartMs()
         && !(times.contains(file.getStartMs()) && times.contains(file.getEndMs()));

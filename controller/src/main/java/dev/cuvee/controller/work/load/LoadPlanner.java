@@ -53,7 +53,7 @@ final class LoadPlanner {
     this.table = table;
     this.sources = table.loadedFileIndex();
     this.now = now;
-    this.merged = Suppliers.memoize(() -> UnroundedTimes.ofMerged(table));
+    this.merged = Suppliers.memoize(() -> UnroundedTimes.ofMerged(table.liveSegments()));
   }
 
   /**

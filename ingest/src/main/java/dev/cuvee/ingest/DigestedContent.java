@@ -40,7 +40,7 @@ final class DigestedContent extends InputStream {
     return count;
   }
 
-  /** Reads what the rows' reader left, which also checks gzip's trailer. Call once. */
+  /** Reads the rest of the file, which also checks gzip's trailer. Call once. */
   String sha256() throws IOException {
     transferTo(OutputStream.nullOutputStream());
     return hasher.hash().toString();

@@ -34,7 +34,10 @@ public enum InputFormat {
         });
   }
 
-  /** Goes by how the content starts, then by the name's ending. What is left is CSV. */
+  /**
+   * Detects the format from the start of the content, then from the name's ending. The default is
+   * CSV.
+   */
   static InputFormat of(InputFile file) throws IOException {
     String head;
     try (InputStream content = file.open()) {

@@ -3,5 +3,5 @@ package dev.cuvee.ingest;
 import dev.cuvee.format.segment.SegmentSummary;
 import java.nio.file.Path;
 
-/** A segment in the scratch folder, which was built here or has passed its checks. */
+/** A local segment file that is ready to be published, with the name that it proposes. */
 public record NewSegment(String name, Path path, SegmentSummary summary, Origin origin) {}

@@ -8,12 +8,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The file that a segment was built from. It travels in the segment's footer, so that a table knows
- * a file again however its segment arrives.
+ * The file that a segment was built from. It is stored in the segment's footer, so a table
+ * recognises the file however its segment arrives.
  *
- * @param uri {@code file:} or {@code s3:} and a path, which a corrected file keeps; {@code upload:}
- *     and a name, which says nothing, since any file may be called data.csv; or {@code segment:}
- *     and the name that the user fixed for the segment
+ * @param uri one of three kinds. {@code file:} or {@code s3:} and a path, which a corrected file
+ *     keeps. {@code upload:} and a name, which identifies nothing, since any file may be called
+ *     data.csv. {@code segment:} and the name that the user fixed for the segment.
  * @param sha256 of the file's content, unpacked, in hex
  * @param currencies by column, the currency signs that were dropped from the file's amounts
  */
@@ -74,7 +74,7 @@ public record Origin(String uri, String sha256, Map<String, String> currencies) 
     return uri.startsWith("file:") ? HivePartition.unescape(path) : path;
   }
 
-  /** What tells one file from another, wherever it lies. Equal bytes in two partitions differ. */
+  /** Identifies a file whatever its path. Equal bytes in two partitions are different content. */
   public record Content(String sha256, HivePartition partition) {}
 
   public Content content() {

@@ -26,8 +26,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * Builds a table's segments from files, a row group at a time. Every way in uses it, and threads
- * may share it.
+ * Builds a table's segments from files, a row group at a time. Every kind of load uses it, and
+ * threads may share it.
  */
 public final class SegmentBuilder {
   private final TableConfig table;
@@ -35,8 +35,8 @@ public final class SegmentBuilder {
   private final Currencies currencies;
 
   /**
-   * Growing the arrays anew for each file would cost more than filling them. No reservation covers
-   * them between files, so the collector may take them.
+   * Vectors to reuse, since growing their arrays for each file would cost more than filling them.
+   * They are outside the memory budget between files, so the collector may take them.
    */
   private final Queue<SoftReference<List<ColumnVector>>> spareVectors =
       new ConcurrentLinkedQueue<>();

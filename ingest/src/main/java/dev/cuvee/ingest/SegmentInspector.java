@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 
 /** Checks a segment that was built elsewhere against a table, by decoding all of it. */
 public final class SegmentInspector {
-  /** It goes into the catalog, whose records must stay small. */
+  /** An origin's URI goes into the catalog, whose records must stay small. */
   private static final int MAX_URI_CHARS = 16_384;
 
   private final TableConfig table;

@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import org.apache.parquet.format.PageHeader;
 
 /**
- * Holds a segment that was built elsewhere to this process's {@link LoadLimits}. A merge plans its
- * memory by the sizes in the footer, so they must also be true.
+ * Checks that a segment built elsewhere is within this process's {@link LoadLimits}, and that the
+ * sizes in its footer are true. A merge plans its memory by those sizes.
  */
 final class SegmentLimits implements SegmentReader.PageObserver {
   /** The arrays that decode a page: its values, and their repetition and definition levels. */
@@ -57,12 +57,12 @@ final class SegmentLimits implements SegmentReader.PageObserver {
 
   @Override
   public void beginGroup(StoredRowGroup group) {
-    memory.check(bytesToCount(group.rows()));
+    memory.check(counterBytes(group.rows()));
     bytesOfRow = new int[Math.max(0, group.rows())];
     nestedValuesOfRow = new int[bytesOfRow.length];
   }
 
-  private static long bytesToCount(int rows) {
+  private static long counterBytes(int rows) {
     return 2L * Integer.BYTES * rows;
   }
 
@@ -71,7 +71,7 @@ final class SegmentLimits implements SegmentReader.PageObserver {
   public void beginChunk(StoredChunk chunk) throws IOException {
     ChunkInfo info = chunk.info();
     CountingInputStream in = new CountingInputStream(chunk.stream());
-    long held = bytesToCount(bytesOfRow.length);
+    long held = counterBytes(bytesOfRow.length);
     long levels = 0;
     long unpacked = 0;
     while (in.getCount() < info.storedBytes()) {

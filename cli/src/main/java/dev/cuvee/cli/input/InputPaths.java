@@ -22,7 +22,7 @@ public final class InputPaths {
         throw new InvalidInputException("there are no files in " + argument);
       }
       for (Path file : files) {
-        byRealPath.putIfAbsent(FileFinder.regular(file).toRealPath(), file);
+        byRealPath.putIfAbsent(FileFinder.requireRegular(file).toRealPath(), file);
       }
     }
     List<Path> inputs = List.copyOf(byRealPath.values());

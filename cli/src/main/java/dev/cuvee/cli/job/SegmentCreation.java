@@ -79,7 +79,7 @@ final class SegmentCreation {
                       Math.max(0, position - furthest.getAndAccumulate(position, Math::max)));
           BuiltSegment segment =
               builder.build(
-                  new InputFile(FileFinder.regular(input), input.toString(), reached),
+                  new InputFile(FileFinder.requireRegular(input), input.toString(), reached),
                   names.originUri(Origin.uriOfFile(input)),
                   scratch.newPath());
           return new Build(input, segment);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes a record's fields to {@link Values}. Unlike the library's generic reader, it checks a
- * length before it allocates, and makes no class that the file names.
+ * length before it allocates, and never instantiates a class that the file names.
  */
 final class AvroValues {
   private static final Limit DEPTH = Limit.fixed("a value", LoadLimits.DEPTH, "levels");

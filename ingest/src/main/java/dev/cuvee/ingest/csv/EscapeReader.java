@@ -18,12 +18,12 @@ final class EscapeReader extends Reader {
 
   private final BufferedReader text;
   private final char escape;
-  private final String hidden;
+  private final String escapable;
 
   EscapeReader(Reader text, char escape, char delimiter, char quote) {
     this.text = new BufferedReader(text);
     this.escape = escape;
-    this.hidden = LETTER_MEANINGS + escape + delimiter + quote;
+    this.escapable = LETTER_MEANINGS + escape + delimiter + quote;
   }
 
   @Override
@@ -45,7 +45,7 @@ final class EscapeReader extends Reader {
     if (next < 0) {
       throw new EOFException("it ends with the escapeCharacter");
     }
-    int position = Math.max(LETTERS.indexOf(next), hidden.indexOf(next));
+    int position = Math.max(LETTERS.indexOf(next), escapable.indexOf(next));
     if (position < 0) {
       text.reset();
       return escape;
@@ -56,13 +56,13 @@ final class EscapeReader extends Reader {
   void restore(char[] cell, int from, int to) {
     for (int i = from; i < to; i++) {
       if (isStandIn(cell[i])) {
-        cell[i] = hidden.charAt(cell[i] - FIRST_STAND_IN);
+        cell[i] = escapable.charAt(cell[i] - FIRST_STAND_IN);
       }
     }
   }
 
   private boolean isStandIn(char c) {
-    return c >= FIRST_STAND_IN && c < FIRST_STAND_IN + hidden.length();
+    return c >= FIRST_STAND_IN && c < FIRST_STAND_IN + escapable.length();
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.cuvee.ingest.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.limits.Limit;
@@ -70,7 +69,7 @@ final class HeaderFinder {
   private CsvLayout declared(String header) throws IOException {
     CsvLayout best = null;
     for (char delimiter : options.delimiters()) {
-      List<String> names = names(firstRecord(header, 0, delimiter));
+      List<String> names = cellsAt(header, 0, delimiter);
       best =
           better(best, new CsvLayout(delimiter, names, lineStarts.get(0), 0, options.skipHeader()));
     }
@@ -87,41 +86,41 @@ final class HeaderFinder {
       throw file.refusal("the file is empty");
     }
     CsvLayout best = null;
-    for (int line = 0; line < lineStarts.size() && !isComplete(best); line++) {
+    for (int line = 0; line < lineStarts.size() && !namesMostColumns(best); line++) {
       int offset = lineStarts.get(line);
       if (matcher == null && best != null && isDataUnder(best, offset)) {
         break;
       }
       for (char delimiter : options.delimiters()) {
-        List<String> names = names(firstRecord(head, offset, delimiter));
+        List<String> names = cellsAt(head, offset, delimiter);
         best = better(best, new CsvLayout(delimiter, names, offset, line, true));
       }
     }
     if (best == null) {
       throw noColumns("the file, which starts with " + Excerpts.of(firstLine) + ",");
     }
-    checkIsWhole(best);
+    checkHeaderLength(best);
     checkNoDataAbove(best);
     return best;
   }
 
   /** A header that runs past the part that was read would lose its last names. */
-  private void checkIsWhole(CsvLayout header) {
+  private void checkHeaderLength(CsvLayout header) {
     Matcher lineEnd = LINE_END.matcher(head);
     Limit.fixed("the header, with what is above it,", MAX_CHARS, "characters")
         .check(lineEnd.find(header.offset()) ? lineEnd.start() : head.length());
   }
 
   private boolean isDataUnder(CsvLayout header, int offset) throws IOException {
-    List<String> cells = names(firstRecord(head, offset, header.delimiter()));
+    List<String> cells = cellsAt(head, offset, header.delimiter());
     return header.names().size() > 1
         && header.names().size() == cells.size()
-        && header.names().stream().noneMatch(HeaderFinder::isFigure)
-        && cells.stream().anyMatch(HeaderFinder::isFigure);
+        && header.names().stream().noneMatch(HeaderFinder::startsWithDigit)
+        && cells.stream().anyMatch(HeaderFinder::startsWithDigit);
   }
 
   /** With more than half of the columns found, no row of data can pass for a better header. */
-  private boolean isComplete(@Nullable CsvLayout layout) {
+  private boolean namesMostColumns(@Nullable CsvLayout layout) {
     return matcher != null && 2 * columnsNamed(layout) > matcher.columns().size() + 1;
   }
 
@@ -134,25 +133,26 @@ final class HeaderFinder {
       return 0;
     }
     return matcher == null
-        ? widthIfWords(layout.names())
-        : matcher.columns().size() - matcher.missing(matcher.match(layout.names())).size();
+        ? widthUnlessAllNumbers(layout.names())
+        : matcher.countMatches(layout.names());
   }
 
-  /** The width of a line that could be a header, since it is not all figures. */
-  private static int widthIfWords(List<String> cells) {
-    long figures = cells.stream().filter(HeaderFinder::isFigure).count();
-    return figures == cells.size() ? 0 : cells.size();
+  /** A line of nothing but numbers cannot be a header. */
+  private static int widthUnlessAllNumbers(List<String> cells) {
+    long numbers = cells.stream().filter(HeaderFinder::startsWithDigit).count();
+    return numbers == cells.size() ? 0 : cells.size();
   }
 
   /** Lines above the header are dropped, so none of them may look like a row of the table. */
   private void checkNoDataAbove(CsvLayout layout) throws IOException {
     int width = layout.names().size();
     for (int line = 0; line < layout.linesAbove(); line++) {
-      List<String> cells = names(firstRecord(head, lineStarts.get(line), layout.delimiter()));
-      boolean isLabelAndValue = cells.size() <= 2 && !cells.isEmpty() && !isFigure(cells.get(0));
+      List<String> cells = cellsAt(head, lineStarts.get(line), layout.delimiter());
+      boolean isLabelAndValue =
+          cells.size() <= 2 && !cells.isEmpty() && !startsWithDigit(cells.get(0));
       if (cells.size() >= width
           && !isLabelAndValue
-          && cells.stream().anyMatch(HeaderFinder::isFigure)) {
+          && cells.stream().anyMatch(HeaderFinder::startsWithDigit)) {
         throw file.refusal(
             line + 1,
             "this looks like data, but the header is further down, on line %d; move the header up"
@@ -161,12 +161,12 @@ final class HeaderFinder {
     }
   }
 
-  private static boolean isFigure(String cell) {
+  private static boolean startsWithDigit(String cell) {
     return !cell.isEmpty() && Character.isDigit(cell.charAt(0));
   }
 
   /** The cells of the record at {@code offset}; none if that line is empty, a comment or no CSV. */
-  private List<String> firstRecord(String text, int offset, char delimiter) throws IOException {
+  private List<String> cellsAt(String text, int offset, char delimiter) throws IOException {
     Reader reader = new StringReader(text);
     reader.skip(offset);
     CsvRecordHandler handler = CsvRecordHandler.of(limits -> limits.maxFields(MAX_CHARS));
@@ -174,7 +174,7 @@ final class HeaderFinder {
       return records.stream()
           .findFirst()
           .filter(record -> record.getStartingLineNumber() == 1)
-          .map(CsvRecord::getFields)
+          .map(record -> trimmed(record.getFields()))
           .orElse(List.of());
     } catch (CsvParseException e) {
       return List.of();
@@ -182,7 +182,7 @@ final class HeaderFinder {
   }
 
   /** Trims the cells, and drops the empty ones that spreadsheets leave at the end. */
-  private static List<String> names(List<String> cells) {
+  private static List<String> trimmed(List<String> cells) {
     int count = cells.size();
     while (count > 0 && cells.get(count - 1).isBlank()) {
       count--;

@@ -1,9 +1,9 @@
 package dev.cuvee.ingest.guess;
 
 /**
- * A hash that is equal for cells that say the same about their column's type. So {@code 12.50} and
- * {@code 11.99} need not both be kept, but {@code 007}, {@code 12,50} and {@code 13/04/2024} each
- * have a shape of their own.
+ * A hash that is equal for cells that say the same about their column's type. A sample keeps one
+ * cell of each shape. {@code 12.50} and {@code 11.99} have the same one, while {@code 007}, {@code
+ * 12,50} and {@code 13/04/2024} each have their own.
  */
 final class CellShape {
   private static final int LAST_MONTH = 12;

@@ -38,7 +38,7 @@ final class NumberGuess {
     this.markOfFiles = markOfFiles;
   }
 
-  /** What the columns that may be numbers show together. UNKNOWN if they disagree. */
+  /** The decimal mark that the columns of numbers show. UNKNOWN if they disagree. */
   static DecimalMark markOf(
       List<SampledColumn> columns, TextOptions options, boolean usesOtherDelimiter) {
     List<DecimalMark> shown =
@@ -71,7 +71,7 @@ final class NumberGuess {
     return fault.isEmpty() ? Optional.of(DataType.DOUBLE) : Optional.empty();
   }
 
-  /** A column of 7.0 and 8.0 will have a 7.5 one day. */
+  /** A column of 7.0 and 8.0 is not LONG, because a later file may have 7.5. */
   private boolean hasDecimalMark() {
     Character declared = options.decimalMark();
     char mark = declared != null ? declared : '.';

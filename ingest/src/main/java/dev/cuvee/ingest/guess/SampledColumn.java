@@ -87,7 +87,7 @@ record SampledColumn(
     return new InvalidInputException("column " + Excerpts.of(name()) + " " + cause);
   }
 
-  /** A refusal that also offers the way out that always works. */
+  /** A refusal that also offers to keep the column as text, which always works. */
   InvalidInputException refusalUnlessText(String causeAndRemedy) {
     return refusal(
         "%s, or keep the column as text with --type '%s=STRING'".formatted(causeAndRemedy, name()));

@@ -39,7 +39,7 @@ final class Sampler implements RowSink {
   private static final int MAX_LATER_CHARS = 1_000;
   private static final int BYTES_PER_STRING = 50;
 
-  /** For the first rows, and as much again for the later values. */
+  /** The memory for the first rows. The later values may take as much again. */
   private final long maxBytes = Runtime.getRuntime().maxMemory() / 16;
 
   private final int maxRows;

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /**
  * Finds the few cells that keep a column from being numbers or times, such as an n/a or a total.
- * Each answer goes on from "column 'x'".
+ * Each result is the rest of a message that starts with "column 'x'".
  */
 final class StrayCells {
   /** What people, databases and spreadsheets write in the place of a number. */

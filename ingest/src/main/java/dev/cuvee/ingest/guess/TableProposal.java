@@ -122,7 +122,7 @@ public final class TableProposal {
     }
   }
 
-  /** A decimal comma is kept for later loads, whose files may have nothing but 1.500 to go by. */
+  /** A decimal comma is stored for later loads, whose files may only have numbers like 1.500. */
   private DecimalMark settleDecimalMark(List<SampledColumn> kept, boolean usesOtherDelimiter) {
     List<SampledColumn> candidates =
         kept.stream()

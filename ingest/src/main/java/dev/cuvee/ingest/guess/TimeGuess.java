@@ -74,7 +74,10 @@ final class TimeGuess {
         && !column.wording().endsAsCode();
   }
 
-  /** The date-time field, if there is one. Numbers count only if asked for or named as times. */
+  /**
+   * The date-time field, if there is one. Numbers count as times only if the user or the column's
+   * name says so.
+   */
   Optional<FieldSpec> field(boolean isChosenAsTime) {
     if (column.isEmpty() || column.isList() || column.typeInFile() == DataType.BYTES) {
       return Optional.empty();
@@ -122,7 +125,7 @@ final class TimeGuess {
     return date.or(() -> count);
   }
 
-  /** A STRING field in the pattern takes only the pattern, where a TIMESTAMP takes any count. */
+  /** Tests with a STRING field, which accepts only the pattern. A TIMESTAMP accepts any number. */
   private boolean fitsDeclaredPattern() {
     TimeFormat pattern = options.timePattern();
     return pattern != null
@@ -199,7 +202,7 @@ final class TimeGuess {
     return FieldSpec.dateTime(column.fieldName(), type, TimeFormat.parse(format));
   }
 
-  /** Why the column gave no date-time field, if it seems meant to. */
+  /** The refusal of a column that holds times but for a few cells. */
   Optional<InvalidInputException> strayCells(boolean isChosenAsTime) {
     return StrayCells.amongTimes(
             column.cells(), isChosenAsTime || column.wording().isTime(), this::isDate)
@@ -221,7 +224,7 @@ final class TimeGuess {
         || (!COUNT.matcher(cell).matches() && passes(timestamp(), TimeCheck.NONE, List.of(cell)));
   }
 
-  /** Whether a table would take these times without being told to. */
+  /** Whether the times are in the years that a table accepts by default, 1971 to 2071. */
   boolean hasUsualTimes(FieldSpec field) {
     return passes(field, TimeCheck.WHOLE_FILE, column.distinct());
   }

@@ -24,7 +24,7 @@ public final class FileFinder {
   /** An underscore marks an engine's own files, but Spark keeps a folder such as {@code _day=1}. */
   private static final Pattern HIDDEN_FOLDER = Pattern.compile("(?s)\\..*|_(?!\\w*=).*");
 
-  /** The endings are those of Hadoop's unfinished copies, and of its folder markers in S3. */
+  /** Also matches Hadoop's unfinished copies, and its folder markers in S3. */
   private static final Pattern HIDDEN_FILE =
       Pattern.compile("(?s)[._].*|.*(\\._COPYING_|_\\$folder\\$)");
 
@@ -97,10 +97,10 @@ public final class FileFinder {
 
   /** Whether {@link #list} would pass over the file with this path below its root. */
   public static boolean isHidden(String relativePath) {
-    List<String> steps = Splitter.on('/').splitToList(relativePath);
-    int last = steps.size() - 1;
-    return HIDDEN_FILE.matcher(steps.get(last)).matches()
-        || steps.stream().limit(last).anyMatch(HIDDEN_FOLDER.asMatchPredicate());
+    List<String> names = Splitter.on('/').splitToList(relativePath);
+    int last = names.size() - 1;
+    return HIDDEN_FILE.matcher(names.get(last)).matches()
+        || names.stream().limit(last).anyMatch(HIDDEN_FOLDER.asMatchPredicate());
   }
 
   private static boolean isHidden(Path root, Path path, Pattern hidden) {
@@ -108,7 +108,7 @@ public final class FileFinder {
   }
 
   /** Refuses a pipe or a device. A reader opens its file more than once, and would miss rows. */
-  public static Path regular(Path file) throws IOException {
+  public static Path requireRegular(Path file) throws IOException {
     if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
       throw new InvalidInputException(file + " is not a regular file; save its content to one");
     }

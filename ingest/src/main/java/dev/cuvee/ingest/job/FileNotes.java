@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 public final class FileNotes {
   private static final int MAX_LINES = 20;
 
-  /** Notes of one kind differ from their first figure on, as in "skipped 3 bad rows". */
+  /** What may differ between notes of one kind, such as "3 bad rows" in "skipped 3 bad rows". */
   private static final Pattern DETAILS = Pattern.compile("(?s) \\d.*|(?<=as segment) .*");
 
   private record Kind(String example, int files) {}

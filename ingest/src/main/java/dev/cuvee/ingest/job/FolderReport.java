@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a minion says of the files that it looked at for a {@link FolderJob}.
+ * What a minion did with the files of a {@link FolderJob}.
  *
  * @param loaded the totals of the rows that it wrote, which the stored outputs must add up to
  * @param inputs one for each output, in order
- * @param unreadFiles how many files it passed over because it knew them
+ * @param unreadFiles how many files it skipped because the table has them already
  * @param leftFiles how many files it could not read, and left for the next run
- * @param causes why, for the first few of those
+ * @param causes the errors of the first few files that were left
  * @param notes the lines of its {@link FileNotes}
  * @param resumeAfter the URI of its last file, if more files wait for another subtask
  */
@@ -29,12 +29,10 @@ public record FolderReport(
   public static final int MAX_CAUSES = 5;
 
   /**
-   * The file of one output.
+   * The input file of one output.
    *
    * @param version changes when the file is written, and is known without opening the file
-   * @param movedFrom the id of a source in the job's folder that has the same content and whose own
-   *     file is gone. The folder's other sources are of other files, even if their content is
-   *     equal.
+   * @param movedFrom if the file was renamed, the id of the table's record of it under its old name
    */
   public record Input(String version, @Nullable String movedFrom) {}
 }

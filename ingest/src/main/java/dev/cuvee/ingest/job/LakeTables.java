@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * were replaced or never committed, and only its log tells which those are.
  */
 public final class LakeTables {
-  /** Gives the names in a folder, or the first thousand of them; none if there is no folder. */
+  /** Lists a folder. The first thousand names are enough, and a missing folder has none. */
   public interface Lister {
     List<String> namesIn(String folder) throws IOException;
   }
@@ -35,7 +35,7 @@ public final class LakeTables {
                   "(v\\d+|\\d+-.+)(\\.gz)?\\.metadata\\.json(\\.gz)?|(snap-.*|.*-m\\d+)\\.avro")));
 
   private final Lister lister;
-  private final Set<String> cleared = new HashSet<>();
+  private final Set<String> checkedFolders = new HashSet<>();
 
   public LakeTables(Lister lister) {
     this.lister = lister;
@@ -71,7 +71,7 @@ public final class LakeTables {
     String path = file.replace(File.separatorChar, '/');
     for (int end = path.lastIndexOf('/'); end >= 0; end = path.lastIndexOf('/', end - 1)) {
       String folder = path.substring(0, end + 1);
-      if (folder.endsWith("//") || !cleared.add(folder)) {
+      if (folder.endsWith("//") || !checkedFolders.add(folder)) {
         return;
       }
       for (Format format : FORMATS) {

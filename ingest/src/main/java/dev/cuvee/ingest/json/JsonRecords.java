@@ -40,6 +40,7 @@ final class JsonRecords {
   /** Several spellings of a name share one column, and so one {@code use}. */
   private record Key(int column, LastUse use) {}
 
+  /** The last record that filled a column, and by which key. It shows a column filled twice. */
   private static final class LastUse {
     long record;
     String key = "";
@@ -118,7 +119,7 @@ final class JsonRecords {
     return name;
   }
 
-  /** The parser keeps tens of thousands of the keys that it has met, at any depth. */
+  /** Limits the text of long keys, since the parser caches tens of thousands of keys. */
   private void countName(String name) {
     if (name.length() > SHORT_NAME_CHARS && longNames.add(name)) {
       longNameChars += name.length();

@@ -21,8 +21,8 @@ import java.util.regex.Pattern;
 
 /** Reads JSON objects that follow each other, or that stand in an array. */
 public final class JsonRowReader implements RowReader {
-  /** What the library's messages say to programmers. */
-  private static final Pattern ASIDES =
+  /** The parts of Jackson's messages that are meant for programmers. */
+  private static final Pattern TECHNICAL_DETAILS =
       Pattern.compile(
           ", from `[^`]*`| \\((for \\w+ starting|start marker) at .*|: enable `.*|\\R.*",
           Pattern.DOTALL);
@@ -69,7 +69,7 @@ public final class JsonRowReader implements RowReader {
   }
 
   private static String explain(JsonProcessingException failure) {
-    String message = ASIDES.matcher(failure.getOriginalMessage()).replaceAll("");
+    String message = TECHNICAL_DETAILS.matcher(failure.getOriginalMessage()).replaceAll("");
     if (failure instanceof JsonEOFException || message.startsWith("Unexpected end-of-input")) {
       return "the file is cut short";
     }

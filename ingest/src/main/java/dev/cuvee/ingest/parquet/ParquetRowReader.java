@@ -34,7 +34,7 @@ public final class ParquetRowReader implements RowReader {
   @Override
   public void read(InputFile file, InputStream content, RowSink rows, LoadLimits limits)
       throws IOException {
-    try (InputFile.Unpacked plain = file.unpack(content);
+    try (InputFile.LocalFile plain = file.unpack(content);
         FileChannel channel = FileChannel.open(plain.path())) {
       FileMetaData footer = file.decode(FORMAT, () -> ParquetFooter.read(channel, limits));
       MessageType schema = file.decode(FORMAT, () -> ParquetFooter.schemaOf(footer));

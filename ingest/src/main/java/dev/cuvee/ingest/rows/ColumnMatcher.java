@@ -1,13 +1,14 @@
 package dev.cuvee.ingest.rows;
 
+import com.google.common.primitives.Ints;
 import dev.cuvee.format.text.Excerpts;
 import java.text.Normalizer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
  * between words, do not count: {@code Match Time} fills {@code matchTime}. An exact name wins.
  */
 public final class ColumnMatcher {
-  /** The column of a name that the schema lacks. */
+  /** What a name matches if the schema lacks it. */
   public static final int NONE = -1;
 
   private static final Pattern WORD_GAP = Pattern.compile("(?<=[^\\s_-])[\\s_-]+(?=[^\\s_-])");
@@ -43,38 +44,25 @@ public final class ColumnMatcher {
   /** For each name, its column or {@link #NONE}. Two equally good names get the same column. */
   public int[] match(List<String> names) {
     int[] matches = names.stream().mapToInt(n -> byName.getOrDefault(n.strip(), NONE)).toArray();
-    boolean[] namedExactly = presence(matches);
+    Set<Integer> namedExactly = Set.copyOf(Ints.asList(matches));
     for (int i = 0; i < matches.length; i++) {
       if (matches[i] == NONE) {
         int column = byLooseName.getOrDefault(loose(names.get(i)), NONE);
-        matches[i] = column == NONE || namedExactly[column] ? NONE : column;
+        matches[i] = namedExactly.contains(column) ? NONE : column;
       }
     }
     return matches;
   }
 
-  /** The schema's columns that none of these matches fills. */
-  public List<String> missing(int[] matches) {
-    boolean[] present = presence(matches);
-    List<String> missing = new ArrayList<>();
-    for (int column = 0; column < present.length; column++) {
-      if (!present[column]) {
-        missing.add(columns.get(column));
-      }
-    }
-    return missing;
+  /** How many of the schema's columns these names fill. */
+  public int countMatches(List<String> names) {
+    return (int) Arrays.stream(match(names)).filter(column -> column != NONE).distinct().count();
   }
 
-  /** What to say of two names that match one column. */
+  /** The message for two names that match one column. */
   public static String clash(String first, String second) {
     return "the columns %s and %s would fill the same field; rename one"
         .formatted(Excerpts.of(first), Excerpts.of(second));
-  }
-
-  private boolean[] presence(int[] matches) {
-    boolean[] present = new boolean[columns.size()];
-    Arrays.stream(matches).filter(column -> column != NONE).forEach(c -> present[c] = true);
-    return present;
   }
 
   /**

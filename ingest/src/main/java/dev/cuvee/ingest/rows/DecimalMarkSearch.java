@@ -10,7 +10,7 @@ import java.util.List;
 public final class DecimalMarkSearch implements RowSink {
   private final List<FieldSpec> fields;
   private final ColumnMatcher matcher;
-  private DecimalMark inRow = DecimalMark.UNKNOWN;
+  private DecimalMark markInRow = DecimalMark.UNKNOWN;
   private DecimalMark found = DecimalMark.UNKNOWN;
   private boolean isMalformed;
   private boolean hasSemicolons;
@@ -61,14 +61,14 @@ public final class DecimalMarkSearch implements RowSink {
     setValue(column, new String(text, from, to - from));
   }
 
-  /** JSON's own numbers have a point, however its text spells them. */
+  /** JSON's own numbers always have a point, so they say nothing about numbers in its strings. */
   @Override
   public void setNumeral(int column, char[] text, int from, int to) {}
 
   @Override
   public void setValue(int column, Object value) {
-    if (inRow == DecimalMark.UNKNOWN && value instanceof String text) {
-      inRow = DecimalMark.shownBy(text);
+    if (markInRow == DecimalMark.UNKNOWN && value instanceof String text) {
+      markInRow = DecimalMark.shownBy(text);
     }
   }
 
@@ -80,9 +80,9 @@ public final class DecimalMarkSearch implements RowSink {
   @Override
   public void endRow(long line, long record) {
     if (!isMalformed && found == DecimalMark.UNKNOWN) {
-      found = inRow;
+      found = markInRow;
     }
-    inRow = DecimalMark.UNKNOWN;
+    markInRow = DecimalMark.UNKNOWN;
     isMalformed = false;
   }
 

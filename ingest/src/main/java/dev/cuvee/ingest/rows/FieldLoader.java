@@ -17,18 +17,19 @@ import java.math.RoundingMode;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Fills one field's vector, row by row: splits lists, and decides what a missing value becomes. */
 public final class FieldLoader {
   private final FieldSpec field;
   private final ColumnVector vector;
-  private final boolean isNeeded;
+  private final boolean isRequired;
   private final boolean keepsSpaces;
   private final boolean isList;
   private final int listDelimiter;
   private final ValueParser parser;
   private final ValueParser plainParser;
-  private final ColumnVector fill;
+  private final ColumnVector defaultValue;
 
   public FieldLoader(FieldSpec field, ColumnVector vector, TextOptions options, TimeCheck check) {
     this.field = field;
@@ -39,31 +40,29 @@ public final class FieldLoader {
     this.listDelimiter = delimiter == null ? -1 : delimiter;
     this.parser = ValueParsers.of(field, vector, options, check);
     this.plainParser = ValueParsers.of(field, vector, TextOptions.PLAIN, check);
-    this.fill = new ColumnVector(vector.column());
-    DefaultValues.add(field, fill);
-    this.isNeeded =
-        fill.isNull(0) ? field.notNull() || check.isForTimeColumn() : !fillPasses(check);
+    this.defaultValue = new ColumnVector(vector.column());
+    DefaultValues.add(field, defaultValue);
+    this.isRequired =
+        defaultValue.isNull(0)
+            ? field.notNull() || check.isForTimeColumn()
+            : !isDefaultAllowed(check);
   }
 
   /** A default outside the valid range, such as the smallest long, is a placeholder, not a time. */
-  private boolean fillPasses(TimeCheck check) {
+  private boolean isDefaultAllowed(TimeCheck check) {
     TimeFormat format = field.format();
     return format == null
         || !check.isForTimeColumn()
-        || check.allows(new TimeColumn(field.name(), format).millis(fill)[0]);
+        || check.allows(new TimeColumn(field.name(), format).millis(defaultValue)[0]);
   }
 
-  public String name() {
-    return field.name();
-  }
-
-  public int rowCount() {
+  int rowCount() {
     return vector.rowCount();
   }
 
   /** Whether a file must have this column. */
-  public boolean isNeeded() {
-    return isNeeded;
+  boolean isRequired() {
+    return isRequired;
   }
 
   /**
@@ -79,12 +78,12 @@ public final class FieldLoader {
   }
 
   /** Adds a row from a number as JSON spells it, whatever the file's decimal separator. */
-  public boolean addNumeral(char[] text, int from, int to) {
+  boolean addNumeral(char[] text, int from, int to) {
     return endRow(plainParser.add(text, from, to));
   }
 
   /** As {@link #add}, for one of the {@link Values}. Text is one value, and is never split. */
-  public boolean addValue(Object value) {
+  boolean addValue(Object value) {
     if (!(value instanceof List<?> list) || field.dataType() == DataType.JSON) {
       return endRow(addOne(value));
     }
@@ -111,7 +110,7 @@ public final class FieldLoader {
       char[] chars = text.toCharArray();
       return keepsSpaces ? parser.add(chars, 0, chars.length) : addTrimmed(chars, 0, chars.length);
     }
-    if (plainParser instanceof TimeParser times ? times.addTyped(value) : addAsItIs(value)) {
+    if (plainParser instanceof TimeParser times ? times.addTyped(value) : addDirectly(value)) {
       return true;
     }
     DataType type = field.dataType();
@@ -135,7 +134,7 @@ public final class FieldLoader {
   }
 
   /** The common cases, in which a value need not pass through text. */
-  private boolean addAsItIs(Object value) {
+  private boolean addDirectly(Object value) {
     DataType type = field.dataType();
     if (value instanceof Long number
         && (type == DataType.LONG || (type == DataType.INT && number == number.intValue()))) {
@@ -158,8 +157,8 @@ public final class FieldLoader {
     return true;
   }
 
-  /** As {@link #addValue}, but a computed number loses the digits that the field cannot hold. */
-  public boolean addComputed(Object value) {
+  /** As {@link #addValue}, but a computed number is rounded to the digits that the field holds. */
+  boolean addComputed(Object value) {
     DataType type = field.dataType();
     if (value instanceof Number number
         && !(value instanceof Long)
@@ -175,7 +174,7 @@ public final class FieldLoader {
   }
 
   /** The last row, which is not null, as one of the {@link Values}. */
-  public Object lastValue() {
+  Object lastValue() {
     int first = vector.firstValue(vector.rowCount() - 1);
     if (!isList) {
       return valueAt(first);
@@ -200,7 +199,7 @@ public final class FieldLoader {
   }
 
   /** The count of values that a cell would be split into, empty ones included. 0 if not a list. */
-  public int listLength(char[] text, int from, int to) {
+  int listLength(char[] text, int from, int to) {
     if (!isList) {
       return 0;
     }
@@ -234,18 +233,37 @@ public final class FieldLoader {
     return from < to && parser.add(text, from, to);
   }
 
-  static boolean isSpace(char c) {
+  /** Refuses a code such as {@code 007}: apart from spaces, a zero and then more digits. */
+  static void refuseLeadingZero(char[] text, int from, int to) {
+    int start = from;
+    while (start < to && isSpace(text[start])) {
+      start++;
+    }
+    int end = start;
+    if (start < to && text[start] == '0') {
+      while (end < to && text[end] >= '0' && text[end] <= '9') {
+        end++;
+      }
+    }
+    if (end - start > 1 && IntStream.range(end, to).allMatch(i -> isSpace(text[i]))) {
+      throw new BadValueException(
+          "would lose its leading zero as a number; create the table with this column as a STRING,"
+              + " or take the column out of ingestionConfig.refuseLeadingZeros");
+    }
+  }
+
+  private static boolean isSpace(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\u00A0';
   }
 
   /** Adds a row that has no value. */
-  public void addMissing() {
-    if (isNeeded) {
+  void addMissing() {
+    if (isRequired) {
       throw new BadValueException(
           field.notNull()
               ? "the value is missing, and the field is notNull"
               : "the time is missing");
     }
-    vector.addRows(fill, 0, 1);
+    vector.addRows(defaultValue, 0, 1);
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Which of a table's fields, and of its transforms' sources, one file has. */
+/** Which of a table's fields, and of the columns that its transforms read, one file has. */
 final class FileColumns {
   private final InputFile file;
   private final TableConfig table;
@@ -67,7 +67,9 @@ final class FileColumns {
     }
   }
 
-  /** Another program may have copied or converted a merged segment. */
+  /**
+   * A helper column shows that the file is a merged segment, which another program has converted.
+   */
   private void refuseIfHelper(String name) {
     if (HelperColumn.isHidden(name)
         && table.segmentSchema().metrics().stream()
@@ -93,7 +95,7 @@ final class FileColumns {
         continue;
       }
       boolean isTime = name.equals(table.timeColumnName());
-      if (isTime || (column < loaders.length && loaders[column].isNeeded())) {
+      if (isTime || (column < loaders.length && loaders[column].isRequired())) {
         throw file.refusal(
             "the %s column '%s' is missing%s".formatted(isTime ? "time" : "notNull", name, found));
       }

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * table's columns gets none from its folders either, so that it is still refused.
  */
 public final class FolderColumns implements RowSink {
-  private static final class Constant {
+  private static final class FolderValue {
     final int column;
     final String value;
 
     /** Whether the current row has its own value, as a JSON object may. */
     boolean isInRow;
 
-    Constant(int column, String value) {
+    FolderValue(int column, String value) {
       this.column = column;
       this.value = value;
     }
@@ -29,9 +29,11 @@ public final class FolderColumns implements RowSink {
 
   private final RowSink rows;
   private final Map<String, String> unbound;
-  private final List<Constant> constants = new ArrayList<>();
+  private final List<FolderValue> folderValues = new ArrayList<>();
 
-  /** Only in a file whose keys come to light as it is read can a row fill a folder's column. */
+  /**
+   * Whether the file has no header. Only then can a row have its own value for a folder's column.
+   */
   private boolean isBoundByKey;
 
   private FolderColumns(HivePartition partition, RowSink rows) {
@@ -93,8 +95,8 @@ public final class FolderColumns implements RowSink {
   private void add(int column, String value) {
     if (column != ColumnMatcher.NONE && !value.isEmpty()) {
       // Two spellings of one key share a column, and the inner folder counts.
-      constants.removeIf(outer -> outer.column == column);
-      constants.add(new Constant(column, value));
+      folderValues.removeIf(outer -> outer.column == column);
+      folderValues.add(new FolderValue(column, value));
     }
   }
 
@@ -118,8 +120,8 @@ public final class FolderColumns implements RowSink {
 
   private void markInRow(int column) {
     if (isBoundByKey) {
-      for (Constant constant : constants) {
-        constant.isInRow |= constant.column == column;
+      for (FolderValue folderValue : folderValues) {
+        folderValue.isInRow |= folderValue.column == column;
       }
     }
   }
@@ -131,11 +133,11 @@ public final class FolderColumns implements RowSink {
 
   @Override
   public void endRow(long line, long record) throws IOException {
-    for (Constant constant : constants) {
-      if (!constant.isInRow) {
-        rows.setValue(constant.column, constant.value);
+    for (FolderValue folderValue : folderValues) {
+      if (!folderValue.isInRow) {
+        rows.setValue(folderValue.column, folderValue.value);
       }
-      constant.isInRow = false;
+      folderValue.isInRow = false;
     }
     rows.endRow(line, record);
   }

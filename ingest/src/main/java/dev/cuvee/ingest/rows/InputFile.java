@@ -21,8 +21,9 @@ import java.util.zip.GZIPInputStream;
 /**
  * A user's file, plain or gzipped.
  *
- * @param name what messages call it; for an upload, this is not where it lies
- * @param progress hears how far into the stored bytes each stream of it is
+ * @param name what messages call the file; for an upload, the client's name for it
+ * @param progress is told how many stored bytes a stream has read. A file may be opened several
+ *     times.
  */
 public record InputFile(Path path, String name, LongConsumer progress) {
   private static final int BUFFER_BYTES = 1 << 16;
@@ -35,7 +36,10 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     return new InputFile(path, path.toString());
   }
 
-  /** The columns in the file's folders. A copy, such as an upload, has those of its name. */
+  /**
+   * The columns in the file's folders. For a copy, such as an upload, the folders are those in its
+   * name.
+   */
   public HivePartition partition() {
     String place =
         name.equals(path.toString()) ? path.toAbsolutePath().normalize().toString() : name;
@@ -75,11 +79,11 @@ public record InputFile(Path path, String name, LongConsumer progress) {
   }
 
   /** The unpacked content as a file, for formats that are not read from front to back. */
-  public Unpacked unpack(InputStream content) throws IOException {
+  public LocalFile unpack(InputStream content) throws IOException {
     if (!isGzipped()) {
-      return new Unpacked(path, false);
+      return new LocalFile(path, false);
     }
-    Unpacked copy = new Unpacked(Files.createTempFile("cuvee-", ".unpacked"), true);
+    LocalFile copy = new LocalFile(Files.createTempFile("cuvee-", ".unpacked"), true);
     try (OutputStream out = Files.newOutputStream(copy.path())) {
       content.transferTo(out);
       return copy;
@@ -89,8 +93,8 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     }
   }
 
-  /** A plain file, which is deleted on closing if it is a copy. */
-  public record Unpacked(Path path, boolean isCopy) implements Closeable {
+  /** A file on this machine's disk. Closing deletes it if it is a temporary copy. */
+  public record LocalFile(Path path, boolean isCopy) implements Closeable {
     @Override
     public void close() throws IOException {
       if (isCopy) {
@@ -133,7 +137,7 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     return new InvalidInputException(name + ": " + cause);
   }
 
-  /** A refusal of the whole file for what stands on one line. */
+  /** A refusal of the whole file because of one line. */
   public InvalidInputException refusal(long line, String cause) {
     return refusalAt("line " + line + ": " + cause);
   }

@@ -4,8 +4,8 @@ import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowLimits;
 
 /**
- * What the work on one file may hold, in any format, when it has {@code shareBytes} of memory. The
- * limits that users see are those of the {@link #LARGEST} share; see docs/ingestion.md.
+ * What the work on one file may hold, given its share of the memory budget. The limits that users
+ * see are those of the {@link #LARGEST} share; see docs/ingestion.md.
  */
 public record LoadLimits(long shareBytes) {
   public static final int COLUMNS = 20_000;
@@ -36,7 +36,7 @@ public record LoadLimits(long shareBytes) {
     return Limit.ofMemory("the segment", shareBytes / 4096, "column chunks");
   }
 
-  /** As objects, these take up to about 25 times their size. */
+  /** Once parsed, a footer or schema takes up to about 25 times its size. */
   public Limit metadataBytes() {
     return Limit.ofMemory("the file's footer or schema", shareBytes / 32, "bytes");
   }

@@ -37,7 +37,9 @@ public final class LoadMemory {
     }
   }
 
-  /** Shares are cut from a rounded heap, so the budget may be a little smaller than the largest. */
+  /**
+   * Shares come from a rounded heap size, so the budget may be a little below the largest share.
+   */
   private static long bytesFor(LoadLimits limits) {
     long sharesInBudget = LoadLimits.LARGEST.shareBytes() / limits.shareBytes();
     return Math.min(limits.shareBytes(), MemoryBudget.PROCESS.totalBytes() / sharesInBudget);

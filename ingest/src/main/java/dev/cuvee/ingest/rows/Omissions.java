@@ -3,8 +3,9 @@ package dev.cuvee.ingest.rows;
 import java.util.List;
 
 /**
- * What of a file did not reach its segment.
+ * The rows and columns of a file that did not reach its segment.
  *
- * @param notes for the user: the skipped rows, and the columns that only one side has
+ * @param notes for the user: the skipped rows, and the columns that only the file or only the table
+ *     has
  */
 public record Omissions(long skippedRows, List<String> notes) {}

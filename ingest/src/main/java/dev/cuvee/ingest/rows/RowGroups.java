@@ -23,7 +23,7 @@ final class RowGroups {
     this.limits = limits;
   }
 
-  /** The rows that are kept and not yet written. */
+  /** The rows in the vectors, not counting the one being filled. */
   int openRows() {
     return openRows;
   }
@@ -32,7 +32,7 @@ final class RowGroups {
     return openRows == 0 && writtenChunks == 0;
   }
 
-  /** Notes about how much text has gone into the vectors. */
+  /** Counts the text that has gone into the vectors. An estimate is enough. */
   void grewBy(long chars) {
     unmeasuredChars += chars;
   }
@@ -69,7 +69,8 @@ final class RowGroups {
       limits.segmentChunks().check(writtenChunks);
       segment.write(vectors);
     }
-    // If one column after another is the large one, each would keep arrays for a whole row group.
+    // A cleared vector keeps its arrays. If the large column changed from one row group to the
+    // next, they would add up.
     long retained = vectors.stream().mapToLong(ColumnVector::retainedBytes).sum();
     vectors.forEach(
         retained > LoadLimits.ROW_GROUP_BYTES * 8 / 5

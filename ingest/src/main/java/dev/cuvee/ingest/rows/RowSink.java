@@ -5,11 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one file's rows. A reader binds the file's column names, and then, for each row, sets the
- * cells that have a value, each at most once, and ends the row.
+ * Takes one file's rows. A reader first binds the file's column names to column numbers. For each
+ * row it then sets the cells that have a value, each at most once, and ends the row.
  */
 public interface RowSink {
-  /** The columns that are looked for, or null if any will do. */
+  /** The columns that this sink wants, or null if it takes any. */
   @Nullable ColumnMatcher matcher();
 
   /**
@@ -17,10 +17,10 @@ public interface RowSink {
    */
   int[] bind(List<String> names);
 
-  /** The same for one name, in a file whose names come to light as it is read. */
+  /** Binds one name, for a format without a header, such as JSON. */
   int bindKey(String key);
 
-  /** Hears what separates the cells of delimited text, which hints at how numbers are written. */
+  /** Gives the delimiter of a CSV file, which hints at its decimal mark. */
   default void separatedBy(char delimiter) {}
 
   /** Gives a column its untyped text, which is not empty. */
@@ -42,10 +42,15 @@ public interface RowSink {
     }
   }
 
-  /** Marks the current row as malformed. That explains any bad value in it, so it comes first. */
+  /**
+   * Marks the current row as malformed. This cause is reported, and not any bad value in the row.
+   */
   void reject(String cause);
 
-  /** Keeps the row, skips it, or refuses the file. A place that the format lacks is 0. */
+  /**
+   * Keeps the row, skips it, or refuses the file. Both numbers count from 1, and are 0 if the
+   * format has none.
+   */
   void endRow(long line, long record) throws IOException;
 
   /** Whether the reader may stop before the file ends. */

@@ -1,6 +1,6 @@
 package dev.cuvee.ingest.rows;
 
-import dev.cuvee.format.column.Column;
+import com.google.common.collect.Maps;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowBudget;
@@ -18,7 +18,6 @@ import dev.cuvee.format.transform.Transforms;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +25,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one file's cells, applies the table's transforms and filter, and writes row groups. */
 public final class RowWriter implements RowSink {
+  /** Why a row is bad. The text follows the row's place in a message. */
+  private record Fault(Kind kind, String text) {
+    enum Kind {
+      BAD_VALUE,
+      /** The reader could not split the row into cells, so its values mean nothing. */
+      MALFORMED_ROW,
+      /** A value that refuses the whole file, even under {@code continueOnError}. */
+      BAD_FILE
+    }
+  }
+
   private final InputFile file;
   private final TableConfig table;
   private final RowGroups groups;
@@ -36,33 +46,32 @@ public final class RowWriter implements RowSink {
   private final @Nullable String nullText;
   private final Coercions coercions;
 
-  /** By column, the current row's values that no vector has: bad ones, and those of no field. */
+  /**
+   * The current row's values that no vector holds, by column: bad values, and those of columns that
+   * only transforms use.
+   */
   private final @Nullable Object[] unstored;
 
   private final Row row = new CurrentRow();
 
-  /** Counts what the file's reader cannot: the values of split cells, and computed ones. */
-  private final RowBudget made;
+  /** Counts the values that the reader does not see: those of split cells, and computed ones. */
+  private final RowBudget builtBudget;
 
-  /** Counts what one formula reads, which bounds what it can build on the way to its result. */
-  private final RowBudget read;
+  /** Counts the input of one formula, which bounds the size of its intermediate results. */
+  private final RowBudget formulaInputBudget;
 
   private final Limit cellChars;
 
-  /** What any row may add to the vectors, whatever the file holds: its nulls and defaults. */
+  /** The size of the default values, which any row may add to the vectors. */
   private final long charsPerRow;
 
   private int cellsSet;
-  private @Nullable String fault;
-  private boolean faultRefusesFile;
-  private boolean isMalformed;
+  private @Nullable Fault fault;
   private long filteredRows;
   private long skippedRows;
-  private String firstSkip = "";
+  private String firstSkipped = "";
 
-  /**
-   * {@code vectors} are the segment's columns. They are empty now, and again once it is finished.
-   */
+  /** {@code vectors} are the segment's columns. They must be empty, and are left empty. */
   public RowWriter(
       InputFile file,
       TableConfig table,
@@ -73,41 +82,30 @@ public final class RowWriter implements RowSink {
     this.file = file;
     this.table = table;
     this.groups = new RowGroups(vectors, segment, limits);
-    this.made = new RowBudget(limits.row());
-    this.read = new RowBudget(limits.row());
+    this.builtBudget = new RowBudget(limits.row());
+    this.formulaInputBudget = new RowBudget(limits.row());
     this.cellChars = limits.row().cellChars();
     this.charsPerRow =
         table.schema().fields().stream()
             .mapToLong(field -> Values.size(field.defaultNullValue()))
             .sum();
-    Map<String, FieldSpec> fields = new HashMap<>();
-    table.schema().fields().forEach(field -> fields.put(field.name(), field));
-    TimeCheck timeCheck = table.ingestion().timeCheck();
-    Map<String, FieldLoader> byName = new HashMap<>();
-    for (ColumnVector vector : vectors) {
-      Column column = vector.column();
-      FieldSpec field = Objects.requireNonNull(fields.get(column.name()));
-      TimeCheck check = isTimeColumn(column.name()) ? timeCheck : timeCheck.forOtherColumns();
-      byName.put(field.name(), new FieldLoader(field, vector, options, check));
-    }
-    this.loaders =
-        table.schema().fields().stream()
-            .map(field -> byName.get(field.name()))
-            .toArray(FieldLoader[]::new);
+    this.loaders = new FieldLoader[table.schema().fields().size()];
     this.refusesZeros = new boolean[loaders.length];
+    Map<String, ColumnVector> byName = Maps.uniqueIndex(vectors, vector -> vector.column().name());
+    TimeCheck timeCheck = table.ingestion().timeCheck();
     for (int column = 0; column < loaders.length; column++) {
-      refusesZeros[column] =
-          table.ingestion().refuseLeadingZeros().contains(loaders[column].name());
+      FieldSpec field = table.schema().fields().get(column);
+      ColumnVector vector = Objects.requireNonNull(byName.get(field.name()));
+      boolean isTime = field.name().equals(table.timeColumnName());
+      loaders[column] =
+          new FieldLoader(field, vector, options, isTime ? timeCheck : timeCheck.forOtherColumns());
+      refusesZeros[column] = table.ingestion().refuseLeadingZeros().contains(field.name());
     }
     this.transforms = table.ingestion().transforms();
     this.columns = new FileColumns(file, table, loaders);
     this.unstored = new Object[transforms.columns().size()];
     this.nullText = options.nullText();
     this.coercions = new Coercions(options);
-  }
-
-  private boolean isTimeColumn(String name) {
-    return name.equals(table.timeColumnName());
   }
 
   @Override
@@ -132,14 +130,14 @@ public final class RowWriter implements RowSink {
       unstored[column] = new String(text, from, to - from);
       return;
     }
-    made.addNestedValues(loaders[column].listLength(text, from, to));
+    builtBudget.addNestedValues(loaders[column].listLength(text, from, to));
     try {
-      if (refusesZeros[column] && LeadingZeros.in(text, from, to)) {
-        throw zeroWouldBeLost();
+      if (refusesZeros[column]) {
+        FieldLoader.refuseLeadingZero(text, from, to);
       }
       cellsSet += loaders[column].add(text, from, to) ? 1 : 0;
     } catch (BadValueException e) {
-      fail(column, new String(text, from, to - from), e);
+      noteBadValue(column, new String(text, from, to - from), e);
     }
   }
 
@@ -152,7 +150,7 @@ public final class RowWriter implements RowSink {
     try {
       cellsSet += loaders[column].addNumeral(text, from, to) ? 1 : 0;
     } catch (BadValueException e) {
-      fail(column, new String(text, from, to - from), e);
+      noteBadValue(column, new String(text, from, to - from), e);
     }
   }
 
@@ -166,24 +164,18 @@ public final class RowWriter implements RowSink {
       return;
     }
     try {
-      measure(value);
-      if (refusesZeros[column] && LeadingZeros.in(value)) {
-        throw zeroWouldBeLost();
+      countSize(value);
+      if (refusesZeros[column] && value instanceof String text) {
+        FieldLoader.refuseLeadingZero(text.toCharArray(), 0, text.length());
       }
       cellsSet += loaders[column].addValue(value) ? 1 : 0;
     } catch (BadValueException e) {
-      fail(column, value, e);
+      noteBadValue(column, value, e);
     }
   }
 
-  private static BadValueException zeroWouldBeLost() {
-    return new BadValueException(
-        "would lose its leading zero as a number; create the table with this column as a STRING,"
-            + " or take the column out of ingestionConfig.refuseLeadingZeros");
-  }
-
   /** A list of empty texts takes room too, so each element counts towards the row group. */
-  private void measure(Object value) {
+  private void countSize(Object value) {
     long size = Values.size(value);
     cellChars.check(size);
     groups.grewBy(value instanceof List<?> list ? size + list.size() : size);
@@ -191,26 +183,29 @@ public final class RowWriter implements RowSink {
 
   @Override
   public void reject(String cause) {
-    fault = ": " + cause;
-    faultRefusesFile = false;
-    isMalformed = true;
+    fault = new Fault(Fault.Kind.MALFORMED_ROW, ": " + cause);
   }
 
-  private void fail(int column, @Nullable Object value, BadValueException failure) {
+  private boolean isMalformed() {
+    return fault != null && fault.kind() == Fault.Kind.MALFORMED_ROW;
+  }
+
+  private void noteBadValue(int column, @Nullable Object value, BadValueException failure) {
     unstored[column] = value;
     if (fault == null) {
       String cell = value == null ? "" : Excerpts.of(Values.text(value)) + " ";
-      fault = ", column '" + transforms.columns().get(column) + "': " + cell + failure.getMessage();
-      faultRefusesFile = failure.refusesFile();
+      String text =
+          ", column '" + transforms.columns().get(column) + "': " + cell + failure.getMessage();
+      fault = new Fault(failure.refusesFile() ? Fault.Kind.BAD_FILE : Fault.Kind.BAD_VALUE, text);
     }
   }
 
   @Override
   public void endRow(long line, long record) throws IOException {
     groups.grewBy(charsPerRow);
-    if (!transforms.isEmpty() && !isMalformed && transformAndFilter()) {
+    if (!transforms.isEmpty() && !isMalformed() && transformAndFilter()) {
       filteredRows++;
-      discardRow();
+      groups.discardRow();
     } else {
       keepOrSkip(line, record);
     }
@@ -218,7 +213,8 @@ public final class RowWriter implements RowSink {
       Arrays.fill(unstored, null);
     }
     cellsSet = 0;
-    made.reset();
+    fault = null;
+    builtBudget.reset();
     groups.writeIfFull();
   }
 
@@ -228,14 +224,29 @@ public final class RowWriter implements RowSink {
     }
     if (fault == null) {
       groups.keepRow();
-    } else if (line > 0 && record > 0 && line != record) {
-      dropRow("line " + line + " (record " + record + ")" + fault);
-    } else {
-      dropRow((line > 0 ? "line " + line : "record " + record) + fault);
+      return;
     }
+    String place = line > 0 ? "line " + line : "record " + record;
+    if (line > 0 && record > 0 && line != record) {
+      place += " (record " + record + ")";
+    }
+    if (!table.ingestion().continueOnError() || fault.kind() == Fault.Kind.BAD_FILE) {
+      if (groups.isEmpty() && !isMalformed()) {
+        // A missing column explains a bad first row.
+        columns.check();
+      }
+      throw file.refusalAt(place + fault.text());
+    }
+    if (skippedRows++ == 0) {
+      firstSkipped = place + fault.text();
+    }
+    groups.discardRow();
   }
 
-  /** Whether the filter drops the row, in which case its bad values do not matter. */
+  /**
+   * Computes the transforms. Returns true if the filter drops the row, whose bad values then do not
+   * matter.
+   */
   private boolean transformAndFilter() {
     for (Transforms.Step step : transforms.steps()) {
       if (row.get(step.column()) == null) {
@@ -243,10 +254,12 @@ public final class RowWriter implements RowSink {
       }
     }
     try {
-      read.reset();
+      formulaInputBudget.reset();
       return transforms.drops(row);
     } catch (BadValueException e) {
-      fault = fault == null ? ", filterFunction: " + e.getMessage() : fault;
+      if (fault == null) {
+        fault = new Fault(Fault.Kind.BAD_VALUE, ", filterFunction: " + e.getMessage());
+      }
       return false;
     }
   }
@@ -255,28 +268,30 @@ public final class RowWriter implements RowSink {
     int column = step.column();
     Object value = null;
     try {
-      read.reset();
+      formulaInputBudget.reset();
       value = step.function().evaluate(row);
-      made.addChars(Values.size(value));
-      made.addNestedValues(value instanceof List<?> list ? list.size() : 0);
+      builtBudget.addChars(Values.size(value));
+      builtBudget.addNestedValues(value instanceof List<?> list ? list.size() : 0);
       if (column >= loaders.length) {
         unstored[column] = value;
       } else if (value != null) {
-        measure(value);
+        countSize(value);
         cellsSet += loaders[column].addComputed(value) ? 1 : 0;
       }
     } catch (BadValueException e) {
-      fail(column, value, e);
+      noteBadValue(column, value, e);
     }
   }
 
-  /** A field's value is seen as it is stored, so that its spelling in the file does not matter. */
+  /**
+   * Gives transforms a field's value as it is stored, so its spelling in the file does not matter.
+   */
   private final class CurrentRow implements Row {
     @Override
     public @Nullable Object get(int column) {
       boolean isStored = column < loaders.length && loaders[column].rowCount() > groups.openRows();
       Object value = isStored ? loaders[column].lastValue() : unstored[column];
-      read.addChars(Values.size(value));
+      formulaInputBudget.addChars(Values.size(value));
       return value;
     }
 
@@ -292,34 +307,13 @@ public final class RowWriter implements RowSink {
         try {
           loaders[column].addMissing();
         } catch (BadValueException e) {
-          fail(column, null, e);
+          noteBadValue(column, null, e);
         }
       }
     }
   }
 
-  private void dropRow(String placeAndCause) {
-    if (!table.ingestion().continueOnError() || faultRefusesFile) {
-      if (groups.isEmpty() && !isMalformed) {
-        // A missing column explains a bad first row.
-        columns.check();
-      }
-      throw file.refusalAt(placeAndCause);
-    }
-    if (skippedRows++ == 0) {
-      firstSkip = placeAndCause;
-    }
-    discardRow();
-  }
-
-  private void discardRow() {
-    groups.discardRow();
-    isMalformed = false;
-    faultRefusesFile = false;
-    fault = null;
-  }
-
-  /** Writes the last rows, and says what did not get in. */
+  /** Writes the last rows, and says which rows and columns were left out. */
   public Omissions finish() throws IOException {
     List<String> notes = new ArrayList<>(columns.check());
     groups.write();
@@ -328,12 +322,12 @@ public final class RowWriter implements RowSink {
     }
     if (skippedRows > 0 && groups.isEmpty() && filteredRows == 0) {
       throw file.refusal(
-          "all of its " + skippedRows + " rows are bad; the first is on " + firstSkip);
+          "all of its " + skippedRows + " rows are bad; the first is on " + firstSkipped);
     }
     if (skippedRows > 0) {
       notes.add(
           "skipped %d bad %s, the first on %s"
-              .formatted(skippedRows, skippedRows == 1 ? "row" : "rows", firstSkip));
+              .formatted(skippedRows, skippedRows == 1 ? "row" : "rows", firstSkipped));
     }
     return new Omissions(skippedRows, List.copyOf(notes));
   }

@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 
-/** The folders whose files a task may read. A path counts by where its links lead. */
+/** The folders whose files a task may read. A path is judged by where its links lead. */
 public record AllowedFolders(List<Path> roots) {
   public static final String KEY = "minion.ingestion.allowedDirs";
 
   /**
-   * The path without links. What lies outside is refused alike whether it exists or not.
+   * The real path. The error for a path outside does not reveal whether it exists.
    *
    * @throws InvalidInputException if it is outside, or missing
    */

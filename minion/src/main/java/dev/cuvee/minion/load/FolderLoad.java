@@ -13,7 +13,7 @@ import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.job.FolderJob;
 import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.ingest.rows.InputFile;
-import dev.cuvee.minion.load.InputFolder.Entry;
+import dev.cuvee.minion.load.InputFolder.ListedFile;
 import dev.cuvee.minion.task.TaskContext;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -39,16 +39,16 @@ final class FolderLoad {
   private static final int MAX_MESSAGE_CHARS = 1_000;
 
   /** The files to read, and the URI after which the next subtask goes on, if there is more. */
-  private record Batch(List<Entry> files, int passedOver, @Nullable String resumeAfter) {}
+  private record Batch(List<ListedFile> files, int knownCount, @Nullable String resumeAfter) {}
 
-  private record Read(Entry entry, BuiltSegment segment) {}
+  private record BuiltFile(ListedFile entry, BuiltSegment segment) {}
 
   private final FolderJob job;
   private final InputFolder folder;
   private final RowlessFiles rowless;
   private final TaskContext context;
   private final TableConfig table;
-  private final String readWith;
+  private final String settingsHash;
   private final SegmentBuilder builder;
   private final SegmentNames names;
   private final SortedMap<String, String> faultByUri = new ConcurrentSkipListMap<>();
@@ -61,7 +61,7 @@ final class FolderLoad {
     this.rowless = rowless;
     this.context = context;
     this.table = job.table();
-    this.readWith = job.readWith();
+    this.settingsHash = job.readWith();
     this.builder = job.reading().builder(table);
     this.names = job.names(table);
   }
@@ -69,81 +69,88 @@ final class FolderLoad {
   /** Hands the segments to the context. */
   FolderReport run() throws IOException, InterruptedException {
     context.progress("Listing files", 0, 0);
-    List<Entry> listed = folder.list().stream().sorted(Comparator.comparing(Entry::uri)).toList();
+    List<ListedFile> listed =
+        folder.list().stream().sorted(Comparator.comparing(ListedFile::uri)).toList();
     names.checkCanName(listed.size());
     context.progress("Finding new files", 0, 0);
     KnownFiles known = KnownFiles.fetch(new LoadCalls(context), table.name(), job.folderUri());
     Batch batch = nextBatch(listed, known);
-    List<Read> reads = readAll(batch.files());
+    List<BuiltFile> builtFiles = readAll(batch.files());
     if (!listed.isEmpty() && faultByUri.size() == listed.size()) {
-      // That is more likely a wrong setting than a file which is still being written.
+      // If every file fails, a wrong setting is more likely than files that are still being
+      // written.
       throw new InvalidInputException("No file could be loaded. " + causes().get(0));
     }
-    reads.forEach(read -> rowless.note(read.entry(), readWith, read.segment().summary(), known));
-    List<Read> outputs =
-        reads.stream().filter(read -> read.segment().summary().rows() > 0).toList();
-    outputs.forEach(read -> context.addOutput(read.segment().path()));
+    builtFiles.forEach(
+        file -> rowless.remember(file.entry(), settingsHash, file.segment().summary(), known));
+    List<BuiltFile> outputs =
+        builtFiles.stream().filter(file -> file.segment().summary().rows() > 0).toList();
+    outputs.forEach(file -> context.addOutput(file.segment().path()));
     Map<Origin, String> moves =
-        known.findMoves(listed, outputs.stream().map(read -> read.segment().origin()).toList());
+        known.findMoves(listed, outputs.stream().map(file -> file.segment().origin()).toList());
     return new FolderReport(
         outputs.stream()
-            .map(read -> read.segment().summary().ledger())
+            .map(file -> file.segment().summary().ledger())
             .reduce(Ledger.EMPTY, Ledger::plus),
-        reads.stream().mapToLong(read -> read.segment().omissions().skippedRows()).sum(),
+        builtFiles.stream().mapToLong(file -> file.segment().omissions().skippedRows()).sum(),
         outputs.stream()
             .map(
-                read ->
+                file ->
                     new FolderReport.Input(
-                        read.entry().version(), moves.get(read.segment().origin())))
+                        file.entry().version(), moves.get(file.segment().origin())))
             .toList(),
-        batch.passedOver(),
+        batch.knownCount(),
         faultByUri.size(),
         causes(),
-        notes(reads),
+        notes(builtFiles),
         batch.resumeAfter());
   }
 
-  private Batch nextBatch(List<Entry> listed, KnownFiles known) {
+  private Batch nextBatch(List<ListedFile> listed, KnownFiles known) {
     String after = job.resumeAfter();
     int maxFiles = job.maxFiles();
-    List<Entry> files = new ArrayList<>();
-    int passedOver = 0;
+    List<ListedFile> files = new ArrayList<>();
+    int knownCount = 0;
     long bytes = 0;
     String last = null;
-    for (Entry entry : listed) {
+    for (ListedFile entry : listed) {
       if (after != null && entry.uri().compareTo(after) <= 0) {
         continue;
       }
-      if (known.has(entry, readWith) || rowless.has(entry, readWith, known)) {
-        passedOver++;
+      if (known.has(entry, settingsHash) || rowless.has(entry, settingsHash, known)) {
+        knownCount++;
       } else if (files.size() == maxFiles || bytes >= MAX_BYTES) {
-        return new Batch(files, passedOver, last);
+        return new Batch(files, knownCount, last);
       } else {
         files.add(entry);
         bytes += entry.bytes();
       }
       last = entry.uri();
     }
-    return new Batch(files, passedOver, null);
+    return new Batch(files, knownCount, null);
   }
 
-  /** Looks for changes only at the end, which gives a slow writer the most time to show itself. */
-  private List<Read> readAll(List<Entry> files) throws IOException, InterruptedException {
-    List<Optional<Read>> results = new FileWorkers(context.parallelism()).map(files, this::read);
-    List<Read> whole = new ArrayList<>();
-    for (Read read : results.stream().flatMap(Optional::stream).toList()) {
-      if (folder.hasChanged(read.entry())) {
-        leave(read.entry(), InputFolder.changed(read.entry()));
+  /**
+   * Builds the files, and drops those that changed meanwhile. It checks at the end, so that it also
+   * notices a slow writer.
+   */
+  private List<BuiltFile> readAll(List<ListedFile> files) throws IOException, InterruptedException {
+    List<Optional<BuiltFile>> results =
+        new FileWorkers(context.parallelism()).map(files, this::read);
+    List<BuiltFile> unchanged = new ArrayList<>();
+    for (BuiltFile file : results.stream().flatMap(Optional::stream).toList()) {
+      if (folder.hasChanged(file.entry())) {
+        leaveForNextRun(file.entry(), InputFolder.changed(file.entry()));
       } else {
-        whole.add(read);
+        unchanged.add(file);
       }
     }
-    return whole;
+    return unchanged;
   }
 
-  private Optional<Read> read(Entry entry) throws IOException {
+  private Optional<BuiltFile> read(ListedFile entry) throws IOException {
     context.checkCancelled();
-    try (InputFile.Unpacked local = folder.fetch(entry)) {
+    try (InputFile.LocalFile local = folder.fetch(entry)) {
       BuiltSegment built =
           builder.build(
               new InputFile(local.path(), entry.name()),
@@ -153,19 +160,19 @@ final class FolderLoad {
           "Building segments",
           rowsRead.addAndGet(built.summary().rows()),
           bytesRead.addAndGet(entry.bytes()));
-      return Optional.of(new Read(entry, built));
+      return Optional.of(new BuiltFile(entry, built));
     } catch (InvalidInputException e) {
-      leave(entry, e);
+      leaveForNextRun(entry, e);
     } catch (NoSuchFileException e) {
       if (!folder.hasChanged(entry)) {
         throw e;
       }
-      leave(entry, InputFolder.changed(entry));
+      leaveForNextRun(entry, InputFolder.changed(entry));
     }
     return Optional.empty();
   }
 
-  private void leave(Entry entry, InvalidInputException fault) {
+  private void leaveForNextRun(ListedFile entry, InvalidInputException fault) {
     faultByUri.put(entry.uri(), shorten(String.valueOf(fault.getMessage())));
   }
 
@@ -173,10 +180,10 @@ final class FolderLoad {
     return faultByUri.values().stream().limit(FolderReport.MAX_CAUSES).toList();
   }
 
-  private static List<String> notes(List<Read> reads) {
+  private static List<String> notes(List<BuiltFile> builtFiles) {
     FileNotes notes = new FileNotes();
-    for (Read read : reads) {
-      read.segment().omissions().notes().forEach(note -> notes.add(read.entry().name(), note));
+    for (BuiltFile file : builtFiles) {
+      file.segment().omissions().notes().forEach(note -> notes.add(file.entry().name(), note));
     }
     return notes.lines().stream().map(FolderLoad::shorten).toList();
   }

@@ -13,18 +13,18 @@ interface InputFolder {
    * @param name what messages call it
    * @param version changes when the file is written
    */
-  record Entry(String uri, String name, long bytes, String version) {}
+  record ListedFile(String uri, String name, long bytes, String version) {}
 
   /** The files that the job selects. It refuses a folder that may not be loaded. */
-  List<Entry> list() throws IOException;
+  List<ListedFile> list() throws IOException;
 
   /** The file on this machine's disk. Closing the result deletes a copy. */
-  InputFile.Unpacked fetch(Entry entry) throws IOException;
+  InputFile.LocalFile fetch(ListedFile entry) throws IOException;
 
   /** Whether the file was written after it was listed, so that what was read may be partial. */
-  boolean hasChanged(Entry entry) throws IOException;
+  boolean hasChanged(ListedFile entry) throws IOException;
 
-  static InvalidInputException changed(Entry entry) {
+  static InvalidInputException changed(ListedFile entry) {
     return new InvalidInputException(entry.name() + ": the file changed while it was read");
   }
 }

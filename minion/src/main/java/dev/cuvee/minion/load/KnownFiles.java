@@ -5,7 +5,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Range;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.rows.HivePartition;
-import dev.cuvee.minion.load.InputFolder.Entry;
+import dev.cuvee.minion.load.InputFolder.ListedFile;
 import dev.cuvee.proto.ListLoadedRequest;
 import dev.cuvee.proto.LoadedFile;
 import dev.cuvee.proto.LoadedPage;
@@ -21,7 +21,8 @@ import java.util.stream.Collectors;
 
 /** The table's records of the files that it has loaded from one folder. */
 final class KnownFiles {
-  private record Vacated(String sourceId, HivePartition partition) {}
+  /** A loaded file that is no longer at its path. */
+  private record MissingFile(String recordId, HivePartition partition) {}
 
   private final ListMultimap<String, LoadedFile> byUri;
   private final Range<Long> expiredTimes;
@@ -48,10 +49,10 @@ final class KnownFiles {
   }
 
   /** Whether reading the file again, with these settings, could change nothing. */
-  boolean has(Entry entry, String readWith) {
+  boolean has(ListedFile entry, String settingsHash) {
     for (LoadedFile file : byUri.get(entry.uri())) {
       if (file.getFileVersion().equals(entry.version())
-          && (file.getReadWith().isEmpty() || file.getReadWith().equals(readWith))) {
+          && (file.getReadWith().isEmpty() || file.getReadWith().equals(settingsHash))) {
         return true;
       }
     }
@@ -59,7 +60,7 @@ final class KnownFiles {
   }
 
   /** Whether the table would refuse the file as expired, given the time of its last row. */
-  boolean wouldExpire(Entry entry, long endMs) {
+  boolean wouldExpire(ListedFile entry, long endMs) {
     return expiredTimes.contains(endMs) && !byUri.containsKey(entry.uri());
   }
 
@@ -71,9 +72,9 @@ final class KnownFiles {
    * @param read those that were just read
    * @return the record's id for each renamed file
    */
-  Map<Origin, String> findMoves(List<Entry> listed, List<Origin> read) {
+  Map<Origin, String> findMoves(List<ListedFile> listed, List<Origin> read) {
     Set<Origin> withoutRecord = new HashSet<>(read);
-    ListMultimap<String, Vacated> vacated = ArrayListMultimap.create();
+    ListMultimap<String, MissingFile> missing = ArrayListMultimap.create();
     Set<String> contents = read.stream().map(Origin::sha256).collect(Collectors.toSet());
     List<LoadedFile> sameContent =
         byUri.values().stream().filter(file -> contents.contains(file.getSha256())).toList();
@@ -86,26 +87,27 @@ final class KnownFiles {
       Origin origin = new Origin(file.getUri(), file.getSha256());
       if (!withoutRecord.remove(origin)
           && !file.getFileVersion().equals(versions.get(file.getUri()))) {
-        vacated.put(file.getSha256(), new Vacated(file.getLoadedFileId(), origin.partition()));
+        missing.put(file.getSha256(), new MissingFile(file.getLoadedFileId(), origin.partition()));
       }
     }
     Map<Origin, String> moves = new HashMap<>();
     for (Origin origin : read) {
       if (withoutRecord.contains(origin)) {
         HivePartition partition = origin.partition();
-        List<Vacated> candidates = vacated.get(origin.sha256());
+        List<MissingFile> candidates = missing.get(origin.sha256());
         take(candidates, partition::equals)
             .or(() -> take(candidates, other -> other.isEmpty() || partition.isEmpty()))
-            .ifPresent(sourceId -> moves.put(origin, sourceId));
+            .ifPresent(recordId -> moves.put(origin, recordId));
       }
     }
     return moves;
   }
 
-  private static Optional<String> take(List<Vacated> candidates, Predicate<HivePartition> fits) {
-    Optional<Vacated> found =
+  private static Optional<String> take(
+      List<MissingFile> candidates, Predicate<HivePartition> fits) {
+    Optional<MissingFile> found =
         candidates.stream().filter(each -> fits.test(each.partition())).findFirst();
     found.ifPresent(candidates::remove);
-    return found.map(Vacated::sourceId);
+    return found.map(MissingFile::recordId);
   }
 }

@@ -21,11 +21,11 @@ record LocalFolder(Path root, PathMatcher selection, AllowedFolders allowed)
     implements InputFolder {
 
   @Override
-  public List<Entry> list() throws IOException {
+  public List<ListedFile> list() throws IOException {
     var unused = allowed.resolve(root);
     List<Path> files =
         FileFinder.list(root, true, allowed::resolve).stream().filter(selection::matches).toList();
-    List<Entry> entries = new ArrayList<>();
+    List<ListedFile> entries = new ArrayList<>();
     for (Path file : files) {
       describe(file).ifPresent(entries::add);
     }
@@ -34,7 +34,7 @@ record LocalFolder(Path root, PathMatcher selection, AllowedFolders allowed)
   }
 
   /** Empty if the file is gone. A link that leads out of the allowed folders is refused. */
-  private Optional<Entry> describe(Path file) throws IOException {
+  private Optional<ListedFile> describe(Path file) throws IOException {
     try {
       BasicFileAttributes found =
           Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
@@ -42,23 +42,24 @@ record LocalFolder(Path root, PathMatcher selection, AllowedFolders allowed)
         found = Files.readAttributes(allowed.resolve(file), BasicFileAttributes.class);
       }
       String version = found.size() + " " + found.lastModifiedTime().to(TimeUnit.MICROSECONDS);
-      return Optional.of(new Entry(Origin.uriOfFile(file), file.toString(), found.size(), version));
+      return Optional.of(
+          new ListedFile(Origin.uriOfFile(file), file.toString(), found.size(), version));
     } catch (NoSuchFileException gone) {
       return Optional.empty();
     }
   }
 
   @Override
-  public InputFile.Unpacked fetch(Entry entry) throws IOException {
-    Path real = FileFinder.regular(allowed.resolve(Path.of(entry.name())));
+  public InputFile.LocalFile fetch(ListedFile entry) throws IOException {
+    Path real = FileFinder.requireRegular(allowed.resolve(Path.of(entry.name())));
     if (!Files.isReadable(real)) {
       throw new InputFile(real, entry.name()).refusal("the minion may not read the file");
     }
-    return new InputFile.Unpacked(real, /* isCopy= */ false);
+    return new InputFile.LocalFile(real, /* isCopy= */ false);
   }
 
   @Override
-  public boolean hasChanged(Entry entry) throws IOException {
+  public boolean hasChanged(ListedFile entry) throws IOException {
     return !describe(Path.of(entry.name())).equals(Optional.of(entry));
   }
 }

@@ -8,7 +8,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
-import dev.cuvee.minion.load.InputFolder.Entry;
+import dev.cuvee.minion.load.InputFolder.ListedFile;
 
 /**
  * Remembers the files that gave a table no rows, because they are empty or have expired. The
@@ -24,22 +24,22 @@ final class RowlessFiles {
   private final Cache<HashCode, Long> endMs =
       CacheBuilder.newBuilder().maximumSize(MAX_FILES).build();
 
-  void note(Entry entry, String readWith, SegmentSummary rows, KnownFiles table) {
+  void remember(ListedFile entry, String settingsHash, SegmentSummary rows, KnownFiles table) {
     TimeRange times = rows.time();
     if (rows.rows() == 0) {
-      endMs.put(key(entry, readWith), EMPTY);
+      endMs.put(key(entry, settingsHash), EMPTY);
     } else if (times != null && table.wouldExpire(entry, times.endMs())) {
-      endMs.put(key(entry, readWith), times.endMs());
+      endMs.put(key(entry, settingsHash), times.endMs());
     }
   }
 
-  boolean has(Entry entry, String readWith, KnownFiles table) {
-    Long end = endMs.getIfPresent(key(entry, readWith));
+  boolean has(ListedFile entry, String settingsHash, KnownFiles table) {
+    Long end = endMs.getIfPresent(key(entry, settingsHash));
     return end != null && (end == EMPTY || table.wouldExpire(entry, end));
   }
 
-  private static HashCode key(Entry entry, String readWith) {
+  private static HashCode key(ListedFile entry, String settingsHash) {
     return Hashing.murmur3_128()
-        .hashString(String.join("\n", entry.uri(), entry.version(), readWith), UTF_8);
+        .hashString(String.join("\n", entry.uri(), entry.version(), settingsHash), UTF_8);
   }
 }

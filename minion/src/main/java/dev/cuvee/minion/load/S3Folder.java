@@ -19,7 +19,7 @@ import java.util.TreeMap;
 /** A prefix in S3. The controller lists it, and signs the requests that the minion sends. */
 record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements InputFolder {
   @Override
-  public List<Entry> list() throws IOException {
+  public List<ListedFile> list() throws IOException {
     NavigableMap<String, InputObject> objects = listAll();
     LakeTables lakes =
         new LakeTables(
@@ -29,7 +29,7 @@ record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements In
                     .toList());
     PathMatcher selection = job.selection();
     int rootLength = job.folderUri().length() + 1;
-    List<Entry> entries = new ArrayList<>();
+    List<ListedFile> entries = new ArrayList<>();
     for (InputObject object : objects.values()) {
       String uri = object.getUri();
       boolean isFolderMarker = uri.endsWith("/");
@@ -37,7 +37,7 @@ record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements In
           && !FileFinder.isHidden(uri.substring(rootLength))
           && selection.matches(Path.of(uri))) {
         lakes.refuse(uri);
-        entries.add(new Entry(uri, uri, object.getBytes(), object.getVersion()));
+        entries.add(new ListedFile(uri, uri, object.getBytes(), object.getVersion()));
       }
     }
     return entries;
@@ -58,7 +58,7 @@ record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements In
   }
 
   @Override
-  public InputFile.Unpacked fetch(Entry entry) throws IOException {
+  public InputFile.LocalFile fetch(ListedFile entry) throws IOException {
     InputObject object =
         InputObject.newBuilder().setUri(entry.uri()).setBytes(entry.bytes()).build();
     Path copy = Files.createTempFile(scratch, "input", "");
@@ -67,12 +67,12 @@ record S3Folder(FolderJob job, LoadCalls controller, Path scratch) implements In
       Files.delete(copy);
       throw InputFolder.changed(entry);
     }
-    return new InputFile.Unpacked(copy, /* isCopy= */ true);
+    return new InputFile.LocalFile(copy, /* isCopy= */ true);
   }
 
-  /** An object is written whole, and the download has checked that it read a single one. */
+  /** S3 replaces an object whole, and the download has checked that it read only one version. */
   @Override
-  public boolean hasChanged(Entry entry) {
+  public boolean hasChanged(ListedFile entry) {
     return false;
   }
 }

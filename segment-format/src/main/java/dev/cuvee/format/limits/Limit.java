@@ -1,7 +1,7 @@
 package dev.cuvee.format.limits;
 
 /**
- * The most that a load takes of one thing.
+ * An upper bound on one thing that a load holds in memory.
  *
  * @param subject what a message calls the thing, such as "a cell"
  * @param growsWithMemory whether a load with more memory has a higher limit

@@ -1,8 +1,8 @@
 package dev.cuvee.format.text;
 
 /**
- * A cell that is no value of its column. The message goes on from the cell's text: "is not a
- * number". It has no stack trace, because a file may hold millions of them.
+ * A cell that is not a valid value of its column. The message is written to follow the cell's text,
+ * as in "is not a number". It has no stack trace, because a file may hold millions of bad cells.
  */
 public final class BadValueException extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -18,7 +18,7 @@ public final class BadValueException extends RuntimeException {
     this.refusesFile = refusesFile;
   }
 
-  /** Whether even {@code continueOnError} does not get past it. */
+  /** Whether it refuses the whole file, even under {@code continueOnError}. */
   public boolean refusesFile() {
     return refusesFile;
   }

@@ -5,7 +5,10 @@ import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import org.jspecify.annotations.Nullable;
 
-/** Takes {@link Values} as the numbers and times that a function needs, for one file. */
+/**
+ * Converts {@link Values} to the numbers and times that a function needs. Each file has its own
+ * instance.
+ */
 public final class Coercions {
   private final NumberParser numbers;
   private final DateParser dates = new DateParser(ZoneOffset.UTC);

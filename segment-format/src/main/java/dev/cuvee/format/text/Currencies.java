@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * summed. The files of one load share an instance, from several threads.
  */
 public final class Currencies {
-  /** Stands for a column in the place of all that transforms read. No sign is declared for it. */
+  /** The one key for all values that transforms read. A config cannot declare its sign. */
   static final String TRANSFORM_INPUTS = "";
 
   private final Map<String, String> signs = new ConcurrentHashMap<>();

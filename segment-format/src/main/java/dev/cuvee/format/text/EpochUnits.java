@@ -31,11 +31,11 @@ final class EpochUnits {
     if (!isFinerThanSeconds || count <= 0) {
       return;
     }
-    String likeness = firstMs == 0 ? likenessOfFirst(count, millis) : likenessOfLater(millis);
-    if (likeness != null) {
+    String suspicion = firstMs == 0 ? suspicionOfFirst(count, millis) : suspicionOfLater(millis);
+    if (suspicion != null) {
       throw new BadValueException(
           "is %s in the field's unit, and looks like %s; write it as a date, or if it is right, set ingestionConfig.segmentTimeValueCheck to false"
-              .formatted(Instant.ofEpochMilli(millis), likeness),
+              .formatted(Instant.ofEpochMilli(millis), suspicion),
           true);
     }
     if (firstMs == 0) {
@@ -43,8 +43,11 @@ final class EpochUnits {
     }
   }
 
-  /** A wrong unit is usually wrong in every row, so the first is judged by its size alone. */
-  private @Nullable String likenessOfFirst(long count, long millis) {
+  /**
+   * What the column's first count seems to be, if not a time in the field's unit. A wrong unit is
+   * usually wrong in every row, so only its size can show it.
+   */
+  private @Nullable String suspicionOfFirst(long count, long millis) {
     if (isMillis && count >= 20_000 && count < 80_000) {
       return "a spreadsheet's day number";
     } else if (isMillis && count >= 19_000_101 && count <= 21_001_231) {
@@ -55,8 +58,11 @@ final class EpochUnits {
     return isRecentSeconds(millis) ? "a count of larger units" : null;
   }
 
-  /** A later count is wrong if it is no round time, and another unit puts it near the first. */
-  private @Nullable String likenessOfLater(long millis) {
+  /**
+   * A later count is suspect if it is not a round time, and a larger unit would put it within a
+   * year of the first.
+   */
+  private @Nullable String suspicionOfLater(long millis) {
     if (millis >= MAX_SECONDS || millis % QUARTER_HOUR_MS == 0 || firstMs < MAX_SECONDS) {
       return null;
     }

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * column and row shows that {@code 1.500} is fifteen hundred.
  */
 public final class FileNumbers {
-  static final String SETTLE_IT = "set the decimalSeparator setting to '.' or ','";
+  static final String REMEDY = "set the decimalSeparator setting to '.' or ','";
 
   private final Supplier<DecimalMark> lookAhead;
   private final Currencies currencies;
@@ -42,7 +42,7 @@ public final class FileNumbers {
       // Rows above were read with the other mark, so skipping this row would not be enough.
       throw new BadValueException(
           "mixes points and commas with the file's other numbers, some of which may hold thousands or decimals; "
-              + SETTLE_IT,
+              + REMEDY,
           true);
     }
     shown.add(mark);
@@ -57,7 +57,7 @@ public final class FileNumbers {
           default -> DecimalMark.UNKNOWN;
         };
     if (mark == DecimalMark.UNKNOWN || (mark == DecimalMark.LIKELY_POINT && !mayHaveDecimalPoint)) {
-      throw new BadValueException("may hold thousands or decimals; " + SETTLE_IT);
+      throw new BadValueException("may hold thousands or decimals; " + REMEDY);
     }
     assumed = mark == DecimalMark.COMMA ? mark : DecimalMark.POINT;
     return assumed;

@@ -186,7 +186,7 @@ final class NumberParser {
     file.saw(mark);
     if (decimalMark != DecimalMark.UNKNOWN) {
       throw new BadValueException(
-          "mixes points and commas with the numbers above it; " + FileNumbers.SETTLE_IT);
+          "mixes points and commas with the numbers above it; " + FileNumbers.REMEDY);
     }
     decimalMark = mark;
   }

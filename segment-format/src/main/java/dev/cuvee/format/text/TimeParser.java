@@ -60,7 +60,10 @@ public final class TimeParser implements ValueParser {
     }
   }
 
-  /** 2024030110 is a date or a count of seconds, and a column does not hold both kinds. */
+  /**
+   * Reads a cell in the declared pattern. A number such as 2024030110 may be a date or a count of
+   * seconds, so the column's first number decides for all.
+   */
   private OptionalLong matchDeclared(char[] text, int from, int to) {
     if (declaredPattern == null || format.hasPattern() || !isNumber(text, from, to)) {
       return match(declaredPattern, text, from, to);

@@ -22,6 +22,11 @@ public final class MergeRollupExecutor implements TaskExecutor {
   }
 
   @Override
+  public List<String> taskTypes() {
+    return List.of(taskType(), "CompactionTask");
+  }
+
+  @Override
   public void execute(TaskContext context) throws IOException {
     MergeSpec whole = Json.readStrict(context.payload(), MergeSpec.class);
     MergeSpec spec = whole.with(whole.reshaping().asPart(context.part(), context.parts()));

@@ -17,6 +17,11 @@ public final class PurgeExecutor implements TaskExecutor {
   }
 
   @Override
+  public List<String> taskTypes() {
+    return List.of(taskType(), "RefreshSegmentTask");
+  }
+
+  @Override
   public void execute(TaskContext context) throws IOException {
     MergeSpec spec = Json.readStrict(context.payload(), MergeSpec.class);
     try (FetchedInputs inputs = new FetchedInputs(context)) {

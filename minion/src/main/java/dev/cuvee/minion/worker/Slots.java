@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Maps;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.cuvee.engine.work.Workers;
@@ -61,7 +61,9 @@ public final class Slots implements Closeable {
   public Slots(
       Size size, Iterable<TaskExecutor> executors, ScratchSpace scratch, MeterRegistry meters) {
     this.size = size;
-    this.executors = Maps.uniqueIndex(executors, TaskExecutor::taskType);
+    ImmutableMap.Builder<String, TaskExecutor> byType = ImmutableMap.builder();
+    executors.forEach(executor -> executor.taskTypes().forEach(type -> byType.put(type, executor)));
+    this.executors = byType.buildOrThrow();
     this.scratch = scratch;
     this.meters = new AttemptMeters(meters, size.slots());
     slots = pool("slot", size.slots());

@@ -1,12 +1,10 @@
 package dev.cuvee.broker;
 
-import com.google.common.primitives.Ints;
 import com.sun.management.OperatingSystemMXBean;
 import dev.cuvee.broker.sql.QueryLimits;
-import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -18,52 +16,27 @@ import java.util.Map;
  */
 public record BrokerConfig(
     String host, int port, int slots, Duration timeout, long cacheBytes, QueryLimits limits) {
-  private static final List<String> KEYS =
-      List.of(
-          "broker.host",
-          "broker.port",
-          "broker.timeoutMs",
-          "broker.cacheMb",
-          "broker.query.slots",
-          "broker.query.memoryMb",
-          "broker.query.spillMb",
-          "broker.query.responseMb");
   private static final int DEFAULT_SLOTS = 4;
   private static final int MIN_MEMORY_MB = 64;
 
   /** Reads the {@code broker.} keys, and Pinot's names for those that it has too. */
-  public static BrokerConfig from(Map<String, String> settings) {
-    for (String key : settings.keySet()) {
-      if (key.startsWith("broker.") && !KEYS.contains(key)) {
-        throw new InvalidInputException(
-            "there is no setting %s; the broker has %s".formatted(key, String.join(", ", KEYS)));
-      }
-    }
-    int slots = number(settings, "broker.query.slots", 1, DEFAULT_SLOTS);
-    int pinotPort = number(settings, "pinot.broker.client.queryPort", 0, 8099);
-    int pinotTimeout = number(settings, "pinot.broker.timeoutMs", 1, 60_000);
+  public static BrokerConfig from(Map<String, String> properties) {
+    Settings settings = new Settings(properties);
+    int slots = settings.atLeast(1, "broker.query.slots", DEFAULT_SLOTS);
+    int pinotPort = settings.port("pinot.broker.client.queryPort", 8099);
+    int pinotTimeout = settings.atLeast(1, "pinot.broker.timeoutMs", 60_000);
     // All slots together may take a quarter of the machine.
     int memoryMb = (int) Math.max(MIN_MEMORY_MB, (machineMemoryBytes() >> 20) / 4 / slots);
     return new BrokerConfig(
-        settings.getOrDefault("broker.host", "127.0.0.1"),
-        number(settings, "broker.port", 0, pinotPort),
+        settings.get("broker.host").orElse("127.0.0.1"),
+        settings.port("broker.port", pinotPort),
         slots,
-        Duration.ofMillis(number(settings, "broker.timeoutMs", 1, pinotTimeout)),
-        (long) number(settings, "broker.cacheMb", 0, 20_480) << 20,
+        Duration.ofMillis(settings.atLeast(1, "broker.timeoutMs", pinotTimeout)),
+        (long) settings.atLeast(0, "broker.cacheMb", 20_480) << 20,
         new QueryLimits(
-            (long) number(settings, "broker.query.memoryMb", MIN_MEMORY_MB, memoryMb) << 20,
-            (long) number(settings, "broker.query.spillMb", 0, 10_240) << 20,
-            (long) number(settings, "broker.query.responseMb", 1, 1_024) << 20));
-  }
-
-  private static int number(Map<String, String> settings, String key, int least, int otherwise) {
-    String text = settings.get(key);
-    Integer value = text == null ? Integer.valueOf(otherwise) : Ints.tryParse(text);
-    if (value == null || value < least) {
-      throw new InvalidInputException(
-          "%s is '%s'; use a whole number of at least %s".formatted(key, text, least));
-    }
-    return value;
+            (long) settings.atLeast(MIN_MEMORY_MB, "broker.query.memoryMb", memoryMb) << 20,
+            (long) settings.atLeast(0, "broker.query.spillMb", 10_240) << 20,
+            (long) settings.atLeast(1, "broker.query.responseMb", 1_024) << 20));
   }
 
   private static long machineMemoryBytes() {

@@ -1,8 +1,8 @@
 package dev.cuvee.cli;
 
 import dev.cuvee.cli.client.ControllerException;
-import dev.cuvee.cli.output.Spelling;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Spelling;
 import dev.cuvee.proto.security.SecuritySettingException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

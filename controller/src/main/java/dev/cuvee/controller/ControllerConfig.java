@@ -1,14 +1,12 @@
 package dev.cuvee.controller;
 
-import com.google.common.primitives.Ints;
-import dev.cuvee.controller.queue.timers.PropertyValues;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.state.deepstore.S3Settings;
 import dev.cuvee.controller.state.deepstore.StoreLocation;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
-import dev.cuvee.proto.security.Security;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
@@ -36,21 +34,27 @@ public record ControllerConfig(
 
   /** Reads Pinot's keys. Only {@code controller.data.dir} has no default. */
   public static ControllerConfig from(Map<String, String> properties) {
-    String dataDir = text(properties, "controller.data.dir", "");
+    Settings settings = new Settings(properties);
+    String dataDir = settings.get("controller.data.dir").orElse("");
     boolean inS3 = S3Settings.isS3(dataDir);
-    Path local = folder("controller.data.dir", inS3 ? "cuvee-data" : dataDir);
+    Path local =
+        folder(
+            "controller.data.dir",
+            inS3 ? "cuvee-data" : dataDir,
+            "a local folder or s3://bucket/prefix");
     String tempKey = "controller.local.temp.dir";
     return new ControllerConfig(
-        new Cluster(
-            text(properties, "controller.zk.str", "127.0.0.1:2181"),
-            text(properties, "controller.helix.cluster.name", Cluster.DEFAULT_NAME),
-            Security.from(properties)),
-        text(properties, "controller.host", "127.0.0.1"),
-        port(properties, "controller.port", "9000"),
-        port(properties, "controller.grpc.port", "0"),
+        Cluster.from(properties),
+        settings.get("controller.host").orElse("127.0.0.1"),
+        settings.port("controller.port", 9000),
+        settings.port("controller.grpc.port", 0),
         inS3 ? S3Settings.from(dataDir, properties) : clock -> new LocalDeepStore(local, clock),
-        folder(tempKey, text(properties, tempKey, local.toString())).resolve(".incoming"),
-        PropertyValues.flag(properties, "controller.standalone").orElse(false),
+        settings
+            .get(tempKey)
+            .map(text -> folder(tempKey, text, "a local folder"))
+            .orElse(local)
+            .resolve(".incoming"),
+        settings.flag("controller.standalone", false),
         Map.copyOf(properties));
   }
 
@@ -58,36 +62,13 @@ public record ControllerConfig(
     return AdvertisedHost.of(host);
   }
 
-  private static String text(Map<String, String> properties, String key, String fallback) {
-    String value = properties.getOrDefault(key, "").strip();
-    return value.isEmpty() ? fallback : value;
-  }
-
-  private static int port(Map<String, String> properties, String key, String fallback) {
-    String value = text(properties, key, fallback);
-    Integer port = Ints.tryParse(value);
-    if (port == null || port < 0 || port > 65_535) {
-      throw invalid(key, value, "a port from 1 to 65535, or 0 for a free one");
-    }
-    return port;
-  }
-
-  private static Path folder(String key, String value) {
+  private static Path folder(String key, String value, String wanted) {
     if (value.startsWith("file:/")) {
       return Path.of(URI.create(value.replace(" ", "%20")));
     }
     if (value.isEmpty() || value.contains("://")) {
-      throw invalid(
-          key,
-          value,
-          key.equals("controller.data.dir")
-              ? "a local folder or s3://bucket/prefix"
-              : "a local folder");
+      throw new InvalidInputException("%s is '%s'; use %s".formatted(key, value, wanted));
     }
     return Path.of(value).toAbsolutePath();
-  }
-
-  private static InvalidInputException invalid(String key, String value, String wanted) {
-    return new InvalidInputException("%s is '%s'; use %s".formatted(key, value, wanted));
   }
 }

@@ -11,7 +11,6 @@ import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.minion.merge.MergeRollupExecutor;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;
-import dev.cuvee.proto.client.Cluster;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,11 +32,10 @@ public final class FaultyMinion implements TaskExecutor {
   public volatile Fault fault = Fault.NONE;
 
   public Minion start(String zooKeeper, Path scratch) throws IOException {
-    Map<String, String> settings = Map.of("minion.tags", "faulty", "dataDir", scratch.toString());
-    return Minion.start(
-        MinionConfig.from(zooKeeper, Cluster.DEFAULT_NAME, settings),
-        new SimpleMeterRegistry(),
-        List.of(this));
+    Map<String, String> settings =
+        Map.of(
+            "controller.zk.str", zooKeeper, "minion.tags", "faulty", "dataDir", scratch.toString());
+    return Minion.start(MinionConfig.from(settings), new SimpleMeterRegistry(), List.of(this));
   }
 
   @Override

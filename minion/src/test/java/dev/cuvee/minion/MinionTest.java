@@ -266,8 +266,8 @@ class MinionTest {
 
   @Test
   void aBadSettingIsNamed() {
-    assertThatThrownBy(() -> MinionConfig.from("zk", "c", Map.of("minion.slots", "0")))
-        .hasMessage("minion.slots is '0'; use a whole number above 0");
+    assertThatThrownBy(() -> MinionConfig.from(Map.of("minion.slots", "0")))
+        .hasMessageStartingWith("minion.slots: '0' is not a whole number from 1");
   }
 
   private Minion assign(Script script) throws IOException {
@@ -299,7 +299,13 @@ class MinionTest {
 
   private MinionConfig config() {
     return MinionConfig.from(
-        cluster.zkAddress(), cluster.name(), Map.of("dataDir", scratch.toString()));
+        Map.of(
+            "controller.zk.str",
+            cluster.zkAddress(),
+            "controller.helix.cluster.name",
+            cluster.name(),
+            "dataDir",
+            scratch.toString()));
   }
 
   private void awaitEnd(String outcome) {

@@ -1,8 +1,8 @@
 package dev.cuvee.cli.server;
 
-import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,31 +25,31 @@ record Ensemble(List<String> members, int id) {
   private static final String USUAL_PORTS = ":2888:3888";
 
   /** Empty for a server that stands alone. */
-  static Optional<Ensemble> from(Map<String, String> settings) {
-    String listed = settings.getOrDefault("zookeeper.ensemble", "");
-    String idText = settings.getOrDefault("zookeeper.id", "");
+  static Optional<Ensemble> from(Map<String, String> properties) {
+    Settings settings = new Settings(properties);
+    String listed = settings.get("zookeeper.ensemble").orElse("");
+    String idText = settings.get("zookeeper.id").orElse("");
     if (listed.isEmpty() && idText.isEmpty()) {
       return Optional.empty();
     }
     List<String> members =
-        Splitter.on(',')
-            .trimResults()
-            .omitEmptyStrings()
-            .splitToStream(listed)
+        settings.list("zookeeper.ensemble").stream()
             .map(member -> HOST.matcher(member).matches() ? member + USUAL_PORTS : member)
             .toList();
     if (members.size() < 2
         || Set.copyOf(members).size() < members.size()
         || !members.stream().allMatch(MEMBER.asMatchPredicate())) {
-      throw new InvalidInputException(
-          "zookeeper.ensemble is '%s'; list several servers, each once, as HOST or as %s"
-              .formatted(listed, "HOST:PEER_PORT:ELECTION_PORT"));
+      throw settings.refusal(
+          "zookeeper.ensemble",
+          listed,
+          "list several servers, each once, as HOST or as HOST:PEER_PORT:ELECTION_PORT");
     }
     Integer id = Ints.tryParse(idText);
     if (id == null || id < 1 || id > members.size()) {
-      throw new InvalidInputException(
-          "zookeeper.id is '%s'; use this server's position in the ensemble, from 1 to %s"
-              .formatted(idText, members.size()));
+      throw settings.refusal(
+          "zookeeper.id",
+          idText,
+          "use this server's position in the ensemble, from 1 to " + members.size());
     }
     return Optional.of(new Ensemble(members, id));
   }

@@ -3,7 +3,6 @@ package dev.cuvee.cli.server;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.primitives.Ints;
 import dev.cuvee.broker.Broker;
 import dev.cuvee.broker.BrokerConfig;
 import dev.cuvee.controller.Controller;
@@ -11,8 +10,8 @@ import dev.cuvee.controller.ControllerConfig;
 import dev.cuvee.controller.api.rest.RestServer;
 import dev.cuvee.controller.api.rest.StatusRoutes;
 import dev.cuvee.controller.state.deepstore.S3Settings;
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.MemoryBudget;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.minion.Minion;
 import dev.cuvee.minion.MinionConfig;
 import dev.cuvee.proto.client.Cluster;
@@ -47,41 +46,44 @@ public final class Servers {
   /** Where the parts of a whole cluster listen. */
   public record Addresses(String zooKeeper, String controller, String broker) {}
 
-  private final Map<String, String> settings;
+  private final Map<String, String> properties;
+  private final Settings settings;
   private final Lifetime lifetime;
   private final Security security;
 
-  public Servers(Map<String, String> settings, Lifetime lifetime) {
-    this.settings = new HashMap<>(settings);
+  public Servers(Map<String, String> properties, Lifetime lifetime) {
+    ServerKeys.check(properties.keySet());
+    this.properties = new HashMap<>(properties);
+    this.settings = new Settings(this.properties);
     this.lifetime = lifetime;
-    security = Security.from(settings);
+    security = Security.from(properties);
   }
 
   /** Starts a whole cluster, with all its data in one folder. */
   public Addresses startAll(Path dataFolder) throws Exception {
     Path folder = DataFolder.claim(dataFolder, lifetime);
-    boolean usualPorts = port("controller.port", CONTROLLER_PORT) == CONTROLLER_PORT;
+    boolean usualPorts = settings.port("controller.port", CONTROLLER_PORT) == CONTROLLER_PORT;
     preferPort("zookeeper", usualPorts ? ZOOKEEPER_PORT : 0);
-    if (!settings.containsKey("pinot.broker.client.queryPort")) {
+    if (!properties.containsKey("pinot.broker.client.queryPort")) {
       preferPort("broker", usualPorts ? BROKER_PORT : 0);
     }
-    settings.putIfAbsent("controller.data.dir", folder.resolve("segments").toString());
-    if (S3Settings.isS3(settings.getOrDefault("controller.data.dir", ""))) {
-      settings.putIfAbsent("controller.local.temp.dir", folder.toString());
+    properties.putIfAbsent("controller.data.dir", folder.resolve("segments").toString());
+    if (S3Settings.isS3(properties.getOrDefault("controller.data.dir", ""))) {
+      properties.putIfAbsent("controller.local.temp.dir", folder.toString());
     }
-    settings.putIfAbsent("dataDir", folder.resolve("minion").toString());
-    settings.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
+    properties.putIfAbsent("dataDir", folder.resolve("minion").toString());
+    properties.putIfAbsent("pinot.minion.instance.id", "Minion_embedded");
     // The last quarter lets uploads and previews go on beside long merges.
-    settings.putIfAbsent(
+    properties.putIfAbsent(
         "minion.memory.mb", Long.toString((MemoryBudget.PROCESS.totalBytes() / 4 * 3) >> 20));
-    settings.put("controller.standalone", "true");
-    settings.keySet().removeAll(List.of("zookeeper.ensemble", "zookeeper.id"));
+    properties.put("controller.standalone", "true");
+    properties.keySet().removeAll(List.of("zookeeper.ensemble", "zookeeper.id"));
 
     PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
     ZooKeeperServer server = zooKeeper(folder.resolve("zookeeper"));
     new ZooKeeperMeters(server).bindTo(meters);
     String zooKeeper = server.address();
-    settings.put("controller.zk.str", zooKeeper);
+    properties.put("controller.zk.str", zooKeeper);
     // The controller listens first, and must not report the cluster as healthy before SQL works.
     AtomicReference<BooleanSupplier> othersReady = new AtomicReference<>(() -> false);
     Controller controller =
@@ -95,11 +97,11 @@ public final class Servers {
   }
 
   public String startZooKeeper(Path dataFolder) throws Exception {
-    if (!settings.containsKey(ZOOKEEPER_METRICS_PORT)) {
+    if (!properties.containsKey(ZOOKEEPER_METRICS_PORT)) {
       return zooKeeper(dataFolder).address();
     }
     String host = host("zookeeper");
-    int port = port(ZOOKEEPER_METRICS_PORT, 0);
+    int port = settings.port(ZOOKEEPER_METRICS_PORT, 0);
     Ports.requireFree(host, port, "ZooKeeper's /metrics");
     ZooKeeperServer server = zooKeeper(dataFolder);
     PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
@@ -117,7 +119,7 @@ public final class Servers {
 
   public String startMinion() throws IOException, InterruptedException {
     preferPort("minion", MINION_PORT);
-    int port = port("minion.port", MINION_PORT);
+    int port = settings.port("minion.port", MINION_PORT);
     Ports.requireFree(host("minion"), port, "The minion");
     PrometheusMeterRegistry meters = ProcessMeters.create(lifetime);
     Minion minion = minion(meters);
@@ -142,20 +144,20 @@ public final class Servers {
 
   private ZooKeeperServer zooKeeper(Path dataFolder) throws Exception {
     Path folder = DataFolder.claim(dataFolder, lifetime);
-    int port = port("zookeeper.port", ZOOKEEPER_PORT);
+    int port = settings.port("zookeeper.port", ZOOKEEPER_PORT);
     return lifetime.add(
-        ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(settings)));
+        ZooKeeperServer.start(folder, host("zookeeper"), port, Ensemble.from(properties)));
   }
 
   private Controller controller(PrometheusMeterRegistry meters, BooleanSupplier othersReady)
       throws IOException {
-    ControllerConfig config = ControllerConfig.from(settings);
+    ControllerConfig config = ControllerConfig.from(properties);
     Ports.requireFree(host("controller"), config.port(), "The controller");
     return lifetime.add(Controller.start(config, meters, othersReady));
   }
 
   private Minion minion(PrometheusMeterRegistry meters) throws IOException {
-    MinionConfig config = MinionConfig.from(cluster().zkAddress(), cluster().name(), settings);
+    MinionConfig config = MinionConfig.from(properties);
     Minion minion = lifetime.add(Minion.start(config, meters));
     AutoCloseable drain = () -> minion.drain(DRAIN_LIMIT);
     lifetime.add(drain);
@@ -163,17 +165,9 @@ public final class Servers {
   }
 
   private Broker broker(Path folder, PrometheusMeterRegistry meters) throws IOException {
-    BrokerConfig config = BrokerConfig.from(settings);
+    BrokerConfig config = BrokerConfig.from(properties);
     Ports.requireFree(host("broker"), config.port(), "The broker");
-    return lifetime.add(Broker.start(cluster(), config, folder, meters));
-  }
-
-  /** Every role reads the controller's keys, so that one config file serves them all. */
-  private Cluster cluster() {
-    return new Cluster(
-        settings.getOrDefault("controller.zk.str", LOOPBACK + ":" + ZOOKEEPER_PORT),
-        settings.getOrDefault("controller.helix.cluster.name", Cluster.DEFAULT_NAME),
-        security);
+    return lifetime.add(Broker.start(Cluster.from(properties), config, folder, meters));
   }
 
   private void awaitReady(BooleanSupplier isReady) throws InterruptedException {
@@ -181,11 +175,12 @@ public final class Servers {
     while (!isReady.getAsBoolean()) {
       if (waiting.isRunning() && waiting.elapsed().compareTo(PATIENCE) > 0) {
         waiting.stop();
+        Cluster cluster = Cluster.from(properties);
         LOG.warn(
             "Still waiting for ZooKeeper at {}, or for a controller to take the lead of cluster {}"
                 + " (are the security settings the same for every role?)",
-            cluster().zkAddress(),
-            cluster().name());
+            cluster.zkAddress(),
+            cluster.name());
       }
       Thread.sleep(READY_POLL_MS);
     }
@@ -193,21 +188,13 @@ public final class Servers {
 
   /** Unless the user chose a port, the role takes this one or, if that is taken, a free one. */
   private void preferPort(String role, int port) {
-    settings.computeIfAbsent(
+    properties.computeIfAbsent(
         role + ".port", key -> Integer.toString(Ports.usualOrFree(host(role), port)));
-  }
-
-  private int port(String key, int otherwise) {
-    Integer port = Ints.tryParse(settings.getOrDefault(key, Integer.toString(otherwise)));
-    if (port == null) {
-      throw new InvalidInputException(key + " is '" + settings.get(key) + "'; use a port number");
-    }
-    return port;
   }
 
   /** Every socket gets its host from here, so none is opened that the settings leave unguarded. */
   private String host(String role) {
-    String host = settings.getOrDefault(role + ".host", LOOPBACK).strip();
+    String host = settings.get(role + ".host").orElse(LOOPBACK);
     if (role.equals("zookeeper")) {
       security.checkZooKeeperListening(host);
     } else {

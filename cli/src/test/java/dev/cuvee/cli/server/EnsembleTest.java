@@ -34,7 +34,7 @@ class EnsembleTest {
   void aMistakeNamesItsSetting(String members, String id, String key) {
     assertThatThrownBy(() -> ensemble(members, id))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageStartingWith(key);
+        .hasMessageStartingWith("setting " + key);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.cuvee.proto.client;
 
 import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.ZooKeeperGuard;
+import java.util.Map;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.state.ConnectionState;
 import org.apache.curator.retry.ExponentialBackoffRetry;
@@ -31,6 +32,16 @@ public record Cluster(String zkAddress, String name, Security security) {
   /** One without credentials or TLS. */
   public Cluster(String zkAddress, String name) {
     this(zkAddress, name, Security.NONE);
+  }
+
+  /** Every role reads the controller's keys, so that one config file serves them all. */
+  public static Cluster from(Map<String, String> properties) {
+    String zkAddress = properties.getOrDefault("controller.zk.str", "").strip();
+    String name = properties.getOrDefault("controller.helix.cluster.name", "").strip();
+    return new Cluster(
+        zkAddress.isEmpty() ? "127.0.0.1:2181" : zkAddress,
+        name.isEmpty() ? DEFAULT_NAME : name,
+        Security.from(properties));
   }
 
   /** Starts a client, which connects in the background and reconnects by itself. */

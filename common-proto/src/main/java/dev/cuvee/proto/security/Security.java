@@ -33,7 +33,9 @@ public final class Security {
   private static final String KEY = "security.tls.keyFile";
   private static final String CA = "security.tls.caFile";
   private static final String USER = "security.user.NAME.password";
-  private static final List<String> KEYS =
+
+  /** All the keys but those of users. */
+  public static final List<String> KEYS =
       List.of(ANONYMOUS, HOSTS, SECRET, ZOOKEEPER_PASSWORD, CERT, KEY, CA);
 
   /** Passing over these would leave open a server that its owner believes to be closed. */

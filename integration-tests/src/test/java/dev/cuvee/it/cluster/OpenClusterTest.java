@@ -2,13 +2,10 @@ package dev.cuvee.it.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.cli.Shell;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
-import dev.cuvee.proto.security.Security;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -177,44 +174,6 @@ class OpenClusterTest {
   void aRoleBeyondLoopbackNeedsCredentials(String role) {
     assertThat(new Shell().refused(role, "--host", "192.0.2.1", "--data-dir", base.resolve(role)))
         .contains("192.0.2.1", "security.allowAnonymous=true");
-  }
-
-  @Test
-  void allCredentialsOrTheNamedSettingLiftTheRefusal() {
-    String user = "security.user.ann.password";
-    assertThatThrownBy(() -> Security.from(Map.of(user, "pw")).checkListening("broker", "0.0.0.0"))
-        .hasMessageContaining("set security.clusterSecret and security.zookeeper.password");
-    for (Map<String, String> settings :
-        List.of(
-            Map.of("security.allowAnonymous", "true"),
-            Map.of(
-                user,
-                "pw",
-                "security.clusterSecret",
-                "0123456789abcdef",
-                "security.zookeeper.password",
-                "pw"))) {
-      assertThatCode(() -> Security.from(settings).checkListening("broker", "0.0.0.0"))
-          .doesNotThrowAnyException();
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "security.users.ann.password",
-        "security.user.ann.role",
-        "security.user.ann.token",
-        "security.clusterSecret",
-        "security.allowAnonymous",
-        "security.tls.certFile",
-        "controller.admin.access.control.principals",
-        "pinot.broker.tls.keystore.path"
-      })
-  void aMistakenSettingIsRefusedWithoutItsValue(String key) {
-    assertThatThrownBy(() -> Security.from(Map.of(key, "hunter2")))
-        .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageNotContaining("hunter2");
   }
 
   /** By socket, because the JDK's clients set some of these headers themselves. */

@@ -180,7 +180,7 @@ class S3StoreTest extends DeepStoreContract {
     KEY + "secretKey, hunter2, SignatureDoesNotMatch",
     KEY + "accessKey, hunter2, InvalidAccessKeyId",
     KEY + "endpoint, http://me:hunter2@127.0.0.1, https://host:port",
-    KEY + "roleArn, hunter2, not supported",
+    KEY + "roleArn, hunter2, unknown setting",
   })
   void aWrongSettingIsOneLineWithoutSecrets(String key, String value, String complaint) {
     Map<String, String> settings = S3Server.settings(s3.port);

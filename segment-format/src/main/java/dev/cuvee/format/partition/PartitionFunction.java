@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
-import com.google.common.primitives.Ints;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -36,7 +36,8 @@ public final class PartitionFunction {
       ToLongFunction<String> hash, boolean wide, Normalizer usual, int count, Settings settings) {
     this.hash = hash;
     this.magnitudeBits = wide ? Long.MAX_VALUE : Integer.MAX_VALUE;
-    this.normalizer = settings.normalizer(usual);
+    this.normalizer =
+        settings.get("partitionIdNormalizer", Settings.oneOf(Normalizer.values())).orElse(usual);
     this.count = count;
   }
 
@@ -44,8 +45,11 @@ public final class PartitionFunction {
     if (count < 1) {
       throw new InvalidInputException("numPartitions is " + count + "; use a positive number");
     }
-    Settings settings = new Settings(config);
-    Function<String, byte[]> bytes = settings.bytes();
+    Settings settings = new Settings("functionConfig key", config);
+    Function<String, byte[]> bytes =
+        settings.get("useRawBytes", Boolean::parseBoolean).orElse(false)
+            ? HexFormat.of()::parseHex
+            : text -> text.getBytes(UTF_8);
     String function = name.toLowerCase(Locale.ROOT);
     ToLongFunction<String> hash =
         switch (function) {
@@ -71,7 +75,7 @@ public final class PartitionFunction {
         };
     boolean wide =
         function.equals("modulo")
-            || (function.equals("fnv") && settings.text("variant", "").endsWith("64"));
+            || (function.equals("fnv") && variant(settings, "").endsWith("64"));
     return new PartitionFunction(hash, wide, usual, count, settings);
   }
 
@@ -89,22 +93,20 @@ public final class PartitionFunction {
   }
 
   private static ToLongFunction<String> murmur3(Settings settings, Function<String, byte[]> bytes) {
-    Integer seed = Ints.tryParse(settings.text("seed", "0"));
-    if (seed == null) {
-      throw settings.invalid("seed", "a whole number");
-    }
+    int seed = settings.atLeast(Integer.MIN_VALUE, "seed", 0);
+    String variant = variant(settings, "x86_32");
     HashFunction standard = Hashing.murmur3_32_fixed(seed);
-    return switch (settings.text("variant", "x86_32")) {
+    return switch (variant) {
       case "x86_32" -> text -> standard.hashBytes(bytes.apply(text)).asInt();
       case "x64_32" -> text -> Hashes.murmur3x64(bytes.apply(text), seed);
-      default -> throw settings.invalid("variant", "x86_32 or x64_32");
+      default -> throw settings.refusal("variant", variant, "use x86_32 or x64_32");
     };
   }
 
   private static ToLongFunction<String> fnv(Settings settings, Function<String, byte[]> bytes) {
-    String variant = settings.text("variant", "fnv1a_32");
+    String variant = variant(settings, "fnv1a_32");
     if (!variant.matches("fnv1a?_(32|64)")) {
-      throw settings.invalid("variant", "fnv1a_32, fnv1_32, fnv1a_64 or fnv1_64");
+      throw settings.refusal("variant", variant, "use fnv1a_32, fnv1_32, fnv1a_64 or fnv1_64");
     }
     boolean xorFirst = variant.contains("a");
     boolean wide = variant.endsWith("64");
@@ -121,16 +123,14 @@ public final class PartitionFunction {
   }
 
   private static ToLongFunction<String> position(Settings settings, int count) {
-    String delimiter = settings.config().getOrDefault("columnValuesDelimiter", "");
+    String delimiter = settings.text("columnValuesDelimiter", "");
     if (delimiter.isEmpty()) {
-      throw settings.invalid("columnValuesDelimiter", "the text that parts the columnValues");
+      throw settings.refusal("columnValuesDelimiter", "", "use the text between the columnValues");
     }
-    List<String> values =
-        Splitter.on(delimiter)
-            .omitEmptyStrings()
-            .splitToList(settings.config().getOrDefault("columnValues", ""));
+    String listed = settings.text("columnValues", "");
+    List<String> values = Splitter.on(delimiter).omitEmptyStrings().splitToList(listed);
     if (values.size() + 1 != count) {
-      throw settings.invalid("columnValues", "one value fewer than numPartitions");
+      throw settings.refusal("columnValues", listed, "use one value fewer than numPartitions");
     }
     Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int i = 0; i < values.size(); i++) {
@@ -139,32 +139,7 @@ public final class PartitionFunction {
     return text -> positions.getOrDefault(text, 0);
   }
 
-  private record Settings(Map<String, String> config) {
-    String text(String key, String absent) {
-      String value = config.getOrDefault(key, "").strip();
-      return value.isEmpty() ? absent : value.toLowerCase(Locale.ROOT);
-    }
-
-    Function<String, byte[]> bytes() {
-      return text("useRawBytes", "false").equals("true")
-          ? HexFormat.of()::parseHex
-          : text -> text.getBytes(UTF_8);
-    }
-
-    Normalizer normalizer(Normalizer usual) {
-      String name = text("partitionIdNormalizer", usual.name());
-      return Arrays.stream(Normalizer.values())
-          .filter(normalizer -> normalizer.name().equalsIgnoreCase(name))
-          .findFirst()
-          .orElseThrow(
-              () ->
-                  invalid(
-                      "partitionIdNormalizer", "one of " + Arrays.toString(Normalizer.values())));
-    }
-
-    InvalidInputException invalid(String key, String wanted) {
-      return new InvalidInputException(
-          "functionConfig.%s is '%s'; use %s".formatted(key, config.getOrDefault(key, ""), wanted));
-    }
+  private static String variant(Settings settings, String absent) {
+    return settings.get("variant").orElse(absent).toLowerCase(Locale.ROOT);
   }
 }

@@ -2,6 +2,7 @@ package dev.cuvee.format.table;
 
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.transform.Transforms;
 import java.util.LinkedHashMap;

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -133,7 +134,7 @@ public final class JsonSection {
   }
 
   public boolean flag(String key, boolean absent) {
-    return get(key, Settings::flag).orElse(absent);
+    return get(key, Settings::trueOrFalse).orElse(absent);
   }
 
   /** Marks keys, given with spaces between them, as known and of no effect. */

@@ -6,8 +6,8 @@ import com.google.common.math.LongMath;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.text.Settings;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +21,9 @@ record LevelLayout(@Nullable Sharding sharding, List<String> sortBy, long maxRow
   private static final String TARGET = "targetRowsPerSegment";
   private static final String MAXIMUM = "maxNumRecordsPerSegment";
 
-  private record Keys(String level, Map<String, String> all) {
+  private record Keys(String level, Settings all) {
     <T> Optional<T> get(String key, Function<String, T> parser) {
-      return Settings.get(all, level + "." + key, parser);
+      return all.get(level + "." + key, parser);
     }
 
     void refuse(String key, String problem) {
@@ -33,9 +33,9 @@ record LevelLayout(@Nullable Sharding sharding, List<String> sortBy, long maxRow
     }
   }
 
-  static LevelLayout parse(String level, Map<String, String> all) {
+  static LevelLayout parse(String level, Settings all) {
     Keys keys = new Keys(level, all);
-    List<String> sortBy = keys.get("sortBy", Settings::names).orElse(List.of());
+    List<String> sortBy = all.list(level + ".sortBy");
     Optional<Long> maximum = keys.get(MAXIMUM, Settings::positiveLong);
     String type =
         keys.get(TYPE, Settings.oneOf("dynamic", "hashed", "single_dim", "range"))
@@ -61,11 +61,9 @@ record LevelLayout(@Nullable Sharding sharding, List<String> sortBy, long maxRow
   }
 
   private static Sharding sharding(Keys keys, String type, long target) {
-    List<String> columns = keys.get(DIMENSIONS, Settings::names).orElse(List.of());
+    List<String> columns = keys.all().list(keys.level() + "." + DIMENSIONS);
     if (type.equals("hashed")) {
-      Integer shards =
-          keys.get(SHARDS, text -> (int) Settings.wholeNumber(text, 1, Sharding.MAX_SHARDS))
-              .orElse(null);
+      Integer shards = keys.get(SHARDS, Settings.between(1, Sharding.MAX_SHARDS)).orElse(null);
       if (shards != null) {
         keys.refuse(TARGET, "set either it or " + SHARDS);
       }

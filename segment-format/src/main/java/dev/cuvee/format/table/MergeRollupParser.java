@@ -12,6 +12,7 @@ import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Partitioning;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.Zones;
 import java.time.Duration;
@@ -159,14 +160,14 @@ final class MergeRollupParser {
     TimeGrain rounding = get(name + ".roundBucketTimePeriod", grain).orElse(null);
     MergeType type =
         get(name + ".mergeType", Settings.oneOf(MergeType.values())).orElse(MergeType.CONCAT);
-    List<String> erased = get(name + ".eraseDimensionValues", Settings::names).orElse(List.of());
+    List<String> erased = new Settings(keys).list(name + ".eraseDimensionValues");
     for (String column : erased) {
       if (schema.field(column).filter(field -> field.role() != FieldRole.DIMENSION).isPresent()) {
         throw new InvalidInputException(
             "%s.eraseDimensionValues names '%s', which is not a dimension".formatted(name, column));
       }
     }
-    LevelLayout layout = LevelLayout.parse(name, keys);
+    LevelLayout layout = LevelLayout.parse(name, new Settings(keys));
     layout.checkSuits(name, erased, partitions);
     Map<String, MetricRule> rules = rules(name);
     MergeSpec spec;
@@ -290,7 +291,7 @@ final class MergeRollupParser {
   }
 
   private <T> Optional<T> get(String key, Function<String, T> parser) {
-    return Settings.get(keys, key, parser);
+    return new Settings(keys).get(key, parser);
   }
 
   private static InvalidInputException invalid(String key, String problem) {

@@ -1,5 +1,6 @@
 package dev.cuvee.format.table;
 
+import dev.cuvee.format.text.Settings;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;

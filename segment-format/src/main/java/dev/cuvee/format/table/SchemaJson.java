@@ -9,6 +9,7 @@ import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.LengthLimit;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.text.DefaultValues;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
         field.flag("notNull", false),
         readLengthLimit(field, type),
         field
-            .get("scale", text -> (int) Settings.wholeNumber(text, 0, FieldSpec.DECIMAL_PRECISION))
+            .get("scale", Settings.between(0, FieldSpec.DECIMAL_PRECISION))
             .orElse(FieldSpec.DEFAULT_SCALE),
         timed && type != DataType.TIMESTAMP
             ? field.get("format", TimeFormat::parse).orElse(null)

@@ -11,6 +11,7 @@ import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.text.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,8 +1,7 @@
 package dev.cuvee.controller.queue.tasks;
 
-import com.google.common.primitives.Longs;
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SubtaskRecord;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +27,7 @@ public final class TaskPolicy {
     ATTEMPTS("maxAttemptsPerTask", 5),
     PER_MINION("numConcurrentTasksPerInstance", Integer.MAX_VALUE);
 
-    private final String key;
+    public final String key;
     private final long absent;
 
     Limit(String key, long absent) {
@@ -88,7 +87,7 @@ public final class TaskPolicy {
     settings.forEach(
         (key, text) -> {
           if (isOwn(key)) {
-            merged.put(key, positive(key, text));
+            merged.put(key, Settings.named(key, () -> Settings.positiveLong(text)));
           }
         });
     return new TaskPolicy(merged);
@@ -99,15 +98,6 @@ public final class TaskPolicy {
     return key.equals(KEEP_COMPLETED)
         || key.equals(KEEP_FAILED)
         || (Stream.of(Limit.values()).anyMatch(limit -> key.endsWith("." + limit.key))
-            && !key.startsWith("pinot."));
-  }
-
-  private static long positive(String key, String text) {
-    Long number = Longs.tryParse(text.strip());
-    if (number == null || number < 1) {
-      throw new InvalidInputException(
-          "%s is '%s'; use a whole number above 0".formatted(key, text));
-    }
-    return number;
+            && !key.matches("(pinot|controller)\\..*"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.queue.timers;
 
+import dev.cuvee.format.text.Settings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -22,9 +23,10 @@ public record SchedulerSettings(boolean followsSchedules, Duration period) {
    * A period or a schedule says by itself that timed runs are wanted, unless they are turned off.
    */
   public static SchedulerSettings from(Map<String, String> properties) {
-    Optional<Boolean> enabled = PropertyValues.flag(properties, ENABLED);
+    Settings settings = new Settings(properties);
+    Optional<Boolean> enabled = settings.get(ENABLED, Settings::trueOrFalse);
     String key = properties.containsKey(PERIOD) ? PERIOD : OLDER_PERIOD;
-    Duration period = PropertyValues.period(properties, key, "s", "0s");
+    Duration period = settings.seconds(key).orElse(Duration.ZERO);
     boolean hasPeriod = period.compareTo(Duration.ZERO) > 0;
     if (!enabled.orElse(true)) {
       if (hasPeriod) {

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.state.deepstore;
 
-import com.google.common.base.Splitter;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.ingest.job.LakeTables;
 import dev.cuvee.proto.InputObject;
 import dev.cuvee.proto.SignedRequest;
@@ -35,8 +35,8 @@ public final class S3Inputs {
 
   /** Reaches the folders with the controller's S3 settings, wherever its deep store is. */
   public S3Inputs(Map<String, String> properties) {
-    Splitter commas = Splitter.on(',').trimResults().omitEmptyStrings();
-    for (String uri : commas.split(properties.getOrDefault(KEY, ""))) {
+
+    for (String uri : new Settings(properties).list(KEY)) {
       Matcher folder = FOLDER.matcher(uri);
       if (!folder.matches()) {
         throw new InvalidInputException(

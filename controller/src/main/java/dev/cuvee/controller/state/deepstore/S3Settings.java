@@ -1,14 +1,13 @@
 package dev.cuvee.controller.state.deepstore;
 
+import com.google.common.collect.Maps;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.io.IOException;
 import java.net.URI;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,14 +54,14 @@ public record S3Settings(
           "ssekmsEncryptionContext", "x-amz-server-side-encryption-context",
           "storageClass", "x-amz-storage-class");
 
+  /** The stem of the keys, which goes on with {@code s3.} or {@code s3a.}. */
+  public static final String KEY_STEM = "pinot.controller.storage.factory.";
+
   /** These tune Pinot's client, and change nothing that is stored. */
-  private static final Set<String> IGNORED =
-      Set.of(
-          "minObjectSizeForMultiPartUpload",
-          "multiPartUploadPartSize",
-          "requestChecksumCalculation",
-          "responseChecksumValidation",
-          "useLegacyMd5Plugin");
+  private static final Pattern IGNORED =
+      Pattern.compile(
+          "minObjectSizeForMultiPartUpload|multiPartUploadPartSize|requestChecksumCalculation"
+              + "|responseChecksumValidation|useLegacyMd5Plugin|httpclient\\..*");
 
   public static boolean isS3(String dataDir) {
     return dataDir.startsWith("s3://") || dataDir.startsWith("s3a://");
@@ -76,25 +75,48 @@ public record S3Settings(
           "controller.data.dir is not of the form s3://bucket/prefix; between the slashes, use"
               + " letters, digits and . _ - =");
     }
-    Unread given =
-        new Unread("pinot.controller.storage.factory." + location.group(1) + ".", properties);
-    String region = Objects.requireNonNullElse(given.take("region"), "");
-    if (!region.matches("[A-Za-z0-9-]+")) {
-      throw given.invalid("region", "must name the bucket's region, such as us-east-1");
+    String stem = KEY_STEM + location.group(1) + ".";
+    Settings given =
+        new Settings(
+            Maps.filterEntries(
+                properties,
+                entry ->
+                    entry.getKey().startsWith(stem)
+                        && !entry.getValue().isBlank()
+                        && !IGNORED.matcher(entry.getKey().substring(stem.length())).matches()));
+    String region = given.get(stem + "region").orElse("");
+    URI endpoint = given.get(stem + "endpoint", S3Settings::parseEndpoint).orElse(null);
+    boolean pathStyle = given.flag(stem + "pathStyleAccess", endpoint != null);
+    String access = given.get(stem + "accessKey").orElse(null);
+    String secret = given.get(stem + "secretKey").orElse(null);
+    Map<String, String> headers = new HashMap<>();
+    HEADER_OF_KEY.forEach(
+        (key, header) ->
+            given
+                .get(stem + key)
+                .filter(value -> !value.equals("null"))
+                .ifPresent(value -> headers.put(header, value)));
+    if (!given.flag(stem + "disableAcl", true)) {
+      headers.put("x-amz-acl", "bucket-owner-full-control");
     }
-    URI endpoint = endpoint(given);
-    S3Settings settings =
-        new S3Settings(
-            location.group(2),
-            (location.group(3) + "/").substring(1),
-            region,
-            endpoint,
-            given.takeFlag("pathStyleAccess", endpoint != null),
-            keys(given),
-            writeHeaders(given),
-            COPY_PART_BYTES);
-    given.refuseRest();
-    return settings;
+    given.refuseUnknown();
+    if (!region.matches("[A-Za-z0-9-]+")) {
+      throw new InvalidInputException(
+          stem + "region must name the bucket's region, such as us-east-1");
+    }
+    if ((access == null) != (secret == null)) {
+      throw new InvalidInputException(
+          stem + "accessKey and secretKey go together; set both or neither");
+    }
+    return new S3Settings(
+        location.group(2),
+        (location.group(3) + "/").substring(1),
+        region,
+        endpoint,
+        pathStyle,
+        access == null || secret == null ? null : new Keys(access, secret),
+        Map.copyOf(headers),
+        COPY_PART_BYTES);
   }
 
   @Override
@@ -102,77 +124,10 @@ public record S3Settings(
     return S3DeepStore.open(this);
   }
 
-  private static @Nullable URI endpoint(Unread given) {
-    String endpoint = given.take("endpoint");
-    if (endpoint != null && !ENDPOINT.matcher(endpoint).matches()) {
-      throw given.invalid("endpoint", "must be of the form https://host:port");
+  private static URI parseEndpoint(String text) {
+    if (!ENDPOINT.matcher(text).matches()) {
+      throw new InvalidInputException("use the form https://host:port");
     }
-    return endpoint == null ? null : URI.create(endpoint);
-  }
-
-  private static @Nullable Keys keys(Unread given) {
-    String access = given.take("accessKey");
-    String secret = given.take("secretKey");
-    if (access != null && secret != null) {
-      return new Keys(access, secret);
-    } else if (access != null || secret != null) {
-      throw given.invalid("accessKey", "and secretKey go together; set both or neither");
-    }
-    return null;
-  }
-
-  private static Map<String, String> writeHeaders(Unread given) {
-    Map<String, String> headers = new HashMap<>();
-    HEADER_OF_KEY.forEach(
-        (key, header) -> {
-          String value = given.take(key);
-          if (value != null && !value.equals("null")) {
-            headers.put(header, value);
-          }
-        });
-    if (!given.takeFlag("disableAcl", true)) {
-      headers.put("x-amz-acl", "bucket-owner-full-control");
-    }
-    return Map.copyOf(headers);
-  }
-
-  /** The settings under one stem that have not been asked for yet. */
-  private static final class Unread {
-    private final String stem;
-    private final Map<String, String> values = new TreeMap<>();
-
-    Unread(String stem, Map<String, String> properties) {
-      this.stem = stem;
-      properties.forEach(
-          (key, value) -> {
-            if (key.startsWith(stem) && !value.isBlank()) {
-              values.put(key.substring(stem.length()), value.strip());
-            }
-          });
-    }
-
-    @Nullable String take(String key) {
-      return values.remove(key);
-    }
-
-    boolean takeFlag(String key, boolean absent) {
-      String value = take(key);
-      if (value != null && !value.matches("(?i)true|false")) {
-        throw invalid(key, "must be true or false");
-      }
-      return value == null ? absent : Boolean.parseBoolean(value);
-    }
-
-    void refuseRest() {
-      for (String key : values.keySet()) {
-        if (!IGNORED.contains(key) && !key.startsWith("httpclient.")) {
-          throw invalid(key, "is not supported; docs/s3.md lists the settings");
-        }
-      }
-    }
-
-    InvalidInputException invalid(String key, String complaint) {
-      return new InvalidInputException(stem + key + " " + complaint);
-    }
+    return URI.create(text);
   }
 }

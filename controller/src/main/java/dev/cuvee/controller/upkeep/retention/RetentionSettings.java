@@ -1,7 +1,6 @@
 package dev.cuvee.controller.upkeep.retention;
 
-import dev.cuvee.controller.queue.timers.PropertyValues;
-import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,25 +22,24 @@ public record RetentionSettings(
 
   /** Reads Pinot's controller properties. */
   public static RetentionSettings from(Map<String, String> properties) {
+    Settings settings = new Settings(properties);
     Duration period =
-        PropertyValues.period(properties, "controller.retention.frequencyPeriod", "s", "6h");
+        settings.seconds("controller.retention.frequencyPeriod").orElse(Duration.ofHours(6));
     Duration delay =
-        PropertyValues.period(
-            properties, "controller.retentionManager.initialDelayInSeconds", "s", "5m");
-    Duration trashLife = life(properties, TRASH_KEY, "7d");
-    boolean sweeps = PropertyValues.flag(properties, SWEEP_KEY).orElse(true);
+        settings
+            .seconds("controller.retentionManager.initialDelayInSeconds")
+            .orElse(Duration.ofMinutes(5));
     return new RetentionSettings(
         delay.compareTo(period) < 0 ? delay : period,
         period,
-        trashLife,
-        sweeps ? life(properties, ORPHAN_KEY, "3d") : null);
+        days(settings, TRASH_KEY, 7),
+        settings.flag(SWEEP_KEY, true) ? days(settings, ORPHAN_KEY, 3) : null);
   }
 
-  private static Duration life(Map<String, String> properties, String key, String absent) {
-    Duration life = PropertyValues.period(properties, key, "d", absent);
-    if (life.isNegative()) {
-      throw new InvalidInputException(key + " is negative; use 0 or more");
-    }
-    return life;
+  /** A period, or a bare number of days. */
+  private static Duration days(Settings settings, String key, int absent) {
+    return settings
+        .get(key, text -> Settings.period(text.matches("-?\\d+") ? text + "d" : text))
+        .orElse(Duration.ofDays(absent));
   }
 }

@@ -8,7 +8,6 @@ import com.google.common.collect.Comparators;
 import dev.cuvee.controller.queue.tasks.Minions;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.queue.timers.PeriodicTask;
-import dev.cuvee.controller.queue.timers.PropertyValues;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
@@ -20,6 +19,7 @@ import dev.cuvee.controller.work.compaction.Chunk;
 import dev.cuvee.controller.work.compaction.CompactionStatus;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import java.time.Duration;
@@ -64,7 +64,7 @@ public final class AutoCompactor implements PeriodicTask {
     this.minions = queue.minions();
     this.compactions = new Compactions(catalog, queue);
     this.clock = clock;
-    this.period = PropertyValues.period(properties, PERIOD, "s", "30m");
+    this.period = new Settings(properties).seconds(PERIOD).orElse(Duration.ofMinutes(30));
   }
 
   @Override

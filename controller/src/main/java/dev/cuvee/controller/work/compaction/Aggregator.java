@@ -12,7 +12,7 @@ import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.JsonSection;
-import dev.cuvee.format.table.Settings;
+import dev.cuvee.format.text.Settings;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

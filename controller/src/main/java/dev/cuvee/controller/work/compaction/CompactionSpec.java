@@ -10,7 +10,7 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.table.JsonSection;
-import dev.cuvee.format.table.Settings;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -63,7 +63,7 @@ public final class CompactionSpec {
             Granularity.read(granularities, "queryGranularity")
                 .filter(granularity -> !granularity.equals(Granularity.NONE))
                 .orElse(null),
-            granularities.get("rollup", Settings::flag).orElse(null),
+            granularities.get("rollup", Settings::trueOrFalse).orElse(null),
             Dimensions.read(
                 root.node().path(dimensionsKey).isArray() && legacy
                     ? root

@@ -4,7 +4,7 @@ import static java.util.Map.entry;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.JsonSection;
-import dev.cuvee.format.table.Settings;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.Zones;

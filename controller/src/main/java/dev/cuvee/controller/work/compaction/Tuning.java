@@ -6,7 +6,7 @@ import com.google.common.math.LongMath;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.merge.Sharding.Kind;
 import dev.cuvee.format.table.JsonSection;
-import dev.cuvee.format.table.Settings;
+import dev.cuvee.format.text.Settings;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.cuvee.cli.output;
+package dev.cuvee.format.text;
 
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,8 +28,9 @@ public final class Spelling {
                     .findFirst());
   }
 
-  /** The letters to add, drop, change or swap with a neighbour. */
-  private static int slips(String word, String name) {
+  /** How many letters to add, drop, change or swap with a neighbour. Case does not count. */
+  public static int slips(String typed, String name) {
+    String word = typed.toLowerCase(Locale.ROOT);
     String goal = name.toLowerCase(Locale.ROOT);
     int[][] cost = new int[word.length() + 1][goal.length() + 1];
     for (int i = 0; i <= word.length(); i++) {

@@ -7,7 +7,7 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -22,14 +22,18 @@ final class Concatenation {
   private Concatenation() {}
 
   static boolean suffices(MergeSpec spec, MergeInput input) {
+    OutputLayout layout = spec.layout();
     // A row group that is cut is decoded once for each piece, so the pieces must be few.
     return spec.type() == MergeType.CONCAT
-        && spec.rounding() == null
-        && spec.reshaping().equals(Reshaping.NONE)
-        && spec.sortedBy().isEmpty()
-        && inOneBucket(spec.bucket(), input)
-        && spec.partitions().stream().allMatch(by -> inOnePartition(by, input))
-        && input.groups().stream().allMatch(group -> group.rows() <= spec.maxRowsPerSegment());
+        && spec.changes().rounding() == null
+        && spec.changes().filter() == null
+        && !spec.metrics().hasSources()
+        && layout.borders().isEmpty()
+        && layout.sharding() == null
+        && layout.sortedBy().isEmpty()
+        && inOneBucket(layout.bucket(), input)
+        && layout.partitions().stream().allMatch(by -> inOnePartition(by, input))
+        && input.groups().stream().allMatch(group -> group.rows() <= layout.maxRows());
   }
 
   private static boolean inOneBucket(@Nullable TimeGrain bucket, MergeInput input) {

@@ -44,15 +44,17 @@ public record MergeEngine(boolean maySplice) {
       throws IOException {
     try (Jobs jobs = new Jobs(context);
         SegmentOutput output =
-            new SegmentOutput(input, spec.maxRowsPerSegment(), maySplice, context, jobs)) {
+            new SegmentOutput(input, spec.layout().maxRows(), maySplice, context, jobs)) {
       MergeReport report = MergeReport.NONE;
-      if (Concatenation.suffices(spec, input)) {
+      if (context.parts() == 1 && Concatenation.suffices(spec, input)) {
         Concatenation.run(input, output);
       } else {
-        report = new SortPipeline(spec, input, context, jobs).run(output);
+        report =
+            new SortPipeline(spec, input, context, jobs)
+                .run(output, context.part(), context.parts());
       }
       output.finish();
-      if (!spec.reshaping().sources().isEmpty() && spec.reshaping().part() == 0) {
+      if (spec.metrics().hasSources() && context.part() == 0) {
         Ledger filled =
             jobs.mapSmall(input.groups(), input::decodedBytes, input::filled).stream()
                 .reduce(Ledger.EMPTY, Ledger::plus);

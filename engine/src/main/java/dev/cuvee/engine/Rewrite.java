@@ -79,7 +79,7 @@ public final class Rewrite {
 
   private Finding examine(MergeInput stored, MergeMemory memory) throws IOException {
     SegmentReader segment = stored.segments().get(0);
-    Set<String> deciding = Set.copyOf(filter == null ? spec.sortedBy() : filter.columns());
+    Set<String> deciding = Set.copyOf(filter == null ? spec.layout().sortedBy() : filter.columns());
     MergeInput input = memory.fit(spec, stored, deciding::contains);
     List<FilteredRowGroup> groups = sift(input);
     Need need;
@@ -114,15 +114,16 @@ public final class Rewrite {
   }
 
   private boolean isPartitioned(MergeInput input) {
-    return spec.partitions().stream().allMatch(by -> Concatenation.inOnePartition(by, input));
+    return spec.layout().partitions().stream()
+        .allMatch(by -> Concatenation.inOnePartition(by, input));
   }
 
   private boolean isSorted(MergeInput input) throws IOException {
     List<ColumnVector> earlier = List.of();
     for (StoredRowGroup group :
-        spec.sortedBy().isEmpty() ? List.<StoredRowGroup>of() : input.groups()) {
+        spec.layout().sortedBy().isEmpty() ? List.<StoredRowGroup>of() : input.groups()) {
       List<ColumnVector> keys = new ArrayList<>();
-      for (String name : spec.sortedBy()) {
+      for (String name : spec.layout().sortedBy()) {
         keys.add(input.asStored(name).readAll(group));
       }
       if (!earlier.isEmpty() && compare(earlier, earlier.get(0).rowCount() - 1, keys, 0) > 0) {

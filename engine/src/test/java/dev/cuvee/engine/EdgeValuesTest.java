@@ -6,7 +6,7 @@ import static dev.cuvee.engine.Merges.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.partition.PartitionFunction;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentReader;
@@ -67,8 +67,10 @@ final class EdgeValuesTest {
   @Test
   void aSketchOfAColumnOfNullsIsNull() throws Exception {
     MergeSpec spec =
-        spec(fields("STRING", "BYTES"), CONCAT + ",'m.aggregationType':'distinctCountHLL'")
-            .with(Reshaping.NONE.filling(Map.of("m", "k")));
+        Merges.filling(
+            spec(fields("STRING", "BYTES"), CONCAT + ",'m.aggregationType':'distinctCountHLL'"),
+            "m",
+            "k");
     Path input = merges.segment(spec, List.of(row(null, null, 0), row(null, null, 1)));
 
     assertThat(select("t, m", merges.merge(spec, List.of(input))))
@@ -83,7 +85,7 @@ final class EdgeValuesTest {
     List<Path> rolled =
         merges.merge(plain, List.of(merges.segment(plain, List.of(row(7, null, 5), row(8, 1, 6)))));
 
-    List<Path> filled = merges.merge(plain.with(Reshaping.NONE.filling(Map.of("m", "k"))), rolled);
+    List<Path> filled = merges.merge(Merges.filling(plain, "m", "k"), rolled);
 
     assertThat(select("k, m, \"m$time\"", filled))
         .containsExactly(row(7L, 7L, 0L), row(8L, 1L, 6L));
@@ -98,7 +100,7 @@ final class EdgeValuesTest {
     Path early = merges.segment(plain, List.of(row(7, null, 5)));
     Path rolled = merges.merge(plain, List.of(early)).get(0);
     Path late = merges.segment(plain, List.of(row(null, null, 6)));
-    MergeSpec filling = plain.with(Reshaping.NONE.filling(Map.of("m", "x")));
+    MergeSpec filling = Merges.filling(plain, "m", "x");
 
     assertThat(select("m", merges.merge(filling, List.of(rolled, late)))).containsExactly(row(7L));
   }
@@ -137,16 +139,6 @@ final class EdgeValuesTest {
 
   private static MergeSpec partitioned(String keyType, Partitioning by) {
     MergeSpec plain = spec(fields(keyType, "LONG"), CONCAT);
-    return new MergeSpec(
-        plain.schema(),
-        "t",
-        plain.type(),
-        null,
-        null,
-        Map.of(),
-        List.of(),
-        List.of(),
-        List.of(by),
-        100);
+    return plain.with(OutputLayout.ONE_SEGMENT.withPartitions(List.of(by)));
   }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.RowChanges;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -118,13 +118,13 @@ final class FilterTest {
     Filter negated = not(filter);
 
     try (Duck duck = new Duck()) {
-      check(duck, Reshaping.NONE.keeping(filter.json), filter.sql);
-      check(duck, Reshaping.NONE.keeping(negated.json), negated.sql);
+      check(duck, RowChanges.NONE.withFilter(filter.json), filter.sql);
+      check(duck, RowChanges.NONE.withFilter(negated.json), negated.sql);
     }
   }
 
-  private void check(Duck duck, Reshaping reshaping, String where) throws Exception {
-    List<Path> outputs = merges.merge(CONCAT.with(reshaping), List.of(input));
+  private void check(Duck duck, RowChanges changes, String where) throws Exception {
+    List<Path> outputs = merges.merge(CONCAT.with(changes), List.of(input));
     assertThat(outputs.isEmpty() ? List.of() : duck.column("SELECT t FROM " + Duck.scan(outputs)))
         .as(where)
         .isEqualTo(duck.column("SELECT t FROM '%s' WHERE %s ORDER BY t".formatted(input, where)));
@@ -168,7 +168,7 @@ final class FilterTest {
           {'type':'and','fields':[]} | fields
           """)
   void refusesByName(String json, String name) {
-    assertThatThrownBy(() -> CONCAT.with(Reshaping.NONE.keeping(json.replace('\'', '"'))))
+    assertThatThrownBy(() -> CONCAT.with(RowChanges.NONE.withFilter(json.replace('\'', '"'))))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(name);
   }

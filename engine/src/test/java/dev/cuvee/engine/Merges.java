@@ -1,6 +1,7 @@
 package dev.cuvee.engine;
 
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
@@ -34,6 +35,11 @@ record Merges(Path folder) {
         .levels()
         .get(0)
         .spec();
+  }
+
+  static MergeSpec filling(MergeSpec spec, String metric, String source) {
+    Metric filled = new Metric(metric, spec.metrics().get(metric).rule(), source);
+    return spec.with(spec.metrics().with(List.of(filled)));
   }
 
   static List<Object> row(Object... values) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
@@ -19,7 +18,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
@@ -92,18 +90,7 @@ final class OtherReadersTest {
       inputs.add(RandomTable.write(folder.resolve(inputs.size() + ".in"), stored, columns, rows));
       IntStream.range(0, all.size()).forEach(i -> all.get(i).addAll(columns.get(i)));
     }
-    MergeSpec spec =
-        new MergeSpec(
-            table.schema,
-            RandomTable.TIME,
-            MergeType.CONCAT,
-            null,
-            null,
-            Map.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            1_000_000);
+    MergeSpec spec = MergeSpec.concat(table.schema, RandomTable.TIME);
 
     try (LocalMerge local = new LocalMerge(MergeEngine.DEFAULT, 1 << 28, 2)) {
       List<Path> outputs = local.merge(spec, inputs, Files.createDirectory(folder.resolve("out")));

@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.OutputLayout;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Partitioning;
@@ -60,17 +64,11 @@ final class RandomMergeTest {
   void agreesAroundTheEndOfARowGroup(int beyond) throws Exception {
     RandomTable table = new RandomTable(7L + beyond, 1);
     MergeSpec spec =
-        new MergeSpec(
-            table.schema,
-            RandomTable.TIME,
-            MergeType.CONCAT,
-            null,
-            null,
-            Map.of(),
-            List.of(),
-            beyond == 0 ? List.of(RandomTable.TIME) : List.of(),
-            List.of(),
-            SegmentWriter.ROW_GROUP_ROWS + 1L);
+        MergeSpec.concat(table.schema, RandomTable.TIME)
+            .with(
+                OutputLayout.ONE_SEGMENT
+                    .withSortedBy(beyond == 0 ? List.of(RandomTable.TIME) : List.of())
+                    .withMaxRows(SegmentWriter.ROW_GROUP_ROWS + 1L));
 
     check(table, spec, List.of(SegmentWriter.ROW_GROUP_ROWS + beyond, 2), 1L << 28, true);
   }
@@ -90,21 +88,31 @@ final class RandomMergeTest {
             .toList();
     String bucket = table.pick(Arrays.asList(null, "1d", "1d", "7h"));
     String rounding = table.pick(Arrays.asList(null, "1h", "10m", "5h"));
+    RowChanges changes =
+        RowChanges.NONE
+            .withRounding(rounding == null ? null : TimeGrain.parse(rounding))
+            .withErased(
+                table.names(FieldRole.DIMENSION).stream()
+                    .filter(d -> table.random.nextInt(6) == 0)
+                    .toList());
+    OutputLayout layout =
+        OutputLayout.ONE_SEGMENT
+            .withBucket(bucket == null ? null : TimeGrain.parse(bucket))
+            .withSortedBy(
+                Stream.generate(() -> table.pick(keys))
+                    .limit(table.pick(List.of(0, 0, 1, 3)))
+                    .toList())
+            .withPartitions(
+                table.random.nextInt(4) == 0
+                    ? List.of(new Partitioning(table.pick(keys), "Murmur", 3, Map.of()))
+                    : List.of())
+            .withMaxRows(
+                table.pick(
+                    List.of(5_000_000, 5_000_000, large ? 65_536 : 513, large ? 70_000 : 3_000)));
+    List<Metric> defined =
+        metrics.entrySet().stream().map(e -> new Metric(e.getKey(), e.getValue(), null)).toList();
     return new MergeSpec(
-        table.schema,
-        RandomTable.TIME,
-        type,
-        bucket == null ? null : TimeGrain.parse(bucket),
-        rounding == null ? null : TimeGrain.parse(rounding),
-        metrics,
-        table.names(FieldRole.DIMENSION).stream()
-            .filter(d -> table.random.nextInt(6) == 0)
-            .toList(),
-        Stream.generate(() -> table.pick(keys)).limit(table.pick(List.of(0, 0, 1, 3))).toList(),
-        table.random.nextInt(4) == 0
-            ? List.of(new Partitioning(table.pick(keys), "Murmur", 3, Map.of()))
-            : List.of(),
-        table.pick(List.of(5_000_000, 5_000_000, large ? 65_536 : 513, large ? 70_000 : 3_000)));
+        table.schema, RandomTable.TIME, type, new Metrics(defined), changes, layout);
   }
 
   private void check(
@@ -146,12 +154,13 @@ final class RandomMergeTest {
     List<String> columns = new ArrayList<>();
     for (FieldSpec field : spec.schema().fields()) {
       String name = field.name();
-      if (spec.erased().contains(name)) {
+      if (spec.erases(name)) {
         columns.add("CASE WHEN false THEN " + name + " END");
-      } else if (name.equals(RandomTable.TIME) && spec.rounding() != null) {
-        columns.add("t - ((t %% %1$s) + %1$s) %% %1$s".formatted(spec.rounding().nominalMs()));
+      } else if (name.equals(RandomTable.TIME) && spec.changes().rounding() != null) {
+        columns.add(
+            "t - ((t %% %1$s) + %1$s) %% %1$s".formatted(spec.changes().rounding().nominalMs()));
       } else if (field.role() == FieldRole.METRIC && spec.type() == MergeType.ROLLUP) {
-        Aggregation aggregation = spec.rule(name).aggregation();
+        Aggregation aggregation = spec.metrics().get(name).aggregation();
         columns.add(aggregation == Aggregation.COUNT ? "count(*)" : aggregation + "(" + name + ")");
       } else {
         columns.add(name);
@@ -175,17 +184,17 @@ final class RandomMergeTest {
       assertThat(summary.time()).isEqualTo(recounted.time());
       assertThat(summary.ledger().metrics().keySet())
           .containsAll(recounted.ledger().metrics().keySet());
-      assertThat(summary.rows()).isBetween(1L, spec.maxRowsPerSegment());
-      assertThat(summary.partitions()).hasSameSizeAs(spec.partitions());
+      assertThat(summary.rows()).isBetween(1L, spec.layout().maxRows());
+      assertThat(summary.partitions()).hasSameSizeAs(spec.layout().partitions());
       long bucket = 0;
-      if (spec.bucket() != null) {
-        bucket = Math.floorDiv(summary.time().startMs(), spec.bucket().nominalMs());
-        assertThat(Math.floorDiv(summary.time().endMs(), spec.bucket().nominalMs()))
+      if (spec.layout().bucket() != null) {
+        bucket = Math.floorDiv(summary.time().startMs(), spec.layout().bucket().nominalMs());
+        assertThat(Math.floorDiv(summary.time().endMs(), spec.layout().bucket().nominalMs()))
             .isEqualTo(bucket);
       }
       Object cell = List.of(bucket, summary.partitions());
       assertThat(closedCells).doesNotContain(cell);
-      if (summary.rows() < spec.maxRowsPerSegment()) {
+      if (summary.rows() < spec.layout().maxRows()) {
         closedCells.add(cell);
       }
     }
@@ -193,17 +202,21 @@ final class RandomMergeTest {
 
   private static void checkOrder(Duck duck, MergeSpec spec, List<Path> outputs)
       throws SQLException {
-    if (!spec.sortedBy().isEmpty()) {
-      String order = spec.sortedBy().stream().map(c -> c + " NULLS FIRST").collect(joining(","));
+    if (!spec.layout().sortedBy().isEmpty()) {
+      String order =
+          spec.layout().sortedBy().stream().map(c -> c + " NULLS FIRST").collect(joining(","));
       String misplaced =
           "FROM read_parquet([%s], filename = true, file_row_number = true) SELECT file_row_number"
               + " QUALIFY row_number() OVER (PARTITION BY filename ORDER BY %s, file_row_number)"
               + " <> file_row_number + 1 LIMIT 3";
       String files = outputs.stream().map(file -> "'" + file + "'").collect(joining(","));
       assertThat(duck.rows(misplaced.formatted(files, order))).isEmpty();
-    } else if (spec.type() == MergeType.CONCAT && spec.partitions().isEmpty()) {
+    } else if (spec.type() == MergeType.CONCAT && spec.layout().partitions().isEmpty()) {
       duck.run("CREATE TABLE expected(t) AS " + expected(spec));
-      String bucket = spec.bucket() == null ? "" : "floor(t / " + spec.bucket().nominalMs() + "),";
+      String bucket =
+          spec.layout().bucket() == null
+              ? ""
+              : "floor(t / " + spec.layout().bucket().nominalMs() + "),";
       duck.assertSameRows(
           "SELECT rowid + 1, t FROM output",
           "SELECT row_number() OVER (ORDER BY %s rowid), t FROM expected".formatted(bucket));

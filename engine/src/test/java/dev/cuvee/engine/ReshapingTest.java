@@ -14,7 +14,8 @@ import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
@@ -55,9 +56,9 @@ final class ReshapingTest {
           List.of("'l.mergeType':'dedup'", "SELECT DISTINCT * FROM input"),
           List.of(HOURLY, "SELECT k, j, sum(m), sum(n), t - t % 3600000 FROM input GROUP BY ALL"));
 
-  private static final List<Reshaping> SHARDINGS =
-      List.of(
-          Reshaping.NONE,
+  private static final List<Sharding> SHARDINGS =
+      Arrays.asList(
+          null,
           sharded(Sharding.Kind.HASH, List.of("k", "j"), 5),
           sharded(Sharding.Kind.HASH, List.of("k"), null),
           sharded(Sharding.Kind.HASH, List.of(), null),
@@ -71,8 +72,12 @@ final class ReshapingTest {
     merges = new Merges(folder);
   }
 
-  private static Reshaping sharded(Sharding.Kind kind, List<String> columns, Integer shards) {
-    return Reshaping.NONE.sharded(new Sharding(kind, columns, shards, TARGET_ROWS));
+  private static Sharding sharded(Sharding.Kind kind, List<String> columns, Integer shards) {
+    return new Sharding(kind, columns, shards, TARGET_ROWS);
+  }
+
+  private static MergeSpec with(MergeSpec spec, Sharding sharding) {
+    return spec.with(spec.layout().withSharding(sharding));
   }
 
   static IntStream seeds() {
@@ -83,9 +88,9 @@ final class ReshapingTest {
   @MethodSource("seeds")
   void shardsAndPartsTogetherHoldDuckDbsAnswer(int seed) throws Exception {
     List<String> merge = MERGES.get(seed % MERGES.size());
-    Reshaping reshaping = SHARDINGS.get(seed / MERGES.size() % SHARDINGS.size());
+    Sharding sharding = SHARDINGS.get(seed / MERGES.size() % SHARDINGS.size());
     int parts = seed < MERGES.size() * SHARDINGS.size() ? 1 : 3;
-    MergeSpec spec = spec(FIELDS, merge.get(0)).with(reshaping);
+    MergeSpec spec = with(spec(FIELDS, merge.get(0)), sharding);
     Random random = new Random(seed);
     List<Path> inputs = new ArrayList<>();
     for (int file = 0; file < 3; file++) {
@@ -103,10 +108,10 @@ final class ReshapingTest {
     try (Duck duck = new Duck()) {
       duck.run("CREATE TABLE input AS FROM " + Duck.scan(inputs));
       duck.assertSameRows("FROM " + Duck.scan(outputs), merge.get(1));
-      if (reshaping.sharding() == null) {
+      if (sharding == null) {
         assertThat(outputs).hasSize(2 * parts);
       } else {
-        checkShards(duck, reshaping.sharding(), outputs);
+        checkShards(duck, sharding, outputs);
       }
     }
   }
@@ -118,7 +123,7 @@ final class ReshapingTest {
         FIELDS.replace(
             "'dimensionFieldSpecs':[",
             "'dimensionFieldSpecs':[{'name':'z','dataType':'STRING','singleValueField':false},");
-    MergeSpec spec = spec(fields, HOURLY).with(sharded(Sharding.Kind.HASH, List.of(), 7));
+    MergeSpec spec = with(spec(fields, HOURLY), sharded(Sharding.Kind.HASH, List.of(), 7));
     List<String> texts = Arrays.asList(null, "", "plain", "a\"b\n", "\u00e9", "x\ud83c\udf47");
     List<List<String>> lists = Arrays.asList(null, List.of("b"), List.of("b", "a", "b"));
     List<List<Object>> rows = new ArrayList<>();
@@ -189,10 +194,11 @@ final class ReshapingTest {
     ExecutorService workers = Executors.newFixedThreadPool(2);
     try {
       for (int part = 0; part < parts; part++) {
-        String payload = Json.write(spec.with(spec.reshaping().asPart(part, parts)));
+
         Path folder = Files.createTempDirectory(merges.folder(), "part");
-        MergeContext context = new Context(folder, 1L << (28 - 6 * part), workers, 2, outputs);
-        MergeSpec sent = Json.read(payload, MergeSpec.class);
+        MergeContext context =
+            new Context(folder, 1L << (28 - 6 * part), workers, 2, outputs, part, parts);
+        MergeSpec sent = MergeSpec.parse(Json.write(spec));
         report = report.plus(MergeEngine.DEFAULT.merge(sent, open(inputs), context));
       }
     } finally {
@@ -207,7 +213,9 @@ final class ReshapingTest {
       long memoryBudgetBytes,
       ExecutorService workers,
       int parallelism,
-      List<Path> outputs)
+      List<Path> outputs,
+      int part,
+      int parts)
       implements MergeContext {
     @Override
     public void addOutput(Path file) {
@@ -230,7 +238,8 @@ final class ReshapingTest {
   @Test
   void aBorderStartsASegment() throws Exception {
     MergeSpec spec =
-        spec(FIELDS, "'l.mergeType':'concat'").with(Reshaping.NONE.cutAt(List.of(10L, 20L)));
+        spec(FIELDS, "'l.mergeType':'concat'")
+            .with(OutputLayout.ONE_SEGMENT.withBorders(List.of(10L, 20L)));
     List<List<Object>> rows =
         IntStream.of(20, 9, 10, 19).mapToObj(time -> row("a", 1, 1, 1, time)).toList();
 
@@ -242,9 +251,8 @@ final class ReshapingTest {
 
   @Test
   void aCountAndASumOfAnotherColumnSurviveRepeatedRollup() throws Exception {
-    MergeSpec spec =
-        spec(FIELDS, HOURLY + ",'l.eraseDimensionValues':'j'")
-            .with(Reshaping.NONE.filling(Map.of("m", "j", "n", Reshaping.ONE)));
+    MergeSpec erasing = spec(FIELDS, HOURLY + ",'l.eraseDimensionValues':'j'");
+    MergeSpec spec = Merges.filling(Merges.filling(erasing, "m", "j"), "n", Metric.ONE);
     List<List<Object>> raw = List.of(row("a", 2, null, null, 0), row("a", null, null, null, 1));
 
     List<Path> once = merges.merge(spec, List.of(merges.segment(spec, raw)));

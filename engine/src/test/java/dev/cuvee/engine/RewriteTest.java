@@ -8,8 +8,8 @@ import dev.cuvee.format.filter.ColumnFacts;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.filter.SqlFilter;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.merge.RewriteReport;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
@@ -134,7 +134,7 @@ final class RewriteTest {
   private static MergeSpec keeping(String where) {
     String kept =
         SqlFilter.allBut(SqlFilter.translate("where", where, SPEC.storedSchema())).toString();
-    return SPEC.with(Reshaping.NONE.keeping(kept));
+    return SPEC.with(RowChanges.NONE.withFilter(kept));
   }
 
   /** The files that hold the table afterwards, in order. */

@@ -8,7 +8,7 @@ import dev.cuvee.format.Json;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.filter.SqlFilter;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -63,7 +63,8 @@ final class SmallHeapTest {
 
     check(128, TEXT, ROLLUP, CONCAT);
     Sharding ranges = new Sharding(Sharding.Kind.RANGE, List.of("d"), null, 30);
-    MergeSpec sharded = spec(TEXT, CONCAT).with(Reshaping.NONE.sharded(ranges));
+    MergeSpec concat = spec(TEXT, CONCAT);
+    MergeSpec sharded = concat.with(concat.layout().withSharding(ranges));
     assertThat(totals("count(*)", run(128, sharded), "true"))
         .isEqualTo(totals("count(*)", folder.resolve("in"), "true"));
     checkPurge(128, TEXT);
@@ -192,7 +193,7 @@ final class SmallHeapTest {
   private void checkPurge(int heapMb, String dimensions) throws Exception {
     MergeSpec concat = spec(dimensions, CONCAT);
     String kept = SqlFilter.translate("where", "d >= '5'", concat.storedSchema()).toString();
-    MergeSpec purge = concat.with(Reshaping.NONE.keeping(kept));
+    MergeSpec purge = concat.with(RowChanges.NONE.withFilter(kept));
     assertThat(totals("count(*)", run(heapMb, purge), "true"))
         .isEqualTo(totals("count(*)", folder.resolve("in"), "d >= '5'"));
   }

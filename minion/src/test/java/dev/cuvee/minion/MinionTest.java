@@ -10,7 +10,6 @@ import com.google.protobuf.ByteString;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.minion.merge.MergeRollupExecutor;
@@ -125,19 +124,8 @@ class MinionTest {
     Schema schema =
         SchemaJson.parse(
             "{\"schemaName\": \"s\", \"dimensionFieldSpecs\": [{\"name\": \"a\", \"dataType\": \"INT\"}]}");
-    MergeSpec spec =
-        new MergeSpec(
-            schema,
-            null,
-            MergeType.CONCAT,
-            null,
-            null,
-            Map.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            1);
-    payload = Json.write(spec).replace("\"reshaping\":{", "\"reshaping\":{\"futureRule\":1,");
+    MergeSpec spec = MergeSpec.concat(schema, null);
+    payload = Json.write(spec).replace("\"changes\":{", "\"changes\":{\"futureRule\":1,");
     assign(new MergeRollupExecutor()::execute);
 
     Failure failure = awaitFailure();

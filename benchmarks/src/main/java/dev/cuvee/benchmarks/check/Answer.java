@@ -49,7 +49,7 @@ public final class Answer {
   /** Checks that these Parquet files hold the answer's rows, in the order that the table asks. */
   public void check(List<Path> outputs) throws SQLException, IOException, WrongResultException {
     int files = workload.kind().ingests() ? workload.data().files() : workload.data().days();
-    Sharding sharding = spec.reshaping().sharding();
+    Sharding sharding = spec.layout().sharding();
     if (sharding == null) {
       expect("output files", files, outputs.size());
     }
@@ -95,7 +95,7 @@ public final class Answer {
   /** A peer leaves erased columns out, and a segment holds nulls in them. */
   private void checkErased(Duck duck) throws SQLException, WrongResultException {
     List<String> stored = duck.query("DESCRIBE output", column -> column.getString("column_name"));
-    for (String column : spec.erased()) {
+    for (String column : spec.changes().erased()) {
       if (stored.contains(column)) {
         String sql = "SELECT count(" + column + ") FROM output";
         expect("values left in " + column, List.of("0"), duck.row(sql));
@@ -116,8 +116,8 @@ public final class Answer {
   }
 
   private void checkOrder(Duck duck, Path file) throws SQLException, WrongResultException {
-    if (!spec.sortedBy().isEmpty()) {
-      String key = spec.sortedBy().stream().collect(joining(", ", "row(", ")"));
+    if (!spec.layout().sortedBy().isEmpty()) {
+      String key = spec.layout().sortedBy().stream().collect(joining(", ", "row(", ")"));
       String steps =
           "SELECT "
               + key

@@ -38,11 +38,11 @@ public final class DuckMain {
       } else {
         duck.execute("CREATE VIEW input AS FROM " + Duck.readParquet(job.inputFiles()));
         MergeSpec spec = job.config().mergeRollup().orElseThrow().levels().get(0).spec();
-        Sharding sharding = spec.reshaping().sharding();
+        Sharding sharding = spec.layout().sharding();
         Job.serve(
             sharding == null
                 ? folder -> copy(duck, job.sql(), folder.resolve("merged.parquet"))
-                : folder -> partition(duck, job.sql(), sharding, spec.sortedBy(), folder));
+                : folder -> partition(duck, job.sql(), sharding, spec.layout().sortedBy(), folder));
       }
     }
   }

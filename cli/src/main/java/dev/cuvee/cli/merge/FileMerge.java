@@ -69,7 +69,7 @@ final class FileMerge {
         passes.add(spec);
         return passes;
       }
-      if (spec.type() != MergeType.CONCAT || !spec.erased().isEmpty()) {
+      if (spec.type() != MergeType.CONCAT || !spec.changes().erased().isEmpty()) {
         passes.add(spec);
       }
     }

@@ -1,6 +1,6 @@
 package dev.cuvee.cli.task;
 
-import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+import static dev.cuvee.format.merge.OutputLayout.DEFAULT_ROWS;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;

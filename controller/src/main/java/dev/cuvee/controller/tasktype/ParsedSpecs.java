@@ -2,8 +2,9 @@ package dev.cuvee.controller.tasktype;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** A table's subtasks share a few payloads, which each commit reads under the catalog's lock. */
 final class ParsedSpecs {
@@ -17,6 +18,14 @@ final class ParsedSpecs {
   private ParsedSpecs() {}
 
   static MergeSpec of(String payload) {
-    return BY_PAYLOAD.asMap().computeIfAbsent(payload, json -> Json.read(json, MergeSpec.class));
+    return BY_PAYLOAD.asMap().computeIfAbsent(payload, ParsedSpecs::parse);
+  }
+
+  private static MergeSpec parse(String payload) {
+    try {
+      return MergeSpec.parse(payload);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

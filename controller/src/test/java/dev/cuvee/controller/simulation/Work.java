@@ -29,8 +29,8 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
   private record Piece(long bucketMs, long bordersBefore) {
     static Piece of(Row row, MergeSpec spec) {
       return new Piece(
-          spec.bucket() == null ? 0 : spec.bucket().floor(row.timeMs()),
-          spec.reshaping().borders().stream().filter(border -> border <= row.timeMs()).count());
+          spec.layout().bucket() == null ? 0 : spec.layout().bucket().floor(row.timeMs()),
+          spec.layout().borders().stream().filter(border -> border <= row.timeMs()).count());
     }
   }
 
@@ -73,7 +73,9 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
       for (Row row : table.shelf.find(input.getFile()).rows()) {
         if (row.user() % Math.max(1, assignment.getParts()) == assignment.getPart()) {
           long timeMs =
-              spec.rounding() == null ? row.timeMs() : spec.rounding().floor(row.timeMs());
+              spec.changes().rounding() == null
+                  ? row.timeMs()
+                  : spec.changes().rounding().floor(row.timeMs());
           rows.add(new Row(timeMs, row.user(), row.bits()));
         }
       }
@@ -86,7 +88,7 @@ record Work(List<Content> outputs, String report, Event kind, List<InputFile> lo
                 Collectors.groupingBy(
                     row -> Piece.of(row, spec), LinkedHashMap::new, Collectors.toList()));
     Event kind = rollsUp ? Event.ROLLUP : Event.CONCAT;
-    if (!spec.reshaping().borders().isEmpty()) {
+    if (!spec.layout().borders().isEmpty()) {
       kind = Event.SEGMENT_CUT;
     } else if (assignment.getTaskType().equals(Compactions.TASK_TYPE)) {
       kind = Event.COMPACTED;

@@ -2,7 +2,7 @@ package dev.cuvee.engine.input;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record CountSource(Column column, @Nullable ColumnSource values) implements ColumnSource {
   /** No segment has this column, so each row counts once. */
-  static final CountSource ONES = new CountSource(Column.of(Reshaping.ONE, DataType.LONG), null);
+  static final CountSource ONES = new CountSource(Column.of(Metric.ONE, DataType.LONG), null);
 
   @Override
   public @Nullable StoredChunk stored(StoredRowGroup group) {

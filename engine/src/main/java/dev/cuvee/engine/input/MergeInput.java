@@ -7,7 +7,6 @@ import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Metric;
-import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Folding;
@@ -70,9 +69,8 @@ public final class MergeInput {
   private Folding folding(MergeSpec spec) {
     List<SegmentMetrics> inputs = segments.stream().map(SegmentMetrics::of).toList();
     Folding folding = SegmentMetrics.afterMerge(spec, inputs);
-    for (String name : spec.metrics().keySet()) {
-      if (sources.containsKey(HelperColumn.ROWS.beside(name))) {
-        Metric count = new Metric(name, spec.rule(name), null);
+    for (Metric count : spec.metrics().defined()) {
+      if (sources.containsKey(HelperColumn.ROWS.beside(count.name()))) {
         inputs.forEach(input -> input.checkCanDerive(count, spec.schema()));
       }
     }
@@ -91,8 +89,9 @@ public final class MergeInput {
 
   /** The stored columns that a merge never reads, and that are not worth fetching. */
   public static Set<String> unread(MergeSpec spec) {
-    Set<String> unread = new HashSet<>(spec.type() == MergeType.DEDUP ? List.of() : spec.erased());
-    unread.removeAll(Set.copyOf(spec.reshaping().sources().values()));
+    Set<String> unread =
+        new HashSet<>(spec.type() == MergeType.DEDUP ? List.of() : spec.changes().erased());
+    spec.metrics().defined().forEach(metric -> unread.remove(metric.source()));
     spec.rowFilter().ifPresent(filter -> unread.removeAll(filter.columns()));
     return unread;
   }
@@ -109,16 +108,16 @@ public final class MergeInput {
   }
 
   private ColumnSource sourceOf(Column column, MergeSpec spec) {
-    if (spec.erased().contains(column.name())) {
+    if (spec.erases(column.name())) {
       return FieldSource.erased(column);
     }
-    String filler = spec.reshaping().sources().get(column.name());
+    String filler = spec.metrics().get(column.name()).source();
     return filler == null
         ? field(column.name())
         : new FilledSource(
             field(column.name()),
-            filler.equals(Reshaping.ONE) ? CountSource.ONES : field(filler),
-            spec.rule(column.name()));
+            filler.equals(Metric.ONE) ? CountSource.ONES : field(filler),
+            spec.metrics().get(column.name()).rule());
   }
 
   private void checkColumns() {
@@ -150,14 +149,14 @@ public final class MergeInput {
     boolean rollup = spec.type() == MergeType.ROLLUP;
     List<String> counted = new ArrayList<>();
     for (String name : table.metrics()) {
-      if (spec.erased().contains(name)) {
+      if (spec.erases(name)) {
         continue;
       }
       ColumnSource metric = source(field(name).column());
       for (HelperColumn kind :
-          HelperColumn.neededBy(spec.rule(name).aggregation(), metric.column())) {
+          HelperColumn.neededBy(spec.metrics().get(name).aggregation(), metric.column())) {
         ColumnSource helper = HelperSource.of(kind, metric, field(time().name()), time());
-        boolean timeIsLost = kind == HelperColumn.TIME && spec.rounding() != null;
+        boolean timeIsLost = kind == HelperColumn.TIME && spec.changes().rounding() != null;
         if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
           if (kind != HelperColumn.TIME) {
@@ -168,7 +167,7 @@ public final class MergeInput {
     }
     List<FieldSource> erasing =
         spec.type() == MergeType.DEDUP
-            ? spec.erased().stream().map(this::field).toList()
+            ? spec.changes().erased().stream().map(this::field).toList()
             : List.of();
     if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
       sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));

@@ -43,20 +43,20 @@ final class KeyPrefix {
 
   KeyPrefix(MergeSpec spec, MergeInput input, @Nullable Shards shards, ShapeBuilder shape) {
     this.input = input;
-    this.sortedBy = spec.sortedBy().stream().findFirst().orElse(null);
+    this.sortedBy = spec.layout().sortedBy().stream().findFirst().orElse(null);
     this.shards = shards;
-    this.buckets = spec.bucket() == null ? null : new TimeSteps(spec.bucket());
+    this.buckets = spec.layout().bucket() == null ? null : new TimeSteps(spec.layout().bucket());
     if (buckets != null) {
       addBuckets(buckets, roundedRange(spec, input), shape);
     }
-    long[] borders = Longs.toArray(spec.reshaping().borders());
+    long[] borders = Longs.toArray(spec.layout().borders());
     add(
         shape.bits(0, borders.length),
         (rows, columns) ->
             Arrays.stream(millis(columns), 0, rows.count())
                 .map(time -> Math.abs(Arrays.binarySearch(borders, time) + 1))
                 .toArray());
-    spec.partitions().forEach(by -> addPartitions(by, shape));
+    spec.layout().partitions().forEach(by -> addPartitions(by, shape));
     if (shards != null) {
       addShards(shards, spec, shape);
     }
@@ -64,7 +64,7 @@ final class KeyPrefix {
 
   private static TimeRange roundedRange(MergeSpec spec, MergeInput input) {
     TimeRange range = input.timeRange();
-    TimeGrain rounding = spec.rounding();
+    TimeGrain rounding = spec.changes().rounding();
     return rounding == null
         ? range
         : new TimeRange(rounding.floor(range.startMs()), rounding.floor(range.endMs()));

@@ -33,10 +33,10 @@ final class MetricLayout {
     this.builder = builder;
     SegmentSchema table = spec.storedSchema();
     for (String name : table.metrics()) {
-      if (spec.erased().contains(name)) {
+      if (spec.erases(name)) {
         slots.put(table.column(name), new NullSlot());
       } else {
-        add(table.column(name), spec.rule(name));
+        add(table.column(name), spec.metrics().get(name).rule());
       }
     }
     presenceWords.forEach(word -> folds.add(WordFolds.anyBit(word)));

@@ -91,7 +91,7 @@ final class RowLayout {
   private Set<Column> keyColumns() {
     SegmentSchema schema = input.outputSchema();
     Set<Column> key = new LinkedHashSet<>();
-    spec.sortedBy().forEach(name -> key.add(schema.column(name)));
+    spec.layout().sortedBy().forEach(name -> key.add(schema.column(name)));
     if (spec.type() != MergeType.CONCAT) {
       // Time first, for readers' sake; then few values before many, which makes the longest runs.
       key.add(input.timeColumn());
@@ -117,7 +117,7 @@ final class RowLayout {
   private Slot place(Column column, ShapeBuilder builder) {
     ColumnSource source = input.source(column);
     Extent extent = input.extent(column);
-    TimeGrain rounding = spec.rounding();
+    TimeGrain rounding = spec.changes().rounding();
     if (rounding != null && column.name().equals(spec.timeColumn())) {
       TimeSteps steps = new TimeSteps(rounding);
       TimeRange range = input.timeRange();

@@ -6,7 +6,6 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.partition.ShardHash;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
@@ -22,17 +21,23 @@ import org.jspecify.annotations.Nullable;
 /** Leaves out of a batch the rows that the filter drops and those that other parts will write. */
 final class Selection {
   private final MergeSpec spec;
-  private final Reshaping reshaping;
+  private final int part;
+  private final int parts;
   private final MergeInput input;
   private final RowLayout layout;
   private final @Nullable RowFilter filter;
 
-  Selection(MergeSpec spec, MergeInput input, RowLayout layout) {
+  Selection(MergeSpec spec, MergeInput input, RowLayout layout, int part, int parts) {
     this.spec = spec;
-    this.reshaping = spec.reshaping();
+    this.part = part;
+    this.parts = parts;
     this.input = input;
     this.layout = layout;
     this.filter = spec.rowFilter().orElse(null);
+  }
+
+  boolean keepsAll() {
+    return filter == null && parts == 1;
   }
 
   /** The rows are those of the groups. Every part drops the same rows, so only the first tells. */
@@ -40,12 +45,12 @@ final class Selection {
     Rows kept = rows;
     if (filter != null) {
       boolean[] matches = matches(filter, groups, rows.count());
-      if (reshaping.part() == 0) {
+      if (part == 0) {
         dropped.accept(pick(rows, row -> !matches[row]));
       }
       kept = pick(rows, row -> matches[row]);
     }
-    return reshaping.parts() == 1 || kept.count() == 0 ? kept : pick(kept, inThisPart(kept));
+    return parts == 1 || kept.count() == 0 ? kept : pick(kept, inThisPart(kept));
   }
 
   private boolean[] matches(RowFilter by, List<StoredRowGroup> groups, int rows)
@@ -66,15 +71,13 @@ final class Selection {
 
   /** It goes by values, never by packed words, which minions of other sizes lay out otherwise. */
   private IntPredicate inThisPart(Rows rows) {
-    if (reshaping.sharding() != null) {
-      return row ->
-          Math.floorMod(layout.cells().shardNumber(rows, row), reshaping.parts())
-              == reshaping.part();
+    if (spec.layout().sharding() != null) {
+      return row -> Math.floorMod(layout.cells().shardNumber(rows, row), parts) == part;
     }
     List<Column> key = RowLayout.hashedColumns(spec, input, List.of());
     int[] hashes =
         new ShardHash().hashes(key.stream().map(column -> layout.unpack(rows, column)).toList());
-    return row -> ShardHash.shardOf(hashes[row], reshaping.parts()) == reshaping.part();
+    return row -> ShardHash.shardOf(hashes[row], parts) == part;
   }
 
   private static Rows pick(Rows rows, IntPredicate wanted) {

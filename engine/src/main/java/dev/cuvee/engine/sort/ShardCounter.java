@@ -11,7 +11,11 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.OutputLayout;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
@@ -25,6 +29,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,9 +59,10 @@ final class ShardCounter implements OutputSink {
       Sharding sharding, MergeSpec counting, MergeInput input, @Nullable Column weight) {
     this.sharding = sharding;
     this.input = input;
-    this.buckets = counting.bucket();
+    this.buckets = counting.layout().bucket();
     this.weight = weight;
-    List<Column> columns = counting.sortedBy().stream().map(input.outputSchema()::column).toList();
+    List<Column> columns =
+        counting.layout().sortedBy().stream().map(input.outputSchema()::column).toList();
     this.candidates = columns.stream().map(ColumnVector::new).toList();
     this.previous = columns.stream().map(ColumnVector::new).toList();
   }
@@ -75,7 +81,7 @@ final class ShardCounter implements OutputSink {
     ShardCounter census =
         new ShardCounter(
             sharding, counting, input, weighed ? Column.of(weight, DataType.LONG) : null);
-    new SortPipeline(counting, input, context, jobs).run(census);
+    new SortPipeline(counting, input, context, jobs).run(census, 0, 1);
     census.startCell(Map.of());
     return census.found;
   }
@@ -84,7 +90,7 @@ final class ShardCounter implements OutputSink {
       MergeSpec spec, Sharding sharding, @Nullable String weight) {
     List<String> order = sharding.kind() == Sharding.Kind.RANGE ? sharding.columns() : List.of();
     List<FieldSpec> fields = new ArrayList<>(spec.schema().fields());
-    List<String> erased = new ArrayList<>(spec.erased());
+    List<String> erased = new ArrayList<>(spec.changes().erased());
     for (FieldSpec field : fields) {
       boolean tellsRowsApart =
           weight == null && (spec.type() == MergeType.DEDUP || field.role() != FieldRole.METRIC);
@@ -93,35 +99,29 @@ final class ShardCounter implements OutputSink {
       }
     }
     erased.remove(spec.timeColumn());
+    Metrics metrics = spec.metrics().withoutSources();
+    RowChanges changes = spec.changes().withErased(erased);
     if (weight != null) {
       fields.add(FieldSpec.metric(weight, DataType.LONG));
+      metrics = metrics.with(List.of(new Metric(weight, MetricRule.SUM, Metric.ONE)));
+      changes = changes.withRounding(coarsestRounding(spec));
     }
     return new MergeSpec(
         new Schema(spec.schema().name(), fields),
         spec.timeColumn(),
         weight == null ? spec.type() : MergeType.ROLLUP,
-        spec.bucket(),
-        weight == null ? spec.rounding() : coarsestRounding(spec),
-        spec.metrics(),
-        erased,
-        order,
-        List.of(),
-        Long.MAX_VALUE,
-        spec.reshaping()
-            .cutAt(List.of())
-            .sharded(null)
-            .asPart(0, 1)
-            .filling(weight == null ? Map.of() : Map.of(weight, Reshaping.ONE)));
+        metrics,
+        changes,
+        OutputLayout.ONE_SEGMENT.withBucket(spec.layout().bucket()).withSortedBy(order));
   }
 
   /** Where only the bucket of a time matters, rounding to it leaves the fewest rows to count. */
   private static @Nullable TimeGrain coarsestRounding(MergeSpec spec) {
-    TimeGrain bucket = spec.bucket() == null ? TimeGrain.parse("P100Y") : spec.bucket();
+    TimeGrain bucket = Objects.requireNonNullElse(spec.layout().bucket(), TimeGrain.parse("P100Y"));
     try {
-      MergeSpec.checkRounding(bucket, spec.storedSchema());
-      return bucket;
-    } catch (InvalidInputException cannotHoldTheBorders) {
-      return spec.rounding();
+      return spec.with(spec.changes().withRounding(bucket)).changes().rounding();
+    } catch (InvalidInputException columnCannotHoldTheBorders) {
+      return spec.changes().rounding();
     }
   }
 

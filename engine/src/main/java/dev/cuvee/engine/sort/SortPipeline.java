@@ -15,7 +15,6 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -51,7 +50,7 @@ public final class SortPipeline {
   private final Budget budget;
   private final Jobs jobs;
   private final RowLayout layout;
-  private final Selection selection;
+
   private final long dictionaryBytes;
   private final long packedBytes;
   private final double expansion;
@@ -70,30 +69,34 @@ public final class SortPipeline {
     this.context = context;
     this.budget = Budget.of(context);
     this.jobs = jobs;
-    Sharding sharding = spec.reshaping().sharding();
+    Sharding sharding = spec.layout().sharding();
     Shards shards = sharding == null ? null : Shards.find(spec, sharding, input, context, jobs);
     List<Column> codable =
         input.unfoldedColumns().stream()
-            .filter(column -> spec.rounding() == null || !column.name().equals(spec.timeColumn()))
+            .filter(
+                column ->
+                    spec.changes().rounding() == null || !column.name().equals(spec.timeColumn()))
             .toList();
     Map<Column, SharedDictionary> dictionaries =
         SharedDictionary.buildAll(codable, input, budget, jobs);
     this.dictionaryBytes =
         dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
     this.layout = new RowLayout(spec, input, dictionaries, shards);
-    this.selection = new Selection(spec, input, layout);
+
     this.packedBytes = input.groups().stream().mapToLong(layout::packedBytes).sum();
     long decodedBytes = input.groups().stream().mapToLong(input::decodedBytes).sum();
     this.expansion = Math.max(1, (double) decodedBytes / packedBytes);
   }
 
-  public MergeReport run(OutputSink output) throws IOException {
-    List<Batch> batches = batches();
+  /** Makes one of several {@link MergeContext#parts parts} of the output. */
+  public MergeReport run(OutputSink output, int part, int parts) throws IOException {
+    Selection selection = new Selection(spec, input, layout, part, parts);
+    List<Batch> batches = batches(selection);
     long largestBatch = batches.stream().mapToLong(Batch::workingBytes).max().orElseThrow();
     long blockBytes = blockBytes(batches.size());
     RunStore store = newStore(budget.residentRunBytes(dictionaryBytes, largestBatch), blockBytes);
     try {
-      List<List<Run>> sets = fittingSets(sortBatches(batches, largestBatch, store));
+      List<List<Run>> sets = fittingSets(sortBatches(batches, largestBatch, selection, store));
       while (sets.size() > 1) {
         try (RunStore earlier = store) {
           store = newStore(0, blockBytes);
@@ -129,7 +132,8 @@ public final class SortPipeline {
         scratch -> scratch.rows.retainedBytes() <= mostBytes);
   }
 
-  private List<Run> sortBatches(List<Batch> batches, long largestBatch, RunStore store)
+  private List<Run> sortBatches(
+      List<Batch> batches, long largestBatch, Selection selection, RunStore store)
       throws IOException {
     Pool<Scratch> scratches = newScratches(largestBatch);
     LongAdder rowsRead = new LongAdder();
@@ -194,7 +198,7 @@ public final class SortPipeline {
         sink);
   }
 
-  private List<Batch> batches() {
+  private List<Batch> batches(Selection selection) {
     long evenShare = input.rows() / budget.threads() + 1;
     long mostRows =
         Math.max(Math.min(BATCH_ROWS, Math.max(evenShare, 4096)), input.rows() / PREFERRED_RUNS);
@@ -205,7 +209,7 @@ public final class SortPipeline {
       long bytes = 0;
       for (; to < groups.size(); to++) {
         StoredRowGroup next = groups.get(to);
-        long more = workingBytes(next);
+        long more = workingBytes(next, selection);
         long mostBytes = Math.min(budget.batchBytes(), Integer.MAX_VALUE);
         if (to > from && (rows + next.rows() > mostRows || bytes + more > mostBytes)) {
           break;
@@ -218,10 +222,12 @@ public final class SortPipeline {
     return batches;
   }
 
-  private long workingBytes(StoredRowGroup group) {
+  private long workingBytes(StoredRowGroup group, Selection selection) {
     long bytes = 2 * layout.packedBytes(group) + (long) Budget.SORT_BYTES_PER_ROW * group.rows();
-    // To filter or shard a batch, its columns are decoded side by side.
-    return spec.reshaping().equals(Reshaping.NONE) ? bytes : bytes + input.decodedBytes(group);
+    // To filter, shard or fill a batch, its columns are decoded side by side.
+    boolean decodes =
+        !selection.keepsAll() || spec.layout().sharding() != null || spec.metrics().hasSources();
+    return decodes ? bytes + input.decodedBytes(group) : bytes;
   }
 
   private Rows reduce(Rows rows, Reducer reducer) {

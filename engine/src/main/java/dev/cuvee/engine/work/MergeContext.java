@@ -21,6 +21,16 @@ public interface MergeContext {
   /** Takes a finished segment file, in output order. */
   void addOutput(Path file);
 
+  /** Which of {@link #parts} shares of the output to make, from 0. */
+  default int part() {
+    return 0;
+  }
+
+  /** How many merges share the output. All read the same inputs; no key or shard is in two. */
+  default int parts() {
+    return 1;
+  }
+
   /** Hears how far the work is. */
   default void progress(String phase, long rows, long bytes) {}
 

@@ -28,8 +28,7 @@ public final class MergeRollupExecutor implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    MergeSpec whole = Json.readStrict(context.payload(), MergeSpec.class);
-    MergeSpec spec = whole.with(whole.reshaping().asPart(context.part(), context.parts()));
+    MergeSpec spec = MergeSpec.parse(context.payload());
     try (FetchedInputs inputs = new FetchedInputs(context);
         InputOpener opener = new InputOpener(spec, context)) {
       Set<String> unread = MergeInput.unread(spec);

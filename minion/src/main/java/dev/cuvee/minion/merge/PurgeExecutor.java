@@ -23,7 +23,7 @@ public final class PurgeExecutor implements TaskExecutor {
 
   @Override
   public void execute(TaskContext context) throws IOException {
-    MergeSpec spec = Json.readStrict(context.payload(), MergeSpec.class);
+    MergeSpec spec = MergeSpec.parse(context.payload());
     try (FetchedInputs inputs = new FetchedInputs(context)) {
       List<SegmentReader> segments = inputs.openFooters();
       Rewrite rewrite = Rewrite.examine(spec, segments, context);

@@ -18,12 +18,6 @@ public interface TaskContext extends MergeContext {
   /** The segments to replace, in the order that the generator gave. */
   List<SegmentRecord> inputs();
 
-  /** Which of {@link #parts} shares of the outputs to make, from 0. */
-  int part();
-
-  /** How many attempts share the inputs; 1 unless the generator asked for more. */
-  int parts();
-
   /** Streams ranges of the inputs' files to the sink, all in one call, and returns when done. */
   void fetch(List<FileRange> ranges, RangeSink sink) throws IOException;
 

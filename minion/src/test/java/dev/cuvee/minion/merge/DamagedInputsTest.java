@@ -7,7 +7,7 @@ import dev.cuvee.engine.work.Workers;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredChunk;
@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -80,15 +79,11 @@ final class DamagedInputsTest {
   @Test
   void aCopyOfAnInputDoesNotHideDamageInAColumnThatWasNotRead() throws IOException {
     MergeSpec erasing = EventTable.spec("'l.mergeType':'concat','l.eraseDimensionValues':'s'");
-    Reshaping keepNothing =
-        new Reshaping(
-            List.of(),
-            "{\"type\":\"selector\",\"dimension\":\"m\",\"value\":\"-1\"}",
-            true,
-            Map.of(),
-            null,
-            0,
-            1);
+    RowChanges keepNothing =
+        erasing
+            .changes()
+            .withFilter("{\"type\":\"selector\",\"dimension\":\"m\",\"value\":\"-1\"}")
+            .keepingInputsIfEmpty(true);
     MergeSpec spec = erasing.with(keepNothing);
     List<SegmentRecord> inputs = List.of(segment("bad", 50, "x"));
     Path file = Path.of(inputs.get(0).getFile());
@@ -149,16 +144,6 @@ final class DamagedInputsTest {
         byte[] bytes = Arrays.copyOf(Files.readAllBytes(Path.of(range.getFile())), end);
         sink.accept(index, 0, ByteBuffer.wrap(bytes).position((int) range.getOffset()));
       }
-    }
-
-    @Override
-    public int part() {
-      return 0;
-    }
-
-    @Override
-    public int parts() {
-      return 1;
     }
 
     @Override

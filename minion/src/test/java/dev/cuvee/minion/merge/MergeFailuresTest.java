@@ -166,16 +166,6 @@ final class MergeFailuresTest {
     }
 
     @Override
-    public int part() {
-      return 0;
-    }
-
-    @Override
-    public int parts() {
-      return 1;
-    }
-
-    @Override
     public Path scratchDir() {
       return disk.getPath("/scratch");
     }

@@ -48,11 +48,11 @@ public final class LedgerCheck {
     boolean wrote = check.writtenRows > 0;
     check.rowCounts(
         /* mayFold= */ spec.type() == MergeType.ROLLUP && wrote,
-        /* mayDrop= */ spec.reshaping().filter() != null
+        /* mayDrop= */ spec.changes().filter() != null
             || (spec.type() == MergeType.DEDUP && wrote));
     SegmentSchema schema = spec.storedSchema();
     for (String metric : schema.metrics()) {
-      if (!spec.erased().contains(metric)) {
+      if (!spec.erases(metric)) {
         check.metric(spec, schema.column(metric));
       }
     }
@@ -104,7 +104,7 @@ public final class LedgerCheck {
   private void metric(MergeSpec spec, Column column) {
     MetricTotals in = total(inputs, ledger -> held(spec, ledger, column));
     MetricTotals filled = report.filled().metrics().get(column.name());
-    if (filled != null && spec.reshaping().sources().containsKey(column.name())) {
+    if (filled != null && spec.metrics().get(column.name()).source() != null) {
       in = in.plus(filled);
     }
     if (spec.type() == MergeType.ROLLUP) {
@@ -115,7 +115,7 @@ public final class LedgerCheck {
   }
 
   private void rolledUp(MergeSpec spec, Column column, MetricCheck check) {
-    Aggregation aggregation = spec.rule(column.name()).aggregation();
+    Aggregation aggregation = spec.metrics().get(column.name()).aggregation();
     for (HelperColumn kind : HelperColumn.neededBy(aggregation, column)) {
       if (kind != HelperColumn.TIME) {
         MetricTotals in = total(inputs, ledger -> heldHelper(spec, ledger, kind, column));

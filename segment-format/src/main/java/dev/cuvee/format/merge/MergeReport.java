@@ -7,8 +7,8 @@ import dev.cuvee.format.segment.Ledger;
  *
  * @param foldedRows the rows that a rollup folded into others
  * @param dropped the rows that a filter or a dedup dropped
- * @param filled the values that metrics took from their {@link Reshaping#sources}. It has no rows,
- *     and each value takes one from its metric's null count
+ * @param filled the values that metrics took from their {@link Metric#source sources}. It has no
+ *     rows, and each value takes one from its metric's null count
  */
 public record MergeReport(long foldedRows, Ledger dropped, Ledger filled) {
   public static final MergeReport NONE = folded(0);
@@ -19,7 +19,7 @@ public record MergeReport(long foldedRows, Ledger dropped, Ledger filled) {
 
   /** Whether the filter kept no row, and copies of the inputs are therefore the outputs. */
   public boolean leavesInputs(MergeSpec spec, long inputRows) {
-    return spec.reshaping().keepsInputsIfEmpty() && dropped.rows() == inputRows;
+    return spec.changes().keepsInputsIfEmpty() && dropped.rows() == inputRows;
   }
 
   /** The report of a merge that ran in parts is the sum of theirs. */

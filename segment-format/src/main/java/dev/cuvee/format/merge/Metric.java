@@ -7,10 +7,13 @@ import org.jspecify.annotations.Nullable;
  * What one metric column means.
  *
  * @param rule what a rollup keeps of it
- * @param source the column, or {@link Reshaping#ONE}, that gives it a value in a loaded row that
- *     has none. A metric with a source is <i>derived</i>
+ * @param source the column, or {@link #ONE}, that gives it a value in a loaded row that has none. A
+ *     metric with a source is <i>derived</i>
  */
 public record Metric(String name, MetricRule rule, @Nullable String source) {
+  /** The source that is 1 in every loaded row. Its sum is the number of loaded rows. */
+  public static final String ONE = "$one";
+
   public static Metric summed(String name) {
     return new Metric(name, MetricRule.SUM, null);
   }
@@ -33,7 +36,7 @@ public record Metric(String name, MetricRule rule, @Nullable String source) {
    * row that has no count yet counts as 1.
    */
   public boolean countsRows() {
-    return aggregation() == Aggregation.COUNT || Reshaping.ONE.equals(source);
+    return aggregation() == Aggregation.COUNT || ONE.equals(source);
   }
 
   /**

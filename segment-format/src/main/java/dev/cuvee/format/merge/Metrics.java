@@ -1,7 +1,5 @@
 package dev.cuvee.format.merge;
 
-import static java.util.stream.Collectors.toMap;
-
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -10,8 +8,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -43,15 +41,25 @@ public record Metrics(List<Metric> defined) {
     return new Metrics(List.copyOf(byName.values()));
   }
 
-  public Metrics withRules(Map<String, MetricRule> rules) {
-    return with(
-        rules.entrySet().stream()
-            .map(rule -> get(rule.getKey()).withRule(rule.getValue()))
-            .toList());
+  /** These metrics, with the rules that the others have. */
+  public Metrics withRules(Metrics others) {
+    return with(Lists.transform(others.defined, other -> get(other.name()).withRule(other.rule())));
   }
 
-  public Map<String, MetricRule> rules() {
-    return defined.stream().collect(toMap(Metric::name, Metric::rule));
+  public boolean hasSources() {
+    return defined.stream().anyMatch(metric -> metric.source() != null);
+  }
+
+  /** For a merge that fills no metric. */
+  public Metrics withoutSources() {
+    return keepingSources(metric -> false);
+  }
+
+  public Metrics keepingSources(Predicate<Metric> keep) {
+    return new Metrics(
+        Lists.transform(
+            defined,
+            m -> m.source() == null || keep.test(m) ? m : new Metric(m.name(), m.rule(), null)));
   }
 
   /**
@@ -75,24 +83,21 @@ public record Metrics(List<Metric> defined) {
   }
 
   /**
-   * The sources from which a merge of these inputs fills its metrics. A source is left out if a
-   * rollup has already lost the values that it needs.
+   * These metrics for a merge of the inputs. A metric is not filled if a rollup has already lost
+   * the values that it needs.
    *
    * @throws dev.cuvee.format.InvalidInputException if an input holds a metric in another way
    */
-  public Map<String, String> sourcesFor(MergeSpec spec, List<SegmentMetrics> inputs) {
-    Map<String, String> sources = new HashMap<>();
+  public Metrics forMerge(MergeSpec spec, List<SegmentMetrics> inputs) {
     for (Metric metric : defined) {
-      if (spec.erased().contains(metric.name())) {
-        continue;
-      }
-      inputs.forEach(input -> input.checkHolds(metric));
-      if (metric.source() != null
-          && spec.type() != MergeType.DEDUP
-          && inputs.stream().allMatch(input -> input.canDerive(metric, spec.schema()))) {
-        sources.put(metric.name(), Objects.requireNonNull(metric.source()));
+      if (!spec.erases(metric.name())) {
+        inputs.forEach(input -> input.checkHolds(metric));
       }
     }
-    return sources;
+    return keepingSources(
+        metric ->
+            spec.type() != MergeType.DEDUP
+                && !spec.erases(metric.name())
+                && inputs.stream().allMatch(input -> input.canDerive(metric, spec.schema())));
   }
 }

@@ -50,13 +50,12 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
   public static Folding afterMerge(MergeSpec spec, List<SegmentMetrics> inputs) {
     boolean rollup = spec.type() == MergeType.ROLLUP;
     SegmentSchema stored = spec.storedSchema();
-    List<String> kept = stored.metrics().stream().filter(m -> !spec.erased().contains(m)).toList();
+    List<String> kept = stored.metrics().stream().filter(m -> !spec.erases(m)).toList();
     Metrics made =
         new Metrics(
             kept.stream()
-                .map(
-                    name -> new Metric(name, spec.rule(name), spec.reshaping().sources().get(name)))
-                .filter(m -> rollup || m.source() != null || spec.metrics().containsKey(m.name()))
+                .filter(name -> rollup || spec.metrics().find(name).isPresent())
+                .map(spec.metrics()::get)
                 .toList());
     List<SegmentMetrics> folded =
         inputs.stream().filter(input -> !input.folding.equals(Folding.NONE)).toList();
@@ -68,7 +67,7 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
       String name = metric.name();
       if (!HelperColumn.neededBy(metric.aggregation(), stored.column(name)).isEmpty()) {
         // The merge keeps helper columns only for the aggregations that its spec names.
-        folded.forEach(input -> input.checkHolds(new Metric(name, spec.rule(name), null)));
+        folded.forEach(input -> input.checkHolds(spec.metrics().get(name)));
       }
       if (rollup || metric.source() != null) {
         entries.put(name, metric.toEntry());

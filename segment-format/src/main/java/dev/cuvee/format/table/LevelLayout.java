@@ -1,6 +1,6 @@
 package dev.cuvee.format.table;
 
-import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+import static dev.cuvee.format.merge.OutputLayout.DEFAULT_ROWS;
 
 import com.google.common.math.LongMath;
 import dev.cuvee.format.InvalidInputException;

@@ -24,7 +24,7 @@ public record MergeLevel(
     List<String> sortBy) {
 
   public TimeGrain bucket() {
-    return Objects.requireNonNull(spec.bucket());
+    return Objects.requireNonNull(spec.layout().bucket());
   }
 
   /** The same level, with any number of buckets in progress at once. */

@@ -5,10 +5,14 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.primitives.Floats;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.InvalidSpecException;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.OutputLayout;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Partitioning;
@@ -169,30 +173,26 @@ final class MergeRollupParser {
     }
     LevelLayout layout = LevelLayout.parse(name, new Settings(keys));
     layout.checkSuits(name, erased, partitions);
-    Map<String, MetricRule> rules = rules(name);
+    Metrics metrics = metrics(name);
+    RowChanges changes =
+        RowChanges.NONE.withRounding(type == MergeType.ROLLUP ? rounding : null).withErased(erased);
+    OutputLayout output =
+        OutputLayout.ONE_SEGMENT
+            .withBucket(bucket)
+            .withPartitions(partitions)
+            .withSharding(layout.sharding())
+            .withSortedBy(layout.sortBy().isEmpty() ? sortedColumns : layout.sortBy())
+            .withMaxRows(layout.maxRowsPerSegment());
     MergeSpec spec;
     try {
-      spec =
-          new MergeSpec(
-              schema,
-              timeColumn,
-              type,
-              bucket,
-              type == MergeType.ROLLUP ? rounding : null,
-              rules,
-              erased,
-              layout.sortBy().isEmpty() ? sortedColumns : layout.sortBy(),
-              partitions,
-              layout.maxRowsPerSegment(),
-              Reshaping.NONE.sharded(layout.sharding()));
+      spec = new MergeSpec(schema, timeColumn, type, metrics, changes, output);
+    } catch (InvalidSpecException e) {
+      String key =
+          e.setting.equals("sortedColumn") && !layout.sortBy().isEmpty() ? "sortBy" : e.setting;
+      String prefix = LEVEL_KEYS.contains(key) ? name + "." : "Level '" + name + "': ";
+      throw new InvalidInputException(prefix + key + " " + e.problem, e);
     } catch (InvalidInputException e) {
-      String problem = String.valueOf(e.getMessage());
-      if (!layout.sortBy().isEmpty()) {
-        problem = problem.replaceFirst("^sortedColumn", "sortBy");
-      }
-      boolean ofLevelKey = LEVEL_KEYS.stream().anyMatch(problem::startsWith);
-      throw new InvalidInputException(
-          ofLevelKey ? name + "." + problem : "Level '" + name + "': " + problem, e);
+      throw new InvalidInputException("Level '" + name + "': " + e.getMessage(), e);
     }
     return new MergeLevel(
         name,
@@ -203,7 +203,7 @@ final class MergeRollupParser {
         layout.sortBy());
   }
 
-  private Map<String, MetricRule> rules(String level) {
+  private Metrics metrics(String level) {
     Map<String, MetricRule> rules = new HashMap<>();
     aggregations.forEach((metric, aggregation) -> rules.put(metric, MetricRule.of(aggregation)));
     for (Parameter parameter : parameters) {
@@ -213,7 +213,8 @@ final class MergeRollupParser {
             .ifPresent(tuned -> rules.put(parameter.metric(), tuned));
       }
     }
-    return rules;
+    return new Metrics(
+        rules.entrySet().stream().map(e -> new Metric(e.getKey(), e.getValue(), null)).toList());
   }
 
   private static MetricRule with(MetricRule rule, Parameter parameter, String value) {
@@ -245,7 +246,7 @@ final class MergeRollupParser {
       }
       MergeType type = level.spec().type();
       if (type == MergeType.ROLLUP
-          || (type == MergeType.CONCAT && !level.spec().erased().isEmpty())) {
+          || (type == MergeType.CONCAT && !level.spec().changes().erased().isEmpty())) {
         blurring = level.name();
       }
     }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.MetricRule;
+import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
@@ -13,7 +13,6 @@ import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.text.Settings;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +93,7 @@ public final class TableConfig {
             : new MergeRollupParser(mergeKeys, schema, timeColumnName, sortedColumns, partitions)
                 .parse(retention);
     this.segmentSchema =
-        MergeSpec.storedSchema(schema, timeColumnName, metricRules(mergeRollup), partitions);
+        MergeSpec.storedSchema(schema, timeColumnName, configuredMetrics(), partitions);
 
     this.unrecognized = root.unrecognized();
     this.json =
@@ -182,12 +181,6 @@ public final class TableConfig {
                     "'%s' is not a column of schema '%s'".formatted(column, schema.name())));
   }
 
-  private static Map<String, MetricRule> metricRules(@Nullable MergeRollupConfig config) {
-    return config == null || config.levels().isEmpty()
-        ? Map.of()
-        : config.levels().get(0).spec().metrics();
-  }
-
   /** The raw name, without {@code _OFFLINE}. */
   public String name() {
     return name;
@@ -225,7 +218,9 @@ public final class TableConfig {
 
   /** The metrics that have an {@code aggregationType}. */
   public Metrics configuredMetrics() {
-    return Metrics.NONE.withRules(metricRules(mergeRollup));
+    return mergeRollup == null || mergeRollup.levels().isEmpty()
+        ? Metrics.NONE
+        : mergeRollup.levels().get(0).spec().metrics();
   }
 
   /**
@@ -239,13 +234,12 @@ public final class TableConfig {
     Metrics kept =
         new Metrics(
             earlier.defined().stream().filter(m -> !m.aggregation().needsSetting()).toList());
-    Map<String, MetricRule> rules = new HashMap<>(metricRules(mergeRollup));
-    for (String name : segmentSchema.metrics()) {
-      if (rollsUp && kept.get(name).source() == null) {
-        rules.putIfAbsent(name, MetricRule.SUM);
-      }
-    }
-    return kept.withRules(rules);
+    List<Metric> summed =
+        segmentSchema.metrics().stream()
+            .filter(name -> rollsUp && kept.get(name).source() == null)
+            .map(Metric::summed)
+            .toList();
+    return kept.withRules(new Metrics(summed).with(configuredMetrics().defined()));
   }
 
   /** The properties that mean nothing to Pinot or Cuvée, by JSON pointer. */

@@ -60,9 +60,9 @@ final class LedgerCheckTest {
             List.of(
                 FieldSpec.dateTime("t", DataType.TIMESTAMP, TimeFormat.TIMESTAMP),
                 FieldSpec.metric("m", dataType)));
-    Map<String, MetricRule> rules = Map.of("m", MetricRule.of(aggregation));
+    Metrics metrics = new Metrics(List.of(new Metric("m", MetricRule.of(aggregation), null)));
     MergeSpec spec =
-        new MergeSpec(schema, "t", type, null, null, rules, List.of(), List.of(), List.of(), 100);
+        new MergeSpec(schema, "t", type, metrics, RowChanges.NONE, OutputLayout.ONE_SEGMENT);
 
     Throwable refusal =
         catchThrowable(

@@ -62,10 +62,10 @@ class TableConfigTest {
 
     assertThat(levels).extracting(MergeLevel::name).containsExactly("d", "b", "a");
     assertThat(levels.get(0).spec().type()).isEqualTo(MergeType.CONCAT);
-    assertThat(levels.get(0).spec().maxRowsPerSegment()).isEqualTo(5_000_000);
+    assertThat(levels.get(0).spec().layout().maxRows()).isEqualTo(5_000_000);
     assertThat(levels.get(0).buffer()).isZero();
-    assertThat(levels.get(2).spec().erased()).containsExactly("city", "tags");
-    assertThat(levels.get(2).spec().rule("users"))
+    assertThat(levels.get(2).spec().changes().erased()).containsExactly("city", "tags");
+    assertThat(levels.get(2).spec().metrics().get("users").rule())
         .isEqualTo(new MetricRule(Aggregation.THETA_SKETCH, 64, null));
     assertThat(config.segmentSchema().column("n").type()).isEqualTo(DataType.DOUBLE);
     assertThat(config.retention().rows()).isEqualTo(Duration.ofDays(100));

@@ -1,6 +1,6 @@
 package dev.cuvee.controller.advice.health;
 
-import static dev.cuvee.format.merge.MergeSpec.DEFAULT_ROWS;
+import static dev.cuvee.format.merge.OutputLayout.DEFAULT_ROWS;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.format.Json;
@@ -62,7 +62,7 @@ final class SuggestedLevels {
   /** The size that the table's own config aims at. */
   static long targetRowsOf(TableConfig table) {
     MergeLevel level = highestOf(table);
-    return level == null ? DEFAULT_ROWS : level.spec().maxRowsPerSegment();
+    return level == null ? DEFAULT_ROWS : level.spec().layout().maxRows();
   }
 
   /** The keys of MergeRollupTask that the table lacks. */
@@ -110,7 +110,7 @@ final class SuggestedLevels {
   }
 
   private boolean writesTargetSize(MergeLevel level) {
-    return level.spec().maxRowsPerSegment() == targetRows && level.maxRowsPerTask() >= targetRows;
+    return level.spec().layout().maxRows() == targetRows && level.maxRowsPerTask() >= targetRows;
   }
 
   private boolean suitsRetention(TimeGrain grain) {

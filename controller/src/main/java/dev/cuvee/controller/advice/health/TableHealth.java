@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.Json;
-import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -45,7 +45,7 @@ public record TableHealth(
   /** Takes time in proportion to the live segments. The default target is the table's own. */
   public static TableHealth of(TableSnapshot table, OptionalLong wantedRows, Instant now) {
     if (!table.hasUsableConfig()) {
-      long targetRows = wantedRows.orElse(MergeSpec.DEFAULT_ROWS);
+      long targetRows = wantedRows.orElse(OutputLayout.DEFAULT_ROWS);
       return report(table, targetRows, new SizeSurvey(targetRows), "", Map.of(), null);
     }
     TableConfig config = table.config();

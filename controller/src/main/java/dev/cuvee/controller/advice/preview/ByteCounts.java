@@ -36,18 +36,18 @@ final class ByteCounts {
     Volume input = merge.input();
     Sizing unchanged = new Sizing(0, input.bytes() / Math.max(1.0, (double) input.rows()));
     MergeSpec spec = merge.spec();
-    boolean sorts = merge.isKeyed() || !spec.sortedBy().isEmpty();
+    boolean sorts = merge.isKeyed() || !spec.layout().sortedBy().isEmpty();
     boolean keepsPages =
         !sorts
-            && spec.rounding() == null
-            && spec.erased().isEmpty()
-            && ((input.segments() == 1 && spec.bucket() == null)
+            && spec.changes().rounding() == null
+            && spec.changes().erased().isEmpty()
+            && ((input.segments() == 1 && spec.layout().bucket() == null)
                 || Math.min(rowsPerCell, input.rows() / Math.max(1, input.segments()))
                     >= ChunkEncoder.PAGE_ROWS);
     if (keepsPages || rowsPerCell == 0) {
       return unchanged;
     }
-    int rows = (int) Math.min(Trial.MAX_ROWS, Math.min(rowsPerCell, spec.maxRowsPerSegment()));
+    int rows = (int) Math.min(Trial.MAX_ROWS, Math.min(rowsPerCell, spec.layout().maxRows()));
     TrialKey key = new TrialKey(merge.kind(), Integer.numberOfLeadingZeros(rows));
     Trial trial = trials.get(key);
     if (trial == null) {

@@ -19,10 +19,10 @@ record Cell(long startMs, long endMs, List<Integer> partitions) implements Compa
 
   /** The time is rounded already. */
   static Cell at(MergeSpec spec, long millis, List<Integer> partitions) {
-    TimeGrain bucket = spec.bucket();
+    TimeGrain bucket = spec.layout().bucket();
     long startMs = bucket == null ? Long.MIN_VALUE : bucket.floor(millis);
     long endMs = bucket == null ? Long.MAX_VALUE : bucket.next(millis);
-    for (long border : spec.reshaping().borders()) {
+    for (long border : spec.layout().borders()) {
       if (border <= millis) {
         startMs = Math.max(startMs, border);
       } else {

@@ -34,7 +34,7 @@ final class EndState {
 
     /** Without buckets, the rows' own times stand for one. */
     static Place of(Merge merge, Cell cell, TimeRange time) {
-      return merge.spec().bucket() == null
+      return merge.spec().layout().bucket() == null
           ? new Place(merge.level(), time.startMs(), time.endMs() + 1)
           : new Place(merge.level(), cell.startMs(), cell.endMs());
     }
@@ -110,7 +110,7 @@ final class EndState {
     long[] originRows = Volume.apportion(output.origin().rows(), weights);
     long[] originBytes = Volume.apportion(output.origin().bytes(), weights);
     Map<String, Integer> partitions = new HashMap<>();
-    for (Partitioning by : merge.spec().partitions()) {
+    for (Partitioning by : merge.spec().layout().partitions()) {
       partitions.put(by.key(), output.cell().partitions().get(partitions.size()));
     }
     Folding folding =

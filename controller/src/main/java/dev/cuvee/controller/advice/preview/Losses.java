@@ -51,18 +51,19 @@ final class Losses {
 
   private static Loss describe(String level, Sum sum) {
     MergeSpec spec = sum.spec;
-    TimeGrain rounding = spec.rounding();
+    TimeGrain rounding = spec.changes().rounding();
     Map<String, String> aggregations = aggregations(spec);
     List<String> sentences = new ArrayList<>();
-    if (spec.reshaping().filter() != null) {
+    if (spec.changes().filter() != null) {
       sentences.add("The filter deletes " + share(sum.filteredRows, sum) + ".");
     }
     if (rounding != null) {
       sentences.add("'%s' is rounded down to %s.".formatted(spec.timeColumn(), rounding));
     }
-    if (!spec.erased().isEmpty()) {
+    if (!spec.changes().erased().isEmpty()) {
       sentences.add(
-          spec.erased().stream().collect(joining("', '", "Every value of '", "' is erased.")));
+          spec.changes().erased().stream()
+              .collect(joining("', '", "Every value of '", "' is erased.")));
     }
     if (spec.type() == MergeType.DEDUP) {
       sentences.add("The dedup drops " + share(sum.joinedRows, sum) + " as copies of others.");
@@ -79,9 +80,9 @@ final class Losses {
         level,
         spec.type(),
         rounding == null ? null : rounding.toString(),
-        spec.erased(),
+        spec.changes().erased(),
         aggregations,
-        spec.reshaping().filter(),
+        spec.changes().filter(),
         sum.inputRows,
         spec.type() == MergeType.ROLLUP ? sum.joinedRows : 0,
         spec.type() == MergeType.DEDUP ? sum.joinedRows : 0,
@@ -92,8 +93,8 @@ final class Losses {
   private static Map<String, String> aggregations(MergeSpec spec) {
     Map<String, String> byMetric = new LinkedHashMap<>();
     for (String metric : spec.storedSchema().metrics()) {
-      if (spec.type() == MergeType.ROLLUP && !spec.erased().contains(metric)) {
-        byMetric.put(metric, spec.rule(metric).aggregation().pinotName());
+      if (spec.type() == MergeType.ROLLUP && !spec.erases(metric)) {
+        byMetric.put(metric, spec.metrics().get(metric).aggregation().pinotName());
       }
     }
     return byMetric;

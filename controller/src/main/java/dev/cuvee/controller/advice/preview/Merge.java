@@ -75,11 +75,11 @@ final class Merge {
   Kind kind() {
     return new Kind(
         spec.type(),
-        spec.bucket(),
-        spec.rounding(),
-        spec.erased(),
-        spec.sortedBy(),
-        spec.reshaping().filter());
+        spec.layout().bucket(),
+        spec.changes().rounding(),
+        spec.changes().erased(),
+        spec.layout().sortedBy(),
+        spec.changes().filter());
   }
 
   /** Empty for a task type without levels. */
@@ -93,11 +93,11 @@ final class Merge {
   }
 
   boolean keepsEveryRow() {
-    return !isKeyed() && spec.reshaping().filter() == null;
+    return !isKeyed() && spec.changes().filter() == null;
   }
 
   long rounded(long millis) {
-    TimeGrain rounding = spec.rounding();
+    TimeGrain rounding = spec.changes().rounding();
     return rounding == null ? millis : rounding.floor(millis);
   }
 

@@ -92,14 +92,14 @@ record Outcome(Merge merge, List<Output> outputs, long filteredRows, Sizing sizi
   /** The rows of each of a cell's segments. Shards and parts are taken to be of equal size. */
   long[] segmentRows(Output output) {
     MergeSpec spec = merge.spec();
-    Sharding sharding = spec.reshaping().sharding();
+    Sharding sharding = spec.layout().sharding();
     long wanted = merge.plan().parts();
     if (sharding != null) {
       Integer shards = sharding.shards();
       wanted = shards != null ? shards : divideUp(output.rows(), sharding.targetRows());
     }
     long shares = Math.min(wanted, output.rows());
-    long most = spec.maxRowsPerSegment();
+    long most = spec.layout().maxRows();
     Census.checkCells((double) Math.max(shares, output.rows() / most));
     return LongStream.range(0, shares)
         .map(share -> (output.rows() + share) / shares)

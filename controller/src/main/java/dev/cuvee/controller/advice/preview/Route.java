@@ -30,17 +30,8 @@ record Route(List<SegmentRecord> files, List<Hop> hops, Merge last) {
   MergeSpec viewAfter(Merge merge) {
     List<Merge> passed = merges().subList(0, merges().indexOf(merge) + 1);
     MergeSpec spec = merge.spec();
-    return new MergeSpec(
-        spec.schema(),
-        spec.timeColumn(),
-        spec.type(),
-        spec.bucket(),
-        null,
-        spec.metrics(),
-        passed.stream().flatMap(each -> each.spec().erased().stream()).toList(),
-        spec.sortedBy(),
-        spec.partitions(),
-        spec.maxRowsPerSegment(),
-        spec.reshaping());
+    List<String> erased =
+        passed.stream().flatMap(each -> each.spec().changes().erased().stream()).toList();
+    return spec.with(spec.changes().withRounding(null).withErased(erased));
   }
 }

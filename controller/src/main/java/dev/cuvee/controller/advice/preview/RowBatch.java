@@ -56,8 +56,8 @@ final class RowBatch {
 
   /** Rounds and erases as the spec says. */
   void pass(MergeSpec spec) {
-    erased.addAll(spec.erased());
-    TimeGrain rounding = spec.rounding();
+    erased.addAll(spec.changes().erased());
+    TimeGrain rounding = spec.changes().rounding();
     if (rounding != null) {
       rounded = true;
       floor(rounding, times);
@@ -123,12 +123,12 @@ final class RowBatch {
     TimeRange range = TimeRange.of(times, rows);
     Cell first = Cell.at(spec, range.startMs(), List.of());
     int[] indexes = new int[rows];
-    if (range.endMs() < first.endMs() && spec.partitions().isEmpty()) {
+    if (range.endMs() < first.endMs() && spec.layout().partitions().isEmpty()) {
       return new Placement(List.of(first), indexes);
     }
     long[] codes = spanCodes(spec);
     List<int[]> ids = new ArrayList<>();
-    for (Partitioning by : spec.partitions()) {
+    for (Partitioning by : spec.layout().partitions()) {
       int[] partitions = by.partitionsOf(read(input.outputSchema().column(by.column())));
       Arrays.setAll(codes, row -> KeyHashes.mix(codes[row]) + partitions[row]);
       ids.add(partitions);
@@ -152,12 +152,12 @@ final class RowBatch {
   /** Equal for the rows between the same borders. */
   private long[] spanCodes(MergeSpec spec) {
     long[] codes = new long[rows];
-    TimeGrain bucket = spec.bucket();
+    TimeGrain bucket = spec.layout().bucket();
     if (bucket != null) {
       System.arraycopy(times, 0, codes, 0, rows);
       floor(bucket, codes);
     }
-    for (long border : spec.reshaping().borders()) {
+    for (long border : spec.layout().borders()) {
       Arrays.setAll(codes, row -> KeyHashes.mix(codes[row]) + (times[row] < border ? 1 : 2));
     }
     return codes;

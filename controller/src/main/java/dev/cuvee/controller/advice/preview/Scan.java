@@ -87,10 +87,10 @@ final class Scan {
                     view.type() == MergeType.DEDUP
                         || (view.type() == MergeType.ROLLUP
                             && field.role() != FieldRole.METRIC
-                            && !view.erased().contains(field.name())))
+                            && !view.erases(field.name())))
             .count();
     return Math.max(1, keyColumns)
-        + view.partitions().size()
+        + view.layout().partitions().size()
         + (filter == null ? 0 : filter.columns().size());
   }
 

@@ -29,13 +29,13 @@ final class Spread {
     MergeSpec spec = merge.spec();
     Cell first = Cell.at(spec, merge.rounded(input.getStartMs()), List.of());
     return merge.rounded(input.getEndMs()) < first.endMs()
-        && spec.partitions().stream().allMatch(by -> knownId(spec, by, input) != null);
+        && spec.layout().partitions().stream().allMatch(by -> knownId(spec, by, input) != null);
   }
 
   private static @Nullable Integer knownId(MergeSpec spec, Partitioning by, SegmentRecord input) {
     boolean changes =
-        spec.erased().contains(by.column())
-            || (spec.rounding() != null && by.column().equals(spec.timeColumn()));
+        spec.erases(by.column())
+            || (spec.changes().rounding() != null && by.column().equals(spec.timeColumn()));
     return changes ? null : input.getPartitionsMap().get(by.key());
   }
 
@@ -91,9 +91,9 @@ final class Spread {
   private static List<List<Integer>> partitions(MergeSpec spec, SegmentRecord input) {
     List<List<Integer>> axes = new ArrayList<>();
     double cells = 1;
-    for (Partitioning by : spec.partitions()) {
+    for (Partitioning by : spec.layout().partitions()) {
       Integer id = knownId(spec, by, input);
-      int count = spec.erased().contains(by.column()) ? 1 : by.numPartitions();
+      int count = spec.erases(by.column()) ? 1 : by.numPartitions();
       cells *= id == null ? count : 1;
       Census.checkCells(cells);
       axes.add(id == null ? IntStream.range(0, count).boxed().toList() : List.of(id));

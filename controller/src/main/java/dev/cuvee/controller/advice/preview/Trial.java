@@ -103,7 +103,12 @@ record Trial(int rows, long bytes, boolean wasSorted) {
     /** The engine's order: the sorted columns, the time, and then few values before many. */
     private void begin(MergeInput input, StoredRowGroup group) {
       input.outputSchema().columns().forEach(c -> vectors.put(c, new ColumnVector(c)));
-      route.last().spec().sortedBy().forEach(name -> order.add(input.outputSchema().column(name)));
+      route
+          .last()
+          .spec()
+          .layout()
+          .sortedBy()
+          .forEach(name -> order.add(input.outputSchema().column(name)));
       if (route.deciding().isKeyed()) {
         order.add(input.timeColumn());
         input.unfoldedColumns().stream()

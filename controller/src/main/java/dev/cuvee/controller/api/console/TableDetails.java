@@ -66,7 +66,7 @@ record TableDetails(
   }
 
   private static Rung rung(TableSnapshot table, MergeLevel level, Instant now) {
-    TimeGrain rounding = level.spec().rounding();
+    TimeGrain rounding = level.spec().changes().rounding();
     return new Rung(
         level.name(),
         level.spec().type(),

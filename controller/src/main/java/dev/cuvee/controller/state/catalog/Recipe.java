@@ -23,14 +23,15 @@ public record Recipe(
 
   public static Recipe of(MergeLevel level) {
     MergeSpec spec = level.spec();
-    StringBuilder text = new StringBuilder(lowerCase(spec.type()) + " " + spec.bucket());
-    if (spec.rounding() != null) {
-      text.append(" round=").append(spec.rounding());
+    StringBuilder text = new StringBuilder(lowerCase(spec.type()) + " " + spec.layout().bucket());
+    if (spec.changes().rounding() != null) {
+      text.append(" round=").append(spec.changes().rounding());
     }
-    if (!spec.erased().isEmpty()) {
-      text.append(" erase=").append(String.join(",", spec.erased().stream().sorted().toList()));
+    if (!spec.changes().erased().isEmpty()) {
+      text.append(" erase=")
+          .append(String.join(",", spec.changes().erased().stream().sorted().toList()));
     }
-    Sharding sharding = spec.reshaping().sharding();
+    Sharding sharding = spec.layout().sharding();
     if (sharding != null) {
       text.append(" shard=" + lowerCase(sharding.kind()))
           .append("(" + String.join(",", sharding.columns()) + ")")

@@ -6,7 +6,6 @@ import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Metric;
-import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.schema.FieldSpec;
@@ -17,7 +16,6 @@ import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -82,8 +80,8 @@ public final class TableMetrics {
   }
 
   /** The rules under which a segment is copied with all its helper columns. */
-  public static Map<String, MetricRule> rulesToCopy(Metrics metrics, SegmentRecord segment) {
-    return metrics.withRules(new Metrics(TableMigration.marked(segment)).rules()).rules();
+  public static Metrics rulesToCopy(Metrics metrics, SegmentRecord segment) {
+    return metrics.withRules(new Metrics(TableMigration.marked(segment))).withoutSources();
   }
 
   /** What the segment's footer says. */

@@ -6,7 +6,6 @@ import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
-import dev.cuvee.format.merge.Reshaping;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
@@ -21,7 +20,7 @@ import java.util.regex.Pattern;
  * An entry of {@code metricsSpec}.
  *
  * @param type of the metric, if it has to be added to the schema
- * @param source a column, which may be the metric itself, or {@link Reshaping#ONE}
+ * @param source a column, which may be the metric itself, or {@link Metric#ONE}
  */
 record Aggregator(String name, DataType type, MetricRule rule, String source) {
   private static final Pattern NUMERIC =
@@ -32,7 +31,7 @@ record Aggregator(String name, DataType type, MetricRule rule, String source) {
     String name = json.require("name", text -> text);
     String type = json.require("type", text -> text.strip().toLowerCase(Locale.ROOT));
     if (type.equals("count")) {
-      return new Aggregator(name, DataType.LONG, MetricRule.SUM, Reshaping.ONE);
+      return new Aggregator(name, DataType.LONG, MetricRule.SUM, Metric.ONE);
     }
     if (!json.text("timeColumn").orElse(RowFilter.TIME).equals(RowFilter.TIME)) {
       throw json.invalid("timeColumn", "only __time is supported");
@@ -76,7 +75,7 @@ record Aggregator(String name, DataType type, MetricRule rule, String source) {
 
   /** What the metric is to mean in a table that has this schema and these metrics so far. */
   Metric define(Schema schema, Metrics earlier) {
-    boolean counts = source.equals(Reshaping.ONE);
+    boolean counts = source.equals(Metric.ONE);
     FieldSpec from = schema.field(source).orElse(null);
     if (!counts && from == null) {
       throw invalid("has the fieldName '%s', which the table lacks".formatted(source));

@@ -90,7 +90,7 @@ final class ChunkPlanner {
     return List.of(
         new PlannedSubtask(
             chunk.segments(),
-            Json.write(compacting.with(compacting.reshaping().keepingInputsIfEmpty(!dropExisting))),
+            Json.write(compacting.with(compacting.changes().keepingInputsIfEmpty(!dropExisting))),
             step.toConfigs(),
             spec.tuning().parts(rows, chunks)));
   }

@@ -176,7 +176,7 @@ public final class CompactionGenerator implements MergeGenerator {
   }
 
   private static Interval chunkOf(SegmentRecord output, MergeSpec spec, Interval planned) {
-    TimeGrain grain = spec.bucket();
+    TimeGrain grain = spec.layout().bucket();
     Interval rows = Chunk.rowsOf(output);
     return grain == null
         ? planned.span(rows)

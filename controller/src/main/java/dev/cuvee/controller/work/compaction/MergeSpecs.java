@@ -11,7 +11,8 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Metrics;
-import dev.cuvee.format.merge.Reshaping;
+import dev.cuvee.format.merge.OutputLayout;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.schema.FieldSpec;
@@ -22,9 +23,7 @@ import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a compaction spec into what the engine does with one table's segments. */
@@ -100,7 +99,7 @@ final class MergeSpecs {
     }
     var unused =
         build(MergeType.CONCAT, rounding(new Interval(0, LONGEST_STEP_MS)))
-            .folding(metrics.rules(), namedSources());
+            .with(metrics.keepingSources(metric -> derivedBySpec().contains(metric.name())));
     return schema;
   }
 
@@ -112,24 +111,21 @@ final class MergeSpecs {
             shape.rollup(), inputs.stream().allMatch(input -> input.folding().rolledUp()));
     MergeSpec spec =
         build(rollup ? MergeType.ROLLUP : MergeType.CONCAT, rounding(chunk.interval()));
-    Map<String, String> sources = metrics.sourcesFor(spec, inputs);
+    Metrics filled = metrics.forMerge(spec, inputs);
     for (SegmentMetrics input : inputs) {
-      namedSources().keySet().forEach(name -> input.checkCanDerive(metrics.get(name), schema));
+      derivedBySpec().forEach(name -> input.checkCanDerive(metrics.get(name), schema));
       checkKnown(input);
     }
-    return spec.folding(metrics.rules(), sources);
+    return spec.with(filled);
   }
 
-  /** The sources that the spec itself asks for. */
-  private Map<String, String> namedSources() {
-    Map<String, String> sources = new HashMap<>();
-    for (Aggregator aggregator : requireNonNullElse(shape.metrics(), List.<Aggregator>of())) {
-      String source = metrics.get(aggregator.name()).source();
-      if (aggregator.isDerived() && source != null) {
-        sources.put(aggregator.name(), source);
-      }
-    }
-    return sources;
+  /** The metrics that the spec itself takes from another column. */
+  private List<String> derivedBySpec() {
+    return requireNonNullElse(shape.metrics(), List.<Aggregator>of()).stream()
+        .filter(
+            aggregator -> aggregator.isDerived() && metrics.get(aggregator.name()).source() != null)
+        .map(Aggregator::name)
+        .toList();
   }
 
   /** An older release may have rolled a segment up by a level that the table no longer has. */
@@ -148,33 +144,23 @@ final class MergeSpecs {
 
   /** Joins segments that have the same marks, cuts them at the borders, and changes no row. */
   MergeSpec copying(List<SegmentRecord> inputs, List<Long> borders) {
-    return new MergeSpec(
-        schema,
-        timeColumn,
-        MergeType.CONCAT,
-        null,
-        null,
-        TableMetrics.rulesToCopy(metrics, inputs.get(0)),
-        List.of(),
-        List.of(),
-        List.of(),
-        Math.max(1, inputs.stream().mapToLong(SegmentRecord::getRows).sum()),
-        Reshaping.NONE.cutAt(borders));
+    return MergeSpec.concat(schema, timeColumn)
+        .with(TableMetrics.rulesToCopy(metrics, inputs.get(0)))
+        .with(OutputLayout.ONE_SEGMENT.withBorders(borders));
   }
 
   private MergeSpec build(MergeType type, @Nullable TimeGrain rounding) {
-    return new MergeSpec(
-        schema,
-        timeColumn,
-        type,
-        bucket(),
-        rounding,
-        metrics.rules(),
-        erased,
-        shape.dimensions().order(schema, timeColumn),
-        shape.sharding() == null ? table.segmentSchema().partitions() : List.of(),
-        shape.maxRowsPerSegment(),
-        Reshaping.NONE.keeping(shape.filter()).sharded(shape.sharding()));
+    RowChanges changes =
+        RowChanges.NONE.withRounding(rounding).withErased(erased).withFilter(shape.filter());
+    OutputLayout layout =
+        OutputLayout.ONE_SEGMENT
+            .withBucket(bucket())
+            .withPartitions(
+                shape.sharding() == null ? table.segmentSchema().partitions() : List.of())
+            .withSharding(shape.sharding())
+            .withSortedBy(shape.dimensions().order(schema, timeColumn))
+            .withMaxRows(shape.maxRowsPerSegment());
+    return new MergeSpec(schema, timeColumn, type, metrics.withoutSources(), changes, layout);
   }
 
   private @Nullable TimeGrain bucket() {

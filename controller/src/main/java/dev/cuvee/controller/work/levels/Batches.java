@@ -35,14 +35,14 @@ final class Batches {
   private final long rowsPerSegment;
 
   Batches(PlannedLevel level) {
-    Sharding sharding = level.spec().reshaping().sharding();
+    Sharding sharding = level.spec().layout().sharding();
     Integer shards = sharding == null ? null : sharding.shards();
     this.mayShrink = level.recipe().joinsKeys();
     this.sharded = sharding != null;
     // A shard is never divided among parts.
     this.maxParts = shards == null ? Integer.MAX_VALUE : shards;
     this.rowsPerTask = level.config().maxRowsPerTask();
-    this.rowsPerSegment = level.spec().maxRowsPerSegment();
+    this.rowsPerSegment = level.spec().layout().maxRows();
   }
 
   /** All of the segments, in order. As in Pinot, a batch closes once it reaches the row limit. */

@@ -30,7 +30,7 @@ final class BucketPlanner {
     this.level = level;
     this.batches = new Batches(level);
 
-    this.partitions = level.spec().partitions().stream().map(Partitioning::key).toList();
+    this.partitions = level.spec().layout().partitions().stream().map(Partitioning::key).toList();
   }
 
   /** The members are the segments that start in the bucket, in time order. */
@@ -121,8 +121,8 @@ final class BucketPlanner {
         && (level.changesRows()
             || level.recipe().shards()
             || level.recipe().sorts()
-            || member.rows() > level.spec().maxRowsPerSegment()
-            || (!level.spec().sortedBy().isEmpty() && !member.isInTableOrder())
+            || member.rows() > level.spec().layout().maxRows()
+            || (!level.spec().layout().sortedBy().isEmpty() && !member.isInTableOrder())
             || (!partitions.isEmpty() && partitionOf(member).isEmpty()));
   }
 

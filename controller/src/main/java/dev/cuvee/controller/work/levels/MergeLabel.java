@@ -40,10 +40,10 @@ record MergeLabel(Bucket bucket, String recipe, long plannedMs, String position)
     configs.put(PLANNED, Long.toString(plannedMs));
     configs.put(POSITION, position);
     configs.put("mergeType", spec.type().name().toLowerCase(Locale.ROOT));
-    configs.put("partitionBucketTimePeriod", String.valueOf(spec.bucket()));
-    configs.put("maxNumRecordsPerSegment", Long.toString(spec.maxRowsPerSegment()));
-    if (spec.rounding() != null) {
-      configs.put("roundBucketTimePeriod", spec.rounding().toString());
+    configs.put("partitionBucketTimePeriod", String.valueOf(spec.layout().bucket()));
+    configs.put("maxNumRecordsPerSegment", Long.toString(spec.layout().maxRows()));
+    if (spec.changes().rounding() != null) {
+      configs.put("roundBucketTimePeriod", spec.changes().rounding().toString());
     }
     return configs;
   }

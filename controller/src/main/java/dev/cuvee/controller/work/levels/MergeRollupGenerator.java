@@ -99,6 +99,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
     // An output's times tell it from those of other buckets, unless rows can leave their bucket.
     boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
     Metrics metrics = TableMetrics.of(table);
+    Metrics unfilled = metrics.withoutSources();
     Map<List<Object>, String> payloads = new HashMap<>();
     List<PlannedSubtask> subtasks = new ArrayList<>();
     for (Merge merge : merges) {
@@ -107,12 +108,14 @@ public final class MergeRollupGenerator implements MergeGenerator {
               + (numberAcrossBuckets ? subtasks.size() : merge.index());
       MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe().text(), plannedMs, position);
       MergeSpec spec = merge.spec();
-      Map<String, String> sources = sources(merge, table, metrics);
+      Metrics filled =
+          fills(merge, metrics)
+              ? metrics.forMerge(spec, TableMetrics.heldBy(table, merge.inputs()))
+              : unfilled;
       String payload =
           payloads.computeIfAbsent(
-              List.of(merge.bucket().level(), merge.recipe(), sources),
-              unused ->
-                  Json.write(spec.folding(metrics.withRules(spec.metrics()).rules(), sources)));
+              List.of(merge.bucket().level(), merge.recipe(), filled),
+              unused -> Json.write(spec.with(filled.withRules(spec.metrics()))));
       subtasks.add(
           new PlannedSubtask(merge.inputs(), payload, label.toConfigs(spec), merge.parts()));
     }
@@ -120,19 +123,14 @@ public final class MergeRollupGenerator implements MergeGenerator {
   }
 
   /** A concat of loaded rows fills no derived metric, so that it can copy their pages. */
-  private static Map<String, String> sources(Merge merge, TableSnapshot table, Metrics metrics) {
-    boolean derives =
-        merge.spec().type() == MergeType.ROLLUP
-            && metrics.defined().stream().anyMatch(metric -> metric.source() != null);
-    if (!derives && merge.inputs().stream().noneMatch(SegmentRecord::hasCompaction)) {
-      return Map.of();
-    }
-    return metrics.sourcesFor(merge.spec(), TableMetrics.heldBy(table, merge.inputs()));
+  private static boolean fills(Merge merge, Metrics metrics) {
+    return (merge.spec().type() == MergeType.ROLLUP && metrics.hasSources())
+        || merge.inputs().stream().anyMatch(SegmentRecord::hasCompaction);
   }
 
   private static boolean mayLeaveBucket(Merge merge) {
     Bucket bucket = merge.bucket();
-    TimeGrain rounding = merge.spec().rounding();
+    TimeGrain rounding = merge.spec().changes().rounding();
     return (rounding != null && rounding.floor(bucket.startMs()) < bucket.startMs())
         || merge.inputs().stream().anyMatch(input -> input.getEndMs() >= bucket.endMs());
   }
@@ -170,7 +168,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
     MergeLabel label = MergeLabel.from(subtask.plan().configs());
     Inheritance inherited =
         Inheritance.ofLevel(inputs, subtask.table().config(), spec, label.bucket().level());
-    TimeGrain buckets = requireNonNull(spec.bucket());
+    TimeGrain buckets = requireNonNull(spec.layout().bucket());
     MergeMark made =
         label.recipe().equals(PlannedLevel.KEEP_MARK.text())
             ? inputs.get(0).getMerge()
@@ -206,7 +204,7 @@ public final class MergeRollupGenerator implements MergeGenerator {
     if (accepted.isEmpty()) {
       return Optional.empty();
     }
-    Sharding sharding = MergeGenerator.spec(subtask.plan()).reshaping().sharding();
+    Sharding sharding = MergeGenerator.spec(subtask.plan()).layout().sharding();
     SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
     if (sharding == null
         || sharding.shards() != null

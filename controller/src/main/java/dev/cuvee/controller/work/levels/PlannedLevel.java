@@ -3,7 +3,6 @@ package dev.cuvee.controller.work.levels;
 import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.work.levels.MergePlan.Bucket;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.time.TimeGrain;
 import java.time.Instant;
@@ -62,16 +61,8 @@ record PlannedLevel(
   /** Cuts segments at the bucket borders and changes no row. */
   MergeSpec cutSpec() {
     MergeSpec spec = spec();
-    return new MergeSpec(
-        spec.schema(),
-        spec.timeColumn(),
-        MergeType.CONCAT,
-        spec.bucket(),
-        null,
-        spec.metrics(),
-        List.of(),
-        spec.sortedBy(),
-        spec.partitions(),
-        spec.maxRowsPerSegment());
+    return MergeSpec.concat(spec.schema(), spec.timeColumn())
+        .with(spec.metrics())
+        .with(spec.layout().withSharding(null));
   }
 }

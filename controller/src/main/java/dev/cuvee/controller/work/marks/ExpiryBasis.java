@@ -28,7 +28,7 @@ final class ExpiryBasis {
     this.rounding = rounding;
     this.roundingsFromLast =
         Lists.reverse(levels).stream()
-            .map(level -> level.spec().rounding())
+            .map(level -> level.spec().changes().rounding())
             .filter(Objects::nonNull)
             .toList();
   }

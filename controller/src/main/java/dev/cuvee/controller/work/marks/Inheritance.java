@@ -48,14 +48,15 @@ public final class Inheritance {
   public static Inheritance ofLevel(
       List<SegmentRecord> inputs, TableConfig table, MergeSpec spec, String level) {
     SegmentRecord.Builder marks = SegmentRecord.newBuilder();
-    if (!spec.reshaping().sources().isEmpty()
-        || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
+    if (spec.metrics().hasSources() || inputs.stream().anyMatch(SegmentRecord::hasCompaction)) {
       marks.setCompaction(compactionMark(inputs, table, spec));
     }
     List<MergeLevel> levels = levels(table);
     int rank = Iterables.indexOf(levels, each -> each.name().equals(level));
     return new Inheritance(
-        inputs, marks, new ExpiryBasis(inputs, spec.rounding(), levels.subList(0, rank + 1)));
+        inputs,
+        marks,
+        new ExpiryBasis(inputs, spec.changes().rounding(), levels.subList(0, rank + 1)));
   }
 
   /** For a compaction. The outputs keep their level only if all the inputs have the same. */
@@ -78,7 +79,9 @@ public final class Inheritance {
                     ? MergeMark.newBuilder().setLevel(first.getLevel()).setRecipe(first.getRecipe())
                     : MergeMark.newBuilder().setRecipe("compact"));
     return new Inheritance(
-        inputs, marks, new ExpiryBasis(inputs, spec.rounding(), levelsBehind(inputs, table)));
+        inputs,
+        marks,
+        new ExpiryBasis(inputs, spec.changes().rounding(), levelsBehind(inputs, table)));
   }
 
   /** The output's record with the inherited marks, ready for those of the task type. */
@@ -99,7 +102,7 @@ public final class Inheritance {
             || inputs.stream().anyMatch(input -> TableMetrics.isRolledUp(input, table));
     long shiftMs = marks.stream().mapToLong(CompactionMark::getMaxShiftMs).max().orElseThrow();
     for (MergeLevel level : levelsBehind(inputs, table)) {
-      shiftMs += longestStepMs(level.spec().rounding());
+      shiftMs += longestStepMs(level.spec().changes().rounding());
     }
     return CompactionMark.newBuilder()
         .setFingerprint(oneSpec ? first.getFingerprint() : "")
@@ -107,11 +110,11 @@ public final class Inheritance {
         .setRolledUp(rolledUp)
         .setMadeAlike(
             rolledUp
-                || spec.rounding() != null
-                || (spec.type() == MergeType.CONCAT && !spec.erased().isEmpty())
+                || spec.changes().rounding() != null
+                || (spec.type() == MergeType.CONCAT && !spec.changes().erased().isEmpty())
                 || marks.stream().anyMatch(CompactionMark::getMadeAlike)
                 || inputs.stream().map(Recipe::of).anyMatch(Recipe::makesRowsAlike))
-        .setMaxShiftMs(shiftMs + longestStepMs(spec.rounding()));
+        .setMaxShiftMs(shiftMs + longestStepMs(spec.changes().rounding()));
   }
 
   /** A long month or a day of 25 hours is within an eighth of the usual length. */

@@ -12,9 +12,9 @@ import dev.cuvee.controller.work.marks.Inheritance;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.MergeType;
-import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.OutputLayout;
+import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
@@ -58,7 +58,7 @@ abstract class RewritePlanning implements RewriteGenerator {
       List<String> sortedBy) {}
 
   /** Segments that are alike in this can share a spec. */
-  private record Kind(Map<String, MetricRule> rules, List<String> sortedBy) {}
+  private record Kind(Metrics rules, List<String> sortedBy) {}
 
   private final String taskType;
   private final String outputPrefix;
@@ -150,19 +150,13 @@ abstract class RewritePlanning implements RewriteGenerator {
   }
 
   private static MergeSpec spec(TableConfig table, Kind kind, Goal goal) {
-    MergeSpec spec =
-        new MergeSpec(
-            table.schema(),
-            table.timeColumnName(),
-            MergeType.CONCAT,
-            null,
-            null,
-            kind.rules,
-            List.of(),
-            kind.sortedBy,
-            table.segmentSchema().partitions(),
-            Integer.MAX_VALUE);
-    return spec.with(spec.reshaping().keeping(goal.keptRows));
+    return MergeSpec.concat(table.schema(), table.timeColumnName())
+        .with(kind.rules)
+        .with(RowChanges.NONE.withFilter(goal.keptRows))
+        .with(
+            OutputLayout.ONE_SEGMENT
+                .withPartitions(table.segmentSchema().partitions())
+                .withSortedBy(kind.sortedBy));
   }
 
   private static List<List<SegmentRecord>> batches(List<SegmentRecord> segments) {

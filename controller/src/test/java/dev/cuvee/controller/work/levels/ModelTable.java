@@ -182,7 +182,7 @@ final class ModelTable {
     List<Row> merged = merge(input, spec);
     List<SegmentRecord> outputs = new ArrayList<>();
     for (List<Row> cell : cells(faultyWriter.apply(merged), spec, planned.parts())) {
-      for (List<Row> rows : Lists.partition(cell, (int) spec.maxRowsPerSegment())) {
+      for (List<Row> rows : Lists.partition(cell, (int) spec.layout().maxRows())) {
         outputs.add(store(generator.outputName(subtask, outputs.size(), summary(rows)), rows));
       }
     }
@@ -208,8 +208,11 @@ final class ModelTable {
     List<Row> rows = spec.type() == MergeType.DEDUP ? input.stream().distinct().toList() : input;
     Map<Object, Row> merged = new LinkedHashMap<>();
     for (Row row : rows) {
-      long timeMs = spec.rounding() == null ? row.timeMs() : spec.rounding().floor(row.timeMs());
-      int key = spec.erased().isEmpty() ? row.key() : ERASED;
+      long timeMs =
+          spec.changes().rounding() == null
+              ? row.timeMs()
+              : spec.changes().rounding().floor(row.timeMs());
+      int key = spec.changes().erased().isEmpty() ? row.key() : ERASED;
       merged.merge(
           spec.type() == MergeType.ROLLUP ? Row.at(timeMs, key) : merged.size(),
           new Row(timeMs, key, row.n(), row.latestMs()),
@@ -219,13 +222,15 @@ final class ModelTable {
   }
 
   private static Collection<List<Row>> cells(List<Row> rows, MergeSpec spec, int parts) {
-    Sharding sharding = spec.reshaping().sharding();
+    Sharding sharding = spec.layout().sharding();
     Function<Row, List<Long>> cell =
         row ->
             List.of(
-                spec.bucket().floor(row.timeMs()),
+                spec.layout().bucket().floor(row.timeMs()),
                 (long) Math.floorMod(row.key(), sharding == null ? parts : sharding.shards()),
-                spec.partitions().isEmpty() ? 0L : partition(row, spec.partitions().get(0)));
+                spec.layout().partitions().isEmpty()
+                    ? 0L
+                    : partition(row, spec.layout().partitions().get(0)));
     return rows.stream().collect(groupingBy(cell, LinkedHashMap::new, toList())).values();
   }
 

@@ -107,8 +107,8 @@ class PlanningSimulationTest {
         break;
       }
       MergeSpec spec = level.spec();
-      timeMs = spec.rounding() == null ? timeMs : spec.rounding().floor(timeMs);
-      key = spec.erased().isEmpty() ? key : ModelTable.ERASED;
+      timeMs = spec.changes().rounding() == null ? timeMs : spec.changes().rounding().floor(timeMs);
+      key = spec.changes().erased().isEmpty() ? key : ModelTable.ERASED;
     }
     return Row.at(timeMs, key);
   }
@@ -119,7 +119,7 @@ class PlanningSimulationTest {
     for (MergeLevel level : levels) {
       MergeSpec spec = level.spec();
       if (!isDue(row.timeMs(), level, nowMs)) {
-        return folded && (spec.type() == MergeType.ROLLUP || !spec.erased().isEmpty());
+        return folded && (spec.type() == MergeType.ROLLUP || !spec.changes().erased().isEmpty());
       }
       folded = spec.type() == MergeType.ROLLUP;
     }

@@ -1,50 +1,39 @@
 package dev.cuvee.controller.api.loads;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
-import dev.cuvee.controller.work.load.JobSize;
-import dev.cuvee.controller.work.load.LoadDecision;
 import dev.cuvee.controller.work.load.LoadReport;
 import dev.cuvee.controller.work.load.Publisher;
+import dev.cuvee.controller.work.load.UploadLoader;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Interval;
-import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.NewSegment;
-import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
-import dev.cuvee.ingest.SegmentInspector;
 import dev.cuvee.ingest.SegmentNames;
 import dev.cuvee.ingest.job.BatchConfig;
-import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
-import dev.cuvee.ingest.rows.Omissions;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** The routes by which rows enter a table. Each request takes effect whole or not at all. */
 public final class IngestRoutes implements Routes {
   private final Catalog catalog;
-  private final Publisher publisher;
+  private final UploadLoader loader;
   private final Path scratch;
   private final InstantSource clock;
-  private final FileWorkers work = new FileWorkers();
 
   public IngestRoutes(Catalog catalog, DeepStore store, Path scratch, InstantSource clock) {
     this.catalog = catalog;
-    this.publisher = new Publisher(catalog, store, clock);
+    this.loader = new UploadLoader(new Publisher(catalog, store, clock));
     this.scratch = scratch;
     this.clock = clock;
   }
@@ -66,33 +55,7 @@ public final class IngestRoutes implements Routes {
     Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files = uploads.receiveFiles("the upload");
-      names.checkCanName(files.size());
-      JobSize size = new JobSize();
-      List<BuiltSegment> built =
-          work.map(
-              files,
-              file -> {
-                String uri = names.originUri(Origin.uriOfUpload(file.name()));
-                BuiltSegment segment = builder.build(file, uri, uploads.newPath());
-                size.add(segment.origin(), segment.summary());
-                return segment;
-              });
-      List<NewSegment> segments = new ArrayList<>();
-      List<Omissions> omissions = new ArrayList<>();
-      for (int i = 0; i < files.size(); i++) {
-        BuiltSegment segment = built.get(i);
-        if (segment.summary().rows() > 0) {
-          String name =
-              names.name(Uploads.lastStep(files.get(i).name()), segment.summary().time(), null);
-          segments.add(new NewSegment(name, segment.path(), segment.summary(), segment.origin()));
-          omissions.add(segment.omissions());
-        }
-      }
-      List<LoadDecision> loads = publisher.publish(table, segments, null, optedOut).loads();
-      request.json(
-          LoadReport.ofFiles(
-              table.nameWithType(),
-              Streams.zip(loads.stream(), omissions.stream(), LoadReport.Segment::of).toList()));
+      request.json(loader.loadFiles(table, files, builder, names, optedOut));
     }
   }
 
@@ -105,11 +68,10 @@ public final class IngestRoutes implements Routes {
     try (Uploads uploads = new Uploads(request, scratch)) {
       List<InputFile> files =
           uploads.receiveFiles("").stream()
-              .map(file -> new InputFile(file.path(), Uploads.lastStep(file.name())))
+              .map(file -> new InputFile(file.path(), Uploads.withoutFolders(file.name())))
               .toList();
-      request.json(
-          LoadReport.ofSegments(
-              table.nameWithType(), reported(inspectAndPublish(table, files, null, optedOut))));
+      LoadReport report = loader.loadSegments(table, files, null, optedOut);
+      request.json(LoadReport.ofSegments(table.nameWithType(), report.segments()));
     }
   }
 
@@ -121,37 +83,8 @@ public final class IngestRoutes implements Routes {
     Interval range = replace == null ? null : Interval.parse(replace);
     Boolean optedOut = OptOutHeader.of(request);
     try (Uploads uploads = new Uploads(request, scratch)) {
-      List<InputFile> files = uploads.receiveArchive(count);
-      Publisher.Result result = inspectAndPublish(table, files, range, optedOut);
-      request.json(
-          range == null
-              ? LoadReport.ofJob(table.nameWithType(), reported(result))
-              : LoadReport.ofSwap(
-                  table.nameWithType(), range, result.swappedOut(), reported(result)));
+      request.json(loader.loadSegments(table, uploads.receiveArchive(count), range, optedOut));
     }
-  }
-
-  private Publisher.Result inspectAndPublish(
-      TableSnapshot table,
-      List<InputFile> files,
-      @Nullable Interval range,
-      @Nullable Boolean optedOut)
-      throws IOException, InterruptedException {
-    SegmentInspector inspector = new SegmentInspector(table.config());
-    JobSize size = new JobSize();
-    List<NewSegment> segments =
-        work.map(
-            files,
-            file -> {
-              NewSegment segment = inspector.inspect(file);
-              size.add(segment.origin(), segment.summary());
-              return segment;
-            });
-    return publisher.publish(table, segments, range, optedOut);
-  }
-
-  private static List<LoadReport.Segment> reported(Publisher.Result result) {
-    return result.loads().stream().map(LoadReport.Segment::of).toList();
   }
 
   private TableSnapshot tableOfSegments(Context request) {

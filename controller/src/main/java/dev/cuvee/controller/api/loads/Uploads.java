@@ -31,8 +31,8 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 
 /**
- * One request's files, in a scratch folder that closing removes. They get names of ours: what the
- * client calls a file never becomes a path.
+ * One request's files, in a scratch folder that closing removes. The files are numbered, so a name
+ * from the client never becomes a path.
  */
 final class Uploads implements Closeable {
 
@@ -53,7 +53,7 @@ final class Uploads implements Closeable {
     this.folder = Files.createDirectories(TempFolder.reserve(scratch));
   }
 
-  synchronized Path newPath() {
+  private Path newPath() {
     return folder.resolve(String.valueOf(fileCount++));
   }
 
@@ -107,7 +107,7 @@ final class Uploads implements Closeable {
     try (ZipInputStream archive = new ZipInputStream(body)) {
       for (ZipEntry entry; files.size() <= count && (entry = archive.getNextEntry()) != null; ) {
         if (!entry.isDirectory()) {
-          files.add(receive(archive, lastStep(entry.getName())));
+          files.add(receive(archive, withoutFolders(entry.getName())));
         }
       }
       ByteStreams.exhaust(ByteStreams.limit(body, MAX_BYTES - bytes));
@@ -139,9 +139,9 @@ final class Uploads implements Closeable {
     return new InputFile(path, name);
   }
 
-  /** Of a client's folders, only those that hold a column's value say something about the file. */
+  /** Keeps only the {@code key=value} folders of a client's path, since those give columns. */
   private static String withoutPlainFolders(String path) {
-    String name = lastStep(path);
+    String name = withoutFolders(path);
     return Splitter.on(CharMatcher.anyOf("/\\"))
             .splitToStream(path.substring(0, path.length() - name.length()))
             .filter(folder -> folder.contains("="))
@@ -150,7 +150,7 @@ final class Uploads implements Closeable {
         + name;
   }
 
-  static String lastStep(String path) {
+  static String withoutFolders(String path) {
     return path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
   }
 

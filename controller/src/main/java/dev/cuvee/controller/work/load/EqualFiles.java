@@ -10,44 +10,41 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Finds the loaded files that have an arrival's content, and so may be that file at another path.
- */
+/** Finds the loaded files with a new segment's content. One may be the same file, renamed. */
 final class EqualFiles {
-  private final LoadedFileIndex sources;
+  private final LoadedFileIndex loadedFiles;
 
   /** Thousands of partitions may hold equal bytes, so each hash is looked up once. */
   private final Map<String, ListMultimap<HivePartition, LoadedFileRecord>> byContent =
       new HashMap<>();
 
-  EqualFiles(LoadedFileIndex sources) {
-    this.sources = sources;
+  EqualFiles(LoadedFileIndex loadedFiles) {
+    this.loadedFiles = loadedFiles;
   }
 
-  Iterable<LoadedFileRecord> inSamePartition(StoredSegment arrival) {
-    return movedHere(arrival, withContentOf(arrival).get(arrival.origin().partition()));
+  Iterable<LoadedFileRecord> inSamePartition(StoredSegment stored) {
+    return possiblyRenamed(stored, withContentOf(stored).get(stored.origin().partition()));
   }
 
   /** A path without partition folders, such as that of most uploads, does not tell files apart. */
-  Iterable<LoadedFileRecord> whereOneHasNoPartition(StoredSegment arrival) {
-    ListMultimap<HivePartition, LoadedFileRecord> all = withContentOf(arrival);
-    return movedHere(
-        arrival,
-        arrival.origin().partition().isEmpty() ? all.values() : all.get(HivePartition.NONE));
+  Iterable<LoadedFileRecord> whereOneHasNoPartition(StoredSegment stored) {
+    ListMultimap<HivePartition, LoadedFileRecord> all = withContentOf(stored);
+    return possiblyRenamed(
+        stored, stored.origin().partition().isEmpty() ? all.values() : all.get(HivePartition.NONE));
   }
 
-  private static Iterable<LoadedFileRecord> movedHere(
-      StoredSegment arrival, Iterable<LoadedFileRecord> equal) {
-    return arrival.origin().hasFixedName()
+  private static Iterable<LoadedFileRecord> possiblyRenamed(
+      StoredSegment stored, Iterable<LoadedFileRecord> equal) {
+    return stored.origin().hasFixedName()
         ? List.of()
-        : Iterables.filter(equal, arrival::mayHaveMovedFrom);
+        : Iterables.filter(equal, stored::mayHaveMovedFrom);
   }
 
-  private ListMultimap<HivePartition, LoadedFileRecord> withContentOf(StoredSegment arrival) {
+  private ListMultimap<HivePartition, LoadedFileRecord> withContentOf(StoredSegment stored) {
     return byContent.computeIfAbsent(
-        arrival.origin().sha256(),
+        stored.origin().sha256(),
         sha256 ->
             Multimaps.index(
-                sources.withContent(sha256), each -> LoadPlanner.originOf(each).partition()));
+                loadedFiles.withContent(sha256), each -> StoredSegment.originOf(each).partition()));
   }
 }

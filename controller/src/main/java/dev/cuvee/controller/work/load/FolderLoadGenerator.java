@@ -129,29 +129,28 @@ public final class FolderLoadGenerator implements TaskGenerator {
       Instant now) {
     TableSnapshot table = subtask.table();
     FolderJob job = jobOf(subtask.plan());
-    FolderReport batch = Json.read(report, FolderReport.class);
-    List<StoredSegment> arrivals = arrivals(job, batch, accept(subtask, outputs, report, now));
-    List<String> conflicts = new ArrayList<>();
-    List<LoadDecision> loads = LoadPlanner.planWhatFits(table, arrivals, now, conflicts);
-    String last = batch.resumeAfter();
+    FolderReport files = Json.read(report, FolderReport.class);
+    List<StoredSegment> segments = describe(job, files, accept(subtask, outputs, report, now));
+    LoadPlanner.Result plan = new LoadPlanner(table, now).plan(segments);
+    String last = files.resumeAfter();
     return new Commit(
-        LoadChange.of(table, loads, List.of()),
+        LoadChange.of(table, plan.decisions(), List.of()),
         proof(subtask, report),
-        FolderOutcome.of(table.nameWithType(), batch, loads, conflicts),
+        FolderOutcome.of(table.nameWithType(), files, plan),
         Map.of(),
         last == null ? List.of() : List.of(subtaskOf(job.resumingAfter(last))));
   }
 
-  private static List<StoredSegment> arrivals(
-      FolderJob job, FolderReport batch, List<SegmentRecord> outputs) {
+  private static List<StoredSegment> describe(
+      FolderJob job, FolderReport files, List<SegmentRecord> outputs) {
     String folderUri = job.folderUri();
     String readWith = job.readWith();
-    List<StoredSegment> arrivals = new ArrayList<>();
+    List<StoredSegment> segments = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
-      var sighting = new StoredSegment.Sighting(folderUri, batch.inputs().get(i), readWith);
-      arrivals.add(new StoredSegment(outputs.get(i), originOf(outputs.get(i)), null, sighting));
+      var listing = new StoredSegment.Listing(folderUri, files.inputs().get(i), readWith);
+      segments.add(new StoredSegment(outputs.get(i), originOf(outputs.get(i)), null, listing));
     }
-    return arrivals;
+    return segments;
   }
 
   private static Origin originOf(SegmentRecord output) {

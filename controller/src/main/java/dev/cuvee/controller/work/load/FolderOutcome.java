@@ -10,27 +10,27 @@ import java.util.stream.Stream;
 final class FolderOutcome {
   private FolderOutcome() {}
 
-  /** {@code conflicts} say why the commit left files out, one for each. */
-  static String of(
-      String table, FolderReport report, List<LoadDecision> loads, List<String> conflicts) {
+  static String of(String table, FolderReport report, LoadPlanner.Result plan) {
     List<String> parts = new ArrayList<>();
-    List<LoadReport.Segment> segments = loads.stream().map(LoadReport.Segment::of).toList();
-    parts.add(LoadReport.counts(table, segments, report.unreadFiles()));
+
+    parts.add(
+        LoadReport.counts(
+            table, LoadReport.Segment.ofEach(plan.decisions()), report.unreadFiles()));
     if (report.skippedRows() > 0) {
       parts.add("Bad rows skipped: " + report.skippedRows());
     }
-    int left = report.leftFiles() + conflicts.size();
+    int left = report.leftFiles() + plan.conflicts().size();
     if (left > 0) {
       parts.add("Files left for the next run: " + left);
-      Stream.concat(report.causes().stream(), conflicts.stream())
+      Stream.concat(report.causes().stream(), plan.conflicts().stream().map(Exception::getMessage))
           .limit(FolderReport.MAX_CAUSES)
           .forEach(parts::add);
     }
     parts.addAll(report.notes());
     FileNotes notes = new FileNotes();
-    for (LoadDecision load : loads) {
-      if (!load.note().isEmpty()) {
-        notes.add(load.arrival().origin().path(), load.note());
+    for (LoadDecision decision : plan.decisions()) {
+      if (!decision.note().isEmpty()) {
+        notes.add(decision.stored().origin().path(), decision.note());
       }
     }
     parts.addAll(notes.lines());

@@ -19,114 +19,118 @@ final class LoadChange {
   private final TableSnapshot table;
   private final List<SegmentRecord> replaced = new ArrayList<>();
   private final List<SegmentRecord> added = new ArrayList<>();
-  private final List<SegmentRecord> remarked = new ArrayList<>();
-  private final List<LoadedFileRecord> sources = new ArrayList<>();
+  private final List<SegmentRecord> updated = new ArrayList<>();
+  private final List<LoadedFileRecord> loadedFiles = new ArrayList<>();
   private final List<TargetRecord> staged = new ArrayList<>();
 
   private LoadChange(TableSnapshot table) {
     this.table = table;
   }
 
-  /** {@code swappedOut} are the segments of an interval that the loads replace. */
+  /** {@code swappedOut} are the segments of the interval that is being replaced, if any. */
   static TableChange of(
-      TableSnapshot table, List<LoadDecision> loads, List<SegmentRecord> swappedOut) {
+      TableSnapshot table, List<LoadDecision> decisions, List<SegmentRecord> swappedOut) {
     LoadChange change = new LoadChange(table);
     change.replaced.addAll(swappedOut);
-    for (LoadDecision load : loads) {
-      switch (load.action()) {
-        case ADDED, REPLACED -> change.add(load);
-        case STAGED -> change.stage(load);
-        case UNCHANGED, EXPIRED -> change.updateEarlier(load);
+    for (LoadDecision decision : decisions) {
+      switch (decision.action()) {
+        case ADDED, REPLACED -> change.add(decision);
+        case STAGED -> change.stage(decision);
+        case UNCHANGED, EXPIRED -> change.updateEarlier(decision);
       }
     }
-    LoadedCurrencies.check(table, change.sources);
+    LoadedCurrencies.check(table, change.loadedFiles);
     return new TableChange(
         SegmentSwap.publish(change.replaced, change.added),
-        change.remarked,
-        change.sources,
+        change.updated,
+        change.loadedFiles,
         change.staged,
         /* purges= */ false);
   }
 
-  private void add(LoadDecision load) {
-    SegmentRecord.Builder segment = segmentOf(load);
-    LoadedFileRecord earlier = load.earlier();
+  private void add(LoadDecision decision) {
+    SegmentRecord.Builder segment = segmentOf(decision);
+    LoadedFileRecord earlier = decision.earlier();
     if (earlier != null) {
       SegmentRecord old = table.segment(earlier.getSegmentFile()).orElseThrow();
       replaced.add(old);
       segment.setMadeFromOthers(old.getMadeFromOthers());
-      if (load.arrival().optedOut() == null) {
+      if (decision.stored().optedOut() == null) {
         SegmentMarks.setOptedOut(segment, SegmentMarks.isOptedOut(old));
       }
-      if (earlier.getSha256().equals(load.arrival().origin().sha256())) {
-        // These are no new rows, so a purge that is under way must still cover them.
+      if (earlier.getSha256().equals(decision.stored().origin().sha256())) {
+        // The rows are not new, so a purge that is under way must still cover them.
         segment.setFirstVersion(old.getFirstVersion());
       }
     }
     added.add(segment.build());
-    sources.add(source(load, segment));
+    loadedFiles.add(loadedFileOf(decision, segment));
   }
 
-  private void stage(LoadDecision load) {
-    SegmentRecord.Builder segment = segmentOf(load);
+  private void stage(LoadDecision decision) {
+    SegmentRecord.Builder segment = segmentOf(decision);
     staged.add(
-        TargetRecord.newBuilder().setSegment(segment).setLoadedFile(source(load, segment)).build());
+        TargetRecord.newBuilder()
+            .setSegment(segment)
+            .setLoadedFile(loadedFileOf(decision, segment))
+            .build());
   }
 
   /** A file that the table has already may have moved, or been opted out of merging. */
-  private void updateEarlier(LoadDecision load) {
-    LoadedFileRecord earlier = load.earlier();
+  private void updateEarlier(LoadDecision decision) {
+    LoadedFileRecord earlier = decision.earlier();
     if (earlier == null) {
       return;
     }
-    Boolean optedOut = load.arrival().optedOut();
+    Boolean optedOut = decision.stored().optedOut();
     if (optedOut != null && table.isLive(earlier.getSegmentFile())) {
       SegmentRecord.Builder own = table.segment(earlier.getSegmentFile()).orElseThrow().toBuilder();
       SegmentMarks.setOptedOut(own, optedOut);
-      remarked.add(own.build());
+      updated.add(own.build());
     }
-    LoadedFileRecord updated = locate(earlier.toBuilder(), load).build();
-    if (!updated.equals(earlier)) {
-      sources.add(updated);
+    LoadedFileRecord moved = withLocation(earlier.toBuilder(), decision).build();
+    if (!moved.equals(earlier)) {
+      loadedFiles.add(moved);
     }
   }
 
   /** A stored file's name is never reused, so an id that is made from it is unique. */
-  private static SegmentRecord.Builder segmentOf(LoadDecision load) {
-    SegmentRecord arrived = load.arrival().segment();
-    String sourceId = UUID.nameUUIDFromBytes(arrived.getFile().getBytes(UTF_8)).toString();
+  private static SegmentRecord.Builder segmentOf(LoadDecision decision) {
+    SegmentRecord record = decision.stored().segment();
+    String fileId = UUID.nameUUIDFromBytes(record.getFile().getBytes(UTF_8)).toString();
     SegmentRecord.Builder segment =
-        arrived.toBuilder().setName(load.name()).setLoadedFileId(sourceId);
-    SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(load.arrival().optedOut()));
+        record.toBuilder().setName(decision.name()).setLoadedFileId(fileId);
+    SegmentMarks.setOptedOut(segment, Boolean.TRUE.equals(decision.stored().optedOut()));
     return segment;
   }
 
-  private static LoadedFileRecord source(LoadDecision load, SegmentRecordOrBuilder segment) {
-    LoadedFileRecord.Builder source =
+  private static LoadedFileRecord loadedFileOf(
+      LoadDecision decision, SegmentRecordOrBuilder segment) {
+    LoadedFileRecord.Builder loaded =
         LoadedFileRecord.newBuilder()
             .setId(segment.getLoadedFileId())
-            .setSha256(load.arrival().origin().sha256())
-            .putAllCurrencies(load.arrival().origin().currencies())
+            .setSha256(decision.stored().origin().sha256())
+            .putAllCurrencies(decision.stored().origin().currencies())
             .setSegmentName(segment.getName())
             .setSegmentFile(segment.getFile())
             .setRows(segment.getRows())
             .setLoadedMs(segment.getCreationMs());
     if (segment.hasStartMs()) {
-      source.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
+      loaded.setStartMs(segment.getStartMs()).setEndMs(segment.getEndMs());
     }
-    return locate(source, load).build();
+    return withLocation(loaded, decision).build();
   }
 
   /** Sets where the file lies, and which version of it a folder task saw there. */
-  private static LoadedFileRecord.Builder locate(
-      LoadedFileRecord.Builder source, LoadDecision load) {
-    if (!source.getUri().equals(load.uri())) {
-      source.setUri(load.uri()).clearFileVersion().clearReadWith();
+  private static LoadedFileRecord.Builder withLocation(
+      LoadedFileRecord.Builder loaded, LoadDecision decision) {
+    if (!loaded.getUri().equals(decision.uri())) {
+      loaded.setUri(decision.uri()).clearFileVersion().clearReadWith();
     }
-    StoredSegment.Sighting sighting = load.arrival().sighting();
-    if (sighting != null && load.uri().equals(load.arrival().origin().uri())) {
-      source.setFileVersion(sighting.file().version()).setReadWith(sighting.readWith());
+    StoredSegment.Listing listing = decision.stored().listing();
+    if (listing != null && decision.uri().equals(decision.stored().origin().uri())) {
+      loaded.setFileVersion(listing.file().version()).setReadWith(listing.readWith());
     }
-    return source;
+    return loaded;
   }
 }

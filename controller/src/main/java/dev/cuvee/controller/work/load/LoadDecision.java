@@ -5,14 +5,14 @@ import dev.cuvee.proto.LoadedFileRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of one arrival.
+ * What to do with one new segment.
  *
  * @param name the segment's name in the table; for a known file, the one that it got before
  * @param earlier the record of the same file, or of the version that this one replaces
  * @param note something that the user may not expect, or empty
  */
-public record LoadDecision(
-    StoredSegment arrival,
+record LoadDecision(
+    StoredSegment stored,
     Action action,
     String name,
     @Nullable LoadedFileRecord earlier,
@@ -27,27 +27,27 @@ public record LoadDecision(
     EXPIRED
   }
 
-  /** Such an arrival would give the earlier file's rows without their folders' values. */
-  static boolean lacksPartitionOf(LoadedFileRecord earlier, StoredSegment arrival) {
-    Origin origin = arrival.origin();
+  /** Whether the earlier file had {@code key=value} folders, whose values the new segment lacks. */
+  static boolean lacksPartitionOf(LoadedFileRecord earlier, StoredSegment stored) {
+    Origin origin = stored.origin();
     return !origin.hasFixedName()
         && origin.partition().isEmpty()
-        && !LoadPlanner.originOf(earlier).partition().isEmpty();
+        && !StoredSegment.originOf(earlier).partition().isEmpty();
   }
 
   /**
-   * Where the table records the file. A record follows its file to a new path. It keeps its path
-   * when the arrival says less about the file, as an upload does that names no new partition.
+   * The URI to record for the file. That is the new one, unless it says less than the earlier one,
+   * as the name of an upload usually does.
    */
   String uri() {
-    Origin origin = arrival.origin();
+    Origin origin = stored.origin();
     if (earlier == null) {
       return origin.uri();
     }
-    boolean samePartition = origin.partition().equals(LoadPlanner.originOf(earlier).partition());
+    boolean samePartition = origin.partition().equals(StoredSegment.originOf(earlier).partition());
     boolean saysLess =
         origin.hasFixedName()
-            || lacksPartitionOf(earlier, arrival)
+            || lacksPartitionOf(earlier, stored)
             || (origin.isUpload() && samePartition);
     return saysLess ? earlier.getUri() : origin.uri();
   }

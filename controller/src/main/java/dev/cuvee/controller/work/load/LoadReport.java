@@ -18,25 +18,25 @@ import java.util.stream.Stream;
 public record LoadReport(String status, List<Segment> segments) {
   public record Segment(
       String name, String outcome, long rows, long skippedRows, List<String> notes) {
-    public static Segment of(LoadDecision load) {
-      return of(load, new Omissions(0, List.of()));
+    static List<Segment> ofEach(List<LoadDecision> decisions) {
+      return decisions.stream().map(decision -> of(decision, new Omissions(0, List.of()))).toList();
     }
 
-    public static Segment of(LoadDecision load, Omissions omissions) {
+    static Segment of(LoadDecision decision, Omissions omissions) {
       List<String> notes = new ArrayList<>(omissions.notes());
-      if (!load.note().isEmpty()) {
-        notes.add(load.note());
+      if (!decision.note().isEmpty()) {
+        notes.add(decision.note());
       }
       return new Segment(
-          load.name(),
-          word(load.action()),
-          load.arrival().segment().getRows(),
+          decision.name(),
+          word(decision.action()),
+          decision.stored().segment().getRows(),
           omissions.skippedRows(),
           notes);
     }
   }
 
-  public static LoadReport ofFiles(String table, List<Segment> segments) {
+  static LoadReport ofFiles(String table, List<Segment> segments) {
     if (segments.isEmpty()) {
       return new LoadReport("The file has no rows; table " + table + " is unchanged", segments);
     }
@@ -52,14 +52,11 @@ public record LoadReport(String status, List<Segment> segments) {
         "%s into table: %s as segment: %s".formatted(start, table, names(segments)), segments);
   }
 
+  /** With the status that Pinot gives for uploaded segments. */
   public static LoadReport ofSegments(String table, List<Segment> segments) {
     return new LoadReport(
         "Successfully uploaded segment: %s of table: %s".formatted(names(segments), table),
         segments);
-  }
-
-  public static LoadReport ofJob(String table, List<Segment> segments) {
-    return new LoadReport(counts(table, segments, 0), segments);
   }
 
   /** {@code unreadFiles} were known to be unchanged, so no segment was built from them. */
@@ -78,7 +75,7 @@ public record LoadReport(String status, List<Segment> segments) {
             unusual);
   }
 
-  public static LoadReport ofSwap(
+  static LoadReport ofSwap(
       String table, Interval range, List<SegmentRecord> swappedOut, List<Segment> segments) {
     return new LoadReport(
         "Replaced %s in table %s: %d rows went and %d came"

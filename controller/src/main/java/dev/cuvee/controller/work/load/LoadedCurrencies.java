@@ -7,27 +7,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Holds each column to the currency of the files that a table has, since signs are not stored. */
+/** Refuses a file whose amounts are in another currency than those of the table's other files. */
 final class LoadedCurrencies {
   private LoadedCurrencies() {}
 
   /** A table that declares its currencies has checked each file against those instead. */
   static void check(TableSnapshot table, List<LoadedFileRecord> added) {
     if (table.config().ingestion().currencies() != null
-        || added.stream().allMatch(source -> source.getCurrenciesCount() == 0)) {
+        || added.stream().allMatch(loaded -> loaded.getCurrenciesCount() == 0)) {
       return;
     }
     Map<String, String> signs = new HashMap<>();
     table.loadedFiles().stream()
-        .filter(source -> !source.getSuperseded())
-        .forEach(source -> signs.putAll(source.getCurrenciesMap()));
-    for (LoadedFileRecord source : added) {
-      for (Map.Entry<String, String> column : source.getCurrenciesMap().entrySet()) {
+        .filter(loaded -> !loaded.getSuperseded())
+        .forEach(loaded -> signs.putAll(loaded.getCurrenciesMap()));
+    for (LoadedFileRecord loaded : added) {
+      for (Map.Entry<String, String> column : loaded.getCurrenciesMap().entrySet()) {
         String expected = signs.computeIfAbsent(column.getKey(), name -> column.getValue());
         if (!expected.equals(column.getValue())) {
           throw new InvalidInputException(
               "%s: column '%s' is in %s, and other files of the table have it in %s; convert the amounts, or if all are being replaced, name the new sign in ingestionConfig.currencies"
-                  .formatted(source.getUri(), column.getKey(), column.getValue(), expected));
+                  .formatted(loaded.getUri(), column.getKey(), column.getValue(), expected));
         }
       }
     }

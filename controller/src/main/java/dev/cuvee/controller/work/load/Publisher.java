@@ -24,7 +24,6 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -40,8 +39,16 @@ import org.slf4j.LoggerFactory;
 public final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
-  /** What became of each arrival, and the segments that went with a replaced interval. */
-  public record Result(List<LoadDecision> loads, List<SegmentRecord> swappedOut) {}
+  /** The decision on each segment, and the segments of the replaced interval, if any. */
+  record Result(List<LoadDecision> decisions, List<SegmentRecord> swappedOut) {
+    /** The segments that the table did not take. */
+    private List<StoredSegment> unused() {
+      return decisions.stream()
+          .filter(each -> each.action() == Action.UNCHANGED || each.action() == Action.EXPIRED)
+          .map(LoadDecision::stored)
+          .toList();
+    }
+  }
 
   private static final int MAX_ROUNDS = 3;
 
@@ -62,7 +69,7 @@ public final class Publisher {
    * @param range the interval whose rows the segments replace, if any
    * @param optedOut see {@link StoredSegment#optedOut}
    */
-  public Result publish(
+  Result publish(
       TableSnapshot table,
       List<NewSegment> segments,
       @Nullable Interval range,
@@ -76,19 +83,25 @@ public final class Publisher {
       long sweeps = catalog.table(table.name()).sweeps();
       List<StoredFile> files;
       try {
-        files = store.put(table.name(), table.id(), secondNames(segments));
+        files = store.put(table.name(), table.id(), linksTo(segments));
       } catch (IOException e) {
         if (wasSwept(catalog.table(table.name()), sweeps)) {
           continue;
         }
         throw e;
       }
-      List<StoredSegment> arrivals = new ArrayList<>();
+      List<StoredSegment> storedSegments = new ArrayList<>();
       for (int i = 0; i < files.size(); i++) {
-        arrivals.add(
-            arrival(segments.get(i), files.get(i), bounds.get(i), clock.instant(), optedOut));
+        NewSegment segment = segments.get(i);
+        SegmentRecord record =
+            SegmentRecords.describe(
+                    segment.name(), files.get(i), segment.summary(), clock.instant())
+                .putAllBounds(bounds.get(i))
+                .putAllCustom(segment.origin().properties())
+                .build();
+        storedSegments.add(new StoredSegment(record, segment.origin(), optedOut, null));
       }
-      Optional<Result> result = enter(table, arrivals, range, sweeps);
+      Optional<Result> result = commit(table, storedSegments, range, sweeps);
       if (result.isPresent()) {
         return result.get();
       }
@@ -96,8 +109,11 @@ public final class Publisher {
     throw new ConflictException("Sweeps or erasures kept taking the files for orphans; try again");
   }
 
-  /** The store takes a file away, and a sweep may make it necessary to store the file again. */
-  private static List<NewFile> secondNames(List<NewSegment> segments) throws IOException {
+  /**
+   * The store consumes the files that it is given. It gets links, in case they must be stored
+   * again.
+   */
+  private static List<NewFile> linksTo(List<NewSegment> segments) throws IOException {
     List<NewFile> files = new ArrayList<>();
     for (NewSegment segment : segments) {
       Path link = segment.path().resolveSibling(segment.path().getFileName() + ".link");
@@ -116,9 +132,12 @@ public final class Publisher {
     return table.sweeps() != sweepsBefore;
   }
 
-  /** Deletes the files that the table does not take. Empty if a sweep may have taken one. */
-  private Optional<Result> enter(
-      TableSnapshot table, List<StoredSegment> arrivals, @Nullable Interval range, long sweeps) {
+  /** Commits, and deletes the unused files. Empty if a sweep may have deleted a stored file. */
+  private Optional<Result> commit(
+      TableSnapshot table,
+      List<StoredSegment> storedSegments,
+      @Nullable Interval range,
+      long sweeps) {
     Optional<Result> result;
     try {
       result =
@@ -126,44 +145,21 @@ public final class Publisher {
               tx ->
                   wasSwept(tx.table(table.name()), sweeps)
                       ? Optional.empty()
-                      : Optional.of(apply(tx, table, arrivals, range)));
+                      : Optional.of(apply(tx, table, storedSegments, range)));
     } catch (OutcomeUnknownException e) {
       throw e; // The catalog may name the files, so they stay.
     } catch (RuntimeException e) {
-      arrivals.forEach(arrival -> discard(table, arrival));
+      discard(table, storedSegments);
       throw e;
     }
-    if (result.isEmpty()) {
-      arrivals.forEach(arrival -> discard(table, arrival));
-      return result;
-    }
-    for (LoadDecision load : result.get().loads()) {
-      if (load.action() == Action.UNCHANGED || load.action() == Action.EXPIRED) {
-        discard(table, load.arrival());
-      }
-    }
+    discard(table, result.map(Result::unused).orElse(storedSegments));
     return result;
-  }
-
-  private static StoredSegment arrival(
-      NewSegment segment,
-      StoredFile file,
-      Map<String, ColumnBounds> bounds,
-      Instant stored,
-      @Nullable Boolean optedOut) {
-    return new StoredSegment(
-        SegmentRecords.describe(segment.name(), file, segment.summary(), stored)
-            .putAllBounds(bounds)
-            .putAllCustom(segment.origin().properties())
-            .build(),
-        segment.origin(),
-        optedOut);
   }
 
   private static Result apply(
       Transaction transaction,
       TableSnapshot builtFor,
-      List<StoredSegment> arrivals,
+      List<StoredSegment> storedSegments,
       @Nullable Interval range) {
     TableSnapshot table = transaction.table(builtFor.name());
     if (!table.id().equals(builtFor.id())) {
@@ -172,42 +168,52 @@ public final class Publisher {
     }
 
     if (range != null) {
-      return swap(transaction, table, arrivals, new RangeSwap(table, range));
+      return swap(transaction, table, storedSegments, new RangeSwap(table, range));
     }
-    List<LoadDecision> loads = LoadPlanner.plan(table, arrivals, transaction.now());
-    LoadChange.of(table, loads, List.of()).applyTo(transaction, table.name());
-    return new Result(loads, List.of());
+    LoadPlanner.Result plan = new LoadPlanner(table, transaction.now()).plan(storedSegments);
+    if (!plan.conflicts().isEmpty()) {
+      throw plan.conflicts().get(0);
+    }
+    LoadChange.of(table, plan.decisions(), List.of()).applyTo(transaction, table.name());
+    return new Result(plan.decisions(), List.of());
   }
 
   private static Result swap(
-      Transaction transaction, TableSnapshot table, List<StoredSegment> arrivals, RangeSwap swap) {
-    List<SegmentRecord> swappedOut = swap.replacedBy(arrivals);
-    List<LoadDecision> loads = LoadPlanner.planAsNew(table, arrivals, transaction.now());
-    LoadChange.of(table, loads, swappedOut).applyTo(transaction, table.name());
+      Transaction transaction,
+      TableSnapshot table,
+      List<StoredSegment> storedSegments,
+      RangeSwap swap) {
+    List<SegmentRecord> swappedOut = swap.replacedBy(storedSegments);
+    List<LoadDecision> decisions =
+        new LoadPlanner(table, transaction.now()).planAsNew(storedSegments);
+    LoadChange.of(table, decisions, swappedOut).applyTo(transaction, table.name());
     Set<String> uris = new HashSet<>();
     Set<Origin.Content> contents = new HashSet<>();
-    for (StoredSegment arrival : arrivals) {
-      contents.add(arrival.origin().content());
-      if (!arrival.origin().isUpload()) {
-        uris.add(arrival.origin().uri());
+    for (StoredSegment stored : storedSegments) {
+      contents.add(stored.origin().content());
+      if (!stored.origin().isUpload()) {
+        uris.add(stored.origin().uri());
       }
     }
-    for (LoadedFileRecord old : swap.sourcesWithin()) {
-      if (uris.contains(old.getUri()) || contents.contains(LoadPlanner.originOf(old).content())) {
+    // A replaced file that was not loaded again keeps its record, so a rerun cannot bring it back.
+    for (LoadedFileRecord old : swap.loadedFilesWithin()) {
+      if (uris.contains(old.getUri()) || contents.contains(StoredSegment.originOf(old).content())) {
         new LoadedFiles(transaction, table.name()).forget(old.getId());
       } else {
         new LoadedFiles(transaction, table.name()).put(old.toBuilder().setSuperseded(true).build());
       }
     }
     new Reversal(transaction, table.name()).blockUndoWithin(swap.times());
-    return new Result(loads, swappedOut);
+    return new Result(decisions, swappedOut);
   }
 
-  private void discard(TableSnapshot table, StoredSegment arrival) {
-    try {
-      store.delete(table.name(), arrival.segment().getFile());
-    } catch (IOException e) {
-      LOG.warn("Could not delete the unused file {}", arrival.segment().getFile(), e);
+  private void discard(TableSnapshot table, List<StoredSegment> storedSegments) {
+    for (StoredSegment stored : storedSegments) {
+      try {
+        store.delete(table.name(), stored.file());
+      } catch (IOException e) {
+        LOG.warn("Could not delete the unused file {}", stored.file(), e);
+      }
     }
   }
 }

@@ -14,8 +14,8 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * Puts new segments in the place of all the rows of an interval. It cuts no segment: a rolled-up
- * row cannot be parted, so an interval that ends inside a segment is refused.
+ * Replaces all the rows of an interval with new segments. It never cuts a segment, since a
+ * rolled-up row cannot be split, so it refuses an interval that ends inside one.
  */
 final class RangeSwap {
   private final TableSnapshot table;
@@ -27,23 +27,23 @@ final class RangeSwap {
   }
 
   /**
-   * The live segments that the arrivals replace.
+   * The live segments that the new ones replace.
    *
-   * @throws InvalidInputException if an arrival has rows outside the range
-   * @throws ConflictException if a segment has rows on both sides of one of its ends
+   * @throws InvalidInputException if a new segment has rows outside the interval
+   * @throws ConflictException if a live segment has rows both inside and outside it
    */
-  List<SegmentRecord> replacedBy(List<StoredSegment> arrivals) {
+  List<SegmentRecord> replacedBy(List<StoredSegment> segments) {
     if (table.config().timeColumnName() == null) {
       throw new InvalidInputException(
           "Table " + table.name() + " has no time column, so no interval can be replaced");
     }
-    for (StoredSegment arrival : arrivals) {
-      Interval times = timesOf(arrival.segment());
+    for (StoredSegment stored : segments) {
+      Interval times = timesOf(stored.segment());
       if (!range.encloses(times)) {
         throw new InvalidInputException(
             "%s has rows from %s to %s, which are not all in the interval to replace, %s (its end is excluded)"
                 .formatted(
-                    arrival.origin().uri(),
+                    stored.origin().uri(),
                     Instant.ofEpochMilli(times.startMs()),
                     Instant.ofEpochMilli(times.endMs() - 1),
                     range));
@@ -65,12 +65,12 @@ final class RangeSwap {
     return Range.closedOpen(range.startMs(), range.endMs());
   }
 
-  /** The files whose rows go. */
-  List<LoadedFileRecord> sourcesWithin() {
-    return table.loadedFiles().stream().filter(source -> range.encloses(timesOf(source))).toList();
+  /** The loaded files whose rows are replaced. */
+  List<LoadedFileRecord> loadedFilesWithin() {
+    return table.loadedFiles().stream().filter(loaded -> range.encloses(timesOf(loaded))).toList();
   }
 
-  /** Names the command for the nearest range that encloses this one and cuts no segment. */
+  /** Suggests the command for the smallest interval that holds this one and cuts no segment. */
   String advice() {
     // Open ranges, so that two which only touch stay apart.
     RangeSet<Long> blocks = TreeRangeSet.create();
@@ -91,19 +91,19 @@ final class RangeSwap {
     Interval whole = new Interval(block.lowerEndpoint(), block.upperEndpoint());
     long files =
         table.loadedFiles().stream()
-            .filter(source -> !source.getSuperseded() && whole.overlaps(timesOf(source)))
+            .filter(loaded -> !loaded.getSuperseded() && whole.overlaps(timesOf(loaded)))
             .count();
     return "Give ALL the rows of %1$s (loaded from %2$d %3$s) to: cuvee ingest %4$s FILE... --replace %1$s"
         .formatted(whole, files, files == 1 ? "file" : "files", table.name());
   }
 
-  /** Before any rounding. */
+  /** The times of the segment's rows before any rounding. */
   static Interval timesOf(SegmentRecord segment) {
     return new Interval(
         segment.getStartMs(), Math.max(segment.getEndMs(), segment.getExpiryBasisMs()) + 1);
   }
 
-  static Interval timesOf(LoadedFileRecord source) {
-    return new Interval(source.getStartMs(), source.getEndMs() + 1);
+  static Interval timesOf(LoadedFileRecord loaded) {
+    return new Interval(loaded.getStartMs(), loaded.getEndMs() + 1);
   }
 }

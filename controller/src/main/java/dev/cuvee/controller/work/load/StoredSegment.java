@@ -7,25 +7,39 @@ import dev.cuvee.proto.SegmentRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A segment whose file is stored and that no table has yet. Its name is only a proposal.
+ * A segment whose file is in the deep store, and that is not in a table yet. Its name is only a
+ * proposal.
  *
- * @param optedOut whether it is to stay unmerged; null for as it was, if it was loaded before
- * @param sighting null unless a folder task found the file
+ * @param optedOut whether it is to stay unmerged; null keeps the choice of an earlier load
+ * @param listing null unless a folder task found the file
  */
 record StoredSegment(
-    SegmentRecord segment, Origin origin, @Nullable Boolean optedOut, @Nullable Sighting sighting) {
+    SegmentRecord segment, Origin origin, @Nullable Boolean optedOut, @Nullable Listing listing) {
 
-  StoredSegment(SegmentRecord segment, Origin origin, @Nullable Boolean optedOut) {
-    this(segment, origin, optedOut, null);
+  /**
+   * What a folder task saw of the file. The next run skips the file if none of this has changed.
+   */
+  record Listing(String folderUri, FolderReport.Input file, String readWith) {}
+
+  /**
+   * Whether a loaded file of equal content may be this file under an old name. In a folder task's
+   * own folder, only the minion can tell a renamed file from a copy.
+   */
+  boolean mayHaveMovedFrom(LoadedFileRecord loaded) {
+    return listing == null
+        || !Origin.isIn(listing.folderUri(), loaded.getUri())
+        || loaded.getId().equals(listing.file().movedFrom());
   }
 
-  /** How a folder task found a file. The next run compares it with the folder's listing. */
-  record Sighting(String folderUri, FolderReport.Input file, String readWith) {}
+  String name() {
+    return segment.getName();
+  }
 
-  /** Whether a recorded file of equal content may be this one. A copy beside it is not. */
-  boolean mayHaveMovedFrom(LoadedFileRecord source) {
-    return sighting == null
-        || !Origin.isIn(sighting.folderUri(), source.getUri())
-        || source.getId().equals(sighting.file().movedFrom());
+  String file() {
+    return segment.getFile();
+  }
+
+  static Origin originOf(LoadedFileRecord loaded) {
+    return new Origin(loaded.getUri(), loaded.getSha256());
   }
 }

@@ -1,6 +1,7 @@
 /**
- * Takes new segments into a table, whether built here from an upload or pushed by a job. {@link
- * dev.cuvee.controller.work.load.LoadPlanner} decides which are new, corrected or known already,
- * and {@link dev.cuvee.controller.work.load.Publisher} applies that in one transaction.
+ * Adds new segments to a table. {@link dev.cuvee.controller.work.load.UploadLoader} serves REST
+ * requests, and {@link dev.cuvee.controller.work.load.FolderLoadGenerator} the folder task. For
+ * both, {@code LoadPlanner} decides which files are new, corrected or known already, and {@code
+ * LoadChange} turns that into one change to the table.
  */
 package dev.cuvee.controller.work.load;

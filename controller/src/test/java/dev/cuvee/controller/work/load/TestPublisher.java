@@ -32,7 +32,7 @@ public final class TestPublisher {
     NewSegment segment = new NewSegment(name, file, summary, origin);
     return publisher
         .publish(table, List.of(segment), replaced, null)
-        .loads()
+        .decisions()
         .get(0)
         .action()
         .name();

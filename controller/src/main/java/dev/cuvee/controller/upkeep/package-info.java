@@ -1,5 +1,6 @@
 /**
- * Cleans up and repairs: retention, undo and quarantine. Start at {@link
- * dev.cuvee.controller.upkeep.retention.RetentionManager}.
+ * Looks after tables. {@code definitions} checks an edit of a schema or a config, {@code retention}
+ * cleans up, and {@code undo} and {@code quarantine} repair. Each package's page says where to
+ * start.
  */
 package dev.cuvee.controller.upkeep;

@@ -83,14 +83,14 @@ public final class QuarantineRoutes implements Routes {
   private void verify(Context ctx) throws IOException {
     TableSnapshot table = catalog.table(ctx.pathParam("table"));
     String after = Objects.requireNonNullElse(ctx.queryParam("after"), "");
-    ctx.json(Verification.step(inspector, store, table, after));
+    ctx.json(Verification.nextBatch(inspector, store, table, after));
   }
 
   private void retry(Context ctx) throws IOException {
     List<String> names = names(ctx);
     TableSnapshot table = catalog.table(ctx.pathParam("table"));
     List<SegmentRecord> chosen = choose(table, names);
-    List<Inspector.Finding> problems = inspector.judge(table, chosen, FileCheck.VALUES);
+    List<Inspector.Finding> problems = inspector.checkFiles(table, chosen, FileCheck.VALUES);
     Set<SegmentRecord> stillBad =
         problems.stream().map(Inspector.Finding::segment).collect(toSet());
     List<Scheduled> resumed = names.isEmpty() ? resumeParked(table.name()) : List.of();
@@ -178,7 +178,7 @@ public final class QuarantineRoutes implements Routes {
       try {
         handler.handle(ctx);
       } catch (IOException e) {
-        throw new ServiceUnavailableResponse("The files were not judged. " + e.getMessage());
+        throw new ServiceUnavailableResponse("The files could not be checked. " + e.getMessage());
       }
     };
   }

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.state.catalog;
 
+import com.google.common.graph.Traverser;
 import com.google.protobuf.ByteString;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.RetiredInputs;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.zip.GZIPInputStream;
@@ -51,6 +54,18 @@ public final class History {
   /** The task whose subtask made the swap; empty for an outside writer. */
   public static String taskOf(LineageEntry entry) {
     return entry.getSubtask().substring(0, Math.max(0, entry.getSubtask().lastIndexOf('_')));
+  }
+
+  /** These entries, then those that made their inputs, and so on back, each once. */
+  public static Iterable<LineageEntry> withAncestors(
+      Iterable<LineageEntry> entries, Map<String, LineageEntry> byOutputFile) {
+    return Traverser.<LineageEntry>forGraph(
+            entry ->
+                entry.getFromList().stream()
+                    .map(input -> byOutputFile.get(input.getFile()))
+                    .filter(Objects::nonNull)
+                    .toList())
+        .breadthFirst(entries);
   }
 
   /** An entry that is in progress has yet to get its version, and so comes last. */

@@ -18,6 +18,7 @@ import dev.cuvee.proto.Watermarks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -199,6 +200,14 @@ public final class TableSnapshot {
     return Stream.concat(
         lineage().stream().filter(History::isCompletedReplacement),
         history.pastReplacements().stream());
+  }
+
+  /** For each file that a completed replacement made, that replacement. It walks all of them. */
+  public Map<String, LineageEntry> replacementsByOutputFile() {
+    Map<String, LineageEntry> makers = new HashMap<>();
+    replacements()
+        .forEach(entry -> entry.getToList().forEach(to -> makers.put(to.getFile(), entry)));
+    return makers;
   }
 
   /** The rows and bytes that tasks have saved, not counting the tasks that were undone. */

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How closely a stored file is compared with its record. Each holds a page at a time. */
+/** How closely a stored file is compared with its record. Both checks read a page at a time. */
 public enum FileCheck {
   /** The size, and every byte by its checksum. */
   BYTES,

@@ -19,8 +19,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Reads files from the deep store, quarantines the bad ones and releases the good ones. A file is
- * bad only if two reads find the same problem while the store is seen to be there. It is safe from
- * many threads, and does its I/O outside every lock.
+ * bad only if two reads find the same problem while the store itself is reachable. It is safe from
+ * many threads, and holds no lock during I/O.
  */
 public final class Inspector {
   /** Throws unless the cluster's own deep store answers. */
@@ -33,7 +33,7 @@ public final class Inspector {
    * What a read showed.
    *
    * @param problem empty for a good file
-   * @param certain false if the problem may lie on the way to the file
+   * @param certain false if the fault may be in the network or the store rather than in the file
    */
   public record Finding(SegmentRecord segment, Optional<String> problem, boolean certain) {
     boolean isDamage() {
@@ -69,21 +69,22 @@ public final class Inspector {
   /** Checks files that a minion or a broker could not read, and returns a quarantined one. */
   public Optional<SegmentRecord> inspect(String tableName, List<String> files) throws IOException {
     TableSnapshot table = catalog.table(tableName);
-    judge(table, live(table, files).filter(s -> !s.hasQuarantine()).toList(), FileCheck.BYTES);
+    checkFiles(table, live(table, files).filter(s -> !s.hasQuarantine()).toList(), FileCheck.BYTES);
     return live(catalog.table(tableName), files).filter(SegmentRecord::hasQuarantine).findFirst();
   }
 
   private static Stream<SegmentRecord> live(TableSnapshot table, List<String> files) {
-    return files.stream().distinct().filter(table::isLive).flatMap(f -> table.segment(f).stream());
+    return files.stream().distinct().flatMap(file -> table.liveSegment(file).stream());
   }
 
   /**
-   * Stores what is certain, and returns the problems of the segments that are still live.
+   * Reads the files, and quarantines or releases each segment whose result is certain. Returns the
+   * problems of those that are still live.
    *
    * @throws IOException if the store is at fault; then nothing has changed
    */
-  public List<Finding> judge(TableSnapshot table, List<SegmentRecord> segments, FileCheck check)
-      throws IOException {
+  public List<Finding> checkFiles(
+      TableSnapshot table, List<SegmentRecord> segments, FileCheck check) throws IOException {
     List<Finding> first = Overlap.map(segments, FILES_AT_ONCE, each -> read(table, each, check));
     boolean suspicious = first.stream().anyMatch(Finding::isDamage);
     if (suspicious) {
@@ -158,7 +159,7 @@ public final class Inspector {
     }
   }
 
-  /** A table's folder may be a mount of its own. */
+  /** A table's folder may be a mount of its own, and so be missing while the store is there. */
   private void checkFolder(TableSnapshot table) throws IOException {
     checkStore();
     if (table.liveSegments().size() > 1 && store.list(table.name(), table.id()).isEmpty()) {

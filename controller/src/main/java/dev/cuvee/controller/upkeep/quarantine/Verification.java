@@ -12,11 +12,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of reading a table's files again. A step is short and the controller remembers nothing
- * of it, so a table of any size needs no long request, and a new leader can take the next step.
+ * The result of verifying one batch of a table's files. The caller asks for batch after batch, and
+ * the controller remembers nothing between them. So no request is long, and a new leader can go on.
  *
- * @param remainingBytes of the files that later steps will read
- * @param next what to pass as {@code after} for the next step; null after the last
+ * @param remainingBytes of the files that later batches will read
+ * @param next what to pass as {@code after} for the next batch; null after the last
  */
 public record Verification(
     int segments,
@@ -49,7 +49,7 @@ public record Verification(
   }
 
   /** Reads the next live files, in the order of their names. */
-  public static Verification step(
+  public static Verification nextBatch(
       Inspector inspector, DeepStore store, TableSnapshot table, String after) throws IOException {
     List<SegmentRecord> waiting =
         table.liveSegments().stream().filter(each -> each.getFile().compareTo(after) > 0).toList();
@@ -70,7 +70,7 @@ public record Verification(
         batch.stream().mapToLong(SegmentRecord::getRows).sum(),
         bytes,
         waiting.stream().mapToLong(SegmentRecord::getBytes).sum() - bytes,
-        Problem.of(inspector.judge(table, batch, FileCheck.VALUES), table, store),
+        Problem.of(inspector.checkFiles(table, batch, FileCheck.VALUES), table, store),
         batch.size() == waiting.size() ? null : batch.get(batch.size() - 1).getFile());
   }
 }

@@ -1,5 +1,6 @@
 /**
- * Finds damaged and missing segment files, and sets them aside. Minions and brokers only suspect a
- * file; {@link dev.cuvee.controller.upkeep.quarantine.Inspector} reads it, and alone decides.
+ * Finds damaged and missing segment files, and quarantines their segments. Minions and brokers only
+ * report a suspect file. {@link dev.cuvee.controller.upkeep.quarantine.Inspector} reads it and
+ * decides.
  */
 package dev.cuvee.controller.upkeep.quarantine;

@@ -1,20 +1,16 @@
 package dev.cuvee.controller.upkeep.retention;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.HistoryRemoval;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.catalog.UndoHolds;
 import dev.cuvee.proto.LineageEntry;
-import dev.cuvee.proto.SegmentRef;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -28,10 +24,10 @@ final class HistoryTrim {
     this.name = name;
   }
 
-  /** An entry leaves the lineage after its files have moved, so the listing tells of a past one. */
-  void run(Set<String> filesInTrash, Instant trashedThrough) {
+  void run(Set<String> filesInTrash, Instant trashEmptiedThrough) {
     TableSnapshot table = catalog.table(name);
-    List<String> lost =
+    // An entry that is still in the lineage may have files that have yet to reach the trash.
+    List<String> withoutFiles =
         table.history().retiredIds().stream()
             .filter(id -> table.lineageEntry(id).isEmpty())
             .filter(
@@ -40,44 +36,34 @@ final class HistoryTrim {
                         .flatMap(entry -> entry.getFromList().stream())
                         .noneMatch(input -> filesInTrash.contains(input.getFile())))
             .toList();
-    forEach(lost, (tx, id) -> new HistoryRemoval(tx, name).forgetRetiredInputs(id));
-    forEach(
-        unneeded(catalog.table(name)),
-        (tx, id) -> new HistoryRemoval(tx, name).forgetPastReplacement(id));
-    catalog.update(tx -> new UndoHolds(tx, name).forgetThrough(trashedThrough.toEpochMilli()));
+    inBatches(withoutFiles, HistoryRemoval::forgetRetiredInputs);
+    inBatches(unneeded(catalog.table(name)), HistoryRemoval::forgetPastReplacement);
+    catalog.update(tx -> new UndoHolds(tx, name).forgetThrough(trashEmptiedThrough.toEpochMilli()));
   }
 
-  /** The past rewrites from which nothing descends that is live, or that an undo can bring back. */
+  /**
+   * The past replacements that led neither to a live segment nor to one that an undo can restore.
+   */
   private static List<String> unneeded(TableSnapshot table) {
-    Map<String, LineageEntry> makers = new HashMap<>();
-    Queue<LineageEntry> toVisit = new ArrayDeque<>();
-    table.lineage().forEach(toVisit::add);
-    for (LineageEntry entry : table.history().pastReplacements()) {
-      entry.getToList().forEach(output -> makers.put(output.getFile(), entry));
-      if (table.history().retiredIds().contains(entry.getId())
+    History history = table.history();
+    List<LineageEntry> needed = new ArrayList<>(table.lineage());
+    for (LineageEntry entry : history.pastReplacements()) {
+      if (history.retiredIds().contains(entry.getId())
           || entry.getToList().stream().anyMatch(output -> table.isLive(output.getFile()))) {
-        toVisit.add(entry);
+        needed.add(entry);
       }
     }
-    Set<String> needed = new HashSet<>();
-    toVisit.forEach(entry -> needed.add(entry.getId()));
-    while (!toVisit.isEmpty()) {
-      for (SegmentRef input : toVisit.remove().getFromList()) {
-        LineageEntry maker = makers.get(input.getFile());
-        if (maker != null && needed.add(maker.getId())) {
-          toVisit.add(maker);
-        }
-      }
-    }
-    return table.history().pastReplacements().stream()
+    Set<LineageEntry> ancestors =
+        ImmutableSet.copyOf(History.withAncestors(needed, table.replacementsByOutputFile()));
+    return history.pastReplacements().stream()
+        .filter(entry -> !ancestors.contains(entry))
         .map(LineageEntry::getId)
-        .filter(id -> !needed.contains(id))
         .toList();
   }
 
-  private void forEach(List<String> ids, BiConsumer<Transaction, String> change) {
-    for (List<String> some : Lists.partition(ids, Retirement.RECORDS_PER_TRANSACTION)) {
-      catalog.update(tx -> some.forEach(id -> change.accept(tx, id)));
+  private void inBatches(List<String> ids, BiConsumer<HistoryRemoval, String> removal) {
+    for (List<String> batch : Lists.partition(ids, Retirement.RECORDS_PER_TRANSACTION)) {
+      catalog.update(tx -> batch.forEach(id -> removal.accept(new HistoryRemoval(tx, name), id)));
     }
   }
 }

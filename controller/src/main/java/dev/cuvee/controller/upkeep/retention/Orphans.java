@@ -12,9 +12,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Tells which stored files neither the catalog nor an open subtask has a use for. The files must be
- * listed first, and may go only once {@link HeadWriter#markSwept} is stored with the same state.
- * That write fails on a deposed leader, and makes a load or an undo store its files again.
+ * Finds the stored files that neither the catalog nor an open subtask needs. The caller lists the
+ * files first. It may remove the orphans only after it has stored {@link HeadWriter#markSwept} in
+ * the transaction that found them. That write fails on a deposed leader, and makes a running load
+ * or undo store its files again.
  */
 final class Orphans {
   private final TableSnapshot table;
@@ -22,19 +23,21 @@ final class Orphans {
   private final List<String> runningTags = new ArrayList<>();
 
   /** Spares the files of all open subtasks. */
-  static Orphans forSweep(CatalogState state, String table) {
-    return new Orphans(state.table(table), openSubtasks(state, table));
+  static Orphans forSweep(CatalogState state, String name) {
+    TableSnapshot table = state.table(name);
+    return new Orphans(table, state.openSubtasks(table).toList());
   }
 
   /**
-   * Does not spare those of a subtask that has lost an input. They may hold purged rows, and the
-   * purge keeps the input from returning.
+   * Does not spare the files of a subtask that has lost an input. They may hold purged rows, and
+   * the subtask can never commit, since the purge blocks an undo of that input.
    */
   static Orphans forErasure(CatalogState state, String name) {
     TableSnapshot table = state.table(name);
     return new Orphans(
         table,
-        openSubtasks(state, name).stream()
+        state
+            .openSubtasks(table)
             .filter(
                 open ->
                     Subtasks.inputs(state, open).stream()
@@ -53,7 +56,7 @@ final class Orphans {
     }
   }
 
-  /** False while an attempt runs that an earlier release granted, as any file may be its own. */
+  /** False while an attempt runs that an earlier release granted. Its files have no tag. */
   boolean areKnown() {
     return !runningTags.contains("");
   }
@@ -66,10 +69,5 @@ final class Orphans {
     return table.segment(file).isEmpty()
         && !staged.contains(file)
         && runningTags.stream().noneMatch(tag -> FileTags.hasTag(file, tag));
-  }
-
-  private static List<SubtaskRecord> openSubtasks(CatalogState state, String table) {
-    String id = state.table(table).id();
-    return state.openTasks().stream().flatMap(task -> task.openSubtasks(id).stream()).toList();
   }
 }

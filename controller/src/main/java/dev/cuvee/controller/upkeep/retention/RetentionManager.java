@@ -1,5 +1,7 @@
 package dev.cuvee.controller.upkeep.retention;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Joiner;
 import dev.cuvee.controller.queue.timers.PeriodicTask;
 import dev.cuvee.controller.state.catalog.Catalog;
@@ -16,6 +18,7 @@ import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.TempFolder;
+import dev.cuvee.format.table.RetentionConfig;
 import dev.cuvee.proto.DroppedTable;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LineageEntry.State;
@@ -25,7 +28,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class RetentionManager implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
 
-  /** Keeps a short orphan life from making ordinary uploads store their files twice. */
+  /** Added to the orphans' life, so that a life of zero does not sweep every upload in progress. */
   private static final Duration TIME_TO_PUBLISH = Duration.ofMinutes(1);
 
   private final Catalog catalog;
@@ -89,7 +91,7 @@ public final class RetentionManager implements PeriodicTask {
   public void runForAll() throws IOException {
     CatalogState state = catalog.state();
     Set<String> tables = new TreeSet<>(store.tablesInTrash());
-    state.tables().forEach(table -> tables.add(table.name()));
+    tables.addAll(state.tableNames());
     state.cluster().getDroppedTablesList().forEach(dropped -> tables.add(dropped.getName()));
     Map<String, Exception> failures = new LinkedHashMap<>();
     for (String table : tables) {
@@ -113,41 +115,43 @@ public final class RetentionManager implements PeriodicTask {
     }
   }
 
-  /** The name may also be that of a deleted table, which still has a trash. */
+  /**
+   * The name may also be that of a deleted table, which still has a trash. A table without a usable
+   * config is left alone, since only the config says how long its files are kept.
+   */
   @Override
   public synchronized void runFor(String name) throws IOException {
     finishDrops(name);
-    if (isOnForeignStore()) {
+    if (catalog.state().identity().getOnForeignStore()) {
+      // The trash may be all that is left of a lost catalog's rows.
       return;
     }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
-    if (table.isPresent() && !table.get().hasUsableConfig()) {
-      // Only the config says how long segments and the trash are kept.
-      return;
+    if (table.isEmpty()) {
+      trash.emptyThrough(name, clock.instant().minus(settings.trashLife()));
+    } else if (table.get().hasUsableConfig()) {
+      cleanUp(name, table.get().config().retention());
     }
-    if (table.isPresent()) {
-      catalog.update(tx -> expire(tx, tx.table(name)));
-      long abandonedMs = clock.millis() - table.get().config().retention().unfinished().toMillis();
-      catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
-      long replacedBeforeMs =
-          clock.millis() - table.get().config().retention().replaced().toMillis();
-      retirement.retire(
-          name,
-          entry ->
-              entry.getCause() != Cause.REPLACE
-                  || entry.getState() == State.REVERTED
-                  || entry.getTimestampMs() <= replacedBeforeMs);
-      Duration life = settings.orphanLife();
-      if (life != null) {
-        sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
-      }
+  }
+
+  private void cleanUp(String name, RetentionConfig periods) throws IOException {
+    catalog.update(tx -> expire(tx, tx.table(name)));
+    long abandonedMs = clock.millis() - periods.unfinished().toMillis();
+    catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
+    long replacedBeforeMs = clock.millis() - periods.replaced().toMillis();
+    retirement.retire(
+        name,
+        entry ->
+            entry.getCause() != Cause.REPLACE
+                || entry.getState() == State.REVERTED
+                || entry.getTimestampMs() <= replacedBeforeMs);
+    Duration life = settings.orphanLife();
+    if (life != null) {
+      sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
     }
-    Duration trashLife =
-        table.map(found -> found.config().retention().deleted()).orElse(settings.trashLife());
-    Set<String> inTrash = trash.emptyThrough(name, clock.instant().minus(trashLife));
-    if (table.isPresent()) {
-      new HistoryTrim(catalog, name).run(inTrash, clock.instant().minus(trashLife));
-    }
+    Instant trashedThrough =
+        clock.instant().minus(requireNonNullElse(periods.deleted(), settings.trashLife()));
+    new HistoryTrim(catalog, name).run(trash.emptyThrough(name, trashedThrough), trashedThrough);
   }
 
   /** Moves what a user has just deleted or reverted to the trash, without waiting for a run. */
@@ -171,7 +175,7 @@ public final class RetentionManager implements PeriodicTask {
    */
   public synchronized int erase(String table) throws IOException {
     finishDrops(table);
-    List<String> stored = unnamedFiles(table).stream().map(ListedFile::name).toList();
+    List<String> stored = filesNotInCatalog(table).stream().map(ListedFile::name).toList();
     List<String> unfinished = store.unfinishedUploads(table);
     Orphans orphans = catalog.compute(tx -> beginErasure(tx, table, stored, unfinished));
     if (!orphans.areKnown()) {
@@ -206,9 +210,8 @@ public final class RetentionManager implements PeriodicTask {
 
   /** Moves the files of a table that the catalog has dropped to the trash. */
   public synchronized void retireDropped(TableSnapshot table) throws IOException {
-    List<String> named = new ArrayList<>();
-    table.allSegments().forEach(segment -> named.add(segment.getFile()));
-    store.moveAllToTrash(table.name(), named);
+    store.moveAllToTrash(
+        table.name(), table.allSegments().stream().map(SegmentRecord::getFile).toList());
     finishDrop(table.name(), table.id());
   }
 
@@ -220,23 +223,26 @@ public final class RetentionManager implements PeriodicTask {
     }
   }
 
-  /** The listing has uploads that were never published too. The id keeps a successor's out. */
+  /**
+   * The listing includes uploads that were never published. Listing by the table's id leaves out
+   * the files of a newer table of the same name.
+   */
   private void finishDrop(String name, String id) throws IOException {
     store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
     catalog.update(tx -> new DefinitionWriter(tx).forgetDroppedTable(id));
   }
 
-  private List<ListedFile> unnamedFiles(String name) throws IOException {
+  private List<ListedFile> filesNotInCatalog(String name) throws IOException {
     TableSnapshot table = catalog.table(name);
     return store.list(name, table.id()).stream()
         .filter(file -> table.segment(file.name()).isEmpty())
         .toList();
   }
 
-  /** A file's age only makes it due. {@link Orphans} decides whether it is safe to take. */
+  /** Age only makes a file due. {@link Orphans} decides whether it is safe to remove. */
   private void sweep(String name, Instant storedBefore) throws IOException {
     List<String> due =
-        unnamedFiles(name).stream()
+        filesNotInCatalog(name).stream()
             .filter(file -> file.since().isBefore(storedBefore))
             .map(ListedFile::name)
             .toList();
@@ -252,11 +258,6 @@ public final class RetentionManager implements PeriodicTask {
     orphans.forEach(
         orphan -> LOG.info("Moving the orphaned file {} of {} to Deleted_Segments", orphan, name));
     store.moveAllToTrash(name, orphans);
-  }
-
-  /** The trash may then be all that is left of a lost catalog's rows. */
-  private boolean isOnForeignStore() {
-    return catalog.state().identity().getOnForeignStore();
   }
 
   private static void expire(Transaction tx, TableSnapshot table) {

@@ -52,7 +52,9 @@ final class Retirement {
     }
   }
 
-  /** Judges the entries anew, as one may have been reverted. Returns how many segments went. */
+  /**
+   * Checks each entry again, as it may have been reverted since. Returns how many segments went.
+   */
   private int retire(String name, List<String> ids, Predicate<LineageEntry> isDue)
       throws IOException {
     TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
@@ -63,7 +65,7 @@ final class Retirement {
       moveForgottenFiles(after, entry);
       int hidden = before.hiddenBy(entry).size();
       retired += hidden;
-      // As in Pinot, a merge's entry stays on show for one more run than its inputs.
+      // As in Pinot, a merge's entry stays listed for one more run than its inputs.
       if (entry.getCause() != Cause.REPLACE || hidden == 0) {
         finished.add(entry);
       }
@@ -71,7 +73,7 @@ final class Retirement {
     catalog.update(
         tx -> {
           for (LineageEntry entry : finished) {
-            // One that was undone meanwhile has outputs to retire.
+            // An entry that was undone meanwhile now hides its outputs, so it must stay.
             if (tx.table(name).lineageEntry(entry.getId()).equals(Optional.of(entry))) {
               new HistoryRemoval(tx, name).forgetLineage(entry.getId());
             }

@@ -34,11 +34,6 @@ final class Trash {
   }
 
   private void delete(String table, List<ListedFile> files) throws IOException {
-    store.inBulk(
-        files,
-        file -> {
-          store.purge(table, file.name());
-          return file;
-        });
+    store.forEach(files, file -> store.purge(table, file.name()));
   }
 }

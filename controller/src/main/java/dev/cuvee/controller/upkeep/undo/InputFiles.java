@@ -19,7 +19,10 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What one undo has learned of the segments that it is to bring back, and its copies of them. */
+/**
+ * The segments that one undo brings back: their records, which of their files are intact, and the
+ * copies that it has made from the trash.
+ */
 final class InputFiles {
   private static final Logger LOG = LoggerFactory.getLogger(InputFiles.class);
 
@@ -41,24 +44,29 @@ final class InputFiles {
   }
 
   /** Empty if the record was forgotten for good, or the file was found to be lost. No I/O. */
-  Optional<SegmentRecord> record(TableSnapshot table, LineageEntry step, String file) {
+  Optional<SegmentRecord> record(TableSnapshot table, LineageEntry entry, String file) {
     return lost.contains(file)
         ? Optional.empty()
-        : table.segment(file).or(() -> retired(table, step).map(byFile -> byFile.get(file)));
+        : table
+            .segment(file)
+            .or(() -> retiredRecords(table, entry).map(byFile -> byFile.get(file)));
   }
 
-  private Optional<Map<String, SegmentRecord>> retired(TableSnapshot table, LineageEntry step) {
+  private Optional<Map<String, SegmentRecord>> retiredRecords(
+      TableSnapshot table, LineageEntry entry) {
     return table
         .history()
-        .retiredInputs(step.getId())
+        .retiredInputs(entry.getId())
         .map(
             packed ->
                 unpackedByEntry.computeIfAbsent(
-                    step.getId(),
+                    entry.getId(),
                     id -> Maps.uniqueIndex(History.unpack(packed), SegmentRecord::getFile)));
   }
 
-  /** Reads the files that the plan needs. Returns false if it must be made anew without some. */
+  /**
+   * Checks the files that the plan needs. Returns false if one is lost, which outdates the plan.
+   */
   boolean check(TablePlan plan) throws IOException {
     List<SegmentRecord> unchecked =
         plan.returning().stream().filter(segment -> checked.add(segment.getFile())).toList();
@@ -67,12 +75,12 @@ final class InputFiles {
     return bad.isEmpty();
   }
 
-  /** Copies the files that the catalog has forgotten, and again those whose copy may be swept. */
+  /** Copies the retired inputs from the trash. A copy that a sweep may have taken is made again. */
   void copy(TablePlan plan) throws IOException {
     TableSnapshot table = plan.table();
     discard(copy -> copy.mayBeSweptIn(table));
     List<SegmentRecord> originals =
-        forgotten(plan).stream().filter(each -> !copies.containsKey(each.getFile())).toList();
+        retiredAmong(plan).stream().filter(each -> !copies.containsKey(each.getFile())).toList();
     if (originals.isEmpty()) {
       return;
     }
@@ -85,26 +93,28 @@ final class InputFiles {
     }
   }
 
-  /** By the file that each stands for. Empty if the plan needs a file that was not seen to. */
+  /**
+   * The copies, by original file. Empty if the plan needs a file that is not yet checked or copied.
+   */
   Optional<Map<String, SegmentRecord>> copiesFor(TablePlan plan) {
     Map<String, SegmentRecord> needed = new LinkedHashMap<>();
-    for (SegmentRecord original : forgotten(plan)) {
+    for (SegmentRecord original : retiredAmong(plan)) {
       Copy copy = copies.get(original.getFile());
       if (copy == null || copy.mayBeSweptIn(plan.table())) {
         return Optional.empty();
       }
       needed.put(original.getFile(), copy.segment());
     }
-    return Optional.of(needed)
-        .filter(unused -> plan.returning().stream().allMatch(s -> checked.contains(s.getFile())));
+    boolean allChecked = plan.returning().stream().allMatch(s -> checked.contains(s.getFile()));
+    return allChecked ? Optional.of(needed) : Optional.empty();
   }
 
-  /** For the copies of these files, which the catalog names or may name. */
+  /** Keeps the copies of these files from being discarded, since the catalog may now name them. */
   void handOver(Set<String> originals) {
     copies.keySet().removeAll(originals);
   }
 
-  /** Deletes the copies that were not handed over. What it misses is swept as an orphan. */
+  /** Deletes the copies that were not handed over. Any that it misses are swept as orphans. */
   void discardCopies() {
     discard(copy -> true);
   }
@@ -113,18 +123,13 @@ final class InputFiles {
     List<Copy> discarded = copies.values().stream().filter(unwanted).toList();
     copies.values().removeIf(unwanted);
     try {
-      store.inBulk(
-          discarded,
-          copy -> {
-            store.delete(copy.table(), copy.segment().getFile());
-            return copy;
-          });
+      store.forEach(discarded, copy -> store.delete(copy.table(), copy.segment().getFile()));
     } catch (IOException e) {
       LOG.warn("Could not delete the unused copies of an undo", e);
     }
   }
 
-  private static List<SegmentRecord> forgotten(TablePlan plan) {
+  private static List<SegmentRecord> retiredAmong(TablePlan plan) {
     return plan.returning().stream()
         .filter(segment -> plan.table().segment(segment.getFile()).isEmpty())
         .toList();

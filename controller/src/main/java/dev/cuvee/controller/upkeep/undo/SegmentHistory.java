@@ -1,5 +1,6 @@
 package dev.cuvee.controller.upkeep.undo;
 
+import com.google.common.collect.Streams;
 import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -9,37 +10,36 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One page of what a segment was made from. The steps are walked from the last one back, and a page
- * is a stretch of their inputs.
+ * One page of what a segment was made from. It lists the replacements that led to the segment, the
+ * last one first. Pages count the replacements' inputs, so one replacement may span several pages.
  *
  * @param source the file that the segment itself was loaded from, if it was
- * @param stepCount of all pages, as is {@code inputCount}
+ * @param stepCount the replacements on all pages
+ * @param inputCount the inputs on all pages
  * @param nextOffset where the next page begins; null on the last
  */
 public record SegmentHistory(
     String segment,
-    @Nullable Source source,
+    @Nullable LoadedFile source,
     int stepCount,
     long inputCount,
-    List<Step> steps,
+    List<Replacement> steps,
     @Nullable Long nextOffset) {
 
   /**
-   * One rewrite. An outside writer's has no task, subtask or receipt.
+   * One of the {@code steps}. An outside writer's has no task, subtask or receipt.
    *
    * @param id that of its lineage entry
    * @param inputs those on this page
    */
-  public record Step(
+  public record Replacement(
       String id,
       @Nullable String task,
       @Nullable String subtask,
@@ -49,36 +49,36 @@ public record SegmentHistory(
       int inputCount,
       List<Input> inputs) {}
 
-  /** A segment that the step with the id {@code madeBy} made, or one that was loaded. */
-  public record Input(String name, @Nullable String madeBy, @Nullable Source source) {}
+  /** A segment that was either made by the replacement {@code madeBy}, or loaded from a file. */
+  public record Input(String name, @Nullable String madeBy, @Nullable LoadedFile source) {}
 
-  /** A loaded file. */
-  public record Source(String uri, String sha256, long rows, long loadedMs) {}
+  public record LoadedFile(String uri, String sha256, long rows, long loadedMs) {}
 
-  /** Takes the name of a live segment, or else of one that a remembered step made. */
+  /** Takes the name of a live segment, or else of one that a remembered replacement made. */
   public static SegmentHistory of(TableSnapshot table, String name, long offset, long limit) {
-    Map<String, LineageEntry> makers = new HashMap<>();
-    table
-        .replacements()
-        .forEach(step -> step.getToList().forEach(to -> makers.put(to.getFile(), step)));
+    Map<String, LineageEntry> makers = table.replacementsByOutputFile();
     String file = fileOf(table, name);
-    List<LineageEntry> steps = stepsBehind(file, makers);
-    List<Step> page = new ArrayList<>();
+    List<LineageEntry> entries =
+        Streams.stream(History.withAncestors(Stream.ofNullable(makers.get(file)).toList(), makers))
+            .filter(entry -> entry.getFromCount() > 0)
+            .toList();
+    List<Replacement> page = new ArrayList<>();
     long position = 0;
-    for (LineageEntry step : steps) {
+    for (LineageEntry entry : entries) {
       long from = Math.max(0, offset - position);
-      long to = Math.min(step.getFromCount(), offset + limit - position);
+      long to = Math.min(entry.getFromCount(), offset + limit - position);
       if (from < to) {
         List<Input> inputs =
-            step.getFromList().subList((int) from, (int) to).stream()
+            entry.getFromList().subList((int) from, (int) to).stream()
                 .map(input -> input(table, input, makers.get(input.getFile())))
                 .toList();
-        page.add(step(step, inputs));
+        page.add(describe(entry, inputs));
       }
-      position += step.getFromCount();
+      position += entry.getFromCount();
     }
     Long next = offset + limit < position ? Long.valueOf(offset + limit) : null;
-    return new SegmentHistory(name, source(table, name, file), steps.size(), position, page, next);
+    return new SegmentHistory(
+        name, loadedFile(table, name, file), entries.size(), position, page, next);
   }
 
   private static String fileOf(TableSnapshot table, String name) {
@@ -96,29 +96,15 @@ public record SegmentHistory(
     return table
         .replacements()
         .sorted(History.OLDEST_FIRST.reversed())
-        .flatMap(step -> step.getToList().stream())
+        .flatMap(entry -> entry.getToList().stream())
         .filter(output -> output.getName().equals(name))
         .map(SegmentRef::getFile)
         .findFirst();
   }
 
-  private static List<LineageEntry> stepsBehind(String file, Map<String, LineageEntry> makers) {
-    List<LineageEntry> steps = new ArrayList<>();
-    Set<String> seen = new HashSet<>();
-    List<String> files = new ArrayList<>(List.of(file));
-    for (int next = 0; next < files.size(); next++) {
-      LineageEntry maker = makers.get(files.get(next));
-      if (maker != null && maker.getFromCount() > 0 && seen.add(maker.getId())) {
-        steps.add(maker);
-        maker.getFromList().forEach(input -> files.add(input.getFile()));
-      }
-    }
-    return steps;
-  }
-
-  private static Step step(LineageEntry entry, List<Input> inputs) {
+  private static Replacement describe(LineageEntry entry, List<Input> inputs) {
     boolean byTask = !entry.getSubtask().isEmpty();
-    return new Step(
+    return new Replacement(
         entry.getId(),
         byTask ? History.taskOf(entry) : null,
         byTask ? entry.getSubtask() : null,
@@ -133,15 +119,18 @@ public record SegmentHistory(
     return new Input(
         input.getName(),
         maker == null || maker.getFromCount() == 0 ? null : maker.getId(),
-        source(table, input.getName(), input.getFile()));
+        loadedFile(table, input.getName(), input.getFile()));
   }
 
-  private static @Nullable Source source(TableSnapshot table, String name, String file) {
+  private static @Nullable LoadedFile loadedFile(TableSnapshot table, String name, String file) {
     return table
         .loadedFileIndex()
         .ofSegmentNamed(name)
-        .filter(own -> own.getSegmentFile().equals(file))
-        .map(own -> new Source(own.getUri(), own.getSha256(), own.getRows(), own.getLoadedMs()))
+        .filter(loaded -> loaded.getSegmentFile().equals(file))
+        .map(
+            loaded ->
+                new LoadedFile(
+                    loaded.getUri(), loaded.getSha256(), loaded.getRows(), loaded.getLoadedMs()))
         .orElse(null);
   }
 }

@@ -20,15 +20,16 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Which of some tasks' rewrites can be taken back in one table, and what then returns. A segment
- * that one of them made and another consumed never shows, so it need not exist any more.
+ * Works out, for one table, which replacements of some tasks can be undone and which segments then
+ * return. A segment that one of them made and another consumed does not return, so its file need
+ * not exist any more.
  */
 final class TablePlan {
   private final TableSnapshot table;
   private final InputFiles files;
   private final UndoBlockers blockers;
   private final Map<String, LineageEntry> consumers = new HashMap<>();
-  private final Map<String, LineageEntry> stepsById = new LinkedHashMap<>();
+  private final Map<String, LineageEntry> entriesById = new LinkedHashMap<>();
   private final Set<String> outputFiles = new HashSet<>();
   private final List<Kept> kept = new ArrayList<>();
 
@@ -39,15 +40,16 @@ final class TablePlan {
     table
         .replacements()
         .filter(entry -> tasks.contains(History.taskOf(entry)))
-        .forEach(step -> stepsById.put(step.getId(), step));
-    steps().forEach(step -> step.getToList().forEach(output -> outputFiles.add(output.getFile())));
+        .forEach(entry -> entriesById.put(entry.getId(), entry));
+    entries()
+        .forEach(entry -> entry.getToList().forEach(output -> outputFiles.add(output.getFile())));
     table.replacements().forEach(this::noteConsumer);
-    // A step that stays may keep those before and after it too.
+    // Keeping one entry may force its neighbours to be kept too, so repeat until nothing changes.
     for (int before = -1; before != kept.size(); ) {
       before = kept.size();
       Set<String> returningNames = new HashSet<>();
-      for (LineageEntry step : List.copyOf(steps())) {
-        whyKept(step, returningNames).ifPresent(reason -> keep(step, reason));
+      for (LineageEntry entry : List.copyOf(entries())) {
+        whyKept(entry, returningNames).ifPresent(reason -> keep(entry, reason));
       }
     }
   }
@@ -56,9 +58,9 @@ final class TablePlan {
     return table;
   }
 
-  /** The rewrites to take back. */
-  Collection<LineageEntry> steps() {
-    return stepsById.values();
+  /** The replacements to take back. */
+  Collection<LineageEntry> entries() {
+    return entriesById.values();
   }
 
   List<Kept> kept() {
@@ -66,19 +68,19 @@ final class TablePlan {
   }
 
   List<SegmentRecord> returning() {
-    return steps().stream().flatMap(step -> returning(step).stream()).toList();
+    return entries().stream().flatMap(entry -> returning(entry).stream()).toList();
   }
 
-  List<SegmentRecord> returning(LineageEntry step) {
-    return returningRefs(step).stream()
-        .flatMap(input -> files.record(table, step, input.getFile()).stream())
+  List<SegmentRecord> returning(LineageEntry entry) {
+    return returningRefs(entry).stream()
+        .flatMap(input -> files.record(table, entry, input.getFile()).stream())
         .toList();
   }
 
   TableChange change() {
     List<SegmentRecord> removed =
-        outputFiles.stream().filter(table::isLive).flatMap(f -> table.segment(f).stream()).toList();
-    return new TableChange(table.name(), steps().size(), sizeOf(removed), sizeOf(returning()));
+        outputFiles.stream().flatMap(file -> table.liveSegment(file).stream()).toList();
+    return new TableChange(table.name(), entries().size(), sizeOf(removed), sizeOf(returning()));
   }
 
   private void noteConsumer(LineageEntry entry) {
@@ -89,30 +91,30 @@ final class TablePlan {
     }
   }
 
-  private List<SegmentRef> returningRefs(LineageEntry step) {
-    return step.getFromList().stream().filter(in -> !outputFiles.contains(in.getFile())).toList();
+  private List<SegmentRef> returningRefs(LineageEntry entry) {
+    return entry.getFromList().stream().filter(in -> !outputFiles.contains(in.getFile())).toList();
   }
 
-  private void keep(LineageEntry step, String reason) {
-    stepsById.remove(step.getId());
-    step.getToList().forEach(output -> outputFiles.remove(output.getFile()));
-    kept.add(new Kept(table.name(), step.getSubtask(), reason));
+  private void keep(LineageEntry entry, String reason) {
+    entriesById.remove(entry.getId());
+    entry.getToList().forEach(output -> outputFiles.remove(output.getFile()));
+    kept.add(new Kept(table.name(), entry.getSubtask(), reason));
   }
 
-  private Optional<String> whyKept(LineageEntry step, Set<String> returningNames) {
-    List<SegmentRecord> returning = returning(step);
-    return step.getToList().stream()
-        .flatMap(output -> whyOutOfReach(output).stream())
+  private Optional<String> whyKept(LineageEntry entry, Set<String> returningNames) {
+    List<SegmentRecord> returning = returning(entry);
+    return entry.getToList().stream()
+        .flatMap(output -> whyOutputIsGone(output).stream())
         .findFirst()
-        .or(() -> blockers.whyBlocked(step, returning, outputFiles::contains))
-        .or(() -> whyInputIsGone(step))
+        .or(() -> blockers.whyBlocked(entry, returning, outputFiles::contains))
+        .or(() -> whyInputIsGone(entry))
         .or(() -> whyNameIsTaken(returning, returningNames));
   }
 
-  private Optional<String> whyOutOfReach(SegmentRef output) {
+  private Optional<String> whyOutputIsGone(SegmentRef output) {
     LineageEntry consumer = consumers.get(output.getFile());
     if (table.isLive(output.getFile())
-        || (consumer != null && stepsById.containsKey(consumer.getId()))) {
+        || (consumer != null && entriesById.containsKey(consumer.getId()))) {
       return Optional.empty();
     }
     String fate;
@@ -126,9 +128,9 @@ final class TablePlan {
     return Optional.of("Segment " + output.getName() + " " + fate);
   }
 
-  private Optional<String> whyInputIsGone(LineageEntry step) {
-    return returningRefs(step).stream()
-        .filter(input -> files.record(table, step, input.getFile()).isEmpty())
+  private Optional<String> whyInputIsGone(LineageEntry entry) {
+    return returningRefs(entry).stream()
+        .filter(input -> files.record(table, entry, input.getFile()).isEmpty())
         .findFirst()
         .map(
             input ->

@@ -22,9 +22,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * Takes a task back in one transaction. Inputs that retention has retired are first copied from the
- * trash, under new file names, as an upload is stored before it is published. So an undo needs no
- * lock against retention, and one that is cut short leaves only orphans.
+ * Takes a task back in one transaction. Retired inputs are first copied from the trash under new
+ * file names, and are then published like any upload. So an undo needs no lock against retention,
+ * and one that is cut short leaves only orphans.
  */
 public final class Undo {
   private static final int MAX_ROUNDS = 5;
@@ -89,7 +89,7 @@ public final class Undo {
     }
   }
 
-  /** Plans again, on what holds now. Empty if that needs other files than were prepared. */
+  /** Plans again within the transaction. Empty if that plan needs files that were not prepared. */
   private static Optional<UndoReport> commit(
       Transaction tx, UndoRequest request, InputFiles files) {
     UndoPlan plan = new UndoPlan(tx.state(), request, files);
@@ -115,8 +115,8 @@ public final class Undo {
 
   private static void takeBack(Transaction tx, TablePlan plan, Map<String, SegmentRecord> copies) {
     String table = plan.table().name();
-    new Reversal(tx, table).takeBack(plan.steps(), copies);
-    plan.steps().stream()
+    new Reversal(tx, table).takeBack(plan.entries(), copies);
+    plan.entries().stream()
         .collect(groupingBy(History::taskOf, TreeMap::new, mapping(plan::returning, toList())))
         .forEach(new UndoHolds(tx, table)::put);
   }

@@ -2,7 +2,11 @@ package dev.cuvee.controller.upkeep.undo;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.NotFoundException;
@@ -21,7 +25,7 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
-/** What an undo comes to in one state of the catalog. It does no I/O. */
+/** What an undo would do in one state of the catalog. It does no I/O. */
 final class UndoPlan {
   private static final int KEPT_TO_LIST = 100;
   private static final int TASKS_TO_NAME = 10;
@@ -42,19 +46,19 @@ final class UndoPlan {
       if (table.replacements().map(History::taskOf).anyMatch(tasks::contains)) {
         TablePlan plan = new TablePlan(table, tasks, files);
         kept.addAll(plan.kept());
-        if (!plan.steps().isEmpty()) {
+        if (!plan.entries().isEmpty()) {
           tables.add(plan);
         }
       }
     }
   }
 
-  /** Those in which something can be taken back. */
+  /** The tables in which something can be taken back. */
   List<TablePlan> tables() {
     return tables;
   }
 
-  /** The answer, supposing that the plan is carried out if it says {@code UNDONE}. */
+  /** The reply to the request. If it says {@code UNDONE}, the caller must carry the plan out. */
   UndoReport report() {
     String task = request.task();
     Optional<String> running =
@@ -68,10 +72,12 @@ final class UndoPlan {
               .formatted(running.get()));
     }
     if (tables.isEmpty() && kept.isEmpty()) {
-      return withoutWork();
+      return nothingToUndo();
     }
     if (!kept.isEmpty() && (!request.partial() || !undoesSomeOfTheTask())) {
-      return request.partial() && wasUndone() ? withoutWork() : report(Outcome.REFUSED, whyKept());
+      return request.partial() && wasUndone()
+          ? nothingToUndo()
+          : report(Outcome.REFUSED, whyKept());
     }
     if (!laterTasks.isEmpty() && !request.cascade()) {
       return report(
@@ -103,7 +109,7 @@ final class UndoPlan {
         kept.size());
   }
 
-  private UndoReport withoutWork() {
+  private UndoReport nothingToUndo() {
     String task = request.task();
     if (wasUndone()) {
       return report(Outcome.ALREADY_UNDONE, task + " was undone before");
@@ -130,50 +136,35 @@ final class UndoPlan {
 
   private boolean undoesSomeOfTheTask() {
     return tables.stream()
-        .flatMap(table -> table.steps().stream())
-        .anyMatch(step -> History.taskOf(step).equals(request.task()));
+        .flatMap(table -> table.entries().stream())
+        .anyMatch(entry -> History.taskOf(entry).equals(request.task()));
   }
 
   private boolean wasUndone() {
     return state.tables().stream().anyMatch(t -> t.history().undo(request.task()).isPresent());
   }
 
-  /** Tasks are undone whole, so one that consumed from a later task is a later task too. */
+  /** The tasks that consumed this one's outputs, those that consumed theirs, and so on. */
   private static List<String> laterTasks(CatalogState state, String task) {
-    Map<String, Set<String>> consumersByTask = new HashMap<>();
-    Map<String, LineageEntry> lastStepByTask = new HashMap<>();
+    SetMultimap<String, String> consumers = HashMultimap.create();
+    Map<String, LineageEntry> lastEntryByTask = new HashMap<>();
     for (TableSnapshot table : state.tables()) {
-      List<LineageEntry> steps =
-          table.replacements().filter(e -> !e.getSubtask().isEmpty()).toList();
-      Map<String, String> makers = new HashMap<>();
-      steps.forEach(
-          step -> step.getToList().forEach(out -> makers.put(out.getFile(), History.taskOf(step))));
-      for (LineageEntry step : steps) {
-        String consumer = History.taskOf(step);
-        lastStepByTask.merge(consumer, step, BinaryOperator.maxBy(History.OLDEST_FIRST));
-        step.getFromList().stream()
+      Map<String, LineageEntry> makers = table.replacementsByOutputFile();
+      for (LineageEntry entry :
+          table.replacements().filter(e -> !e.getSubtask().isEmpty()).toList()) {
+        String consumer = History.taskOf(entry);
+        lastEntryByTask.merge(consumer, entry, BinaryOperator.maxBy(History.OLDEST_FIRST));
+        entry.getFromList().stream()
             .flatMap(input -> Stream.ofNullable(makers.get(input.getFile())))
-            .forEach(
-                maker ->
-                    consumersByTask
-                        .computeIfAbsent(maker, unused -> new HashSet<>())
-                        .add(consumer));
+            .forEach(maker -> consumers.put(History.taskOf(maker), consumer));
       }
     }
-    List<String> found = new ArrayList<>(List.of(task));
-    Set<String> seen = new HashSet<>(found);
-    for (int next = 0; next < found.size(); next++) {
-      consumersByTask.getOrDefault(found.get(next), Set.of()).stream()
-          .filter(seen::add)
-          .forEach(found::add);
-    }
-    return found.stream()
+    Comparator<String> newestFirst =
+        Comparator.comparing(
+            name -> requireNonNull(lastEntryByTask.get(name)), History.OLDEST_FIRST.reversed());
+    return Streams.stream(Traverser.<String>forGraph(consumers::get).breadthFirst(task))
         .skip(1)
-        .sorted(
-            Comparator.comparing(
-                    (String name) -> requireNonNull(lastStepByTask.get(name)),
-                    History.OLDEST_FIRST.reversed())
-                .thenComparing(Comparator.naturalOrder()))
+        .sorted(newestFirst.thenComparing(Comparator.naturalOrder()))
         .toList();
   }
 }

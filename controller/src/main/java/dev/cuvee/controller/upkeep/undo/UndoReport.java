@@ -18,7 +18,7 @@ public record UndoReport(
     List<Kept> kept,
     int keptCount) {
 
-  /** Only the first has changed anything. */
+  /** Only {@code UNDONE} has changed anything. */
   public enum Outcome {
     UNDONE,
     DRY_RUN,
@@ -29,7 +29,7 @@ public record UndoReport(
   /** What leaves a table, and what returns to it. */
   public record TableChange(String table, int subtasks, Size removed, Size restored) {}
 
-  /** Of some segments together. */
+  /** The totals of some segments. */
   public record Size(int segments, long rows, long bytes) {}
 
   /** A subtask whose outputs stay. */

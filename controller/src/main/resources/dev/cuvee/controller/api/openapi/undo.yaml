@@ -73,8 +73,10 @@ types:
       steps: From the last one back
       nextOffset: Null on the last page
   HistoryStep:
-    about: One rewrite. An outside writer's has no task, subtask or receipt.
-    record: upkeep.undo.SegmentHistory$Step
+    about: One replacement of segments. An outside writer's has no task, subtask or receipt.
+    record: upkeep.undo.SegmentHistory$Replacement
+  Source:
+    record: upkeep.undo.SegmentHistory$LoadedFile
   HistoryInput:
     record: upkeep.undo.SegmentHistory$Input
     notes:

@@ -159,14 +159,15 @@ final class InspectorTest {
     catalog.update(tx -> tx.swap(TABLE, SegmentSwap.publish(List.of(), copies)));
 
     Verification first = verify();
-    Verification last = Verification.step(inspector, store, catalog.table(TABLE), first.next());
+    Verification last =
+        Verification.nextBatch(inspector, store, catalog.table(TABLE), first.next());
     assertThat(first.segments() + last.segments()).isEqualTo(2_102);
     assertThat(first.remainingBytes()).isEqualTo(last.bytes());
     assertThat(last.next()).isNull();
   }
 
   private Verification verify() throws IOException {
-    return Verification.step(inspector, store, catalog.table(TABLE), "");
+    return Verification.nextBatch(inspector, store, catalog.table(TABLE), "");
   }
 
   private Optional<SegmentRecord> inspect() throws IOException {

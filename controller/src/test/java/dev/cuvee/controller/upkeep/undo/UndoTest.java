@@ -15,7 +15,7 @@ import dev.cuvee.controller.state.catalog.UndoHolds;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.controller.upkeep.undo.SegmentHistory.Input;
-import dev.cuvee.controller.upkeep.undo.SegmentHistory.Step;
+import dev.cuvee.controller.upkeep.undo.SegmentHistory.Replacement;
 import dev.cuvee.controller.upkeep.undo.UndoReport.Outcome;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
@@ -347,7 +347,7 @@ class UndoTest extends UndoFixture {
     assertThat(undo(CASCADE).message()).contains("no longer in the table or in Deleted_Segments");
 
     SegmentHistory first = SegmentHistory.of(catalog.table("t"), "abc", 0, 3);
-    assertThat(first.steps()).extracting(Step::task).containsExactly("two", "one");
+    assertThat(first.steps()).extracting(Replacement::task).containsExactly("two", "one");
     assertThat(first.steps().get(0).inputs().get(0).madeBy()).isEqualTo(first.steps().get(1).id());
     assertThat(first.inputCount()).isEqualTo(4);
     assertThat(first.nextOffset()).isEqualTo(3);

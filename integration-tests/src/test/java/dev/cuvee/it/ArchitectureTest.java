@@ -14,11 +14,11 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.work.autocompaction.AutoCompactor;
-import dev.cuvee.controller.work.autocompaction.AutoConfigs;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.controller.work.load.Publisher;
 import java.io.IOException;
@@ -186,14 +186,16 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAPackage(group("work"))
-        .and(
-            not(
-                belongToAnyOf(
-                    AutoCompactor.class, AutoConfigs.class, Compactions.class, Publisher.class)))
+        .and(not(belongToAnyOf(AutoCompactor.class, Compactions.class, Publisher.class)))
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(
-            InstantSource.class, Clock.class, Files.class, Catalog.class, DeepStore.class)
+            InstantSource.class,
+            Clock.class,
+            Files.class,
+            Catalog.class,
+            TaskQueue.class,
+            DeepStore.class)
         .orShould()
         .callMethod(Instant.class, "now")
         .orShould()

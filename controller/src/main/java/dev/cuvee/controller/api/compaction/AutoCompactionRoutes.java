@@ -26,6 +26,7 @@ import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Druid's config and status calls of automatic compaction, under both of their paths. */
@@ -34,12 +35,12 @@ public final class AutoCompactionRoutes implements Routes {
   private static final String OVERLORD = "/druid/indexer/v1/compaction";
 
   private final Catalog catalog;
-  private final AutoConfigs configs;
+
   private final InstantSource clock;
 
   public AutoCompactionRoutes(Catalog catalog, InstantSource clock) {
     this.catalog = catalog;
-    this.configs = new AutoConfigs(catalog);
+
     this.clock = clock;
   }
 
@@ -94,16 +95,16 @@ public final class AutoCompactionRoutes implements Routes {
   }
 
   private void save(Context ctx, AutoConfig config) {
-    configs.save(
-        config,
+    Audit audit =
         new Audit(
             requireNonNullElse(ctx.header("X-Druid-Author"), ""),
             requireNonNullElse(ctx.header("X-Druid-Comment"), ""),
-            Requests.callerIp(ctx)));
+            Requests.callerIp(ctx));
+    catalog.update(tx -> AutoConfigs.save(tx, config, audit));
   }
 
   private void delete(Context ctx) {
-    configs.delete(ctx.pathParam("table"));
+    catalog.update(tx -> AutoConfigs.delete(tx, ctx.pathParam("table")));
   }
 
   private List<JsonNode> history(Context ctx) {
@@ -123,7 +124,11 @@ public final class AutoCompactionRoutes implements Routes {
     Requests.allowOnly(ctx, "ratio", "max");
     String ratio = Requests.parameter(ctx, "ratio");
     String max = Requests.parameter(ctx, "max");
-    configs.changeLimits(old -> changed(old, ratio, max, old.priorityTable()));
+    changeLimits(old -> changed(old, ratio, max, old.priorityTable()));
+  }
+
+  private void changeLimits(UnaryOperator<CompactionCapacity> change) {
+    catalog.update(tx -> AutoConfigs.changeLimits(tx, change));
   }
 
   private void setLimits(Context ctx) {
@@ -140,7 +145,7 @@ public final class AutoCompactionRoutes implements Routes {
           "compactionPolicy.type is %s; use %s"
               .formatted(policy.path("type"), AutoCompactionViews.POLICY));
     }
-    configs.changeLimits(
+    changeLimits(
         old ->
             changed(
                 old,

@@ -37,10 +37,16 @@ record GeneratorView(
         errors.put(time, run.error());
       }
     }
-    TimedRunForecast outlook = queue.outlook(type, table.name());
+    TimedRunForecast forecast = queue.forecastTimedRun(type, table.name());
     Map<String, String> parked = new TreeMap<>();
-    outlook.parked().forEach(subtask -> parked.put(Subtasks.name(subtask), subtask.getInfo()));
+    forecast.parked().forEach(subtask -> parked.put(Subtasks.name(subtask), subtask.getInfo()));
     return new GeneratorView(
-        table.nameWithType(), type, successes, errors, outlook.due(), outlook.passedOver(), parked);
+        table.nameWithType(),
+        type,
+        successes,
+        errors,
+        forecast.due(),
+        forecast.passedOver(),
+        parked);
   }
 }

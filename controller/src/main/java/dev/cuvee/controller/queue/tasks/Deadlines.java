@@ -14,18 +14,18 @@ import java.util.Map;
 
 /** Ends the subtasks that can no longer succeed, and forgets old tasks. Guarded by the queue. */
 final class Deadlines {
-  /** What is kept of a finished task, so that a round need not read its subtasks again. */
-  private record Ending(long createdMs, long finishMs, boolean completed) {}
+  /** What is kept of a finished task, so that each tick need not read its subtasks again. */
+  private record FinishedTask(long createdMs, long finishMs, boolean completed) {}
 
-  /** Why no minion can run a task's subtasks. */
-  private record Lack(String task, String reason) {}
+  /** A task that no connected minion can run, and why. */
+  private record Stall(String task, String reason) {}
 
   private final Transitions transitions;
   private final TaskPolicy policy;
   private final Minions minions;
   private final InstantSource steadyClock;
-  private Map<Lack, Long> sinceMsByLack = new HashMap<>();
-  private final Map<String, Ending> endingByTask = new HashMap<>();
+  private Map<Stall, Long> stalledSinceMs = new HashMap<>();
+  private final Map<String, FinishedTask> finishedByName = new HashMap<>();
 
   Deadlines(
       Transitions transitions, TaskPolicy policy, Minions minions, InstantSource steadyClock) {
@@ -43,7 +43,7 @@ final class Deadlines {
       }
     }
     long steadyMs = steadyClock.millis();
-    Map<Lack, Long> lacks = new HashMap<>();
+    Map<Stall, Long> stalls = new HashMap<>();
     for (TaskSnapshot task : tx.state().openTasks()) {
       for (String tableId : task.openTableIds()) {
         Collection<SubtaskRecord> open = task.openSubtasks(tableId);
@@ -51,37 +51,37 @@ final class Deadlines {
         SubtaskRecord first = open.iterator().next();
         if (Subtasks.whyConfigOutdated(tx.state(), first).isPresent()) {
           open.forEach(subtask -> transitions.dropIfOutdated(tx, subtask));
-        } else if (BlockedTasks.isOver(tx.state(), first)) {
-          transitions.endWait(tx, first);
+        } else if (BlockedTasks.isReleased(tx.state(), first)) {
+          transitions.endPlaceholder(tx, first);
         } else {
           minions
               .whyNoneRuns(task.type(), MinionTags.of(first))
-              .map(reason -> new Lack(task.name(), reason))
+              .map(reason -> new Stall(task.name(), reason))
               .ifPresent(
-                  lack -> {
-                    long sinceMs = sinceMsByLack.getOrDefault(lack, steadyMs);
-                    lacks.put(lack, sinceMs);
-                    abortIfWaitedTooLong(tx, open, lack.reason(), steadyMs - sinceMs);
+                  stall -> {
+                    long sinceMs = stalledSinceMs.getOrDefault(stall, steadyMs);
+                    stalls.put(stall, sinceMs);
+                    abortIfWaitedTooLong(tx, open, stall.reason(), steadyMs - sinceMs);
                   });
         }
       }
     }
-    sinceMsByLack = lacks;
+    stalledSinceMs = stalls;
     dropExpiredTasks(tx);
   }
 
   void endTerm() {
-    sinceMsByLack.clear();
+    stalledSinceMs.clear();
   }
 
   /** Work that no minion can run must not hold its inputs for ever. */
   private void abortIfWaitedTooLong(
-      Transaction tx, Collection<SubtaskRecord> open, String lack, long waitedMs) {
+      Transaction tx, Collection<SubtaskRecord> open, String whyNoMinion, long waitedMs) {
     Setting timeout = transitions.limit(tx, Limit.TIMEOUT_MS, open.iterator().next());
     if (waitedMs > Math.max(timeout.value(), TaskPolicy.LEASE.toMillis())) {
       String reason =
           "%s, and none came within the %d ms that %s allows"
-              .formatted(lack, timeout.value(), timeout.key());
+              .formatted(whyNoMinion, timeout.value(), timeout.key());
       open.forEach(subtask -> Transitions.abort(tx, subtask, reason));
     }
   }
@@ -89,7 +89,7 @@ final class Deadlines {
   private void dropExpiredTasks(Transaction tx) {
     CatalogState state = tx.state();
     TaskPolicy current = policy.in(state);
-    endingByTask
+    finishedByName
         .entrySet()
         .removeIf(
             entry ->
@@ -99,15 +99,15 @@ final class Deadlines {
                     .isEmpty());
     for (TaskSnapshot task : state.tasks()) {
       if (task.isFinished()) {
-        Ending ending =
-            endingByTask.computeIfAbsent(
+        FinishedTask finished =
+            finishedByName.computeIfAbsent(
                 task.name(),
                 name ->
-                    new Ending(
+                    new FinishedTask(
                         task.record().getCreatedMs(),
                         task.lastFinishMs(),
                         TaskState.of(state, task) == TaskState.COMPLETED));
-        if (tx.now().toEpochMilli() - ending.finishMs() > current.keepMs(ending.completed())) {
+        if (tx.now().toEpochMilli() - finished.finishMs() > current.keepMs(finished.completed())) {
           tx.dropTask(task.name());
         }
       }

@@ -33,6 +33,7 @@ final class Dispatch {
   /** The open subtasks that one task has for one table. They all need the same kind of minion. */
   private record Batch(String type, Iterator<SubtaskRecord> subtasks) {}
 
+  /** One table's batches, oldest task first. */
   private record Lane(String tableId, Deque<Batch> batches) {}
 
   private final Transaction tx;
@@ -40,7 +41,10 @@ final class Dispatch {
   private final TaskPolicy policy;
   private final Map<String, Long> lastTurnByTableId;
   private final Multiset<String> runningByTableId = HashMultiset.create();
+
+  /** The types of the subtasks on each minion that has a free slot. */
   private final Map<MinionSession, Multiset<String>> runningTypes = new LinkedHashMap<>();
+
   private final List<Grant> grants = new ArrayList<>();
   private long turn;
 
@@ -88,7 +92,7 @@ final class Dispatch {
       Lane lane = lanes.remove();
       Batch batch = lane.batches().getFirst();
       SubtaskRecord subtask = nextDue(batch);
-      MinionSession minion = subtask == null ? null : idlest(batch.type(), subtask);
+      MinionSession minion = subtask == null ? null : chooseMinion(batch.type(), subtask);
       if (subtask == null || minion == null) {
         lane.batches().removeFirst();
       } else if (transitions.dropIfOutdated(tx, subtask)) {
@@ -135,8 +139,8 @@ final class Dispatch {
     return null;
   }
 
-  /** A retry prefers any minion to the one that just failed, and parts keep apart. */
-  private @Nullable MinionSession idlest(String type, SubtaskRecord subtask) {
+  /** Prefers another minion than last time, then one with few other parts, then the idlest. */
+  private @Nullable MinionSession chooseMinion(String type, SubtaskRecord subtask) {
     String tag = MinionTags.of(subtask);
     Multiset<String> partsBySession = HashMultiset.create();
     Subtasks.parts(tx.state(), subtask).stream()

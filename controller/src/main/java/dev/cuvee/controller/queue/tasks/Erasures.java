@@ -6,7 +6,6 @@ import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.proto.AttemptId;
@@ -29,10 +28,10 @@ public final class Erasures {
     int erase(SubtaskRecord step) throws IOException;
   }
 
-  /** The timer turns four times a second, and each try lists the table's files. */
-  private static final int TURNS_AFTER_FAILURE = 20;
+  /** {@link #run} is called four times a second, and each try lists the table's files. */
+  private static final int RUNS_SKIPPED_AFTER_FAILURE = 20;
 
-  private final Multiset<AttemptId> turnsToSkip = HashMultiset.create();
+  private final Multiset<AttemptId> runsToSkip = HashMultiset.create();
   private final Catalog catalog;
   private final Eraser eraser;
 
@@ -42,36 +41,25 @@ public final class Erasures {
   }
 
   /**
-   * Adds the step once the table's other subtasks have ended well. An idle timer erases nothing.
+   * Adds the step once the table's other subtasks have ended without a failure. A timed run that
+   * found no work erases nothing.
    */
-  static void orderIfDue(Transaction tx, TaskRecord task, TableSnapshot table) {
-    Optional<TaskSnapshot> begun = tx.state().findTask(task.getName());
-    if (begun.filter(own -> own.openTableIds().contains(table.id())).isPresent()) {
+  static void addIfDue(Transaction tx, TaskRecord task, TableSnapshot table) {
+    if (Subtasks.anyOpen(tx.state(), task, table)) {
       return;
     }
-    List<SubtaskRecord> all = begun.stream().flatMap(own -> own.subtasks().stream()).toList();
-    boolean failed =
-        begun.stream()
-            .flatMap(own -> own.failedSubtasks().stream())
-            .anyMatch(subtask -> subtask.getTableId().equals(table.id()));
-    boolean idle = all.stream().noneMatch(subtask -> subtask.getTableId().equals(table.id()));
-    if (failed || (idle && Trigger.CRON_TRIGGER.began(task))) {
+    List<SubtaskRecord> ended =
+        tx.state().findTask(task.getName()).stream()
+            .flatMap(own -> own.subtasks().stream())
+            .filter(subtask -> subtask.getTableId().equals(table.id()))
+            .toList();
+    if (ended.stream().anyMatch(subtask -> Transitions.isFailure(subtask.getState()))
+        || (ended.isEmpty() && Trigger.CRON_TRIGGER.began(task))) {
       return;
-    }
-    if (begun.isEmpty()) {
-      tx.putTask(task);
     }
     tx.putSubtask(
-        SubtaskRecord.newBuilder()
-            .setTask(task.getName())
-            .setIndex(all.size())
-            .setTaskCreatedMs(task.getCreatedMs())
-            .setMinionTag(MinionTags.of(task, table))
-            .setTable(table.name())
-            .setTableId(table.id())
-            .setConfigVersion(table.configVersion())
+        Subtasks.nextOf(tx, task, table)
             .setErases(true)
-            .setQueuedMs(tx.now().toEpochMilli())
             .setNotBeforeMs(Long.MAX_VALUE)
             .setInfo("The replaced files are being erased")
             .build());
@@ -88,7 +76,7 @@ public final class Erasures {
   }
 
   private void erase(SubtaskRecord step) {
-    if (turnsToSkip.remove(Subtasks.latestAttempt(step))
+    if (runsToSkip.remove(Subtasks.latestAttempt(step))
         || Subtasks.table(catalog.state(), step).isEmpty()) {
       return;
     }
@@ -100,7 +88,7 @@ public final class Erasures {
       SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
       ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
     } catch (IOException e) {
-      turnsToSkip.add(Subtasks.latestAttempt(step), TURNS_AFTER_FAILURE);
+      runsToSkip.add(Subtasks.latestAttempt(step), RUNS_SKIPPED_AFTER_FAILURE);
       explain(step, "Erasing failed, and is tried again: " + e);
     }
   }

@@ -2,7 +2,7 @@ package dev.cuvee.controller.queue.tasks;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** Words for a failure, as a task's record keeps them. */
+/** Describes a failure briefly enough for a task's record. */
 final class FailureText {
   private static final int MAX_LENGTH = 2_000;
 

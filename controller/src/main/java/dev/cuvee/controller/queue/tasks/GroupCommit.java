@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the commits that arrive during one transaction share the next, and so its write and its
- * dispatch. Nobody waits for company: the caller whose turn it is takes the others along.
+ * dispatch. No commit waits for a group to fill: the caller who gets the lock writes all that are
+ * waiting.
  */
 final class GroupCommit {
-  /** So many merges of a hundred inputs still fit one ZooKeeper request. */
+  /** This many merges, of a hundred inputs each, still fit one ZooKeeper request. */
   private static final int MAX_GROUP = 16;
 
   /** Runs a function as one transaction. */

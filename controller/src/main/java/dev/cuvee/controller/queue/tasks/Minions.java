@@ -36,6 +36,10 @@ public final class Minions {
         .toList();
   }
 
+  int slots() {
+    return sessions.stream().mapToInt(minion -> minion.hello.getSlots()).sum();
+  }
+
   public List<Capacity> capacities() {
     return sessions.stream()
         .map(

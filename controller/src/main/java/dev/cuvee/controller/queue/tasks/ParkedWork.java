@@ -1,10 +1,12 @@
 package dev.cuvee.controller.queue.tasks;
 
+import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.TaskRecord;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +25,10 @@ public final class ParkedWork {
     state.tasks().stream()
         .map(TaskSnapshot::type)
         .distinct()
-        .flatMap(type -> TaskPlanning.parked(state, type, table).stream())
+        .map(
+            type ->
+                TaskRecord.newBuilder().setType(type).setTriggeredBy(Trigger.CRON_TRIGGER.name()))
+        .flatMap(timedRun -> forTask(state, timedRun.build(), table).stream())
         .filter(failed -> failed.getInputsCount() > 0 || isParkedLoad(state, failed))
         .sorted(
             Comparator.comparingLong(SubtaskRecord::getFailureSequence)
@@ -32,9 +37,28 @@ public final class ParkedWork {
     return List.copyOf(byInputs.values());
   }
 
-  /** Whether a schedule call takes it up again. An ad hoc task has to be submitted anew. */
+  /**
+   * The failed subtasks whose work this task must not repeat, as their inputs and config are
+   * unchanged. A task that a person began tries again all that had failed before it began.
+   */
+  static List<SubtaskRecord> forTask(CatalogState state, TaskRecord task, TableSnapshot table) {
+    boolean timed = Trigger.CRON_TRIGGER.began(task);
+    return state.tasks().stream()
+        .filter(other -> other.type().equals(task.getType()))
+        .flatMap(other -> other.failedSubtasks().stream())
+        .filter(failed -> failed.getTableId().equals(table.id()) && failed.getPart() == 0)
+        .filter(
+            failed ->
+                timed
+                    || failed.getTask().equals(task.getName())
+                    || failed.getFailureSequence() > task.getSequence())
+        .filter(failed -> Subtasks.whyOutdated(state, failed).isEmpty())
+        .toList();
+  }
+
+  /** Whether a schedule call tries it again. An ad hoc task has to be submitted anew. */
   public static boolean isResumable(CatalogState state, SubtaskRecord parked) {
-    return !TaskOrder.Trigger.ADHOC_TRIGGER.began(state.task(parked.getTask()).record());
+    return !Trigger.ADHOC_TRIGGER.began(state.task(parked.getTask()).record());
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.cuvee.controller.queue.tasks;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.proto.AttemptId;
@@ -11,13 +12,15 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
+import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.client.Quarantines;
 import dev.cuvee.proto.client.WorkVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Questions about a subtask and its attempts, answered from one catalog state. */
+/** Reads subtasks and their attempts from one state of the catalog, and begins new ones. */
 public final class Subtasks {
   private Subtasks() {}
 
@@ -43,6 +46,37 @@ public final class Subtasks {
   private static SubtaskRecord part(CatalogState state, SubtaskRecord subtask, int part) {
     int index = subtask.getIndex() - subtask.getPart() + part;
     return state.task(subtask.getTask()).subtask(index).orElseThrow();
+  }
+
+  /** Begins the record of the task's next subtask. A task is stored with its first one. */
+  static SubtaskRecord.Builder nextOf(Transaction tx, TaskRecord task, TableSnapshot table) {
+    if (tx.state().findTask(task.getName()).isEmpty()) {
+      tx.putTask(task);
+    }
+    return SubtaskRecord.newBuilder()
+        .setTask(task.getName())
+        .setIndex(tx.state().task(task.getName()).subtasks().size())
+        .setTaskCreatedMs(task.getCreatedMs())
+        .setQueuedMs(tx.now().toEpochMilli())
+        .setMinionTag(MinionTags.of(task, table))
+        .setTable(table.name())
+        .setTableId(table.id())
+        .setConfigVersion(table.configVersion());
+  }
+
+  static boolean anyOpen(CatalogState state, TaskRecord task, TableSnapshot table) {
+    return state
+        .findTask(task.getName())
+        .filter(t -> t.openTableIds().contains(table.id()))
+        .isPresent();
+  }
+
+  /** The inputs of the table's open subtasks, in any task. */
+  static Stream<String> claimedFiles(CatalogState state, String tableId) {
+    return state.openTasks().stream()
+        .flatMap(task -> task.openSubtasks(tableId).stream())
+        .flatMap(subtask -> subtask.getInputsList().stream())
+        .map(SegmentRef::getFile);
   }
 
   static AttemptId latestAttempt(SubtaskRecord subtask) {
@@ -71,7 +105,7 @@ public final class Subtasks {
         .filter(s -> s.getState() == State.RUNNING && s.getAttempt() == attempt.getAttempt());
   }
 
-  /** The answer to any commit by this attempt, once it is over. Only STAGED can change. */
+  /** The answer to a commit by this attempt, or empty while it runs. All but STAGED are final. */
   static Optional<CommitReply> verdict(CatalogState state, AttemptId attempt) {
     SubtaskRecord subtask = find(state, attempt).orElse(null);
     if (subtask == null || subtask.getAttempt() != attempt.getAttempt()) {

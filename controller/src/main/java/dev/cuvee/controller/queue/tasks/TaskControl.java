@@ -91,6 +91,10 @@ public final class TaskControl {
         });
   }
 
+  public static String explainStopped(String type) {
+    return "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(type);
+  }
+
   private static void setStopped(Transaction tx, String type, boolean stopped) {
     ClusterRecord cluster = tx.state().cluster();
     Set<String> types = new TreeSet<>(cluster.getStoppedTaskTypesList());

@@ -40,10 +40,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes an attempt's output files from upload to commit. It believes only the files' own footers,
- * and does its I/O outside every lock. A file is deleted only once the catalog shows that its
- * attempt is over and did not commit it, so never while an outcome is unknown or other parts are
- * awaited.
+ * Takes an attempt's output files from upload to commit. It trusts only the files' own footers, and
+ * does its I/O outside every lock. A file is deleted only once the catalog shows that its attempt
+ * is over and did not commit it, so never while an outcome is unknown or other parts are awaited.
  */
 public final class TaskOutputs {
   private static final Logger LOG = LoggerFactory.getLogger(TaskOutputs.class);
@@ -51,7 +50,7 @@ public final class TaskOutputs {
   private record Upload(AttemptId attempt, String table, String file) {}
 
   private record Running(TaskGenerator generator, Subtask subtask, int part, String fileTag) {
-    /** Parts take the numbers in turns, so none needs to know how many another uses. */
+    /** Of three parts, the first numbers its outputs 0, 3, 6... and the second 1, 4, 7... */
     String outputName(int sequence, SegmentSummary output) {
       return generator.outputName(subtask, sequence * subtask.plan().parts() + part, output);
     }
@@ -166,7 +165,7 @@ public final class TaskOutputs {
     }
   }
 
-  /** An earlier leader may have received them. */
+  /** Notes the outputs that a commit names, since an earlier leader may have received them. */
   private void adoptUploads(CatalogState state, CommitRequest request) {
     AttemptId attempt = request.getAttempt();
     Subtasks.find(state, attempt)

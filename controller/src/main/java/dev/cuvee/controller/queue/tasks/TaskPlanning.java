@@ -1,5 +1,7 @@
 package dev.cuvee.controller.queue.tasks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cuvee.controller.queue.tasks.TaskOrder.Trigger;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
@@ -30,6 +32,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,10 +42,10 @@ final class TaskPlanning {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPlanning.class);
   private static final int LARGE_TABLE_SEGMENTS = 10_000;
 
-  /** Why a plan fell short: segments that are out of reach, or else a fault. */
-  private record Setback(String reason, boolean isObstacle) {
-    static Optional<Setback> fault(String reason) {
-      return Optional.of(new Setback(reason, false));
+  /** Why a table could not be planned: its segments are out of reach, or else there is a fault. */
+  private record NotPlanned(String reason, boolean outOfReach) {
+    static Optional<NotPlanned> fault(String reason) {
+      return Optional.of(new NotPlanned(reason, false));
     }
   }
 
@@ -63,62 +67,72 @@ final class TaskPlanning {
     String type = order.type();
     List<TableSnapshot> tables = tablesOf(order, tx.state());
     TaskRecord task = order.toRecord(tx.state(), tables, tx.now());
-    if (tx.state().findTask(task.getName()).isPresent()) {
-      throw new ConflictException("Task %s already exists".formatted(task.getName()));
-    }
+    checkNameIsFree(tx.state(), task);
     if (tx.state().isStopped(type)) {
-      String obstacle =
-          "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(type);
-      return new Scheduled(Optional.empty(), Map.of(), List.of(obstacle));
+      return new Scheduled(Optional.empty(), Map.of(), List.of(TaskControl.explainStopped(type)));
     }
     history.forgetDeletedTables(tx.state());
     Map<String, String> errors = new TreeMap<>();
-    Set<String> blocked = new TreeSet<>();
+    Set<String> outOfReach = new TreeSet<>();
     List<String> obstacles = new ArrayList<>();
     for (TableSnapshot table : tables) {
       String tag = MinionTags.of(task, table);
-      Optional<String> lack = minions.whyNoneRuns(type, tag);
-      boolean refused = lack.isPresent() && !tag.equals(MinionTags.UNTAGGED);
-      Optional<Setback> setback = refused ? Optional.empty() : planFirst(tx, task, table);
-      Optional<String> error = refused ? lack : setback.map(Setback::reason);
+      Optional<String> noMinion = minions.whyNoneRuns(type, tag);
+      boolean refused = noMinion.isPresent() && !tag.equals(MinionTags.UNTAGGED);
+      Optional<NotPlanned> failure = refused ? Optional.empty() : planFirst(tx, task, table);
+      Optional<String> error = refused ? noMinion : failure.map(NotPlanned::reason);
       history.add(table, type, new PlanningHistory.Run(tx.now(), error.orElse("")));
-      setback.ifPresent(found -> errors.put(table.nameWithType(), found.reason()));
-      setback.filter(Setback::isObstacle).ifPresent(found -> blocked.add(table.nameWithType()));
-      if (refused
-          || tx.state()
-              .findTask(task.getName())
-              .filter(begun -> begun.openTableIds().contains(table.id()))
-              .isPresent()) {
-        lack.ifPresent(reason -> obstacles.add(table.nameWithType() + ": " + reason));
+      failure.ifPresent(found -> errors.put(table.nameWithType(), found.reason()));
+      failure
+          .filter(NotPlanned::outOfReach)
+          .ifPresent(found -> outOfReach.add(table.nameWithType()));
+      if (refused || Subtasks.anyOpen(tx.state(), task, table)) {
+        noMinion.ifPresent(reason -> obstacles.add(table.nameWithType() + ": " + reason));
       }
     }
     Optional<String> begun = tx.state().findTask(task.getName()).map(TaskSnapshot::name);
-    if (begun.isPresent() && !errors.isEmpty()) {
-      tx.putTask(task.toBuilder().putAllPlanningErrors(errors).build());
-    }
     if (begun.isEmpty()) {
-      blocked.forEach(table -> obstacles.add(table + ": " + errors.remove(table)));
+      outOfReach.forEach(table -> obstacles.add(table + ": " + errors.remove(table)));
+    } else if (!errors.isEmpty()) {
+      tx.putTask(task.toBuilder().putAllPlanningErrors(errors).build());
     }
     return new Scheduled(begun, errors, obstacles);
   }
 
+  /** For an order that names one table. See {@link TaskQueue#submit}. */
+  Scheduled beginOrRecordFailure(
+      Transaction tx, TaskOrder order, Consumer<Transaction> preparation) {
+    try {
+      AtomicReference<Scheduled> scheduled = new AtomicReference<>();
+      tx.atomically(preparation.andThen(nested -> scheduled.set(begin(nested, order))));
+      return requireNonNull(scheduled.get());
+    } catch (InvalidInputException e) {
+      TableSnapshot table = tx.table(order.tables().iterator().next());
+      TaskRecord task = order.toRecord(tx.state(), List.of(table), tx.now());
+      checkNameIsFree(tx.state(), task);
+      Map<String, String> errors = Map.of(table.nameWithType(), String.valueOf(e.getMessage()));
+      tx.putTask(task.toBuilder().putAllPlanningErrors(errors).build());
+      return new Scheduled(Optional.of(task.getName()), errors, List.of());
+    }
+  }
+
+  private static void checkNameIsFree(CatalogState state, TaskRecord task) {
+    if (state.findTask(task.getName()).isPresent()) {
+      throw new ConflictException("Task %s already exists".formatted(task.getName()));
+    }
+  }
+
   /** What a timed run would find now. It changes nothing, and needs no lock. */
-  TimedRunForecast outlook(CatalogState state, String type, TableSnapshot table, Instant now) {
+  TimedRunForecast forecastTimedRun(
+      CatalogState state, String type, TableSnapshot table, Instant now) {
     TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(state, List.of(table), now);
-    List<SubtaskRecord> parked = parked(state, type, table);
+    List<SubtaskRecord> parked = ParkedWork.forTask(state, task, table);
     try {
       Plan plan = types.generator(type).plan(request(state, task, table, now));
       return new TimedRunForecast(plan.subtasks().size(), plan.notes(), parked);
     } catch (RuntimeException | LinkageError e) {
       return new TimedRunForecast(0, List.of("Planning fails: " + FailureText.describe(e)), parked);
     }
-  }
-
-  /** The failed subtasks of one type that a timed run passes over. */
-  static List<SubtaskRecord> parked(CatalogState state, String type, TableSnapshot table) {
-    TaskRecord timed =
-        TaskRecord.newBuilder().setType(type).setTriggeredBy(Trigger.CRON_TRIGGER.name()).build();
-    return parked(state, timed, table);
   }
 
   private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
@@ -137,14 +151,14 @@ final class TaskPlanning {
     return request(state, order.toRecord(state, List.of(table), now), table, now);
   }
 
-  private Optional<Setback> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
+  private Optional<NotPlanned> planFirst(Transaction tx, TaskRecord task, TableSnapshot table) {
     new HeadWriter(tx, table.name()).trackWatermarks(task.getType());
-    return extend(tx, task, table, /* mayRefuse= */ Trigger.ADHOC_TRIGGER.began(task));
+    return addPlan(tx, task, table, /* callerWaits= */ Trigger.ADHOC_TRIGGER.began(task));
   }
 
   /**
    * Adds what has become possible now that a subtask has ended. While the table has subtasks that
-   * were never started, the minions have work enough, and the last of those will ask in its turn.
+   * never started, the minions have enough work, so planning waits for the last of those to end.
    */
   void followUp(Transaction tx, SubtaskRecord ended) {
     TaskSnapshot task = tx.state().task(ended.getTask());
@@ -152,12 +166,13 @@ final class TaskPlanning {
       return;
     }
     Optional<TableSnapshot> table = Subtasks.table(tx.state(), ended);
-    if (table.isPresent() && leavesPlanningToLater(task, table.get())) {
+    if (table.isPresent() && postponesPlanning(task, table.get())) {
       return;
     }
     Optional<String> error =
         table.isPresent()
-            ? extend(tx, task.record(), table.get(), /* mayRefuse= */ false).map(Setback::reason)
+            ? addPlan(tx, task.record(), table.get(), /* callerWaits= */ false)
+                .map(NotPlanned::reason)
             : Optional.of("The table was deleted");
     if (error.isPresent()) {
       String tableName = TableNames.typed(ended.getTable());
@@ -165,30 +180,34 @@ final class TaskPlanning {
     }
   }
 
-  /** A plan reads the whole table, so a large one is planned only as its open subtasks halve. */
-  private static boolean leavesPlanningToLater(TaskSnapshot task, TableSnapshot table) {
+  /**
+   * A plan reads the whole table, so a large one is planned only with 0, 1, 2, 4, 8... open
+   * subtasks.
+   */
+  private static boolean postponesPlanning(TaskSnapshot task, TableSnapshot table) {
     return table.liveSegments().size() > LARGE_TABLE_SEGMENTS
         && Integer.bitCount(task.openSubtasks(table.id()).size()) > 1;
   }
 
   /**
-   * Returns the reason if the generator failed, in which case nothing was added.
+   * Asks the generator, and adds its subtasks to the task. If the generator fails, nothing is
+   * added.
    *
-   * @param mayRefuse whether a caller is waiting to be told of its own mistake
+   * @param callerWaits whether to throw a mistake in the task's configs, for its caller to see
    */
-  private Optional<Setback> extend(
-      Transaction tx, TaskRecord task, TableSnapshot table, boolean mayRefuse) {
+  private Optional<NotPlanned> addPlan(
+      Transaction tx, TaskRecord task, TableSnapshot table, boolean callerWaits) {
     if (!table.hasUsableConfig()) {
-      return table.storedConfig().problem().flatMap(Setback::fault);
+      return table.storedConfig().problem().flatMap(NotPlanned::fault);
     }
     Plan plan;
     try {
       TaskGenerator generator = types.generator(task.getType());
       boolean adHoc = Trigger.ADHOC_TRIGGER.began(task);
       if (!adHoc && !generator.isEnabled(table)) {
-        return Setback.fault("The table's config no longer has " + task.getType());
+        return NotPlanned.fault("The table's config no longer has " + task.getType());
       }
-      if (parked(tx.state(), task, table).stream()
+      if (ParkedWork.forTask(tx.state(), task, table).stream()
           .anyMatch(failed -> ParkedWork.isParkedLoad(tx.state(), failed))) {
         return Optional.empty();
       }
@@ -196,7 +215,7 @@ final class TaskPlanning {
       plan = adHoc ? generator.planAdHoc(request, task.getConfigsMap()) : generator.plan(request);
       checkInputsAreFree(plan, request);
     } catch (RuntimeException | LinkageError e) {
-      if (mayRefuse && e instanceof InvalidInputException) {
+      if (callerWaits && e instanceof InvalidInputException) {
         throw e;
       }
       try (var unused = LogContext.of(table.name(), task.getName())) {
@@ -204,68 +223,52 @@ final class TaskPlanning {
             .setCause(e instanceof InvalidInputException ? null : e)
             .log("Could not plan: {}", FailureText.describe(e));
       }
-      return Setback.fault(FailureText.describe(e));
+      return NotPlanned.fault(FailureText.describe(e));
     }
     addAll(tx, task, table, plan.subtasks());
-    Optional<String> obstacle = BlockedTasks.begin(tx, task, table, plan.awaitedFiles());
+    Optional<String> obstacle = BlockedTasks.keepOpen(tx, task, table, plan.awaitedFiles());
     if (obstacle.isEmpty() && plan.replaced().blockUndo()) {
       new HeadWriter(tx, table.name()).markPurged();
     }
     if (obstacle.isEmpty() && plan.replaced().erase()) {
-      Erasures.orderIfDue(tx, task, table);
+      Erasures.addIfDue(tx, task, table);
     }
-    return obstacle.map(reason -> new Setback(reason, true));
+    return obstacle.map(reason -> new NotPlanned(reason, true));
   }
 
   static void addAll(
       Transaction tx, TaskRecord task, TableSnapshot table, List<PlannedSubtask> subtasks) {
     for (PlannedSubtask planned : subtasks) {
-      if (tx.state().findTask(task.getName()).isEmpty()) {
-        tx.putTask(task);
+      SubtaskRecord.Builder subtask =
+          Subtasks.nextOf(tx, task, table)
+              .addAllInputs(SegmentSwap.refs(planned.inputs()))
+              .setPayload(planned.payload())
+              .setWorkVersion(WorkVersion.CURRENT)
+              .putAllConfigs(planned.configs())
+              .setParts(planned.parts() == 1 ? 0 : planned.parts());
+      for (int part = 0; part < planned.parts(); part++) {
+        tx.putSubtask(subtask.setPart(part).build());
+        subtask.setIndex(subtask.getIndex() + 1).clearInputs();
       }
-      add(
-          tx,
-          planned,
-          SubtaskRecord.newBuilder()
-              .setTask(task.getName())
-              .setTaskCreatedMs(task.getCreatedMs())
-              .setQueuedMs(tx.now().toEpochMilli())
-              .setMinionTag(MinionTags.of(task, table))
-              .setTable(table.name())
-              .setTableId(table.id())
-              .setConfigVersion(table.configVersion()));
-    }
-  }
-
-  private static void add(Transaction tx, PlannedSubtask planned, SubtaskRecord.Builder subtask) {
-    int firstIndex = tx.state().task(subtask.getTask()).subtasks().size();
-    subtask
-        .addAllInputs(SegmentSwap.refs(planned.inputs()))
-        .setPayload(planned.payload())
-        .setWorkVersion(WorkVersion.CURRENT)
-        .putAllConfigs(planned.configs())
-        .setParts(planned.parts() == 1 ? 0 : planned.parts());
-    for (int part = 0; part < planned.parts(); part++) {
-      tx.putSubtask(subtask.setIndex(firstIndex + part).setPart(part).build());
-      subtask.clearInputs();
     }
   }
 
   private Request request(CatalogState state, TaskRecord task, TableSnapshot table, Instant now) {
-    List<SubtaskRecord> claimants = new ArrayList<>(parked(state, task, table));
-    List<PlannedSubtask> open = new ArrayList<>();
-    for (TaskSnapshot other : state.openTasks()) {
-      for (SubtaskRecord subtask : other.openSubtasks(table.id())) {
-        claimants.add(subtask);
-        if (other.type().equals(task.getType()) && subtask.getPart() == 0) {
-          open.add(Subtasks.plan(state, subtask));
-        }
-      }
-    }
+    List<PlannedSubtask> open =
+        state.openTasks().stream()
+            .filter(other -> other.type().equals(task.getType()))
+            .flatMap(other -> other.openSubtasks(table.id()).stream())
+            .filter(subtask -> subtask.getPart() == 0)
+            .map(subtask -> Subtasks.plan(state, subtask))
+            .toList();
     Set<String> claimed = new HashSet<>();
+    Subtasks.claimedFiles(state, table.id()).forEach(claimed::add);
+    for (SubtaskRecord parked : ParkedWork.forTask(state, task, table)) {
+      parked.getInputsList().forEach(input -> claimed.add(input.getFile()));
+    }
     // Not even a type that takes withheld segments could read these.
     table.quarantined().forEach(segment -> claimed.add(segment.getFile()));
-    claimants.forEach(s -> s.getInputsList().forEach(input -> claimed.add(input.getFile())));
+
     if (WithheldSegments.any(table) && !types.generator(task.getType()).takesWithheld()) {
       table.liveSegments().stream()
           .filter(segment -> WithheldSegments.reason(table, segment).isPresent())
@@ -275,26 +278,6 @@ final class TaskPlanning {
     long startVersion = task.getTableVersionsOrDefault(table.name(), 0);
     return new Request(
         table, claimed, open, now, Instant.ofEpochMilli(task.getCreatedMs()), startVersion);
-  }
-
-  /**
-   * The failed subtasks whose work this task must not repeat: those with unchanged inputs and
-   * config. A person's call gives the failures before it another try.
-   */
-  private static List<SubtaskRecord> parked(
-      CatalogState state, TaskRecord task, TableSnapshot table) {
-    boolean timed = Trigger.CRON_TRIGGER.began(task);
-    return state.tasks().stream()
-        .filter(other -> other.type().equals(task.getType()))
-        .flatMap(other -> other.failedSubtasks().stream())
-        .filter(failed -> failed.getTableId().equals(table.id()) && failed.getPart() == 0)
-        .filter(
-            failed ->
-                timed
-                    || failed.getTask().equals(task.getName())
-                    || failed.getFailureSequence() > task.getSequence())
-        .filter(failed -> Subtasks.whyOutdated(state, failed).isEmpty())
-        .toList();
   }
 
   private static void checkInputsAreFree(Plan plan, Request request) {

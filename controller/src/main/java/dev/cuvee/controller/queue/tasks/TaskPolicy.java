@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** How patient the queue is, from Pinot's keys. */
+/** The queue's time-outs, retries and limits, from Pinot's keys. */
 public final class TaskPolicy {
   /** How long a silent minion keeps its attempts. */
   static final Duration LEASE = Duration.ofSeconds(15);
@@ -68,9 +68,14 @@ public final class TaskPolicy {
         : numbers.getOrDefault(KEEP_FAILED, Duration.ofDays(3).toMillis());
   }
 
-  /** Four times as long after each failure, up to about four minutes. */
+  /** The wait before a subtask's next attempt, which is at most about four minutes. */
   static Duration backOffAfter(int failures) {
-    return FIRST_BACK_OFF.multipliedBy(1L << (2 * Math.min(failures - 1, 5)));
+    return backOff(FIRST_BACK_OFF, failures);
+  }
+
+  /** Four times as long after each further failure, up to the sixth. */
+  public static Duration backOff(Duration first, int failures) {
+    return first.multipliedBy(1L << (2 * Math.min(failures - 1, 5)));
   }
 
   /** A wait that is longer than its back-off was set by a clock that ran ahead, and is over. */

@@ -3,7 +3,6 @@ package dev.cuvee.controller.queue.tasks;
 import dev.cuvee.controller.queue.tasks.Dispatch.Grant;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.NotLeaderException;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
@@ -20,7 +19,6 @@ import dev.cuvee.proto.Hello;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
-import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.Welcome;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -39,13 +37,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands subtasks to minions and keeps their leases.
  *
- * <p>Every event is one catalog transaction, which also plans the follow-up work and fills the free
- * slots; minions are told only afterwards. So the catalog alone says who may commit, and a new
- * leader needs nothing else. The queue starts no thread: its owner calls {@link #tick}. Its lock is
- * taken before the catalog's, never after.
+ * <p>Every event is one catalog transaction, which also plans the follow-up work, asks the {@link
+ * TaskFeed}s for new tasks and fills the free slots; minions are told only afterwards. So the
+ * catalog alone says who may commit, and a new leader needs nothing else. The queue starts no
+ * thread: its owner calls {@link #tick}. Its lock is taken before the catalog's, never after.
  */
 public final class TaskQueue {
-  private record Step<T>(T result, List<Grant> grants, CatalogState state) {}
+  /** What a stored transaction gave, and what the minions must now be told. */
+  private record Stored<T>(T result, List<Grant> grants, CatalogState state) {}
 
   private final Catalog catalog;
   private final InstantSource clock;
@@ -55,6 +54,7 @@ public final class TaskQueue {
   private final TaskPlanning planning;
   private final Transitions transitions;
   private final Deadlines deadlines;
+  private final Refill refill;
   private final Minions roster = new Minions();
   private final List<MinionSession> minions = roster.sessions;
   private final PlanningHistory history = new PlanningHistory();
@@ -89,6 +89,7 @@ public final class TaskQueue {
     this.steadyClock = steadyClock;
     this.policy = policy;
     planning = new TaskPlanning(types, roster, history);
+    refill = new Refill(planning, roster);
     timer = new AttemptTimer(steadyClock);
     transitions = new Transitions(types, planning, policy, timer);
     deadlines = new Deadlines(transitions, policy, roster, steadyClock);
@@ -111,6 +112,7 @@ public final class TaskQueue {
     termStart = null;
     inherited.clear();
     deadlines.endTerm();
+    refill.endTerm();
     minions.forEach(minion -> minion.outbox.close("This controller no longer leads"));
     minions.clear();
   }
@@ -120,26 +122,19 @@ public final class TaskQueue {
     return compute(tx -> planning.begin(tx, order));
   }
 
-  /** Begins a task together with a change that it needs. If either throws, neither happens. */
-  public Scheduled schedule(TaskOrder order, Consumer<Transaction> preparation) {
-    return compute(
-        tx -> {
-          preparation.accept(tx);
-          return planning.begin(tx, order);
-        });
+  /**
+   * Begins a task together with a change that it needs. If either finds a mistake, neither happens,
+   * and a failed task is stored instead, so that the caller can look it up.
+   */
+  public Scheduled submit(TaskOrder order, Consumer<Transaction> preparation) {
+    return compute(tx -> planning.beginOrRecordFailure(tx, order, preparation));
   }
 
-  /** Stores a task that failed before it had any work, so that its caller can look it up. */
-  public void recordFailure(TaskOrder order, String table, String reason) {
-    update(
-        tx -> {
-          TaskRecord task =
-              order.toRecord(tx.state(), tx.state().findTable(table).stream().toList(), tx.now());
-          if (tx.state().findTask(task.getName()).isPresent()) {
-            throw new ConflictException("Task %s already exists".formatted(task.getName()));
-          }
-          tx.putTask(task.toBuilder().putPlanningErrors(table, reason).build());
-        });
+  /**
+   * Begins the feeds' tasks, now and whenever there is room. Each replaces its table's last feed.
+   */
+  public void drain(List<TaskFeed> feeds) {
+    update(tx -> feeds.forEach(refill::add));
   }
 
   /** Admits a minion. It keeps the attempts that it still holds, and is told to stop the others. */
@@ -212,10 +207,7 @@ public final class TaskQueue {
         });
   }
 
-  /**
-   * Does what only time sets off: leases, back-offs and time-outs run out, and finished tasks
-   * expire.
-   */
+  /** Lets leases, back-offs and time-outs run out, and forgets old tasks. */
   public synchronized void tick() {
     if (termStart == null) {
       return;
@@ -255,9 +247,9 @@ public final class TaskQueue {
     return policy.in(catalog.state());
   }
 
-  public TimedRunForecast outlook(String type, String table) {
+  public TimedRunForecast forecastTimedRun(String type, String table) {
     CatalogState state = catalog.state();
-    return planning.outlook(state, type, state.table(table), clock.instant());
+    return planning.forecastTimedRun(state, type, state.table(table), clock.instant());
   }
 
   /** What the order's generator would first be asked about the table. It needs no lock. */
@@ -265,7 +257,10 @@ public final class TaskQueue {
     return planning.request(state, order, table, clock.instant());
   }
 
-  /** Returns the attempts that this process, or a dead one of the same name, was last granted. */
+  /**
+   * Closes the minion's earlier connections, and returns the attempts that were granted to it.
+   * Those of an earlier leader are found by the minion's name.
+   */
   private List<AttemptId> takeOverFromEarlierConnections(Hello hello) {
     List<AttemptId> held = new ArrayList<>();
     for (MinionSession earlier : List.copyOf(minions)) {
@@ -299,17 +294,18 @@ public final class TaskQueue {
 
   synchronized <T> T compute(Function<Transaction, T> event) {
     checkInTerm();
-    Step<T> step =
+    Stored<T> stored =
         catalog.compute(
             tx -> {
               T result = event.apply(tx);
+              refill.run(tx);
               List<Grant> grants =
                   new Dispatch(tx, transitions, policy, roster, lastTurnByTableId).run();
-              return new Step<>(result, grants, tx.state());
+              return new Stored<>(result, grants, tx.state());
             });
-    minions.forEach(minion -> releaseEndedAttempts(minion, step.state()));
-    step.grants().forEach(grant -> assign(grant, step.state()));
-    return step.result();
+    minions.forEach(minion -> releaseEndedAttempts(minion, stored.state()));
+    stored.grants().forEach(grant -> assign(grant, stored.state()));
+    return stored.result();
   }
 
   private static void releaseEndedAttempts(MinionSession minion, CatalogState state) {

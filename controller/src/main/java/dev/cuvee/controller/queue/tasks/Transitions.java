@@ -70,7 +70,7 @@ final class Transitions {
     return attempt;
   }
 
-  /** Has the outputs vetted, swaps them for the inputs, and plans what follows. */
+  /** Checks the outputs, swaps them for the inputs, and plans what follows. */
   void commit(Transaction tx, AttemptId attempt, List<SegmentRecord> outputs, String report) {
     SubtaskRecord subtask = Subtasks.heldBy(tx.state(), attempt).orElse(null);
     if (subtask == null || dropIfOutdated(tx, subtask) || endIfOverdue(tx, subtask)) {
@@ -174,7 +174,7 @@ final class Transitions {
     return reason.isPresent();
   }
 
-  /** For an attempt whose plan was seen to be outdated, even if a revert has mended it since. */
+  /** Ends an attempt whose plan was found outdated, even if its inputs are live again by now. */
   void drop(Transaction tx, AttemptId attempt, String reason) {
     Subtasks.heldBy(tx.state(), attempt)
         .ifPresent(subtask -> end(tx, subtask, State.DROPPED, reason));
@@ -196,7 +196,7 @@ final class Transitions {
   }
 
   /** Ends a subtask that only waited for a segment, and plans again. */
-  void endWait(Transaction tx, SubtaskRecord subtask) {
+  void endPlaceholder(Transaction tx, SubtaskRecord subtask) {
     end(tx, subtask, State.DROPPED, "The segment that it waited for is free");
   }
 
@@ -229,20 +229,21 @@ final class Transitions {
     if (state != State.DROPPED && !types.plansFollowUps(Subtasks.type(tx.state(), subtask))) {
       return;
     }
-    // Only its inputs keep failed work from being planned again at once, and so without end.
+    // Failed work is parked by its inputs. Without any, a new plan would repeat it without end.
     if (!failed || !Subtasks.inputs(tx.state(), subtask).isEmpty()) {
       planning.followUp(tx, subtask);
     }
   }
 
+  /** Ends the subtask and its other parts, and plans nothing. */
   static void finish(Transaction tx, SubtaskRecord subtask, State state, String info) {
     long failureSequence = isFailure(state) ? TaskSnapshot.nextSequence(tx.state()) : 0;
     for (SubtaskRecord part : Subtasks.parts(tx.state(), subtask)) {
-      boolean blameless = isFailure(state) && part.getPart() != subtask.getPart();
+      boolean otherPartFailed = isFailure(state) && part.getPart() != subtask.getPart();
       tx.putSubtask(
           part.toBuilder()
               .setState(state)
-              .setInfo(blameless ? ENDED_WITH + Subtasks.name(subtask) + ": " + info : info)
+              .setInfo(otherPartFailed ? ENDED_WITH + Subtasks.name(subtask) + ": " + info : info)
               .setFinishMs(tx.now().toEpochMilli())
               .setFailureSequence(failureSequence)
               .clearStagedOutputs()
@@ -251,7 +252,7 @@ final class Transitions {
     }
   }
 
-  private static boolean isFailure(State state) {
+  static boolean isFailure(State state) {
     return state == State.TASK_ERROR || state == State.TIMED_OUT;
   }
 }

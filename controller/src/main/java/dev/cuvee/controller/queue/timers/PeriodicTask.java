@@ -1,5 +1,6 @@
 package dev.cuvee.controller.queue.timers;
 
+import com.google.common.collect.Comparators;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -8,7 +9,10 @@ public interface PeriodicTask {
   /** The name by which REST asks for a run. */
   String name();
 
-  Duration initialDelay();
+  /** By default, long enough for the minions to connect, but no longer than the period. */
+  default Duration initialDelay() {
+    return Comparators.min(period(), Duration.ofSeconds(10));
+  }
 
   /** The pause between timed runs; zero or less for none. */
   Duration period();

@@ -21,12 +21,9 @@ import org.slf4j.LoggerFactory;
 public final class TaskScheduler implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(TaskScheduler.class);
 
-  /** Time for the minions to connect. */
-  private static final Duration FIRST_RUN = Duration.ofSeconds(10);
-
-  /** An edited schedule is another alarm. */
+  /** One schedule of one table. An edit makes it another alarm, whose next firing is found anew. */
   private record Alarm(String table, String type, String schedule) {
-    /** A schedule that fails never fires, and holds up no other. */
+    /** An invalid schedule never fires, and does not disturb the others. */
     Instant nextAfter(Instant time) {
       try {
         return CronSchedule.stored(table, type, schedule).get().nextAfter(time);
@@ -60,11 +57,6 @@ public final class TaskScheduler implements PeriodicTask {
   @Override
   public String name() {
     return "PinotTaskManager";
-  }
-
-  @Override
-  public Duration initialDelay() {
-    return period().compareTo(FIRST_RUN) < 0 ? period() : FIRST_RUN;
   }
 
   @Override

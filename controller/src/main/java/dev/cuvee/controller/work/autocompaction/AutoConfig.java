@@ -4,6 +4,8 @@ import static dev.cuvee.controller.work.compaction.Compactions.AUTOMATIC_ID_PREF
 import static java.time.temporal.ChronoUnit.MILLIS;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
+import dev.cuvee.controller.work.compaction.CompactionOrder;
 import dev.cuvee.controller.work.compaction.CompactionSpec;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.JsonSection;
@@ -13,7 +15,6 @@ import dev.cuvee.format.time.Interval;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import org.joda.time.Period;
 import org.joda.time.chrono.ISOChronology;
 
@@ -74,22 +75,14 @@ public record AutoConfig(
     return ISOChronology.getInstanceUTC().add(skipOffset, newestEndMs, -1);
   }
 
-  /** The compaction task for one chunk. */
-  String task(Interval chunk, Instant now) {
+  /** The compaction task for one chunk. The number tells its id from those of other tasks. */
+  TaskOrder task(Interval chunk, long number, Instant now) {
     ObjectNode config = JsonSection.parse(json, "compaction config").node();
     ObjectNode task = config.deepCopy().retain(SPEC_KEYS);
-    String nonce = UUID.randomUUID().toString().substring(0, 8);
-    task.put("type", "compact")
-        .put("dataSource", table)
-        .put(
-            "id",
-            String.join(
-                "_",
-                AUTOMATIC_ID_PREFIX,
-                "compact",
-                table,
-                nonce,
-                now.truncatedTo(MILLIS).toString()));
+    String id =
+        "%s_compact_%s_%08x_%s"
+            .formatted(AUTOMATIC_ID_PREFIX, table, number, now.truncatedTo(MILLIS));
+    task.put("type", "compact").put("dataSource", table).put("id", id);
     if (config.get("taskContext") instanceof ObjectNode context) {
       task.set("context", context);
     }
@@ -100,6 +93,6 @@ public record AutoConfig(
         .putObject("inputSpec")
         .put("type", "interval")
         .put("interval", chunk.toString());
-    return task.toString();
+    return CompactionOrder.parse(task.toString()).toTaskOrder(chunk);
   }
 }

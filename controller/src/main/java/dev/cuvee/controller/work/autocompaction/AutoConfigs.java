@@ -1,9 +1,11 @@
 package dev.cuvee.controller.work.autocompaction;
 
-import dev.cuvee.controller.state.catalog.Catalog;
+import com.google.common.collect.Iterables;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.catalog.UndoHolds;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.table.TableNames;
@@ -20,11 +22,7 @@ public final class AutoConfigs {
   /** Who saved a config, and why, in their own words. */
   public record Audit(String author, String comment, String ip) {}
 
-  private final Catalog catalog;
-
-  public AutoConfigs(Catalog catalog) {
-    this.catalog = catalog;
-  }
+  private AutoConfigs() {}
 
   /** In order of table name. */
   public static List<StoredDefinition<AutoConfig>> all(CatalogState state) {
@@ -60,50 +58,41 @@ public final class AutoConfigs {
   }
 
   /** Adds or replaces a config. If its table exists, the config must suit it. */
-  public void save(AutoConfig config, Audit audit) {
-    catalog.update(
-        tx -> {
-          tx.state().findTable(config.table()).ifPresent(config.spec()::checkAgainst);
-          AutoCompactionRecord before = stored(tx.state(), config.table());
-          if (before.getConfigJson().equals(config.json())) {
-            return;
-          }
-          if (tx.state().findTable(config.table()).isPresent()) {
-            new UndoHolds(tx, config.table())
-                .release(task -> task.startsWith(Compactions.TASK_NAME_PREFIX));
-          }
-          tx.putAutoCompaction(
-              AutoCompactionRecord.newBuilder()
-                  .setTable(config.table())
-                  .setConfigJson(config.json())
-                  .addHistory(
-                      Revision.newBuilder()
-                          .setConfigJson(config.json())
-                          .setLimits(CompactionCapacity.in(tx.state()).toRecord())
-                          .setSavedMs(tx.now().toEpochMilli())
-                          .setAuthor(audit.author())
-                          .setComment(audit.comment())
-                          .setIp(audit.ip()))
-                  .addAllHistory(
-                      before.getHistoryList().stream().limit(KEPT_REVISIONS - 1).toList())
-                  .build());
-        });
+  public static void save(Transaction tx, AutoConfig config, Audit audit) {
+    Optional<TableSnapshot> table = tx.state().findTable(config.table());
+    table.ifPresent(config.spec()::checkAgainst);
+    AutoCompactionRecord before = stored(tx.state(), config.table());
+    if (before.getConfigJson().equals(config.json())) {
+      return;
+    }
+    if (table.isPresent()) {
+      new UndoHolds(tx, config.table())
+          .release(task -> task.startsWith(Compactions.TASK_NAME_PREFIX));
+    }
+    tx.putAutoCompaction(
+        AutoCompactionRecord.newBuilder()
+            .setTable(config.table())
+            .setConfigJson(config.json())
+            .addHistory(
+                Revision.newBuilder()
+                    .setConfigJson(config.json())
+                    .setLimits(CompactionCapacity.in(tx.state()).toRecord())
+                    .setSavedMs(tx.now().toEpochMilli())
+                    .setAuthor(audit.author())
+                    .setComment(audit.comment())
+                    .setIp(audit.ip()))
+            .addAllHistory(Iterables.limit(before.getHistoryList(), KEPT_REVISIONS - 1))
+            .build());
   }
 
   /** The history stays, and tasks that have begun run on. */
-  public void delete(String table) {
-    catalog.update(
-        tx ->
-            tx.putAutoCompaction(enabled(tx.state(), table).toBuilder().clearConfigJson().build()));
+  public static void delete(Transaction tx, String table) {
+    tx.putAutoCompaction(enabled(tx.state(), table).toBuilder().clearConfigJson().build());
   }
 
-  public void changeLimits(UnaryOperator<CompactionCapacity> change) {
-    catalog.update(
-        tx ->
-            tx.putCluster(
-                tx.state().cluster().toBuilder()
-                    .setCompactionLimits(change.apply(CompactionCapacity.in(tx.state())).toRecord())
-                    .build()));
+  public static void changeLimits(Transaction tx, UnaryOperator<CompactionCapacity> change) {
+    CompactionCapacity limits = change.apply(CompactionCapacity.in(tx.state()));
+    tx.putCluster(tx.state().cluster().toBuilder().setCompactionLimits(limits.toRecord()).build());
   }
 
   private static AutoCompactionRecord enabled(CatalogState state, String table) {

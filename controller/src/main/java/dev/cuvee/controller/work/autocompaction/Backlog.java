@@ -1,8 +1,8 @@
 package dev.cuvee.controller.work.autocompaction;
 
-import static dev.cuvee.controller.work.compaction.Compactions.AUTOMATIC_ID_PREFIX;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.cuvee.controller.queue.tasks.TaskPolicy;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
@@ -22,14 +22,14 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * A table's chunks, oldest first, by what automatic compaction makes of them. It follows from the
+ * A table's chunks, oldest first, by what automatic compaction does with them. It follows from the
  * catalog alone, so a new leader finds the same.
  *
- * @param awaiting those that have a segment which the config's spec did not make
- * @param skipped those that have one too, but are too new, too large or withheld, or failed a while
- *     ago
- * @param problem why the latest chunk that failed is skipped, or the config does not suit
- * @param withheld why the latest chunk that is withheld is skipped
+ * @param awaiting those with a segment that has not been through the config's spec
+ * @param skipped like those, but too new, too large or withheld, or waiting after a failure
+ * @param problem the failure of the newest chunk that waits after one, or why the config does not
+ *     suit the table
+ * @param withheld the reason of the newest chunk that is withheld
  */
 public record Backlog(
     List<Chunk> awaiting,
@@ -42,27 +42,20 @@ public record Backlog(
 
   private static final Duration FIRST_BACK_OFF = Duration.ofMinutes(1);
 
-  /** Each failure waits four times as long as the last, up to 17 hours. */
-  private static final int MAX_QUADRUPLINGS = 5;
-
   public static Backlog of(CatalogState state, StoredDefinition<AutoConfig> stored, Instant now) {
     try {
       AutoConfig config = stored.get();
       return state
           .findTable(config.table())
-          .map(table -> sort(table, config, finishedTasks(state, config), now))
+          .map(table -> classify(table, config, finishedTasks(state, config), now))
           .orElse(EMPTY);
     } catch (InvalidInputException | ConflictException unsuited) {
-      return new Backlog(
-          List.of(),
-          List.of(),
-          List.of(),
-          Optional.ofNullable(unsuited.getMessage()),
-          Optional.empty());
+      Optional<String> problem = Optional.ofNullable(unsuited.getMessage());
+      return new Backlog(List.of(), List.of(), List.of(), problem, Optional.empty());
     }
   }
 
-  private static Backlog sort(
+  private static Backlog classify(
       TableSnapshot table,
       AutoConfig config,
       Map<Interval, List<CompactionStatus>> finished,
@@ -79,7 +72,7 @@ public record Backlog(
     Optional<String> problem = Optional.empty();
     Optional<String> withheld = Optional.empty();
     for (Chunk chunk : chunks) {
-      if (chunk.segments().stream().allMatch(config.spec()::made)) {
+      if (chunk.segments().stream().allMatch(config.spec()::hasShaped)) {
         compacted.add(chunk);
       } else if (chunk.interval().endMs() > cutoffMs || bytes(chunk) > config.maxChunkBytes()) {
         skipped.add(chunk);
@@ -88,7 +81,7 @@ public record Backlog(
         withheld = chunk.whyWithheld(table).map(reason -> chunk.interval() + ": " + reason);
       } else {
         List<CompactionStatus> tries =
-            triesInVain(chunk, finished.getOrDefault(chunk.interval(), List.of()));
+            failedTries(chunk, finished.getOrDefault(chunk.interval(), List.of()));
         if (isBackingOff(tries, now)) {
           skipped.add(chunk);
           problem = Optional.of(chunk.interval() + ": " + tries.get(0).errorMsg());
@@ -108,32 +101,27 @@ public record Backlog(
   private static Map<Interval, List<CompactionStatus>> finishedTasks(
       CatalogState state, AutoConfig config) {
     return Compactions.tasks(state).stream()
-        .filter(task -> task.task().isFinished() && task.id().startsWith(AUTOMATIC_ID_PREFIX))
+        .filter(task -> task.task().isFinished() && task.isAutomatic())
         .filter(task -> task.dataSource().equals(config.table()) && task.interval() != null)
         .filter(task -> task.fingerprint().equals(config.spec().fingerprint()))
         .collect(groupingBy(task -> Objects.requireNonNull(task.interval())));
   }
 
-  /** The tasks that saw the chunk as it is now, and left it so. */
-  private static List<CompactionStatus> triesInVain(Chunk chunk, List<CompactionStatus> finished) {
+  /** The tasks that began after the chunk last changed, and so cannot have compacted it. */
+  private static List<CompactionStatus> failedTries(Chunk chunk, List<CompactionStatus> finished) {
     long changedVersion =
         chunk.segments().stream().mapToLong(SegmentRecord::getAddedVersion).max().orElse(0);
-    return finished.stream()
-        .filter(
-            task ->
-                task.task().record().getTableVersionsOrDefault(task.dataSource(), 0)
-                    >= changedVersion)
-        .toList();
+    return finished.stream().filter(task -> task.startVersion() >= changedVersion).toList();
   }
 
   private static boolean isBackingOff(List<CompactionStatus> tries, Instant now) {
     if (tries.isEmpty()) {
       return false;
     }
-    long endedMs =
-        Math.max(tries.get(0).task().record().getCreatedMs(), tries.get(0).task().lastFinishMs());
-    long waitMs = FIRST_BACK_OFF.toMillis() << (2 * Math.min(MAX_QUADRUPLINGS, tries.size() - 1));
-    // An end that lies further ahead than the wait is long comes from a clock that ran ahead.
+    long endedMs = Math.max(tries.get(0).createdMs(), tries.get(0).task().lastFinishMs());
+    long waitMs = TaskPolicy.backOff(FIRST_BACK_OFF, tries.size()).toMillis();
+    // An end far in the future was stamped by a clock that ran ahead, and must not prolong the
+    // wait.
     return Math.abs(now.toEpochMilli() - endedMs) < waitMs;
   }
 }

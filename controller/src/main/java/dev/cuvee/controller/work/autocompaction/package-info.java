@@ -1,7 +1,7 @@
 /**
- * Druid's automatic compaction. {@link dev.cuvee.controller.work.autocompaction.AutoConfigs} stores
- * what users ask for, {@link dev.cuvee.controller.work.autocompaction.Backlog} derives the work
- * from a table's segments, and {@link dev.cuvee.controller.work.autocompaction.AutoCompactor}
- * submits it as ordinary compaction tasks.
+ * Druid's automatic compaction. {@code AutoConfigs} stores what users ask for, and {@code Backlog}
+ * derives the work from a table's segments. {@code AutoCompactor} searches now and then, and gives
+ * the queue a {@code ChunkFeed} for each table with work. The queue takes ordinary compaction tasks
+ * from these as capacity frees up.
  */
 package dev.cuvee.controller.work.autocompaction;

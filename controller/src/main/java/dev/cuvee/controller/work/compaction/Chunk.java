@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Segments that must be compacted together, because their rows can meet in an output. */
 public record Chunk(Interval interval, List<SegmentRecord> segments) {
@@ -41,6 +42,11 @@ public record Chunk(Interval interval, List<SegmentRecord> segments) {
       chunks.add(new Chunk(interval, members));
     }
     return chunks;
+  }
+
+  /** Those of the files that belong to its segments. */
+  public List<String> filesAmong(Set<String> files) {
+    return segments.stream().map(SegmentRecord::getFile).filter(files::contains).toList();
   }
 
   /** Why automatic compaction leaves it alone, if it does. */

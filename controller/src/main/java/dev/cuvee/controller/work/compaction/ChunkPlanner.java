@@ -52,11 +52,7 @@ final class ChunkPlanner {
         continue;
       }
       Chunk chunk = new Chunk(Chunk.clip(whole.interval(), interval), whole.segments());
-      List<String> claimed =
-          chunk.segments().stream()
-              .map(SegmentRecord::getFile)
-              .filter(request.claimedFiles()::contains)
-              .toList();
+      List<String> claimed = chunk.filesAmong(request.claimedFiles());
       awaited.addAll(claimed);
       if (claimed.isEmpty()) {
         subtasks.addAll(nextSteps(chunk, chunks.size()));

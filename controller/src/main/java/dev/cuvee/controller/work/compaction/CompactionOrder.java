@@ -1,6 +1,7 @@
 package dev.cuvee.controller.work.compaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +51,7 @@ public record CompactionOrder(
   private static final int MAX_ID_LENGTH = 255;
 
   /** For a task that has its id already, or will not be submitted. */
-  static CompactionOrder parse(String json) {
+  public static CompactionOrder parse(String json) {
     return parse(json, Instant.EPOCH);
   }
 
@@ -104,8 +106,8 @@ public record CompactionOrder(
     return plain.equals(id) ? id : plain + "_" + Hashing.murmur3_128().hashString(id, UTF_8);
   }
 
-  /** Stores the interval with the task, since listed segments will not outlast its first step. */
-  TaskOrder toTaskOrder(@Nullable Interval interval) {
+  /** Stores the interval with the task, since its first subtask may replace the listed segments. */
+  public TaskOrder toTaskOrder(@Nullable Interval interval) {
     Map<String, String> configs =
         new HashMap<>(
             Map.of(ID, id, DATA_SOURCE, dataSource, SPEC, json, FINGERPRINT, spec.fingerprint()));
@@ -121,9 +123,27 @@ public record CompactionOrder(
         .map(start -> new Interval(Long.parseLong(start), Long.parseLong(configs.get(END))));
   }
 
+  /** The named interval, or else the span of those listed segments that the table has. */
+  @Nullable Interval intervalIn(TableSnapshot table) {
+    return named != null
+        ? named
+        : segments.stream()
+            .flatMap(
+                name -> table.liveSegmentNamed(name).filter(SegmentRecord::hasStartMs).stream())
+            .map(Chunk::homeOf)
+            .reduce(Interval::span)
+            .orElse(null);
+  }
+
   /** Throws {@link InvalidInputException} if the table's segments make the task fail. */
-  Interval resolve(TableSnapshot table) {
-    Interval interval = named == null ? coveringInterval(table) : named;
+  void checkSegments(TableSnapshot table) {
+    for (String name : new TreeSet<>(segments)) {
+      if (table.liveSegmentNamed(name).filter(SegmentRecord::hasStartMs).isEmpty()) {
+        throw new InvalidInputException(
+            "Table %s has no live segment %s with rows".formatted(dataSource, name));
+      }
+    }
+    Interval interval = requireNonNull(intervalIn(table));
     List<SegmentRecord> within = touching(table, interval);
     if (within.isEmpty()) {
       throw new InvalidInputException(
@@ -143,25 +163,6 @@ public record CompactionOrder(
           "The interval %s is not aligned with segmentGranularity %s; use %s, or set ioConfig.allowNonAlignedInterval"
               .formatted(interval, grain, Granularity.widen(grain, interval)));
     }
-    return interval;
-  }
-
-  private Interval coveringInterval(TableSnapshot table) {
-    return segments.stream()
-        .sorted()
-        .map(
-            name ->
-                table
-                    .liveSegmentNamed(name)
-                    .filter(SegmentRecord::hasStartMs)
-                    .orElseThrow(
-                        () ->
-                            new InvalidInputException(
-                                "Table %s has no live segment %s with rows"
-                                    .formatted(dataSource, name))))
-        .map(Chunk::homeOf)
-        .reduce(Interval::span)
-        .orElseThrow();
   }
 
   /** The live segments that may have a row in the interval. */

@@ -6,9 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
+import dev.cuvee.controller.state.catalog.DefinitionWriter;
+import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Sharding;
+import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SegmentRecord;
@@ -120,7 +124,18 @@ public final class CompactionSpec {
 
   /** Throws {@link dev.cuvee.format.InvalidInputException} if it does not suit the table. */
   public void checkAgainst(TableSnapshot table) {
-    var unused = new MergeSpecs(this, table).check();
+    new MergeSpecs(this, table).check();
+  }
+
+  /** Adds the metrics that the spec defines to the table, unless its rows contradict them. */
+  public void addMetrics(Transaction tx, String tableName) {
+    TableSnapshot table = tx.table(tableName);
+    MergeSpecs specs = new MergeSpecs(this, table);
+    Schema withNewMetrics = specs.checkAgainstRows();
+    if (!withNewMetrics.equals(table.schema())) {
+      new DefinitionWriter(tx).putSchema(withNewMetrics);
+    }
+    TableMetrics.put(tx, tableName, specs.metrics());
   }
 
   /** Differs between specs that shape rows differently. */
@@ -129,7 +144,7 @@ public final class CompactionSpec {
   }
 
   /** Whether all of the segment's rows have been through this spec, and no other since. */
-  public boolean made(SegmentRecord segment) {
+  public boolean hasShaped(SegmentRecord segment) {
     return segment.getCompaction().getFingerprint().equals(fingerprint);
   }
 

@@ -29,6 +29,15 @@ public record CompactionStatus(TaskSnapshot task) {
     return config(CompactionOrder.ID);
   }
 
+  public boolean isAutomatic() {
+    return id().startsWith(Compactions.AUTOMATIC_ID_PREFIX);
+  }
+
+  /** The table's version when the task began. */
+  public long startVersion() {
+    return task.record().getTableVersionsOrDefault(dataSource(), 0);
+  }
+
   public String dataSource() {
     return config(CompactionOrder.DATA_SOURCE);
   }
@@ -37,7 +46,7 @@ public record CompactionStatus(TaskSnapshot task) {
     return config(CompactionOrder.FINGERPRINT);
   }
 
-  /** Null if it failed on its list of segments. */
+  /** Null if the task listed only segments that the table lacks. */
   public @Nullable Interval interval() {
     return CompactionOrder.storedInterval(task.record().getConfigsMap()).orElse(null);
   }

@@ -1,17 +1,15 @@
 package dev.cuvee.controller.work.compaction;
 
 import dev.cuvee.controller.queue.tasks.Scheduled;
+import dev.cuvee.controller.queue.tasks.TaskControl;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
-import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.NotFoundException;
-import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
-import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
@@ -51,19 +49,21 @@ public final class Compactions {
     }
     TableSnapshot table = state.table(order.dataSource());
     order.spec().checkAgainst(table);
-    try {
-      Scheduled scheduled =
-          queue.schedule(order.toTaskOrder(order.resolve(table)), tx -> prepare(tx, order));
-      if (scheduled.task().isEmpty()) {
-        throw new ConflictException(
-            Stream.concat(
-                    scheduled.errorsByTable().values().stream(), scheduled.obstacles().stream())
-                .findFirst()
-                .orElse("The table changed while the task was submitted; submit it again"));
-      }
-    } catch (InvalidInputException e) {
-      queue.recordFailure(
-          order.toTaskOrder(order.named()), table.nameWithType(), String.valueOf(e.getMessage()));
+    Scheduled scheduled =
+        queue.submit(
+            order.toTaskOrder(order.intervalIn(table)),
+            tx -> {
+              order.checkSegments(table);
+              if (tx.state().isStopped(TASK_TYPE)) {
+                throw new ConflictException(TaskControl.explainStopped(TASK_TYPE));
+              }
+              order.spec().addMetrics(tx, table.name());
+            });
+    if (scheduled.task().isEmpty()) {
+      throw new ConflictException(
+          Stream.concat(scheduled.errorsByTable().values().stream(), scheduled.obstacles().stream())
+              .findFirst()
+              .orElse("The table changed while the task was submitted; submit it again"));
     }
     return order.id();
   }
@@ -76,28 +76,11 @@ public final class Compactions {
           "The request names table '%s', but its dataSource is '%s'"
               .formatted(table.name(), order.dataSource()));
     }
-    order.spec().checkAgainst(table);
-    MergeSpecs specs = new MergeSpecs(order.spec(), table);
-    Schema withNewMetrics = specs.check();
-    TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
+    Schema withNewMetrics = new MergeSpecs(order.spec(), table).checkAgainstRows();
+    order.checkSegments(table);
     return new Proposal(
-        order.toTaskOrder(order.resolve(table)),
+        order.toTaskOrder(order.intervalIn(table)),
         table.withConfig(TableConfig.parse(table.config().json(), withNewMetrics)));
-  }
-
-  private static void prepare(Transaction tx, CompactionOrder order) {
-    if (tx.state().isStopped(TASK_TYPE)) {
-      throw new ConflictException(
-          "The queue of %1$s is stopped; PUT /tasks/%1$s/resume starts it".formatted(TASK_TYPE));
-    }
-    TableSnapshot table = tx.table(order.dataSource());
-    MergeSpecs specs = new MergeSpecs(order.spec(), table);
-    Schema withNewMetrics = specs.check();
-    TableMetrics.checkChange(table, specs.metrics(), withNewMetrics);
-    if (!withNewMetrics.equals(table.schema())) {
-      new DefinitionWriter(tx).putSchema(withNewMetrics);
-    }
-    TableMetrics.put(tx, table.name(), specs.metrics());
   }
 
   /** Newest first. */

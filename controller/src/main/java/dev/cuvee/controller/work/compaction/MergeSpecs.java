@@ -88,8 +88,15 @@ final class MergeSpecs {
     return metrics;
   }
 
-  /** Refuses what no segments could make right. Returns the schema with the spec's new metrics. */
-  Schema check() {
+  /** Also refuses metrics that the live rows contradict. Returns the schema with the new ones. */
+  Schema checkAgainstRows() {
+    check();
+    TableMetrics.checkChange(snapshot, metrics, schema);
+    return schema;
+  }
+
+  /** Refuses a spec that does not suit the table, whatever rows it has. */
+  void check() {
     Sharding sharding = shape.sharding();
     for (String name : sharding == null ? List.<String>of() : sharding.columns()) {
       if (erased.contains(name)) {
@@ -100,7 +107,6 @@ final class MergeSpecs {
     var unused =
         build(MergeType.CONCAT, rounding(new Interval(0, LONGEST_STEP_MS)))
             .with(metrics.keepingSources(metric -> derivedBySpec().contains(metric.name())));
-    return schema;
   }
 
   /** Reshapes all the rows of a chunk. */

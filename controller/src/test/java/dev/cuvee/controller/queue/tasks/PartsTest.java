@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.eclipse.jetty.server.Request;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,7 +149,7 @@ class PartsTest {
     assertThat(large.cancelled).containsExactly(first.getAttempt());
     assertThat(rig.state(task)).isEqualTo(TaskState.FAILED);
     assertThat(rig.firstSubtask(task).getInfo()).contains(task + "_1", "bad row");
-    assertThat(rig.queue.outlook(PairingGenerator.TYPE, TABLE).parked()).hasSize(1);
+    assertThat(rig.queue.forecastTimedRun(PairingGenerator.TYPE, TABLE).parked()).hasSize(1);
   }
 
   @ParameterizedTest

@@ -64,14 +64,14 @@ class TimedRunsTest {
     scheduler.runForAll();
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("a", "b", "cd");
-    assertThat(rig.queue.outlook(TYPE, TABLE).parked())
+    assertThat(rig.queue.forecastTimedRun(TYPE, TABLE).parked())
         .extracting(SubtaskRecord::getInfo)
         .containsExactly("bad row");
 
     rig.schedule();
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("abcd");
-    assertThat(rig.queue.outlook(TYPE, TABLE).parked()).isEmpty();
+    assertThat(rig.queue.forecastTimedRun(TYPE, TABLE).parked()).isEmpty();
   }
 
   @Test

@@ -1,7 +1,7 @@
 package dev.cuvee.controller.work.autocompaction;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.cuvee.controller.queue.tasks.TaskControl;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
@@ -16,6 +16,7 @@ import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.work.autocompaction.AutoConfigs.Audit;
 import dev.cuvee.controller.work.compaction.CompactionStatus;
+import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.Interval;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.Test;
 class AutoCompactorTest {
   private final MemoryStore store = new MemoryStore();
   private final TaskTypes types = TaskTypes.onClassPath();
-  private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+  private Instant now = Instant.parse("2030-01-01T00:00:00Z");
   private Catalog catalog;
   private TaskQueue queue;
   private AutoCompactor compactor;
@@ -58,15 +59,56 @@ class AutoCompactorTest {
     table("a", "2024-03-01", "2024-03-04");
     table("b", "2024-03-02", "2024-03-05");
     table("c", "2024-01-01");
-    new AutoConfigs(catalog)
-        .changeLimits(old -> new CompactionCapacity(old.slotRatio(), old.maxSlots(), "c"));
+    catalog.update(
+        tx ->
+            AutoConfigs.changeLimits(
+                tx, old -> new CompactionCapacity(old.slotRatio(), old.maxSlots(), "c")));
     compactor.runForAll();
-    List<String> order = new ArrayList<>();
-    while (order.size() < 5) {
-      CompactionStatus task = cancelTheOpenTask();
-      order.add(task.dataSource() + task.interval().toString().substring(5, 10));
-    }
-    assertThat(order).containsExactly("c01-01", "b03-05", "a03-04", "b03-02", "a03-01");
+    assertThat(drain()).containsExactly("c01-01", "b03-05", "a03-04", "b03-02", "a03-01");
+  }
+
+  @Test
+  void aClaimedChunkIsLeftToTheNextSearchAndTheOthersKeepTheirOrder() {
+    table("a", "2024-03-01", "2024-03-05");
+    table("b", "2024-03-03");
+    String manual = "{'type': 'compact', 'dataSource': 'a', 'interval': '2024-03-05/P1D'}";
+    String id = new Compactions(catalog, queue).submit(manual.replace('\'', '"'));
+    compactor.runForAll();
+    new TaskControl(queue).cancel(Compactions.taskName(id));
+    assertThat(drain()).containsExactly("b03-03", "a03-01");
+    compactor.runForAll();
+    assertThat(drain()).containsExactly("a03-05");
+  }
+
+  @Test
+  void aSearchTakesEachChunkOnceEvenIfItsTaskIsDeletedOrRowsKeepComing() {
+    table("a", "2024-03-01", "2024-03-02");
+    compactor.runForAll();
+    publish("a", "2024-03-02");
+    new TaskControl(queue).delete(getOnlyElement(catalog.state().openTasks()).name());
+    assertThat(drain()).containsExactly("a03-01");
+  }
+
+  @Test
+  void anEditedConfigOrANewLeaderWaitsForTheNextSearch() {
+    table("a", "2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04");
+    compactor.runForAll();
+    configure("a", "PT1S");
+    assertThat(drain()).containsExactly("a03-04");
+    compactor.runForAll();
+    queue.endTerm();
+    queue.beginTerm();
+    assertThat(drain()).containsExactly("a03-03");
+  }
+
+  @Test
+  void aStoppedQueueHoldsTheSearchUntilItIsResumed() {
+    table("a", "2024-03-01", "2024-03-02");
+    new TaskControl(queue).stop(Compactions.TASK_TYPE);
+    compactor.runForAll();
+    assertThat(catalog.state().tasks()).isEmpty();
+    new TaskControl(queue).resume(Compactions.TASK_TYPE);
+    assertThat(drain()).containsExactly("a03-02", "a03-01");
   }
 
   @Test
@@ -74,13 +116,13 @@ class AutoCompactorTest {
     table("a", "2024-03-01");
     compactor.runForAll();
     for (int minutes : List.of(1, 4, 16)) {
-      cancelTheOpenTask();
+      assertThat(drain()).hasSize(1);
       stop();
       start();
       assertThat(beginsATaskAfter(Duration.ofMinutes(minutes).minusSeconds(1))).isFalse();
       assertThat(beginsATaskAfter(Duration.ofSeconds(1))).isTrue();
     }
-    cancelTheOpenTask();
+    assertThat(drain()).hasSize(1);
     assertThat(beginsATaskAfter(Duration.ofSeconds(1))).isFalse();
     publish("a", "2024-03-01");
     assertThat(beginsATaskAfter(Duration.ZERO)).isTrue();
@@ -109,14 +151,15 @@ class AutoCompactorTest {
     return !catalog.state().openTasks().isEmpty();
   }
 
-  private CompactionStatus cancelTheOpenTask() {
-    var open =
-        await()
-            .pollInterval(Duration.ofMillis(10))
-            .until(() -> List.copyOf(catalog.state().openTasks()), tasks -> !tasks.isEmpty());
-    assertThat(open).hasSize(1);
-    new TaskControl(queue).cancel(open.get(0).name());
-    return new CompactionStatus(open.get(0));
+  /** Cancels each task as it begins, and lists their tables and days. */
+  private List<String> drain() {
+    List<String> order = new ArrayList<>();
+    while (!catalog.state().openTasks().isEmpty()) {
+      CompactionStatus task = new CompactionStatus(getOnlyElement(catalog.state().openTasks()));
+      order.add(task.dataSource() + task.interval().toString().substring(5, 10));
+      new TaskControl(queue).cancel(task.task().name());
+    }
+    return order;
   }
 
   private void table(String name, String... days) {
@@ -131,8 +174,13 @@ class AutoCompactorTest {
         """
             .formatted(name));
     List.of(days).forEach(day -> publish(name, day));
-    String config = "{\"dataSource\": \"%s\", \"skipOffsetFromLatest\": \"PT0S\"}".formatted(name);
-    new AutoConfigs(catalog).save(AutoConfig.parse(config), new Audit("", "", ""));
+    configure(name, "PT0S");
+  }
+
+  private void configure(String table, String offset) {
+    String json =
+        "{\"dataSource\": \"%s\", \"skipOffsetFromLatest\": \"%s\"}".formatted(table, offset);
+    catalog.update(tx -> AutoConfigs.save(tx, AutoConfig.parse(json), new Audit("", "", "")));
   }
 
   private void publish(String table, String day) {

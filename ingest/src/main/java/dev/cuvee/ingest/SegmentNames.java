@@ -1,8 +1,8 @@
 package dev.cuvee.ingest;
 
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
-import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Settings;

@@ -2,10 +2,10 @@ package dev.cuvee.engine.input;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
-import dev.cuvee.format.segment.TimeColumn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

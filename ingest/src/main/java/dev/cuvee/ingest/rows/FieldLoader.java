@@ -1,9 +1,9 @@
 package dev.cuvee.ingest.rows;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
-import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.DefaultValues;
 import dev.cuvee.format.text.TextOptions;

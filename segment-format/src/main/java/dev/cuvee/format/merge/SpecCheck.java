@@ -2,13 +2,13 @@ package dev.cuvee.format.merge;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.SegmentSchema;
-import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.time.TimeGrain;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package dev.cuvee.format.segment;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.time.TimeRange;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -2,6 +2,7 @@ package dev.cuvee.format.segment;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;

@@ -1,8 +1,8 @@
 package dev.cuvee.format.text;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
-import dev.cuvee.format.segment.TimeColumn;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

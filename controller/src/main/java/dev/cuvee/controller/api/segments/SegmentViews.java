@@ -7,7 +7,7 @@ import com.google.common.net.UrlEscapers;
 import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
-import dev.cuvee.format.segment.TimeColumn;
+import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;

@@ -245,7 +245,7 @@ class TaskLimitsTest {
     assertThat(rig.firstSubtask(task).getState()).isEqualTo(State.TASK_ERROR);
     assertThatThrownBy(() -> rig.control().putConfigs(Map.of("PairingTask.timeoutMs", "1h")))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageContaining("PairingTask.timeoutMs is '1h'");
+        .hasMessageContaining("PairingTask.timeoutMs: '1h'");
   }
 
   @Test

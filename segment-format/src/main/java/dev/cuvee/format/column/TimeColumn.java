@@ -1,6 +1,5 @@
-package dev.cuvee.format.segment;
+package dev.cuvee.format.column;
 
-import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.time.TimeFormat;
 
 /** A table's time column, which gives each row its bucket and each segment its range. */

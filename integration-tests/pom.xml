@@ -34,6 +34,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>common-proto</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

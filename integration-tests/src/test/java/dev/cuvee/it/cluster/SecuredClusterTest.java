@@ -16,6 +16,7 @@ import dev.cuvee.cli.server.Servers;
 import dev.cuvee.proto.SnapshotRequest;
 import dev.cuvee.proto.client.Cluster;
 import dev.cuvee.proto.client.ControllerLink;
+import dev.cuvee.proto.security.Certificate;
 import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.Tls;
 import dev.cuvee.proto.security.ZooKeeperGuard;
@@ -27,7 +28,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
@@ -226,17 +226,6 @@ class SecuredClusterTest {
     try (ControllerLink link = ControllerLink.open(cluster("cuvee", noCa))) {
       assertRefused(link, "SSLHandshakeException");
     }
-  }
-
-  @Test
-  void aKeyMustBeItsCertificates() throws Exception {
-    byte[] key = KeyPairGenerator.getInstance("EC").generateKeyPair().getPrivate().getEncoded();
-    Map<String, String> settings = new HashMap<>(SETTINGS);
-    Path other = Certificate.pem(base.resolve("other.pem"), "PRIVATE KEY", key);
-    settings.put("security.tls.keyFile", other.toString());
-    assertThatThrownBy(() -> Security.from(settings)).hasMessageContaining("is not the key");
-    settings.put("security.tls.keyFile", certificate.cert().toString());
-    assertThatThrownBy(() -> Security.from(settings)).hasMessageContaining("PKCS #8");
   }
 
   @Test

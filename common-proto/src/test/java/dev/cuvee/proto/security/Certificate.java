@@ -1,8 +1,7 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.proto.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cuvee.cli.Shell;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -11,8 +10,8 @@ import java.util.Base64;
 import java.util.List;
 
 /** A new self-signed certificate for 127.0.0.1 and no other name, from the JDK's keytool. */
-record Certificate(Path cert, Path key) {
-  static Certificate in(Path folder) throws Exception {
+public record Certificate(Path cert, Path key) {
+  public static Certificate in(Path folder) throws Exception {
     Path file = folder.resolve("store.p12");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
@@ -32,10 +31,11 @@ record Certificate(Path cert, Path key) {
   }
 
   static Path pem(Path file, String kind, byte[] content) throws Exception {
-    return Shell.write(
+    return Files.write(
         file,
-        "-----BEGIN " + kind + "-----",
-        Base64.getMimeEncoder().encodeToString(content),
-        "-----END " + kind + "-----");
+        List.of(
+            "-----BEGIN " + kind + "-----",
+            Base64.getMimeEncoder().encodeToString(content),
+            "-----END " + kind + "-----"));
   }
 }

@@ -2,8 +2,6 @@ package dev.cuvee.ingest;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.merge.HelperColumn;
-import dev.cuvee.format.merge.Metric;
-import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
@@ -43,7 +41,7 @@ public final class TableColumns {
       if (!expected.canRead(column)) {
         throw file.refusal(
             "column '%s' is %s, but the table stores %s"
-                .formatted(column.name(), typeOf(column), typeOf(expected)));
+                .formatted(column.name(), column.describeType(), expected.describeType()));
       }
     }
     String time = table.timeColumnName();
@@ -62,15 +60,7 @@ public final class TableColumns {
     SegmentMetrics segment =
         new SegmentMetrics(file.name(), read.ledger(), read.folding())
             .only(table.segmentSchema().metrics());
-    Metrics configured = table.configuredMetrics();
-
-    for (Metric held : segment.held()) {
-      segment.checkHolds(
-          held.aggregation().needsSetting()
-              ? configured.get(held.name())
-              : configured.find(held.name()).orElse(held));
-    }
-    configured.defined().forEach(metric -> segment.checkCanDerive(metric, table.schema()));
+    table.configuredMetrics().checkCanRead(segment, table.schema());
     return segment;
   }
 
@@ -100,11 +90,5 @@ public final class TableColumns {
               .formatted(helpers));
     }
     return checkMetrics(file, segment).folding();
-  }
-
-  private static String typeOf(Column column) {
-    return (column.multiValue() ? "multi-value " : "")
-        + column.type()
-        + (column.scale() > 0 ? " of scale " + column.scale() : "");
   }
 }

@@ -130,6 +130,17 @@ final class MetricTable {
     assertThat(status.path("statusCode").asText()).as("%s", status).isEqualTo("SUCCESS");
   }
 
+  /** Compacts {@link #DAY} to no rows, and returns the task's name. */
+  String dropRowsByFilter() throws IOException {
+    return run("""
+      'ioConfig': {'dropExisting': true, 'inputSpec': {'type': 'interval', 'interval': '%s/P1D'}},
+      'transformSpec': {'filter': {'type': 'false'}}
+      """
+            .formatted(DAY))
+        .required("id")
+        .asText();
+  }
+
   String failureOf(String day, String keys) throws IOException {
     JsonNode status = run(day, keys);
     assertThat(status.path("statusCode").asText()).isEqualTo("FAILED");
@@ -137,10 +148,12 @@ final class MetricTable {
   }
 
   private JsonNode run(String day, String keys) throws IOException {
+    return run("'interval': '%s/P1D', %s".formatted(day, keys));
+  }
+
+  private JsonNode run(String keys) throws IOException {
     String tasks = "/druid/indexer/v1/task";
-    String spec =
-        "{'type': 'compact', 'dataSource': '%s', 'interval': '%s/P1D', %s}"
-            .formatted(name, day, keys);
+    String spec = "{'type': 'compact', 'dataSource': '%s', %s}".formatted(name, keys);
     String id = ControllerClient.encode(send("POST", tasks, spec).required("task").asText());
     return await()
         .pollInterval(Duration.ofMillis(10))

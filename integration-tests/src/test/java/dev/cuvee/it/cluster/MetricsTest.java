@@ -82,6 +82,40 @@ class MetricsTest {
         .hasMessageContaining("'v' as a " + from);
   }
 
+  @ParameterizedTest
+  @CsvSource({"max, sum", "avg, sum", "sum, count"})
+  void anUndoCannotBringBackRowsOfAnEarlierAggregation(String from, String to) throws Exception {
+    MetricTable table = table("INT", "DOUBLE", by(CONCAT, from));
+    table.load(UNEVEN);
+    table.compact(HOURLY);
+    String rolledUp = table.rows("select v from THE_TABLE order by v");
+    table.loadOn("2023-05-09", UNEVEN);
+    String dropsTheDay = table.dropRowsByFilter();
+    table.setLevels(by(CONCAT, to));
+
+    assertThat(table.cuvee().refused("undo", dropsTheDay)).contains("'v' as a " + from);
+
+    table.setLevels(by(CONCAT, from));
+    table.cuvee().ok("undo", dropsTheDay);
+    assertThat(table.rows("select v from THE_TABLE where day(ts) = 8 order by v"))
+        .isEqualTo(rolledUp);
+  }
+
+  @Test
+  void anUndoBringsBackTheAggregationThatTheTableForgot() throws Exception {
+    MetricTable table = table("");
+    table.load(UNEVEN);
+    table.compact(HOURLY + "," + metric("longMax", "v", "v"));
+    String dropsAll = table.dropRowsByFilter();
+    table.setLevels(CONCAT);
+
+    table.cuvee().ok("undo", dropsAll);
+
+    table.load("10:30,1,7");
+    table.compact(HOURLY);
+    assertThat(table.rows("select v from THE_TABLE order by v")).isEqualTo("[[7],[18]]");
+  }
+
   @Test
   void anAggregationOutlivesTheLevelsThatNamedIt() throws Exception {
     MetricTable table = rolledUpBy("max");

@@ -2,6 +2,7 @@ package dev.cuvee.format.merge;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import dev.cuvee.format.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -60,6 +61,18 @@ public record Metrics(List<Metric> defined) {
         Lists.transform(
             defined,
             m -> m.source() == null || keep.test(m) ? m : new Metric(m.name(), m.rule(), null)));
+  }
+
+  /** Refuses a segment that would give wrong answers in a table with these metrics. */
+  public void checkCanRead(SegmentMetrics segment, Schema schema) {
+    for (Metric held : segment.held()) {
+      if (held.aggregation().needsSetting() || find(held.name()).isPresent()) {
+        segment.checkHolds(get(held.name()));
+      }
+    }
+    defined.stream()
+        .filter(metric -> metric.aggregation().needsSetting())
+        .forEach(metric -> segment.checkCanDerive(metric, schema));
   }
 
   /**

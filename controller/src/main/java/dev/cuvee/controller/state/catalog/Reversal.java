@@ -10,6 +10,7 @@ import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
 import java.util.Collection;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Takes a table's completed replacements back, or blocks that for good. The page of the package
@@ -53,6 +54,17 @@ public final class Reversal extends TableWriter {
           .ifPresent(new LoadedFiles(tx, tableName)::put);
     }
     table().replacements().forEach(entry -> pointToCopies(entry, copies));
+    // The table may have forgotten a metric that only the returning segments hold.
+    Stream<SegmentRecord> unhidden =
+        replacements.stream()
+            .flatMap(entry -> entry.getFromList().stream())
+            .flatMap(input -> table().liveSegment(input.getFile()).stream());
+    TableMetrics.admit(
+        tx,
+        table(),
+        Stream.concat(unhidden, copies.values().stream())
+            .filter(segment -> segment.getRolledUp() || segment.hasCompaction())
+            .toList());
   }
 
   /** An earlier replacement may have made a copied input. It now names the copy as its output. */

@@ -42,8 +42,7 @@ public final class TableMetrics {
   public static Metrics under(TableSnapshot table, TableConfig config) {
     List<Metric> earlier = of(table).defined();
     boolean shaped =
-        table.liveSegments().stream()
-            .anyMatch(segment -> segment.hasCompaction() || isRolledUp(segment, table.config()));
+        table.liveSegments().stream().anyMatch(segment -> isFolded(segment, table.config()));
     return config.metricsAfter(
         new Metrics(earlier.stream().filter(m -> shaped || m.source() != null).toList()));
   }
@@ -55,6 +54,11 @@ public final class TableMetrics {
             .map(table -> table.hasUsableConfig() ? table : table.withConfig(config))
             .map(table -> under(table, config))
             .orElseGet(() -> config.metricsAfter(Metrics.NONE)));
+  }
+
+  /** Whether the segment's metrics may differ from those that were loaded. */
+  static boolean isFolded(SegmentRecord segment, TableConfig table) {
+    return segment.hasCompaction() || isRolledUp(segment, table);
   }
 
   /** Whether a row of the segment may stand for several that were loaded. */
@@ -72,11 +76,11 @@ public final class TableMetrics {
   /** How each of these segments holds the metrics. */
   public static List<SegmentMetrics> heldBy(TableSnapshot table, List<SegmentRecord> segments) {
     Metrics metrics = of(table);
-    return segments.stream()
-        .map(
-            segment ->
-                TableMigration.completed(recordedBy(segment), segment, table.config(), metrics))
-        .toList();
+    return segments.stream().map(segment -> heldBy(segment, table.config(), metrics)).toList();
+  }
+
+  static SegmentMetrics heldBy(SegmentRecord segment, TableConfig config, Metrics metrics) {
+    return TableMigration.completed(recordedBy(segment), segment, config, metrics);
   }
 
   /** The rules under which a segment is copied with all its helper columns. */

@@ -1,5 +1,9 @@
 package dev.cuvee.controller.state.catalog;
 
+import com.google.common.base.Suppliers;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRef;
@@ -8,16 +12,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
- * The rules that keep a {@link Reversal} from bringing back deleted rows, or showing a row twice.
+ * The rules that keep a {@link Reversal} from bringing back deleted rows, showing a row twice, or
+ * showing a metric in the wrong meaning.
  */
 public final class UndoBlockers {
   private final TableSnapshot table;
   private final Map<String, String> openEntryByInputFile = new HashMap<>();
 
+  private final Supplier<Metrics> metrics;
+
   public UndoBlockers(TableSnapshot table) {
     this.table = table;
+    this.metrics = Suppliers.memoize(() -> TableMetrics.of(table));
     for (LineageEntry entry : table.lineage()) {
       if (entry.getState() == LineageEntry.State.IN_PROGRESS) {
         entry.getFromList().forEach(ref -> openEntryByInputFile.put(ref.getFile(), entry.getId()));
@@ -62,7 +71,22 @@ public final class UndoBlockers {
     return entry.getUndoBlocked()
         ? Optional.of(
             "It may have dropped rows whose times have since been deleted or have expired, or were overwritten")
-        : Optional.empty();
+        : whyMetricsDiffer(returning);
+  }
+
+  /** A metric may be given another meaning once no live segment holds it. */
+  private Optional<String> whyMetricsDiffer(List<SegmentRecord> returning) {
+    try {
+      for (SegmentRecord input : returning) {
+        if (table.hasUsableConfig() && TableMetrics.isFolded(input, table.config())) {
+          SegmentMetrics held = TableMetrics.heldBy(input, table.config(), metrics.get());
+          metrics.get().checkCanRead(held, table.schema());
+        }
+      }
+      return Optional.empty();
+    } catch (InvalidInputException e) {
+      return Optional.of("The table's metrics have since changed. " + e.getMessage());
+    }
   }
 
   /**

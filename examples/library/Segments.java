@@ -1,12 +1,12 @@
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.ingest.BuiltSegment;
-import dev.cuvee.ingest.SegmentBuilder;
-import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.ingest.BuiltSegment;
+import dev.cuvee.ingest.SegmentBuilder;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Writes, reads and builds segments with {@code segment-format} alone. Its arguments are the folder
- * {@code examples/page-views} and a folder to write to.
+ * Writes, reads and builds segments with {@code segment-format} and {@code ingest} alone. Its
+ * arguments are the folder {@code examples/page-views} and a folder to write to.
  */
 public final class Segments {
   public static void main(String[] args) throws IOException {

@@ -3,7 +3,7 @@ package dev.cuvee.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST;
 
-import dev.cuvee.cli.output.InertWriter;
+import dev.cuvee.cli.output.EscapingWriter;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -46,6 +46,7 @@ public final class Cuvee {
 
   @Option(
       names = {"-h", "--help", "-help"},
+      order = 2,
       usageHelp = true,
       scope = ScopeType.INHERIT,
       description = "Show this help.")
@@ -81,8 +82,8 @@ public final class Cuvee {
             .orElseGet(Commands::all);
     CommandLine cuvee =
         commandLine(needed)
-            .setOut(new PrintWriter(new InertWriter(out), true))
-            .setErr(new PrintWriter(new InertWriter(err), true));
+            .setOut(new PrintWriter(new EscapingWriter(out), true))
+            .setErr(new PrintWriter(new EscapingWriter(err), true));
     try {
       return cuvee.execute(args);
     } catch (Error failure) {
@@ -100,7 +101,7 @@ public final class Cuvee {
   private static CommandLine commandLine(List<Class<?>> subcommands) {
     CommandLine cuvee = new CommandLine(new Cuvee());
     subcommands.forEach(cuvee::addSubcommand);
-    cuvee.getSubcommands().values().forEach(Cuvee::shortenSynopsis);
+    cuvee.getSubcommands().values().forEach(Cuvee::configureHelp);
     cuvee.getHelpSectionMap().put(SECTION_KEY_COMMAND_LIST, Commands::describe);
     return cuvee
         .setSubcommandsCaseInsensitive(true)
@@ -115,13 +116,15 @@ public final class Cuvee {
             (failure, command, parsed) -> FailureReport.report(failure, command));
   }
 
-  /** The options are listed below it anyway, but only the synopsis shows which are required. */
-  private static void shortenSynopsis(CommandLine command) {
+  /**
+   * Keeps the options in their declared order, and out of the synopsis unless some are required.
+   */
+  private static void configureHelp(CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
     spec.usageMessage()
         .sortOptions(false)
         .abbreviateSynopsis(spec.options().stream().noneMatch(OptionSpec::required));
-    command.getSubcommands().values().forEach(Cuvee::shortenSynopsis);
+    command.getSubcommands().values().forEach(Cuvee::configureHelp);
   }
 
   static final class Version implements IVersionProvider {

@@ -75,7 +75,7 @@ final class FailureReport {
     if (failure instanceof OutOfMemoryError) {
       return "out of memory; allow more, as with CUVEE_JAVA_OPTS=-Xmx4g";
     }
-    // The message of a fault in the program means little without its kind.
+    // A bug's message means little without the exception's class.
     return failure instanceof Error || failure instanceof NullPointerException
         ? failure.toString()
         : Objects.requireNonNullElse(failure.getMessage(), failure.toString());

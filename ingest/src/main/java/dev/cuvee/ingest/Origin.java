@@ -42,7 +42,7 @@ public record Origin(String uri, String sha256, Map<String, String> currencies) 
     return UPLOAD + fileName;
   }
 
-  public static String uriOfFixedName(String segmentName) {
+  static String uriOfFixedName(String segmentName) {
     return SEGMENT + segmentName;
   }
 

@@ -1,30 +1,24 @@
 package dev.cuvee.cli.backup;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.client.ClientCommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.io.PrintWriter;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** {@code cuvee adopt}. */
 @Command(
     name = "adopt",
     description =
         "Go on in a deep store that another catalog wrote, without restoring it. Retention then empties that catalog's trash.",
-    sortOptions = false,
     footer = {"%nExample:", "  cuvee adopt"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class AdoptCommand implements Callable<Integer> {
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
+public final class AdoptCommand extends ClientCommand {
 
   @Override
-  public Integer call() throws IOException {
-    JsonNode answer = controller.client().post("/cluster/adopt");
-    output.text().println(answer.path("status").asText());
-    output.json(answer);
-    return 0;
+  protected JsonNode run(PrintWriter out) throws IOException {
+    JsonNode answer = rest().post("/cluster/adopt");
+    out.println(answer.path("status").asText());
+    return answer;
   }
 }

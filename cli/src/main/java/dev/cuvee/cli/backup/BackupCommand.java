@@ -2,39 +2,34 @@ package dev.cuvee.cli.backup;
 
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import java.util.zip.GZIPInputStream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code cuvee backup}. */
 @Command(
     name = "backup",
     description = "Save the catalog to a file. The deep store's files are not copied.",
-    sortOptions = false,
     footer = {"%nExample:", "  cuvee backup monday.backup"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class BackupCommand implements Callable<Integer> {
+public final class BackupCommand extends ClientCommand {
   @Parameters(paramLabel = "FILE", description = "A new file.")
   Path file;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
+  protected JsonNode run(PrintWriter out) throws IOException {
     if (Files.exists(file)) {
       throw new InvalidInputException(file + " exists; a backup never overwrites a file");
     }
@@ -46,18 +41,16 @@ public final class BackupCommand implements Callable<Integer> {
     } finally {
       Files.deleteIfExists(partial);
     }
-    output.text().println("Saved the catalog to " + file + ". Back up the deep store as well.");
-    output.json(
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("file", file.toString())
-            .put("bytes", Files.size(file)));
-    return 0;
+    out.println("Saved the catalog to " + file + ". Back up the deep store as well.");
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("file", file.toString())
+        .put("bytes", Files.size(file));
   }
 
   private void download(Path target) throws IOException {
     try (FileChannel out = FileChannel.open(target, WRITE)) {
-      controller.client().download("POST", "/cluster/backup", Channels.newOutputStream(out));
+      rest().download("POST", "/cluster/backup", Channels.newOutputStream(out));
       out.force(true);
     }
     // Reading to the end checks the checksum.

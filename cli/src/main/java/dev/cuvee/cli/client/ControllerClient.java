@@ -36,7 +36,7 @@ public final class ControllerClient {
   private static final int CHUNK_BYTES = 1 << 16;
   private static final String TABLE_LIST = "/tableConfigs";
 
-  /** How a controller and a broker say it. */
+  /** The message for an unknown table, from a controller or a broker. */
   private static final Pattern NO_SUCH_TABLE =
       Pattern.compile("(?:Table '|there is no table )([\\w-]+?)(?:_OFFLINE)?(?:' not found\\.)?$");
 
@@ -49,9 +49,7 @@ public final class ControllerClient {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  private interface AnswerReader {
-    JsonNode read(HttpURLConnection connection) throws IOException;
-  }
+  private record Content(String type, Body body) {}
 
   private final String baseUrl;
   private final Login login;
@@ -101,40 +99,17 @@ public final class ControllerClient {
 
   public JsonNode send(String method, String path, String contentType, Body body)
       throws IOException {
-    return call(method, path, contentType, body);
+    return call(method, path, new Content(contentType, body), null);
   }
 
   /** Copies an answer that is not JSON. */
   public void download(String method, String path, OutputStream target) throws IOException {
-    call(
-        method,
-        path,
-        null,
-        null,
-        connection -> {
-          if (connection.getResponseCode() != HttpURLConnection.HTTP_OK) {
-            return answer(connection);
-          }
-          try (InputStream in = connection.getInputStream()) {
-            in.transferTo(target);
-          }
-          return JSON.missingNode();
-        });
-  }
-
-  private JsonNode call(
-      String method, String path, @Nullable String contentType, @Nullable Body body)
-      throws IOException {
-    return call(method, path, contentType, body, this::answer);
+    call(method, path, null, target);
   }
 
   // HttpURLConnection, because java.net.http takes longer to load than a whole command may take.
   private JsonNode call(
-      String method,
-      String path,
-      @Nullable String contentType,
-      @Nullable Body body,
-      AnswerReader reader)
+      String method, String path, @Nullable Content content, @Nullable OutputStream download)
       throws IOException {
     var connection = (HttpURLConnection) URI.create(baseUrl + path).toURL().openConnection();
     connection.setRequestMethod(method);
@@ -143,16 +118,22 @@ public final class ControllerClient {
     connection.setRequestProperty("Accept", "application/json");
     login.applyTo(connection);
     try {
-      if (body != null) {
-        connection.setRequestProperty("Content-Type", contentType);
+      if (content != null) {
+        connection.setRequestProperty("Content-Type", content.type());
         connection.setDoOutput(true);
         connection.setChunkedStreamingMode(CHUNK_BYTES);
         // Closed only on success: closing would pass off half a body as a whole one.
         OutputStream out = connection.getOutputStream();
-        body.writeTo(out);
+        content.body().writeTo(out);
         out.close();
       }
-      return reader.read(connection);
+      if (download == null || connection.getResponseCode() != HttpURLConnection.HTTP_OK) {
+        return answer(connection);
+      }
+      try (InputStream in = connection.getInputStream()) {
+        in.transferTo(download);
+      }
+      return JSON.missingNode();
     } catch (SSLException e) {
       throw new ControllerException(
           "no TLS connection to %s (does --ca-file name its authority?): %s"

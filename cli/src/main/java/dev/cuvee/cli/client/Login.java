@@ -9,7 +9,7 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Who a client says it is, and whom it trusts. */
+/** A client's credentials, and the certificates that it trusts. */
 public final class Login {
   static final Login ANONYMOUS = new Login(null, null);
 
@@ -29,7 +29,7 @@ public final class Login {
   static String bearer(String token) {
     String text = token.strip();
     if (!text.matches("\\p{Print}+")) {
-      // The JDK's own refusal would quote it.
+      // The JDK's own error would print the token.
       throw new InvalidInputException("the auth token must be one line of ASCII");
     }
     return text.contains(" ") ? text : "Bearer " + text;

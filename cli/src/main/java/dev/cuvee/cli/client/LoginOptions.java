@@ -11,24 +11,28 @@ import picocli.CommandLine.Option;
 public final class LoginOptions {
   @Option(
       names = {"--user", "-user"},
+      order = 1,
       paramLabel = "NAME",
       description = "Default: $CUVEE_USER.")
   @Nullable String user;
 
   @Option(
       names = {"--password", "-password"},
+      order = 1,
       paramLabel = "TEXT",
       description = "Default: $CUVEE_PASSWORD, which other users cannot see.")
   @Nullable String password;
 
   @Option(
       names = {"--auth-token", "-authToken"},
+      order = 1,
       paramLabel = "TOKEN",
       description = "Instead of a user and password. Default: $CUVEE_AUTH_TOKEN.")
   @Nullable String token;
 
   @Option(
       names = "--ca-file",
+      order = 1,
       paramLabel = "FILE",
       description = "The certificates to trust, in PEM. Default: $CUVEE_CA_FILE, or the JVM's.")
   @Nullable String caFile;

@@ -3,6 +3,7 @@ package dev.cuvee.cli.demo;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.demo.SampleTraffic.Totals;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,7 +19,7 @@ final class Demo {
   private static final int HOURS = 7 * 24;
   private static final int ROWS_PER_HOUR = 2_000;
 
-  private record Measures(int segments, long rows, long bytes, Totals totals) {}
+  private record Measures(long segments, long rows, long bytes, Totals totals) {}
 
   private final SampleTraffic traffic = new SampleTraffic();
   private final ControllerClient rest;
@@ -60,7 +61,7 @@ final class Demo {
 
   private void cleanUp() throws Exception {
     rest.get("/periodictask/run?taskname=RetentionManager");
-    int live = liveSegments().size();
+    long live = TableSize.of(rest, "traffic").segments();
     TrafficTable.await(
         "retention", () -> rest.get("/segments/traffic").at("/0/OFFLINE").size() == live);
   }
@@ -72,16 +73,12 @@ final class Demo {
     if (row.isMissingNode()) {
       throw new IllegalStateException(answer.at("/exceptions/0/message").asText());
     }
-    JsonNode segments = liveSegments();
+    TableSize size = TableSize.of(rest, "traffic");
     return new Measures(
-        segments.size(),
+        size.segments(),
         row.get(0).asLong(),
-        segments.valueStream().mapToLong(segment -> segment.path("bytes").asLong()).sum(),
+        size.bytes(),
         new Totals(row.get(1).asLong(), row.get(2).asLong(), row.get(3).asLong()));
-  }
-
-  private JsonNode liveSegments() throws IOException {
-    return rest.get("/tables/traffic/snapshot").path("segments");
   }
 
   private void print(Measures before, Measures after) {

@@ -1,11 +1,15 @@
 package dev.cuvee.cli.job;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.Login;
 import dev.cuvee.cli.input.Scratch;
+import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.ingest.job.FileFinder;
 import dev.cuvee.ingest.job.LakeTables;
+import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -13,10 +17,14 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a job spec. */
 final class IngestionJob {
+  private static final Pattern HTTP_URL = Pattern.compile("(?i)(https?://[^/]+)(/.*)");
+
   private final JobSpec spec;
   private final JobType type;
   private final List<ControllerClient> controllers;
@@ -45,7 +53,7 @@ final class IngestionJob {
     }
     List<JobSegment> segments = output.findSegments();
     for (ControllerClient controller : controllers) {
-      // A refusal that comes while the segments are still being sent would be lost.
+      // Checks the table first, because an error that comes during the upload would be lost.
       controller.get("/tables/" + ControllerClient.encode(spec.tableName()));
     }
     push(segments);
@@ -58,10 +66,11 @@ final class IngestionJob {
 
   /** Pushes what this run built, and never what else lies in the output folder. */
   private void buildAndPush() throws IOException, InterruptedException {
-    SegmentCreation creation = SegmentCreation.of(spec, JobTable.fetch(spec, controllers, login));
+    SegmentCreation creation = SegmentCreation.of(spec, fetchTable());
     List<Path> inputs = findInputs();
     try (Scratch scratch = output.newScratch()) {
-      List<SegmentCreation.Build> builds = creation.build(inputs, scratch, bytes -> {});
+      List<SegmentCreation.Build> builds =
+          creation.build(inputs.stream().map(InputFile::of).toList(), scratch);
       for (SegmentCreation.Build build : builds) {
         if (spec.failOnEmptySegment() && !build.hasRows()) {
           throw new InvalidInputException(
@@ -76,6 +85,36 @@ final class IngestionJob {
         keep(segments);
       }
     }
+  }
+
+  private TableConfig fetchTable() throws IOException {
+    String path = "/tables/" + ControllerClient.encode(spec.tableName());
+    TableConfig table =
+        TableFiles.parse(
+            fetch(spec.table().tableConfigURI(), "tableConfigURI", path),
+            fetch(spec.table().schemaURI(), "schemaURI", path + "/schema"));
+    if (!table.name().equals(spec.tableName())) {
+      throw new InvalidInputException(
+          "tableSpec.tableName is '%s', but tableConfigURI gives table '%s'"
+              .formatted(spec.tableName(), table.name()));
+    }
+    return table;
+  }
+
+  /** Reads the URL or file that the spec gives under {@code key}, or else asks the controller. */
+  private JsonNode fetch(@Nullable String location, String key, String restPath)
+      throws IOException {
+    if (location == null) {
+      if (controllers.isEmpty()) {
+        throw new InvalidInputException(
+            "the job spec has neither tableSpec." + key + " nor pinotClusterSpecs");
+      }
+      return controllers.get(0).get(restPath);
+    }
+    Matcher url = HTTP_URL.matcher(location);
+    return url.matches()
+        ? new ControllerClient(url.group(1), login).get(url.group(2))
+        : TableFiles.read(JobSpec.localPath(location, key));
   }
 
   private void keep(List<JobSegment> segments) throws IOException {

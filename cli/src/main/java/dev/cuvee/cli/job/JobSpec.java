@@ -2,6 +2,7 @@ package dev.cuvee.cli.job;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.TableNames;
 import dev.cuvee.ingest.job.FileFinder;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,7 +67,7 @@ record JobSpec(
   }
 
   String tableName() {
-    return required(table().tableName(), "tableSpec.tableName").replaceFirst("_OFFLINE$", "");
+    return TableNames.raw(required(table().tableName(), "tableSpec.tableName"));
   }
 
   PushSpec push() {

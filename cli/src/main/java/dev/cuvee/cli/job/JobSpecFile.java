@@ -25,11 +25,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Reads a job spec and fills its {@code ${key}} places. They are filled after the YAML is parsed,
- * so a value with a quote or a colon in it stays one value.
+ * Reads a job spec and fills its {@code ${key}} placeholders. That happens after the YAML is
+ * parsed, so a value with a quote or a colon in it stays one value.
  */
 final class JobSpecFile {
-  private static final Pattern PLACE = Pattern.compile("\\$\\{\\s*([^}\\s]+)\\s*}");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{\\s*([^}\\s]+)\\s*}");
 
   private final Path file;
   private final Map<String, String> values;
@@ -84,7 +84,7 @@ final class JobSpecFile {
       }
     } else if (node.isTextual()) {
       return TextNode.valueOf(
-          PLACE
+          PLACEHOLDER
               .matcher(node.asText())
               .replaceAll(place -> Matcher.quoteReplacement(valueOf(key, place.group(1)))));
     }

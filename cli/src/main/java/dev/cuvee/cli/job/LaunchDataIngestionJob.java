@@ -20,7 +20,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "LaunchDataIngestionJob",
     description = "Load a folder of files into a table, as a job spec describes.",
-    sortOptions = false,
     footer = {
       "%nExample:",
       "  cuvee LaunchDataIngestionJob -jobSpecFile job.yml -values day=2024-03-01"

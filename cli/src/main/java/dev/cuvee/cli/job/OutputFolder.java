@@ -40,7 +40,7 @@ final class OutputFolder {
     return new Scratch(Files.createDirectories(root));
   }
 
-  /** What earlier jobs left. Of one input, built twice under two names, the newer build counts. */
+  /** The segments that earlier jobs built. If an input has two, only the newer one is listed. */
   List<JobSegment> findSegments() throws IOException {
     PathMatcher wanted =
         FileFinder.matcher("pushFileNamePattern", spec.push().pushFileNamePattern(), true);
@@ -93,9 +93,9 @@ final class OutputFolder {
     }
   }
 
-  /** Never the place of a file from another input, whatever {@code overwriteOutput} says. */
+  /** Where to keep a segment. It never overwrites another input's, even with overwriteOutput. */
   private Path placeOf(JobSegment segment) throws IOException {
-    Path below = spec.inputRoot().relativize(segment.source()).resolveSibling("");
+    Path below = spec.inputRoot().relativize(segment.input()).resolveSibling("");
     Path folder = root.resolve(below);
     Path target = folder.resolve(segment.name() + JobSegment.EXTENSION);
     for (int tries = 2; Files.exists(target) && !sameInput(target, segment.path()); tries++) {

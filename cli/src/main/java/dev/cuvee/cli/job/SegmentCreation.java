@@ -21,25 +21,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongConsumer;
 
 /** The first half of a job: one segment from each input file, several files at once. */
-final class SegmentCreation {
+record SegmentCreation(SegmentBuilder builder, SegmentNames names, FileWorkers workers) {
   record Build(Path input, BuiltSegment segment) {
     boolean hasRows() {
       return segment.summary().rows() > 0;
     }
-  }
-
-  private final SegmentBuilder builder;
-  private final SegmentNames names;
-  private final FileWorkers work;
-
-  SegmentCreation(SegmentBuilder builder, SegmentNames names, FileWorkers work) {
-    this.builder = builder;
-    this.names = names;
-    this.work = work;
   }
 
   static SegmentCreation of(JobSpec spec, TableConfig table) {
@@ -61,32 +49,19 @@ final class SegmentCreation {
         asked > 0 ? new FileWorkers(asked) : new FileWorkers());
   }
 
-  /**
-   * Builds all files or fails, with the fault of the first bad one in order.
-   *
-   * @param progress hears of the input's bytes as they are read
-   */
-  List<Build> build(List<Path> inputs, Scratch scratch, LongConsumer progress)
+  /** Builds all files, or fails with the error of the first bad one in order. */
+  List<Build> build(List<InputFile> files, Scratch scratch)
       throws IOException, InterruptedException {
-    names.checkCanName(inputs.size());
-    return work.map(
-        inputs,
-        input -> {
-          AtomicLong furthest = new AtomicLong();
-          LongConsumer reached =
-              position ->
-                  progress.accept(
-                      Math.max(0, position - furthest.getAndAccumulate(position, Math::max)));
-          BuiltSegment segment =
-              builder.build(
-                  new InputFile(FileFinder.requireRegular(input), input.toString(), reached),
-                  names.originUri(Origin.uriOfFile(input)),
-                  scratch.newPath());
-          return new Build(input, segment);
+    names.checkCanName(files.size());
+    return workers.map(
+        files,
+        file -> {
+          String uri = names.originUri(Origin.uriOfFile(FileFinder.requireRegular(file.path())));
+          return new Build(file.path(), builder.build(file, uri, scratch.newPath()));
         });
   }
 
-  /** The segments that have rows. */
+  /** Names the segments that have rows, and prints the files' notes and the totals. */
   List<JobSegment> nameAndReport(List<Build> builds, PrintWriter out) {
     List<JobSegment> segments = new ArrayList<>();
     Map<Path, Integer> filesByFolder = new HashMap<>();

@@ -1,5 +1,7 @@
 package dev.cuvee.cli.job;
 
+import static dev.cuvee.cli.client.ControllerClient.encode;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerException;
@@ -20,27 +22,17 @@ import org.jspecify.annotations.Nullable;
  * The second half of a job: all of its segments in one request, so that the table gets all or none.
  * Sending it twice is harmless, since the controller knows the files that it has.
  */
-final class SegmentPush {
+record SegmentPush(String table, List<JobSegment> segments, PrintWriter out) {
   private static final long DEFAULT_RETRY_MS = 1000;
-
-  private final String table;
-  private final List<JobSegment> segments;
-  private final PrintWriter out;
-
-  SegmentPush(String table, List<JobSegment> segments, PrintWriter out) {
-    this.table = table;
-    this.segments = segments;
-    this.out = out;
-  }
 
   /** Returns the controller's answer. With a range, the segments replace all of its rows. */
   JsonNode once(ControllerClient controller, @Nullable Interval range) throws IOException {
     String path =
         "/v2/segments/batch?tableName="
-            + ControllerClient.encode(table)
+            + encode(table)
             + "&count="
             + segments.size()
-            + (range == null ? "" : "&replace=" + ControllerClient.encode(range.toString()));
+            + (range == null ? "" : "&replace=" + encode(range.toString()));
     JsonNode answer = controller.send("POST", path, "application/zip", this::writeArchive);
     report(answer);
     return answer;
@@ -78,7 +70,7 @@ final class SegmentPush {
     FileNotes notes = new FileNotes();
     for (int i = 0; i < segments.size(); i++) {
       for (JsonNode note : answer.path("segments").path(i).path("notes")) {
-        notes.add(segments.get(i).source().toString(), note.asText());
+        notes.add(segments.get(i).input().toString(), note.asText());
       }
     }
     notes.lines().forEach(out::println);

@@ -81,7 +81,7 @@ final class FileMerge {
   }
 
   void run(List<Path> files, Path folder) throws IOException, InterruptedException {
-    claim(folder);
+    createEmpty(folder);
     try (Scratch scratch = new Scratch(folder)) {
       List<Input> inputs = prepare(files, scratch);
       ObjectNode result = JsonNodeFactory.instance.objectNode();
@@ -103,8 +103,8 @@ final class FileMerge {
     }
   }
 
-  /** Beside the segments of an earlier run, a reader of the folder would see rows twice. */
-  private static void claim(Path folder) throws IOException {
+  /** The folder must be empty, or its readers would see the rows of an earlier run too. */
+  private static void createEmpty(Path folder) throws IOException {
     if (Files.exists(folder)
         && (!Files.isDirectory(folder) || !FileFinder.listSegments(folder).isEmpty())) {
       throw new InvalidInputException(folder + " is not an empty folder; give a new one to --out");
@@ -175,8 +175,8 @@ final class FileMerge {
   private void print(JsonNode result) {
     PrintWriter out = output.text();
 
-    TextTable segments = new TextTable(List.of("file", "rows", "bytes"));
-    result.path("segments").forEach(segment -> segments.add(segment.valueStream().toList()));
+    TextTable segments = new TextTable("file", "rows", "bytes");
+    result.path("segments").forEach(segment -> segments.addAll(segment.valueStream().toList()));
     segments.printTo(out);
     long rows = result.findValues("rows").stream().mapToLong(JsonNode::asLong).sum();
     out.printf("Rows in: %d, rows out: %d%n", result.path("inputRows").asLong(), rows);

@@ -19,7 +19,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "merge",
     description = "Merge files into segments on this machine, with no cluster.",
-    sortOptions = false,
     footer = {
       "%nExample:",
       "  cuvee merge --schema schema.json --table table.json --out merged/ exports/"

@@ -13,7 +13,7 @@ import picocli.CommandLine.Spec;
 /** The {@code --json} option and standard output, as a picocli mixin. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class Output {
-  @Option(names = "--json", description = "Print JSON rather than text.")
+  @Option(names = "--json", order = 1, description = "Print JSON rather than text.")
   boolean json;
 
   @Spec(Spec.Target.MIXEE)

@@ -3,17 +3,15 @@ package dev.cuvee.cli.quarantine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.output.TextTable;
 import dev.cuvee.cli.task.TaskWatch;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,7 +19,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "quarantine",
     description = "List a table's unreadable segments and parked work, or retry or drop them.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee quarantine sales",
@@ -29,7 +26,7 @@ import picocli.CommandLine.Parameters;
       "  cuvee quarantine sales --drop sales_19783_19783_0"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class QuarantineCommand implements Callable<Integer> {
+public final class QuarantineCommand extends ClientCommand {
   @Parameters(index = "0", paramLabel = "TABLE", description = "The table.")
   String table;
 
@@ -51,56 +48,55 @@ public final class QuarantineCommand implements Callable<Integer> {
   @Option(names = "--wait", description = "Wait for the work that --retry resumes.")
   boolean waits;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected JsonNode run(PrintWriter out) throws IOException, InterruptedException {
     if (retries == drops && (retries || !segments.isEmpty())) {
       throw new InvalidInputException("give either --retry or --drop");
     }
     if (waits && !retries) {
       throw new InvalidInputException("--wait goes with --retry");
     }
-    ControllerClient rest = controller.client();
     String path = "/tables/" + ControllerClient.encode(table) + "/quarantine";
     JsonNode answer;
     if (retries) {
-      answer = post(rest, path + "/retry");
-      printRetried(answer, output.text());
+      answer = post(path + "/retry");
+      printRetried(answer, out);
       if (waits) {
-        await(rest, answer.path("tasks"));
+        await(answer.path("tasks"), out);
       }
     } else if (drops) {
-      answer = post(rest, path + "/drop");
-      printDropped(answer.path("dropped"), output.text());
+      answer = post(path + "/drop");
+      printDropped(answer.path("dropped"), out);
     } else {
-      answer = rest.get(path);
-      printList(answer, output.text());
+      answer = rest().get(path);
+      printList(answer, out);
     }
-    output.json(answer);
+    return answer;
+  }
+
+  @Override
+  protected int exitCode(JsonNode answer) {
     return answer.path("problems").isEmpty() && answer.path("obstacles").isEmpty() ? 0 : 1;
   }
 
-  private void await(ControllerClient rest, JsonNode tasks)
-      throws IOException, InterruptedException {
+  private void await(JsonNode tasks, PrintWriter out) throws IOException, InterruptedException {
     for (JsonNode task : tasks) {
-      new TaskWatch(rest, task.asText(), output, "Running").awaitCompletion();
-      output.text().println("Completed " + task.asText());
+      new TaskWatch(rest(), task.asText(), output, "Running").awaitCompletion();
+      out.println("Completed " + task.asText());
     }
   }
 
-  private JsonNode post(ControllerClient rest, String path) throws IOException {
+  private JsonNode post(String path) throws IOException {
     ObjectNode body = JsonNodeFactory.instance.objectNode();
     segments.forEach(body.putArray("segments")::add);
-    return segments.isEmpty() ? rest.post(path) : rest.post(path, body);
+    return segments.isEmpty() ? rest().post(path) : rest().post(path, body);
   }
 
   private void printList(JsonNode answer, PrintWriter out) {
     JsonNode bad = answer.path("segments");
     JsonNode parked = answer.path("parked");
-    Tables.print(bad, out, "segment", "rows", "reason", "location");
-    Tables.print(parked, out, "subtask", "resumable", "reason");
+    TextTable.printObjects(bad, out, "segment", "rows", "reason", "location");
+    TextTable.printObjects(parked, out, "subtask", "resumable", "reason");
     out.printf("Quarantined segments: %d, parked subtasks: %d%n", bad.size(), parked.size());
     if (!bad.isEmpty()) {
       out.println("Put good copies back and use --retry, or give up the rows with --drop.");
@@ -112,7 +108,7 @@ public final class QuarantineCommand implements Callable<Integer> {
 
   private static void printRetried(JsonNode answer, PrintWriter out) {
     JsonNode problems = answer.path("problems");
-    Tables.print(problems, out, "segment", "reason", "location");
+    TextTable.printObjects(problems, out, "segment", "reason", "location");
     out.printf(
         "Released segments: %d, still quarantined: %d%n",
         answer.path("released").size(), problems.size());
@@ -121,7 +117,7 @@ public final class QuarantineCommand implements Callable<Integer> {
   }
 
   private static void printDropped(JsonNode dropped, PrintWriter out) {
-    Tables.print(dropped, out, "segment", "rows", "start", "end", "source");
+    TextTable.printObjects(dropped, out, "segment", "rows", "start", "end", "source");
     out.println("Dropped segments: " + dropped.size());
     if (!dropped.isEmpty()) {
       out.println("'cuvee ingest' loads their source files again.");

@@ -3,16 +3,14 @@ package dev.cuvee.cli.quarantine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.ProgressBar;
+import dev.cuvee.cli.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code cuvee verify}. */
@@ -20,40 +18,39 @@ import picocli.CommandLine.Parameters;
     name = "verify",
     description =
         "Read all of a table's files, check them against the catalog, and quarantine bad ones.",
-    sortOptions = false,
     footer = {"%nExample:", "  cuvee verify sales"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class VerifyCommand implements Callable<Integer> {
+public final class VerifyCommand extends ClientCommand {
   @Parameters(paramLabel = "TABLE", description = "The table.")
   String table;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
-    ObjectNode total = verify(controller.client());
+  protected JsonNode run(PrintWriter out) throws IOException {
+    ObjectNode total = verify();
     JsonNode problems = total.path("problems");
-    PrintWriter out = output.text();
-    Tables.print(problems, out, "segment", "quarantined", "reason", "location");
+    TextTable.printObjects(problems, out, "segment", "quarantined", "reason", "location");
     out.printf(
         "Verified segments: %s, rows: %s, bytes: %s, problems: %d%n",
         total.path("segments"), total.path("rows"), total.path("bytes"), problems.size());
     if (!problems.isEmpty()) {
       out.println("Next: cuvee quarantine " + table);
     }
-    output.json(total);
-    return problems.isEmpty() ? 0 : 1;
+    return total;
   }
 
-  private ObjectNode verify(ControllerClient rest) throws IOException {
+  @Override
+  protected int exitCode(JsonNode total) {
+    return total.path("problems").isEmpty() ? 0 : 1;
+  }
+
+  private ObjectNode verify() throws IOException {
     String path = "/tables/" + ControllerClient.encode(table) + "/verify?after=";
     ObjectNode total = JsonNodeFactory.instance.objectNode();
     try (ProgressBar bar = output.progress("Verifying")) {
       bar.show(0, 1);
       String after = "";
       do {
-        JsonNode step = rest.post(path + ControllerClient.encode(after));
+        JsonNode step = rest().post(path + ControllerClient.encode(after));
         for (String key : List.of("segments", "rows", "bytes")) {
           total.put(key, total.path(key).asLong() + step.path(key).asLong());
         }

@@ -6,7 +6,6 @@ import dev.cuvee.cli.output.TextTable;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -21,31 +20,29 @@ final class SegmentText {
         TableSize.of(snapshot), snapshot.path("savedRows"), snapshot.path("savedBytes"));
   }
 
-  static void printSegments(JsonNode segments, PrintWriter out) {
-    TextTable lines = new TextTable(List.of("segment", "first", "last", "rows", "bytes", "level"));
+  static void printSegments(Iterable<JsonNode> segments, PrintWriter out) {
+    TextTable lines = new TextTable("segment", "first", "last", "rows", "bytes", "level");
     for (JsonNode segment : segments) {
       lines.add(
-          List.of(
-              segment.path("name"),
-              time(segment.path("startTimeMs")),
-              time(segment.path("endTimeMs")),
-              segment.path("rows"),
-              segment.path("bytes"),
-              segment.path("level")));
+          segment.path("name"),
+          time(segment.path("startTimeMs")),
+          time(segment.path("endTimeMs")),
+          segment.path("rows"),
+          segment.path("bytes"),
+          segment.path("level"));
     }
     lines.printTo(out);
   }
 
   static void printHistory(JsonNode page, PrintWriter out) {
     Map<String, String> subtasksById = new HashMap<>();
-    page.path("steps").forEach(step -> subtasksById.put(step.path("id").asText(), maker(step)));
-    TextTable title = new TextTable(List.of("segment", "from"));
+    page.path("steps").forEach(step -> subtasksById.put(step.path("id").asText(), stepName(step)));
+    TextTable title = new TextTable("segment", "from");
     title.add(
-        List.of(
-            page.path("segment"),
-            page.path("stepCount").asInt() > 0
-                ? "steps: %s, inputs: %s".formatted(page.path("stepCount"), page.path("inputCount"))
-                : origin(page, subtasksById)));
+        page.path("segment"),
+        page.path("stepCount").asInt() > 0
+            ? "steps: %s, inputs: %s".formatted(page.path("stepCount"), page.path("inputCount"))
+            : origin(page, subtasksById));
     title.printTo(out);
     for (JsonNode step : page.path("steps")) {
       printStep(step, subtasksById, out);
@@ -60,15 +57,15 @@ final class SegmentText {
         "%n%s  %s%n", time(step.path("timeMs")), step.path("task").asText("An outside writer"));
     out.printf(
         "%s: segments %s -> %s%s%n",
-        maker(step), step.path("inputCount"), step.path("outputCount"), receipt(step));
-    TextTable inputs = new TextTable(List.of("  input", "from"));
+        stepName(step), step.path("inputCount"), step.path("outputCount"), receipt(step));
+    TextTable inputs = new TextTable("  input", "from");
     for (JsonNode input : step.path("inputs")) {
-      inputs.add(List.of("  " + input.path("name").asText(), origin(input, subtasksById)));
+      inputs.add("  " + input.path("name").asText(), origin(input, subtasksById));
     }
     inputs.printTo(out);
   }
 
-  private static String maker(JsonNode step) {
+  private static String stepName(JsonNode step) {
     String subtask = step.path("subtask").asText("");
     return subtask.isEmpty()
         ? "lineage entry " + step.path("id").asText()

@@ -5,15 +5,13 @@ import static dev.cuvee.cli.client.ControllerClient.encode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.io.PrintWriter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,14 +19,13 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "segments",
     description = "List a table's live segments, or show what they were made from.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee segments sales",
       "  cuvee segments sales --history --limit 10"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class SegmentsCommand implements Callable<Integer> {
+public final class SegmentsCommand extends ClientCommand {
   /** Each history is a call of its own. */
   private static final int MAX_HISTORIES = 1_000;
 
@@ -50,28 +47,22 @@ public final class SegmentsCommand implements Callable<Integer> {
   @Option(names = "--offset", paramLabel = "N", description = "Inputs to skip. Default: 0.")
   long offset;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
-    ControllerClient rest = controller.client();
+  protected JsonNode run(PrintWriter out) throws IOException {
     if (history && segment != null) {
-      output.json(printHistory(rest, segment));
-      return 0;
+      return printHistory(segment, out);
     }
-    JsonNode snapshot = rest.get("/tables/" + encode(table) + "/snapshot");
+    JsonNode snapshot = rest().get("/tables/" + encode(table) + "/snapshot");
     if (history) {
-      output.json(printHistories(rest, snapshot.path("segments")));
-    } else if (segment != null) {
-      JsonNode found = find(snapshot, segment);
-      SegmentText.printSegments(JsonNodeFactory.instance.arrayNode().add(found), output.text());
-      output.json(found);
-    } else {
-      SegmentText.printSnapshot(snapshot, output.text());
-      output.json(snapshot);
+      return printHistories(snapshot.path("segments"), out);
     }
-    return 0;
+    if (segment == null) {
+      SegmentText.printSnapshot(snapshot, out);
+      return snapshot;
+    }
+    JsonNode found = find(snapshot, segment);
+    SegmentText.printSegments(List.of(found), out);
+    return found;
   }
 
   private JsonNode find(JsonNode snapshot, String name) {
@@ -86,7 +77,7 @@ public final class SegmentsCommand implements Callable<Integer> {
                     "table %s has no live segment %s".formatted(table, name)));
   }
 
-  private JsonNode printHistories(ControllerClient rest, JsonNode segments) throws IOException {
+  private JsonNode printHistories(JsonNode segments, PrintWriter out) throws IOException {
     if (segments.size() > MAX_HISTORIES) {
       throw new InvalidInputException(
           "table %s has %d segments; name one, as --history shows at most %d"
@@ -94,18 +85,19 @@ public final class SegmentsCommand implements Callable<Integer> {
     }
     ArrayNode histories = JsonNodeFactory.instance.arrayNode();
     for (JsonNode each : segments) {
-      histories.add(printHistory(rest, each.path("name").asText()));
-      output.text().println();
+      histories.add(printHistory(each.path("name").asText(), out));
+      out.println();
     }
     return histories;
   }
 
-  private JsonNode printHistory(ControllerClient rest, String name) throws IOException {
+  private JsonNode printHistory(String name, PrintWriter out) throws IOException {
     JsonNode page =
-        rest.get(
-            "/segments/%s/%s/history?offset=%s&limit=%s"
-                .formatted(encode(table), encode(name), offset, limit));
-    SegmentText.printHistory(page, output.text());
+        rest()
+            .get(
+                "/segments/%s/%s/history?offset=%s&limit=%s"
+                    .formatted(encode(table), encode(name), offset, limit));
+    SegmentText.printHistory(page, out);
     return page;
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.cli.table;
 
+import static dev.cuvee.cli.client.ControllerClient.encode;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -7,6 +9,7 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.table.TableNames;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -23,7 +26,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "AddTable",
     description = "Create a table from a schema and a table config.",
-    sortOptions = false,
     footer = {
       "%nExample:",
       "  cuvee AddTable -schemaFile schema.json -tableConfigFile table.json -exec"
@@ -72,7 +74,7 @@ public final class AddTableCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     ObjectNode table = TableFiles.read(tableConfigFile);
-    String name = table.path("tableName").asText().replaceFirst("_OFFLINE$", "");
+    String name = TableNames.raw(table.path("tableName").asText());
     if (name.isEmpty()) {
       throw new InvalidInputException(tableConfigFile + " has no tableName; is it a table config?");
     }
@@ -88,7 +90,7 @@ public final class AddTableCommand implements Callable<Integer> {
     }
     JsonNode answer =
         update
-            ? client().put("/tableConfigs/" + ControllerClient.encode(name), request)
+            ? client().put("/tableConfigs/" + encode(name), request)
             : client().post("/tableConfigs", request);
     out.println(answer.path("status").asText());
     return 0;

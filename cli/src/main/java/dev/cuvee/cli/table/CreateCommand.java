@@ -1,25 +1,21 @@
 package dev.cuvee.cli.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
-import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.input.InputPaths;
 import dev.cuvee.cli.input.ReadOptions;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.ingest.guess.TableProposal;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,7 +29,6 @@ import picocli.CommandLine.Spec;
     name = "create",
     description =
         "Create a table that suits some files. It keeps every row, unless --rollup is given.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee table create sales --from sales.csv",
@@ -41,7 +36,7 @@ import picocli.CommandLine.Spec;
       "  cuvee table create sales --from sales.csv --dry-run --json"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class CreateCommand implements Callable<Integer> {
+final class CreateCommand extends ClientCommand {
   @Parameters(paramLabel = "NAME", description = "The new table's name.")
   String name;
 
@@ -58,18 +53,16 @@ final class CreateCommand implements Callable<Integer> {
   @Mixin ColumnOptions columns;
   @Mixin MergeOptions merging;
   @Mixin ReadOptions reading;
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
   @Spec CommandSpec spec;
 
   @Override
-  public Integer call() throws IOException {
+  protected JsonNode run(PrintWriter out) throws IOException {
     refuseContradictions();
     TableProposal proposal;
     try (ProgressBar bar = output.progress("Reading")) {
+      List<InputFile> files = InputPaths.withProgress(InputPaths.expand(List.of(from)), bar);
       proposal =
-          new TableProposal(
-              name, inputs(bar), reading.format(), reading.settings(), columns.choices());
+          new TableProposal(name, files, reading.format(), reading.settings(), columns.choices());
     } catch (InvalidInputException e) {
       throw ReadOptions.inFlags(e);
     }
@@ -77,7 +70,6 @@ final class CreateCommand implements Callable<Integer> {
     if (!dryRun) {
       create(configs);
     }
-    PrintWriter out = output.text();
     TableText.print(configs, out);
     out.printf("%n%s%n", merging.effect());
     String timePattern = proposal.readerSettings().get("timePattern");
@@ -94,8 +86,7 @@ final class CreateCommand implements Callable<Integer> {
         dryRun
             ? "This is a dry run; nothing was created."
             : "Created table %1$s. Next: cuvee ingest %1$s FILE...".formatted(name));
-    output.json(configs);
-    return 0;
+    return configs;
   }
 
   /** Of {@code --type x=LONG --type x=DOUBLE}, picocli would keep the last without a word. */
@@ -114,27 +105,13 @@ final class CreateCommand implements Callable<Integer> {
     }
   }
 
-  private List<InputFile> inputs(ProgressBar bar) throws IOException {
-    List<Path> files = InputPaths.expand(List.of(from));
-    long total = files.stream().mapToLong(file -> file.toFile().length()).sum();
-    List<InputFile> inputs = new ArrayList<>();
-    long before = 0;
-    for (Path file : files) {
-      long start = before;
-      inputs.add(new InputFile(file, file.toString(), read -> bar.show(start + read, total)));
-      before += Files.size(file);
-    }
-    return inputs;
-  }
-
   private void create(ObjectNode configs) throws IOException {
-    ControllerClient rest = controller.client();
     String table = configs.path("tableName").asText();
-    if (rest.get("/tableConfigs").valueStream().anyMatch(each -> each.asText().equals(table))) {
+    if (rest().get("/tableConfigs").valueStream().anyMatch(each -> each.asText().equals(table))) {
       throw new InvalidInputException(
           "table %1$s exists; choose another name, or first run: cuvee table delete %1$s"
               .formatted(table));
     }
-    rest.post("/tableConfigs", configs);
+    rest().post("/tableConfigs", configs);
   }
 }

@@ -1,18 +1,15 @@
 package dev.cuvee.cli.table;
 
+import static dev.cuvee.cli.client.ControllerClient.encode;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -20,10 +17,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "health",
     description = "Show where segments are too small or too large, and the config that mends them.",
-    sortOptions = false,
     footer = {"%nExample:", "  cuvee table health sales --apply && cuvee schedule sales --wait"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-final class HealthCommand implements Callable<Integer> {
+final class HealthCommand extends ClientCommand {
   private static final int MAX_RANGES = 50;
 
   @Parameters(paramLabel = "TABLE", description = "The table.")
@@ -38,16 +34,11 @@ final class HealthCommand implements Callable<Integer> {
   @Option(names = "--apply", description = "Save the advised config.")
   boolean applies;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
-    ControllerClient rest = controller.client();
-    String path = "/tables/" + ControllerClient.encode(table);
+  protected JsonNode run(PrintWriter out) throws IOException {
+    String path = "/tables/" + encode(table);
     JsonNode health =
-        rest.get(path + "/health" + (targetRows == null ? "" : "?targetRows=" + targetRows));
-    PrintWriter out = output.text();
+        rest().get(path + "/health" + (targetRows == null ? "" : "?targetRows=" + targetRows));
     out.printf(
         "Segments: %s, too recent to judge: %s, target: %s rows%n%n",
         health.path("segments"), health.path("youngSegments"), health.path("targetRows"));
@@ -56,27 +47,25 @@ final class HealthCommand implements Callable<Integer> {
     if (health.hasNonNull("config")) {
       out.println(health.path("addedKeys").toPrettyString());
       if (applies) {
-        rest.put(path, health.path("config"));
+        rest().put(path, health.path("config"));
       }
       out.println(applies ? "Saved. Next: cuvee schedule " + table : "--apply adds them.");
     }
-    output.json(health);
-    return 0;
+    return health;
   }
 
   private static void printRanges(JsonNode ranges, PrintWriter out) {
     if (ranges.isEmpty()) {
       return;
     }
-    TextTable lines = new TextTable(List.of("interval", "problem", "segments", "rows", "bytes"));
+    TextTable lines = new TextTable("interval", "problem", "segments", "rows", "bytes");
     for (JsonNode range : ranges.valueStream().limit(MAX_RANGES).toList()) {
       lines.add(
-          List.of(
-              range.path("interval").asText("all"),
-              range.path("problem").asText().toLowerCase(Locale.ROOT).replace('_', ' '),
-              range.path("segments"),
-              range.path("rows"),
-              range.path("bytes")));
+          range.path("interval").asText("all"),
+          range.path("problem").asText().toLowerCase(Locale.ROOT).replace('_', ' '),
+          range.path("segments"),
+          range.path("rows"),
+          range.path("bytes"));
     }
     lines.printTo(out);
     if (ranges.size() > MAX_RANGES) {

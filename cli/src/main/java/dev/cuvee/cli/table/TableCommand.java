@@ -32,13 +32,13 @@ public final class TableCommand {
       footer = {"%nExample:", "  cuvee table list --json"})
   void list(@Mixin ControllerOption controller, @Mixin Output output) throws IOException {
     ControllerClient rest = controller.client();
-    TextTable table = new TextTable(List.of("table", "segments", "rows", "bytes"));
+    TextTable table = new TextTable("table", "segments", "rows", "bytes");
     ArrayNode json = JsonNodeFactory.instance.arrayNode();
     List<String> problems = new ArrayList<>();
     for (JsonNode summary : rest.get("/overview/tables")) {
       String name = summary.path("name").asText();
       TableSize size = TableSize.of(rest, name);
-      table.add(List.of(name, size.segments(), size.rows(), size.bytes()));
+      table.add(name, size.segments(), size.rows(), size.bytes());
       ObjectNode entry = size.putIn(json.addObject().put("table", name));
       for (JsonNode problem : summary.path("configProblems")) {
         entry.withArrayProperty("configProblems").add(problem);

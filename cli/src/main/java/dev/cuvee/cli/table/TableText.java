@@ -13,18 +13,18 @@ final class TableText {
   /** Takes the document of {@code /tableConfigs}. */
   static void print(JsonNode configs, PrintWriter out) {
     String timeColumn = configs.at("/offline/segmentsConfig/timeColumnName").asText();
-    TextTable columns = new TextTable(List.of("column", "role", "type"));
+    TextTable columns = new TextTable("column", "role", "type");
     for (String role : List.of("dateTime", "dimension", "metric")) {
       for (JsonNode field : configs.path("schema").path(role + "FieldSpecs")) {
         String name = field.path("name").asText();
-        columns.add(List.of(name, name.equals(timeColumn) ? "time column" : role, typeOf(field)));
+        columns.add(name, name.equals(timeColumn) ? "time column" : role, typeOf(field));
       }
     }
     columns.printTo(out);
     for (Map.Entry<String, JsonNode> task :
         configs.at("/offline/task/taskTypeConfigsMap").properties()) {
-      TextTable settings = new TextTable(List.of(task.getKey(), ""));
-      task.getValue().forEachEntry((key, value) -> settings.add(List.of("  " + key, value)));
+      TextTable settings = new TextTable(task.getKey(), "");
+      task.getValue().forEachEntry((key, value) -> settings.add("  " + key, value));
       out.println();
       settings.printTo(out);
     }

@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,7 +23,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "compact",
     description = "Rewrite an interval of a table, as a Druid compaction spec or the flags say.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee compact spec.json --wait",
@@ -32,7 +30,7 @@ import picocli.CommandLine.Parameters;
       "  cuvee compact sales --interval 2024-01-01/P1Y --query-granularity hour --rollup"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class CompactCommand implements Callable<Integer> {
+public final class CompactCommand extends ClientCommand {
   private static final String TASKS = "/druid/indexer/v1/task";
 
   @Parameters(
@@ -51,34 +49,28 @@ public final class CompactCommand implements Callable<Integer> {
   @Option(names = "--wait", description = "Wait for the task, and fail unless it succeeds.")
   boolean waits;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected JsonNode run(PrintWriter out) throws IOException, InterruptedException {
     byte[] spec = spec();
     if (dryRun) {
       JsonNode json = Json.tree(new String(spec, UTF_8));
-      output.text().println(json.toPrettyString());
-      output.json(json);
-      return 0;
+      out.println(json.toPrettyString());
+      return json;
     }
-    ControllerClient rest = controller.client();
     if (previews) {
       String table = Json.tree(new String(spec, UTF_8)).path("dataSource").asText();
-      PreviewView.show(PreviewView.fetch(rest, table, "CompactionTask", spec), output);
-      return 0;
+      return PreviewView.show(PreviewView.fetch(rest(), table, "CompactionTask", spec), out);
     }
     ObjectNode result =
-        rest.send("POST", TASKS, "application/json", out -> out.write(spec)).deepCopy();
+        rest().send("POST", TASKS, "application/json", body -> body.write(spec)).deepCopy();
     String id = result.path("task").asText();
     String path = TASKS + "/" + ControllerClient.encode(id);
-    output.text().println("Began " + id);
-    JsonNode status = rest.get(path + "/status").path("status");
+    out.println("Began " + id);
+    JsonNode status = rest().get(path + "/status").path("status");
     if (waits && status.path("statusCode").asText().equals("RUNNING")) {
       Optional<String> failure =
-          new TaskWatch(rest, Compactions.taskName(id), output, "Compacting").awaitEnd();
-      status = rest.get(path + "/status").path("status");
+          new TaskWatch(rest(), Compactions.taskName(id), output, "Compacting").awaitEnd();
+      status = rest().get(path + "/status").path("status");
       if (status.path("statusCode").asText().equals("RUNNING")) {
         throw new IllegalStateException(failure.orElse("task " + id + " has not ended"));
       }
@@ -89,12 +81,11 @@ public final class CompactCommand implements Callable<Integer> {
     }
     result.set("status", status);
     if (waits) {
-      JsonNode report = rest.get(path + "/reports").at("/ingestionStatsAndErrors/payload");
+      JsonNode report = rest().get(path + "/reports").at("/ingestionStatsAndErrors/payload");
       result.set("report", report);
-      print(report);
+      print(report, out);
     }
-    output.json(result);
-    return 0;
+    return result;
   }
 
   private byte[] spec() throws IOException {
@@ -108,15 +99,13 @@ public final class CompactCommand implements Callable<Integer> {
     return Files.readAllBytes(Path.of(subject));
   }
 
-  private void print(JsonNode report) {
-    output
-        .text()
-        .printf(
-            "Read   segments: %s, rows: %s%nWrote  segments: %s, rows: %s%n",
-            report.path("segmentsRead"),
-            report.path("rowsRead"),
-            report.path("segmentsPublished"),
-            report.path("rowsPublished"));
-    report.path("warnings").forEach(warning -> output.text().println(warning.asText()));
+  private static void print(JsonNode report, PrintWriter out) {
+    out.printf(
+        "Read   segments: %s, rows: %s%nWrote  segments: %s, rows: %s%n",
+        report.path("segmentsRead"),
+        report.path("rowsRead"),
+        report.path("segmentsPublished"),
+        report.path("rowsPublished"));
+    report.path("warnings").forEach(warning -> out.println(warning.asText()));
   }
 }

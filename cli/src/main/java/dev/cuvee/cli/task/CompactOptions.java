@@ -109,7 +109,10 @@ final class CompactOptions {
     }
   }
 
-  /** Druid's names stand for UTC. Those that any zone would cut alike stay names. */
+  /**
+   * Druid's names for granularities mean UTC, so another zone needs a period. Names that mean the
+   * same in every zone are left as they are.
+   */
   private static String periodOf(String grain) {
     return switch (grain) {
       case "THIRTY_MINUTE" -> "PT30M";

@@ -1,14 +1,13 @@
 package dev.cuvee.cli.task;
 
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.cli.client.ClientCommand;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -16,10 +15,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "preview",
     description = "Show what a task would merge and what detail it would lose. Change nothing.",
-    sortOptions = false,
     footer = {"%nExamples:", "  cuvee preview sales", "  cuvee preview sales --config rollup.json"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class PreviewCommand implements Callable<Integer> {
+public final class PreviewCommand extends ClientCommand {
   @Parameters(paramLabel = "TABLE", description = "The table.")
   String table;
 
@@ -33,13 +31,9 @@ public final class PreviewCommand implements Callable<Integer> {
   @Option(names = "--type", paramLabel = "TYPE", description = "Default: MergeRollupTask.")
   String type = "";
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
+  protected JsonNode run(PrintWriter out) throws IOException {
     byte[] body = config == null ? new byte[0] : Files.readAllBytes(config);
-    PreviewView.show(PreviewView.fetch(controller.client(), table, type, body), output);
-    return 0;
+    return PreviewView.show(PreviewView.fetch(rest(), table, type, body), out);
   }
 }

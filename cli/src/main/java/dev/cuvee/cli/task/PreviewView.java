@@ -1,8 +1,9 @@
 package dev.cuvee.cli.task;
 
+import static dev.cuvee.cli.client.ControllerClient.encode;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.cli.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -20,14 +21,12 @@ final class PreviewView {
   /** An empty type leaves the choice to the controller. */
   static JsonNode fetch(ControllerClient rest, String table, String type, byte[] body)
       throws IOException {
-    String path =
-        "/tasks/preview?tableName=%s&taskType=%s"
-            .formatted(ControllerClient.encode(table), ControllerClient.encode(type));
+    String path = "/tasks/preview?tableName=%s&taskType=%s".formatted(encode(table), encode(type));
     return rest.send("POST", path, "application/json", out -> out.write(body));
   }
 
-  static void show(JsonNode preview, Output output) {
-    PrintWriter out = output.text();
+  /** Prints the preview, and returns it. */
+  static JsonNode show(JsonNode preview, PrintWriter out) {
     if (preview.path("subtasks").asInt() == 0) {
       out.println("Nothing is due");
     } else {
@@ -38,7 +37,7 @@ final class PreviewView {
         preview.path("buckets"),
         preview.path("bucketCount").asInt(),
         List.of("segments in", "rows in", "bytes in", "segments out", "rows out", "bytes out"),
-        bucket -> Stream.concat(input(bucket), estimate(bucket)),
+        bucket -> Stream.concat(figures(bucket, "input"), figures(bucket, "estimatedOutput")),
         out);
     printList(
         preview.path("waiting"),
@@ -47,7 +46,7 @@ final class PreviewView {
         waiting -> Stream.of(waiting.path("buckets"), waiting.path("explanation")),
         out);
     printNotes(preview, out);
-    output.json(preview);
+    return preview;
   }
 
   static void printNotes(JsonNode preview, PrintWriter out) {
@@ -58,11 +57,11 @@ final class PreviewView {
   }
 
   private static void printTotals(JsonNode preview, PrintWriter out) {
-    TextTable lines = new TextTable(List.of("", "segments", "rows", "bytes"));
-    lines.add(line("Table", figures(preview, "table")));
-    lines.add(line("Input", input(preview)));
+    TextTable lines = new TextTable("", "segments", "rows", "bytes");
+    lines.addAll(line("Table", figures(preview, "table")));
+    lines.addAll(line("Input", figures(preview, "input")));
     if (preview.hasNonNull("estimatedOutputRows")) {
-      lines.add(line("Output", estimate(preview)));
+      lines.addAll(line("Output", figures(preview, "estimatedOutput")));
     }
     lines.printTo(out);
   }
@@ -92,7 +91,7 @@ final class PreviewView {
     for (JsonNode span : spans.valueStream().limit(MAX_LINES).toList()) {
       Stream<Object> place =
           Stream.of(span.path("level"), time(span, "startMs"), time(span, "endMs"));
-      lines.add(Stream.concat(place, cells.apply(span)).toList());
+      lines.addAll(Stream.concat(place, cells.apply(span)).toList());
     }
     out.println();
     lines.printTo(out);
@@ -107,14 +106,6 @@ final class PreviewView {
 
   private static List<Object> line(String title, Stream<JsonNode> figures) {
     return Stream.<Object>concat(Stream.of(title), figures).toList();
-  }
-
-  private static Stream<JsonNode> input(JsonNode of) {
-    return figures(of, "input");
-  }
-
-  private static Stream<JsonNode> estimate(JsonNode of) {
-    return figures(of, "estimatedOutput");
   }
 
   private static Stream<JsonNode> figures(JsonNode of, String prefix) {

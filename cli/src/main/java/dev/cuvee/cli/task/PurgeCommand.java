@@ -5,16 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.TableSize;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,14 +18,13 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "purge",
     description = "Delete the rows that match a condition, for good.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee purge sales --where \"country = 'de' and amount < 0\"",
       "  cuvee purge sales --where \"userId = 'u42'\" --erase --yes --wait"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class PurgeCommand implements Callable<Integer> {
+public final class PurgeCommand extends ClientCommand {
   @Parameters(paramLabel = "TABLE", description = "The table.")
   String table;
 
@@ -49,38 +44,37 @@ public final class PurgeCommand implements Callable<Integer> {
   @Option(names = "--wait", description = "Wait for the task, and fail unless it completes.")
   boolean waits;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    ControllerClient rest = controller.client();
-    PrintWriter out = output.text();
+  protected JsonNode run(PrintWriter out) throws IOException, InterruptedException {
     ObjectNode order =
         JsonNodeFactory.instance.objectNode().put("taskType", "PurgeTask").put("tableName", table);
     order.putObject("taskConfigs").put("where", where).put("erase", erase);
     if (!yes) {
-      describe(rest, order, out);
+      describe(order, out);
       throw new InvalidInputException("nothing was deleted; add --yes to purge");
     }
     String task =
-        rest.post("/tasks/execute", order).valueStream().map(JsonNode::asText).findAny().orElse("");
+        rest()
+            .post("/tasks/execute", order)
+            .valueStream()
+            .map(JsonNode::asText)
+            .findAny()
+            .orElse("");
     ObjectNode result = JsonNodeFactory.instance.objectNode().put("task", task);
     out.println(task.isEmpty() ? "No segment holds such rows" : "Began " + task);
     out.flush();
     if (!task.isEmpty() && waits) {
       result.set(
-          "totals", new TaskWatch(rest, task, output, "Purging").awaitCompletion().get("totals"));
+          "totals", new TaskWatch(rest(), task, output, "Purging").awaitCompletion().get("totals"));
       TaskWatch.printRewrites(result.path("totals"), out);
     }
-    output.json(result);
-    return 0;
+    return result;
   }
 
-  private void describe(ControllerClient rest, JsonNode order, PrintWriter out) throws IOException {
+  private void describe(JsonNode order, PrintWriter out) throws IOException {
     JsonNode preview =
-        PreviewView.fetch(rest, table, "PurgeTask", order.toString().getBytes(UTF_8));
-    out.printf("Table %s has %s%n", table, TableSize.of(rest, table));
+        PreviewView.fetch(rest(), table, "PurgeTask", order.toString().getBytes(UTF_8));
+    out.printf("Table %s has %s%n", table, TableSize.of(rest(), table));
     out.printf("Would delete its rows where %s%n", where);
     out.printf(
         "Rows that match: %s%d%n",

@@ -8,12 +8,12 @@ import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.List;
 
-/** Tasks' debug views, for people. */
+/** Prints the controller's debug views of tasks as text. */
 final class TaskText {
   private static final int MAX_SUBTASKS = 50;
 
-  /** What needs attention comes first, so that a long list loses only the rest. */
-  private static final List<String> DULL_STATES =
+  /** Failed states are not listed, so they sort first, and a list that is cut still shows them. */
+  private static final List<String> STATE_ORDER =
       List.of("RUNNING", "STAGED", "WAITING", "STOPPED", "DROPPED", "COMPLETED");
 
   private TaskText() {}
@@ -23,30 +23,29 @@ final class TaskText {
       out.println("No tasks; 'cuvee schedule' begins one");
       return;
     }
-    TextTable lines = new TextTable(List.of("task", "tables", "state", "done", "began"));
+    TextTable lines = new TextTable("task", "tables", "state", "done", "began");
     for (JsonNode task : tasks) {
       lines.add(
-          List.of(
-              task.path("task"),
-              tables(task),
-              task.path("taskState"),
-              task.at("/subtaskCount/completed").asInt() + "/" + TaskWatch.subtasksToDo(task),
-              task.path("startTime").asText()));
+          task.path("task"),
+          tables(task),
+          task.path("taskState"),
+          task.at("/subtaskCount/completed").asInt() + "/" + TaskWatch.subtasksToDo(task),
+          task.path("startTime").asText());
     }
     lines.printTo(out);
   }
 
   static void printTask(JsonNode task, PrintWriter out) {
-    TextTable facts = new TextTable(List.of("Task", task.path("task").asText()));
-    facts.add(List.of("Tables", tables(task)));
-    facts.add(List.of("State", task.path("taskState").asText()));
-    facts.add(List.of("Began", task.path("startTime").asText()));
+    TextTable facts = new TextTable("Task", task.path("task").asText());
+    facts.add("Tables", tables(task));
+    facts.add("State", task.path("taskState").asText());
+    facts.add("Began", task.path("startTime").asText());
     if (task.has("finishTime")) {
-      facts.add(List.of("Ended", task.path("finishTime")));
+      facts.add("Ended", task.path("finishTime"));
     }
-    facts.add(List.of("Subtasks", counts(task.path("subtaskCount"))));
+    facts.add("Subtasks", counts(task.path("subtaskCount")));
     task.path("planningErrors")
-        .forEachEntry((table, error) -> facts.add(List.of("Error", table + ": " + error.asText())));
+        .forEachEntry((table, error) -> facts.add("Error", table + ": " + error.asText()));
     facts.printTo(out);
     TaskWatch.printRewrites(task.path("totals"), out);
     printSubtasks(task.path("subtaskInfos"), out);
@@ -56,12 +55,12 @@ final class TaskText {
     if (subtasks.isEmpty()) {
       return;
     }
-    TextTable lines = new TextTable(List.of("subtask", "state", "attempts", "minion", "note"));
+    TextTable lines = new TextTable("subtask", "state", "attempts", "minion", "note");
     subtasks
         .valueStream()
-        .sorted(Comparator.comparingInt(each -> DULL_STATES.indexOf(each.path("state").asText())))
+        .sorted(Comparator.comparingInt(each -> STATE_ORDER.indexOf(each.path("state").asText())))
         .limit(MAX_SUBTASKS)
-        .forEach(subtask -> lines.add(line(subtask)));
+        .forEach(subtask -> lines.addAll(line(subtask)));
     out.println();
     lines.printTo(out);
     if (subtasks.size() > MAX_SUBTASKS) {

@@ -6,21 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cuvee.cli.client.ControllerClient;
-import dev.cuvee.cli.client.ControllerOption;
-import dev.cuvee.cli.output.Output;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,7 +24,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tasks",
     description = "List the tasks, or show, wait for or cancel one.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee tasks --table sales",
@@ -37,7 +32,7 @@ import picocli.CommandLine.Parameters;
       "  cuvee tasks Task_MergeRollupTask_1a2b --cancel"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class TasksCommand implements Callable<Integer> {
+public final class TasksCommand extends ClientCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "TASK",
@@ -58,58 +53,54 @@ public final class TasksCommand implements Callable<Integer> {
   @Option(names = "--cancel", description = "Abort the task. What it has committed stays.")
   boolean cancels;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
+  private final List<String> failures = new ArrayList<>();
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected JsonNode run(PrintWriter out) throws IOException, InterruptedException {
     if (cancels && (task == null || waits)) {
       throw new InvalidInputException("--cancel takes one task's name, and no --wait");
     }
     if (task != null && (table != null || type != null)) {
       throw new InvalidInputException("--table and --type narrow the list; leave out the task");
     }
-    ControllerClient rest = controller.client();
-    if (task == null) {
-      list(rest);
-    } else {
-      show(rest, task.startsWith("Task_") ? task : Compactions.taskName(task));
+    return task == null
+        ? list(out)
+        : show(task.startsWith("Task_") ? task : Compactions.taskName(task), out);
+  }
+
+  /** A task that failed is reported after it has been shown. */
+  @Override
+  protected int exitCode(JsonNode result) {
+    if (!failures.isEmpty()) {
+      throw new IllegalStateException(String.join("; ", failures));
     }
     return 0;
   }
 
-  private void list(ControllerClient rest) throws IOException, InterruptedException {
-    ArrayNode tasks = fetchAll(rest);
-    List<String> awaited =
-        tasks
-            .valueStream()
-            .filter(each -> waits && !TaskWatch.isFinished(each))
-            .map(each -> each.path("task").asText())
-            .toList();
-    List<String> failures = new ArrayList<>();
-    for (String name : awaited) {
-      await(rest, name).ifPresent(failures::add);
+  private JsonNode list(PrintWriter out) throws IOException, InterruptedException {
+    ArrayNode tasks = fetchAll();
+    List<JsonNode> awaited =
+        tasks.valueStream().filter(each -> waits && !TaskWatch.isFinished(each)).toList();
+    for (JsonNode each : awaited) {
+      await(each.path("task").asText());
     }
     if (!awaited.isEmpty()) {
-      tasks = fetchAll(rest);
+      tasks = fetchAll();
     }
-    TaskText.printList(tasks, output.text());
-    output.json(tasks);
-    if (!failures.isEmpty()) {
-      throw new IllegalStateException(String.join("; ", failures));
-    }
+    TaskText.printList(tasks, out);
+    return tasks;
   }
 
   /** Oldest first, and without their subtasks. */
-  private ArrayNode fetchAll(ControllerClient rest) throws IOException {
+  private ArrayNode fetchAll() throws IOException {
     List<String> types =
         type != null
             ? List.of(type)
-            : rest.get("/tasks/tasktypes").valueStream().map(JsonNode::asText).toList();
+            : rest().get("/tasks/tasktypes").valueStream().map(JsonNode::asText).toList();
     List<JsonNode> tasks = new ArrayList<>();
     for (String each : types) {
       String path = "/tasks/" + encode(each) + (table == null ? "" : "/" + encode(table));
-      for (Map.Entry<String, JsonNode> found : rest.get(path + "/debug").properties()) {
+      for (Map.Entry<String, JsonNode> found : rest().get(path + "/debug").properties()) {
         tasks.add(named(found.getKey(), found.getValue()).without("subtaskInfos"));
       }
     }
@@ -117,18 +108,19 @@ public final class TasksCommand implements Callable<Integer> {
     return JsonNodeFactory.instance.arrayNode().addAll(tasks);
   }
 
-  private void show(ControllerClient rest, String name) throws IOException, InterruptedException {
+  private JsonNode show(String name, PrintWriter out) throws IOException, InterruptedException {
     String path = "/tasks/task/" + encode(name);
     if (cancels) {
-      JsonNode answer = rest.post(path + "/cancel");
-      output.text().println(answer.path("status").asText());
-      output.json(answer);
-      return;
+      JsonNode answer = rest().post(path + "/cancel");
+      out.println(answer.path("status").asText());
+      return answer;
     }
-    Optional<String> failure = waits ? await(rest, name) : Optional.empty();
-    ObjectNode view = named(name, rest.get(path + "/debug?verbosity=1"));
+    if (waits) {
+      await(name);
+    }
+    ObjectNode view = named(name, rest().get(path + "/debug?verbosity=1"));
     if (!TaskWatch.isFinished(view)) {
-      JsonNode progress = rest.get("/tasks/subtask/" + encode(name) + "/progress");
+      JsonNode progress = rest().get("/tasks/subtask/" + encode(name) + "/progress");
       for (JsonNode subtask : view.path("subtaskInfos")) {
         JsonNode events = progress.path(subtask.path("taskId").asText());
         if (events.has(0)) {
@@ -136,16 +128,12 @@ public final class TasksCommand implements Callable<Integer> {
         }
       }
     }
-    TaskText.printTask(view, output.text());
-    output.json(view);
-    if (failure.isPresent()) {
-      throw new IllegalStateException(failure.get());
-    }
+    TaskText.printTask(view, out);
+    return view;
   }
 
-  private Optional<String> await(ControllerClient rest, String name)
-      throws IOException, InterruptedException {
-    return new TaskWatch(rest, name, output, "Running").awaitEnd();
+  private void await(String name) throws IOException, InterruptedException {
+    new TaskWatch(rest(), name, output, "Running").awaitEnd().ifPresent(failures::add);
   }
 
   private static ObjectNode named(String name, JsonNode debug) {

@@ -1,17 +1,15 @@
 package dev.cuvee.cli.undo;
 
+import static dev.cuvee.cli.client.ControllerClient.encode;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.ControllerException;
-import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
-import dev.cuvee.cli.output.Output;
 import dev.cuvee.format.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,7 +17,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "undo",
     description = "Take a task back, and keep its times from being merged again.",
-    sortOptions = false,
     footer = {
       "%nExamples:",
       "  cuvee undo Task_MergeRollupTask_1a2b --dry-run",
@@ -28,7 +25,7 @@ import picocli.CommandLine.Parameters;
       "  cuvee segments sales SEGMENT --history"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
-public final class UndoCommand implements Callable<Integer> {
+public final class UndoCommand extends ClientCommand {
   @Parameters(paramLabel = "TASK", description = "The task's name, or a compaction's id.")
   String task;
 
@@ -41,13 +38,9 @@ public final class UndoCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
   boolean dryRun;
 
-  @Mixin ControllerOption controller;
-  @Mixin Output output;
-
   @Override
-  public Integer call() throws IOException {
-    JsonNode report = undo(controller.client());
-    PrintWriter out = output.text();
+  protected JsonNode run(PrintWriter out) throws IOException {
+    JsonNode report = undo();
     out.println(report.path("message").asText());
     report.path("laterTasks").forEach(later -> out.println("With it  " + later.asText()));
     report.path("tables").forEach(change -> printChange(change, out));
@@ -59,18 +52,18 @@ public final class UndoCommand implements Callable<Integer> {
     if (report.path("keptCount").asInt() > kept.size()) {
       out.printf("... and %d more%n", report.path("keptCount").asInt() - kept.size());
     }
-    output.json(report);
-    return 0;
+    return report;
   }
 
-  private JsonNode undo(ControllerClient rest) throws IOException {
+  private JsonNode undo() throws IOException {
     try {
-      return rest.post(
-          "/tasks/task/%s/undo?cascade=%b&partial=%b&dryRun=%b"
-              .formatted(ControllerClient.encode(task), cascade, partial, dryRun));
+      return rest()
+          .post(
+              "/tasks/task/%s/undo?cascade=%b&partial=%b&dryRun=%b"
+                  .formatted(encode(task), cascade, partial, dryRun));
     } catch (ControllerException e) {
       if (String.valueOf(e.getMessage()).contains("not found")
-          && rest.get("/tableConfigs").valueStream().anyMatch(t -> t.asText().equals(task))) {
+          && rest().get("/tableConfigs").valueStream().anyMatch(t -> t.asText().equals(task))) {
         throw new InvalidInputException(
             "%1$s is a table, and undo takes a task; 'cuvee tasks --table %1$s' lists them"
                 .formatted(task),

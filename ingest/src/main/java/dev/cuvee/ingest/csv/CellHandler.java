@@ -20,8 +20,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
   private final RowSink rows;
   private final int[] columnOfCell;
   private final int linesAbove;
-  private final boolean trimsSpaces;
-  private final boolean allowsShortRows;
+  private final CsvOptions options;
   private final char @Nullable [] nullText;
   private final @Nullable EscapeReader escapes;
 
@@ -50,10 +49,8 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
     this.columnOfCell = rows.bind(layout.names());
     this.linesAbove = layout.linesAbove();
     this.inHeader = layout.startsWithHeader();
-    this.trimsSpaces = options.trimsSpaces();
-    this.allowsShortRows = options.allowsShortRows();
-    String nullText = options.nullText();
-    this.nullText = nullText == null ? null : nullText.toCharArray();
+    this.options = options;
+    this.nullText = options.nullText == null ? null : options.nullText.toCharArray();
     this.escapes = escapes;
   }
 
@@ -90,7 +87,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
       to--;
     }
     boolean blank = from == to;
-    if (quoted || !trimsSpaces) {
+    if (quoted || !options.trimsSpaces) {
       from = offset;
       to = offset + length;
     }
@@ -133,7 +130,7 @@ final class CellHandler extends CsvCallbackHandler<CellHandler> {
       rows.reject(
           "the row has %d cells and the header %d; put quotes around text that holds the separator"
               .formatted(lastFilledCell + 1, width));
-    } else if (cells < width && !allowsShortRows) {
+    } else if (cells < width && !options.allowsShortRows) {
       rows.reject(
           "the row has %d of the header's %d cells; %s".formatted(cells, width, whyShort()));
     }

@@ -13,30 +13,29 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How delimited text is laid out, under the names of Pinot's CSV reader.
- *
- * @param delimiters the separators to try on the header: the declared one, or the usual ones
- * @param header the column names, for files that have none or wrong ones
- */
-record CsvOptions(
-    List<Character> delimiters,
-    char quote,
-    @Nullable Character escape,
-    @Nullable Character commentMarker,
-    @Nullable String header,
-    boolean skipHeader,
-    @Nullable String nullText,
-    boolean trimsSpaces,
-    boolean allowsShortRows,
-    Charset encoding) {
-
+/** How delimited text is laid out, under the names of Pinot's CSV reader. */
+final class CsvOptions {
   /** A noncharacter, which stands for "cells are never quoted". */
   private static final char NO_QUOTE = '\uFDEF';
 
   static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|');
 
-  static CsvOptions parse(Settings settings, @Nullable String nullText) {
+  /** The separators to try on the header: the declared one, or the usual ones. */
+  final List<Character> delimiters;
+
+  /** The column names, for files that have none or wrong ones. */
+  final @Nullable String header;
+
+  final boolean skipHeader;
+  final char quote;
+  final @Nullable Character escape;
+  final @Nullable String nullText;
+  final boolean trimsSpaces;
+  final boolean allowsShortRows;
+  final Charset encoding;
+  private final @Nullable Character commentMarker;
+
+  CsvOptions(Settings settings, @Nullable String nullText) {
     String dialect = settings.text("fileFormat", "default").toLowerCase(Locale.ROOT);
     if (!List.of("default", "excel", "rfc4180", "tdf", "mysql").contains(dialect)) {
       throw settings.refusal("fileFormat", dialect, "use default, excel, rfc4180, tdf or mysql");
@@ -50,14 +49,14 @@ record CsvOptions(
     if (quoteText.length() > 1 || (quoteText.isBlank() && !quoteText.isEmpty())) {
       throw settings.refusal("quoteCharacter", quoteText, "use one character, or '' for none");
     }
-    char quote = quoteText.isEmpty() ? NO_QUOTE : quoteText.charAt(0);
+    this.quote = quoteText.isEmpty() ? NO_QUOTE : quoteText.charAt(0);
     Character escape = settings.character("escapeCharacter");
     if (escape == null && mysql) {
       escape = '\\';
     } else if (escape != null && escape == quote) {
       escape = null; // Doubled quotes are always read.
     }
-    Character commentMarker = settings.character("commentMarker");
+    this.commentMarker = settings.character("commentMarker");
     List<Character> special =
         Stream.of(delimiter, quote, escape, commentMarker).filter(Objects::nonNull).toList();
     if (special.stream().distinct().count() < special.size()) {
@@ -65,19 +64,17 @@ record CsvOptions(
           "delimiter, quoteCharacter, escapeCharacter and commentMarker must all differ");
     }
     checkSettingsWithoutEffect(settings);
-    return new CsvOptions(
+    this.escape = escape;
+    this.delimiters =
         delimiter != null
             ? List.of(delimiter)
-            : USUAL_DELIMITERS.stream().filter(usual -> !special.contains(usual)).toList(),
-        quote,
-        escape,
-        commentMarker,
-        settings.text("header"),
-        settings.flag("skipHeader", false),
-        nullText == null && mysql ? "\\N" : nullText,
-        settings.flag("ignoreSurroundingSpaces", true),
-        settings.flag("allowShortRows", false),
-        encoding(settings));
+            : USUAL_DELIMITERS.stream().filter(usual -> !special.contains(usual)).toList();
+    this.header = settings.text("header");
+    this.skipHeader = settings.flag("skipHeader", false);
+    this.nullText = nullText == null && mysql ? "\\N" : nullText;
+    this.trimsSpaces = settings.flag("ignoreSurroundingSpaces", true);
+    this.allowsShortRows = settings.flag("allowShortRows", false);
+    this.encoding = encoding(settings);
   }
 
   private static void checkSettingsWithoutEffect(Settings settings) {

@@ -24,7 +24,7 @@ public final class CsvRowReader implements RowReader {
   private final CsvOptions options;
 
   public CsvRowReader(Settings settings, @Nullable String nullText) {
-    this.options = CsvOptions.parse(settings, nullText);
+    this.options = new CsvOptions(settings, nullText);
   }
 
   @Override
@@ -39,21 +39,21 @@ public final class CsvRowReader implements RowReader {
     } catch (CharacterCodingException e) {
       throw file.refusal(
           "the file is not %s text; save it as CSV in UTF-8, or name its encoding (such as UTF-16 or windows-1252) with the encoding setting"
-              .formatted(options.encoding()));
+              .formatted(options.encoding));
     }
   }
 
   private Reader decode(InputStream bytes) {
-    return new InputStreamReader(bytes, options.encoding().newDecoder());
+    return new InputStreamReader(bytes, options.encoding.newDecoder());
   }
 
   private void readRecords(
       InputFile file, Reader text, CsvLayout layout, RowSink rows, LoadLimits limits)
       throws IOException {
     text.skip(layout.offset());
-    Character escape = options.escape();
+    Character escape = options.escape;
     EscapeReader escapes =
-        escape == null ? null : new EscapeReader(text, escape, layout.delimiter(), options.quote());
+        escape == null ? null : new EscapeReader(text, escape, layout.delimiter(), options.quote);
     CellHandler cells = new CellHandler(rows, layout, options, escapes, limits);
     try {
       for (CellHandler record :

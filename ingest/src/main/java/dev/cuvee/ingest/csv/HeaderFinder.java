@@ -62,16 +62,16 @@ final class HeaderFinder {
   }
 
   CsvLayout find() throws IOException {
-    String declared = options.header();
+    String declared = options.header;
     return declared == null ? search() : declared(declared);
   }
 
   private CsvLayout declared(String header) throws IOException {
     CsvLayout best = null;
-    for (char delimiter : options.delimiters()) {
+    for (char delimiter : options.delimiters) {
       List<String> names = cellsAt(header, 0, delimiter);
       best =
-          better(best, new CsvLayout(delimiter, names, lineStarts.get(0), 0, options.skipHeader()));
+          better(best, new CsvLayout(delimiter, names, lineStarts.get(0), 0, options.skipHeader));
     }
     if (best == null) {
       throw noColumns("the header setting " + Excerpts.of(header));
@@ -91,7 +91,7 @@ final class HeaderFinder {
       if (matcher == null && best != null && isDataUnder(best, offset)) {
         break;
       }
-      for (char delimiter : options.delimiters()) {
+      for (char delimiter : options.delimiters) {
         List<String> names = cellsAt(head, offset, delimiter);
         best = better(best, new CsvLayout(delimiter, names, offset, line, true));
       }

@@ -55,15 +55,22 @@ final class Sampler implements RowSink {
   private long bytes;
   private boolean isFull;
   private boolean usesOtherDelimiter;
-  private @Nullable CurrentFile file;
 
-  private Sampler(int maxRows) {
+  // About the file that is being read.
+  private InputFile file;
+  private ColumnMatcher earlierColumns = new ColumnMatcher(List.of());
+  private final Map<String, Integer> columnOfKey = new HashMap<>();
+  private long rowsInFile;
+  private boolean isText;
+
+  private Sampler(InputFile firstFile, int maxRows) {
+    this.file = firstFile;
     this.maxRows = maxRows;
   }
 
   /** Reads the files, and refuses them if they have no good row. */
   static Sampler read(List<InputFile> files, FileReaders readers, int maxRows) throws IOException {
-    Sampler sampler = new Sampler(maxRows);
+    Sampler sampler = new Sampler(files.get(0), maxRows);
     for (InputFile file : files) {
       LoadMemory.run(
           file.name(),
@@ -81,19 +88,6 @@ final class Sampler implements RowSink {
   }
 
   private record Cell(ColumnSample column, Object value) {}
-
-  private static final class CurrentFile {
-    final InputFile input;
-    final ColumnMatcher earlierColumns;
-    final Map<String, Integer> columnOfKey = new HashMap<>();
-    long rows;
-    boolean isText;
-
-    CurrentFile(InputFile input, ColumnMatcher earlierColumns) {
-      this.input = input;
-      this.earlierColumns = earlierColumns;
-    }
-  }
 
   private static final class ColumnSample {
     final String name;
@@ -162,13 +156,12 @@ final class Sampler implements RowSink {
 
   /** A file's columns are matched to the earlier files' as a load would match them. */
   private void begin(InputFile input) {
-    List<String> names = columns.stream().map(sample -> sample.name).toList();
-    file = new CurrentFile(input, new ColumnMatcher(names));
+    file = input;
+    earlierColumns = new ColumnMatcher(columns.stream().map(sample -> sample.name).toList());
+    columnOfKey.clear();
+    rowsInFile = 0;
+    isText = false;
     row.clear();
-  }
-
-  private CurrentFile file() {
-    return Objects.requireNonNull(file);
   }
 
   List<SampledColumn> columns(@Nullable String nullText) {
@@ -187,7 +180,7 @@ final class Sampler implements RowSink {
 
   @Override
   public void separatedBy(char delimiter) {
-    file().isText = true;
+    isText = true;
     usesOtherDelimiter |= delimiter != ',';
   }
 
@@ -198,7 +191,7 @@ final class Sampler implements RowSink {
 
   @Override
   public int[] bind(List<String> names) {
-    int[] matches = file().earlierColumns.match(names);
+    int[] matches = earlierColumns.match(names);
     for (int i = 0; i < matches.length; i++) {
       matches[i] = matches[i] == ColumnMatcher.NONE ? addColumn(names.get(i)) : matches[i];
     }
@@ -207,11 +200,9 @@ final class Sampler implements RowSink {
 
   @Override
   public int bindKey(String key) {
-    file().isText = true;
-    return file()
-        .columnOfKey
-        .computeIfAbsent(
-            key.strip().toLowerCase(Locale.ROOT), unused -> bind(List.of(key.strip()))[0]);
+    isText = true;
+    return columnOfKey.computeIfAbsent(
+        key.strip().toLowerCase(Locale.ROOT), unused -> bind(List.of(key.strip()))[0]);
   }
 
   private int addColumn(String name) {
@@ -219,9 +210,7 @@ final class Sampler implements RowSink {
       return ColumnMatcher.NONE;
     }
     if (columns.size() == LoadLimits.COLUMNS) {
-      throw file()
-          .input
-          .refusal("the files are over the limit of " + LoadLimits.COLUMNS + " columns");
+      throw file.refusal("the files are over the limit of " + LoadLimits.COLUMNS + " columns");
     }
     columns.add(new ColumnSample(name));
     return columns.size() - 1;
@@ -263,12 +252,12 @@ final class Sampler implements RowSink {
     if (rowFault == null) {
       row.forEach(cell -> keep(cell.column(), cell.value()));
       rows++;
-      file().rows++;
+      rowsInFile++;
       if (!isFull) {
         isFull = ++firstRows >= maxRows || bytes >= maxBytes;
       }
     } else if (firstFault == null) {
-      firstFault = file().input.refusal(line, rowFault).getMessage();
+      firstFault = file.refusal(line, rowFault).getMessage();
     }
     row.clear();
     rowFault = null;
@@ -294,6 +283,6 @@ final class Sampler implements RowSink {
 
   @Override
   public boolean hasEnough() {
-    return isFull && !file().isText && file().rows >= ROWS_OF_LATER_TYPED_FILES;
+    return isFull && !isText && rowsInFile >= ROWS_OF_LATER_TYPED_FILES;
   }
 }

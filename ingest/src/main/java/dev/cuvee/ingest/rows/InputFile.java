@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
 
@@ -103,33 +104,21 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     }
   }
 
-  /** A step in reading a binary format. */
-  public interface Decoding<T> {
-    T run() throws IOException;
-  }
-
   /** Refuses the file if the step fails. Libraries report damage by many kinds of exception. */
-  public <T> T decode(String format, Decoding<T> step) {
+  public <T> T decode(String format, Callable<T> step) {
     try {
-      return step.run();
-    } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw unreadable(format, e);
+      return step.call();
+    } catch (Exception | StackOverflowError e) {
+      Throwable cause = Throwables.getRootCause(e);
+      Throwables.throwIfInstanceOf(cause, OverLimitException.class);
+      Throwables.throwIfInstanceOf(cause, InvalidInputException.class);
+      if (cause instanceof BadValueException) {
+        throw refusal("the file " + cause.getMessage());
+      }
+      String detail = Objects.requireNonNullElse(cause.getMessage(), "it ends too soon");
+      throw refusal(
+          "the file is cut short, damaged or not %s (%s)".formatted(format, Excerpts.of(detail)));
     }
-  }
-
-  private RuntimeException unreadable(String format, Throwable failure) {
-    Throwable cause = Throwables.getRootCause(failure);
-    if (cause instanceof OverLimitException || cause instanceof InvalidInputException) {
-      return (RuntimeException) cause;
-    }
-    return refusal(
-        cause instanceof BadValueException
-            ? "the file " + cause.getMessage()
-            : "the file is cut short, damaged or not %s (%s)"
-                .formatted(
-                    format,
-                    Excerpts.of(
-                        Objects.requireNonNullElse(cause.getMessage(), "it ends too soon"))));
   }
 
   /** A refusal of the whole file. */

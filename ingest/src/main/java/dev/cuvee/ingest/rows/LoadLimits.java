@@ -17,7 +17,7 @@ public record LoadLimits(long shareBytes) {
   public static final long ROW_GROUP_BYTES = Math.min(64L << 20, RowLimits.HEAP_BYTES / 16);
 
   /** Enough for most files: a row group, its arrays' room to grow, and its encoded pages. */
-  public static final LoadLimits USUAL = new LoadLimits(4 * ROW_GROUP_BYTES);
+  static final LoadLimits USUAL = new LoadLimits(4 * ROW_GROUP_BYTES);
 
   /** The limits of a file that has the whole memory budget to itself. */
   public static final LoadLimits LARGEST = new LoadLimits(RowLimits.HEAP_BYTES / 2);

@@ -4,24 +4,24 @@ import java.io.IOException;
 import java.io.Writer;
 
 /**
- * Spells out the characters that a terminal would obey, since names, cells and messages come from
- * other people. Only line feeds and tabs pass. It spells them as JSON does, so JSON stays valid.
+ * Escapes the control characters that a terminal would act on, since names, cells and messages come
+ * from other people. Only line feeds and tabs pass. It escapes as JSON does, so JSON stays valid.
  */
-public final class InertWriter extends Writer {
+public final class EscapingWriter extends Writer {
   private final Writer target;
 
-  public InertWriter(Writer target) {
+  public EscapingWriter(Writer target) {
     this.target = target;
   }
 
   /** Control characters, and those that reverse the order of the text after them. */
-  static boolean isObeyed(int c) {
+  static boolean isControl(int c) {
     return Character.isISOControl(c)
         || (c >= 0x202A && c <= 0x202E)
         || (c >= 0x2066 && c <= 0x2069);
   }
 
-  static String spelt(int c) {
+  static String escaped(int c) {
     return "\\u%04x".formatted(c);
   }
 
@@ -29,9 +29,9 @@ public final class InertWriter extends Writer {
   public void write(char[] text, int offset, int length) throws IOException {
     int start = offset;
     for (int i = offset; i < offset + length; i++) {
-      if (isObeyed(text[i]) && text[i] != '\n' && text[i] != '\t') {
+      if (isControl(text[i]) && text[i] != '\n' && text[i] != '\t') {
         target.write(text, start, i - start);
-        target.write(spelt(text[i]));
+        target.write(escaped(text[i]));
         start = i + 1;
       }
     }

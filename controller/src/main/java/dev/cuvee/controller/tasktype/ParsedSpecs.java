@@ -6,7 +6,10 @@ import dev.cuvee.format.merge.MergeSpec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** A table's subtasks share a few payloads, which each commit reads under the catalog's lock. */
+/**
+ * A commit reads its spec three times under the catalog's lock, and parsing it takes 0.1 ms or
+ * more. A table's subtasks share a few specs, so they are cached.
+ */
 final class ParsedSpecs {
   private static final int MAX_CHARS = 16 << 20;
   private static final Cache<String, MergeSpec> BY_PAYLOAD =

@@ -31,7 +31,10 @@ public interface RewriteGenerator extends MergeGenerator {
   @Override
   default List<PlannedSubtask> merges(PlannedSubtask subtask) {
     return subtask.inputs().stream()
-        .map(input -> new PlannedSubtask(List.of(input), subtask.payload(), subtask.configs()))
+        .map(
+            input ->
+                new PlannedSubtask(
+                    List.of(input), subtask.payload(), subtask.configs(), 1, subtask.label()))
         .toList();
   }
 

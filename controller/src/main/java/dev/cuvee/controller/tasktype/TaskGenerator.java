@@ -1,5 +1,9 @@
 package dev.cuvee.controller.tasktype;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
@@ -8,6 +12,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +49,7 @@ public interface TaskGenerator {
   }
 
   /**
-   * Vets the config of a table that enables this type, when it is saved.
+   * Checks the config of a table that enables this type, when it is saved.
    *
    * @throws InvalidInputException to refuse it
    */
@@ -52,7 +57,7 @@ public interface TaskGenerator {
 
   /**
    * Plans what can run now. The same task asks again as its subtasks end, and is finished when none
-   * is open and the answer is empty. So planning must settle.
+   * is open and the answer is empty. So planning must run out of work in the end.
    */
   Plan plan(Request request);
 
@@ -75,9 +80,9 @@ public interface TaskGenerator {
   String outputName(Subtask subtask, int sequence, SegmentSummary output);
 
   /**
-   * Vets a subtask's outputs and returns their records, in the same order, with whatever marks the
-   * task type wants on them. It runs in the commit's transaction. Any exception refuses the commit
-   * and fails the subtask. For work in parts it runs once, on the outputs of all.
+   * Checks a subtask's outputs and returns their records, in the same order, with whatever marks
+   * the task type wants on them. It runs in the commit's transaction. Any exception refuses the
+   * commit and fails the subtask. For work in parts it runs once, on the outputs of all.
    *
    * @param outputs named, and described from their footers; the expiry basis is their end time
    * @param report what the executor reported, or empty
@@ -141,15 +146,15 @@ public interface TaskGenerator {
   }
 
   /**
-   * Milliseconds by level; see {@link dev.cuvee.controller.state.catalog.WatermarkSource}. They are
-   * stored with each change to the table, so this must be cheap.
+   * Each level's watermark; see {@link dev.cuvee.controller.state.catalog.WatermarkSource}. They
+   * are stored with each change to the table, so this must be cheap.
    */
   default Map<String, Long> watermarks(TableSnapshot table, long changedFromMs, Instant now) {
     return Map.of();
   }
 
   /**
-   * A question to the generator.
+   * What a generator gets to plan with.
    *
    * @param claimedFiles segments that no new subtask may take: the inputs of open subtasks of any
    *     type, those of subtasks that are parked after a failure, and withheld ones
@@ -230,9 +235,14 @@ public interface TaskGenerator {
    * @param configs what REST shows as the subtask's config
    * @param parts how many minions may share it. Each gets all the inputs, the payload and its
    *     number
+   * @param label what the generator itself must remember; see {@link #withLabel}
    */
   record PlannedSubtask(
-      List<SegmentRecord> inputs, String payload, Map<String, String> configs, int parts) {
+      List<SegmentRecord> inputs,
+      String payload,
+      Map<String, String> configs,
+      int parts,
+      ByteString label) {
     /** Each part reads all the inputs, so more would only add reading. */
     public static final int MAX_PARTS = 64;
 
@@ -244,11 +254,24 @@ public interface TaskGenerator {
     }
 
     public PlannedSubtask(List<SegmentRecord> inputs, String payload, Map<String, String> configs) {
-      this(inputs, payload, configs, 1);
+      this(inputs, payload, configs, 1, ByteString.EMPTY);
     }
 
     public PlannedSubtask inParts(int count) {
-      return new PlannedSubtask(inputs, payload, configs, count);
+      return new PlannedSubtask(inputs, payload, configs, count, label);
+    }
+
+    /** Stores a message with the subtask, for the generator to read back with {@link #labelAs}. */
+    public PlannedSubtask withLabel(MessageLite message) {
+      return new PlannedSubtask(inputs, payload, configs, parts, message.toByteString());
+    }
+
+    public <T> T labelAs(Parser<T> parser) {
+      try {
+        return parser.parseFrom(label);
+      } catch (InvalidProtocolBufferException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cuvee.controller.work.compaction.ChunkLabel;
 import dev.cuvee.controller.work.compaction.CompactionGenerator;
 import dev.cuvee.controller.work.compaction.CompactionStatus;
 import dev.cuvee.controller.work.compaction.CompactionStatus.Code;
@@ -79,8 +78,8 @@ final class CompactionViews {
                     "Subtask %d %s %s: %s %s\n"
                         .formatted(
                             subtask.getIndex(),
-                            subtask.getConfigsOrDefault(ChunkLabel.ACTION, "wait"),
-                            subtask.getConfigsOrDefault(ChunkLabel.INTERVAL, "for segments"),
+                            subtask.getConfigsOrDefault("action", "wait"),
+                            subtask.getConfigsOrDefault("interval", "for segments"),
                             subtask.getState(),
                             subtask.getInfo()))
             .collect(joining())

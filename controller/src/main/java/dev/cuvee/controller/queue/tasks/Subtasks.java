@@ -155,9 +155,10 @@ public final class Subtasks {
     if (!table.get().hasUsableConfig()) {
       return table.get().storedConfig().problem();
     }
-    if (subtask.getParts() > 0 && subtask.getWorkVersion() != WorkVersion.CURRENT) {
-      // Minions of two releases may share the rows among the parts in different ways.
-      return Optional.of("Another release planned these parts");
+    boolean takesSegments = subtask.getInputsCount() > 0 || subtask.getParts() > 0;
+    if (takesSegments && subtask.getWorkVersion() != WorkVersion.CURRENT) {
+      // Releases may differ in their labels, and in how they share the rows among parts.
+      return Optional.of("Another release planned it");
     }
     return table.get().configVersion() == subtask.getConfigVersion()
         ? Optional.empty()
@@ -174,7 +175,8 @@ public final class Subtasks {
             .toList(),
         subtask.getPayload(),
         subtask.getConfigsMap(),
-        subtask.getParts());
+        subtask.getParts(),
+        subtask.getLabel());
   }
 
   /** For a subtask that is not outdated. */

@@ -243,6 +243,7 @@ final class TaskPlanning {
           Subtasks.nextOf(tx, task, table)
               .addAllInputs(SegmentSwap.refs(planned.inputs()))
               .setPayload(planned.payload())
+              .setLabel(planned.label())
               .setWorkVersion(WorkVersion.CURRENT)
               .putAllConfigs(planned.configs())
               .setParts(planned.parts() == 1 ? 0 : planned.parts());

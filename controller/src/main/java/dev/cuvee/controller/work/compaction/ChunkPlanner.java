@@ -8,18 +8,22 @@ import com.google.common.collect.Lists;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
-import dev.cuvee.controller.work.compaction.ChunkLabel.Action;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.time.Interval;
+import dev.cuvee.proto.ChunkLabel;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** Finds the next step for each chunk that a task has yet to compact. It is pure. */
+/**
+ * Plans the next subtasks for each chunk that a task has yet to compact. Segments that reach beyond
+ * the task's interval are cut first, and too many segments are joined first.
+ */
 final class ChunkPlanner {
 
   private final CompactionSpec spec;
@@ -28,6 +32,8 @@ final class ChunkPlanner {
   private final Interval interval;
   private final Request request;
   private final MergeSpecs specs;
+
+  /** Identifies the task in its outputs' marks, so that it does not compact them again. */
   private final String task;
 
   ChunkPlanner(CompactionOrder order, Interval interval, Request request) {
@@ -37,7 +43,8 @@ final class ChunkPlanner {
     this.interval = interval;
     this.request = request;
     this.specs = new MergeSpecs(spec, request.table());
-    // A clock can show one time twice. A task of an earlier release must keep the id that it had.
+    // The time alone is not unique, as a clock can step back. Tasks of earlier releases have no
+    // version.
     String version = request.startVersion() == 0 ? "" : "v" + request.startVersion();
     this.task =
         spec.fingerprint().substring(0, 8) + "@" + request.scheduledAt().toEpochMilli() + version;
@@ -55,21 +62,20 @@ final class ChunkPlanner {
       List<String> claimed = chunk.filesAmong(request.claimedFiles());
       awaited.addAll(claimed);
       if (claimed.isEmpty()) {
-        subtasks.addAll(nextSteps(chunk, chunks.size()));
+        subtasks.addAll(nextSubtasks(chunk, chunks.size()));
       }
     }
     return new Plan(subtasks, List.of(), awaited);
   }
 
   private List<SegmentRecord> pending() {
-
     return CompactionOrder.touching(request.table(), interval).stream()
         .filter(request::covers)
         .filter(segment -> !segment.getCompaction().getTasksList().contains(task))
         .toList();
   }
 
-  private List<PlannedSubtask> nextSteps(Chunk chunk, int chunks) {
+  private List<PlannedSubtask> nextSubtasks(Chunk chunk, int chunks) {
     // Built first, so that a task that cannot be right fails before it cuts anything.
     MergeSpec compacting = specs.compacting(chunk);
     List<PlannedSubtask> cuts =
@@ -82,16 +88,13 @@ final class ChunkPlanner {
       return copies;
     }
     long rows = chunk.segments().stream().mapToLong(SegmentRecord::getRows).sum();
-    ChunkLabel step = new ChunkLabel(Action.COMPACT, chunk.interval(), spec.fingerprint(), task);
+    MergeSpec merge = compacting.with(compacting.changes().keepingInputsIfEmpty(!dropExisting));
     return List.of(
-        new PlannedSubtask(
-            chunk.segments(),
-            Json.write(compacting.with(compacting.changes().keepingInputsIfEmpty(!dropExisting))),
-            step.toConfigs(),
-            spec.tuning().parts(rows, chunks)));
+        subtask(chunk.segments(), merge, chunk.interval(), /* copies= */ false)
+            .inParts(spec.tuning().parts(rows, chunks)));
   }
 
-  /** Makes fewer of a chunk's segments, if there are too many for one subtask. */
+  /** Joins segments with equal marks, if the chunk has too many for one subtask. */
   private List<PlannedSubtask> joins(List<SegmentRecord> segments) {
     if (segments.size() <= MAX_INPUTS) {
       return List.of();
@@ -109,7 +112,21 @@ final class ChunkPlanner {
 
   private PlannedSubtask copy(List<SegmentRecord> inputs) {
     MergeSpec copying = specs.copying(inputs, List.of(interval.startMs(), interval.endMs()));
-    ChunkLabel step = new ChunkLabel(Action.COPY, interval, spec.fingerprint(), task);
-    return new PlannedSubtask(inputs, Json.write(copying), step.toConfigs());
+    return subtask(inputs, copying, interval, /* copies= */ true);
+  }
+
+  private PlannedSubtask subtask(
+      List<SegmentRecord> inputs, MergeSpec merge, Interval times, boolean copies) {
+    Map<String, String> shown =
+        Map.of("action", copies ? "COPY" : "COMPACT", "interval", times.toString());
+    return new PlannedSubtask(inputs, Json.write(merge), shown)
+        .withLabel(
+            ChunkLabel.newBuilder()
+                .setCopies(copies)
+                .setStartMs(times.startMs())
+                .setEndMs(times.endMs())
+                .setFingerprint(spec.fingerprint())
+                .setTask(task)
+                .build());
   }
 }

@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.tasktype.MergeGenerator;
-import dev.cuvee.controller.work.compaction.ChunkLabel.Action;
-import dev.cuvee.controller.work.levels.MergeRollupGenerator;
 import dev.cuvee.controller.work.marks.Inheritance;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
@@ -18,6 +16,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.ChunkLabel;
 import dev.cuvee.proto.CompactionMark;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
@@ -29,7 +28,7 @@ import org.eclipse.jetty.server.Request;
 
 /** Plans the subtasks of a compaction, and names and marks what they write. */
 public final class CompactionGenerator implements MergeGenerator {
-  static final String SUCCEEDED = "Succeeded";
+
   public static final String ROWS_READ = "rowsRead";
   public static final String ROWS_FILTERED = "rowsFiltered";
   private static final String ROWS_PUBLISHED = "rowsPublished";
@@ -38,7 +37,7 @@ public final class CompactionGenerator implements MergeGenerator {
   public static final List<String> REPORTED =
       List.of(SEGMENTS_READ, SEGMENTS_PUBLISHED, ROWS_READ, ROWS_PUBLISHED);
 
-  /** More tasks than this are never at work on one chunk. */
+  /** How many earlier tasks a mark lists. More never work on one chunk at the same time. */
   private static final int REMEMBERED_TASKS = 32;
 
   @Override
@@ -46,7 +45,9 @@ public final class CompactionGenerator implements MergeGenerator {
     return Compactions.TASK_TYPE;
   }
 
-  /** A spec that a person submits overrides an undo's hold; {@link ChunkPlanner} tells which. */
+  /**
+   * A person's task overrides an undo's hold. {@link ChunkPlanner} makes automatic ones skip it.
+   */
   @Override
   public boolean takesWithheld() {
     return true;
@@ -54,7 +55,7 @@ public final class CompactionGenerator implements MergeGenerator {
 
   @Override
   public void check(TableConfig table) {
-    throw onlyBySpec();
+    throw notSubmittedAsSpec();
   }
 
   @Override
@@ -66,14 +67,15 @@ public final class CompactionGenerator implements MergeGenerator {
   public Plan planAdHoc(Request request, Map<String, String> configs) {
     String json = configs.get(CompactionOrder.SPEC);
     if (json == null) {
-      throw onlyBySpec();
+      throw notSubmittedAsSpec();
     }
     Interval interval =
-        CompactionOrder.storedInterval(configs).orElseThrow(CompactionGenerator::onlyBySpec);
+        CompactionOrder.storedInterval(configs)
+            .orElseThrow(CompactionGenerator::notSubmittedAsSpec);
     return new ChunkPlanner(CompactionOrder.parse(json), interval, request).plan();
   }
 
-  private static InvalidInputException onlyBySpec() {
+  private static InvalidInputException notSubmittedAsSpec() {
     return new InvalidInputException(
         Compactions.TASK_TYPE + " begins with a spec at POST /druid/indexer/v1/task");
   }
@@ -90,7 +92,9 @@ public final class CompactionGenerator implements MergeGenerator {
             sequence);
   }
 
-  /** A file's name is never reused, and a live segment was made from it at most once. */
+  /**
+   * The first input identifies the subtask: its file name is unique, and it is replaced only once.
+   */
   private static String run(List<SegmentRecord> inputs) {
     return Hashing.murmur3_128().hashString(inputs.get(0).getFile(), UTF_8).toString();
   }
@@ -101,14 +105,14 @@ public final class CompactionGenerator implements MergeGenerator {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     TableConfig table = subtask.table().config();
     MergeSpec spec = MergeGenerator.spec(subtask.plan());
-    ChunkLabel label = ChunkLabel.from(subtask.plan().configs());
+    ChunkLabel label = subtask.plan().labelAs(ChunkLabel.parser());
     if (Json.read(report, MergeReport.class).leavesInputs(spec, rowsOf(inputs))) {
       return markUnchanged(inputs, outputs, label, table);
     }
-    if (label.action() == Action.COPY) {
+    if (label.getCopies()) {
       Inheritance inherited = Inheritance.ofCopy(inputs, table);
       return outputs.stream()
-          .map(piece -> markPiece(inherited.passTo(piece), inputs.get(0), label.interval()))
+          .map(piece -> markPiece(inherited.passTo(piece), inputs.get(0), intervalOf(label)))
           .toList();
     }
     Inheritance inherited = Inheritance.ofCompaction(inputs, table, spec);
@@ -117,10 +121,14 @@ public final class CompactionGenerator implements MergeGenerator {
     for (SegmentRecord output : outputs) {
       SegmentRecord.Builder record = inherited.passTo(output);
       addCompaction(record, label).setIntact(true);
-      setBucket(record, chunkOf(output, spec, label.interval())).setRun(run);
+      setBucket(record, chunkOf(output, spec, intervalOf(label))).setRun(run);
       marked.add(record.build());
     }
     return marked;
+  }
+
+  private static Interval intervalOf(ChunkLabel label) {
+    return new Interval(label.getStartMs(), label.getEndMs());
   }
 
   private static long rowsOf(List<SegmentRecord> segments) {
@@ -139,7 +147,7 @@ public final class CompactionGenerator implements MergeGenerator {
       SegmentRecord.Builder copy =
           Inheritance.ofCopy(List.of(input), table).passTo(copies.get(marked.size()));
       addCompaction(copy, label);
-      marked.add(markPiece(copy, input, Chunk.rowsOf(input).span(label.interval())));
+      marked.add(markPiece(copy, input, Chunk.rowsOf(input).span(intervalOf(label))));
     }
     return marked;
   }
@@ -169,10 +177,10 @@ public final class CompactionGenerator implements MergeGenerator {
     List<String> tasks = output.getCompaction().getTasksList();
     return output
         .getCompactionBuilder()
-        .setFingerprint(label.fingerprint())
+        .setFingerprint(label.getFingerprint())
         .clearTasks()
         .addAllTasks(tasks.subList(Math.max(0, tasks.size() - REMEMBERED_TASKS), tasks.size()))
-        .addTasks(label.task());
+        .addTasks(label.getTask());
   }
 
   private static Interval chunkOf(SegmentRecord output, MergeSpec spec, Interval planned) {
@@ -191,13 +199,8 @@ public final class CompactionGenerator implements MergeGenerator {
   }
 
   @Override
-  public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
-    return MergeRollupGenerator.skew(subtask, accepted).orElse(SUCCEEDED);
-  }
-
-  @Override
   public Map<String, Long> counts(Subtask subtask, List<SegmentRecord> outputs, String report) {
-    if (ChunkLabel.from(subtask.plan().configs()).action() == Action.COPY) {
+    if (subtask.plan().labelAs(ChunkLabel.parser()).getCopies()) {
       return Map.of();
     }
     List<SegmentRecord> inputs = subtask.plan().inputs();

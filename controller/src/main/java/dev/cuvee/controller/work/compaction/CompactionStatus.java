@@ -1,6 +1,7 @@
 package dev.cuvee.controller.work.compaction;
 
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
+import dev.cuvee.controller.tasktype.Commit;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.SubtaskRecord.State;
@@ -86,12 +87,12 @@ public record CompactionStatus(TaskSnapshot task) {
         .orElse(null);
   }
 
-  /** What completed subtasks had to say. */
+  /** The outcomes of completed subtasks that say more than that they succeeded. */
   public List<String> warnings() {
     return task.subtasks().stream()
         .filter(subtask -> subtask.getState() == State.COMPLETED)
         .map(SubtaskRecord::getInfo)
-        .filter(info -> !info.equals(CompactionGenerator.SUCCEEDED))
+        .filter(info -> !info.equals(Commit.SUCCEEDED))
         .distinct()
         .toList();
   }

@@ -1,12 +1,16 @@
 package dev.cuvee.controller.work.levels;
 
 import dev.cuvee.controller.state.catalog.Recipe;
+import dev.cuvee.controller.tasktype.MergeGenerator;
 import dev.cuvee.controller.tasktype.Waiting;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** What can be merged now, and why each other bucket that holds segments is passed over. */
 record MergePlan(List<Merge> merges, List<Skip> skipped) {
@@ -29,7 +33,23 @@ record MergePlan(List<Merge> merges, List<Skip> skipped) {
       List<SegmentRecord> inputs,
       MergeSpec spec,
       Recipe recipe,
-      int parts) {}
+      int parts) {
+    /** What REST shows, with Pinot's keys where it has them. */
+    Map<String, String> configs() {
+      Map<String, String> configs = new HashMap<>();
+      configs.put(MergeGenerator.LEVEL, bucket.level());
+      configs.put("bucketStartMs", Long.toString(bucket.startMs()));
+      configs.put("bucketEndMs", Long.toString(bucket.endMs()));
+      configs.put("recipe", recipe.text());
+      configs.put("mergeType", spec.type().name().toLowerCase(Locale.ROOT));
+      configs.put("partitionBucketTimePeriod", String.valueOf(spec.layout().bucket()));
+      configs.put("maxNumRecordsPerSegment", Long.toString(spec.layout().maxRows()));
+      if (spec.changes().rounding() != null) {
+        configs.put("roundBucketTimePeriod", spec.changes().rounding().toString());
+      }
+      return configs;
+    }
+  }
 
   /** The detail is empty, or says more than the reason does. */
   record Skip(Bucket bucket, Reason reason, String detail) {

@@ -1,11 +1,11 @@
 package dev.cuvee.controller.work.levels;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -19,21 +19,21 @@ import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Metrics;
-import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.time.TimeFormat;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.LevelLabel;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import org.eclipse.jetty.server.Request;
 
 /** Turns the planner's merges into subtasks, and names and marks what they write. */
@@ -65,59 +65,61 @@ public final class MergeRollupGenerator implements MergeGenerator {
 
   private static MergePlan plan(Request request, MergePlanner planner) {
     TableSnapshot table = request.table();
-    Iterable<SegmentRecord> segments = Iterables.filter(table.liveSegments(), request::covers);
+    Map<String, Set<Long>> openBuckets = new HashMap<>();
+    for (PlannedSubtask open : request.open()) {
+      LevelLabel label = labelOf(open);
+      openBuckets
+          .computeIfAbsent(label.getLevel(), level -> new HashSet<>())
+          .add(label.getBucketStartMs());
+    }
     return planner.plan(
-        segments,
+        Iterables.filter(table.liveSegments(), request::covers),
         request.claimedFiles(),
         segment -> WithheldSegments.reason(table, segment),
-        openBuckets(open(request)));
+        Maps.transformValues(openBuckets, Set::size));
   }
 
-  private static List<MergeLabel> open(Request request) {
-    return request.open().stream().map(subtask -> MergeLabel.from(subtask.configs())).toList();
+  private static LevelLabel labelOf(PlannedSubtask subtask) {
+    return subtask.labelAs(LevelLabel.parser());
   }
 
   private static List<PlannedSubtask> subtasks(Request request, MergePlan plan) {
     long plannedMs = request.now().toEpochMilli();
-    for (MergeLabel label : open(request)) {
-      plannedMs = Math.max(plannedMs, label.plannedMs() + 1);
+    for (PlannedSubtask open : request.open()) {
+      plannedMs = Math.max(plannedMs, labelOf(open).getPlannedMs() + 1);
     }
-    return subtasks(plan.merges(), plannedMs, request.table());
-  }
-
-  private static Map<String, Integer> openBuckets(List<MergeLabel> open) {
-    Map<String, Integer> counts = new HashMap<>();
-    open.stream()
-        .map(MergeLabel::bucket)
-        .distinct()
-        .forEach(bucket -> counts.merge(bucket.level(), 1, Integer::sum));
-    return counts;
-  }
-
-  private static List<PlannedSubtask> subtasks(
-      List<Merge> merges, long plannedMs, TableSnapshot table) {
     // An output's times tell it from those of other buckets, unless rows can leave their bucket.
-    boolean numberAcrossBuckets = merges.stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
-    Metrics metrics = TableMetrics.of(table);
+    boolean numberAcrossBuckets =
+        plan.merges().stream().anyMatch(MergeRollupGenerator::mayLeaveBucket);
+    Metrics metrics = TableMetrics.of(request.table());
     Metrics unfilled = metrics.withoutSources();
     Map<List<Object>, String> payloads = new HashMap<>();
     List<PlannedSubtask> subtasks = new ArrayList<>();
-    for (Merge merge : merges) {
-      String position =
-          merge.partition().stream().map(id -> id + "_").collect(joining())
-              + (numberAcrossBuckets ? subtasks.size() : merge.index());
-      MergeLabel label = new MergeLabel(merge.bucket(), merge.recipe().text(), plannedMs, position);
+    for (Merge merge : plan.merges()) {
       MergeSpec spec = merge.spec();
       Metrics filled =
           fills(merge, metrics)
-              ? metrics.forMerge(spec, TableMetrics.heldBy(table, merge.inputs()))
+              ? metrics.forMerge(spec, TableMetrics.heldBy(request.table(), merge.inputs()))
               : unfilled;
       String payload =
           payloads.computeIfAbsent(
               List.of(merge.bucket().level(), merge.recipe(), filled),
               unused -> Json.write(spec.with(filled.withRules(spec.metrics()))));
+      String position =
+          merge.partition().stream().map(id -> id + "_").collect(joining())
+              + (numberAcrossBuckets ? subtasks.size() : merge.index());
+      LevelLabel label =
+          LevelLabel.newBuilder()
+              .setLevel(merge.bucket().level())
+              .setBucketStartMs(merge.bucket().startMs())
+              .setRecipe(merge.recipe().text())
+              .setPlannedMs(plannedMs)
+              .setPosition(position)
+              .build();
       subtasks.add(
-          new PlannedSubtask(merge.inputs(), payload, label.toConfigs(spec), merge.parts()));
+          new PlannedSubtask(merge.inputs(), payload, merge.configs())
+              .withLabel(label)
+              .inParts(merge.parts()));
     }
     return subtasks;
   }
@@ -139,20 +141,20 @@ public final class MergeRollupGenerator implements MergeGenerator {
   @Override
   public String outputName(Subtask subtask, int sequence, SegmentSummary output) {
     TableSnapshot table = subtask.table();
-    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    LevelLabel label = labelOf(subtask.plan());
     TimeFormat format = requireNonNull(table.config().segmentSchema().time()).format();
     TimeRange time = requireNonNull(output.time(), "An output has no rows");
     String tail =
         "%s_%s_%s_%s_%s"
             .formatted(
-                label.position(),
+                label.getPosition(),
                 table.name(),
                 format.toText(time.startMs()),
                 format.toText(time.endMs()),
                 sequence)
             .replaceAll("[^\\w.-]", "-");
-    for (long plannedMs = label.plannedMs(); ; plannedMs++) {
-      String name = "merged_" + label.bucket().level() + "_" + plannedMs + "_" + tail;
+    for (long plannedMs = label.getPlannedMs(); ; plannedMs++) {
+      String name = "merged_" + label.getLevel() + "_" + plannedMs + "_" + tail;
       if (table.liveSegmentNamed(name).isEmpty()) {
         return name;
       }
@@ -165,18 +167,18 @@ public final class MergeRollupGenerator implements MergeGenerator {
     List<SegmentRecord> inputs = subtask.plan().inputs();
     MergeSpec spec = MergeGenerator.spec(subtask.plan());
 
-    MergeLabel label = MergeLabel.from(subtask.plan().configs());
+    LevelLabel label = labelOf(subtask.plan());
     Inheritance inherited =
-        Inheritance.ofLevel(inputs, subtask.table().config(), spec, label.bucket().level());
+        Inheritance.ofLevel(inputs, subtask.table().config(), spec, label.getLevel());
     TimeGrain buckets = requireNonNull(spec.layout().bucket());
-    MergeMark made =
-        label.recipe().equals(PlannedLevel.KEEP_MARK.text())
+    MergeMark planned =
+        label.getRecipe().equals(PlannedLevel.KEEP_MARK.text())
             ? inputs.get(0).getMerge()
             : newMark(label, outputs);
     List<SegmentRecord> marked = new ArrayList<>();
     for (SegmentRecord output : outputs) {
       MergeMark.Builder mark =
-          made.toBuilder()
+          planned.toBuilder()
               .setInParts(subtask.plan().parts() > 1)
               .setBucketStartMs(buckets.floor(output.getStartMs()))
               .setBucketEndMs(buckets.next(output.getStartMs()));
@@ -187,41 +189,18 @@ public final class MergeRollupGenerator implements MergeGenerator {
           inherited
               .passTo(output)
               .setMerge(mark)
-              .putCustom(TASK_TYPE + ".mergeLevel", made.getLevel())
+              .putCustom(TASK_TYPE + ".mergeLevel", planned.getLevel())
               .putCustom(TASK_TYPE + ".time", Long.toString(now.toEpochMilli()))
               .build());
     }
     return marked;
   }
 
-  @Override
-  public String outcome(Subtask subtask, List<SegmentRecord> accepted) {
-    return skew(subtask, accepted).orElseGet(() -> MergeGenerator.super.outcome(subtask, accepted));
-  }
-
-  /** The outcome of a merge in which a hot key filled a segment well past its target. */
-  public static Optional<String> skew(Subtask subtask, List<SegmentRecord> accepted) {
-    if (accepted.isEmpty()) {
-      return Optional.empty();
-    }
-    Sharding sharding = MergeGenerator.spec(subtask.plan()).layout().sharding();
-    SegmentRecord largest = Collections.max(accepted, comparingLong(SegmentRecord::getRows));
-    if (sharding == null
-        || sharding.shards() != null
-        || largest.getRows() - sharding.targetRows() < Math.max(1, sharding.targetRows() / 2)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        ("Succeeded, but %s has %s rows against a target of %s: many rows share their"
-                + " partitionDimensions. A further dimension would spread them")
-            .formatted(largest.getName(), largest.getRows(), sharding.targetRows()));
-  }
-
   /** File names are never reused, so the first one identifies the run. */
-  private static MergeMark newMark(MergeLabel label, List<SegmentRecord> outputs) {
+  private static MergeMark newMark(LevelLabel label, List<SegmentRecord> outputs) {
     return MergeMark.newBuilder()
-        .setLevel(label.bucket().level())
-        .setRecipe(label.recipe())
+        .setLevel(label.getLevel())
+        .setRecipe(label.getRecipe())
         .setRun(Hashing.murmur3_128().hashString(outputs.get(0).getFile(), UTF_8).toString())
         .build();
   }

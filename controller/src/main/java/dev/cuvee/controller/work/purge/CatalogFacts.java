@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a segment's record says of its columns: their bounds and their partitions. */
 final class CatalogFacts {
-  /** Their values have one spelling, which no widening changes. */
+  /** The text of these values, and so their partition, stays the same if a column is widened. */
   private static final Set<DataType> HASHED_AS_TYPED =
       Set.of(DataType.STRING, DataType.INT, DataType.LONG);
 

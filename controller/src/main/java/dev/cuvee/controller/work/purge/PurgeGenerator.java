@@ -6,7 +6,7 @@ import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
-import dev.cuvee.controller.work.purge.RewritePlanning.Goal;
+import dev.cuvee.controller.work.purge.BatchedRewriteGenerator.Goal;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.filter.SqlFilter;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.eclipse.jetty.server.Request;
 
 /** Plans the deletion of the rows that match a condition. */
-public final class PurgeGenerator extends RewritePlanning {
+public final class PurgeGenerator extends BatchedRewriteGenerator {
   static final String TASK_TYPE = "PurgeTask";
   private static final String WHERE = "where";
   private static final String ERASE = "erase";
@@ -31,7 +31,7 @@ public final class PurgeGenerator extends RewritePlanning {
     super(TASK_TYPE, "purged");
   }
 
-  /** An undo's hold must not keep rows that have to go. */
+  /** Rows must be deleted even from segments that an undo holds. */
   @Override
   public boolean takesWithheld() {
     return true;
@@ -48,7 +48,7 @@ public final class PurgeGenerator extends RewritePlanning {
     return plan(request, Map.of(), /* blockUndo= */ false);
   }
 
-  /** Replaced segments may hold matching rows even if no live one does. */
+  /** Blocks any undo, since replaced segments may hold matching rows even if no live one does. */
   @Override
   public Plan planAdHoc(Request request, Map<String, String> taskConfigs) {
     return plan(request, taskConfigs, /* blockUndo= */ true);
@@ -78,7 +78,7 @@ public final class PurgeGenerator extends RewritePlanning {
     return mark(table, settings.getOrDefault(WHERE, ""));
   }
 
-  /** Vets the settings, and returns the filter for the rows that stay. */
+  /** Checks the settings, and returns the filter for the rows that stay. */
   private String keptRows(TableConfig table, Metrics metrics, Map<String, String> settings) {
     checkKeys(settings, WHERE, ERASE);
     if (!settings.getOrDefault(ERASE, "false").matches("(?i)true|false")) {
@@ -106,7 +106,9 @@ public final class PurgeGenerator extends RewritePlanning {
     return kept;
   }
 
-  /** The stored config's mark stays, and so do those of running purges, which need them to end. */
+  /**
+   * Keeps the marks of the stored config and of running purges, which would otherwise start over.
+   */
   @Override
   public Function<SegmentRecord, List<String>> marksAfter(CatalogState state, Subtask subtask) {
     TableConfig table = subtask.table().config();

@@ -2,19 +2,20 @@ package dev.cuvee.controller.work.purge;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.tasktype.WithheldSegments;
-import dev.cuvee.controller.work.purge.RewritePlanning.Goal;
+import dev.cuvee.controller.work.purge.BatchedRewriteGenerator.Goal;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.eclipse.jetty.server.Request;
 
 /**
  * Plans to bring segments to the table's columns, order and partitions. The catalog does not know a
  * segment's columns, so a minion looks at each once.
  */
-public final class RefreshGenerator extends RewritePlanning {
+public final class RefreshGenerator extends BatchedRewriteGenerator {
 
   public RefreshGenerator() {
     super("RefreshSegmentTask", "refreshed");
@@ -41,7 +42,7 @@ public final class RefreshGenerator extends RewritePlanning {
         request,
         new Goal(
             mark(table, layout),
-            // A hold is passed over; an unreadable segment must fail the task.
+            // A segment that an undo holds is skipped, but a quarantined one must fail the task.
             segment ->
                 segment.hasQuarantine()
                     || WithheldSegments.reason(request.table(), segment).isEmpty(),

@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.jetty.server.Request;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +48,19 @@ class TaskQueueTest {
   void start() throws IOException {
     rig = new QueueRig(folder, new PairingGenerator());
     rig.publish("a", "b");
+  }
+
+  @Test
+  void aSubtaskOfAnotherReleaseIsPlannedAgainInItsTask() throws IOException {
+    String task = schedule();
+    SubtaskRecord stored = rig.firstSubtask(task).toBuilder().clearWorkVersion().build();
+    rig.catalog.update(tx -> tx.putSubtask(stored));
+    rig.drain(rig.connect("m", "1", 1));
+
+    assertThat(rig.catalog.state().task(task).subtasks())
+        .extracting(SubtaskRecord::getState)
+        .containsExactly(SubtaskRecord.State.DROPPED, SubtaskRecord.State.COMPLETED);
+    assertThat(rig.liveNames()).containsExactly("ab");
   }
 
   @Test

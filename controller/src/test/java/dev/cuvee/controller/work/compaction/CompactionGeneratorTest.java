@@ -66,7 +66,7 @@ class CompactionGeneratorTest {
     publish(
         List.of(segment(DAY, DAY, 1), segment(DAY + 9, DAY + 9, 1), segment(5 * DAY, 5 * DAY, 1)));
     assertThat(plan("'interval': '1970/1971'"))
-        .map(subtask -> ChunkLabel.from(subtask.configs()).action() + " " + subtask.inputs().size())
+        .map(subtask -> subtask.configs().get("action") + " " + subtask.inputs().size())
         .containsExactly("COPY 10000", "COPY 2", "COMPACT 2", "COMPACT 1");
   }
 

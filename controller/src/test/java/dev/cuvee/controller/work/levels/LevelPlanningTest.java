@@ -4,6 +4,7 @@ import static dev.cuvee.controller.work.levels.ModelTable.DAY;
 import static dev.cuvee.controller.work.levels.ModelTable.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.work.levels.ModelTable.Row;
 import dev.cuvee.proto.SegmentRecord;
@@ -61,6 +62,38 @@ class LevelPlanningTest {
     table.drain();
     assertThat(table.days()).containsExactly("1-29", "31-31");
     assertThat(table.rows()).hasSize(30).contains(new Row(DAY, 0, 3, DAY));
+  }
+
+  @Test
+  void theTimelineOfThePackagePageHolds() {
+    ModelTable table =
+        new ModelTable(
+            "daily.bucketTimePeriod=1d daily.bufferTimePeriod=1h monthly.mergeType=rollup"
+                + " monthly.bucketTimePeriod=P1M monthly.bufferTimePeriod=30d");
+    long march5 = LocalDate.of(2024, 3, 5).toEpochDay() * DAY;
+    long may1 = LocalDate.of(2024, 5, 1).toEpochDay() * DAY;
+    table.add("a", march5, march5 + HOUR, 2);
+    table.add("b", march5 + 2 * HOUR, march5 + 3 * HOUR, 2);
+    assertThat(mergesAt(table, march5 + DAY + HOUR / 2)).isEmpty();
+    assertThat(mergesAt(table, march5 + DAY + HOUR)).containsExactly("daily of 2");
+    assertThat(table.watermarks()).containsEntry("daily", march5 + DAY);
+    table.add("c", List.of(Row.at(march5, 7)));
+    assertThat(table.watermarks()).containsEntry("daily", march5);
+    assertThat(mergesAt(table, march5 + 3 * DAY)).containsExactly("daily of 2");
+    assertThat(mergesAt(table, may1 - 1)).isEmpty();
+    assertThat(mergesAt(table, may1)).containsExactly("monthly of 1");
+    table.add("d", List.of(Row.at(march5, 8)));
+    assertThat(mergesAt(table, may1 + 2 * DAY)).containsExactly("monthly of 2");
+    assertThat(table.plannedInputs()).isEmpty();
+  }
+
+  /** Runs one plan, and gives the level and the number of inputs of each merge. */
+  private static List<String> mergesAt(ModelTable table, long nowMs) {
+    table.setNow(nowMs);
+    List<PlannedSubtask> planned = table.start();
+    planned.forEach(subtask -> table.execute(subtask).run());
+    return Lists.transform(
+        planned, each -> each.configs().get("mergeLevel") + " of " + each.inputs().size());
   }
 
   @Test

@@ -1,7 +1,6 @@
 package dev.cuvee.controller.work.purge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import dev.cuvee.controller.state.catalog.Recipe;
@@ -19,6 +18,7 @@ import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeRange;
+import dev.cuvee.proto.RewriteLabel;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,10 +33,8 @@ import java.util.stream.Stream;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** What the two types share: how segments are batched, and how outputs are named and marked. */
-abstract class RewritePlanning implements RewriteGenerator {
-  private static final String MARK = "mark";
-  private static final String RUN = "run";
+/** What a purge and a refresh share: they batch segments, and name and mark outputs, alike. */
+abstract class BatchedRewriteGenerator implements RewriteGenerator {
   private static final int BATCH_SEGMENTS = 1_000;
   private static final long BATCH_ROWS = 2_000_000;
 
@@ -47,23 +45,23 @@ abstract class RewritePlanning implements RewriteGenerator {
   /**
    * What a task asks of a table's segments.
    *
-   * @param mark on the segments that need nothing
-   * @param mayNeedIt false for a segment whose record shows that it needs nothing
+   * @param mark what a segment has in {@code examined} once it meets the goal
+   * @param mayNeedWork false for a segment whose record shows that it meets the goal
    * @param keptRows the filter, or null to keep all rows
    */
   record Goal(
       String mark,
-      Predicate<SegmentRecord> mayNeedIt,
+      Predicate<SegmentRecord> mayNeedWork,
       @Nullable String keptRows,
       List<String> sortedBy) {}
 
-  /** Segments that are alike in this can share a spec. */
-  private record Kind(Metrics rules, List<String> sortedBy) {}
+  /** What a spec depends on. Only segments with the same key can share a subtask. */
+  private record SpecKey(Metrics rules, List<String> sortedBy) {}
 
   private final String taskType;
   private final String outputPrefix;
 
-  RewritePlanning(String taskType, String outputPrefix) {
+  BatchedRewriteGenerator(String taskType, String outputPrefix) {
     this.taskType = taskType;
     this.outputPrefix = outputPrefix;
   }
@@ -90,7 +88,7 @@ abstract class RewritePlanning implements RewriteGenerator {
     }
   }
 
-  /** It covers the schema too, whose defaults and types bear on what a segment's rows are. */
+  /** Names a goal. It includes the schema, since new defaults or types change how rows are read. */
   String mark(TableConfig table, String goal) {
     return taskType + ":" + hash(goal + SchemaJson.write(table.schema()));
   }
@@ -99,12 +97,12 @@ abstract class RewritePlanning implements RewriteGenerator {
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 16);
   }
 
-  /** The subtask's mark, the other types', and those of this type that are still wanted. */
+  /** The input's marks with the subtask's added, less those of this type that are not wanted. */
   List<String> marksAfter(Subtask subtask, SegmentRecord input, Predicate<String> isWanted) {
     return Stream.concat(
             input.getExaminedList().stream()
                 .filter(mark -> !mark.startsWith(taskType + ":") || isWanted.test(mark)),
-            Stream.of(requireNonNull(subtask.plan().configs().get(MARK))))
+            Stream.of(subtask.plan().labelAs(RewriteLabel.parser()).getMark()))
         .distinct()
         .toList();
   }
@@ -113,33 +111,34 @@ abstract class RewritePlanning implements RewriteGenerator {
     TableSnapshot table = request.table();
 
     Metrics metrics = TableMetrics.of(table);
-    Map<Kind, List<SegmentRecord>> free = new LinkedHashMap<>();
+    Map<SpecKey, List<SegmentRecord>> free = new LinkedHashMap<>();
     Set<String> awaited = new HashSet<>();
     for (SegmentRecord segment : table.liveSegments()) {
       if (segment.getRows() == 0
           || !request.covers(segment)
           || segment.getExaminedList().contains(goal.mark)
-          || !goal.mayNeedIt.test(segment)) {
+          || !goal.mayNeedWork.test(segment)) {
         continue;
       }
       if (request.claimedFiles().contains(segment.getFile())) {
         awaited.add(segment.getFile());
       } else {
         boolean hasOwnOrder = segment.getCompaction().getIntact() || Recipe.of(segment).sorts();
-        Kind kind =
-            new Kind(
+        SpecKey key =
+            new SpecKey(
                 TableMetrics.rulesToCopy(metrics, segment),
                 hasOwnOrder ? List.of() : goal.sortedBy);
-        free.computeIfAbsent(kind, unused -> new ArrayList<>()).add(segment);
+        free.computeIfAbsent(key, unused -> new ArrayList<>()).add(segment);
       }
     }
     List<PlannedSubtask> subtasks = new ArrayList<>();
     free.forEach(
-        (kind, segments) -> {
-          String payload = Json.write(spec(table.config(), kind, goal));
+        (key, segments) -> {
+          String payload = Json.write(spec(table.config(), key, goal));
           for (List<SegmentRecord> batch : batches(segments)) {
             String run = hash(batch.get(0).getFile() + goal.mark + request.now());
-            subtasks.add(new PlannedSubtask(batch, payload, Map.of(MARK, goal.mark, RUN, run)));
+            RewriteLabel label = RewriteLabel.newBuilder().setMark(goal.mark).setRun(run).build();
+            subtasks.add(new PlannedSubtask(batch, payload, Map.of()).withLabel(label));
           }
         });
     List<String> notes =
@@ -149,14 +148,14 @@ abstract class RewritePlanning implements RewriteGenerator {
     return new Plan(subtasks, notes, awaited);
   }
 
-  private static MergeSpec spec(TableConfig table, Kind kind, Goal goal) {
+  private static MergeSpec spec(TableConfig table, SpecKey key, Goal goal) {
     return MergeSpec.concat(table.schema(), table.timeColumnName())
-        .with(kind.rules)
+        .with(key.rules)
         .with(RowChanges.NONE.withFilter(goal.keptRows))
         .with(
             OutputLayout.ONE_SEGMENT
                 .withPartitions(table.segmentSchema().partitions())
-                .withSortedBy(kind.sortedBy));
+                .withSortedBy(key.sortedBy));
   }
 
   private static List<List<SegmentRecord>> batches(List<SegmentRecord> segments) {
@@ -182,11 +181,11 @@ abstract class RewritePlanning implements RewriteGenerator {
             outputPrefix,
             subtask.table().name(),
             time == null ? "" : "_" + time.startMs() + "_" + time.endMs(),
-            subtask.plan().configs().get(RUN),
+            subtask.plan().labelAs(RewriteLabel.parser()).getRun(),
             sequence);
   }
 
-  /** The outputs of one input take its place in every plan, so nothing is merged again. */
+  /** The outputs keep their input's marks, so no level or compaction merges them again. */
   @Override
   public List<SegmentRecord> accept(
       Subtask subtask, List<SegmentRecord> outputs, String report, Instant now) {

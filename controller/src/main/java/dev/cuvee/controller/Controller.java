@@ -27,14 +27,16 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.curator.framework.CuratorFramework;
 
-/** A running controller: starts its {@link Wiring} in order, and stops them in reverse. */
+/**
+ * A running controller. It starts the parts that {@link Wiring} builds, and stops them in reverse.
+ */
 public final class Controller implements AutoCloseable {
   private final ControllerConfig config;
-  private final Closer started;
-  private final BooleanSupplier companionsReady;
+  private final Closer closer;
+  private final BooleanSupplier otherRolesReady;
   private final PrometheusMeterRegistry meters;
   private final CuratorFramework curator;
-  private final Wiring parts;
+  private final Wiring wiring;
   private final Lease lease;
   private final Candidates candidates;
   private final LeaderProxy proxy;
@@ -47,36 +49,30 @@ public final class Controller implements AutoCloseable {
       TaskTypes types,
       Ticker ticker,
       PrometheusMeterRegistry meters,
-      BooleanSupplier companionsReady,
-      Closer started)
+      BooleanSupplier otherRolesReady,
+      Closer closer)
       throws IOException {
-    this.companionsReady = companionsReady;
+    this.otherRolesReady = otherRolesReady;
     lease = new Lease(ticker);
     this.config = config;
     this.meters = meters;
-    this.started = started;
-    curator = started.register(config.cluster().connect());
-    parts = new Wiring(config, types, curator, meters, this::leads);
+    this.closer = closer;
+    curator = closer.register(config.cluster().connect());
+    wiring = new Wiring(config, types, curator, meters, this::leads);
     candidates = new Candidates(curator, config.cluster());
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     rest = new RestServer(routes(), config.cluster().security());
   }
 
-  /** Returns once it listens and, if it is the only controller, leads. */
-  public static Controller start(ControllerConfig config, PrometheusMeterRegistry meters)
-      throws IOException {
-    return start(config, meters, () -> true);
-  }
-
-  /** For a process with other roles, whose readiness {@code /health} reports too. */
+  /**
+   * Returns once it listens and, if it is the only controller, leads.
+   *
+   * @param otherRolesReady whether the other roles in this process are ready, for {@code /health}
+   */
   public static Controller start(
-      ControllerConfig config, PrometheusMeterRegistry meters, BooleanSupplier companionsReady)
+      ControllerConfig config, PrometheusMeterRegistry meters, BooleanSupplier otherRolesReady)
       throws IOException {
-    return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters, companionsReady);
-  }
-
-  static Controller start(ControllerConfig config, TaskTypes types) throws IOException {
-    return start(config, types, Ticker.systemTicker());
+    return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters, otherRolesReady);
   }
 
   static Controller start(ControllerConfig config, TaskTypes types, Ticker ticker)
@@ -90,16 +86,16 @@ public final class Controller implements AutoCloseable {
       TaskTypes types,
       Ticker ticker,
       PrometheusMeterRegistry meters,
-      BooleanSupplier companionsReady)
+      BooleanSupplier otherRolesReady)
       throws IOException {
-    Closer started = Closer.create();
+    Closer closer = Closer.create();
     try {
       Controller controller =
-          new Controller(config, types, ticker, meters, companionsReady, started);
+          new Controller(config, types, ticker, meters, otherRolesReady, closer);
       controller.startComponents();
       return controller;
     } catch (IOException | RuntimeException e) {
-      started.close();
+      closer.close();
       throw e;
     }
   }
@@ -115,30 +111,30 @@ public final class Controller implements AutoCloseable {
   }
 
   private boolean isHealthy() {
-    if (!companionsReady.getAsBoolean()) {
+    if (!otherRolesReady.getAsBoolean()) {
       throw new ServiceUnavailableResponse("The broker or the minion of this process is not ready");
     }
     return isReady();
   }
 
   Catalog catalog() {
-    return parts.catalog;
+    return wiring.catalog;
   }
 
   @Override
   public void close() throws IOException {
-    started.close();
+    closer.close();
   }
 
   boolean leads() {
-    return leading && parts.catalog.isOpen() && lease.isHeld();
+    return leading && wiring.catalog.isOpen() && lease.isHeld();
   }
 
   private Optional<Address> otherLeader() {
     return candidates.leader().filter(leader -> !isOwn(leader));
   }
 
-  /** A predecessor on the same HTTP port had another gRPC port. */
+  /** Ignores the gRPC port, which a restarted controller picks anew. */
   private boolean isOwn(Address other) {
     return other.getHost().equals(address.getHost())
         && other.getHttpPort() == address.getHttpPort();
@@ -147,12 +143,12 @@ public final class Controller implements AutoCloseable {
   List<Routes> routes() {
     return ImmutableList.<Routes>builder()
         .add(proxy, new StatusRoutes(this::isHealthy, meters))
-        .addAll(parts.routes(candidates))
+        .addAll(wiring.routes(candidates))
         .build();
   }
 
   private void startComponents() throws IOException {
-    parts.observe();
+    wiring.observe();
 
     RpcServer rpc =
         RpcServer.start(
@@ -160,32 +156,32 @@ public final class Controller implements AutoCloseable {
             config.grpcPort(),
             config.cluster().security(),
             this::leads,
-            parts.services());
-    started.register(rpc::close);
-    started.register(proxy::close);
+            wiring.services());
+    closer.register(rpc::close);
+    closer.register(proxy::close);
     rest.start(config.host(), config.port());
-    started.register(rest::close);
-    started.register(proxy::waitOnlyForHandover);
+    closer.register(rest::close);
+    closer.register(proxy::waitOnlyForHandover);
 
     address =
         Address.newBuilder()
             .setHost(config.advertisedHost())
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
-            .setDirectTransfers(parts.store.direct().isPresent())
+            .setDirectTransfers(wiring.store.direct().isPresent())
             .build();
-    started.register(candidates::close);
+    closer.register(candidates::close);
     Leadership leadership =
         new Leadership(curator, config.cluster(), address, new LeaderTerm(), lease);
-    started.register(leadership::close);
+    closer.register(leadership::close);
     leadership.start(config.standalone());
     candidates.start();
 
-    started.register(new PeriodicTimer(parts.periodicTasks)::close);
-    started.register(new TaskTimer(parts.timedWork())::close);
+    closer.register(new PeriodicTimer(wiring.periodicTasks)::close);
+    closer.register(new TaskTimer(wiring.timedWork())::close);
 
-    // The lead is also the first thing to go, so that a successor waits for nothing else.
-    started.register(leadership::close);
+    // Registered again, so that it is closed first and a successor need not wait for the rest.
+    closer.register(leadership::close);
   }
 
   private final class LeaderTerm implements Leadership.Term {
@@ -196,14 +192,14 @@ public final class Controller implements AutoCloseable {
 
     @Override
     public void checkEligible() throws IOException {
-      StoreIdentity.check(curator, config.cluster(), parts.store);
+      StoreIdentity.check(curator, config.cluster(), wiring.store);
     }
 
     @Override
     public void begin(MetadataStore metadata, Runnable resign) throws IOException {
-      parts.catalog.open(metadata, resign);
-      parts.backups.beginTerm();
-      parts.queue.beginTerm();
+      wiring.catalog.open(metadata, resign);
+      wiring.backups.beginTerm();
+      wiring.queue.beginTerm();
       leading = true;
       terms.increment();
     }
@@ -211,8 +207,8 @@ public final class Controller implements AutoCloseable {
     @Override
     public void end() {
       leading = false;
-      parts.queue.endTerm();
-      parts.catalog.close();
+      wiring.queue.endTerm();
+      wiring.catalog.close();
     }
   }
 }

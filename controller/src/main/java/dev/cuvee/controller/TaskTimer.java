@@ -10,19 +10,18 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Repeats each piece of work four times a second, with a thread for each. */
+/** Runs each job four times a second, on a thread of its own. */
 final class TaskTimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TaskTimer.class);
   private static final long TICK_MS = 250;
 
   private final ScheduledExecutorService timer;
 
-  TaskTimer(List<Runnable> pieces) {
+  TaskTimer(List<Runnable> jobs) {
     timer =
-        Executors.newScheduledThreadPool(
-            pieces.size(), task -> new Thread(task, "cuvee-task-timer"));
-    for (Runnable work : pieces) {
-      var unused = timer.scheduleWithFixedDelay(() -> tick(work), TICK_MS, TICK_MS, MILLISECONDS);
+        Executors.newScheduledThreadPool(jobs.size(), task -> new Thread(task, "cuvee-task-timer"));
+    for (Runnable job : jobs) {
+      var unused = timer.scheduleWithFixedDelay(() -> tick(job), TICK_MS, TICK_MS, MILLISECONDS);
     }
   }
 
@@ -31,11 +30,11 @@ final class TaskTimer implements AutoCloseable {
     timer.shutdown();
   }
 
-  private static void tick(Runnable work) {
+  private static void tick(Runnable job) {
     try {
-      work.run();
+      job.run();
     } catch (NotLeaderException | OutcomeUnknownException e) {
-      LOG.trace("Only the leader keeps time for tasks", e);
+      LOG.trace("This job runs only on the leader", e);
     } catch (RuntimeException e) {
       LOG.error("The task timer failed", e);
     }

@@ -3,6 +3,7 @@ package dev.cuvee.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.zookeeper.FlakyProxy;
@@ -103,7 +104,8 @@ class CutOffLeaderTest {
             "controller.data.dir",
             folder.resolve("store").toString());
     Controller controller =
-        Controller.start(ControllerConfig.from(settings), new TaskTypes(List.of()));
+        Controller.start(
+            ControllerConfig.from(settings), new TaskTypes(List.of()), Ticker.systemTicker());
     started.register(controller::close);
     return controller;
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.tasktype.TaskTypes;
@@ -172,7 +173,8 @@ class StandbyTest {
                 "0",
                 "controller.data.dir",
                 folder.resolve(store).toString()));
-    Controller controller = Controller.start(config, new TaskTypes(List.of()));
+    Controller controller =
+        Controller.start(config, new TaskTypes(List.of()), Ticker.systemTicker());
     started.register(controller::close);
     await().atMost(Duration.ofSeconds(30)).until(controller::isReady);
     return controller;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Ticker;
 import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
@@ -62,7 +63,8 @@ class TableApiTest {
                     "true",
                     "controller.data.dir",
                     dataDir.toString())),
-            TaskTypes.onClassPath());
+            TaskTypes.onClassPath(),
+            Ticker.systemTicker());
   }
 
   @AfterAll

@@ -68,7 +68,8 @@ class OpenApiTest {
     String zooKeeper = new Servers(settings, CLUSTER).startZooKeeper(folder.resolve("zookeeper"));
     settings.put("controller.zk.str", zooKeeper);
     var meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    Controller controller = CLUSTER.add(Controller.start(ControllerConfig.from(settings), meters));
+    Controller controller =
+        CLUSTER.add(Controller.start(ControllerConfig.from(settings), meters, () -> true));
     servers = new Servers(settings, CLUSTER);
     servers.startBroker(folder.resolve("broker"));
 

@@ -22,11 +22,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * The calls that save and restore the catalog, and the rule that no answer tells of a change that a
- * restore would lose. A backup holds every config, so only those who may change them can take one.
+ * The calls that back up and restore the catalog. A backup holds every config, so only an admin can
+ * take one. This class also delays the reply to any change until the journal in the deep store has
+ * it, so that a restore loses nothing that was acknowledged.
  */
 public final class BackupRoutes implements Routes {
-  /** A task's state acknowledges the loads and deletions that the task made. */
+  /** Reading a task's state counts as acknowledging the loads and deletions that the task made. */
   private static final Pattern TASK_STATES =
       Pattern.compile("/(tasks|overview/tasks|druid/indexer)\\b.*");
 

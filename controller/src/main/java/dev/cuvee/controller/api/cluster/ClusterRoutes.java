@@ -47,7 +47,7 @@ public final class ClusterRoutes implements Routes {
 
   private record Server(String instanceName, String hostName, int port) {}
 
-  /** Each one's description, by name. */
+  /** The controllers, brokers and minions, by instance name. */
   private Map<String, Object> instances() throws Exception {
     if (!catalog.isOpen()) {
       throw new NotLeaderException();

@@ -1,2 +1,2 @@
-/** The REST calls about the cluster as a whole: its processes and its stored configs. */
+/** The REST calls about the whole cluster: its processes, stored configs, backup and restore. */
 package dev.cuvee.controller.api.cluster;

@@ -59,16 +59,16 @@ public final class AutoCompactionRoutes implements Routes {
     String tables = OVERLORD + "/config/datasources";
     routes.get(tables, ctx -> ctx.json(AutoCompactionViews.configs(catalog.state())));
     routes.get(tables + "/{table}", this::show);
-    routes.post(tables + "/{table}", confirmed(this::saveNamed));
-    routes.delete(tables + "/{table}", confirmed(this::delete));
+    routes.post(tables + "/{table}", replyingSuccess(this::saveNamed));
+    routes.delete(tables + "/{table}", replyingSuccess(this::delete));
     routes.get(tables + "/{table}/history", ctx -> ctx.json(Map.of("entries", history(ctx))));
     routes.get(
         OVERLORD + "/config/cluster",
         ctx -> ctx.json(AutoCompactionViews.limits(CompactionCapacity.in(catalog.state()))));
-    routes.post(OVERLORD + "/config/cluster", confirmed(this::setLimits));
+    routes.post(OVERLORD + "/config/cluster", replyingSuccess(this::setLimits));
   }
 
-  private static Handler confirmed(Handler change) {
+  private static Handler replyingSuccess(Handler change) {
     return ctx -> {
       change.handle(ctx);
       ctx.json(Map.of("success", true));
@@ -108,11 +108,7 @@ public final class AutoCompactionRoutes implements Routes {
   }
 
   private List<JsonNode> history(Context ctx) {
-    String text = Requests.parameter(ctx, "interval");
-    Interval wanted =
-        text.isEmpty()
-            ? new Interval(Long.MIN_VALUE, Long.MAX_VALUE)
-            : Interval.parse(text.replace('_', '/'));
+    Interval wanted = Requests.interval(ctx, "interval");
     return AutoConfigs.stored(catalog.state(), ctx.pathParam("table")).getHistoryList().stream()
         .filter(saved -> wanted.overlaps(new Interval(saved.getSavedMs(), saved.getSavedMs() + 1)))
         .limit(Requests.count(ctx, "count").orElse(Long.MAX_VALUE))

@@ -126,21 +126,19 @@ public final class CompactionRoutes implements Routes {
 
   /** {@code max} and {@code createdTimeInterval} limit only the tasks that are over. */
   private void list(Context ctx, Optional<RunnerCode> state) {
-    Optional<Interval> created =
-        parameter(ctx, "createdTimeInterval").map(text -> Interval.parse(text.replace('_', '/')));
-    int room = number(ctx, "max").orElse(Integer.MAX_VALUE);
-    boolean compactions = parameter(ctx, "type").orElse("compact").equals("compact");
+    Interval created = Requests.interval(ctx, "createdTimeInterval");
+    int finishedToList = number(ctx, "max").orElse(Integer.MAX_VALUE);
+    boolean asksForCompactions = parameter(ctx, "type").orElse("compact").equals("compact");
     Optional<String> dataSource = parameter(ctx, "datasource");
     List<ObjectNode> listed = new ArrayList<>();
     for (CompactionStatus task : Compactions.tasks(catalog.state())) {
       Interval moment = new Interval(task.createdMs(), task.createdMs() + 1);
       boolean wanted =
-          compactions
+          asksForCompactions
               && dataSource.map(task.dataSource()::equals).orElse(true)
               && state.map(task.runnerCode()::equals).orElse(true);
       if (wanted
-          && (!task.task().isFinished()
-              || (created.map(moment::overlaps).orElse(true) && room-- > 0))) {
+          && (!task.task().isFinished() || (moment.overlaps(created) && finishedToList-- > 0))) {
         listed.add(CompactionViews.full(task));
       }
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * A stretch of a long list.
+ * One page of a long list.
  *
  * @param number counts from 1. A request for a page past the last gets the last
  * @param total the items of all pages

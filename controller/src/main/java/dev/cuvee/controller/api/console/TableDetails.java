@@ -41,7 +41,7 @@ record TableDetails(
       long dueBeforeMs,
       @Nullable Long watermarkMs) {}
 
-  /** An undone task, with the first of the times that it keeps from merging. */
+  /** An undone task, with the first spans of time that it keeps from merging. */
   record Hold(String task, List<Span> spans) {}
 
   static TableDetails of(CatalogState state, TableSnapshot table, Summary summary, Instant now) {
@@ -56,8 +56,8 @@ record TableDetails(
         summary,
         now.toEpochMilli(),
         levels.stream().map(level -> rung(table, level, now)).toList(),
-        state.openTasks().stream()
-            .flatMap(task -> task.openSubtasks(table.id()).stream())
+        state
+            .openSubtasks(table)
             .filter(subtask -> subtask.getState() == SubtaskRecord.State.RUNNING)
             .limit(MOST_SPANS)
             .flatMap(subtask -> spanOfInputs(table, subtask).stream())

@@ -7,7 +7,6 @@ import dev.cuvee.controller.advice.health.TableHealth;
 import dev.cuvee.controller.queue.tasks.ParkedWork;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.proto.SubtaskRecord;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
@@ -15,13 +14,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.ToIntFunction;
 
 /** Tables in a few figures each. A table's segments are walked only when they have changed. */
 final class TableSummaries {
-  /** Buckets fall due as time passes, which changes the health of a table that stands still. */
-  private static final Duration HEALTH_HOLDS = Duration.ofMinutes(1);
+  /** A table's health changes with time alone, as its buckets fall due. */
+  private static final Duration CACHE_LIFE = Duration.ofMinutes(1);
 
   /**
    * One table.
@@ -54,25 +52,24 @@ final class TableSummaries {
 
   private final InstantSource clock;
   private final Cache<String, Survey> surveysByStamp =
-      CacheBuilder.newBuilder().expireAfterWrite(HEALTH_HOLDS).build();
+      CacheBuilder.newBuilder().expireAfterWrite(CACHE_LIFE).build();
 
   TableSummaries(InstantSource clock) {
     this.clock = clock;
   }
 
   List<Summary> all(CatalogState state) {
-    Set<String> failedIn = tablesWithFailures(state);
+    ToIntFunction<TableSnapshot> parked = ParkedWork.counter(state);
     return state.tables().stream()
-        .sorted(Comparator.comparing(TableSnapshot::name))
-        .map(table -> of(state, table, failedIn))
+        .map(table -> of(state, table, parked.applyAsInt(table)))
         .toList();
   }
 
   Summary of(CatalogState state, TableSnapshot table) {
-    return of(state, table, tablesWithFailures(state));
+    return of(state, table, ParkedWork.of(state, table).size());
   }
 
-  private Summary of(CatalogState state, TableSnapshot table, Set<String> failedIn) {
+  private Summary of(CatalogState state, TableSnapshot table, int parked) {
     String stamp = table.id() + ":" + table.version();
     Survey survey = surveysByStamp.asMap().computeIfAbsent(stamp, absent -> survey(table));
     return new Summary(
@@ -86,16 +83,9 @@ final class TableSummaries {
         survey.addedKeys(),
         ConfigProblems.of(state, table),
         table.quarantined().size(),
-        failedIn.contains(table.id()) ? ParkedWork.of(state, table).size() : 0,
+        parked,
         table.holds().size(),
-        state.openTasks().stream().mapToInt(task -> task.openSubtasks(table.id()).size()).sum());
-  }
-
-  private static Set<String> tablesWithFailures(CatalogState state) {
-    return state.tasks().stream()
-        .flatMap(task -> task.failedSubtasks().stream())
-        .map(SubtaskRecord::getTableId)
-        .collect(Collectors.toSet());
+        (int) state.openSubtasks(table).count());
   }
 
   private Survey survey(TableSnapshot table) {

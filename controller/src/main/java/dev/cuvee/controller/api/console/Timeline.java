@@ -26,10 +26,11 @@ record Timeline(List<Block> blocks) {
             .filter(segment -> segment.hasStartMs() && Span.of(segment).overlaps(window))
             .map(Block::of)
             .collect(groupingBy(Block::level, TreeMap::new, toList()));
-    return new Timeline(byLevel.values().stream().flatMap(level -> thin(level).stream()).toList());
+    return new Timeline(
+        byLevel.values().stream().flatMap(level -> mergeIntoColumns(level).stream()).toList());
   }
 
-  private static Collection<Block> thin(List<Block> singles) {
+  private static Collection<Block> mergeIntoColumns(List<Block> singles) {
     if (singles.size() <= MOST_SINGLES_PER_LEVEL) {
       return singles;
     }

@@ -3,11 +3,11 @@ package dev.cuvee.controller.api.console;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.cuvee.controller.queue.tasks.MinionTags;
 import dev.cuvee.controller.queue.tasks.Minions;
 import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.queue.tasks.TaskState;
 import dev.cuvee.controller.state.catalog.CatalogState;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.proto.Progress;
 import dev.cuvee.proto.SubtaskRecord;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class WorkViews {
   private static final int TABLES_TO_NAME = 3;
 
-  /** What a reader looks for comes first. */
-  private static final List<State> BY_INTEREST =
+  /** The order in which subtasks are listed: failures first. */
+  private static final List<State> LISTING_ORDER =
       List.of(
           State.TASK_ERROR,
           State.TIMED_OUT,
@@ -88,13 +88,11 @@ final class WorkViews {
 
   /** The open ones and then the others, each newest first. An empty name stands for any table. */
   Page<Task> tasks(String table, long page) {
-    String tableId = table.isEmpty() ? "" : state.table(table).id();
+    Optional<TableSnapshot> wanted =
+        table.isEmpty() ? Optional.empty() : Optional.of(state.table(table));
     List<TaskSnapshot> tasks =
         state.tasks().stream()
-            .filter(
-                task ->
-                    tableId.isEmpty()
-                        || task.subtasks().stream().anyMatch(s -> s.getTableId().equals(tableId)))
+            .filter(task -> wanted.map(task::hasSubtaskOf).orElse(true))
             .sorted(
                 Comparator.comparing(TaskSnapshot::isFinished)
                     .thenComparing(TaskSnapshot.OLDEST_FIRST.reversed()))
@@ -106,7 +104,7 @@ final class WorkViews {
     TaskSnapshot task = state.task(name);
     List<SubtaskRecord> subtasks =
         task.subtasks().stream()
-            .sorted(Comparator.comparingInt(subtask -> BY_INTEREST.indexOf(subtask.getState())))
+            .sorted(Comparator.comparingInt(subtask -> LISTING_ORDER.indexOf(subtask.getState())))
             .toList();
     return new TaskDetail(task(task), Page.of(subtasks, page, subtask -> subtask(task, subtask)));
   }
@@ -157,13 +155,9 @@ final class WorkViews {
         .map(error -> "Planning failed for %s: %s".formatted(error.getKey(), error.getValue()))
         .findFirst()
         .or(() -> task.failedSubtasks().stream().map(SubtaskRecord::getInfo).findFirst())
-        .or(() -> task.openSubtasks().stream().findFirst().flatMap(s -> whyNoneRuns(task, s)));
-  }
-
-  private Optional<String> whyNoneRuns(TaskSnapshot task, SubtaskRecord subtask) {
-    return subtask.getState() == State.WAITING
-        ? minions.whyNoneRuns(task.type(), MinionTags.of(subtask))
-        : Optional.empty();
+        .or(
+            () ->
+                task.openSubtasks().stream().findFirst().flatMap(s -> minions.whyWaiting(task, s)));
   }
 
   private Subtask subtask(TaskSnapshot task, SubtaskRecord subtask) {
@@ -183,6 +177,6 @@ final class WorkViews {
         subtask.getFinishMs(),
         progress.getPhase(),
         progress.getRows(),
-        whyNoneRuns(task, subtask).orElse(subtask.getInfo()));
+        minions.whyWaiting(task, subtask).orElse(subtask.getInfo()));
   }
 }

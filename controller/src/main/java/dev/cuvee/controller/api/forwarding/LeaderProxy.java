@@ -40,14 +40,14 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes requests on to the leader, with their headers, and streams the bodies both ways. During an
- * election a request waits for the winner. One that may have reached a leader and changed something
- * is never sent again, and one that was passed on is never passed on further.
+ * Forwards requests to the leader, with their headers, and streams the bodies both ways. During an
+ * election a request waits for the winner. A request that may have changed something is never sent
+ * twice, and a forwarded request is not forwarded again.
  */
 public final class LeaderProxy implements Routes, AutoCloseable {
   private static final Set<String> ANSWERED_HERE =
       Set.of("/health", "/metrics", "/version", "/sql");
-  private static final Set<HttpHeader> OF_ONE_HOP =
+  private static final Set<HttpHeader> HOP_BY_HOP_HEADERS =
       EnumSet.of(
           HttpHeader.CONNECTION,
           HttpHeader.DATE,
@@ -62,7 +62,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   private static final Duration HANDOVER_WAIT = Duration.ofSeconds(1);
   private static final Duration ANSWER_WAIT = Duration.ofHours(1);
   private static final long CONNECT_TIMEOUT_MS = 2_000;
-  private static final long LOOK_AGAIN_MS = 50;
+  private static final long POLL_MS = 50;
   private static final int MAX_CONNECTIONS = 256;
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -70,7 +70,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   private final Supplier<Optional<Address>> otherLeader;
   private final Security security;
   private @Nullable HttpClient client;
-  private volatile Duration patience = ELECTION_WAIT;
+  private volatile Duration leaderWait = ELECTION_WAIT;
 
   public LeaderProxy(
       BooleanSupplier leads, Supplier<Optional<Address>> otherLeader, Security security) {
@@ -86,7 +86,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
 
   /** For a controller that is stopping: a successor comes at once, or there is none. */
   public void waitOnlyForHandover() {
-    patience = HANDOVER_WAIT;
+    leaderWait = HANDOVER_WAIT;
   }
 
   @Override
@@ -100,7 +100,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     }
     Stopwatch waiting = Stopwatch.createStarted();
     while (!leads.getAsBoolean()) {
-      if (ctx.header(Requests.FORWARDED) != null || waiting.elapsed().compareTo(patience) > 0) {
+      if (ctx.header(Requests.FORWARDED) != null || waiting.elapsed().compareTo(leaderWait) > 0) {
         throw new NotLeaderException();
       }
       Optional<Address> leader = otherLeader.get();
@@ -108,7 +108,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
         ctx.skipRemainingHandlers();
         return;
       }
-      Thread.sleep(LOOK_AGAIN_MS);
+      Thread.sleep(POLL_MS);
     }
   }
 
@@ -117,7 +117,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     AtomicBoolean sent = new AtomicBoolean();
     Request request = copy(ctx.req(), leader).onRequestBegin(begun -> sent.set(true));
     InputStreamResponseListener answer = new InputStreamResponseListener();
-    // Sending reads the caller's body, and the leader may refuse it before its end.
+    // Sent on another thread, since the leader may answer before the whole body has been read.
     client().getExecutor().execute(() -> request.send(answer));
     try {
       relay(awaitHeaders(request, answer, leader), answer, ctx);
@@ -131,12 +131,12 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     }
   }
 
-  /** A paused leader keeps its connections open, so only its replacement ends the wait. */
+  /** A paused leader keeps its connections open, so the wait ends when another takes the lead. */
   private Response awaitHeaders(Request request, InputStreamResponseListener answer, Address leader)
       throws ExecutionException, InterruptedException {
     while (true) {
       try {
-        return answer.get(LOOK_AGAIN_MS, MILLISECONDS);
+        return answer.get(POLL_MS, MILLISECONDS);
       } catch (TimeoutException e) {
         if (leads.getAsBoolean() || !otherLeader.get().orElse(leader).equals(leader)) {
           var unused = request.abort(e);
@@ -158,9 +158,10 @@ public final class LeaderProxy implements Routes, AutoCloseable {
           for (String name : Collections.list(original.getHeaderNames())) {
             Collections.list(original.getHeaders(name)).forEach(value -> headers.add(name, value));
           }
-          OF_ONE_HOP.forEach(headers::remove);
+          HOP_BY_HOP_HEADERS.forEach(headers::remove);
           headers.put(Requests.FORWARDED, original.getRemoteAddr());
-          // This server has checked that the call is its own; the leader need not know its names.
+          // This server has already checked the request's host and origin, which the leader would
+          // not recognise.
           headers.remove(HttpHeader.HOST);
           headers.put("Sec-Fetch-Site", "same-origin");
         });
@@ -185,20 +186,20 @@ public final class LeaderProxy implements Routes, AutoCloseable {
       ctx.status(response.getStatus());
       response.getHeaders().getFieldNamesCollection().forEach(n -> ctx.res().setHeader(n, null));
       for (HttpField field : response.getHeaders()) {
-        if (!OF_ONE_HOP.contains(field.getHeader())) {
+        if (!HOP_BY_HOP_HEADERS.contains(field.getHeader())) {
           ctx.res().addHeader(field.getName(), field.getValue());
         }
       }
       try {
         body.transferTo(ctx.res().getOutputStream());
       } catch (IOException e) {
-        // Ending the response in order would pass off half a body as a whole one.
+        // Aborts the connection. A normal end would make half a body look complete.
         ctx.res().sendError(-1);
       }
     }
   }
 
-  /** Started on first use, which a lone controller never gets to. */
+  /** Started on first use, so a single controller never starts it. */
   private synchronized HttpClient client() {
     if (client == null) {
       client = startClient();
@@ -206,7 +207,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
     return client;
   }
 
-  /** The client adds nothing to a request, and acts on no answer. */
+  /** The client must add no header, follow no redirect and decode no body. */
   private HttpClient startClient() {
     HttpClient client = new HttpClient();
     security

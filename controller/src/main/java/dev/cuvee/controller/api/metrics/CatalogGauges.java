@@ -12,9 +12,7 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/**
- * Reads one catalog state for each scrape, without a lock. Only the leader shows anything of it.
- */
+/** Reads one catalog state for each scrape, without a lock. A standby shows only its role. */
 public final class CatalogGauges implements MultiCollector {
   private final Catalog catalog;
   private final BooleanSupplier leads;

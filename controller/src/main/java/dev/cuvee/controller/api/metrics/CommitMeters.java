@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** Counts what the catalog has stored, and so nothing that failed to land or was sent twice. */
+/** Counts only stored transactions, so a failed or repeated commit is not counted. */
 public final class CommitMeters {
   private static final Set<State> OUTCOMES =
       EnumSet.of(
@@ -35,7 +35,7 @@ public final class CommitMeters {
             .description("The time that ZooKeeper takes to store a transaction")
             .register(meters);
     expired = counter("cuvee.segments.expired", "Segments that retention has expired");
-    // Prometheus sees no increase in a series that is born at 1.
+    // Each series starts at 0, since Prometheus sees no increase in one that starts at 1.
     for (String type : types.names()) {
       OUTCOMES.forEach(outcome -> ended(type, outcome).increment(0));
       retries(type).increment(0);

@@ -1,15 +1,12 @@
 package dev.cuvee.controller.api.metrics;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.cuvee.controller.api.metrics.Gauges.Family;
 import dev.cuvee.controller.queue.tasks.ParkedWork;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.work.levels.MergeDelay;
-import dev.cuvee.proto.SubtaskRecord;
 import java.time.Instant;
-import java.util.Set;
+import java.util.function.ToIntFunction;
 
 /** The gauges that each table has. */
 final class TableGauges {
@@ -24,11 +21,7 @@ final class TableGauges {
     Family quarantined =
         gauges.add("cuvee_segments_quarantined", "Live segments with a damaged or missing file");
     Family parked = gauges.add("cuvee_subtasks_parked", "Failed work that waits for a person");
-    Set<String> withFailures =
-        state.tasks().stream()
-            .flatMap(task -> task.failedSubtasks().stream())
-            .map(SubtaskRecord::getTableId)
-            .collect(toSet());
+    ToIntFunction<TableSnapshot> parkedCounts = ParkedWork.counter(state);
     for (TableSnapshot table : state.tables()) {
       String name = table.name();
       if (table.hasUsableConfig()) {
@@ -38,10 +31,7 @@ final class TableGauges {
       segments.set(table.liveSegments().size(), "table", name);
       saved.set(table.saving().getBytes(), "table", name);
       quarantined.set(table.quarantined().size(), "table", name);
-      parked.set(
-          withFailures.contains(table.id()) ? ParkedWork.of(state, table).size() : 0,
-          "table",
-          name);
+      parked.set(parkedCounts.applyAsInt(table), "table", name);
     }
   }
 }

@@ -8,7 +8,7 @@ import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.time.Duration;
 
-/** A periodic task whose runs are counted and timed, but for those that lack or lose the lead. */
+/** Counts and times the runs of a periodic task, except those that fail for lack of the lead. */
 public final class TimedChore implements PeriodicTask {
   private interface Run {
     void run() throws IOException;

@@ -41,9 +41,9 @@ record Area(
    * @param also the ids of other routes that do the same, by method and path
    * @param parameters those in the query and the headers
    * @param bodyAs the body's media type, unless it is JSON; likewise {@code answerAs}
-   * @param example of the body, if its type's own does not suit
-   * @param statuses the meanings of unusual statuses; an empty one takes a usual status away
-   * @param failures the types of those of them whose answer is not a plain error
+   * @param example of the body, in place of its type's example
+   * @param statuses the meanings of unusual statuses; an empty meaning removes a usual status
+   * @param failures by status, the type of an answer that is not a plain error
    */
   record Call(
       String id,
@@ -65,7 +65,7 @@ record Area(
    *
    * @param name if it is not the key
    * @param type if it is not text
-   * @param absent what leaving it out stands for
+   * @param absent its default
    */
   record Parameter(
       String name,
@@ -79,7 +79,7 @@ record Area(
   /**
    * A named object, whose keys are those of a record or else its {@code fields}.
    *
-   * @param record a class under the controller's package, such as {@code undo.UndoReport}
+   * @param record a class under the controller's package, such as {@code upkeep.undo.UndoReport}
    * @param notes on some of the record's keys
    * @param fields a type and then perhaps a note, by key; the key of an optional one ends in "?"
    * @param others the type of any further keys

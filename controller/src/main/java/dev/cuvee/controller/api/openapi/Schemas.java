@@ -61,7 +61,7 @@ final class Schemas {
         });
   }
 
-  /** The named schemas that those made so far refer to. */
+  /** The named schemas that have been referred to so far. */
   Map<String, ObjectNode> components() {
     return used;
   }

@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** {@code /sql} and {@code /tables/livebrokers}. Add these before {@code /tables/{table}}. */
-public final class QueryRoutes implements Routes {
+public record QueryRoutes(Catalog catalog, Brokers brokers, Security security) implements Routes {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRoutes.class);
   private static final int CONNECT_TIMEOUT_MS = 2_000;
 
@@ -36,16 +36,6 @@ public final class QueryRoutes implements Routes {
       String name = "Broker_" + address.getHost() + "_" + address.getHttpPort();
       return new LiveBroker(address.getHost(), address.getHttpPort(), name, -1);
     }
-  }
-
-  private final Catalog catalog;
-  private final Brokers brokers;
-  private final Security security;
-
-  public QueryRoutes(Catalog catalog, Brokers brokers, Security security) {
-    this.catalog = catalog;
-    this.brokers = brokers;
-    this.security = security;
   }
 
   @Override

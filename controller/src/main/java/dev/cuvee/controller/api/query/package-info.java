@@ -1,2 +1,2 @@
-/** Finds the live brokers, and passes SQL on to one of them. */
+/** Passes SQL on to one of the live brokers, and lists them. */
 package dev.cuvee.controller.api.query;

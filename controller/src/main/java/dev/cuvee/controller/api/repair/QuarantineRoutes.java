@@ -1,9 +1,9 @@
 package dev.cuvee.controller.api.repair;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.queue.tasks.ParkedWork;
 import dev.cuvee.controller.queue.tasks.Scheduled;
@@ -32,8 +32,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Verifying a table, and listing, retrying and dropping what it has set aside. */
-public final class QuarantineRoutes implements Routes {
+/** Verifies a table's files, and lists, retries and drops its quarantined segments. */
+public record QuarantineRoutes(
+    Catalog catalog,
+    DeepStore store,
+    Inspector inspector,
+    TaskQueue queue,
+    RetentionManager retention)
+    implements Routes {
   /**
    * What a retry did.
    *
@@ -48,31 +54,12 @@ public final class QuarantineRoutes implements Routes {
 
   record Dropped(List<QuarantineView.Segment> dropped) {}
 
-  private final Catalog catalog;
-  private final DeepStore store;
-  private final Inspector inspector;
-  private final TaskQueue queue;
-  private final RetentionManager retention;
-
-  public QuarantineRoutes(
-      Catalog catalog,
-      DeepStore store,
-      Inspector inspector,
-      TaskQueue queue,
-      RetentionManager retention) {
-    this.catalog = catalog;
-    this.store = store;
-    this.inspector = inspector;
-    this.queue = queue;
-    this.retention = retention;
-  }
-
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/tables/{table}/quarantine", this::list);
-    routes.post("/tables/{table}/quarantine/retry", needingStore(this::retry));
+    routes.post("/tables/{table}/quarantine/retry", unavailableIfStoreFails(this::retry));
     routes.post("/tables/{table}/quarantine/drop", this::drop);
-    routes.post("/tables/{table}/verify", needingStore(this::verify));
+    routes.post("/tables/{table}/verify", unavailableIfStoreFails(this::verify));
   }
 
   private void list(Context ctx) {
@@ -136,9 +123,12 @@ public final class QuarantineRoutes implements Routes {
     ctx.json(dropped);
   }
 
-  /** Anything that was passed over here would widen the call to all quarantined segments. */
+  /**
+   * The segments that the body names; empty for all. A malformed request is refused, since ignoring
+   * it would apply the call to all quarantined segments.
+   */
   private static List<String> names(Context ctx) {
-    String body = new String(ctx.bodyAsBytes(), UTF_8);
+    String body = Requests.body(ctx);
     if (body.isBlank() && ctx.queryParamMap().isEmpty()) {
       return List.of();
     }
@@ -173,7 +163,7 @@ public final class QuarantineRoutes implements Routes {
         .toList();
   }
 
-  private static Handler needingStore(Handler handler) {
+  private static Handler unavailableIfStoreFails(Handler handler) {
     return ctx -> {
       try {
         handler.handle(ctx);

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a table has set aside, as REST shows it. */
+/** A table's quarantined segments and parked work, as REST shows them. */
 record QuarantineView(String table, List<Segment> segments, List<Parked> parked) {
   /**
    * A quarantined segment.

@@ -20,8 +20,8 @@ import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.util.List;
 
-/** Taking tasks back, resuming their times, and the history of a segment. */
-public final class UndoRoutes implements Routes {
+/** Undoes tasks, lists and releases their holds, and shows a segment's history. */
+public record UndoRoutes(Catalog catalog, Undo undo, RetentionManager retention) implements Routes {
   private static final long DEFAULT_PAGE = 1_000;
   private static final long MAX_PAGE = 10_000;
 
@@ -31,16 +31,6 @@ public final class UndoRoutes implements Routes {
   record HoldList(List<Hold> holds) {}
 
   record Hold(String task, long undoneMs, List<String> intervals) {}
-
-  private final Catalog catalog;
-  private final Undo undo;
-  private final RetentionManager retention;
-
-  public UndoRoutes(Catalog catalog, Undo undo, RetentionManager retention) {
-    this.catalog = catalog;
-    this.undo = undo;
-    this.retention = retention;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

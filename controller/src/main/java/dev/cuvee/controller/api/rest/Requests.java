@@ -12,6 +12,7 @@ import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.time.Interval;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ import java.util.TreeMap;
 
 /** What routes read from a request, and their usual replies. */
 public final class Requests {
-  /** Set by a standby on a request that it passes on, to the address of its caller. */
+  /** The header in which a standby that forwards a request gives the caller's address. */
   public static final String FORWARDED = "Cuvee-Forwarded";
 
   private static final ObjectMapper JSON =
@@ -32,7 +33,7 @@ public final class Requests {
 
   private Requests() {}
 
-  /** Pinot's own tools label JSON as a form, or not at all, so the Content-Type is not heeded. */
+  /** Ignores the Content-Type, since Pinot's own tools label JSON as a form, or not at all. */
   public static String body(Context ctx) {
     return new String(ctx.bodyAsBytes(), UTF_8);
   }
@@ -50,7 +51,7 @@ public final class Requests {
     return body;
   }
 
-  /** An object of single values, as text. An absent one is empty. */
+  /** Reads an object of strings, numbers and booleans as text. An absent object is empty. */
   public static Map<String, String> texts(String what, JsonNode object) {
     if (object.isMissingNode() || object.isNull()) {
       return Map.of();
@@ -112,12 +113,12 @@ public final class Requests {
     return value;
   }
 
-  /** For a call that would do more than was meant if it passed over a misspelt parameter. */
+  /** Refuses any other query parameter. Use it where ignoring a misspelt one would do harm. */
   public static void allowOnly(Context ctx, String... parameters) {
     allowOnly("parameter", ctx.queryParamMap().keySet(), parameters);
   }
 
-  /** Likewise for the keys of a body. */
+  /** Refuses any other key in the body. */
   public static void allowOnly(JsonNode body, String... keys) {
     allowOnly("key", body::fieldNames, keys);
   }
@@ -134,8 +135,10 @@ public final class Requests {
 
   /** The caller's address, also where a standby has passed the request on. */
   public static String callerIp(Context ctx) {
-    String told = ctx.header(FORWARDED);
-    return told != null && InetAddresses.isUriInetAddress(told) ? told : ctx.ip();
+    String forwardedFor = ctx.header(FORWARDED);
+    return forwardedFor != null && InetAddresses.isUriInetAddress(forwardedFor)
+        ? forwardedFor
+        : ctx.ip();
   }
 
   public static boolean flag(Context ctx, String name, boolean absent) {
@@ -163,6 +166,14 @@ public final class Requests {
           "%s is '%s'; use a positive whole number of up to 12 digits".formatted(name, value));
     }
     return value.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
+  }
+
+  /** An interval in Druid's form, which may have "_" for "/". All times if it is absent. */
+  public static Interval interval(Context ctx, String name) {
+    String value = parameter(ctx, name);
+    return value.isEmpty()
+        ? new Interval(Long.MIN_VALUE, Long.MAX_VALUE)
+        : Interval.parse(value.replace('_', '/'));
   }
 
   /** Zero or a positive number; zero if it is absent. */

@@ -80,7 +80,7 @@ public final class RestServer implements AutoCloseable {
     areas.forEach(area -> area.addTo(config.routes));
   }
 
-  /** Javalin drops a value that it cannot decode, which would take a filter off a deletion. */
+  /** Javalin drops a parameter that it cannot decode. A deletion would then lose its filter. */
   private static void checkQuery(Context ctx) {
     try {
       var unused = URLDecoder.decode(requireNonNullElse(ctx.queryString(), ""), UTF_8);

@@ -4,7 +4,10 @@ import com.google.common.base.CharMatcher;
 import io.javalin.http.Context;
 import java.util.Set;
 
-/** Which calls a read-only user may not make. The method decides, but for the paths named here. */
+/**
+ * Which calls change something, and so are refused to a read-only user. The HTTP method decides,
+ * except for the paths listed here.
+ */
 public final class Rights {
   private static final Set<String> CHANGING_GETS = Set.of("/periodictask/run");
   private static final Set<String> READING_POSTS =
@@ -18,7 +21,7 @@ public final class Rights {
   private Rights() {}
 
   public static boolean changes(Context request) {
-    // The router matches the path as it was sent, but for a slash at its end.
+    // The router ignores a trailing slash.
     return changes(request.method().name(), CharMatcher.is('/').trimTrailingFrom(request.path()));
   }
 

@@ -2,13 +2,14 @@ package dev.cuvee.controller.api.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Keeps out of listings the secrets that users put in configs, which it knows by their keys. */
+/** Masks the secrets in the configs that REST shows. It recognises a secret by its key. */
 public final class Secrets {
   private static final TextNode MASK = TextNode.valueOf("*****");
   private static final Pattern KEY =
@@ -33,10 +34,10 @@ public final class Secrets {
     return mask(shown) ? shown.toString() : json;
   }
 
-  /** A config that was fetched, edited and sent back keeps the secrets that it did not show. */
-  public static TableConfig restored(TableConfig edited, String storedJson) {
+  /** Puts the stored secrets in place of the masks, for a config that was fetched and sent back. */
+  public static TableConfig restored(TableConfig edited, TableSnapshot stored) {
     JsonNode saved = tree(edited.json());
-    return restore(saved, tree(storedJson))
+    return restore(saved, tree(stored.storedConfig().json()))
         ? TableConfig.parse(saved.toString(), edited.schema())
         : edited;
   }

@@ -10,17 +10,10 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** Health, version and metrics. */
-public final class StatusRoutes implements Routes {
+public record StatusRoutes(BooleanSupplier canServe, PrometheusMeterRegistry meters)
+    implements Routes {
   private static final String VERSION =
       requireNonNullElse(StatusRoutes.class.getPackage().getImplementationVersion(), "unreleased");
-
-  private final BooleanSupplier canServe;
-  private final PrometheusMeterRegistry meters;
-
-  public StatusRoutes(BooleanSupplier canServe, PrometheusMeterRegistry meters) {
-    this.canServe = canServe;
-    this.meters = meters;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

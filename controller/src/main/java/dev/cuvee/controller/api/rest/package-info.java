@@ -1,6 +1,5 @@
 /**
- * The HTTP server, and what all routes share. Each area implements {@link
- * dev.cuvee.controller.api.rest.Routes} in its own package; {@link
- * dev.cuvee.controller.api.rest.RestServer} turns exceptions into statuses.
+ * The HTTP server, and what all routes share. The routes are in the packages beside this one.
+ * {@link dev.cuvee.controller.api.rest.RestServer} turns their exceptions into statuses.
  */
 package dev.cuvee.controller.api.rest;

@@ -6,7 +6,7 @@ import dev.cuvee.proto.InspectReply;
 import dev.cuvee.proto.InspectRequest;
 import io.grpc.stub.StreamObserver;
 
-/** Takes the files that minions and brokers could not read to the inspector. */
+/** Passes the files that minions and brokers could not read on to the {@link Inspector}. */
 public final class DamageService extends DamageGrpc.DamageImplBase {
   private final Inspector inspector;
 

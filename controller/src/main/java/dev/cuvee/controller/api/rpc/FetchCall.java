@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a request's ranges end to end, many small ones to a chunk, no faster than the caller takes
- * them. It holds one buffer and one open file, and no thread while it waits. gRPC runs its handlers
- * one at a time.
+ * Sends a request's byte ranges one after another, packing small ones into a chunk, as fast as the
+ * caller reads them. It holds one buffer and one open file, and no thread while it waits. gRPC runs
+ * its handlers one at a time.
  */
 final class FetchCall {
   private static final Logger LOG = LoggerFactory.getLogger(FetchCall.class);

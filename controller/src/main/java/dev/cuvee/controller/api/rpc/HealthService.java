@@ -17,8 +17,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
 
 /**
- * gRPC's standard health service. A lease runs out without any event, so the status is read anew
- * before each call, and on a timer for those who watch.
+ * gRPC's standard health service. The leader's lease can run out without any event, so the status
+ * is read again before each call, and on a timer for the callers that watch it.
  */
 final class HealthService implements ServerInterceptor, AutoCloseable {
   private static final int WATCH_PERIOD_MS = 250;

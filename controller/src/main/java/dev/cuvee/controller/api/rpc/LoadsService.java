@@ -63,23 +63,26 @@ public final class LoadsService extends LoadsGrpc.LoadsImplBase {
     table
         .loadedFileIndex()
         .after(request.getAfter().getUri(), request.getAfter().getLoadedFileId())
-        .filter(source -> Origin.isIn(request.getFolderUri(), source.getUri()))
+        .filter(file -> Origin.isIn(request.getFolderUri(), file.getUri()))
         .limit(PAGE_FILES)
-        .forEach(source -> page.addFiles(describe(table, source)));
+        .forEach(file -> page.addFiles(describe(table, file)));
     return page.build();
   }
 
-  /** Reading a file again mends its quarantined segment, and applies new settings until a merge. */
-  private static LoadedFile describe(TableSnapshot table, LoadedFileRecord source) {
-    Optional<SegmentRecord> own =
-        table.segment(source.getSegmentFile()).filter(segment -> table.isLive(segment.getFile()));
+  /**
+   * The minion skips a file whose version and settings match these. An empty version never matches,
+   * so a quarantined segment is loaded again. Empty settings always match, since new ones cannot
+   * apply to a segment that has been merged.
+   */
+  private static LoadedFile describe(TableSnapshot table, LoadedFileRecord file) {
+    Optional<SegmentRecord> own = table.liveSegment(file.getSegmentFile());
     boolean isDamaged = own.filter(SegmentRecord::hasQuarantine).isPresent();
     return LoadedFile.newBuilder()
-        .setLoadedFileId(source.getId())
-        .setUri(source.getUri())
-        .setSha256(source.getSha256())
-        .setFileVersion(isDamaged ? "" : source.getFileVersion())
-        .setReadWith(own.isPresent() ? source.getReadWith() : "")
+        .setLoadedFileId(file.getId())
+        .setUri(file.getUri())
+        .setSha256(file.getSha256())
+        .setFileVersion(isDamaged ? "" : file.getFileVersion())
+        .setReadWith(own.isPresent() ? file.getReadWith() : "")
         .build();
   }
 }

@@ -17,7 +17,7 @@ public final class SegmentsService extends SegmentsGrpc.SegmentsImplBase {
   private final TaskOutputs outputs;
   private final Path tempDir;
 
-  /** The service that suits the store. One that others can reach gets no bytes relayed. */
+  /** For an object store, the controller signs requests instead of relaying bytes. */
   public static SegmentsGrpc.SegmentsImplBase of(
       DeepStore store, TaskOutputs outputs, Path tempDir) {
     return store

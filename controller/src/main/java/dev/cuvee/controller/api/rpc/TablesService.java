@@ -34,11 +34,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   @Override
   public void listTables(ListTablesRequest request, StreamObserver<ListTablesReply> caller) {
     Replies.answer(
-        caller,
-        () ->
-            ListTablesReply.newBuilder()
-                .addAllTables(current().tables().stream().map(TableSnapshot::name).toList())
-                .build());
+        caller, () -> ListTablesReply.newBuilder().addAllTables(current().tableNames()).build());
   }
 
   @Override

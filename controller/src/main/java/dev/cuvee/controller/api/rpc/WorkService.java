@@ -115,10 +115,10 @@ public final class WorkService extends WorkGrpc.WorkImplBase {
       return first;
     }
 
-    private void leave(Consumer<MinionSession> manner) {
+    private void leave(Consumer<MinionSession> disconnect) {
       try {
         if (session != null) {
-          manner.accept(session);
+          disconnect.accept(session);
         }
       } catch (NotLeaderException | OutcomeUnknownException e) {
         LOG.debug("The next leader will find the minion gone", e);

@@ -23,18 +23,9 @@ import java.util.Map;
 import java.util.Set;
 
 /** The calls by which an outside writer swaps segments atomically. */
-public final class ReplacementRoutes implements Routes {
+public record ReplacementRoutes(Catalog catalog, DeepStore store, RetentionManager retention)
+    implements Routes {
   private static final String ENTRY_ID = "segmentLineageEntryId";
-
-  private final Catalog catalog;
-  private final DeepStore store;
-  private final RetentionManager retention;
-
-  public ReplacementRoutes(Catalog catalog, DeepStore store, RetentionManager retention) {
-    this.catalog = catalog;
-    this.store = store;
-    this.retention = retention;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
@@ -71,7 +62,7 @@ public final class ReplacementRoutes implements Routes {
     retention.retireDeleted(table);
   }
 
-  /** A good segment must not make way for a damaged one. */
+  /** Refuses a revert that would replace good segments with damaged ones. */
   private void checkReturningFiles(TableSnapshot table, String id) throws IOException {
     List<SegmentRecord> returning =
         table

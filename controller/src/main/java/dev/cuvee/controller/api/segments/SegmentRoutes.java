@@ -1,7 +1,9 @@
 package dev.cuvee.controller.api.segments;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.google.common.collect.Maps;
-import dev.cuvee.controller.api.rest.Listings;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
@@ -14,6 +16,7 @@ import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.SegmentRecord;
+import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
@@ -28,27 +31,26 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Listing, inspecting, downloading and deleting segments. */
-public final class SegmentRoutes implements Routes {
-  private final Catalog catalog;
-  private final DeepStore store;
-  private final RetentionManager retention;
-
-  public SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager retention) {
-    this.catalog = catalog;
-    this.store = store;
-    this.retention = retention;
-  }
+public record SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager retention)
+    implements Routes {
+  /** If writing fails, the JSON is left unclosed, so that a partial listing does not look whole. */
+  private static final ObjectWriter LISTINGS =
+      new ObjectMapper()
+          .writer()
+          .withoutFeatures(
+              JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT,
+              JsonGenerator.Feature.AUTO_CLOSE_TARGET,
+              JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get(
         "/tables/{table}/snapshot",
-        ctx -> Listings.send(ctx, SegmentViews.snapshot(ctx, table(ctx), store)));
+        ctx -> stream(ctx, SegmentViews.snapshot(ctx, table(ctx), store)));
     routes.get("/segments/{table}", this::list);
     routes.delete("/segments/{table}", this::deleteMany);
     routes.get("/segments/{table}/lineage", this::lineage);
-    routes.get(
-        "/segments/{table}/crc", ctx -> Listings.send(ctx, byName(table(ctx), SegmentViews::crc)));
+    routes.get("/segments/{table}/crc", ctx -> stream(ctx, byName(table(ctx), SegmentViews::crc)));
     routes.get("/segments/{table}/metadata", this::allMetadata);
     routes.get("/segments/{table}/{segment}/metadata", this::metadata);
     routes.get("/segments/{table}/{segment}", this::download);
@@ -64,7 +66,7 @@ public final class SegmentRoutes implements Routes {
             : listed(table);
     List<String> names =
         segments.filter(inAskedRange(ctx)).map(SegmentRecord::getName).sorted().distinct().toList();
-    Listings.send(ctx, List.of(Map.of("OFFLINE", names)));
+    stream(ctx, List.of(Map.of("OFFLINE", names)));
   }
 
   private static Predicate<SegmentRecord> inAskedRange(Context ctx) {
@@ -83,13 +85,13 @@ public final class SegmentRoutes implements Routes {
     // Pinot's body is empty until a table's first merge.
     if (!lineage.lineageEntries().isEmpty()
         || table.liveSegments().stream().anyMatch(SegmentRecord::hasMerge)) {
-      Listings.send(ctx, lineage);
+      stream(ctx, lineage);
     }
   }
 
   private void allMetadata(Context ctx) throws IOException {
     TableSnapshot table = table(ctx);
-    Listings.send(ctx, byName(table, segment -> SegmentViews.metadata(ctx, table, segment)));
+    stream(ctx, byName(table, segment -> SegmentViews.metadata(ctx, table, segment)));
   }
 
   private void metadata(Context ctx) {
@@ -99,7 +101,9 @@ public final class SegmentRoutes implements Routes {
     ctx.json(SegmentViews.metadata(ctx, table, segment));
   }
 
-  /** Takes a segment's name or, from a snapshot, that of its file, which may be in the trash. */
+  /**
+   * Takes a segment's name, or a file's name as a snapshot gives it. That file may be in the trash.
+   */
   private void download(Context ctx) throws IOException {
     TableSnapshot table = table(ctx);
     String name = ctx.pathParam("segment");
@@ -181,5 +185,10 @@ public final class SegmentRoutes implements Routes {
   private static NotFoundException notFound(TableSnapshot table, String segment) {
     return new NotFoundException(
         "Failed to find segment: %s in table: %s".formatted(segment, table.name()));
+  }
+
+  /** For a reply that grows with the table. It is sent as it is written, and never held whole. */
+  private static void stream(Context ctx, Object listing) throws IOException {
+    LISTINGS.writeValue(ctx.contentType(ContentType.APPLICATION_JSON).outputStream(), listing);
   }
 }

@@ -42,7 +42,7 @@ final class SegmentViews {
 
   private SegmentViews() {}
 
-  /** Its links name files rather than segments, so that they keep to this version. */
+  /** Its links name files rather than segments, so they still give this version after a change. */
   static Snapshot snapshot(Context ctx, TableSnapshot table, DeepStore store) {
     String folderUrl = folderUrl(ctx, table);
     // A file's name needs no escaping, so all URIs begin alike.
@@ -66,16 +66,16 @@ final class SegmentViews {
                     segment.getMerge().getLevel())));
   }
 
-  /** What replacements hide: their sources, or their uploads while they are in progress. */
+  /** What replacements hide: their inputs, or their uploads while they are in progress. */
   static Stream<SegmentRecord> replaced(TableSnapshot table) {
     return Stream.concat(
-        replacements(table).flatMap(entry -> table.hiddenBy(entry).stream()),
+        replacementEntries(table).flatMap(entry -> table.hiddenBy(entry).stream()),
         table.targets().stream().filter(TargetRecord::hasSegment).map(TargetRecord::getSegment));
   }
 
   static Lineage lineage(TableSnapshot table) {
     Map<String, Entry> entries = new LinkedHashMap<>();
-    replacements(table)
+    replacementEntries(table)
         .sorted(History.OLDEST_FIRST)
         .forEachOrdered(
             entry ->
@@ -119,7 +119,7 @@ final class SegmentViews {
     return Integer.toUnsignedString(segment.getCrc());
   }
 
-  private static Stream<LineageEntry> replacements(TableSnapshot table) {
+  private static Stream<LineageEntry> replacementEntries(TableSnapshot table) {
     return table.lineage().stream().filter(e -> e.getCause() == LineageEntry.Cause.REPLACE);
   }
 

@@ -1,6 +1,5 @@
 package dev.cuvee.controller.api.tables;
 
-import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.queue.timers.CronSchedule;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
@@ -19,8 +18,9 @@ import dev.cuvee.format.table.TimeFields;
 import java.util.Optional;
 
 /**
- * Checks a schema or a table config against what the cluster already has, and saves it. Checks that
- * only guard a save belong here. Those in the parsers also run on every stored table.
+ * Checks a schema or a table config against what the cluster already has, and saves it. A check
+ * that should apply only to new saves belongs here, since the parsers also run on every stored
+ * table.
  */
 public final class Definitions {
   private final TaskTypes taskTypes;
@@ -44,23 +44,18 @@ public final class Definitions {
     return TableConfig.parse(json, schema);
   }
 
-  void saveSchema(Transaction tx, Schema schema) {
+  public void saveSchema(Transaction tx, Schema schema) {
     checkSchema(tx.state(), schema);
     new DefinitionWriter(tx).putSchema(schema);
   }
 
   /** Saves the config together with its schema. */
-  void saveTable(Transaction tx, TableConfig given) {
-    TableConfig config =
-        tx.state()
-            .findTable(given.name())
-            .map(table -> Secrets.restored(given, table.storedConfig().json()))
-            .orElse(given);
+  public void saveTable(Transaction tx, TableConfig config) {
     checkTable(tx.state(), config);
     new DefinitionWriter(tx).putTable(config);
   }
 
-  void checkSchema(CatalogState state, Schema schema) {
+  public void checkSchema(CatalogState state, Schema schema) {
     checkEvolution(state, schema);
     state
         .findTable(schema.name())
@@ -83,7 +78,8 @@ public final class Definitions {
     Optional<StoredDefinition<Schema>> before = state.findSchema(schema.name());
     Optional<Schema> old = before.flatMap(UsableSettings::schema);
     old.ifPresent(stored -> Evolution.checkSchema(stored, schema));
-    // A stored field's format cannot change, so refusing it would block every other edit.
+    // Only new fields are checked. A stored field's format cannot change, so refusing it would
+    // block every other edit.
     schema.fields().stream()
         .filter(field -> old.flatMap(stored -> stored.field(field.name())).isEmpty())
         .forEach(field -> TimeFields.check(field, false));

@@ -11,15 +11,7 @@ import io.javalin.router.JavalinDefaultRoutingApi;
 import java.time.InstantSource;
 
 /** Advice on the size of a table's segments. */
-public final class HealthRoutes implements Routes {
-  private final Catalog catalog;
-  private final InstantSource clock;
-
-  public HealthRoutes(Catalog catalog, InstantSource clock) {
-    this.catalog = catalog;
-    this.clock = clock;
-  }
-
+public record HealthRoutes(Catalog catalog, InstantSource clock) implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/tables/{table}/health", this::show);

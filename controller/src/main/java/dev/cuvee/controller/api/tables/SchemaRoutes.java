@@ -12,7 +12,6 @@ import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
-import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
@@ -27,15 +26,7 @@ import java.io.InputStream;
 import java.util.List;
 
 /** {@code /schemas}. */
-public final class SchemaRoutes implements Routes {
-  private final Catalog catalog;
-  private final Definitions definitions;
-
-  public SchemaRoutes(Catalog catalog, Definitions definitions) {
-    this.catalog = catalog;
-    this.definitions = definitions;
-  }
-
+public record SchemaRoutes(Catalog catalog, Definitions definitions) implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/schemas", ctx -> ctx.json(catalog.state().schemaNames()));
@@ -72,7 +63,7 @@ public final class SchemaRoutes implements Routes {
     SchemaJson posted = read(ctx);
     catalog.update(
         tx -> {
-          existing(tx.state(), name);
+          tx.state().schema(name); // A PUT does not create one.
           Requests.checkSameName("schema", name, posted.schema().name());
           definitions.saveSchema(tx, posted.schema());
         });
@@ -87,17 +78,11 @@ public final class SchemaRoutes implements Routes {
 
   /** A schema that this release cannot use is shown as it was stored. */
   static JsonNode shown(CatalogState state, String name) {
-    StoredDefinition<Schema> schema = existing(state, name);
+    StoredDefinition<Schema> schema = state.schema(name);
     return schema
         .ifUsable()
         .<JsonNode>map(SchemaJson::toTree)
         .orElseGet(() -> Json.tree(schema.json()));
-  }
-
-  private static StoredDefinition<Schema> existing(CatalogState state, String name) {
-    return state
-        .findSchema(name)
-        .orElseThrow(() -> new NotFoundException("Schema " + name + " not found"));
   }
 
   private static SchemaJson read(Context ctx) throws IOException {

@@ -7,6 +7,7 @@ import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Saved;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -23,24 +24,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** {@code /tableConfigs}: a table and its schema, saved or deleted in one step. */
-public final class TableConfigsRoutes implements Routes {
+public record TableConfigsRoutes(
+    Catalog catalog, Definitions definitions, RetentionManager retention) implements Routes {
   private record Posted(TableConfig config, Map<String, JsonNode> unrecognized) {}
-
-  private final Catalog catalog;
-  private final Definitions definitions;
-  private final RetentionManager retention;
-
-  public TableConfigsRoutes(Catalog catalog, Definitions definitions, RetentionManager retention) {
-    this.catalog = catalog;
-    this.definitions = definitions;
-    this.retention = retention;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
-    routes.get(
-        "/tableConfigs",
-        ctx -> ctx.json(catalog.state().tables().stream().map(TableSnapshot::name).toList()));
+    routes.get("/tableConfigs", ctx -> ctx.json(catalog.state().tableNames()));
     routes.post("/tableConfigs", this::add);
     routes.post("/tableConfigs/validate", this::validate);
     routes.get("/tableConfigs/{table}", this::show);
@@ -83,7 +73,7 @@ public final class TableConfigsRoutes implements Routes {
     catalog.update(
         tx -> {
           Requests.checkSameName("table", tx.table(name).name(), posted.config().name());
-          definitions.saveTable(tx, posted.config());
+          definitions.saveTable(tx, Secrets.restored(posted.config(), tx.table(name)));
         });
     ctx.json(new Saved(posted.unrecognized(), "TableConfigs updated for " + name));
   }

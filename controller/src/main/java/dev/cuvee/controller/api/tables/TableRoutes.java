@@ -17,21 +17,12 @@ import dev.cuvee.format.table.TableNames;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** {@code /tables}. */
-public final class TableRoutes implements Routes {
-  private final Catalog catalog;
-  private final Definitions definitions;
-  private final RetentionManager retention;
-
-  public TableRoutes(Catalog catalog, Definitions definitions, RetentionManager retention) {
-    this.catalog = catalog;
-    this.definitions = definitions;
-    this.retention = retention;
-  }
-
+public record TableRoutes(Catalog catalog, Definitions definitions, RetentionManager retention)
+    implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/tables", this::list);
@@ -53,10 +44,7 @@ public final class TableRoutes implements Routes {
   }
 
   private void list(Context ctx) {
-    List<String> names =
-        Requests.asksForRealtime(ctx)
-            ? List.of()
-            : catalog.state().tables().stream().map(TableSnapshot::name).toList();
+    Set<String> names = Requests.asksForRealtime(ctx) ? Set.of() : catalog.state().tableNames();
     ctx.json(Map.of("tables", names));
   }
 
@@ -96,7 +84,7 @@ public final class TableRoutes implements Routes {
             tx -> {
               Requests.checkSameName("table", tx.table(name).name(), TableConfig.nameIn(json));
               TableConfig config = definitions.parseTable(tx.state(), json);
-              definitions.saveTable(tx, config);
+              definitions.saveTable(tx, Secrets.restored(config, tx.table(name)));
               return config;
             });
     ctx.json(new Saved(saved.unrecognized(), "Table config updated for " + name));

@@ -20,8 +20,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Reads from an unusable schema or config the settings that the stored rows depend on. A correction
- * is checked against those, like any other edit. A setting that is itself unusable is left out.
+ * Salvages, from a stored schema or config that this release cannot parse, the settings that the
+ * stored rows depend on. A corrected document is checked against those like any other edit. A
+ * setting that cannot be parsed by itself is left out.
  */
 final class UsableSettings {
   private static final List<String> FIELD_LISTS =
@@ -32,10 +33,10 @@ final class UsableSettings {
   private UsableSettings() {}
 
   static Optional<Schema> schema(StoredDefinition<Schema> stored) {
-    return stored.ifUsable().or(() -> attempt(() -> usableFields(Json.tree(stored.json()))));
+    return stored.ifUsable().or(() -> tryParse(() -> usableFields(Json.tree(stored.json()))));
   }
 
-  /** The table with a usable config. If nothing can be read, that is the edited config. */
+  /** The table with its salvaged config, or with the edited one if nothing can be salvaged. */
   static TableSnapshot table(CatalogState state, TableSnapshot table, TableConfig edited) {
     if (table.hasUsableConfig()) {
       return table;
@@ -55,7 +56,7 @@ final class UsableSettings {
         alone
             .putArray(list)
             .add(field instanceof ObjectNode keys ? keys.retain(FIELD_KEYS) : field);
-        attempt(() -> SchemaJson.parse(alone.toString()).fields()).ifPresent(fields::addAll);
+        tryParse(() -> SchemaJson.parse(alone.toString()).fields()).ifPresent(fields::addAll);
       }
     }
     return new Schema(name, fields);
@@ -68,7 +69,7 @@ final class UsableSettings {
         .putObject("segmentsConfig")
         .put("timeColumnName", stored.at("/segmentsConfig/timeColumnName").textValue());
     Supplier<TableConfig> parser = () -> TableConfig.parse(config.toString(), schema);
-    Optional<TableConfig> salvaged = attempt(parser);
+    Optional<TableConfig> salvaged = tryParse(parser);
 
     String task = "/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE;
     // An aggregation is accepted only beside a level.
@@ -76,7 +77,7 @@ final class UsableSettings {
     for (Map.Entry<String, JsonNode> key : stored.at(task).properties()) {
       if (key.getKey().endsWith(".aggregationType")) {
         keys.set(key.getKey(), key.getValue());
-        Optional<TableConfig> withKey = attempt(parser);
+        Optional<TableConfig> withKey = tryParse(parser);
         if (withKey.isPresent()) {
           salvaged = withKey;
         } else {
@@ -87,7 +88,7 @@ final class UsableSettings {
     return salvaged;
   }
 
-  private static <T> Optional<T> attempt(Supplier<T> parser) {
+  private static <T> Optional<T> tryParse(Supplier<T> parser) {
     try {
       return Optional.of(parser.get());
     } catch (InvalidInputException unusable) {

@@ -1,2 +1,2 @@
-/** The REST calls that add, change and delete schemas and tables, and the checks of a save. */
+/** The REST calls that add, change and delete schemas and tables, and show their health. */
 package dev.cuvee.controller.api.tables;

@@ -13,9 +13,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A generator's debug view of one table: its recent runs, and what it makes of the table now.
+ * A generator's debug view of one table: its recent runs, and what it would plan now.
  *
- * @param parked why each subtask failed whose work the timed runs pass over
+ * @param parked the error of each failed subtask whose work the timed runs skip
  */
 record GeneratorView(
     String tableNameWithType,

@@ -14,15 +14,7 @@ import java.util.Map;
 import java.util.UUID;
 
 /** {@code /periodictask}. A requested run has finished when the reply comes. */
-public final class PeriodicTaskRoutes implements Routes {
-  private final Catalog catalog;
-  private final List<PeriodicTask> tasks;
-
-  public PeriodicTaskRoutes(Catalog catalog, List<PeriodicTask> tasks) {
-    this.catalog = catalog;
-    this.tasks = List.copyOf(tasks);
-  }
-
+public record PeriodicTaskRoutes(Catalog catalog, List<PeriodicTask> tasks) implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/periodictask/names", ctx -> ctx.json(names()));

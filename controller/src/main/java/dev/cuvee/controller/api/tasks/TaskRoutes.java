@@ -21,17 +21,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Watching tasks. */
-public final class TaskRoutes implements Routes {
-  private final Catalog catalog;
-  private final TaskQueue queue;
-  private final TaskTypes types;
-
-  public TaskRoutes(Catalog catalog, TaskQueue queue, TaskTypes types) {
-    this.catalog = catalog;
-    this.queue = queue;
-    this.types = types;
-  }
-
+public record TaskRoutes(Catalog catalog, TaskQueue queue, TaskTypes types) implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/tasks/tasktypes", ctx -> ctx.json(types.names()));
@@ -101,9 +91,7 @@ public final class TaskRoutes implements Routes {
 
   private List<TaskSnapshot> tasksOfTable(Context ctx) {
     TableSnapshot table = catalog.table(ctx.pathParam("table"));
-    return tasksOfType(ctx).stream()
-        .filter(task -> task.subtasks().stream().anyMatch(s -> s.getTableId().equals(table.id())))
-        .toList();
+    return tasksOfType(ctx).stream().filter(task -> task.hasSubtaskOf(table)).toList();
   }
 
   private static void byTask(

@@ -209,9 +209,7 @@ final class TaskViews {
   }
 
   private String reason(TaskSnapshot task, SubtaskRecord subtask) {
-    return subtask.getState() == State.WAITING
-        ? minions.whyNoneRuns(task.type(), MinionTags.of(subtask)).orElse(subtask.getInfo())
-        : subtask.getInfo();
+    return minions.whyWaiting(task, subtask).orElse(subtask.getInfo());
   }
 
   private SubtaskInfo info(TaskSnapshot task, SubtaskRecord subtask) {

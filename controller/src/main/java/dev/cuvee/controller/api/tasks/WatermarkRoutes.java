@@ -13,20 +13,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A task type's watermarks for a table, which Pinot calls its task metadata. */
-public final class WatermarkRoutes implements Routes {
+public record WatermarkRoutes(Catalog catalog, TaskTypes types) implements Routes {
   record Metadata(
       String id,
       Map<String, String> simpleFields,
       Map<String, Map<String, String>> mapFields,
       Map<String, List<String>> listFields) {}
-
-  private final Catalog catalog;
-  private final TaskTypes types;
-
-  public WatermarkRoutes(Catalog catalog, TaskTypes types) {
-    this.catalog = catalog;
-    this.types = types;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

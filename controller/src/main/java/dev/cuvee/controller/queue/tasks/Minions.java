@@ -2,6 +2,7 @@ package dev.cuvee.controller.queue.tasks;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.Progress;
 import dev.cuvee.proto.SubtaskRecord;
@@ -61,7 +62,7 @@ public final class Minions {
   }
 
   /** Says so if no minion could run such work, even with a free slot. */
-  public Optional<String> whyNoneRuns(String type, String tag) {
+  Optional<String> whyNoneRuns(String type, String tag) {
     if (sessions.stream().anyMatch(minion -> minion.runs(type, tag))) {
       return Optional.empty();
     }
@@ -76,5 +77,12 @@ public final class Minions {
             ? "No connected minion has the tag '%s' and runs %s".formatted(tag, type)
             : "No connected minion understands this release's %s; upgrade %s"
                 .formatted(type, outdated));
+  }
+
+  /** Empty unless the subtask is waiting and no connected minion can run it. */
+  public Optional<String> whyWaiting(TaskSnapshot task, SubtaskRecord subtask) {
+    return subtask.getState() == SubtaskRecord.State.WAITING
+        ? whyNoneRuns(task.type(), MinionTags.of(subtask))
+        : Optional.empty();
   }
 }

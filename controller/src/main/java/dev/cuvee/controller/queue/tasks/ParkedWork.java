@@ -11,6 +11,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
 /** The work of any task type that has failed on a table's segments, and waits for a person. */
 public final class ParkedWork {
@@ -54,6 +57,16 @@ public final class ParkedWork {
                     || failed.getFailureSequence() > task.getSequence())
         .filter(failed -> Subtasks.whyOutdated(state, failed).isEmpty())
         .toList();
+  }
+
+  /** Counts a table's parked work. Tables without a failure cost nothing, so it suits many. */
+  public static ToIntFunction<TableSnapshot> counter(CatalogState state) {
+    Set<String> withFailures =
+        state.tasks().stream()
+            .flatMap(task -> task.failedSubtasks().stream())
+            .map(SubtaskRecord::getTableId)
+            .collect(Collectors.toSet());
+    return table -> withFailures.contains(table.id()) ? of(state, table).size() : 0;
   }
 
   /** Whether a schedule call tries it again. An ad hoc task has to be submitted anew. */

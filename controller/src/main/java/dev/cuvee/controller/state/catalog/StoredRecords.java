@@ -42,7 +42,7 @@ final class StoredRecords {
   static final int FORMAT_VERSION = 3;
 
   /** Owners come before what they own, and lineage before the segments that it hides. */
-  static final List<ValueCase> LOAD_ORDER =
+  private static final List<ValueCase> LOAD_ORDER =
       List.of(
           CLUSTER,
           AUTO_COMPACTION,

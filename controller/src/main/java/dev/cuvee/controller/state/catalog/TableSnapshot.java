@@ -243,7 +243,7 @@ public final class TableSnapshot {
   }
 
   /** Whether retention has removed rows as recent as this. */
-  public boolean hasExpiredThrough(long millis) {
+  boolean hasExpiredThrough(long millis) {
     return head.hasExpiredThroughMs() && millis <= head.getExpiredThroughMs();
   }
 

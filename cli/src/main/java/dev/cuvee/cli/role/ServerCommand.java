@@ -30,7 +30,7 @@ abstract class ServerCommand implements Callable<Integer> {
 
   @Spec CommandSpec command;
 
-  /** Puts in the settings that the command's own flags stand for. */
+  /** Adds the settings that the command's own flags set. */
   abstract void applyFlags(Map<String, String> settings);
 
   /** Returns what to print, once all is ready. */

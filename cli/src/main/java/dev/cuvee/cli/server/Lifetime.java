@@ -8,7 +8,10 @@ import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a process has started. It is closed in reverse order, also on SIGTERM or Ctrl-C. */
+/**
+ * The servers and resources that a process has started. They are closed in reverse order, also on
+ * SIGTERM or Ctrl-C.
+ */
 public final class Lifetime implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lifetime.class);
   private static final Duration STOP_LIMIT = Duration.ofSeconds(30);
@@ -40,7 +43,7 @@ public final class Lifetime implements AutoCloseable {
     }
   }
 
-  /** A part may wait for the very thread that called {@code System.exit}. */
+  /** Has a time limit, since closing a server may wait for the thread that called System.exit. */
   private void closeWithinLimit() {
     Thread closer = new Thread(this::close, "stop");
     closer.start();

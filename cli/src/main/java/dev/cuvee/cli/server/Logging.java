@@ -12,7 +12,9 @@ import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import ch.qos.logback.core.spi.FilterReply;
 
-/** Logs to standard error. It is code because Logback's XML reader slows every start. */
+/**
+ * Logs to standard error. It is configured in code because Logback's XML reader slows every start.
+ */
 public final class Logging extends ContextAwareBase implements Configurator {
   /** Fields without a value are left out, and a user's text cannot begin a line of its own. */
   private static final String PATTERN =
@@ -37,7 +39,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     console.setContext(loggers);
     console.setTarget("System.err");
     console.setEncoder(encoder);
-    console.addFilter(new CuratorEchoes());
+    console.addFilter(new LostConnectionFilter());
     console.start();
 
     Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
@@ -56,15 +58,15 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   /** Drops Curator's report of each call that a lost connection cuts short. */
-  private static final class CuratorEchoes extends Filter<ILoggingEvent> {
+  private static final class LostConnectionFilter extends Filter<ILoggingEvent> {
     @Override
     public FilterReply decide(ILoggingEvent event) {
       IThrowableProxy cause = event.getThrowableProxy();
-      boolean echo =
+      boolean lostConnection =
           cause != null
               && event.getLoggerName().startsWith("org.apache.curator.")
               && cause.getClassName().matches(".*(ConnectionLoss|SessionExpired)Exception");
-      return echo ? FilterReply.DENY : FilterReply.NEUTRAL;
+      return lostConnection ? FilterReply.DENY : FilterReply.NEUTRAL;
     }
   }
 }

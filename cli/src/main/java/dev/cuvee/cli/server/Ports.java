@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 
-/** Tries a port before a server does, which would report a clash with a page of stack traces. */
+/**
+ * Checks a port before a server binds it, because servers report a clash with long stack traces.
+ */
 final class Ports {
   private Ports() {}
 

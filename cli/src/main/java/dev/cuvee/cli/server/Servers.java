@@ -38,7 +38,7 @@ public final class Servers {
   private static final int BROKER_PORT = 8099;
   private static final int MINION_PORT = 9514;
   private static final long READY_POLL_MS = 10;
-  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final Duration WARN_AFTER = Duration.ofSeconds(15);
 
   /** With the rest of a stop, this stays under the 10 s after which Docker kills a process. */
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(5);
@@ -173,7 +173,7 @@ public final class Servers {
   private void awaitReady(BooleanSupplier isReady) throws InterruptedException {
     Stopwatch waiting = Stopwatch.createStarted();
     while (!isReady.getAsBoolean()) {
-      if (waiting.isRunning() && waiting.elapsed().compareTo(PATIENCE) > 0) {
+      if (waiting.isRunning() && waiting.elapsed().compareTo(WARN_AFTER) > 0) {
         waiting.stop();
         Cluster cluster = Cluster.from(properties);
         LOG.warn(
@@ -192,7 +192,10 @@ public final class Servers {
         role + ".port", key -> Integer.toString(Ports.usualOrFree(host(role), port)));
   }
 
-  /** Every socket gets its host from here, so none is opened that the settings leave unguarded. */
+  /**
+   * Every socket gets its host from here, so none listens beyond loopback without the security
+   * check.
+   */
   private String host(String role) {
     String host = settings.get(role + ".host").orElse(LOOPBACK);
     if (role.equals("zookeeper")) {

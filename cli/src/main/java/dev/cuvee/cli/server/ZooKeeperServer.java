@@ -48,7 +48,7 @@ public final class ZooKeeperServer implements AutoCloseable {
     if (ensemble.isPresent()) {
       ensemble.get().configure(config, folder, onEveryInterface);
     } else if (Files.exists(folder.resolve("myid"))) {
-      // Alone, it would take writes that the other members never see.
+      // Started alone, this member would accept writes that the other members never see.
       throw new InvalidInputException(folder + " belongs to an ensemble; give --ensemble and --id");
     }
     ZooKeeperServerEmbedded server =
@@ -79,7 +79,7 @@ public final class ZooKeeperServer implements AutoCloseable {
     }
   }
 
-  /** The builder writes its settings to a new file each time, and has read them back by now. */
+  /** ZooKeeper's builder leaves a new config file at each start, which it has already read. */
   private static void deleteConfigCopies(Path folder) throws IOException {
     try (DirectoryStream<Path> copies =
         Files.newDirectoryStream(folder, "zookeeper.configuration*.properties")) {

@@ -8,7 +8,7 @@ import java.net.UnknownHostException;
 public final class AdvertisedHost {
   private AdvertisedHost() {}
 
-  /** The one that it listens on or, if that is every interface, the machine's name. */
+  /** The host that the role listens on or, if that is every interface, the machine's name. */
   public static String of(String listeningHost) {
     try {
       return InetAddress.getByName(listeningHost).isAnyLocalAddress()

@@ -29,7 +29,7 @@ public record Cluster(String zkAddress, String name, Security security) {
     PathUtils.validatePath("/" + name);
   }
 
-  /** One without credentials or TLS. */
+  /** A cluster without credentials or TLS. */
   public Cluster(String zkAddress, String name) {
     this(zkAddress, name, Security.NONE);
   }
@@ -56,7 +56,7 @@ public record Cluster(String zkAddress, String name, Security security) {
             .connectionTimeoutMs(SESSION_TIMEOUT_MS)
             .retryPolicy(new ExponentialBackoffRetry(50, 3))
             .defaultData(new byte[0])
-            // The addresses that servers know each other by need not be reachable from here.
+            // The addresses that ZooKeeper servers use among themselves may be unreachable here.
             .ensembleTracker(false)
             .build();
     curator.getConnectionStateListenable().addListener((unused, state) -> log(state));

@@ -22,9 +22,9 @@ import org.apache.zookeeper.CreateMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A minion's or broker's way to whichever controller leads, found through ZooKeeper. Ask for a stub
- * anew for each call, so that it goes to the current leader. While no leader is known, asking waits
- * briefly and then throws UNAVAILABLE.
+ * A minion's or broker's connection to the leading controller, which it finds through ZooKeeper.
+ * Ask for a new stub for each call, so that the call goes to the current leader. While no leader is
+ * known, asking waits briefly and then throws UNAVAILABLE.
  */
 public final class ControllerLink implements AutoCloseable {
   private static final int LEADER_WAIT_SECONDS = 5;
@@ -128,7 +128,7 @@ public final class ControllerLink implements AutoCloseable {
         .asRuntimeException();
   }
 
-  /** New channels even for the same address: the old ones may be deep in their back-off. */
+  /** Opens new channels even for the same address, since the old ones may be in a long back-off. */
   private synchronized void follow(ChildData node) {
     if (closed) {
       return;

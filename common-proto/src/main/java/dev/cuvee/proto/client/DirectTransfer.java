@@ -22,13 +22,17 @@ import java.util.List;
 
 /** Moves segment bytes straight to and from an object store, on requests the controller signs. */
 final class DirectTransfer {
-  /** A piece is what a broken transfer costs. Together these bound a fetch's memory. */
+  /**
+   * A broken transfer repeats one piece. This size times the count below bounds a fetch's memory.
+   */
   private static final int PIECE_BYTES = 2 << 20;
 
   private static final int PIECES_AT_ONCE = 16;
   private static final int CALL_DEADLINE_MINUTES = 5;
 
-  /** A file may move either way between two looks, so the first place is tried again. */
+  /**
+   * A file may move into or out of the trash between two requests, so its folder is tried twice.
+   */
   private static final List<Boolean> IN_TRASH = List.of(false, true, false);
 
   private record Piece(int range, long offsetInRange, int length) {}

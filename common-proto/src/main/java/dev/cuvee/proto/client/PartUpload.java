@@ -34,7 +34,9 @@ public final class PartUpload {
 
   private PartUpload() {}
 
-  /** One reading gives the store's checksums and the catalog's, so they are of the same bytes. */
+  /**
+   * Computes the store's MD5s and the catalog's CRC in one pass, so that both cover the same bytes.
+   */
   public static FileDigest digest(Path file) throws IOException {
     long bytes = Files.size(file);
     long partBytes = Math.max(PART_BYTES, bytes / MAX_PARTS + 1);

@@ -48,7 +48,7 @@ public final class SegmentTransfer {
     this.direct = direct ? new DirectTransfer(stub) : null;
   }
 
-  /** Streams all the ranges to the sink in one call. The sink hears nothing of an empty range. */
+  /** Streams all the ranges to the sink in one call. The sink is not called for an empty range. */
   public void fetch(String table, List<FileRange> ranges, RangeSink sink) throws IOException {
     if (direct != null) {
       direct.fetch(table, ranges, sink);
@@ -86,7 +86,7 @@ public final class SegmentTransfer {
     download(table, List.of(segment), List.of(target));
   }
 
-  /** Copies whole segments in one call, each to its own target, and checks them likewise. */
+  /** Copies whole segments in one call, each to its own target, and checks their checksums. */
   public void download(String table, List<SegmentRecord> segments, List<Path> targets)
       throws IOException {
     List<FileRange> files =

@@ -22,8 +22,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Sends signed requests to an object store, and repeats those that may yet succeed. Each try is
- * signed anew, which also mends an expired signature. Errors quote neither the URL nor the store's
+ * Sends signed requests to an object store, and retries after transient failures. Each try is
+ * signed again, in case the signature has expired. Errors quote neither the URL nor the store's
  * answer, since both may hold a signature.
  */
 final class SignedHttp {
@@ -38,11 +38,11 @@ final class SignedHttp {
   private static final long SLOWEST_BYTES_PER_SECOND = 64 << 10;
 
   /** S3 answers an expired signature with 403. */
-  private static final Set<Integer> PASSING_STATUSES =
+  private static final Set<Integer> TRANSIENT_STATUSES =
       Set.of(403, 408, 409, 429, 500, 502, 503, 504);
 
-  /** These come with a 400. */
-  private static final Set<String> PASSING_CODES =
+  /** S3 sends these error codes with status 400. */
+  private static final Set<String> TRANSIENT_CODES =
       Set.of("BadDigest", "ExpiredToken", "IncompleteBody", "RequestTimeout");
 
   private static final Pattern ERROR_CODE = Pattern.compile("<Code>([\\w.]{1,64})</Code>");
@@ -68,8 +68,8 @@ final class SignedHttp {
     try {
       for (int tries = 1; ; tries++) {
         HttpRequest request = request(signer.sign(), method);
-        String trouble;
-        boolean passing = true;
+        String problem;
+        boolean isTransient = true;
         try {
           HttpResponse<byte[]> response = exchange(request, bytes);
           int status = response.statusCode();
@@ -77,15 +77,15 @@ final class SignedHttp {
             return response;
           }
           String code = errorCode(response);
-          trouble = "it answered %d %s".formatted(status, code).strip();
-          passing = PASSING_STATUSES.contains(status) || PASSING_CODES.contains(code);
+          problem = "it answered %d %s".formatted(status, code).strip();
+          isTransient = TRANSIENT_STATUSES.contains(status) || TRANSIENT_CODES.contains(code);
         } catch (ExecutionException | TimeoutException | CancellationException e) {
           Throwable cause = e.getCause() == null ? e : e.getCause();
-          trouble = "the transfer broke (%s)".formatted(cause.getClass().getSimpleName());
+          problem = "the transfer broke (%s)".formatted(cause.getClass().getSimpleName());
         }
-        if (!passing || tries == TRIES) {
+        if (!isTransient || tries == TRIES) {
           throw new IOException(
-              "Could not %s at %s: %s".formatted(action, request.uri().getAuthority(), trouble));
+              "Could not %s at %s: %s".formatted(action, request.uri().getAuthority(), problem));
         }
         Thread.sleep(ThreadLocalRandom.current().nextLong(FIRST_PAUSE_MS << (tries - 1)));
       }
@@ -108,12 +108,12 @@ final class SignedHttp {
       throws InterruptedException, ExecutionException, TimeoutException {
     Future<HttpResponse<byte[]>> response =
         HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
-    Context.CancellationListener breakOff = cancelled -> response.cancel(true);
-    Context.current().addListener(breakOff, Runnable::run);
+    Context.CancellationListener onCancel = cancelled -> response.cancel(true);
+    Context.current().addListener(onCancel, Runnable::run);
     try {
       return response.get(GRACE_SECONDS + bytes / SLOWEST_BYTES_PER_SECOND, SECONDS);
     } finally {
-      Context.current().removeListener(breakOff);
+      Context.current().removeListener(onCancel);
       if (!response.isDone()) {
         response.cancel(true);
       }

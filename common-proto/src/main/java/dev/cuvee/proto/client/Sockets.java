@@ -13,7 +13,7 @@ import io.grpc.netty.shaded.io.netty.channel.RecvByteBufAllocator;
 import io.grpc.netty.shaded.io.netty.channel.WriteBufferWaterMark;
 import java.net.InetSocketAddress;
 
-/** The settings of both ends of a gRPC connection, which must suit each other. */
+/** The settings of both ends of a gRPC connection, which must match. */
 public final class Sockets {
   /** A snapshot of a million segments fits. */
   private static final int MAX_REPLY_BYTES = 512 << 20;

@@ -30,7 +30,7 @@ import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
-/** What stands before the routes of every role's HTTP server. */
+/** Checks the credentials and origin of each request to a role's HTTP server, and sets up TLS. */
 public final class HttpGuard {
   private static final Pattern PAGE =
       Pattern.compile("/|/api|/help|/openapi\\.json|/console/[a-z][a-z/-]*\\.(js|css|svg)");
@@ -72,7 +72,7 @@ public final class HttpGuard {
     return request.method().equals(HandlerType.GET) && PAGE.matcher(request.path()).matches();
   }
 
-  /** Whether the caller of an admitted request would be let through with a change. */
+  /** Whether the caller of this request has the right to change things. */
   public static boolean mayChange(Context request) {
     return request.<Role>attribute(ROLE) != Role.READER;
   }
@@ -145,7 +145,7 @@ public final class HttpGuard {
       Server server, HttpConfiguration http, JettyConfig jetty, Tls tls) {
     SslContextFactory.Server ssl = new SslContextFactory.Server();
     ssl.setSslContext(tls.context());
-    // Whether the certificate suits the name is for the client to judge.
+    // The client checks that the certificate matches the host name.
     http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
     ServerConnector connector = new ServerConnector(server, ssl, new HttpConnectionFactory(http));
     connector.setHost(jetty.host);

@@ -23,7 +23,10 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code security.} settings. It is no record, so that printing it shows no secret. */
+/**
+ * The {@code security.} settings. This is not a record, because a record's toString would show
+ * secrets.
+ */
 public final class Security {
   private static final String ANONYMOUS = "security.allowAnonymous";
   static final String HOSTS = "security.allowedHosts";
@@ -84,7 +87,7 @@ public final class Security {
     return new Security(own);
   }
 
-  /** Refuses a host beyond loopback, unless every way in asks for credentials. */
+  /** Refuses to listen beyond loopback, unless HTTP, gRPC and ZooKeeper all ask for credentials. */
   public void checkListening(String role, String host) {
     List<String> missing = new ArrayList<>();
     if (users.isEmpty()) {
@@ -103,7 +106,7 @@ public final class Security {
     }
   }
 
-  /** ZooKeeper gives anyone a session, whatever protects the znodes. */
+  /** ZooKeeper lets anyone connect, even with protected znodes, so a password does not suffice. */
   public void checkZooKeeperListening(String host) {
     if (!allowAnonymous && !isLoopback(host)) {
       throw new SecuritySettingException(
@@ -164,7 +167,7 @@ public final class Security {
     return value;
   }
 
-  /** A name that does not resolve now may resolve to anything later. */
+  /** False for a name that does not resolve, since it may resolve to any address later. */
   static boolean isLoopback(@Nullable String host) {
     String name = requireNonNullElse(host, "").strip();
     try {

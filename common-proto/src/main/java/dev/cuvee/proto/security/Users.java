@@ -14,7 +14,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The callers that HTTP admits. Lookups go by hash, so their timing tells nothing of a secret. */
+/**
+ * The users who may call over HTTP. Credentials are looked up by hash, to prevent timing attacks.
+ */
 final class Users {
   static final Pattern KEY = Pattern.compile("security\\.user\\.([^:]+)\\.(password|token|role)");
   private static final Pattern HEADER = Pattern.compile("(?i)(?:Basic|Bearer) +(\\S+)");

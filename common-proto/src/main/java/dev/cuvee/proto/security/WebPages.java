@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Tells the requests that another site's page makes through a user's browser. */
+/** Detects requests that another site's page makes through a user's browser. */
 final class WebPages {
-  /** Public DNS serves none of these. */
+  /** No web site can own one of these names. */
   private static final Pattern RESERVED = Pattern.compile("(.*\\.)?localhost|.*\\.internal");
 
   private final String ownHost;
@@ -41,7 +41,10 @@ final class WebPages {
         && agent.startsWith("Mozilla/");
   }
 
-  /** A site that points its own name at this server becomes its origin: DNS rebinding. */
+  /**
+   * Guards against DNS rebinding, in which a site points its own name at this server so that the
+   * browser treats the two as one origin.
+   */
   boolean isOwnName(String requestedHost) {
     String host = requestedHost.toLowerCase(Locale.ROOT);
     return InetAddresses.isUriInetAddress(host)

@@ -18,7 +18,7 @@ public final class ZooKeeperGuard {
 
   private ZooKeeperGuard() {}
 
-  /** Makes the client log in, and reserve what it creates. */
+  /** A client that logs in with the password, and creates znodes that only it can access. */
   public static CuratorFrameworkFactory.Builder client(Security security) {
     CuratorFrameworkFactory.Builder builder = CuratorFrameworkFactory.builder();
     return security
@@ -31,19 +31,17 @@ public final class ZooKeeperGuard {
         .orElse(builder);
   }
 
-  /**
-   * Checks that the client is let in, and reserves the znodes that were made without a password.
-   */
-  public static void enter(CuratorFramework curator, String root, Security security)
+  /** Checks that the client has access, and restricts znodes that were made without a password. */
+  public static void checkAccess(CuratorFramework curator, String root, Security security)
       throws Exception {
     try {
       List<ACL> acl = curator.getACL().forPath(root);
       if (security.zooKeeperPassword().isPresent()
           && acl.stream().anyMatch(entry -> entry.getId().equals(Ids.ANYONE_ID_UNSAFE))) {
-        reserve(curator, root);
+        restrict(curator, root);
       }
     } catch (NoNodeException newCluster) {
-      // Its znodes are reserved as they are made.
+      // A new cluster's znodes are restricted as they are made.
     } catch (NoAuthException e) {
       throw new SecuritySettingException(
           "ZooKeeper refuses access to %s; give the %s that protects it"
@@ -52,15 +50,15 @@ public final class ZooKeeperGuard {
     }
   }
 
-  /** A parent comes after its children, so the next start finishes a walk that was cut short. */
-  private static void reserve(CuratorFramework curator, String path) throws Exception {
+  /** Children go first, so the root stays open after an interruption and the next start resumes. */
+  private static void restrict(CuratorFramework curator, String path) throws Exception {
     try {
       for (String child : curator.getChildren().forPath(path)) {
-        reserve(curator, ZKPaths.makePath(path, child));
+        restrict(curator, ZKPaths.makePath(path, child));
       }
       curator.setACL().withACL(Ids.CREATOR_ALL_ACL).forPath(path);
     } catch (NoNodeException gone) {
-      // Its session has ended.
+      // It was an ephemeral znode, whose session has ended.
     }
   }
 

@@ -237,7 +237,7 @@ class SecuredClusterTest {
           .atMost(PATIENCE)
           .ignoreExceptions()
           .untilAsserted(() -> assertClosed("/cuvee", owner, other));
-      assertThatThrownBy(() -> ZooKeeperGuard.enter(other, "/cuvee", Security.NONE))
+      assertThatThrownBy(() -> ZooKeeperGuard.checkAccess(other, "/cuvee", Security.NONE))
           .hasMessageContaining("security.zookeeper.password");
     }
   }
@@ -248,7 +248,7 @@ class SecuredClusterTest {
     try (CuratorFramework owner = secured.connect();
         CuratorFramework other = cluster("older", Map.of()).connect()) {
       other.create().creatingParentsIfNeeded().forPath("/older/catalog/7/record");
-      ZooKeeperGuard.enter(owner, "/older", secured.security());
+      ZooKeeperGuard.checkAccess(owner, "/older", secured.security());
       assertClosed("/older", owner, other);
     }
   }

@@ -43,14 +43,14 @@ final class FetchedInputs implements AutoCloseable {
   /** Enough for the footer of most files. A longer one takes another call. */
   private static final long TAIL_BYTES = 16 << 10;
 
-  /** A worker that has waited this long for its bytes is stood in for. */
+  /** After a worker has waited this long for its bytes, the pool adds a thread in its place. */
   private static final long STALL_NANOS = MILLISECONDS.toNanos(100);
 
   /** An input, and where its first byte lies in the scratch file. */
   private record Input(SegmentRecord segment, long base) {}
 
   /** Bytes of an input, by their place in the scratch file. */
-  private record Part(Input input, Range<Long> span) {}
+  private record ByteRange(Input input, Range<Long> span) {}
 
   private final TaskContext context;
   private final FileChannel scratch;
@@ -91,7 +91,7 @@ final class FetchedInputs implements AutoCloseable {
   }
 
   private void fetchTails(long wholeUpToBytes) throws IOException {
-    List<Part> tails = new ArrayList<>();
+    List<ByteRange> tails = new ArrayList<>();
     for (Input input : inputs) {
       long size = input.segment.getBytes();
       long length = size <= wholeUpToBytes ? size : TAIL_BYTES;
@@ -102,7 +102,7 @@ final class FetchedInputs implements AutoCloseable {
 
   /** Starts to fetch the wanted columns of the inputs at the chosen positions. Call it once. */
   void prefetch(List<SegmentReader> readers, IntPredicate chosen, Predicate<String> wanted) {
-    List<Part> chunks = new ArrayList<>();
+    List<ByteRange> chunks = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
       if (chosen.test(i)) {
         requestChunks(inputs.get(i), readers.get(i), wanted, chunks);
@@ -115,7 +115,7 @@ final class FetchedInputs implements AutoCloseable {
   }
 
   /** Makes an exact copy of each input an output. */
-  void handBack() throws IOException {
+  void copyToOutputs() throws IOException {
     for (Input input : inputs) {
       long size = input.segment.getBytes();
       await(input, 0, size);
@@ -144,7 +144,7 @@ final class FetchedInputs implements AutoCloseable {
   }
 
   private void requestChunks(
-      Input input, SegmentReader reader, Predicate<String> wanted, List<Part> parts) {
+      Input input, SegmentReader reader, Predicate<String> wanted, List<ByteRange> ranges) {
     if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
       return;
     }
@@ -158,38 +158,38 @@ final class FetchedInputs implements AutoCloseable {
       }
     }
     for (Range<Long> span : chunks.asRanges()) {
-      parts.addAll(
+      ranges.addAll(
           request(input, span.lowerEndpoint(), span.upperEndpoint() - span.lowerEndpoint()));
     }
   }
 
-  /** Returns what nobody has asked for yet, which the caller must now fetch. */
-  private synchronized List<Part> request(Input input, long position, long length) {
+  /** Marks the bytes as requested. Returns those that were not, which the caller must now fetch. */
+  private synchronized List<ByteRange> request(Input input, long position, long length) {
     Range<Long> span = Range.closedOpen(input.base + position, input.base + position + length);
-    List<Part> missing =
+    List<ByteRange> missing =
         requested.complement().subRangeSet(span).asRanges().stream()
-            .map(gap -> new Part(input, gap))
+            .map(gap -> new ByteRange(input, gap))
             .toList();
     requested.add(span);
     return missing;
   }
 
-  private void fetchInBackground(List<Part> parts) {
+  private void fetchInBackground(List<ByteRange> ranges) {
     try {
-      fetch(parts, false);
+      fetch(ranges, false);
     } catch (IOException | RuntimeException | Error e) {
       failed(e);
     }
   }
 
-  private void fetch(List<Part> parts, boolean reportProgress) throws IOException {
-    if (parts.isEmpty()) {
+  private void fetch(List<ByteRange> ranges, boolean reportProgress) throws IOException {
+    if (ranges.isEmpty()) {
       return;
     }
     context.fetch(
-        parts.stream().map(FetchedInputs::toFileRange).toList(),
+        ranges.stream().map(FetchedInputs::toFileRange).toList(),
         (range, offsetInRange, bytes) -> {
-          long start = parts.get(range).span.lowerEndpoint() + offsetInRange;
+          long start = ranges.get(range).span.lowerEndpoint() + offsetInRange;
           long end = start + bytes.remaining();
           while (bytes.hasRemaining()) {
             scratch.write(bytes, end - bytes.remaining());
@@ -201,7 +201,7 @@ final class FetchedInputs implements AutoCloseable {
         });
   }
 
-  private static FileRange toFileRange(Part part) {
+  private static FileRange toFileRange(ByteRange part) {
     return FileRange.newBuilder()
         .setFile(part.input.segment.getFile())
         .setOffset(part.span.lowerEndpoint() - part.input.base)
@@ -225,7 +225,7 @@ final class FetchedInputs implements AutoCloseable {
     if (input.segment.getBytes() <= SMALL_FILE_BYTES) {
       return;
     }
-    List<Part> missing = request(input, position, length);
+    List<ByteRange> missing = request(input, position, length);
     Range<Long> span = Range.closedOpen(input.base + position, input.base + position + length);
     if (!missing.isEmpty() || !arrivesWithin(span, STALL_NANOS)) {
       Workers.withStandIn(

@@ -36,7 +36,7 @@ public final class MergeRollupExecutor implements TaskExecutor {
       MergeReport report = MergeEngine.DEFAULT.merge(spec, segments, context);
       long rows = context.inputs().stream().mapToLong(SegmentRecord::getRows).sum();
       if (report.leavesInputs(spec, rows)) {
-        inputs.handBack();
+        inputs.copyToOutputs();
       }
       context.report(Json.write(report));
     }

@@ -1,2 +1,2 @@
-/** Runs the merge engine: on a subtask, whose inputs it fetches, or on local files. */
+/** The executors that run the engine on a subtask's segments, which they fetch as they go. */
 package dev.cuvee.minion.merge;

@@ -34,7 +34,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt's calls to the controller, its progress and its cancellation, for any thread. */
+/** One attempt's calls to the controller, its progress and its cancellation. It is thread-safe. */
 final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
   private static final int COMMIT_DEADLINE_SECONDS = 60;
@@ -69,13 +69,13 @@ final class Attempt {
     return assignment.getAttempt();
   }
 
-  /** Stops an attempt that nobody wants any more. */
+  /** Stops the attempt without reporting a failure. */
   void cancel() {
     cancelled = true;
     stopCalls();
   }
 
-  /** Breaks off the calls that are under way, and allows no more. */
+  /** Cancels the calls in progress, and allows no more. */
   void stopCalls() {
     calls.close();
   }
@@ -98,13 +98,13 @@ final class Attempt {
     progress = progressNow(phase, rows, bytes);
   }
 
-  /** A fetch that breaks off goes on from its last byte, with whichever controller then leads. */
+  /** An interrupted fetch resumes at its last byte, with whichever controller then leads. */
   void fetch(List<FileRange> ranges, RangeSink sink) throws IOException {
     ResumableFetch fetch = new ResumableFetch(assignment.getTable(), ranges, sink);
     try {
       untilAnswered(
           () -> {
-            fetch.proceed(link.segments());
+            fetch.resume(link.segments());
             return ranges;
           });
     } catch (IOException e) {
@@ -127,14 +127,15 @@ final class Attempt {
     if ((corrupt || fetchFailed) && !calls.isCancelled()) {
       progress("Having the inputs inspected", 0, 0);
       try {
-        once(() -> Quarantines.inspect(link, assignment.getTable(), assignment.getInputsList()));
+        callOnce(
+            () -> Quarantines.inspect(link, assignment.getTable(), assignment.getInputsList()));
       } catch (IOException | RuntimeException e) {
         LOG.warn("The inputs could not be inspected: {}", e.getMessage());
       }
     }
   }
 
-  /** If a lost reply makes it store the file twice, the controller deletes the unused copy. */
+  /** If a lost reply causes the file to be stored twice, the controller deletes the unused copy. */
   UploadedFile upload(int sequence, Path file) throws IOException {
     return untilAnswered(() -> link.segments().upload(id(), sequence, file, Attempt::summaryJson));
   }
@@ -161,11 +162,13 @@ final class Attempt {
     return untilAnswered(() -> call.apply(link.control()));
   }
 
-  /** Only an answer or a cancellation ends this: work under way is worth waiting for a leader. */
+  /**
+   * Retries until answered or cancelled, so that a change of leader does not waste the work done.
+   */
   private <T> T untilAnswered(Call<T> call) throws IOException {
     while (true) {
       try {
-        return once(call);
+        return callOnce(call);
       } catch (IOException | StatusRuntimeException e) {
         if (!UNANSWERED.contains(Status.fromThrowable(e).getCode())) {
           throw e;
@@ -176,7 +179,7 @@ final class Attempt {
     }
   }
 
-  private <T> T once(Call<T> call) throws IOException {
+  private <T> T callOnce(Call<T> call) throws IOException {
     checkCancelled();
     Context previous = calls.attach();
     try {

@@ -19,7 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What an executor works with. Closing it stops the uploads and gives the scratch folder back. */
+/** What an executor works with. Closing it stops the uploads and deletes the scratch folder. */
 final class AttemptContext implements TaskContext, AutoCloseable {
   /** What all the attempts of a minion share. */
   record Shared(

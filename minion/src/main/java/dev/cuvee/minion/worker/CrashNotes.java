@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a small file for each attempt that is running. A minion that stops in order leaves none, so
+ * Keeps a small file for each attempt that is running. A minion that stops cleanly leaves none, so
  * the files in an abandoned folder tell the next minion what was running when this one died.
  */
 final class CrashNotes {
@@ -61,7 +61,9 @@ final class CrashNotes {
     }
   }
 
-  /** A minion that was told to stop may be killed for being slow, which is no attempt's fault. */
+  /**
+   * Removes the notes: a minion that is slow to stop may be killed, which is no attempt's fault.
+   */
   synchronized void stop() {
     stopping = true;
     List.copyOf(notes.keySet()).forEach(this::end);

@@ -13,7 +13,7 @@ final class ResumableFetch {
   private final List<FileRange> ranges;
   private final RangeSink sink;
   private int range;
-  private long doneOfRange;
+  private long bytesDoneInRange;
 
   ResumableFetch(String table, List<FileRange> ranges, RangeSink sink) {
     this.table = table;
@@ -21,10 +21,10 @@ final class ResumableFetch {
     this.sink = sink;
   }
 
-  /** Fetches the bytes that the sink has not had. */
-  void proceed(SegmentTransfer transfer) throws IOException {
+  /** Fetches the bytes that the sink has not yet received. */
+  void resume(SegmentTransfer transfer) throws IOException {
     int firstRange = range;
-    long skipped = doneOfRange;
+    long skipped = bytesDoneInRange;
     List<FileRange> rest = new ArrayList<>(ranges.subList(firstRange, ranges.size()));
     if (skipped > 0) {
       FileRange begun = rest.get(0);
@@ -41,7 +41,7 @@ final class ResumableFetch {
         (index, offset, bytes) -> {
           long offsetInRange = index == 0 ? skipped + offset : offset;
           range = firstRange + index;
-          doneOfRange = offsetInRange + bytes.remaining();
+          bytesDoneInRange = offsetInRange + bytes.remaining();
           sink.accept(range, offsetInRange, bytes);
         });
   }

@@ -27,7 +27,7 @@ public final class ScratchSpace implements Closeable {
   private static final String PREFIX = "cuvee-minion-";
   private static final String LOCK_SUFFIX = ".lock";
 
-  /** Closing any handle on a file drops this process's lock on it, so these are never probed. */
+  /** Never opened a second time, because closing any handle on a file drops this process's lock. */
   private static final Set<Path> OWN_LOCKS = ConcurrentHashMap.newKeySet();
 
   private final Path lockFile;
@@ -64,7 +64,7 @@ public final class ScratchSpace implements Closeable {
   }
 
   /** Makes an empty folder that only this user can read. */
-  Path lend() throws IOException {
+  Path newAttemptFolder() throws IOException {
     // A cleaner of temp folders may have removed an idle minion's folder.
     return Files.createTempDirectory(Files.createDirectories(folderOf(lockFile)), "attempt-");
   }

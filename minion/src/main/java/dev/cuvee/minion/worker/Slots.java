@@ -56,7 +56,7 @@ public final class Slots implements Closeable {
   private final ExecutorService uploaders;
 
   /** An attempt that must run alone holds the write lock, and the others the read lock. */
-  private final ReadWriteLock company = new ReentrantReadWriteLock(/* fair= */ true);
+  private final ReadWriteLock runAloneLock = new ReentrantReadWriteLock(/* fair= */ true);
 
   public Slots(
       Size size, Iterable<TaskExecutor> executors, ScratchSpace scratch, MeterRegistry meters) {
@@ -83,12 +83,15 @@ public final class Slots implements Closeable {
     return scratch.crashes();
   }
 
-  /** From now on, the death of the process is not held against the attempts. */
+  /** If the process dies after this, its attempts are not reported as having crashed it. */
   void expectToStop() {
     scratch.notes().stop();
   }
 
-  /** Runs the attempt when a slot is free, then says what failure the controller must be told. */
+  /**
+   * Runs the attempt when a slot is free, then gives {@code onEnd} any failure to report to the
+   * controller.
+   */
   void start(Attempt attempt, Consumer<Optional<Failure>> onEnd) {
     slots.execute(
         () -> {
@@ -111,7 +114,7 @@ public final class Slots implements Closeable {
     Timer.Sample timer = meters.begin();
     String outcome = "failed";
     try {
-      CommitReply reply = runInTurn(attempt, requireNonNull(executors.get(type)));
+      CommitReply reply = runUnderLock(attempt, requireNonNull(executors.get(type)));
       outcome = reply.getOutcome().name().toLowerCase(Locale.ROOT);
       LOG.info("Ended as {} {}", outcome, reply.getReason());
       return Optional.empty();
@@ -123,7 +126,7 @@ public final class Slots implements Closeable {
       }
       Failure failure = describe(attempt, e);
       if (badInput(e).isPresent() || Status.fromThrowable(e).getCode() == Status.Code.ABORTED) {
-        // The controller warns of bad input, and it was the one to end an aborted attempt.
+        // No warning here: the controller logs bad input, and knows of an attempt that it aborted.
         LOG.info("Failed: {}", failure.getReason());
       } else {
         LOG.warn("Failed: {}", failure.getReason(), e);
@@ -134,15 +137,16 @@ public final class Slots implements Closeable {
     }
   }
 
-  private CommitReply runInTurn(Attempt attempt, TaskExecutor executor) throws IOException {
-    Lock turn = attempt.assignment().getAlone() ? company.writeLock() : company.readLock();
-    turn.lock();
+  private CommitReply runUnderLock(Attempt attempt, TaskExecutor executor) throws IOException {
+    Lock lock =
+        attempt.assignment().getAlone() ? runAloneLock.writeLock() : runAloneLock.readLock();
+    lock.lock();
     try {
       scratch.notes().begin(attempt.id());
       return executeAndCommit(attempt, executor);
     } finally {
       scratch.notes().end(attempt.id());
-      turn.unlock();
+      lock.unlock();
     }
   }
 
@@ -150,11 +154,11 @@ public final class Slots implements Closeable {
     attempt.checkCancelled();
     attempt.progress("Starting", 0, 0);
     AttemptContext.Shared shared = new AttemptContext.Shared(size, workers, uploaders, meters);
-    try (AttemptContext context = new AttemptContext(attempt, shared, scratch.lend())) {
+    try (AttemptContext context = new AttemptContext(attempt, shared, scratch.newAttemptFolder())) {
       try {
         executor.execute(context);
       } catch (IOException | RuntimeException e) {
-        // Closing the context ends the attempt's calls, so this cannot wait.
+        // This must happen before the context closes, which ends the attempt's calls.
         attempt.inspectInputsAfter(e);
         throw e;
       }
@@ -169,7 +173,7 @@ public final class Slots implements Closeable {
     return Failure.newBuilder()
         .setAttempt(attempt.id())
         .setReason(named.map(Throwable::getMessage).orElse(cause.toString()))
-        // A file that the controller finds whole was damaged on its way, so it is fetched again.
+        // A corrupt segment is retried, since it may have been damaged only in transit.
         .setPermanent(named.filter(InvalidInputException.class::isInstance).isPresent())
         .build();
   }

@@ -33,12 +33,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps one stream open to the leader: takes assignments from it, and sends heartbeats and
  * failures. Attempts run on while the stream is down. The next hello lists them, and the leader
- * says which to stop; one that is not listed counts as failed, so no message needs resending.
+ * says which to stop. An attempt that is not listed counts as failed, so a lost failure message
+ * need not be sent again.
  */
 public final class WorkLoop implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkLoop.class);
   private static final long RECONNECT_PAUSE_MS = 250;
-  private static final Duration FAREWELL_WAIT = Duration.ofSeconds(2);
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
 
   private final String instance;
   private final List<String> tags;
@@ -76,13 +77,13 @@ public final class WorkLoop implements Closeable {
     slots.expectToStop();
     synchronized (this) {
       draining = true;
-      beat();
+      sendHeartbeat();
       noteIfDrained();
     }
     var unused = Uninterruptibles.awaitUninterruptibly(drained, limit);
   }
 
-  /** Stops the attempts. Closing the stream in order hands them back. */
+  /** Stops the attempts. Closing the stream cleanly returns them to the queue without a failure. */
   @Override
   public void close() {
     slots.expectToStop();
@@ -97,14 +98,14 @@ public final class WorkLoop implements Closeable {
     Uninterruptibles.joinUninterruptibly(thread);
     if (last != null) {
       last.toController.onCompleted();
-      var unused = Uninterruptibles.awaitUninterruptibly(last.over, FAREWELL_WAIT);
+      var unused = Uninterruptibles.awaitUninterruptibly(last.finished, CLOSE_WAIT);
     }
   }
 
   private void run() {
     try {
       while (true) {
-        var unused = wakeUp.tryAcquire(connectOrBeat(), MILLISECONDS);
+        var unused = wakeUp.tryAcquire(connectOrSendHeartbeat(), MILLISECONDS);
       }
     } catch (InterruptedException e) {
       LOG.debug("{} stops", instance);
@@ -112,10 +113,10 @@ public final class WorkLoop implements Closeable {
   }
 
   /** Returns how long to wait before the next round. */
-  private long connectOrBeat() {
+  private long connectOrSendHeartbeat() {
     synchronized (this) {
       if (stream != null) {
-        beat();
+        sendHeartbeat();
         return stream.heartbeatPeriodMs;
       }
     }
@@ -127,7 +128,7 @@ public final class WorkLoop implements Closeable {
     return RECONNECT_PAUSE_MS;
   }
 
-  private void beat() {
+  private void sendHeartbeat() {
     Heartbeat.Builder heartbeat = Heartbeat.newBuilder().setDraining(draining);
     attempts.values().forEach(attempt -> heartbeat.addProgress(attempt.progress()));
     send(MinionMessage.newBuilder().setHeartbeat(heartbeat));
@@ -187,7 +188,7 @@ public final class WorkLoop implements Closeable {
   }
 
   private synchronized void lost(Stream from, Status status) {
-    from.over.countDown();
+    from.finished.countDown();
     if (from == stream) {
       stream = null;
       if (from.admitted) {
@@ -205,7 +206,7 @@ public final class WorkLoop implements Closeable {
 
   private final class Stream implements StreamObserver<ControllerMessage> {
     final StreamObserver<MinionMessage> toController;
-    final CountDownLatch over = new CountDownLatch(1);
+    final CountDownLatch finished = new CountDownLatch(1);
     boolean admitted;
     long heartbeatPeriodMs = RECONNECT_PAUSE_MS;
 

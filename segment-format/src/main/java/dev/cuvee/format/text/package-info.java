@@ -1,2 +1,2 @@
-/** Reads a field's values from text: a file's cells, and a schema's default values. */
+/** Reads values from text: a file's cells, a schema's default values, and settings. */
 package dev.cuvee.format.text;

@@ -16,8 +16,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Immutable files, in one folder per raw table name, and a trash beside them. It is safe from many
- * threads. A table or file name that could lead outside its folder is an {@link
+ * Immutable files, in one folder per table (named without _OFFLINE), and a trash beside them. It is
+ * safe from many threads. A table or file name that could lead outside its folder is an {@link
  * dev.cuvee.format.InvalidInputException}.
  */
 public interface DeepStore {
@@ -27,7 +27,9 @@ public interface DeepStore {
   /** A file in a listing, and when it came to the folder that was listed. */
   record ListedFile(String name, Instant since) {}
 
-  /** Takes the files away from the caller, and returns them in the same order once durable. */
+  /**
+   * Moves the local files into the store. Returns them in the same order, once they are durable.
+   */
   List<StoredFile> put(String table, String tableId, List<NewFile> files) throws IOException;
 
   /**
@@ -108,7 +110,7 @@ public interface DeepStore {
     return Optional.empty();
   }
 
-  /** Drops what the store keeps of uploads that began before then and were never finished. */
+  /** Deletes the parts of unfinished uploads that began before the cutoff. */
   default void abortUploadsBefore(Instant cutoff) throws IOException {}
 
   /** The files in a table's folder or its trash of which the store holds only parts. */
@@ -134,8 +136,8 @@ public interface DeepStore {
   void restoreFromTrash(String table, String file) throws IOException;
 
   /**
-   * Gives files, even those in the trash, a second name each in the table's folder, as if they had
-   * just been put. Returns the names in the same order once durable. A failure may leave orphans.
+   * Copies files, even from the trash, to new names in the table's folder, as if they had just been
+   * put. Returns the names in the same order once durable. A failure may leave orphans.
    *
    * @throws java.nio.file.NoSuchFileException if one is in neither place
    */
@@ -143,7 +145,7 @@ public interface DeepStore {
 
   RecoveryArea recovery();
 
-  /** Durably leaves a cluster's id at the top of the store. */
+  /** Durably writes the file that says which cluster the store belongs to. */
   void mark(String id) throws IOException;
 
   boolean hasMark(String id) throws IOException;

@@ -22,7 +22,7 @@ public interface DirectAccess {
 
   SignedRequest signRead(String table, String file, boolean inTrash) throws IOException;
 
-  /** Returns the new file's name. {@link DeepStore#delete} gives the upload up. */
+  /** Returns the new file's name. {@link DeepStore#delete} aborts the upload. */
   String begin(String table, String tableId, String segmentName, FileDigest digest)
       throws IOException;
 

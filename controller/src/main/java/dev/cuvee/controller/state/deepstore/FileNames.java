@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 final class FileNames {
   static final String TRASH = "Deleted_Segments";
 
-  /** No table's name has a dot, so these two cannot be a table's folder. */
+  /** Table names have no dots, so this folder and the next cannot clash with a table's. */
   static final String BACKUPS = ".catalog";
 
   static final String SET_ASIDE = "Unsettled.Segments";
@@ -22,7 +22,7 @@ final class FileNames {
 
   private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
   private static final Pattern OUR_SUFFIX = Pattern.compile("\\.\\p{XDigit}{40}\\.parquet\\z");
-  private static final Pattern ONE_VISIBLE_STEP = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
+  private static final Pattern PLAIN_NAME = Pattern.compile("[^./\\\\:\\x00][^/\\\\:\\x00]*");
 
   private FileNames() {}
 
@@ -36,7 +36,7 @@ final class FileNames {
             UUID.randomUUID().toString().replace("-", ""));
   }
 
-  /** Another name for the segment that {@code file} was named for. */
+  /** A new unique name with the same segment name in it as {@code file}. */
   static String another(String file, String tableId) {
     return unique(OUR_SUFFIX.matcher(file).replaceFirst(""), tableId);
   }
@@ -51,7 +51,7 @@ final class FileNames {
     return Hashing.crc32c().hashString(tableId, UTF_8).toString();
   }
 
-  /** No table's name begins with a dot. */
+  /** The file that holds a cluster's id in its name. */
   static String mark(String id) {
     return ".cluster-" + checked(id);
   }
@@ -70,7 +70,7 @@ final class FileNames {
 
   /** Returns the name, if it cannot lead anywhere but to a child of its folder. */
   static String checked(String name) {
-    if (!ONE_VISIBLE_STEP.matcher(name).matches()) {
+    if (!PLAIN_NAME.matcher(name).matches()) {
       throw new InvalidInputException("'%s' cannot name a table or a file".formatted(name));
     }
     return name;

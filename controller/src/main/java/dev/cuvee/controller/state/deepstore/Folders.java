@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Folders whose entries survive a power cut. */
+/** Creates and syncs folders, so that their entries survive a power cut. */
 final class Folders {
   private static final boolean CAN_SYNC = File.separatorChar == '/';
 

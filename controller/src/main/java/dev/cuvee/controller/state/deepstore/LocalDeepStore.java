@@ -129,7 +129,7 @@ public final class LocalDeepStore implements DeepStore {
   }
 
   private void link(Path existing, Path link) throws IOException {
-    // Links share their time, and a sweep must never see the new one with an old time.
+    // Hard links share one modification time. An old time would let a sweep take the new link.
     FileTime now = FileTime.from(clock.instant());
     Files.setLastModifiedTime(existing, now);
     try {
@@ -180,7 +180,7 @@ public final class LocalDeepStore implements DeepStore {
     List<ListedFile> files = new ArrayList<>();
     for (Path file : Folders.children(folder)) {
       String name = file.getFileName().toString();
-      // A file that has just been removed has the time 0.
+      // lastModified() gives 0 for a file that was removed after the listing.
       long modifiedMs = wanted.test(name) ? file.toFile().lastModified() : 0;
       if (modifiedMs != 0) {
         files.add(new ListedFile(name, Instant.ofEpochMilli(modifiedMs)));

@@ -14,7 +14,7 @@ public interface RecoveryArea {
 
   ByteString read(String name) throws IOException;
 
-  /** It may include the drafts of writes that were cut short, whose names have a further suffix. */
+  /** May include the temporary files of interrupted writes, whose names have an extra suffix. */
   List<String> list() throws IOException;
 
   /** Does nothing if the file is absent. */

@@ -44,15 +44,15 @@ import software.amazon.awssdk.utils.Md5Utils;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
 /**
- * The S3 calls that the deep store needs, by key. The SDK repeats those that may yet succeed; what
- * still fails is an {@link IOException}, and a {@link NoSuchFileException} if the key is absent.
+ * The S3 calls that the deep store needs, by key. The SDK retries transient failures; what still
+ * fails is an {@link IOException}, and a {@link NoSuchFileException} if the key is absent.
  */
 final class S3Bucket {
   private static final String RIGHTS_HINT =
       "; docs/s3.md lists the rights that it needs, also those for KMS and ACLs";
   private static final int TRIES = 6;
 
-  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
+  private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(1);
 
   private final String bucket;
   private final S3Client client;
@@ -79,7 +79,7 @@ final class S3Bucket {
             // Many S3 servers refuse the SDK's newer checksum headers. Uploads carry Content-MD5.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-            .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(LONGEST_SILENCE))
+            .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(SOCKET_TIMEOUT))
             .overrideConfiguration(
                 config ->
                     config
@@ -104,7 +104,7 @@ final class S3Bucket {
     return URI.create("s3://" + bucket + "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(key));
   }
 
-  /** A listing, since its refusal says why and that of a HEAD cannot. */
+  /** Checks access with a listing, because a refused HEAD has no body to give the reason. */
   void probe(String prefix) throws IOException {
     call(
         "list",
@@ -266,7 +266,7 @@ final class S3Bucket {
                           .key(key)
                           .uploadId(uploadId)
                           .multipartUpload(upload -> upload.parts(parts))));
-    } catch (NoSuchFileException over) {
+    } catch (NoSuchFileException noSuchUpload) {
       // A repeat finds no upload if the first try completed it and lost its reply.
     }
   }
@@ -277,7 +277,7 @@ final class S3Bucket {
           "abort the upload of",
           key,
           () -> client.abortMultipartUpload(r -> r.bucket(bucket).key(key).uploadId(uploadId)));
-    } catch (NoSuchFileException over) {
+    } catch (NoSuchFileException noSuchUpload) {
       // There is nothing left to abort.
     }
   }

@@ -8,7 +8,7 @@ import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 
-/** S3's time: that of its last answer, and what has passed since. Our wall clock has no part. */
+/** S3's time: the Date of its last reply plus the time elapsed, whatever the local clock says. */
 final class S3Clock implements InstantSource, ExecutionInterceptor {
   private record Reading(Instant time, long nanos) {}
 

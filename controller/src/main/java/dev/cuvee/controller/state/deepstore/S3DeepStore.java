@@ -78,7 +78,7 @@ final class S3DeepStore implements DeepStore {
             return send(name, next);
           });
     } catch (IOException e) {
-      // The caller never learns these names. What stays all the same is swept as an orphan.
+      // The caller never learns these names. Any that cannot be deleted are swept as orphans.
       try {
         for (String name : begun) {
           delete(table, name);
@@ -121,7 +121,9 @@ final class S3DeepStore implements DeepStore {
     throw absent(table, file);
   }
 
-  /** A file may move either way between two looks, so the first place is tried again. */
+  /**
+   * A file may move into or out of the trash between two requests, so its folder is tried twice.
+   */
   private List<String> places(String table, String file) {
     return List.of(keys.live(table, file), keys.trashed(table, file), keys.live(table, file));
   }
@@ -168,7 +170,7 @@ final class S3DeepStore implements DeepStore {
     }
   }
 
-  /** A large file is also moved to the trash in parts. */
+  /** Includes the trash, since a large file is copied there by a multipart upload. */
   private List<MultipartUpload> unfinished(String table) throws IOException {
     List<MultipartUpload> uploads = new ArrayList<>(bucket.unfinished(keys.folder(table)));
     uploads.addAll(bucket.unfinished(keys.trashFolder(table)));
@@ -202,7 +204,8 @@ final class S3DeepStore implements DeepStore {
     Lock lock = moving.get(file);
     lock.lock();
     try {
-      // A file in both places may be half moved by a deposed leader, whose delete is yet to come.
+      // If the file is in both places, a deposed leader may be moving it and be about to delete
+      // the live copy. The copy in the trash must then stay.
       if (bucket.size(live).isEmpty()) {
         move(file, keys.trashed(table, file), live);
       }

@@ -21,8 +21,8 @@ public final class S3Inputs {
 
   private static final Pattern FOLDER = Pattern.compile("(s3a?)://([\\w.-]{3,255})(/.*?)??/?");
 
-  /** A server may resolve such a step, and so leave the folder. */
-  private static final Pattern DOT_STEP = Pattern.compile("/\\.\\.?(/|$)");
+  /** A server may resolve . or .. in a key, which could lead outside the allowed folder. */
+  private static final Pattern DOT_SEGMENT = Pattern.compile("/\\.\\.?(/|$)");
 
   /** Both URIs end in a slash. */
   private record Allowed(String folderUri, String bucketUri, S3Bucket bucket) {
@@ -100,7 +100,7 @@ public final class S3Inputs {
 
   private Allowed placeOf(String uri) {
     return allowed.stream()
-        .filter(place -> uri.startsWith(place.folderUri()) && !DOT_STEP.matcher(uri).find())
+        .filter(place -> uri.startsWith(place.folderUri()) && !DOT_SEGMENT.matcher(uri).find())
         .findFirst()
         .orElseThrow(
             () ->

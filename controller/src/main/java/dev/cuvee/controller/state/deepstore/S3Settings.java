@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where in S3 the deep store is, and how to get in. No error repeats a value, which may be secret.
+ * Where in S3 the deep store is, and the credentials for it. No error repeats a value, which may be
+ * secret.
  *
  * @param prefix empty, or ends in a slash
  * @param endpoint null for Amazon's
@@ -67,7 +68,10 @@ public record S3Settings(
     return dataDir.startsWith("s3://") || dataDir.startsWith("s3a://");
   }
 
-  /** Reads Pinot's keys. An unknown one is refused: it may ask for another identity or cipher. */
+  /**
+   * Reads Pinot's keys. An unknown key is refused, since it may ask for a role or an encryption
+   * that would then be ignored.
+   */
   public static S3Settings from(String dataDir, Map<String, String> properties) {
     Matcher location = LOCATION.matcher(dataDir);
     if (!location.matches()) {

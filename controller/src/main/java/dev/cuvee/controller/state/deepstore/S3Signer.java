@@ -19,7 +19,7 @@ import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** Presigns requests, by S3's clock if ours differs from it. */
 final class S3Signer {
-  /** A signature is used at once. The rest is room for clocks that differ. */
+  /** A signature is used at once. It lasts this long only to allow for clock skew. */
   private static final Duration LIFE = Duration.ofMinutes(15);
 
   private static final Duration HARMLESS_SKEW = Duration.ofMinutes(1);

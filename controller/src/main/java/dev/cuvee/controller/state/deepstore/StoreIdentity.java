@@ -10,8 +10,9 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException.NodeExistsException;
 
 /**
- * Ties a cluster to its deep store, by a random id that both hold. The first controller marks its
- * store before it offers the id to ZooKeeper, so the id that wins is always in a store.
+ * Ties a cluster to its deep store, by a random id that both hold. The first controller writes the
+ * id to its store before it writes it to ZooKeeper. So if two controllers race, the winning id is
+ * already in a store.
  */
 public final class StoreIdentity {
   private StoreIdentity() {}

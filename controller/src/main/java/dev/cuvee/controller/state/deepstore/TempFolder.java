@@ -47,7 +47,10 @@ public final class TempFolder {
     }
   }
 
-  /** For the leader, which alone can finish an upload: deletes all that it is not using itself. */
+  /**
+   * Deletes every entry that this process is not using. Only the leader may call it, since no other
+   * controller can finish an upload.
+   */
   public static void clearAbandoned(Path folder) throws IOException {
     clear(folder, Long.MAX_VALUE);
   }

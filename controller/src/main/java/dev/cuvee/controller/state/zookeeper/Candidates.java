@@ -12,7 +12,10 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.cache.ChildData;
 import org.apache.curator.framework.recipes.cache.CuratorCache;
 
-/** The controllers that stand in the election, as last heard from ZooKeeper. Reads never block. */
+/**
+ * The controllers that take part in the leader election, as last heard from ZooKeeper. Reads never
+ * block.
+ */
 public final class Candidates implements AutoCloseable {
   private final CuratorFramework curator;
   private final Cluster cluster;
@@ -41,7 +44,10 @@ public final class Candidates implements AutoCloseable {
         .toList();
   }
 
-  /** The winner, once it has loaded the catalog. The announcement alone outlives its author. */
+  /**
+   * The winner, once it has loaded the catalog. The leader znode stays after its controller dies,
+   * so it counts only if it names the first candidate.
+   */
   public Optional<Address> leader() {
     return announcement
         .get(cluster.leaderPath())

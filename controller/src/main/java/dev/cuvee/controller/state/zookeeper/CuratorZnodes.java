@@ -26,7 +26,7 @@ final class CuratorZnodes implements Znodes {
     try {
       curator.create().creatingParentsIfNeeded().forPath(path, new byte[0]);
     } catch (NodeExistsException expected) {
-      // Only a cluster's first term finds it absent.
+      // It exists from the cluster's first term on.
     }
   }
 

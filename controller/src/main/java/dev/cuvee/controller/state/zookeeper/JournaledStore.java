@@ -35,7 +35,7 @@ public final class JournaledStore {
     this.store = store;
   }
 
-  /** Settles what the last term left half done, and returns all values. */
+  /** Finishes or discards a write that the last term left half done, and returns all values. */
   public Collection<ByteString> recover() throws IOException {
     Map<String, ByteString> stored = new HashMap<>(store.readAll());
     boolean committed = stored.remove(MARKER) != null;

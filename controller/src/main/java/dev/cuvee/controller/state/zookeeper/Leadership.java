@@ -27,16 +27,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands in Curator's election, and runs a term each time it wins. The election only decides who
- * should lead; the store's epoch is what stops a deposed leader from writing.
+ * Takes part in Curator's leader election. A term lasts from winning until losing the lead. The
+ * election only decides who should lead; the store's epoch is what stops a deposed leader from
+ * writing.
  */
 public final class Leadership implements AutoCloseable {
   /** What a controller does while it leads. */
   public interface Term {
-    /** Throws if this controller must not lead. It runs before it stands, and before each term. */
+    /**
+     * Throws if this controller must not lead. Called before joining the election, and before each
+     * term.
+     */
     void checkEligible() throws IOException;
 
-    /** Loads the state. Running {@code resign} ends the term, and the controller stands again. */
+    /**
+     * Loads the state. Running {@code resign} ends the term, and the controller rejoins the
+     * election.
+     */
     void begin(MetadataStore store, Runnable resign) throws IOException;
 
     /** Follows every {@link #begin}, even a failed one. */
@@ -58,7 +65,7 @@ public final class Leadership implements AutoCloseable {
       Executors.newSingleThreadExecutor(task -> new Thread(task, "cuvee-leader"));
   private final LeaderSelector selector;
   private final CompletableFuture<Address> firstTerm = new CompletableFuture<>();
-  private boolean standing;
+  private boolean joined;
 
   public Leadership(
       CuratorFramework curator, Cluster cluster, Address address, Term term, Lease lease) {
@@ -84,7 +91,7 @@ public final class Leadership implements AutoCloseable {
   }
 
   /**
-   * Joins the election. If no other controller stands, it returns once this one leads.
+   * Joins the election. If there is no other candidate, it returns once this one leads.
    *
    * @param standalone no other controller can be running, so any other candidate is a dead one
    */
@@ -93,11 +100,11 @@ public final class Leadership implements AutoCloseable {
       if (!curator.blockUntilConnected(CONNECT_WAIT_SECONDS, SECONDS)) {
         throw new IOException("Could not reach ZooKeeper at " + cluster.zkAddress());
       }
-      ZooKeeperGuard.enter(curator, cluster.rootPath(), cluster.security());
+      ZooKeeperGuard.checkAccess(curator, cluster.rootPath(), cluster.security());
       term.checkEligible();
       boolean alone = removeDeadCandidates(standalone) == 0;
       selector.start();
-      standing = true;
+      joined = true;
       if (alone) {
         awaitFirstTermOrRival();
       }
@@ -112,8 +119,8 @@ public final class Leadership implements AutoCloseable {
 
   @Override
   public void close() {
-    if (standing) {
-      standing = false;
+    if (joined) {
+      joined = false;
       selector.close();
     }
     MoreExecutors.shutdownAndAwaitTermination(thread, CLOSE_WAIT_SECONDS, SECONDS);
@@ -181,7 +188,7 @@ public final class Leadership implements AutoCloseable {
       term.end();
     }
     if (failed) {
-      // The cause may last, and the same controller would win again at once.
+      // Without a pause, this controller would win again at once and fail in a tight loop.
       SECONDS.sleep(1);
     }
   }

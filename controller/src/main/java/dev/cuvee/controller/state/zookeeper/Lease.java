@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How long a leader may trust its memory. The epoch fences writes, but a read touches no ZooKeeper,
- * and a leader that wakes from a pause has not yet heard that it was replaced.
+ * How long a leader may answer reads from its in-memory catalog. The epoch fences writes, but a
+ * read touches no ZooKeeper, and a leader that wakes from a pause has not yet heard that it was
+ * replaced.
  */
 public final class Lease {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
@@ -33,11 +34,11 @@ public final class Lease {
   }
 
   /**
-   * Counts from the question, not the answer, which may have waited out a pause.
+   * The lease counts from when the request was sent, since a pause may have delayed the reply.
    *
    * <p>A member of an ensemble answers reads by itself, even while it is cut off and the others
    * expire the session. So an ensemble is sent a transaction that changes nothing, which only a
-   * quorum can confirm. A single server is spared that write to its disk.
+   * quorum can confirm. A single server is only read, which saves a write to its disk.
    */
   void renew(ZooKeeper session, String path) throws InterruptedException {
     long askedNanos = ticker.read();
@@ -51,7 +52,7 @@ public final class Lease {
     }
   }
 
-  /** A single server lists no members, and its answer is all the confirmation that there can be. */
+  /** A single server lists no members. For such a server, this read itself confirms the session. */
   private static boolean isEnsemble(ZooKeeper session)
       throws KeeperException, InterruptedException {
     try {

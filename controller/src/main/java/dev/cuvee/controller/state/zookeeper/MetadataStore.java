@@ -15,7 +15,7 @@ public interface MetadataStore {
   /** The greatest total {@link #weight} of one write. ZooKeeper refuses a request of about 1 MB. */
   int MAX_WRITE_WEIGHT = 768 << 10;
 
-  /** Comes first in each term. */
+  /** Must be the first call of each term. */
   Map<String, ByteString> readAll() throws IOException;
 
   /**

@@ -31,8 +31,8 @@ import org.apache.zookeeper.KeeperException;
  *
  * <p>Each transaction also writes a token of its own to the epoch znode, on condition that the
  * znode's version is the one this term left there. A new term begins with an unconditional write,
- * which fences every earlier one. The token tells a transaction that is resent after a lost reply
- * that it has already landed.
+ * which fences every earlier one. If a transaction is resent after a lost reply, the token shows
+ * whether the first copy was applied.
  *
  * <p>Versions start again from zero when ZooKeeper's data is lost, so a former leader's version can
  * come round again. Each transaction therefore also writes to a child of the epoch znode, whose
@@ -93,7 +93,7 @@ public final class ZooKeeperStore implements MetadataStore {
     Map<String, ByteString> values = new HashMap<>();
     call(() -> znodes.readChildren(shardPaths))
         .forEach((name, value) -> values.put(URLDecoder.decode(name, UTF_8), value));
-    // The reads are no snapshot, so they hold only if no later term can have written among them.
+    // The reads are not atomic. They are consistent only if no later term began meanwhile.
     if (call(() -> znodes.find(epochPath))
             .filter(epoch -> epoch.version() == epochVersion)
             .isEmpty()

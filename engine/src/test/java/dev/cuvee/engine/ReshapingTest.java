@@ -41,7 +41,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Sharding, merging in parts, cutting, and metrics that are taken from other columns. */
+/**
+ * Sharding, merging in parts, filtering, cutting, and metrics that are taken from other columns.
+ */
 final class ReshapingTest {
   private static final String FIELDS =
       "'dimensionFieldSpecs':[{'name':'k','dataType':'STRING'},{'name':'j','dataType':'INT'}],"
@@ -233,6 +235,24 @@ final class ReshapingTest {
 
   private static List<Ledger> ledgers(List<Path> files) throws IOException {
     return open(files).stream().map(reader -> reader.summary().ledger()).toList();
+  }
+
+  @Test
+  void aFilterSeesTheRowsBeforeTheyAreRoundedOrErased() throws Exception {
+    MergeSpec plain = spec(FIELDS, HOURLY + ",'l.eraseDimensionValues':'j'");
+    String filter =
+        "{'type':'and','fields':[{'type':'selector','dimension':'j','value':1},{'type':'range','column':'t','matchValueType':'LONG','lower':5}]}";
+    MergeSpec spec = plain.with(plain.changes().withFilter(filter.replace('\'', '"')));
+    List<List<Object>> rows =
+        List.of(
+            row("a", 1, 1, 0, 4),
+            row("a", 1, 2, 0, 5),
+            row("a", 2, 4, 0, 6),
+            row("a", null, 8, 0, 7),
+            row("a", 1, 16, 0, 8));
+
+    assertThat(select("j, m, t", merges.merge(spec, List.of(merges.segment(spec, rows)))))
+        .containsExactly(row(null, 18L, 0L));
   }
 
   @Test

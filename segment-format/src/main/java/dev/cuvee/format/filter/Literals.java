@@ -20,8 +20,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
-import org.apache.maven.artifact.versioning.ComparableVersion;
 
 /**
  * Compares a column's values with a filter's literals. A literal that the column cannot hold is
@@ -86,13 +86,17 @@ final class Literals {
         return value != null && !value.isNaN() && sign.test(Double.compare(value + 0.0, number));
       };
     }
+    if (ordering.equals("version")) {
+      ToIntFunction<String> order = Versions.comparedTo(literal);
+      return (vector, index) -> sign.test(order.applyAsInt(vector.getText(index)));
+    }
     Comparator<String> order =
         switch (ordering) {
           case "lexicographic" -> Comparator.naturalOrder();
           case "alphanumeric" -> Literals::compareAlphanumeric;
           case "strlen" ->
               Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
-          case "version" -> Comparator.comparing(ComparableVersion::new);
+
           default ->
               throw new InvalidInputException(
                   "ordering is '%s'; use lexicographic, numeric, alphanumeric, strlen or version"

@@ -1,37 +1,55 @@
-package dev.cuvee.engine;
+package dev.cuvee.format.filter;
 
-import static dev.cuvee.engine.Merges.row;
-import static dev.cuvee.engine.Merges.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.merge.MergeSpec;
-import dev.cuvee.format.merge.RowChanges;
-import java.io.IOException;
+import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Druid's filters, alone and in random trees, keep the rows that DuckDB's WHERE keeps. */
-final class FilterTest {
-  private static final MergeSpec CONCAT =
-      spec(
-          "'dimensionFieldSpecs':[{'name':'s','dataType':'STRING'},{'name':'n','dataType':'INT'},"
-              + "{'name':'f','dataType':'FLOAT'},{'name':'b','dataType':'BOOLEAN'},"
-              + "{'name':'d','dataType':'BIG_DECIMAL'},"
-              + "{'name':'tags','dataType':'STRING','singleValueField':false}],"
-              + "'metricFieldSpecs':[{'name':'m','dataType':'LONG'}]",
-          "'l.mergeType':'concat'");
+final class RowFilterTest {
+  private static final int ROWS = 400;
+  private static final SegmentSchema SCHEMA =
+      SegmentSchema.of(
+          new Schema(
+              "e",
+              List.of(
+                  FieldSpec.dimension("s", DataType.STRING),
+                  FieldSpec.dimension("n", DataType.INT),
+                  FieldSpec.dimension("f", DataType.FLOAT),
+                  FieldSpec.dimension("b", DataType.BOOLEAN),
+                  FieldSpec.dimension("d", DataType.BIG_DECIMAL),
+                  FieldSpec.multiValue("tags", DataType.STRING),
+                  FieldSpec.metric("m", DataType.LONG),
+                  FieldSpec.dateTime("t", DataType.LONG, TimeFormat.parse("EPOCH")))),
+          "t",
+          List.of());
 
   /** Each line has a filter, with single quotes for double ones, and then the same in SQL. */
   private static final List<String> LEAVES =
@@ -80,31 +98,63 @@ final class FilterTest {
 
   private record Filter(String json, String sql) {}
 
-  private Merges merges;
-  private Path input;
+  private static final Map<String, ColumnVector> VECTORS = new LinkedHashMap<>();
+  private static Connection duck;
+  private static Path file;
 
-  @BeforeEach
-  void writeRows(@TempDir Path folder) throws IOException {
-    merges = new Merges(folder);
+  @BeforeAll
+  static void writeRows(@TempDir Path folder) throws Exception {
+    SCHEMA.columns().forEach(column -> VECTORS.put(column.name(), new ColumnVector(column)));
     Random random = new Random(1);
-    List<List<Object>> rows = new ArrayList<>();
-    for (long row = 0; row < 400; row++) {
-      rows.add(
-          row(
-              any(random, null, "", "Ab", "abc", "a_c", "9", "10", "9.9", "9.10"),
-              any(random, null, -1, 0, 2, 9, 10),
-              any(random, null, (double) 0.1f, 0.5),
-              any(random, null, 0, 1),
-              any(random, null, new BigDecimal("1.5"), new BigDecimal("-2")),
-              any(random, null, List.of("x"), List.of("x", "y"), List.of("y", "x")),
-              any(random, null, 1, 50, 99),
-              row * 1000));
+    for (long row = 0; row < ROWS; row++) {
+      addAny(
+          random,
+          "s",
+          ColumnVector::addString,
+          List.of("", "Ab", "abc", "a_c", "9", "10", "9.9", "9.10"));
+      addAny(random, "n", ColumnVector::addLong, List.of(-1L, 0L, 2L, 9L, 10L));
+      addAny(random, "f", ColumnVector::addDouble, List.of((double) 0.1f, 0.5));
+      addAny(random, "b", ColumnVector::addLong, List.of(0L, 1L));
+      addAny(
+          random,
+          "d",
+          ColumnVector::addDecimal,
+          List.of(new BigDecimal("1.5"), new BigDecimal("-2")));
+      addAny(
+          random,
+          "tags",
+          RowFilterTest::addList,
+          List.of(List.of("x"), List.of("x", "y"), List.of("y", "x")));
+      addAny(random, "m", ColumnVector::addLong, List.of(1L, 50L, 99L));
+      VECTORS.get("t").addLong(row * 1000);
     }
-    input = merges.segment(CONCAT, rows);
+    file = folder.resolve("rows.parquet");
+    try (SegmentWriter writer = new SegmentWriter(file, SCHEMA)) {
+      writer.write(List.copyOf(VECTORS.values()));
+      writer.finish();
+    }
+    duck = DriverManager.getConnection("jdbc:duckdb:");
   }
 
-  private static Object any(Random random, Object... choices) {
-    return Arrays.asList(choices).get(random.nextInt(choices.length));
+  @AfterAll
+  static void closeDuck() throws SQLException {
+    duck.close();
+  }
+
+  /** Adds one of the choices, or a null. */
+  private static <T> void addAny(
+      Random random, String column, BiConsumer<ColumnVector, T> add, List<T> choices) {
+    int choice = random.nextInt(choices.size() + 1);
+    if (choice == choices.size()) {
+      VECTORS.get(column).addNull();
+    } else {
+      add.accept(VECTORS.get(column), choices.get(choice));
+    }
+  }
+
+  private static void addList(ColumnVector vector, List<String> values) {
+    values.forEach(vector::addString);
+    vector.endList();
   }
 
   static IntStream seeds() {
@@ -115,19 +165,43 @@ final class FilterTest {
   @MethodSource("seeds")
   void keepsTheRowsThatMatch(int seed) throws Exception {
     Filter filter = seed < LEAVES.size() ? leaf(seed) : tree(new Random(seed * 7919L), 3);
-    Filter negated = not(filter);
 
-    try (Duck duck = new Duck()) {
-      check(duck, RowChanges.NONE.withFilter(filter.json), filter.sql);
-      check(duck, RowChanges.NONE.withFilter(negated.json), negated.sql);
-    }
+    check(filter);
+    check(not(filter));
   }
 
-  private void check(Duck duck, RowChanges changes, String where) throws Exception {
-    List<Path> outputs = merges.merge(CONCAT.with(changes), List.of(input));
-    assertThat(outputs.isEmpty() ? List.of() : duck.column("SELECT t FROM " + Duck.scan(outputs)))
-        .as(where)
-        .isEqualTo(duck.column("SELECT t FROM '%s' WHERE %s ORDER BY t".formatted(input, where)));
+  private static void check(Filter filter) throws SQLException {
+    List<Integer> expected = new ArrayList<>();
+    String query = "SELECT t // 1000 FROM '%s' WHERE %s ORDER BY t".formatted(file, filter.sql);
+    try (Statement statement = duck.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      while (rows.next()) {
+        expected.add(rows.getInt(1));
+      }
+    }
+    boolean[] matches = RowFilter.parse(filter.json, SCHEMA).matches(VECTORS::get, ROWS);
+    assertThat(IntStream.range(0, ROWS).filter(row -> matches[row]))
+        .as(filter.sql)
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.9, -1",
+    "v2, -1",
+    "1.10-SNAPSHOT, -1",
+    "1.10.0-rc1, -1",
+    "1.10b2, -1",
+    "1.10, 0",
+    "01.10.0, 0",
+    "1.10.Final, 0",
+    "1.10-sp1, 1",
+    "1.10-2, 1",
+    "1.10.1-alpha, 1",
+    "2, 1"
+  })
+  void versionsOrderAsInMaven(String version, int sign) {
+    assertThat(Integer.signum(Versions.comparedTo("1.10").applyAsInt(version))).isEqualTo(sign);
   }
 
   private static Filter leaf(int index) {
@@ -165,10 +239,11 @@ final class FilterTest {
           {'type':'selector','dimension':'n','value':'ten'} | 'ten'
           {'type':'range','column':'n','matchValueType':'LONG'} | lower, upper
           {'type':'regex','dimension':'s','pattern':'('} | pattern
+          {'type':'bound','dimension':'s','lower':'1.0-rc1','ordering':'version'} | '1.0-rc1'
           {'type':'and','fields':[]} | fields
           """)
   void refusesByName(String json, String name) {
-    assertThatThrownBy(() -> CONCAT.with(RowChanges.NONE.withFilter(json.replace('\'', '"'))))
+    assertThatThrownBy(() -> RowFilter.parse(json.replace('\'', '"'), SCHEMA))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(name);
   }

@@ -145,7 +145,7 @@ final class Wiring {
         new ClusterRoutes(catalog, queue, brokers, candidates),
         new CompactionRoutes(catalog, queue),
         new BackupRoutes(catalog, store, backups),
-        new PreviewRoutes(catalog, queue, types, store, clock),
+        new PreviewRoutes(catalog, queue, types, store, tempDir, clock),
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, types),
         new TaskRoutes(catalog, queue, types));

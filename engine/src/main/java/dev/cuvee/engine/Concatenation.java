@@ -18,19 +18,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A merge in which no row moves: the input's row groups go to the output as they come. */
-final class Concatenation {
+public final class Concatenation {
   private Concatenation() {}
+
+  /** Whether the spec neither joins, sorts, shards, rounds nor fills rows. */
+  public static boolean movesNoRow(MergeSpec spec) {
+    return spec.type() == MergeType.CONCAT
+        && spec.changes().rounding() == null
+        && !spec.metrics().hasSources()
+        && spec.layout().sharding() == null
+        && spec.layout().sortedBy().isEmpty();
+  }
 
   static boolean suffices(MergeSpec spec, MergeInput input) {
     OutputLayout layout = spec.layout();
     // A row group that is cut is decoded once for each piece, so the pieces must be few.
-    return spec.type() == MergeType.CONCAT
-        && spec.changes().rounding() == null
+    return movesNoRow(spec)
         && spec.changes().filter() == null
-        && !spec.metrics().hasSources()
         && layout.borders().isEmpty()
-        && layout.sharding() == null
-        && layout.sortedBy().isEmpty()
         && inOneBucket(layout.bucket(), input)
         && layout.partitions().stream().allMatch(by -> inOnePartition(by, input))
         && input.groups().stream().allMatch(group -> group.rows() <= layout.maxRows());

@@ -6,10 +6,8 @@ import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.Ledger;
-import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +36,8 @@ public final class LocalMerge implements AutoCloseable {
     MergeContext context = new Context(this, folder, outputs);
     try (InputOpener opener = new InputOpener(spec, context);
         Jobs jobs = new Jobs(context)) {
-      List<SegmentReader> segments = opener.open(files, file -> open(file, smallFiles));
+      List<SegmentReader> segments =
+          opener.open(files, file -> smallFiles.open(file.toString(), file));
       MergeReport report = engine.merge(spec, segments, context);
       LedgerCheck.verify(
           spec,
@@ -51,14 +50,6 @@ public final class LocalMerge implements AutoCloseable {
 
   private long cacheBytes() {
     return memoryBytes / 8;
-  }
-
-  private static SegmentReader open(Path file, SmallFiles smallFiles) throws IOException {
-    long size = Files.size(file);
-    return SegmentReader.open(
-        file.toString(),
-        size,
-        size <= SmallFiles.LARGEST_BYTES ? smallFiles.of(file) : SegmentBytes.of(file));
   }
 
   private static List<Ledger> ledgers(List<SegmentReader> segments) {

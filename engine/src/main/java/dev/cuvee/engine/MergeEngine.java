@@ -1,7 +1,10 @@
 package dev.cuvee.engine;
 
+import com.google.common.collect.RangeSet;
+import dev.cuvee.engine.count.RowCounts;
 import dev.cuvee.engine.input.MergeInput;
 import dev.cuvee.engine.output.SegmentOutput;
+import dev.cuvee.engine.sort.RowCounter;
 import dev.cuvee.engine.sort.SortPipeline;
 import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.engine.work.MergeContext;
@@ -11,6 +14,7 @@ import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -38,6 +42,34 @@ public record MergeEngine(boolean maySplice) {
     try (MergeMemory memory = new MergeMemory(List.of(stored), context)) {
       return merge(spec, memory.fit(spec, stored, column -> !unread.contains(column)), context);
     }
+  }
+
+  /**
+   * Counts the rows that {@link #merge} would write, from the columns that decide that. The count
+   * is exact up to {@link DistinctKeys#EXACT_LIMIT} distinct keys, and a close estimate beyond.
+   *
+   * @param segments at least one, and all with rows
+   * @param timesBySegment by name, for the segments of which only the rows of some times count
+   */
+  public RowCounts count(
+      MergeSpec spec,
+      List<SegmentReader> segments,
+      Map<String, RangeSet<Long>> timesBySegment,
+      MergeContext context)
+      throws IOException {
+    MergeSpec keys = RowCounter.keysOnly(spec);
+    MergeInput stored = new MergeInput(keys, segments);
+    Set<String> unread = MergeInput.unread(keys);
+    try (MergeMemory memory = new MergeMemory(List.of(stored), context);
+        Jobs jobs = new Jobs(context)) {
+      MergeInput input = memory.fit(keys, stored, column -> !unread.contains(column));
+      return new RowCounter(keys, input, context, jobs).count(timesBySegment);
+    }
+  }
+
+  /** The stored columns that {@link #count} never reads. */
+  public static Set<String> unreadByCount(MergeSpec spec) {
+    return MergeInput.unread(RowCounter.keysOnly(spec));
   }
 
   private MergeReport merge(MergeSpec spec, MergeInput input, MergeContext context)

@@ -1,6 +1,7 @@
 package dev.cuvee.engine;
 
 import dev.cuvee.format.segment.SegmentBytes;
+import dev.cuvee.format.segment.SegmentReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,12 @@ public final class SmallFiles {
 
   public SmallFiles(long mostBytes) {
     this.freeBytes = mostBytes;
+  }
+
+  /** Opens a segment of any size. Errors call it by {@code name}. */
+  public SegmentReader open(String name, Path file) throws IOException {
+    long size = Files.size(file);
+    return SegmentReader.open(name, size, size <= LARGEST_BYTES ? of(file) : SegmentBytes.of(file));
   }
 
   public SegmentBytes of(Path file) {

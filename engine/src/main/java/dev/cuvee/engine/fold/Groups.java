@@ -3,7 +3,6 @@ package dev.cuvee.engine.fold;
 import dev.cuvee.engine.rows.RowShape;
 import dev.cuvee.engine.rows.RowSorter;
 import dev.cuvee.engine.rows.Rows;
-import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.Capacity;
 import java.util.Arrays;
 
@@ -12,7 +11,7 @@ import java.util.Arrays;
  * the rows are parted by hash and only the groups are sorted. Its arrays are reused.
  */
 public final class Groups {
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
   private static final int HASH_BITS = 16;
   private static final int MOST_HASHED_GROUPS = 1 << (HASH_BITS - 2);
 
@@ -75,29 +74,11 @@ public final class Groups {
         return false;
       }
       int length = Math.min(STRIDE, rowCount - from);
-      hash(rows, key, from, length);
+      rows.hashKeys(from, length, hashes);
       // Each step of the hash of a single word can be undone, so no two words share one.
       lookUp(rows, from, length, key.words() <= 1 && key.strings() == 0);
     }
     return true;
-  }
-
-  private void hash(Rows rows, RowShape key, int from, int length) {
-    Arrays.fill(hashes, 0);
-    for (int index = 0; index < key.words(); index++) {
-      long[] word = rows.word(index);
-      for (int i = 0; i < length; i++) {
-        // Keys fill a word from the top, and a product carries bits only upwards.
-        long mixed = hashes[i] + word[from + i];
-        hashes[i] = (mixed ^ (mixed >>> 32)) * GOLDEN_RATIO;
-      }
-    }
-    for (int index = 0; index < key.strings(); index++) {
-      ByteStrings strings = rows.strings(index);
-      for (int i = 0; i < length; i++) {
-        hashes[i] = (hashes[i] + strings.hash(from + i)) * GOLDEN_RATIO;
-      }
-    }
   }
 
   private void lookUp(Rows rows, int from, int length, boolean hashIsExact) {

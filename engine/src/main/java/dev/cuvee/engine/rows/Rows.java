@@ -9,6 +9,8 @@ import java.util.Arrays;
  * narrow columns, so moving a row costs far less than a move for each column.
  */
 public final class Rows {
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
   private final RowShape shape;
   private final int[] key;
   private final long[][] words;
@@ -120,6 +122,26 @@ public final class Rows {
   /** Sets one string of every row from the picked rows of the source. */
   public void gatherStrings(Rows source, int index, int[] picks) {
     strings[index].addPicked(source.strings[index], picks, count);
+  }
+
+  /** Hashes the keys of some rows into the start of the array. The high bits are the best mixed. */
+  public void hashKeys(int from, int length, long[] hashes) {
+    Arrays.fill(hashes, 0, length, 0);
+    for (int part : key) {
+      if (part >= 0) {
+        long[] word = words[part];
+        for (int i = 0; i < length; i++) {
+          // Keys fill a word from the top, and a product carries bits only upwards.
+          long mixed = hashes[i] + word[from + i];
+          hashes[i] = (mixed ^ (mixed >>> 32)) * GOLDEN_RATIO;
+        }
+      } else {
+        ByteStrings list = strings[~part];
+        for (int i = 0; i < length; i++) {
+          hashes[i] = (hashes[i] + list.hash(from + i)) * GOLDEN_RATIO;
+        }
+      }
+    }
   }
 
   /** Compares keys, from one of their parts on. */

@@ -38,6 +38,7 @@ final class KeyPrefix {
   private final @Nullable TimeSteps buckets;
   private final @Nullable Shards shards;
   private final List<Axis> axes = new ArrayList<>();
+  private final List<Bits> partitionBits = new ArrayList<>();
   private Bits bucketBits = Bits.constant(0);
   private Bits shardBits = Bits.constant(0);
 
@@ -96,12 +97,13 @@ final class KeyPrefix {
     // With the normalizer NO_OP, any int is an id.
     boolean anyInt = by.functionConfig().containsKey("partitionIdNormalizer");
     Column column = input.outputSchema().column(by.column());
-    add(
-        anyInt
-            ? shape.bits(Integer.MIN_VALUE, Integer.MAX_VALUE)
-            : shape.bits(0, by.numPartitions() - 1L),
-        (rows, columns) ->
-            Arrays.stream(by.partitionsOf(columns.apply(column))).asLongStream().toArray());
+    partitionBits.add(
+        add(
+            anyInt
+                ? shape.bits(Integer.MIN_VALUE, Integer.MAX_VALUE)
+                : shape.bits(0, by.numPartitions() - 1L),
+            (rows, columns) ->
+                Arrays.stream(by.partitionsOf(columns.apply(column))).asLongStream().toArray()));
   }
 
   private void addShards(Shards found, MergeSpec spec, ShapeBuilder shape) {
@@ -137,6 +139,20 @@ final class KeyPrefix {
 
   List<Long> of(Rows rows, int row) {
     return axes.stream().map(axis -> axis.bits.get(rows, row)).toList();
+  }
+
+  /** A hash of each row's cell. */
+  long[] hashes(Rows rows) {
+    long[] hashes = new long[rows.count()];
+    for (Axis axis : axes) {
+      Arrays.setAll(hashes, row -> hashes[row] * 0x9E3779B97F4A7C15L + axis.bits.get(rows, row));
+    }
+    return hashes;
+  }
+
+  /** A row's id under each of the partitionings. */
+  List<Integer> partitions(Rows rows, int row) {
+    return partitionBits.stream().map(bits -> (int) bits.get(rows, row)).toList();
   }
 
   /** A number that is the same for all rows of a shard, and runs on from one shard to the next. */

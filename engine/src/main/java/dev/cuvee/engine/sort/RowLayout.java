@@ -8,6 +8,8 @@ import dev.cuvee.engine.rows.Bits;
 import dev.cuvee.engine.rows.RowShape;
 import dev.cuvee.engine.rows.Rows;
 import dev.cuvee.engine.rows.ShapeBuilder;
+import dev.cuvee.engine.work.Budget;
+import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
@@ -49,7 +51,21 @@ final class RowLayout {
   private final List<Fold> folds;
   private final RowShape shape;
 
-  RowLayout(
+  /** Reads the inputs' dictionaries, to share those that are worth it. */
+  static RowLayout of(
+      MergeSpec spec, MergeInput input, @Nullable Shards shards, Budget budget, Jobs jobs)
+      throws IOException {
+    List<Column> codable =
+        input.unfoldedColumns().stream()
+            .filter(
+                column ->
+                    spec.changes().rounding() == null || !column.name().equals(spec.timeColumn()))
+            .toList();
+    return new RowLayout(
+        spec, input, SharedDictionary.buildAll(codable, input, budget, jobs), shards);
+  }
+
+  private RowLayout(
       MergeSpec spec,
       MergeInput input,
       Map<Column, SharedDictionary> dictionaries,
@@ -144,6 +160,10 @@ final class RowLayout {
     }
     Bits bits = builder.bits(extent.min(), extent.max());
     return new NumberSlot(source, presence, bits, column.type().isFloating(), extent.min());
+  }
+
+  long dictionaryBytes() {
+    return dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
   }
 
   RowShape shape() {

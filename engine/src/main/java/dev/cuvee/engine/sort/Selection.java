@@ -9,6 +9,7 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.partition.ShardHash;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ final class Selection {
   Rows apply(List<StoredRowGroup> groups, Rows rows, Consumer<Rows> dropped) throws IOException {
     Rows kept = rows;
     if (filter != null) {
-      boolean[] matches = matches(filter, groups, rows.count());
+      boolean[] matches = matches(groups, rows.count());
       if (part == 0) {
         dropped.accept(pick(rows, row -> !matches[row]));
       }
@@ -53,16 +54,21 @@ final class Selection {
     return parts == 1 || kept.count() == 0 ? kept : pick(kept, inThisPart(kept));
   }
 
-  private boolean[] matches(RowFilter by, List<StoredRowGroup> groups, int rows)
-      throws IOException {
+  /** Whether the filter keeps each row of the groups. */
+  boolean[] matches(List<StoredRowGroup> groups, int rows) throws IOException {
     boolean[] matches = new boolean[rows];
+    if (filter == null) {
+      Arrays.fill(matches, true);
+      return matches;
+    }
     int first = 0;
     for (StoredRowGroup group : groups) {
       Map<String, ColumnVector> vectors = new HashMap<>();
-      for (String name : by.columns()) {
+      for (String name : filter.columns()) {
         vectors.put(name, input.asStored(name).readAll(group));
       }
-      boolean[] some = by.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
+      boolean[] some =
+          filter.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
       System.arraycopy(some, 0, matches, first, group.rows());
       first += group.rows();
     }

@@ -18,7 +18,6 @@ import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.schema.DataType;
-import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.time.TimeGrain;
@@ -90,17 +89,9 @@ final class ShardCounter implements OutputSink {
       MergeSpec spec, Sharding sharding, @Nullable String weight) {
     List<String> order = sharding.kind() == Sharding.Kind.RANGE ? sharding.columns() : List.of();
     List<FieldSpec> fields = new ArrayList<>(spec.schema().fields());
-    List<String> erased = new ArrayList<>(spec.changes().erased());
-    for (FieldSpec field : fields) {
-      boolean tellsRowsApart =
-          weight == null && (spec.type() == MergeType.DEDUP || field.role() != FieldRole.METRIC);
-      if (!tellsRowsApart && !order.contains(field.name())) {
-        erased.add(field.name());
-      }
-    }
-    erased.remove(spec.timeColumn());
-    Metrics metrics = spec.metrics().withoutSources();
-    RowChanges changes = spec.changes().withErased(erased);
+    MergeSpec keys = RowCounter.erasingAllButKeys(spec, order);
+    Metrics metrics = keys.metrics();
+    RowChanges changes = keys.changes();
     if (weight != null) {
       fields.add(FieldSpec.metric(weight, DataType.LONG));
       metrics = metrics.with(List.of(new Metric(weight, MetricRule.SUM, Metric.ONE)));

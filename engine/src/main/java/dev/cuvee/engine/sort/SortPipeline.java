@@ -10,7 +10,6 @@ import dev.cuvee.engine.work.Budget;
 import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.engine.work.MergeContext;
 import dev.cuvee.engine.work.Pool;
-import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
@@ -21,7 +20,6 @@ import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
@@ -51,7 +49,6 @@ public final class SortPipeline {
   private final Jobs jobs;
   private final RowLayout layout;
 
-  private final long dictionaryBytes;
   private final long packedBytes;
   private final double expansion;
   private final LongAdder foldedRows = new LongAdder();
@@ -71,18 +68,7 @@ public final class SortPipeline {
     this.jobs = jobs;
     Sharding sharding = spec.layout().sharding();
     Shards shards = sharding == null ? null : Shards.find(spec, sharding, input, context, jobs);
-    List<Column> codable =
-        input.unfoldedColumns().stream()
-            .filter(
-                column ->
-                    spec.changes().rounding() == null || !column.name().equals(spec.timeColumn()))
-            .toList();
-    Map<Column, SharedDictionary> dictionaries =
-        SharedDictionary.buildAll(codable, input, budget, jobs);
-    this.dictionaryBytes =
-        dictionaries.values().stream().mapToLong(SharedDictionary::retainedBytes).sum();
-    this.layout = new RowLayout(spec, input, dictionaries, shards);
-
+    this.layout = RowLayout.of(spec, input, shards, budget, jobs);
     this.packedBytes = input.groups().stream().mapToLong(layout::packedBytes).sum();
     long decodedBytes = input.groups().stream().mapToLong(input::decodedBytes).sum();
     this.expansion = Math.max(1, (double) decodedBytes / packedBytes);
@@ -94,7 +80,8 @@ public final class SortPipeline {
     List<Batch> batches = batches(selection);
     long largestBatch = batches.stream().mapToLong(Batch::workingBytes).max().orElseThrow();
     long blockBytes = blockBytes(batches.size());
-    RunStore store = newStore(budget.residentRunBytes(dictionaryBytes, largestBatch), blockBytes);
+    RunStore store =
+        newStore(budget.residentRunBytes(layout.dictionaryBytes(), largestBatch), blockBytes);
     try {
       List<List<Run>> sets = fittingSets(sortBatches(batches, largestBatch, selection, store));
       while (sets.size() > 1) {

@@ -2,6 +2,7 @@ package dev.cuvee.it.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
@@ -180,7 +181,7 @@ final class PreviewTest {
     Path dedup = json("{'day.bucketTimePeriod': '1d', 'day.mergeType': 'dedup'}");
     JsonNode preview = cuvee.json("preview", "damaged", "--config", dedup);
     assertThat(preview.path("exact").asBoolean()).isFalse();
-    assertThat(preview.path("notes").toString()).contains("Unreadable segments", "damaged_");
+    assertThat(preview.path("notes").toString()).contains("could not be worked out", "damaged_");
   }
 
   private void createSales(String table, String... furtherSegments) throws IOException {
@@ -237,7 +238,7 @@ final class PreviewTest {
     assertThat(lost).isEqualTo(rows(summaries(inputs)) - rows(written));
     assertThat(preview.path("estimatedOutputBytes").asLong())
         .as(table)
-        .isBetween(bytes(outputs) / 2, bytes(outputs) * 3);
+        .isCloseTo(bytes(outputs), withinPercentage(30));
     for (JsonNode bucket : buckets) {
       List<JsonNode> within =
           buckets.stream()

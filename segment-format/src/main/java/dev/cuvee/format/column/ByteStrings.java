@@ -184,7 +184,8 @@ public final class ByteStrings {
     int from = offsets[index];
     int length = length(index);
     int whole = length & ~7;
-    long hash = HASH_SEED + length;
+    // Unmixed, a longer length and a different first byte could cancel out.
+    long hash = mix(HASH_SEED + length);
     for (int at = 0; at < whole; at += Long.BYTES) {
       hash = mix(hash ^ Words.getLong(data, from + at));
     }

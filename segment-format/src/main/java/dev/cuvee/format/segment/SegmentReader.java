@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /**
  * A segment file, by its footer. It holds nothing open, and several threads may read through it.
@@ -48,9 +49,17 @@ public final class SegmentReader {
 
   /** The same columns and properties, with other rows or row groups. */
   SegmentReader(SegmentReader original, SegmentSummary summary, List<StoredRowGroup> rowGroups) {
+    this(original, original.columns, summary, rowGroups);
+  }
+
+  private SegmentReader(
+      SegmentReader original,
+      List<Column> columns,
+      SegmentSummary summary,
+      List<StoredRowGroup> rowGroups) {
     this.name = original.name;
     this.source = original.source;
-    this.columns = original.columns;
+    this.columns = columns;
     this.properties = original.properties;
     this.summary = summary;
     this.rowGroups = List.copyOf(rowGroups);
@@ -115,6 +124,19 @@ public final class SegmentReader {
   /** What the writer was given to keep. */
   public Map<String, String> properties() {
     return properties;
+  }
+
+  /**
+   * A view of the wanted columns, and of as many of the first row groups as it takes to have that
+   * many rows. Its summary is still that of the whole segment.
+   */
+  public SegmentReader sample(Predicate<String> wanted, long rows) {
+    int groups = 0;
+    for (long taken = 0; groups < rowGroups.size() && taken < rows; groups++) {
+      taken += rowGroups.get(groups).rows();
+    }
+    List<Column> kept = columns.stream().filter(column -> wanted.test(column.name())).toList();
+    return new SegmentReader(this, kept, summary, rowGroups.subList(0, groups));
   }
 
   /** To split or recount a row group takes one dictionary at a time, beside a few pages. */

@@ -1,12 +1,16 @@
 package dev.cuvee.controller.advice.preview;
 
-import dev.cuvee.controller.advice.preview.Merge.Piece;
-import dev.cuvee.controller.advice.preview.Outcome.Output;
+import static java.util.Objects.requireNonNull;
+
+import dev.cuvee.controller.advice.preview.ByteEstimator.SegmentSize;
+import dev.cuvee.controller.advice.preview.MergeResult.Output;
+import dev.cuvee.controller.advice.preview.PlannedMerge.Predicted;
 import dev.cuvee.controller.advice.preview.Preview.Bucket;
 import dev.cuvee.controller.advice.preview.Preview.Figures;
 import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.state.segments.StoredFile;
+import dev.cuvee.engine.count.Cell;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
@@ -19,21 +23,25 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The pieces that no later merge has taken, which are what the task leaves. */
+/** What the task leaves: the predicted segments that no later merge has taken. */
 final class EndState {
+  /** A bucket of one level. */
   private record Place(String level, long startMs, long endMs) {
     static final Comparator<Place> ORDER =
         Comparator.comparingLong(Place::startMs)
             .thenComparingLong(Place::endMs)
             .thenComparing(Place::level);
 
-    /** Without buckets, the rows' own times stand for one. */
-    static Place of(Merge merge, Cell cell, TimeRange time) {
+    /** If the merge has no buckets, the time range of the rows takes their place. */
+    static Place of(PlannedMerge merge, Cell cell, TimeRange time) {
       return merge.spec().layout().bucket() == null
           ? new Place(merge.level(), time.startMs(), time.endMs() + 1)
           : new Place(merge.level(), cell.startMs(), cell.endMs());
@@ -57,54 +65,61 @@ final class EndState {
     }
   }
 
-  private record Entry(Place place, Change change) {}
+  /**
+   * A predicted segment, or the inputs of a cell that leaves no rows.
+   *
+   * @param writtenBy null unless a merge writes a new file, whose size is to be estimated
+   */
+  private record Entry(Place place, Change change, @Nullable MergeResult writtenBy) {}
 
   private final Instant madeAt;
-  private final Map<String, Piece> pieces = new HashMap<>();
-  private final Map<String, Entry> entries = new HashMap<>();
-  private int made;
+  private final Map<String, Predicted> predicted = new HashMap<>();
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+  private int outputCount;
 
   EndState(Instant madeAt) {
     this.madeAt = madeAt;
   }
 
-  /** By the names that stand for their files. */
-  Map<String, Piece> pieces() {
-    return pieces;
+  /** By the made-up names of their files. */
+  Map<String, Predicted> predicted() {
+    return predicted;
   }
 
   /** How many outputs there have been, at any level. */
-  int made() {
-    return made;
+  int outputCount() {
+    return outputCount;
   }
 
   /** Puts a merge's outputs in the place of its inputs, and returns them as a commit finds them. */
-  List<SegmentRecord> apply(Outcome outcome) {
-    Merge merge = outcome.merge();
+  List<SegmentRecord> apply(MergeResult result) {
+    PlannedMerge merge = result.merge();
     for (SegmentRecord input : merge.plan().inputs()) {
-      pieces.remove(input.getFile());
+      predicted.remove(input.getFile());
       entries.remove(input.getFile());
     }
-    if (outcome.leavesInputs()) {
-      return merge.plan().inputs().stream().map(input -> copy(outcome, input)).toList();
+    if (result.leavesInputs()) {
+      return merge.plan().inputs().stream().map(input -> copy(result, input)).toList();
     }
-    if (outcome.outputs().isEmpty()) {
+    if (result.outputs().isEmpty()) {
       entries.put(
           nextName(),
-          new Entry(new Place(merge.level(), 0, 0), new Change(merge.origin(), Volume.NONE, true)));
+          new Entry(
+              new Place(merge.level(), 0, 0), new Change(merge.origin(), Volume.NONE, true), null));
     }
     List<SegmentRecord> records = new ArrayList<>();
-    outcome.outputs().forEach(output -> records.addAll(write(outcome, output)));
+    result.outputs().forEach(output -> records.addAll(write(result, output)));
     return records;
   }
 
-  private List<SegmentRecord> write(Outcome outcome, Output output) {
-    Merge merge = outcome.merge();
+  private List<SegmentRecord> write(MergeResult result, Output output) {
+    PlannedMerge merge = result.merge();
     Place place = Place.of(merge, output.cell(), output.time());
-    long[] rows = outcome.segmentRows(output);
+    long[] rows = result.segmentRows(output);
     if (rows.length == 0) {
       entries.put(
-          nextName(), new Entry(place, new Change(output.origin(), Volume.NONE, outcome.exact())));
+          nextName(),
+          new Entry(place, new Change(output.origin(), Volume.NONE, result.exact()), null));
     }
     double[] weights = Arrays.stream(rows).asDoubleStream().toArray();
     long[] originRows = Volume.apportion(output.origin().rows(), weights);
@@ -120,21 +135,21 @@ final class EndState {
     for (int i = 0; i < rows.length; i++) {
       SegmentSummary summary =
           new SegmentSummary(new Ledger(rows[i], Map.of()), output.time(), partitions, folding);
-      SegmentRecord record = record(summary, outcome.sizing().bytes(rows[i]), 0);
+      SegmentRecord record = record(summary, SegmentSize.like(merge.input()).bytes(rows[i]), 0);
       Volume origin =
           new Volume(i == 0 ? output.origin().segments() : 0, originRows[i], originBytes[i]);
-      add(record, place, new Piece(merge, output.cell(), rows.length, origin, outcome.exact()));
+      add(record, place, new Predicted(merge, output.cell(), origin, result.exact()), result);
       records.add(record);
     }
     return records;
   }
 
-  private SegmentRecord copy(Outcome outcome, SegmentRecord input) {
-    Merge merge = outcome.merge();
+  private SegmentRecord copy(MergeResult result, SegmentRecord input) {
+    PlannedMerge merge = result.merge();
     SegmentRecord copy = record(SegmentRecords.summary(input), input.getBytes(), input.getCrc());
-    Cell cell = Cell.at(merge.spec(), input.getStartMs(), List.of());
+    Cell cell = Cell.at(merge.spec().layout(), input.getStartMs(), List.of());
     Place place = Place.of(merge, cell, new TimeRange(input.getStartMs(), input.getEndMs()));
-    add(copy, place, new Piece(merge, cell, 1, merge.originOf(input), outcome.exact()));
+    add(copy, place, new Predicted(merge, cell, merge.originOf(input), result.exact()), null);
     return copy;
   }
 
@@ -147,14 +162,37 @@ final class EndState {
 
   /** No real segment or file has a slash in its name. */
   private String nextName() {
-    return "preview/" + made++;
+    return "preview/" + outputCount++;
   }
 
-  private void add(SegmentRecord record, Place place, Piece piece) {
-    pieces.put(record.getFile(), piece);
+  private void add(
+      SegmentRecord record, Place place, Predicted segment, @Nullable MergeResult writtenBy) {
+    predicted.put(record.getFile(), segment);
     entries.put(
         record.getFile(),
-        new Entry(place, new Change(piece.origin(), Volume.of(record), piece.exact())));
+        new Entry(
+            place, new Change(segment.origin(), Volume.of(record), segment.exact()), writtenBy));
+  }
+
+  /** Until this is called, a predicted segment's rows are as large as those of its inputs. */
+  void estimateBytes(ByteEstimator estimator) {
+    Map<PlannedMerge, MergeResult> results = new LinkedHashMap<>();
+    entries.values().stream()
+        .flatMap(entry -> Stream.ofNullable(entry.writtenBy))
+        .forEach(result -> results.put(result.merge(), result));
+    Map<PlannedMerge, SegmentSize> sizes = estimator.estimate(List.copyOf(results.values()));
+    entries.replaceAll(
+        (file, entry) -> {
+          if (entry.writtenBy == null) {
+            return entry;
+          }
+          Change change = entry.change;
+          long rows = change.after.rows();
+          Volume sized =
+              new Volume(1, rows, requireNonNull(sizes.get(entry.writtenBy.merge())).bytes(rows));
+          return new Entry(
+              entry.place, new Change(change.before, sized, change.exact), entry.writtenBy);
+        });
   }
 
   /** Figures of a task that has more to do are not exact. */

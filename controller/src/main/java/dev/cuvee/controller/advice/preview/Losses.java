@@ -2,7 +2,7 @@ package dev.cuvee.controller.advice.preview;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cuvee.controller.advice.preview.Merge.Kind;
+import dev.cuvee.controller.advice.preview.PlannedMerge.Kind;
 import dev.cuvee.controller.advice.preview.Preview.Loss;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
@@ -15,47 +15,48 @@ import java.util.Map;
 
 /** Adds up what each level destroys, and puts it in words. */
 final class Losses {
-  private record Step(String level, Kind kind) {}
+  private record LevelAndKind(String level, Kind kind) {}
 
-  private static final class Sum {
+  private static final class Totals {
     final MergeSpec spec;
     long inputRows;
     long joinedRows;
     long filteredRows;
     boolean exact = true;
 
-    Sum(MergeSpec spec) {
+    Totals(MergeSpec spec) {
       this.spec = spec;
     }
   }
 
-  private final Map<Step, Sum> sums = new LinkedHashMap<>();
+  private final Map<LevelAndKind, Totals> totalsByLevel = new LinkedHashMap<>();
 
-  void add(Outcome outcome) {
-    Merge merge = outcome.merge();
-    Sum sum =
-        sums.computeIfAbsent(new Step(merge.level(), merge.kind()), step -> new Sum(merge.spec()));
-    sum.inputRows += merge.input().rows();
-    sum.joinedRows += outcome.joinedRows();
-    sum.filteredRows += outcome.filteredRows();
-    sum.exact &= outcome.exact();
+  void add(MergeResult result) {
+    PlannedMerge merge = result.merge();
+    Totals totals =
+        totalsByLevel.computeIfAbsent(
+            new LevelAndKind(merge.level(), merge.kind()), unused -> new Totals(merge.spec()));
+    totals.inputRows += merge.input().rows();
+    totals.joinedRows += result.joinedRows();
+    totals.filteredRows += result.filteredRows();
+    totals.exact &= result.exact();
   }
 
   /** In the order in which rows meet the levels. One that loses nothing is left out. */
   List<Loss> list() {
-    return sums.entrySet().stream()
+    return totalsByLevel.entrySet().stream()
         .map(entry -> describe(entry.getKey().level(), entry.getValue()))
         .filter(loss -> !loss.description().isEmpty())
         .toList();
   }
 
-  private static Loss describe(String level, Sum sum) {
-    MergeSpec spec = sum.spec;
+  private static Loss describe(String level, Totals totals) {
+    MergeSpec spec = totals.spec;
     TimeGrain rounding = spec.changes().rounding();
     Map<String, String> aggregations = aggregations(spec);
     List<String> sentences = new ArrayList<>();
     if (spec.changes().filter() != null) {
-      sentences.add("The filter deletes " + share(sum.filteredRows, sum) + ".");
+      sentences.add("The filter deletes " + share(totals.filteredRows, totals) + ".");
     }
     if (rounding != null) {
       sentences.add("'%s' is rounded down to %s.".formatted(spec.timeColumn(), rounding));
@@ -66,9 +67,10 @@ final class Losses {
               .collect(joining("', '", "Every value of '", "' is erased.")));
     }
     if (spec.type() == MergeType.DEDUP) {
-      sentences.add("The dedup drops " + share(sum.joinedRows, sum) + " as copies of others.");
+      sentences.add(
+          "The dedup drops " + share(totals.joinedRows, totals) + " as copies of others.");
     } else if (spec.type() == MergeType.ROLLUP) {
-      sentences.add("The rollup folds " + share(sum.joinedRows, sum) + " into others.");
+      sentences.add("The rollup folds " + share(totals.joinedRows, totals) + " into others.");
     }
     if (!aggregations.isEmpty()) {
       sentences.add(
@@ -83,10 +85,11 @@ final class Losses {
         spec.changes().erased(),
         aggregations,
         spec.changes().filter(),
-        sum.inputRows,
-        spec.type() == MergeType.ROLLUP ? sum.joinedRows : 0,
-        spec.type() == MergeType.DEDUP ? sum.joinedRows : 0,
-        sum.filteredRows,
+        new Preview.LostRows(
+            totals.inputRows,
+            spec.type() == MergeType.ROLLUP ? totals.joinedRows : 0,
+            spec.type() == MergeType.DEDUP ? totals.joinedRows : 0,
+            totals.filteredRows),
         sentences);
   }
 
@@ -100,8 +103,8 @@ final class Losses {
     return byMetric;
   }
 
-  private static String share(long rows, Sum sum) {
+  private static String share(long rows, Totals totals) {
     return String.format(
-        Locale.ROOT, "%s%,d of %,d rows", sum.exact ? "" : "about ", rows, sum.inputRows);
+        Locale.ROOT, "%s%,d of %,d rows", totals.exact ? "" : "about ", rows, totals.inputRows);
   }
 }

@@ -11,24 +11,27 @@ import org.jspecify.annotations.Nullable;
  * The state in which one task would leave a table.
  *
  * @param total counts each live segment once, however many levels it would pass
- * @param bucketCount how many buckets the task would leave, listed or not
- * @param waitingCount how many stretches of buckets wait, listed or not
  * @param notes how far the figures hold, and what else the reader should know
  */
 public record Preview(
     String tableName,
     String taskType,
-    int tableSegments,
-    long tableRows,
-    long tableBytes,
+    @JsonUnwrapped TableSize table,
     int subtasks,
     @JsonUnwrapped Figures total,
     List<Loss> losses,
-    int bucketCount,
-    List<Bucket> buckets,
-    int waitingCount,
-    List<Waiting> waiting,
+    @JsonUnwrapped Listings listings,
     List<String> notes) {
+
+  /** The table before the task. */
+  public record TableSize(long tableSegments, long tableRows, long tableBytes) {}
+
+  /**
+   * The buckets that the task would leave, and the stretches of buckets that would still wait for a
+   * merge. The lists may be cut short; the counts are of all.
+   */
+  public record Listings(
+      int bucketCount, List<Bucket> buckets, int waitingCount, List<Waiting> waiting) {}
 
   /**
    * What goes in and comes out. The estimates are null for a task type that does not merge.
@@ -59,10 +62,6 @@ public record Preview(
    * @param roundedTo null if times stay as they are
    * @param aggregations by metric; empty unless rows are rolled up
    * @param filter the Druid filter that a row must match to stay, or null
-   * @param inputRows the rows that reach this level
-   * @param foldedRows those that a rollup folds into others
-   * @param duplicateRows those that a dedup drops
-   * @param filteredRows those that the filter drops
    * @param description all of this in sentences
    */
   public record Loss(
@@ -72,9 +71,16 @@ public record Preview(
       List<String> erasedColumns,
       Map<String, String> aggregations,
       @Nullable String filter,
-      long inputRows,
-      long foldedRows,
-      long duplicateRows,
-      long filteredRows,
+      @JsonUnwrapped LostRows rows,
       List<String> description) {}
+
+  /**
+   * How many rows one level loses.
+   *
+   * @param inputRows the rows that reach the level
+   * @param foldedRows those that a rollup folds into others
+   * @param duplicateRows those that a dedup drops
+   * @param filteredRows those that the filter drops
+   */
+  public record LostRows(long inputRows, long foldedRows, long duplicateRows, long filteredRows) {}
 }

@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.controller.advice.preview.DryRun;
+import dev.cuvee.controller.advice.preview.DryRun.Budget;
 import dev.cuvee.controller.advice.preview.Preview;
-import dev.cuvee.controller.advice.preview.Rehearsal;
-import dev.cuvee.controller.advice.preview.Rehearsal.Budget;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.api.tables.Definitions;
@@ -27,6 +27,7 @@ import io.javalin.http.Context;
 import io.javalin.http.TooManyRequestsResponse;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Set;
@@ -42,16 +43,23 @@ public final class PreviewRoutes implements Routes {
   private final TaskTypes types;
   private final Definitions definitions;
   private final DeepStore store;
+  private final Path tempDir;
   private final InstantSource clock;
   private final Semaphore turn = new Semaphore(1, true);
 
   public PreviewRoutes(
-      Catalog catalog, TaskQueue queue, TaskTypes types, DeepStore store, InstantSource clock) {
+      Catalog catalog,
+      TaskQueue queue,
+      TaskTypes types,
+      DeepStore store,
+      Path tempDir,
+      InstantSource clock) {
     this.catalog = catalog;
     this.queue = queue;
     this.types = types;
     this.definitions = new Definitions(types);
     this.store = store;
+    this.tempDir = tempDir;
     this.clock = clock;
   }
 
@@ -95,9 +103,8 @@ public final class PreviewRoutes implements Routes {
       generator.checkEnabled(table);
       order = TaskOrder.manual(type, Set.of(table.name()), "");
     }
-    return new Rehearsal(
-            generator, order, queue.request(state, order, table), store, clock, Budget.DEFAULT)
-        .run();
+    return new DryRun(generator, order, queue.request(state, order, table), clock, Budget.DEFAULT)
+        .run(store, tempDir);
   }
 
   /** The body is a whole table config, or what would replace the task type's part of it. */

@@ -14,9 +14,13 @@ import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
 import dev.cuvee.controller.tasktype.TaskGenerator.Request;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
+import dev.cuvee.engine.count.DistinctKeys;
+import dev.cuvee.engine.count.RowCounts;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.Json;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -24,13 +28,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Plays one task through on a snapshot of its table. It takes no lock and writes nothing. */
-public final class Rehearsal {
+/** Works out what one task would do, on a snapshot of its table. It takes no lock. */
+public final class DryRun {
   private static final int MAX_LISTED = 1000;
 
-  /** Beyond one for each of the table's segments at each of a few levels. */
-  private static final int MAX_FURTHER_OUTPUTS = 200_000;
+  /** The limit on predicted segments is this, plus some for each of the table's segments. */
+  private static final int BASE_OUTPUT_LIMIT = 200_000;
 
   private static final int OUTPUTS_PER_SEGMENT = 3;
 
@@ -38,71 +43,71 @@ public final class Rehearsal {
    * What a preview may spend.
    *
    * @param values how many values it may read to count rows
-   * @param reading after this long it reads no more
-   * @param planning after this long it begins no further plan
+   * @param counting this long after its start, it counts no more rows
+   * @param sizing how long it may run trial merges, once it has planned
+   * @param total this long after its start, it neither plans nor reads any further
    */
-  public record Budget(long values, Duration reading, Duration planning) {
+  public record Budget(long values, Duration counting, Duration sizing, Duration total) {
     public static final Budget DEFAULT =
-        new Budget(1_000_000_000, Duration.ofSeconds(20), Duration.ofSeconds(40));
+        new Budget(
+            1_000_000_000, Duration.ofSeconds(20), Duration.ofSeconds(10), Duration.ofSeconds(40));
   }
 
   private final TaskGenerator generator;
   private final TaskOrder order;
   private final Request first;
-  private final InstantSource clock;
-  private final Instant deadline;
+  private final Budget budget;
+  private final Deadline deadline;
   private final Instant committedAt;
-  private final SegmentFiles files;
-  private final RowCounts rowCounts;
-  private final ByteCounts byteCounts;
   private final EndState endState;
   private final Losses losses = new Losses();
   private final List<String> notes = new ArrayList<>();
   private TableSnapshot table;
-  private int merges;
   private int subtasks;
 
   /** {@code first} is what the queue would ask the generator for this order. */
-  public Rehearsal(
-      TaskGenerator generator,
-      TaskOrder order,
-      Request first,
-      DeepStore store,
-      InstantSource clock,
-      Budget budget) {
+  public DryRun(
+      TaskGenerator generator, TaskOrder order, Request first, InstantSource clock, Budget budget) {
     this.generator = generator;
     this.order = order;
     this.first = first;
-    this.clock = clock;
+    this.budget = budget;
     table = first.table();
-    deadline = clock.instant().plus(budget.planning());
+    deadline = Deadline.after(budget.total(), clock);
     committedAt = first.now().plusMillis(1);
-    files = new SegmentFiles(store, table.name(), clock, clock.instant().plus(budget.reading()));
-    rowCounts = new RowCounts(files, budget.values());
-    byteCounts = new ByteCounts(files);
     endState = new EndState(committedAt);
   }
 
-  /** Call it once. */
-  public Preview run() throws IOException {
+  /** Call it once. It leaves nothing in the folder for temporary files. */
+  public Preview run(DeepStore store, Path tempDir) throws IOException {
+    try (EngineRunner engine = new EngineRunner(store, table.name(), tempDir)) {
+      return run(engine);
+    }
+  }
+
+  private Preview run(EngineRunner engine) {
+    RowEstimator rows =
+        new RowEstimator(engine, budget.values(), deadline.orAfter(budget.counting()));
     Forecast forecast = plan();
     if (forecast.plan().subtasks().stream().anyMatch(plan -> generator.merges(plan).isEmpty())) {
       return inputsOnly(forecast);
     }
-    while (!forecast.plan().subtasks().isEmpty() && !clock.instant().isAfter(deadline)) {
-      commit(forecast.plan().subtasks());
+    while (!forecast.plan().subtasks().isEmpty() && !deadline.hasPassed()) {
+      commit(forecast.plan().subtasks(), rows);
       forecast = plan();
     }
+    ByteEstimator bytes = new ByteEstimator(engine, deadline.orAfter(budget.sizing()));
+    endState.estimateBytes(bytes);
+
     boolean finished = forecast.plan().subtasks().isEmpty();
     Figures total = endState.total(finished);
     if (!finished) {
       notes.add("The preview ran out of time. The task would go on beyond the state shown.");
     }
-    if (merges > 0) {
+    if (subtasks > 0) {
       notes.add(accuracy(total.exact()));
     }
-    rowCounts.samplingNote().ifPresent(notes::add);
-    files.failureNote().ifPresent(notes::add);
+    Stream.of(rows.note(), bytes.note(), engine.note()).forEach(note -> note.ifPresent(notes::add));
     boolean hasTimes = table.config().timeColumnName() != null;
     return answer(total, hasTimes ? endState.buckets() : List.of(), forecast);
   }
@@ -116,34 +121,35 @@ public final class Rehearsal {
     return generator.forecast(request);
   }
 
-  private void commit(List<PlannedSubtask> plans) throws IOException {
-    List<Merge> planned = new ArrayList<>();
+  /** Changes the snapshot as the subtasks' commits would. */
+  private void commit(List<PlannedSubtask> plans, RowEstimator rows) {
+    List<PlannedMerge> merges = new ArrayList<>();
     for (PlannedSubtask plan : plans) {
-      for (PlannedSubtask unit : generator.merges(plan)) {
-        planned.add(new Merge(++merges, unit, endState.pieces()));
-      }
+      generator
+          .merges(plan)
+          .forEach(merge -> merges.add(new PlannedMerge(merge, endState.predicted())));
       subtasks += plan.parts();
     }
-    Map<Merge, Census> counted = rowCounts.count(planned);
-    for (Merge merge : planned) {
-      Outcome outcome = Outcome.of(merge, requireNonNull(counted.remove(merge)), byteCounts);
-      List<SegmentRecord> outputs = endState.apply(outcome);
-      checkSize();
-      if (!outcome.leavesInputs()) {
-        losses.add(outcome);
+    Map<PlannedMerge, RowCounts> counts = rows.estimate(merges);
+    for (PlannedMerge merge : merges) {
+      MergeResult result = MergeResult.of(merge, requireNonNull(counts.remove(merge)));
+      List<SegmentRecord> outputs = endState.apply(result);
+      checkOutputCount();
+      if (!result.leavesInputs()) {
+        losses.add(result);
       }
       Subtask subtask = new Subtask(table, merge.plan());
       table =
           table.withSegmentsReplaced(
               merge.plan().inputs(),
-              generator.accept(subtask, outputs, outcome.reportJson(), committedAt));
+              generator.accept(subtask, outputs, Json.write(result.report()), committedAt));
     }
   }
 
-  private void checkSize() {
+  private void checkOutputCount() {
     long limit =
-        MAX_FURTHER_OUTPUTS + (long) OUTPUTS_PER_SEGMENT * first.table().liveSegments().size();
-    if (endState.made() > limit) {
+        BASE_OUTPUT_LIMIT + (long) OUTPUTS_PER_SEGMENT * first.table().liveSegments().size();
+    if (endState.outputCount() > limit) {
       throw new InvalidInputException(
           "The task would write over %d segments, which is too many to preview".formatted(limit));
     }
@@ -188,16 +194,12 @@ public final class Rehearsal {
     return new Preview(
         table.nameWithType(),
         generator.taskType(),
-        first.table().liveSegments().size(),
-        whole.rows(),
-        whole.bytes(),
+        new Preview.TableSize(whole.segments(), whole.rows(), whole.bytes()),
         subtasks,
         total,
         losses.list(),
-        buckets.size(),
-        listed(buckets),
-        last.waiting().size(),
-        listed(last.waiting()),
+        new Preview.Listings(
+            buckets.size(), listed(buckets), last.waiting().size(), listed(last.waiting())),
         notes);
   }
 

@@ -1,13 +1,13 @@
-package dev.cuvee.controller.advice.preview;
+package dev.cuvee.engine.count;
 
 /**
- * Counts distinct hashes by group, in bounded memory. Up to a limit it holds them all. Past it, it
- * holds the half, quarter and so on whose leading bits are zero, and scales their count. The order
- * in which they come makes no difference.
+ * Counts distinct hashes by group, in bounded memory. Up to a limit it holds all of them. Past the
+ * limit it keeps only those whose first bit is zero, then those whose first two bits are, and so
+ * on, and scales their count. The order in which the hashes are added makes no difference.
  */
-final class DistinctKeys {
+public final class DistinctKeys {
   /** A sample has at least half as many, which gives a standard error of under 0.3%. */
-  static final int EXACT_LIMIT = 1 << 18;
+  public static final int EXACT_LIMIT = 1 << 18;
 
   private static final long EMPTY = 0;
 
@@ -17,11 +17,19 @@ final class DistinctKeys {
   private int halvings;
   private long mustBeZero;
 
-  /** A key always comes with the same group. */
-  void add(long key, int group) {
+  /** Equal hashes must come with the same group. */
+  public void add(long hash, int group) {
+    long key = mix(hash);
     if ((key & mustBeZero) == 0 && put(key == EMPTY ? 1 : key, group)) {
       makeRoom();
     }
+  }
+
+  /** MurmurHash3's finaliser, which spreads every bit of a hash over all 64. */
+  private static long mix(long hash) {
+    long mixed = (hash ^ (hash >>> 33)) * 0xFF51AFD7ED558CCDL;
+    mixed = (mixed ^ (mixed >>> 33)) * 0xC4CEB9FE1A85EC53L;
+    return mixed ^ (mixed >>> 33);
   }
 
   private boolean put(long key, int group) {
@@ -62,11 +70,11 @@ final class DistinctKeys {
     }
   }
 
-  boolean isExact() {
+  public boolean isExact() {
     return halvings == 0;
   }
 
-  long[] counts(int groupCount) {
+  public long[] counts(int groupCount) {
     long[] counts = new long[groupCount];
     for (int slot = 0; slot < keys.length; slot++) {
       if (keys[slot] != EMPTY) {

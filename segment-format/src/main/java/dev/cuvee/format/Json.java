@@ -4,15 +4,26 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
+import com.google.common.base.Preconditions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Cuvée's own records as JSON. Equal records give equal text; unknown keys are passed over. */
+/**
+ * The JSON that Cuvée stores, or sends between its roles. Equal records give equal text. A record
+ * is written only if each component has its key in a {@code JsonProperty}, so that renaming a
+ * component cannot change stored data.
+ */
 public final class Json {
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
@@ -22,7 +33,25 @@ public final class Json {
                   JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
           .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .addModule(new SimpleModule().setSerializerModifier(new RequireKeys()))
           .build();
+
+  private static final class RequireKeys extends BeanSerializerModifier {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public JsonSerializer<?> modifySerializer(
+        SerializationConfig config, BeanDescription type, JsonSerializer<?> serializer) {
+      for (BeanPropertyDefinition property : type.findProperties()) {
+        Preconditions.checkState(
+            !type.isRecordType() || property.isExplicitlyNamed(),
+            "%s needs a @JsonProperty on %s",
+            type.getBeanClass(),
+            property.getName());
+      }
+      return serializer;
+    }
+  }
 
   private Json() {}
 
@@ -43,7 +72,7 @@ public final class Json {
     }
   }
 
-  /** For instructions, where a key that is passed over would change the result. */
+  /** For instructions, where ignoring an unknown key could change the result. */
   public static <T extends Record> T readStrict(String json, Class<T> type) throws IOException {
     try {
       return MAPPER
@@ -57,6 +86,7 @@ public final class Json {
     }
   }
 
+  /** Ignores the keys that it does not know. */
   public static <T extends Record> T read(String json, Class<T> type) {
     try {
       return MAPPER.readValue(json, type);

@@ -1,5 +1,6 @@
 package dev.cuvee.benchmarks.engine;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.table.SchemaJson;
@@ -23,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * @param memoryMb the limit for an engine that works outside the heap
  */
 public record Job(
-    String schema,
-    String table,
-    String sql,
-    boolean ingests,
-    List<String> inputs,
-    String scratch,
-    @Nullable Long memoryMb) {
+    @JsonProperty("schema") String schema,
+    @JsonProperty("table") String table,
+    @JsonProperty("sql") String sql,
+    @JsonProperty("ingests") boolean ingests,
+    @JsonProperty("inputs") List<String> inputs,
+    @JsonProperty("scratch") String scratch,
+    @JsonProperty("memoryMb") @Nullable Long memoryMb) {
   public static final String READY = "ready";
 
   /** The whole job, once. */

@@ -1,5 +1,6 @@
 package dev.cuvee.ingest.job;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
@@ -26,15 +27,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a SegmentGenerationAndPushTask tells a minion: the table, and one of its {@code
- * batchConfigMaps}. {@link dev.cuvee.format.Json} reads and writes it.
+ * batchConfigMaps}.
  *
  * @param resumeAfter the URI up to which earlier subtasks have dealt with the folder's files
  */
 public record FolderJob(
-    String schemaJson,
-    String tableJson,
-    Map<String, String> configs,
-    @Nullable String resumeAfter) {
+    @JsonProperty("schemaJson") String schemaJson,
+    @JsonProperty("tableJson") String tableJson,
+    @JsonProperty("configs") Map<String, String> configs,
+    @JsonProperty("resumeAfter") @Nullable String resumeAfter) {
   public static final String TASK_TYPE = "SegmentGenerationAndPushTask";
   private static final String FOLDER = "inputDirURI";
   private static final String INCLUDE = "includeFileNamePattern";

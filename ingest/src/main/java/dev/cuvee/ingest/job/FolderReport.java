@@ -1,5 +1,6 @@
 package dev.cuvee.ingest.job;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.segment.Ledger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param resumeAfter the URI of its last file, if more files wait for another subtask
  */
 public record FolderReport(
-    Ledger loaded,
-    long skippedRows,
-    List<Input> inputs,
-    int unreadFiles,
-    int leftFiles,
-    List<String> causes,
-    List<String> notes,
-    @Nullable String resumeAfter) {
+    @JsonProperty("loaded") Ledger loaded,
+    @JsonProperty("skippedRows") long skippedRows,
+    @JsonProperty("inputs") List<Input> inputs,
+    @JsonProperty("unreadFiles") int unreadFiles,
+    @JsonProperty("leftFiles") int leftFiles,
+    @JsonProperty("causes") List<String> causes,
+    @JsonProperty("notes") List<String> notes,
+    @JsonProperty("resumeAfter") @Nullable String resumeAfter) {
 
   /** How many of the files that were left are named. */
   public static final int MAX_CAUSES = 5;
@@ -34,5 +35,7 @@ public record FolderReport(
    * @param version changes when the file is written, and is known without opening the file
    * @param movedFrom if the file was renamed, the id of the table's record of it under its old name
    */
-  public record Input(String version, @Nullable String movedFrom) {}
+  public record Input(
+      @JsonProperty("version") String version,
+      @JsonProperty("movedFrom") @Nullable String movedFrom) {}
 }

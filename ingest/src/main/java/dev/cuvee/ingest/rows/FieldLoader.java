@@ -44,7 +44,7 @@ public final class FieldLoader {
     DefaultValues.add(field, defaultValue);
     this.isRequired =
         defaultValue.isNull(0)
-            ? field.notNull() || check.isForTimeColumn()
+            ? field.rules().notNull() || check.isForTimeColumn()
             : !isDefaultAllowed(check);
   }
 
@@ -149,7 +149,7 @@ public final class FieldLoader {
       vector.addDouble(number);
     } else if (value instanceof byte[] bytes
         && type == DataType.BYTES
-        && field.lengthLimit() == null) {
+        && field.rules().lengthLimit() == null) {
       vector.addBytes(bytes);
     } else {
       return false;
@@ -260,7 +260,7 @@ public final class FieldLoader {
   void addMissing() {
     if (isRequired) {
       throw new BadValueException(
-          field.notNull()
+          field.rules().notNull()
               ? "the value is missing, and the field is notNull"
               : "the time is missing");
     }

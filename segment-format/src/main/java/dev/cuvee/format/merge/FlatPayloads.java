@@ -17,6 +17,9 @@ final class FlatPayloads {
       return payload;
     }
     spec.setAll(reshaping.remove(List.of("part", "parts")));
+    for (JsonNode field : spec.at("/schema/fields")) {
+      move((ObjectNode) field, "rules", "defaultNullValue", "notNull", "lengthLimit");
+    }
     move(spec, "changes", "rounding", "erased", "filter", "keepsInputsIfEmpty");
     move(
         spec,
@@ -40,8 +43,8 @@ final class FlatPayloads {
     return spec.toString();
   }
 
-  private static void move(ObjectNode spec, String part, String... keys) {
-    ObjectNode target = spec.putObject(part);
-    Stream.of(keys).filter(spec::has).forEach(key -> target.set(key, spec.remove(key)));
+  private static void move(ObjectNode owner, String part, String... keys) {
+    ObjectNode target = owner.putObject(part);
+    Stream.of(keys).filter(owner::has).forEach(key -> target.set(key, owner.remove(key)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.segment.Ledger;
 
 /**
@@ -10,7 +11,10 @@ import dev.cuvee.format.segment.Ledger;
  * @param filled the values that metrics took from their {@link Metric#source sources}. It has no
  *     rows, and each value takes one from its metric's null count
  */
-public record MergeReport(long foldedRows, Ledger dropped, Ledger filled) {
+public record MergeReport(
+    @JsonProperty("foldedRows") long foldedRows,
+    @JsonProperty("dropped") Ledger dropped,
+    @JsonProperty("filled") Ledger filled) {
   public static final MergeReport NONE = folded(0);
 
   public static MergeReport folded(long rows) {

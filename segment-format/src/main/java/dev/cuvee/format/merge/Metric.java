@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.segment.Folding;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param source the column, or {@link #ONE}, that gives it a value in a loaded row that has none. A
  *     metric with a source is <i>derived</i>
  */
-public record Metric(String name, MetricRule rule, @Nullable String source) {
+public record Metric(
+    @JsonProperty("name") String name,
+    @JsonProperty("rule") MetricRule rule,
+    @JsonProperty("source") @Nullable String source) {
   /** The source that is 1 in every loaded row. Its sum is the number of loaded rows. */
   public static final String ONE = "$one";
 

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  *     hashed. It is fixed when the metric is defined, so widening that column changes no hash
  */
 public record MetricRule(
-    Aggregation aggregation,
-    @Nullable Integer size,
-    @Nullable Float samplingProbability,
-    @Nullable DataType hashedAs) {
+    @JsonProperty("aggregation") Aggregation aggregation,
+    @JsonProperty("size") @Nullable Integer size,
+    @JsonProperty("samplingProbability") @Nullable Float samplingProbability,
+    @JsonProperty("hashedAs") @Nullable DataType hashedAs) {
   public static final MetricRule SUM = of(Aggregation.SUM);
 
   public MetricRule(

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.cuvee.format.schema.Schema;
@@ -15,11 +16,11 @@ import java.util.stream.Stream;
 
 /**
  * What a table's metrics mean. The table holds this one model, and merges, edits, loads and queries
- * all read it. {@link dev.cuvee.format.Json} reads and writes it, and it is stored.
+ * all read it.
  *
  * @param defined the metrics whose meaning is settled, by name. Any other is summed
  */
-public record Metrics(List<Metric> defined) {
+public record Metrics(@JsonProperty("defined") List<Metric> defined) {
   public static final Metrics NONE = new Metrics(List.of());
 
   public Metrics {

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.segment.Ledger;
 import java.math.BigDecimal;
 import java.util.List;
@@ -7,19 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link LedgerCheck} found to hold. The input rows are the sum of the other three counts.
- * {@link dev.cuvee.format.Json} reads and writes it.
  *
  * @param mergeType null if the rows had to stay as they were
  * @param dropped the totals of the dropped rows; null if there were none
  */
 public record Receipt(
-    @Nullable MergeType mergeType,
-    long inputRows,
-    long outputRows,
-    long foldedRows,
-    long droppedRows,
-    @Nullable Ledger dropped,
-    List<Line> lines) {
+    @JsonProperty("mergeType") @Nullable MergeType mergeType,
+    @JsonProperty("inputRows") long inputRows,
+    @JsonProperty("outputRows") long outputRows,
+    @JsonProperty("foldedRows") long foldedRows,
+    @JsonProperty("droppedRows") long droppedRows,
+    @JsonProperty("dropped") @Nullable Ledger dropped,
+    @JsonProperty("lines") List<Line> lines) {
 
   public Receipt {
     lines = List.copyOf(lines);
@@ -32,9 +32,9 @@ public record Receipt(
    * @param allowedError how far a sum of doubles was allowed to be off; null for all else
    */
   public record Line(
-      String column,
-      String figure,
-      @Nullable BigDecimal before,
-      @Nullable BigDecimal after,
-      @Nullable Double allowedError) {}
+      @JsonProperty("column") String column,
+      @JsonProperty("figure") String figure,
+      @JsonProperty("before") @Nullable BigDecimal before,
+      @JsonProperty("after") @Nullable BigDecimal after,
+      @JsonProperty("allowedError") @Nullable Double allowedError) {}
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -9,7 +10,9 @@ import java.util.List;
  *     #UNCHANGED}
  * @param merge of the inputs that were rewritten
  */
-public record RewriteReport(List<Integer> outputsByInput, MergeReport merge) {
+public record RewriteReport(
+    @JsonProperty("outputsByInput") List<Integer> outputsByInput,
+    @JsonProperty("merge") MergeReport merge) {
   public static final int UNCHANGED = -1;
 
   public RewriteReport {

@@ -1,5 +1,6 @@
 package dev.cuvee.format.merge;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param shards for {@code HASH}, a fixed count
  * @param targetRows otherwise, each bucket gets the fewest shards that average no more rows
  */
-public record Sharding(Kind kind, List<String> columns, @Nullable Integer shards, long targetRows) {
+public record Sharding(
+    @JsonProperty("kind") Kind kind,
+    @JsonProperty("columns") List<String> columns,
+    @JsonProperty("shards") @Nullable Integer shards,
+    @JsonProperty("targetRows") long targetRows) {
 
   public static final int MAX_SHARDS = 100_000;
 

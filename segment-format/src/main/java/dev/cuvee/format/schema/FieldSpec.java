@@ -1,5 +1,6 @@
 package dev.cuvee.format.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.TimeFormat;
 import org.jspecify.annotations.Nullable;
@@ -7,22 +8,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * One field of a schema.
  *
- * @param defaultNullValue the text of the value that fills a missing one, if declared
  * @param scale the digits that a BIG_DECIMAL keeps after the point
  * @param format how a date-time field writes a time; null for the other roles
  * @param granularity a date-time field's declared granularity, which only describes it
  */
 public record FieldSpec(
-    String name,
-    FieldRole role,
-    DataType dataType,
-    boolean singleValue,
-    @Nullable String defaultNullValue,
-    boolean notNull,
-    @Nullable LengthLimit lengthLimit,
-    int scale,
-    @Nullable TimeFormat format,
-    @Nullable String granularity) {
+    @JsonProperty("name") String name,
+    @JsonProperty("role") FieldRole role,
+    @JsonProperty("dataType") DataType dataType,
+    @JsonProperty("singleValue") boolean singleValue,
+    @JsonProperty("rules") ValueRules rules,
+    @JsonProperty("scale") int scale,
+    @JsonProperty("format") @Nullable TimeFormat format,
+    @JsonProperty("granularity") @Nullable String granularity) {
 
   /** The digits of a BIG_DECIMAL in all: the most that Parquet's common readers keep exact. */
   public static final int DECIMAL_PRECISION = 38;
@@ -45,9 +43,7 @@ public record FieldSpec(
     if (scale < 0 || scale > DECIMAL_PRECISION) {
       throw invalid(name, "scale is " + scale + "; use 0 to " + DECIMAL_PRECISION);
     }
-    if (lengthLimit != null && lengthLimit.maxLength() < 1) {
-      throw invalid(name, "maxLength is " + lengthLimit.maxLength() + "; use a positive number");
-    }
+
     if (role != FieldRole.DATE_TIME) {
       format = null;
     } else if (dataType == DataType.TIMESTAMP) {
@@ -77,7 +73,11 @@ public record FieldSpec(
 
   private static FieldSpec plain(
       String name, FieldRole role, DataType type, boolean single, @Nullable TimeFormat format) {
-    return new FieldSpec(name, role, type, single, null, false, null, DEFAULT_SCALE, format, null);
+    return new FieldSpec(name, role, type, single, ValueRules.NONE, DEFAULT_SCALE, format, null);
+  }
+
+  public @Nullable String defaultNullValue() {
+    return rules.defaultNullValue();
   }
 
   private static boolean canHoldTime(DataType type) {

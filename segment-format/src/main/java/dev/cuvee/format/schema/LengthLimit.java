@@ -1,7 +1,10 @@
 package dev.cuvee.format.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /** A declared {@code maxLength}, and what ingestion does with a longer value. */
-public record LengthLimit(int maxLength, Strategy strategy) {
+public record LengthLimit(
+    @JsonProperty("maxLength") int maxLength, @JsonProperty("strategy") Strategy strategy) {
   /** Pinot's {@code maxLengthExceedStrategy}. */
   public enum Strategy {
     TRIM_LENGTH,

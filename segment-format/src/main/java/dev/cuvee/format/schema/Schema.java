@@ -1,5 +1,6 @@
 package dev.cuvee.format.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import java.util.HashSet;
 import java.util.List;
@@ -8,7 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A table's fields, in the order in which segments store them. */
-public record Schema(String name, List<FieldSpec> fields) {
+public record Schema(
+    @JsonProperty("name") String name, @JsonProperty("fields") List<FieldSpec> fields) {
   public static final int MAX_FIELDS = 5_000;
 
   public Schema {

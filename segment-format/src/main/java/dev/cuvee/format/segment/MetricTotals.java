@@ -1,5 +1,6 @@
 package dev.cuvee.format.segment;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.column.ColumnVector;
 import java.math.BigDecimal;
 import java.util.function.BinaryOperator;
@@ -13,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param magnitude for a DOUBLE metric, the sum of absolute values, which bounds the sum's error
  */
 public record MetricTotals(
-    long nulls,
-    BigDecimal sum,
-    @Nullable BigDecimal min,
-    @Nullable BigDecimal max,
-    @Nullable BigDecimal magnitude) {
+    @JsonProperty("nulls") long nulls,
+    @JsonProperty("sum") BigDecimal sum,
+    @JsonProperty("min") @Nullable BigDecimal min,
+    @JsonProperty("max") @Nullable BigDecimal max,
+    @JsonProperty("magnitude") @Nullable BigDecimal magnitude) {
 
   /** Stands for infinity, which neither JSON nor BigDecimal has, and reads as it into a double. */
   private static final BigDecimal INFINITY = new BigDecimal("1E+999");

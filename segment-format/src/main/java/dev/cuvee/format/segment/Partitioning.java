@@ -1,5 +1,6 @@
 package dev.cuvee.format.segment;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.partition.PartitionFunction;
 import java.util.Arrays;
@@ -8,7 +9,10 @@ import java.util.TreeMap;
 
 /** One entry of Pinot's {@code columnPartitionMap}. The column holds single values. */
 public record Partitioning(
-    String column, String functionName, int numPartitions, Map<String, String> functionConfig) {
+    @JsonProperty("column") String column,
+    @JsonProperty("functionName") String functionName,
+    @JsonProperty("numPartitions") int numPartitions,
+    @JsonProperty("functionConfig") Map<String, String> functionConfig) {
 
   public Partitioning {
     functionConfig = Map.copyOf(functionConfig);

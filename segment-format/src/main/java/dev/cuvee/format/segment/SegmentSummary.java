@@ -1,13 +1,14 @@
 package dev.cuvee.format.segment;
 
 import com.fasterxml.jackson.annotation.JsonGetter;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.time.TimeRange;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a segment's footer says about its rows. {@link dev.cuvee.format.Json} reads and writes it.
+ * What a segment's footer says about its rows.
  *
  * @param time null if the segment has no rows or its table has no time column
  * @param partitions by {@link Partitioning#key}, the one partition that holds all rows, if one does
@@ -15,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  *     Folding#NONE} too
  */
 public record SegmentSummary(
-    Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions, Folding folding) {
+    @JsonProperty("ledger") Ledger ledger,
+    @JsonProperty("time") @Nullable TimeRange time,
+    @JsonProperty("partitions") Map<String, Integer> partitions,
+    @JsonProperty("folding") Folding folding) {
   public SegmentSummary(Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions) {
     this(ledger, time, partitions, Folding.NONE);
   }
@@ -29,6 +33,14 @@ public record SegmentSummary(
   @JsonGetter("folding")
   @Nullable Folding foldingIfAny() {
     return folding.equals(Folding.NONE) ? null : folding;
+  }
+
+  /**
+   * Declared so that it does not inherit the component's key, which {@link #foldingIfAny} writes.
+   */
+  @Override
+  public Folding folding() {
+    return folding;
   }
 
   public long rows() {

@@ -8,6 +8,7 @@ import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.LengthLimit;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.schema.ValueRules;
 import dev.cuvee.format.text.DefaultValues;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.TimeFormat;
@@ -67,9 +68,10 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
         role,
         type,
         field.flag("singleValueField", true),
-        field.text("defaultNullValue").orElse(null),
-        field.flag("notNull", false),
-        readLengthLimit(field, type),
+        new ValueRules(
+            field.text("defaultNullValue").orElse(null),
+            field.flag("notNull", false),
+            readLengthLimit(field, type)),
         field
             .get("scale", Settings.between(0, FieldSpec.DECIMAL_PRECISION))
             .orElse(FieldSpec.DEFAULT_SCALE),
@@ -115,12 +117,13 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
     } else if (fill != null) {
       out.put("defaultNullValue", fill);
     }
-    if (field.notNull()) {
+    if (field.rules().notNull()) {
       out.put("notNull", true);
     }
-    if (field.lengthLimit() != null) {
-      out.put("maxLength", field.lengthLimit().maxLength());
-      out.put("maxLengthExceedStrategy", field.lengthLimit().strategy().name());
+    LengthLimit limit = field.rules().lengthLimit();
+    if (limit != null) {
+      out.put("maxLength", limit.maxLength());
+      out.put("maxLengthExceedStrategy", limit.strategy().name());
     }
     if (field.scale() != FieldSpec.DEFAULT_SCALE) {
       out.put("scale", field.scale());

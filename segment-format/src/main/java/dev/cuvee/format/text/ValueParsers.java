@@ -137,7 +137,7 @@ public final class ValueParsers {
 
   /** Applies a declared {@code maxLength}, which counts characters, or bytes for BYTES. */
   private ValueParser limited(ValueParser parser, int charsPerUnit) {
-    LengthLimit limit = field.lengthLimit();
+    LengthLimit limit = field.rules().lengthLimit();
     if (limit == null) {
       return parser;
     }

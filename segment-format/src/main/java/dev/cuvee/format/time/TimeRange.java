@@ -1,7 +1,9 @@
 package dev.cuvee.format.time;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /** The times of a set of rows, in epoch milliseconds. Both ends are included. */
-public record TimeRange(long startMs, long endMs) {
+public record TimeRange(@JsonProperty("startMs") long startMs, @JsonProperty("endMs") long endMs) {
   /** The range of the first {@code count} times, of which there is at least one. */
   public static TimeRange of(long[] millis, int count) {
     long start = millis[0];

@@ -41,7 +41,7 @@ class SchemaJsonTest {
         .extracting(FieldSpec::defaultNullValue)
         .containsExactly(null, "007", "100.50", "-9223372036854775808", null);
     assertThat(schema.fields())
-        .extracting(FieldSpec::lengthLimit)
+        .extracting(field -> field.rules().lengthLimit())
         .startsWith(new LengthLimit(9, LengthLimit.Strategy.TRIM_LENGTH), null);
   }
 

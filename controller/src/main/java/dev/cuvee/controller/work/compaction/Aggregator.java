@@ -1,5 +1,6 @@
 package dev.cuvee.controller.work.compaction;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.merge.Aggregation;
@@ -22,7 +23,11 @@ import java.util.regex.Pattern;
  * @param type of the metric, if it has to be added to the schema
  * @param source a column, which may be the metric itself, or {@link Metric#ONE}
  */
-record Aggregator(String name, DataType type, MetricRule rule, String source) {
+record Aggregator(
+    @JsonProperty("name") String name,
+    @JsonProperty("type") DataType type,
+    @JsonProperty("rule") MetricRule rule,
+    @JsonProperty("source") String source) {
   private static final Pattern NUMERIC =
       Pattern.compile("(long|double|float)(sum|min|max|first|last)");
 

@@ -2,6 +2,7 @@ package dev.cuvee.controller.work.compaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -33,14 +34,14 @@ public final class CompactionSpec {
    * stored fingerprints, so a later setting must be absent from it while it has its default.
    */
   record Shape(
-      @Nullable Granularity segmentGranularity,
-      @Nullable Granularity queryGranularity,
-      @Nullable Boolean rollup,
-      Dimensions dimensions,
-      @Nullable List<Aggregator> metrics,
-      @Nullable String filter,
-      @Nullable Sharding sharding,
-      long maxRowsPerSegment) {}
+      @JsonProperty("segmentGranularity") @Nullable Granularity segmentGranularity,
+      @JsonProperty("queryGranularity") @Nullable Granularity queryGranularity,
+      @JsonProperty("rollup") @Nullable Boolean rollup,
+      @JsonProperty("dimensions") Dimensions dimensions,
+      @JsonProperty("metrics") @Nullable List<Aggregator> metrics,
+      @JsonProperty("filter") @Nullable String filter,
+      @JsonProperty("sharding") @Nullable Sharding sharding,
+      @JsonProperty("maxRowsPerSegment") long maxRowsPerSegment) {}
 
   private final Shape shape;
   private final Tuning tuning;

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.work.compaction;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
@@ -16,7 +17,10 @@ import java.util.stream.Stream;
  *
  * @param listed none stands for all that are not excluded
  */
-record Dimensions(List<String> listed, List<String> excluded, boolean timeFirst) {
+record Dimensions(
+    @JsonProperty("listed") List<String> listed,
+    @JsonProperty("excluded") List<String> excluded,
+    @JsonProperty("timeFirst") boolean timeFirst) {
 
   static Dimensions read(JsonSection json) {
     JsonNode entries = json.node().path("dimensions");

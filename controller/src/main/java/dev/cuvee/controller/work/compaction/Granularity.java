@@ -2,6 +2,7 @@ package dev.cuvee.controller.work.compaction;
 
 import static java.util.Map.entry;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.text.Settings;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param grain null for {@code all}, which has one step
  */
-public record Granularity(@Nullable TimeGrain grain) {
+public record Granularity(@JsonProperty("grain") @Nullable TimeGrain grain) {
   static final Granularity ALL = new Granularity(null);
   static final Granularity NONE = ofMillis(1);
 

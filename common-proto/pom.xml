@@ -15,6 +15,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>segment-format</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
     </dependency>

@@ -3,7 +3,6 @@ package dev.cuvee.cli;
 import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.text.Spelling;
-import dev.cuvee.proto.security.SecuritySettingException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -86,7 +85,6 @@ final class FailureReport {
       return call.isUnreachable() ? UNREACHABLE : call.isRefusal() ? BAD_INPUT : FAILED;
     }
     return failure instanceof InvalidInputException
-            || failure instanceof SecuritySettingException
             || failure instanceof NoSuchFileException
             || failure instanceof AccessDeniedException
         ? BAD_INPUT

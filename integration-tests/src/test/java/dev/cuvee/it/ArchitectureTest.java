@@ -72,7 +72,7 @@ class ArchitectureTest {
         .layer("cli")
         .definedBy("dev.cuvee.cli..")
         .whereLayer("proto")
-        .mayNotAccessAnyLayer()
+        .mayOnlyAccessLayers("format")
         .whereLayer("format")
         .mayNotAccessAnyLayer()
         .whereLayer("ingest")

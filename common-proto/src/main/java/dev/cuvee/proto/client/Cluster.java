@@ -1,5 +1,7 @@
 package dev.cuvee.proto.client;
 
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.security.Security;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import java.util.Map;
@@ -23,7 +25,7 @@ public record Cluster(String zkAddress, String name, Security security) {
 
   public Cluster {
     if (name.isBlank() || name.contains("/")) {
-      throw new IllegalArgumentException(
+      throw new InvalidInputException(
           "The cluster name '%s' must be a word without '/'".formatted(name));
     }
     PathUtils.validatePath("/" + name);
@@ -36,11 +38,10 @@ public record Cluster(String zkAddress, String name, Security security) {
 
   /** Every role reads the controller's keys, so that one config file serves them all. */
   public static Cluster from(Map<String, String> properties) {
-    String zkAddress = properties.getOrDefault("controller.zk.str", "").strip();
-    String name = properties.getOrDefault("controller.helix.cluster.name", "").strip();
+    Settings settings = new Settings(properties);
     return new Cluster(
-        zkAddress.isEmpty() ? "127.0.0.1:2181" : zkAddress,
-        name.isEmpty() ? DEFAULT_NAME : name,
+        settings.get("controller.zk.str").orElse("127.0.0.1:2181"),
+        settings.get("controller.helix.cluster.name").orElse(DEFAULT_NAME),
         Security.from(properties));
   }
 

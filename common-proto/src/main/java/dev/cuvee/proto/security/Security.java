@@ -2,8 +2,10 @@ package dev.cuvee.proto.security;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.Address;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -14,10 +16,8 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -35,13 +35,12 @@ public final class Security {
   private static final String CERT = "security.tls.certFile";
   private static final String KEY = "security.tls.keyFile";
   private static final String CA = "security.tls.caFile";
-  private static final String USER = "security.user.NAME.password";
 
   /** All the keys but those of users. */
   public static final List<String> KEYS =
       List.of(ANONYMOUS, HOSTS, SECRET, ZOOKEEPER_PASSWORD, CERT, KEY, CA);
 
-  /** Passing over these would leave open a server that its owner believes to be closed. */
+  /** Ignoring these would leave open a server that its owner believes to be closed. */
   private static final Pattern PINOTS_KEY =
       Pattern.compile("(controller|pinot)\\.(.*\\.)?(access\\.control|tls|protocols\\.https)\\..*");
 
@@ -57,41 +56,36 @@ public final class Security {
   private final @Nullable String zooKeeperPassword;
   private final @Nullable Tls tls;
 
-  private Security(Map<String, String> settings) {
-    String anonymous = settings.getOrDefault(ANONYMOUS, "false");
-    if (!anonymous.matches("(?i)true|false")) {
-      throw new SecuritySettingException(ANONYMOUS + " must be true or false");
-    }
-    allowAnonymous = Boolean.parseBoolean(anonymous);
-    String hosts = settings.getOrDefault(HOSTS, "").toLowerCase(Locale.ROOT);
-    allowedHosts = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(hosts);
-    users = new Users(settings);
-    String secret = settings.get(SECRET);
-    clusterSecret = secret == null ? null : token(SECRET, secret);
-    zooKeeperPassword = settings.get(ZOOKEEPER_PASSWORD);
-    tls = readTls(settings.get(CERT), settings.get(KEY), settings.get(CA));
+  private Security(Map<String, String> properties) {
+    Settings settings = new Settings(properties);
+    allowAnonymous = settings.flag(ANONYMOUS, false);
+    allowedHosts = settings.list(HOSTS).stream().map(Ascii::toLowerCase).toList();
+    users = new Users(properties);
+    clusterSecret = settings.get(SECRET, Security::token).orElse(null);
+    zooKeeperPassword = settings.get(ZOOKEEPER_PASSWORD).orElse(null);
+    tls = readTls(settings);
   }
 
-  /** Reads the keys that start with {@code security.}, and refuses those that it does not know. */
-  public static Security from(Map<String, String> settings) {
-    Map<String, String> own = new TreeMap<>();
-    settings.forEach(
+  /** Refuses a blank value, which is more likely an unset shell variable than a wish for none. */
+  public static Security from(Map<String, String> properties) {
+    properties.forEach(
         (key, value) -> {
-          if (isOwn(key)) {
-            if (value.isBlank()) {
-              throw new SecuritySettingException(key + " has no value");
-            }
-            own.put(key, value.strip());
+          if (PINOTS_KEY.matcher(key).matches()) {
+            throw new InvalidInputException(
+                key + " is not supported; docs/security.md lists the settings to use instead");
+          }
+          if (key.startsWith("security.") && value.isBlank()) {
+            throw new InvalidInputException(key + " has no value");
           }
         });
-    return new Security(own);
+    return new Security(properties);
   }
 
   /** Refuses to listen beyond loopback, unless HTTP, gRPC and ZooKeeper all ask for credentials. */
   public void checkListening(String role, String host) {
     List<String> missing = new ArrayList<>();
     if (users.isEmpty()) {
-      missing.add(USER);
+      missing.add("security.user.NAME.password");
     }
     if (clusterSecret == null) {
       missing.add(SECRET);
@@ -100,7 +94,7 @@ public final class Security {
       missing.add(ZOOKEEPER_PASSWORD);
     }
     if (!missing.isEmpty() && !allowAnonymous && !isLoopback(host)) {
-      throw new SecuritySettingException(
+      throw new InvalidInputException(
           "the %s would be open to anyone who can reach '%s'; set %s, or else %s=true"
               .formatted(role, host, String.join(" and ", missing), ANONYMOUS));
     }
@@ -109,7 +103,7 @@ public final class Security {
   /** ZooKeeper lets anyone connect, even with protected znodes, so a password does not suffice. */
   public void checkZooKeeperListening(String host) {
     if (!allowAnonymous && !isLoopback(host)) {
-      throw new SecuritySettingException(
+      throw new InvalidInputException(
           "ZooKeeper would let anyone connect who can reach '%s'; on a private network, set %s=true"
               .formatted(host, ANONYMOUS));
     }
@@ -160,9 +154,9 @@ public final class Security {
   }
 
   /** Returns the value, if it fits in a header and is too long to be guessed. */
-  static String token(String key, String value) {
+  static String token(String value) {
     if (!TOKEN.matcher(value).matches()) {
-      throw new SecuritySettingException(key + " needs at least 16 ASCII characters, and no space");
+      throw new InvalidInputException("use at least 16 ASCII characters, and no space");
     }
     return value;
   }
@@ -179,26 +173,16 @@ public final class Security {
     }
   }
 
-  private static boolean isOwn(String key) {
-    if (KEYS.contains(key) || Users.KEY.matcher(key).matches()) {
-      return true;
+  private static @Nullable Tls readTls(Settings settings) {
+    Optional<Path> cert = settings.get(CERT, Path::of);
+    Optional<Path> key = settings.get(KEY, Path::of);
+    Optional<Path> ca = settings.get(CA, Path::of);
+    if (cert.isPresent() && key.isPresent()) {
+      return Tls.ofRole(cert.get(), key.get(), ca.orElse(null));
     }
-    if (key.toLowerCase(Locale.ROOT).startsWith("security.") || PINOTS_KEY.matcher(key).matches()) {
-      throw new SecuritySettingException(
-          "there is no setting %s; security has %s (or .token, .role), %s"
-              .formatted(key, USER, String.join(", ", KEYS)));
+    if (cert.isPresent() || key.isPresent() || ca.isPresent()) {
+      throw new InvalidInputException("TLS needs both " + CERT + " and " + KEY);
     }
-    return false;
-  }
-
-  private static @Nullable Tls readTls(
-      @Nullable String cert, @Nullable String key, @Nullable String ca) {
-    if (cert == null && key == null && ca == null) {
-      return null;
-    }
-    if (cert == null || key == null) {
-      throw new SecuritySettingException("TLS needs both " + CERT + " and " + KEY);
-    }
-    return Tls.ofRole(Path.of(cert), Path.of(key), ca == null ? null : Path.of(ca));
+    return null;
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.proto.security;
 
+import dev.cuvee.format.InvalidInputException;
 import io.grpc.util.CertificateUtils;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +48,7 @@ public final class Tls {
     try {
       return new Tls(new KeyManager[0], trustIn(caFile)).sockets;
     } catch (IOException | GeneralSecurityException e) {
-      throw new SecuritySettingException("cannot trust " + caFile + ": " + e.getMessage(), e);
+      throw new InvalidInputException("cannot trust " + caFile + ": " + e.getMessage(), e);
     }
   }
 
@@ -58,7 +59,7 @@ public final class Tls {
         read(keyFile, "unencrypted PKCS #8 key for RSA or EC", CertificateUtils::getPrivateKey);
     try {
       if (!isPair(key, chain[0])) {
-        throw new SecuritySettingException(
+        throw new InvalidInputException(
             keyFile + " is not the key of the first certificate in " + certFile);
       }
       KeyStore store = emptyStore();
@@ -67,7 +68,7 @@ public final class Tls {
       keys.init(store, NO_PASSWORD);
       return new Tls(keys.getKeyManagers(), trustIn(caFile));
     } catch (IOException | GeneralSecurityException e) {
-      throw new SecuritySettingException("cannot use " + certFile + ": " + e.getMessage(), e);
+      throw new InvalidInputException("cannot use " + certFile + ": " + e.getMessage(), e);
     }
   }
 
@@ -124,7 +125,7 @@ public final class Tls {
   private static X509Certificate[] certificates(Path file) {
     X509Certificate[] found = read(file, "certificate", CertificateUtils::getX509Certificates);
     if (found.length == 0) {
-      throw new SecuritySettingException(file + " holds no certificate in PEM");
+      throw new InvalidInputException(file + " holds no certificate in PEM");
     }
     return found;
   }
@@ -133,11 +134,11 @@ public final class Tls {
     try (InputStream in = Files.newInputStream(file)) {
       return reader.read(in);
     } catch (NoSuchFileException e) {
-      throw new SecuritySettingException("no such file: " + file, e);
+      throw new InvalidInputException("no such file: " + file, e);
     } catch (IOException e) {
-      throw new SecuritySettingException("cannot read " + file + ": " + e, e);
+      throw new InvalidInputException("cannot read " + file + ": " + e, e);
     } catch (GeneralSecurityException | IllegalArgumentException e) {
-      throw new SecuritySettingException(file + " holds no " + wanted + " in PEM", e);
+      throw new InvalidInputException(file + " holds no " + wanted + " in PEM", e);
     }
   }
 }

@@ -3,10 +3,15 @@ package dev.cuvee.proto.security;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Enums;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.text.Settings;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * The users who may call over HTTP. Credentials are looked up by hash, to prevent timing attacks.
  */
 final class Users {
-  static final Pattern KEY = Pattern.compile("security\\.user\\.([^:]+)\\.(password|token|role)");
+  private static final Pattern KEY =
+      Pattern.compile("security\\.user\\.([^:]+)\\.(password|token|role)");
   private static final Pattern HEADER = Pattern.compile("(?i)(?:Basic|Bearer) +(\\S+)");
 
   enum Role {
@@ -28,14 +34,14 @@ final class Users {
 
   private final Map<HashCode, Role> roles = new HashMap<>();
 
-  Users(Map<String, String> settings) {
-    settings.forEach(
-        (key, value) -> {
-          Matcher parts = KEY.matcher(key);
-          if (parts.matches()) {
-            read(parts.group(1), parts.group(2), value, settings);
-          }
-        });
+  Users(Map<String, String> properties) {
+    Settings settings = new Settings(properties);
+    properties.keySet().stream()
+        .map(KEY::matcher)
+        .filter(Matcher::matches)
+        .map(key -> key.group(1))
+        .distinct()
+        .forEach(name -> add(name, settings));
   }
 
   boolean isEmpty() {
@@ -50,29 +56,27 @@ final class Users {
         : Optional.empty();
   }
 
-  private void read(String name, String field, String value, Map<String, String> settings) {
+  private void add(String name, Settings settings) {
     String prefix = "security.user." + name + ".";
-    if (field.equals("role")) {
-      if (!settings.containsKey(prefix + "password") && !settings.containsKey(prefix + "token")) {
-        throw new SecuritySettingException("user " + name + " has neither a password nor a token");
+    String roleName = settings.get(prefix + "role").orElse("reader").toUpperCase(Locale.ROOT);
+    Role role = Enums.getIfPresent(Role.class, roleName).orNull();
+    if (role == null) {
+      throw new InvalidInputException(prefix + "role must be reader or admin");
+    }
+    List<String> credentials = new ArrayList<>();
+    settings.get(prefix + "token", Security::token).ifPresent(credentials::add);
+    settings
+        .get(prefix + "password")
+        .map(password -> (name + ":" + password).getBytes(UTF_8))
+        .ifPresent(login -> credentials.add(Base64.getEncoder().encodeToString(login)));
+    if (credentials.isEmpty()) {
+      throw new InvalidInputException("user " + name + " has neither a password nor a token");
+    }
+    for (String credential : credentials) {
+      if (roles.put(hash(credential), role) != null) {
+        throw new InvalidInputException("user " + name + " has the token of another user");
       }
-      return;
     }
-    String credential =
-        field.equals("token")
-            ? Security.token(prefix + field, value)
-            : Base64.getEncoder().encodeToString((name + ":" + value).getBytes(UTF_8));
-    if (roles.put(hash(credential), role(prefix + "role", settings)) != null) {
-      throw new SecuritySettingException("user " + name + " has the token of another user");
-    }
-  }
-
-  private static Role role(String key, Map<String, String> settings) {
-    return switch (settings.getOrDefault(key, "reader").toLowerCase(Locale.ROOT)) {
-      case "reader" -> Role.READER;
-      case "admin" -> Role.ADMIN;
-      default -> throw new SecuritySettingException(key + " must be reader or admin");
-    };
   }
 
   /** Some clients leave out Base64's padding. */

@@ -2,6 +2,7 @@ package dev.cuvee.proto.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cuvee.format.InvalidInputException;
 import java.util.List;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
@@ -43,7 +44,7 @@ public final class ZooKeeperGuard {
     } catch (NoNodeException newCluster) {
       // A new cluster's znodes are restricted as they are made.
     } catch (NoAuthException e) {
-      throw new SecuritySettingException(
+      throw new InvalidInputException(
           "ZooKeeper refuses access to %s; give the %s that protects it"
               .formatted(root, Security.ZOOKEEPER_PASSWORD),
           e);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.security.Users.Role;
 import java.util.Base64;
 import java.util.List;
@@ -51,7 +52,7 @@ class SecurityTest {
       })
   void aMistakenSettingIsRefusedWithoutItsValue(String key) {
     assertThatThrownBy(() -> Security.from(Map.of(key, "hunter2")))
-        .isInstanceOf(SecuritySettingException.class)
+        .isInstanceOf(InvalidInputException.class)
         .hasMessageNotContaining("hunter2");
   }
 

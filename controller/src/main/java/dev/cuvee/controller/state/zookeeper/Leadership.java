@@ -9,7 +9,6 @@ import com.google.common.util.concurrent.MoreExecutors;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.Cluster;
-import dev.cuvee.proto.security.SecuritySettingException;
 import dev.cuvee.proto.security.ZooKeeperGuard;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -108,7 +107,7 @@ public final class Leadership implements AutoCloseable {
       if (alone) {
         awaitFirstTermOrRival();
       }
-    } catch (IOException | InvalidInputException | SecuritySettingException e) {
+    } catch (IOException | InvalidInputException e) {
       throw e;
     } catch (ExecutionException e) {
       throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());

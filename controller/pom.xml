@@ -174,6 +174,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Runs a test against a mutant. -->
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>

@@ -20,14 +20,26 @@ final class Disasters {
     return zooKeeper;
   }
 
-  /** The controllers and minions run on, with all that they have in memory. */
   void maybeStrike() {
     if (world.strikes(Event.ZOOKEEPER_LOST, 0.008, "")) {
-      zooKeeper = new MemoryZnodes();
-      simulation.judge.catalogLost();
-      if (world.chance(0.7)) {
-        simulation.controllers.elect();
-      }
+      loseZooKeeper();
+    }
+  }
+
+  /** A controller has paused in the middle of a call, so its work is half done. */
+  void maybeStrikeDuringCall() {
+    if (world.strikes(Event.ZOOKEEPER_LOST, 0.2, "during that call")) {
+      loseZooKeeper();
+      simulation.controllers.leader().ifPresent(this::restore);
+    }
+  }
+
+  /** The controllers and minions run on, with all that they have in memory. */
+  private void loseZooKeeper() {
+    zooKeeper = new MemoryZnodes();
+    simulation.judge.catalogLost();
+    if (world.chance(0.7)) {
+      simulation.controllers.elect();
     }
   }
 

@@ -14,33 +14,39 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
 /** Runs seeds on all cores. */
-final class Seeds {
+public final class Seeds {
   /** {@code failure} is null if every invariant held. */
   record Run(long seed, Trace trace, Throwable failure) {
     String report() {
-      String verdict =
+      return "%s%n%s".formatted(trace, verdict());
+    }
+
+    String verdict() {
+      String outcome =
           failure instanceof Violation
               ? "broke an invariant: " + failure.getMessage()
               : "threw " + Throwables.getStackTraceAsString(failure);
-      return "%s%nSeed %d %s".formatted(trace, seed, verdict);
+      return "Seed %d %s".formatted(seed, outcome);
     }
   }
 
   private final Multiset<Event> counts = ConcurrentHashMultiset.create();
 
-  /** Takes the first seed and a count. Prints the first failure, if there is one. */
-  public static void main(String[] args) {
-    Optional<Run> failed =
-        new Seeds().firstFailure(Long.parseLong(args[0]), Long.parseLong(args[1]));
-    System.out.println(failed.map(Run::report).orElse("Every seed passed"));
-    System.exit(failed.isPresent() ? 1 : 0);
+  /** Names the first of these seeds that breaks an invariant. Other failures are passed over. */
+  public static Optional<String> firstViolation(long count) {
+    return new Seeds().first(0, count, run -> run.failure() instanceof Violation).map(Run::verdict);
   }
 
   Optional<Run> firstFailure(long firstSeed, long count) {
+    return first(firstSeed, count, run -> run.failure() != null);
+  }
+
+  private Optional<Run> first(long firstSeed, long count, Predicate<Run> hasFailed) {
     AtomicLong next = new AtomicLong(firstSeed);
     Queue<Run> failed = new ConcurrentLinkedQueue<>();
     Logger log = (Logger) LoggerFactory.getLogger("dev.cuvee");
@@ -54,7 +60,7 @@ final class Seeds {
                   failed.isEmpty() && (seed = next.getAndIncrement()) < firstSeed + count; ) {
                 Run run = run(seed);
                 counts.addAll(run.trace().counts());
-                if (run.failure() != null) {
+                if (hasFailed.test(run)) {
                   failed.add(run);
                 }
               }

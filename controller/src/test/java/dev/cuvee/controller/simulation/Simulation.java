@@ -109,6 +109,7 @@ final class Simulation {
 
   /** Most pauses outlast the session. */
   void whilePaused(Node node) {
+    world.trace.nest(disasters::maybeStrikeDuringCall);
     if (!node.isDeposed() && world.chance(0.8)) {
       world.trace.nest(controllers::elect);
     }

@@ -54,7 +54,13 @@ public final class Backups {
     CatalogState state = catalog.state();
     List<BackupFile> own =
         files.stream().filter(file -> file.catalogId().equals(state.identity().getId())).toList();
-    journal = new Journal(area, state, own);
+    Journal begun = new Journal(area, state, own);
+    if (own.isEmpty()) {
+      // This claims the generation. A catalog that is lost before its claim lands shares the
+      // generation with its successor, but has made no change, so a restore can tell them apart.
+      begun.flush();
+    }
+    journal = begun;
     StoreOwnership.warning(state).ifPresent(LOG::warn);
   }
 

@@ -29,14 +29,14 @@ record NewestBackup(CatalogBackup backup, List<String> problems) {
    */
   static NewestBackup find(RecoveryArea area, CatalogIdentity own, Set<String> tables)
       throws IOException {
-    Map<String, List<BackupFile>> byCatalog = new LinkedHashMap<>();
-    for (BackupFile file : BackupFile.listIn(area)) {
+    Map<String, List<BackupFile>> newestFirst = new LinkedHashMap<>();
+    for (BackupFile file : Lists.reverse(BackupFile.listIn(area))) {
       if (!file.catalogId().equals(own.getId()) && !file.isDraft()) {
-        byCatalog.computeIfAbsent(file.catalogId(), id -> new ArrayList<>()).add(file);
+        newestFirst.computeIfAbsent(file.catalogId(), id -> new ArrayList<>()).add(file);
       }
     }
-    for (List<BackupFile> files : Lists.reverse(List.copyOf(byCatalog.values()))) {
-      NewestBackup newest = read(area, files);
+    for (List<BackupFile> files : newestFirst.values()) {
+      NewestBackup newest = read(area, Lists.reverse(files));
       CatalogState state = newest.backup().state();
       boolean isUnused =
           state.identity().getOnForeignStore()

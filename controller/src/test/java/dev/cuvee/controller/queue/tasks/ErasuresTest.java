@@ -2,12 +2,20 @@ package dev.cuvee.controller.queue.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cuvee.controller.Clicks;
 import dev.cuvee.controller.PairingGenerator;
+import dev.cuvee.controller.state.catalog.SegmentSwap;
+import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.tasktype.TaskGenerator.PlannedSubtask;
+import dev.cuvee.controller.upkeep.retention.RetentionManager;
+import dev.cuvee.controller.upkeep.retention.RetentionSettings;
+import dev.cuvee.proto.Assignment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.jetty.server.Request;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +60,28 @@ class ErasuresTest {
     rig.failForGood(minion.assignments.remove());
     erasures.run();
     assertThat(rig.state(task)).isEqualTo(TaskState.COMPLETED);
+  }
+
+  @Test
+  void anErasureTakesTheOutputOfAnAttemptThatHasLostAnInput() throws IOException {
+    QueueRig rig = new QueueRig(folder, new PairingGenerator());
+    rig.publish("a", "b");
+    QueueRig.FakeMinion minion = rig.connect("m", "1", 1);
+    rig.schedule();
+    Assignment work = minion.assignments.remove();
+    String output = rig.upload(work).getOutputs(0).getFile();
+    rig.catalog.update(tx -> tx.swap(Clicks.TABLE, SegmentSwap.delete(List.of(work.getInputs(0)))));
+
+    DeepStore store = new LocalDeepStore(folder.resolve("store"), rig.clock);
+    new RetentionManager(
+            rig.catalog,
+            store,
+            folder.resolve("incoming"),
+            rig.clock,
+            RetentionSettings.from(Map.of()))
+        .erase(Clicks.TABLE);
+
+    assertThat(rig.filesInStore()).hasSize(1).doesNotContain(output);
   }
 
   private static void run(Erasures erasures, int turns) {

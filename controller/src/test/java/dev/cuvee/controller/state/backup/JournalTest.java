@@ -33,7 +33,6 @@ class JournalTest {
     area = new LocalDeepStore(folder, InstantSource.system()).recovery();
     backups = new Backups(catalog, withSlowAppends(), () -> true);
     backups.beginTerm();
-    backups.confirm(backups.term());
     // A new term does not know what the backup holds, so a release writes another.
     backups.beginTerm();
     change();

@@ -69,6 +69,18 @@ class ZooKeeperStoreTest {
     assertThat(leader.readAll()).isEmpty();
   }
 
+  @Test
+  void aLeaderFromBeforeALossOfDataCannotWriteThoughItsVersionComesRound() throws Exception {
+    MetadataStore former = term(curator);
+    former.write(List.of(put("a", ONE)));
+    curator.delete().deletingChildrenIfNeeded().forPath(cluster.rootPath());
+    MetadataStore leader = term(curator);
+    leader.write(List.of(put("a", ONE)));
+
+    assertThatIOException().isThrownBy(() -> former.write(List.of(put("a", TWO))));
+    assertThat(term(curator).readAll()).isEqualTo(Map.of("a", ONE));
+  }
+
   /** It could see a finished subtask without its outputs, and delete them as abandoned. */
   @Test
   void aLeaderThatIsOvertakenAsItLoadsGetsNoCatalog() throws IOException {

@@ -2,18 +2,16 @@ package dev.cuvee.engine;
 
 import dev.cuvee.engine.input.MergeInput;
 import dev.cuvee.engine.output.SegmentOutput;
-import dev.cuvee.engine.output.Slice;
 import dev.cuvee.format.column.Column;
-import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.segment.Partitioning;
-import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,37 +62,7 @@ public final class Concatenation {
 
   static void run(MergeInput input, SegmentOutput output) throws IOException {
     for (StoredRowGroup group : input.groups()) {
-      output.add(new StoredSlice(input, group, 0, group.rows()));
-    }
-  }
-
-  private record StoredSlice(MergeInput input, StoredRowGroup group, int first, int rows)
-      implements Slice {
-    @Override
-    public long decodedBytes() {
-      return Math.max(1, input.decodedBytes(group) / group.rows()) * rows;
-    }
-
-    @Override
-    public Slice subSlice(int from, int to) {
-      return new StoredSlice(input, group, first + from, to - from);
-    }
-
-    @Override
-    public void read(ColumnVector vector) throws IOException {
-      if (rows == group.rows()) {
-        input.source(vector.column()).read(group, vector);
-      } else {
-        ColumnVector all = new ColumnVector(vector.column());
-        input.source(vector.column()).read(group, all);
-        vector.addRows(all, first, first + rows);
-      }
-    }
-
-    @Override
-    public @Nullable StoredChunk stored(Column column) {
-      StoredChunk chunk = rows == group.rows() ? input.source(column).stored(group) : null;
-      return chunk != null && chunk.info().column().equals(column) ? chunk : null;
+      output.add(new FilteredRowGroup(input, group, new BitSet()));
     }
   }
 }

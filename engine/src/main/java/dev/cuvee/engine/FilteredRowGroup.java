@@ -14,10 +14,9 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An input row group less some rows. The others stay in their order. */
+/** An input row group without its dropped rows. The others stay in their order. */
 record FilteredRowGroup(MergeInput input, StoredRowGroup group, BitSet dropped) implements Slice {
   /** Reads as little as it can: statistics, then dictionaries, then the filter's columns. */
   static FilteredRowGroup keeping(RowFilter filter, MergeInput input, StoredRowGroup group)
@@ -25,12 +24,7 @@ record FilteredRowGroup(MergeInput input, StoredRowGroup group, BitSet dropped) 
     BitSet dropped = new BitSet();
     if (!filter.matchesAll(column -> statistics(group, column))
         && !matchesAllByDictionaries(filter, input, group)) {
-      Map<String, ColumnVector> vectors = new HashMap<>();
-      for (String name : filter.columns()) {
-        vectors.put(name, input.asStored(name).readAll(group));
-      }
-      boolean[] kept =
-          filter.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
+      boolean[] kept = input.matches(filter, group);
       for (int row = 0; row < kept.length; row++) {
         if (!kept[row]) {
           dropped.set(row);

@@ -53,7 +53,7 @@ final class MergeMemory implements Closeable {
         new RowGroupSplitter(context.scratchDir(), budget.pieceBytes(), context::checkCancelled);
   }
 
-  /** The input itself if its row groups fit. Otherwise only the wanted columns may be read. */
+  /** Splits the row groups that are too large. Their pieces have only the wanted columns. */
   MergeInput fit(MergeSpec spec, MergeInput input, Predicate<String> wanted) throws IOException {
     if (fits(input)) {
       return input;

@@ -2,6 +2,7 @@ package dev.cuvee.engine;
 
 import dev.cuvee.engine.input.MergeInput;
 import dev.cuvee.engine.output.SegmentOutput;
+import dev.cuvee.engine.sort.Shards;
 import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.engine.work.MergeContext;
 import dev.cuvee.format.column.ColumnVector;
@@ -81,7 +82,7 @@ public final class Rewrite {
     SegmentReader segment = stored.segments().get(0);
     Set<String> deciding = Set.copyOf(filter == null ? spec.layout().sortedBy() : filter.columns());
     MergeInput input = memory.fit(spec, stored, deciding::contains);
-    List<FilteredRowGroup> groups = sift(input);
+    List<FilteredRowGroup> groups = filterGroups(input);
     Need need;
     if (filter != null) {
       need =
@@ -95,7 +96,7 @@ public final class Rewrite {
     return new Finding(segment, stored, need, input.equals(stored) ? groups : null);
   }
 
-  private List<FilteredRowGroup> sift(MergeInput input) throws IOException {
+  private List<FilteredRowGroup> filterGroups(MergeInput input) throws IOException {
     List<FilteredRowGroup> groups = new ArrayList<>();
     for (StoredRowGroup group : input.groups()) {
       context.checkCancelled();
@@ -126,26 +127,18 @@ public final class Rewrite {
       for (String name : spec.layout().sortedBy()) {
         keys.add(input.asStored(name).readAll(group));
       }
-      if (!earlier.isEmpty() && compare(earlier, earlier.get(0).rowCount() - 1, keys, 0) > 0) {
+      if (!earlier.isEmpty()
+          && Shards.compare(earlier, earlier.get(0).rowCount() - 1, keys, 0) > 0) {
         return false;
       }
       for (int row = 1; row < group.rows(); row++) {
-        if (compare(keys, row - 1, keys, row) > 0) {
+        if (Shards.compare(keys, row - 1, keys, row) > 0) {
           return false;
         }
       }
       earlier = keys;
     }
     return true;
-  }
-
-  private static int compare(
-      List<ColumnVector> keys, int row, List<ColumnVector> others, int other) {
-    int order = 0;
-    for (int i = 0; order == 0 && i < keys.size(); i++) {
-      order = keys.get(i).compareRows(row, others.get(i), other);
-    }
-    return order;
   }
 
   /** Hands the outputs to the context, in the order of their inputs. */
@@ -177,7 +170,7 @@ public final class Rewrite {
       List<FilteredRowGroup> groups =
           finding.groups != null
               ? finding.groups
-              : sift(memory.fit(spec, finding.input, column -> true));
+              : filterGroups(memory.fit(spec, finding.input, column -> true));
       output.startCell(Arrangement.fromProperties(finding.segment.properties()).properties());
       for (FilteredRowGroup group : groups) {
         output.add(group);
@@ -187,7 +180,7 @@ public final class Rewrite {
           jobs
               .mapSmall(
                   groups,
-                  sieve -> sieve.input().decodedBytes(sieve.group()),
+                  group -> group.input().decodedBytes(group.group()),
                   FilteredRowGroup::droppedLedger)
               .stream()
               .reduce(Ledger.EMPTY, Ledger::plus);

@@ -88,7 +88,8 @@ public final class SegmentInspector {
     SegmentSchema schema = table.segmentSchema();
     List<String> totalled = new ArrayList<>(schema.metrics());
     for (String metric : schema.metrics()) {
-      Stream.of(HelperColumn.ROWS, HelperColumn.SUM, HelperColumn.COUNT)
+      Stream.of(HelperColumn.values())
+          .filter(HelperColumn::isSummed)
           .forEach(helper -> totalled.add(helper.beside(metric).name()));
     }
     Folding folding = SegmentMetrics.of(reader).only(schema.metrics()).folding();

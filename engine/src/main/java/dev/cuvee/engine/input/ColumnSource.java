@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public interface ColumnSource {
   Column column();
 
-  /** The chunk that holds just these values, or null if they are made up or worked out. */
+  /** The chunk that holds exactly these values, or null if they are defaults or computed. */
   @Nullable StoredChunk stored(StoredRowGroup group);
 
   /** Adds the group's rows to the vector. */

@@ -15,9 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hidden column that tells rows apart by the values that a dedup erased, so that neither it nor a
- * later one takes distinct events for copies. It is a sum of one hash per value and a null adds
- * nothing, so it is the same whether the columns were erased at once or level by level.
+ * A hidden column that tells rows apart by the values that a dedup erased, so that no dedup takes
+ * distinct events for duplicates. It is a sum of one hash per value and a null adds nothing, so it
+ * is the same whether the columns were erased at once or level by level.
  *
  * @param erasing the columns that this merge erases, as they are stored
  */
@@ -39,13 +39,7 @@ record ErasedFingerprints(List<FieldSource> erasing) implements ColumnSource {
   @Override
   public void read(StoredRowGroup group, ColumnVector vector) throws IOException {
     int first = vector.rowCount();
-    StoredChunk earlier = group.chunk(COLUMN.name());
-    if (earlier != null) {
-      earlier.read(vector);
-    } else {
-      vector.addLong(0);
-      vector.repeatLastRow(group.rows() - 1);
-    }
+    FieldSource.orElse(COLUMN, filler -> filler.addLong(0)).read(group, vector);
     for (FieldSource source : erasing) {
       ColumnVector values = source.readAll(group);
       for (int row = 0; row < group.rows(); row++) {

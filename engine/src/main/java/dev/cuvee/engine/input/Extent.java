@@ -23,7 +23,7 @@ public record Extent(boolean hasNulls, boolean hasValues, long min, long max, lo
     if (chunk.values() == 0) {
       return ofNulls(chunk.nulls());
     }
-    long bytes = chunk.levels() * Long.BYTES + chunk.stringBytes();
+    long bytes = chunk.decodedBytes();
     Bounds bounds = chunk.bounds();
     return bounds == null || readAs.isByteString() || readAs.isFloating()
         ? unbounded(chunk.nulls() > 0, bytes)

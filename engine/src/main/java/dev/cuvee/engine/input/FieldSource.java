@@ -2,37 +2,35 @@ package dev.cuvee.engine.input;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.merge.Metric;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A column as it is stored. Where it is erased or a segment lacks it, one value fills it. */
-final class FieldSource implements ColumnSource {
-  private final Column column;
-  private final ColumnVector filler;
-  private final boolean erased;
+/**
+ * A column as it is stored. Where it is erased or a segment lacks it, each row gets the one value
+ * of {@code filler}.
+ */
+record FieldSource(Column column, ColumnVector filler, boolean erased) implements ColumnSource {
+  /** No segment has this column, so its sum is the number of rows. */
+  static final FieldSource ONES = rowCount(Column.of(Metric.ONE, DataType.LONG));
 
-  /** The filler has one row. */
-  private FieldSource(ColumnVector filler, boolean erased) {
-    this.column = filler.column();
-    this.filler = filler;
-    this.erased = erased;
+  /** How many loaded rows each row stands for: the stored count, or else 1. */
+  static FieldSource rowCount(Column column) {
+    return orElse(column, filler -> filler.addLong(1));
   }
 
-  static FieldSource filledWith(ColumnVector filler) {
-    return new FieldSource(filler, false);
+  static FieldSource orElse(Column column, Consumer<ColumnVector> addFiller) {
+    ColumnVector filler = new ColumnVector(column);
+    addFiller.accept(filler);
+    return new FieldSource(column, filler, false);
   }
 
   static FieldSource erased(Column column) {
-    ColumnVector nothing = new ColumnVector(column);
-    nothing.addNull();
-    return new FieldSource(nothing, true);
-  }
-
-  @Override
-  public Column column() {
-    return column;
+    return new FieldSource(column, orElse(column, ColumnVector::addNull).filler, true);
   }
 
   @Override

@@ -9,19 +9,11 @@ import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A metric's hidden sum or time, worked out for the segments that were never rolled up. */
+/**
+ * A metric's helper column. For a segment that lacks it, it is worked out from the loaded values.
+ */
 record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, TimeColumn time)
     implements ColumnSource {
-  static ColumnSource of(
-      HelperColumn kind, ColumnSource metric, ColumnSource times, TimeColumn time) {
-    Column column = kind.beside(metric.column().name());
-    return switch (kind) {
-      case ROWS -> new CountSource(column, null);
-      case COUNT -> new CountSource(column, metric);
-      case SUM, TIME -> new HelperSource(kind, metric, times, time);
-    };
-  }
-
   @Override
   public Column column() {
     return kind.beside(metric.column().name());
@@ -42,6 +34,11 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
       chunk.read(vector);
     } else if (kind == HelperColumn.SUM) {
       metric.read(group, vector);
+    } else if (kind == HelperColumn.COUNT) {
+      ColumnVector values = metric.readAll(group);
+      for (int row = 0; row < group.rows(); row++) {
+        vector.addLong(values.isNull(row) ? 0 : 1);
+      }
     } else {
       readTimes(group, vector);
     }
@@ -50,13 +47,7 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
   private void readTimes(StoredRowGroup group, ColumnVector vector) throws IOException {
     ColumnVector values = metric.readAll(group);
     long[] millis = time.millis(times.readAll(group));
-    ColumnVector earlier = new ColumnVector(column());
-    StoredChunk chunk = group.chunk(column().name());
-    if (chunk == null) {
-      earlier.addNulls(group.rows());
-    } else {
-      chunk.read(earlier);
-    }
+    ColumnVector earlier = FieldSource.orElse(column(), ColumnVector::addNull).readAll(group);
     for (int row = 0; row < group.rows(); row++) {
       if (values.isNull(row)) {
         vector.addNull();
@@ -68,6 +59,7 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
 
   @Override
   public Extent extent(StoredRowGroup group) {
-    return Extent.unbounded(metric.extent(group).hasNulls(), (long) group.rows() * Long.BYTES);
+    boolean hasNulls = kind != HelperColumn.COUNT && metric.extent(group).hasNulls();
+    return Extent.unbounded(hasNulls, (long) group.rows() * Long.BYTES);
   }
 }

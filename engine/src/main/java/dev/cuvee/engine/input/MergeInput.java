@@ -4,6 +4,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
+import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
@@ -100,9 +101,10 @@ public final class MergeInput {
     Map<String, FieldSource> fields = new HashMap<>();
     List<FieldSpec> declared = spec.schema().fields();
     for (int i = 0; i < declared.size(); i++) {
-      ColumnVector filler = new ColumnVector(table.columns().get(i));
-      DefaultValues.add(declared.get(i), filler);
-      fields.put(declared.get(i).name(), FieldSource.filledWith(filler));
+      FieldSpec field = declared.get(i);
+      fields.put(
+          field.name(),
+          FieldSource.orElse(table.columns().get(i), filler -> DefaultValues.add(field, filler)));
     }
     return fields;
   }
@@ -111,12 +113,12 @@ public final class MergeInput {
     if (spec.erases(column.name())) {
       return FieldSource.erased(column);
     }
-    String filler = spec.metrics().get(column.name()).source();
-    return filler == null
+    String from = spec.metrics().get(column.name()).source();
+    return from == null
         ? field(column.name())
         : new FilledSource(
             field(column.name()),
-            filler.equals(Metric.ONE) ? CountSource.ONES : field(filler),
+            from.equals(Metric.ONE) ? FieldSource.ONES : field(from),
             spec.metrics().get(column.name()).rule());
   }
 
@@ -147,7 +149,7 @@ public final class MergeInput {
             .map(Column::name)
             .collect(Collectors.toSet());
     boolean rollup = spec.type() == MergeType.ROLLUP;
-    List<String> counted = new ArrayList<>();
+    List<String> inLedger = new ArrayList<>();
     for (String name : table.metrics()) {
       if (spec.erases(name)) {
         continue;
@@ -155,12 +157,15 @@ public final class MergeInput {
       ColumnSource metric = source(field(name).column());
       for (HelperColumn kind :
           HelperColumn.neededBy(spec.metrics().get(name).aggregation(), metric.column())) {
-        ColumnSource helper = HelperSource.of(kind, metric, field(time().name()), time());
+        ColumnSource helper =
+            kind == HelperColumn.ROWS
+                ? FieldSource.rowCount(kind.beside(name))
+                : new HelperSource(kind, metric, field(time().name()), time());
         boolean timeIsLost = kind == HelperColumn.TIME && spec.changes().rounding() != null;
         if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
-          if (kind != HelperColumn.TIME) {
-            counted.add(helper.column().name());
+          if (kind.isSummed()) {
+            inLedger.add(helper.column().name());
           }
         }
       }
@@ -172,7 +177,7 @@ public final class MergeInput {
     if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
       sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));
     }
-    return counted;
+    return inLedger;
   }
 
   private FieldSource field(String name) {
@@ -186,6 +191,15 @@ public final class MergeInput {
   /** A field as the segments hold it, before it is erased or filled from another. */
   public ColumnSource asStored(String name) {
     return field(name);
+  }
+
+  /** Which of the group's rows the filter keeps. */
+  public boolean[] matches(RowFilter filter, StoredRowGroup group) throws IOException {
+    Map<String, ColumnVector> vectors = new HashMap<>();
+    for (String name : filter.columns()) {
+      vectors.put(name, field(name).readAll(group));
+    }
+    return filter.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
   }
 
   public Column timeColumn() {

@@ -35,7 +35,7 @@ public record Bits(int word, int shift, int width, long base) {
     checkFit(seen, mask());
   }
 
-  /** A value with bits outside its mask would be cut, or change its neighbour, in silence. */
+  /** A value with bits outside its mask would silently be cut, or corrupt its neighbour. */
   public static void checkFit(long seen, long mask) {
     if ((seen & ~mask) != 0) {
       throw new IllegalStateException("A segment holds a value outside the range in its footer");

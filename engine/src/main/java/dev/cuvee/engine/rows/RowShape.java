@@ -5,8 +5,8 @@ import com.google.common.primitives.ImmutableIntArray;
 /**
  * How many words and byte strings a row has, and which of them make its key.
  *
- * @param key its parts, the weightiest first: the index of a word, which orders as an unsigned
- *     number, or the complement ({@code ~}) of the index of a string
+ * @param key its parts, the most significant first: the index of a word, which orders as an
+ *     unsigned number, or the complement ({@code ~}) of the index of a string
  * @param sharedWords the words that are filled in some bits at a time
  */
 public record RowShape(

@@ -2,7 +2,10 @@ package dev.cuvee.engine.rows;
 
 import com.google.common.primitives.ImmutableIntArray;
 
-/** Hands out places in a row. Ask for the key's first, the weightiest first; then end the key. */
+/**
+ * Hands out places in a row. Ask for the key's places first, from the most significant on, then
+ * call {@link #endKey}.
+ */
 public final class ShapeBuilder {
   private final ImmutableIntArray.Builder key = ImmutableIntArray.builder();
   private final ImmutableIntArray.Builder shared = ImmutableIntArray.builder();

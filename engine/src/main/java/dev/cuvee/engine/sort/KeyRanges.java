@@ -60,7 +60,9 @@ final class KeyRanges extends AbstractIterator<List<Span>> {
     }
   }
 
-  /** If equal keys need not meet, a cut may part them, and one hot key makes no large range. */
+  /**
+   * A concat may split equal keys between ranges, so that a hot key does not make one range huge.
+   */
   KeyRanges(List<Run> runs, boolean keepsEqualKeysTogether, long rangeRows, long rangeBytes)
       throws IOException {
     this.keepsEqualKeysTogether = keepsEqualKeysTogether;

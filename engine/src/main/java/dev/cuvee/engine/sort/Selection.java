@@ -3,17 +3,13 @@ package dev.cuvee.engine.sort;
 import dev.cuvee.engine.input.MergeInput;
 import dev.cuvee.engine.rows.Rows;
 import dev.cuvee.format.column.Column;
-import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.partition.ShardHash;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -63,13 +59,7 @@ final class Selection {
     }
     int first = 0;
     for (StoredRowGroup group : groups) {
-      Map<String, ColumnVector> vectors = new HashMap<>();
-      for (String name : filter.columns()) {
-        vectors.put(name, input.asStored(name).readAll(group));
-      }
-      boolean[] some =
-          filter.matches(name -> Objects.requireNonNull(vectors.get(name)), group.rows());
-      System.arraycopy(some, 0, matches, first, group.rows());
+      System.arraycopy(input.matches(filter, group), 0, matches, first, group.rows());
       first += group.rows();
     }
     return matches;

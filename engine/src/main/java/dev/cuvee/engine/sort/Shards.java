@@ -15,9 +15,9 @@ import java.util.function.Supplier;
 /**
  * The shards of each bucket of a merge.
  *
- * @param usual those of a bucket that the map lacks
+ * @param fallback the shards of a bucket that the map lacks
  */
-record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket usual) {
+public record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket fallback) {
   /**
    * One bucket's shards.
    *
@@ -41,14 +41,14 @@ record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket usu
   }
 
   OfBucket of(long bucketStartMs) {
-    return byBucketStart.getOrDefault(bucketStartMs, usual);
+    return byBucketStart.getOrDefault(bucketStartMs, fallback);
   }
 
   /** No shard's number is higher. */
   int highest() {
     return byBucketStart.values().stream()
         .mapToInt(bucket -> Math.max(bucket.count - 1, bucket.cutCount()))
-        .reduce(usual.count - 1, Math::max);
+        .reduce(fallback.count - 1, Math::max);
   }
 
   /**
@@ -64,7 +64,7 @@ record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket usu
     } else if (sharding.kind() == Sharding.Kind.HASH) {
       hashes = new ShardHash().hashes(vectors);
     }
-    OfBucket bucket = usual;
+    OfBucket bucket = fallback;
     for (int row = 0; row < shards.length; row++) {
       if (row == 0 || bucketStarts[row] != bucketStarts[row - 1]) {
         bucket = of(bucketStarts[row]);
@@ -91,7 +91,9 @@ record Shards(Sharding sharding, Map<Long, OfBucket> byBucketStart, OfBucket usu
     return low;
   }
 
-  static int compare(List<ColumnVector> first, int row, List<ColumnVector> second, int otherRow) {
+  /** Orders two rows by all of their columns. */
+  public static int compare(
+      List<ColumnVector> first, int row, List<ColumnVector> second, int otherRow) {
     int order = 0;
     for (int column = 0; column < first.size() && order == 0; column++) {
       order = first.get(column).compareRows(row, second.get(column), otherRow);

@@ -39,7 +39,7 @@ final class SharedDictionary {
     this.remaps = remaps;
   }
 
-  /** Builds the dictionaries that pay and fit, within their part of the budget. */
+  /** Builds a dictionary for each column whose strings repeat, if it fits in the budget. */
   static Map<Column, SharedDictionary> buildAll(
       List<Column> columns, MergeInput input, Budget budget, Jobs jobs) throws IOException {
     Map<Column, Long> lookUps = new LinkedHashMap<>();

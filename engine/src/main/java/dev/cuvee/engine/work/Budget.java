@@ -61,7 +61,7 @@ public record Budget(long bytes, int threads) {
     return bytes / 8;
   }
 
-  /** The size of one range: each is held three times over while it is merged. */
+  /** The size of one range of keys. Merging it takes three times as much. */
   public long rangeBytes() {
     return bytes / 8 / 3 / (threads + 1);
   }
@@ -77,7 +77,7 @@ public record Budget(long bytes, int threads) {
     return Math.min(SegmentWriter.ROW_GROUP_BYTES, bytes / 8);
   }
 
-  /** The same for one of its columns, which is held four times over while it is encoded. */
+  /** The size at which one output column is full. Encoding it takes four times as much. */
   public long chunkBytes() {
     return Math.min(LARGEST_CHUNK_BYTES, bytes / 32);
   }

@@ -31,10 +31,10 @@ public interface MergeContext {
     return 1;
   }
 
-  /** Hears how far the work is. */
+  /** Reports progress. */
   default void progress(String phase, long rows, long bytes) {}
 
-  /** Hears of each run of rows that goes to the scratch folder. */
+  /** Reports each run of rows that is spilled to the scratch folder. */
   default void spilled(long bytes) {}
 
   /** Throws {@link CancellationException} if the merge should stop. */

@@ -8,8 +8,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /**
- * The threads that merges share. While one waits for the network another stands in for it, so a
- * stalled fetch holds up no other merge.
+ * The threads that merges share. While one waits for the network, the pool has an extra thread, so
+ * a stalled fetch holds up no other merge.
  */
 public final class Workers extends ThreadPoolExecutor {
   /** Something that takes long and needs no core. */
@@ -23,7 +23,7 @@ public final class Workers extends ThreadPoolExecutor {
     super(threads, threads, 0, SECONDS, new LinkedBlockingQueue<>(), factory);
   }
 
-  /** On a thread that is no worker, it just waits. */
+  /** Adds a thread for as long as a worker waits. Any other thread just waits. */
   public static void withStandIn(Wait wait) throws IOException {
     Workers pool = POOL_OF_THREAD.get();
     if (pool == null) {

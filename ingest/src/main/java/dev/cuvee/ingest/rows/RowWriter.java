@@ -248,9 +248,9 @@ public final class RowWriter implements RowSink {
    * matter.
    */
   private boolean transformAndFilter() {
-    for (Transforms.Step step : transforms.steps()) {
-      if (row.get(step.column()) == null) {
-        compute(step);
+    for (Transforms.Assignment assignment : transforms.assignments()) {
+      if (row.get(assignment.column()) == null) {
+        compute(assignment);
       }
     }
     try {
@@ -264,12 +264,12 @@ public final class RowWriter implements RowSink {
     }
   }
 
-  private void compute(Transforms.Step step) {
-    int column = step.column();
+  private void compute(Transforms.Assignment assignment) {
+    int column = assignment.column();
     Object value = null;
     try {
       formulaInputBudget.reset();
-      value = step.function().evaluate(row);
+      value = assignment.function().evaluate(row);
       builtBudget.addChars(Values.size(value));
       builtBudget.addNestedValues(value instanceof List<?> list ? list.size() : 0);
       if (column >= loaders.length) {

@@ -68,8 +68,8 @@ public final class ColumnVector {
   }
 
   /**
-   * For a single-value column, 1 for each null row and else 0, for loops that must not branch. Who
-   * sets flags also zeroes those values and calls {@link #addToNullCount}.
+   * For a single-value column, 1 for each null row and else 0, for loops that must not branch. A
+   * caller that sets flags must also zero those values and call {@link #addToNullCount}.
    */
   public byte[] nullFlags() {
     if (nulls.length < values.length) {
@@ -288,7 +288,7 @@ public final class ColumnVector {
     listCount = column.multiValue() ? rows : 0;
   }
 
-  /** Closes up the rows from {@code first} on, less those whose distance from it is in the set. */
+  /** Removes row {@code first + i} for each {@code i} in the set. */
   public void removeRows(int first, BitSet removed) {
     int rows = rowCount();
     int kept = first;

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** How a rollup folds a metric. Null values are passed over; a group of nulls stays null. */
+/** How a rollup folds a metric. Nulls are ignored; a group of nulls stays null. */
 public enum Aggregation {
   SUM("sum"),
   MIN("min"),
@@ -46,8 +46,8 @@ public enum Aggregation {
   }
 
   /**
-   * Whether a table has it only while its config names it. It changes how loaded rows are stored or
-   * shown, and loads see only the config.
+   * Whether the table config must name this aggregation. It changes how loaded rows are stored or
+   * shown, and a load knows only the config.
    */
   public boolean needsSetting() {
     return this == AVG || this == COUNT;

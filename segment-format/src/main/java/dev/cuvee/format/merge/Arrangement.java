@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sortedBy the column that orders its rows first
  * @param shardedBy the columns that decided which rows it got
- * @param shard set if they decided by hash
+ * @param shard set only for hash sharding
  */
 public record Arrangement(
     @Nullable String sortedBy, List<String> shardedBy, @Nullable HashShard shard) {
@@ -21,7 +21,7 @@ public record Arrangement(
   private static final String SHARDED_BY = "shardedBy";
   private static final String SHARD = "shard";
 
-  /** No field's name holds it. */
+  /** A field's name cannot contain this. */
   private static final String SEPARATOR = "$";
 
   /** One of {@code count} shards, counting from 0. */

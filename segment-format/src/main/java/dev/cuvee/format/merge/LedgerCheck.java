@@ -8,7 +8,6 @@ import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.text.DefaultValues;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -16,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that the ledgers of a task's outputs follow from those of its inputs. Both ways in throw
- * {@link InvalidInputException}, naming the first figure that does not.
+ * Checks that the ledgers of a task's outputs follow from those of its inputs. Both methods throw
+ * {@link InvalidInputException}, naming the first figure that is wrong.
  */
 public final class LedgerCheck {
   private final List<Ledger> inputs;
@@ -117,7 +116,7 @@ public final class LedgerCheck {
   private void rolledUp(MergeSpec spec, Column column, MetricCheck check) {
     Aggregation aggregation = spec.metrics().get(column.name()).aggregation();
     for (HelperColumn kind : HelperColumn.neededBy(aggregation, column)) {
-      if (kind != HelperColumn.TIME) {
+      if (kind.isSummed()) {
         MetricTotals in = total(inputs, ledger -> heldHelper(spec, ledger, kind, column));
         of(kind.beside(column.name()).name(), in).sameSum();
         if (kind == HelperColumn.ROWS) {
@@ -148,7 +147,7 @@ public final class LedgerCheck {
     }
   }
 
-  /** What an input adds for a metric. One that lacks it is read as full of its default. */
+  /** An input's totals of a metric. If it lacks the column, each row has the default value. */
   private static MetricTotals held(MergeSpec spec, Ledger ledger, Column column) {
     MetricTotals totals = ledger.metrics().get(column.name());
     if (totals != null) {
@@ -162,14 +161,7 @@ public final class LedgerCheck {
   private static MetricTotals heldHelper(
       MergeSpec spec, Ledger ledger, HelperColumn kind, Column metric) {
     MetricTotals totals = ledger.metrics().get(kind.beside(metric.name()).name());
-    if (totals != null) {
-      return totals;
-    }
-    MetricTotals values = held(spec, ledger, metric);
-    long count = ledger.rows() - (kind == HelperColumn.ROWS ? 0 : values.nulls());
-    return kind == HelperColumn.SUM
-        ? values
-        : new MetricTotals(0, BigDecimal.valueOf(count), null, null, null);
+    return totals != null ? totals : kind.totalsOfLoaded(ledger.rows(), held(spec, ledger, metric));
   }
 
   private MetricCheck of(String column, MetricTotals in) {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * sum of n doubles may be off by n * 2^-51 times the sum of their absolute values, which is twice
  * the most that two orders of adding them can differ by.
  *
- * @param rows how many went in
- * @param receipt takes each figure that holds
+ * @param rows the number of input rows
+ * @param receipt takes each figure that passes the check
  */
 record MetricCheck(
     String column, MetricTotals in, MetricTotals out, long rows, Consumer<Receipt.Line> receipt) {

@@ -3,6 +3,7 @@ package dev.cuvee.format.merge;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -87,11 +88,8 @@ public record Metrics(@JsonProperty("defined") List<Metric> defined) {
     for (Metric held : segment.held()) {
       Metric wanted = find(held.name()).orElse(new Metric(held.name(), held.rule(), null));
       segment.checkHolds(wanted);
-      if (wanted.rule().hashedAs() == null) {
-        MetricRule rule = wanted.rule().hashingAs(held.rule().hashedAs());
-        wanted = new Metric(wanted.name(), rule, wanted.source());
-      }
-      admitted.add(wanted);
+      DataType hashedAs = (wanted.rule().hashedAs() == null ? held : wanted).rule().hashedAs();
+      admitted.add(new Metric(wanted.name(), wanted.rule().hashingAs(hashedAs), wanted.source()));
     }
     return with(admitted);
   }

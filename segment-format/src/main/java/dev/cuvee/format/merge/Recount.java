@@ -19,7 +19,7 @@ public final class Recount {
       return false;
     }
     try {
-      // The counted magnitude sets the bound, as the recorded one is not to be trusted.
+      // The allowed error comes from the counted totals, since the recorded ones may be wrong.
       recorded
           .ledger()
           .metrics()

@@ -24,17 +24,18 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
       EnumSet.of(Aggregation.MIN, Aggregation.MAX, Aggregation.THETA_SKETCH, Aggregation.HLL);
 
   /**
-   * Older releases recorded no folding, so there a count or an average shows only by its helper.
+   * Older releases recorded no folding, so their counts and averages are recognised by their helper
+   * columns.
    */
   public static SegmentMetrics of(SegmentReader reader) {
     Ledger ledger = reader.summary().ledger();
     Folding recorded = reader.summary().folding();
     Map<String, Folding.Entry> entries = new HashMap<>();
     for (String name : ledger.metrics().keySet()) {
-      if (ledger.metrics().containsKey(HelperColumn.ROWS.beside(name).name())) {
-        entries.put(name, new Folding.Entry(Aggregation.COUNT.pinotName(), null, null));
-      } else if (ledger.metrics().containsKey(HelperColumn.SUM.beside(name).name())) {
-        entries.put(name, new Folding.Entry(Aggregation.AVG.pinotName(), null, null));
+      boolean counted = ledger.metrics().containsKey(HelperColumn.ROWS.beside(name).name());
+      if (counted || ledger.metrics().containsKey(HelperColumn.SUM.beside(name).name())) {
+        Aggregation aggregation = counted ? Aggregation.COUNT : Aggregation.AVG;
+        entries.put(name, new Folding.Entry(aggregation.pinotName(), null, null));
       }
     }
     boolean rolledUp = recorded.rolledUp() || !entries.isEmpty();
@@ -91,7 +92,10 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
     return new SegmentMetrics(segment, ledger, new Folding(folding.rolledUp(), entries));
   }
 
-  /** The metrics whose values are no longer the loaded ones. A column of nulls binds nobody. */
+  /**
+   * The metrics whose values are no longer the loaded ones. A metric that is all null suits any
+   * meaning.
+   */
   public List<Metric> held() {
     return folding.metrics().keySet().stream()
         .filter(this::hasValues)
@@ -112,7 +116,7 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
     return ledger.metrics().getOrDefault(metric, MetricTotals.ofNulls(ledger.rows())).nulls();
   }
 
-  /** Refuses a meaning that the segment's values of that metric do not have. */
+  /** Refuses the metric if the segment's values of it were aggregated or hashed in another way. */
   public void checkHolds(Metric wanted) {
     Metric held = find(wanted.name()).filter(metric -> hasValues(metric.name())).orElse(null);
     if (held == null) {

@@ -20,7 +20,7 @@ public record Sharding(
 
   public static final int MAX_SHARDS = 100_000;
 
-  /** By hash, or by ranges of values. Neither ever parts rows that are equal in the columns. */
+  /** By hash, or by ranges of values. Rows that are equal in the columns always share a shard. */
   public enum Kind {
     HASH,
     RANGE

@@ -14,10 +14,10 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the pages of one column chunk back into values, after those that a vector has. */
+/** Turns the pages of one column chunk back into values, and appends them to a vector. */
 public final class ChunkDecoder {
   /** Supplies a chunk's stored bytes, having checked them. */
-  public interface Source {
+  public interface StoredBytes {
     void read(byte[] target) throws IOException;
   }
 
@@ -48,12 +48,12 @@ public final class ChunkDecoder {
   }
 
   /** The vector's column must be one that {@code canRead} the chunk's. */
-  public static void decode(ChunkInfo info, Source source, Part part, ColumnVector vector)
+  public static void decode(ChunkInfo info, StoredBytes stored, Part part, ColumnVector vector)
       throws IOException {
     try (Workspace work = Workspace.borrow()) {
       work.stored.truncate(0);
       work.stored.extend(info.storedBytes());
-      source.read(work.stored.bytes());
+      stored.read(work.stored.bytes());
       PageCursor pages = new PageCursor(work.stored.bytes(), 0, work.stored.size());
       new ChunkDecoder(info, vector, work).decode(pages, part);
     }

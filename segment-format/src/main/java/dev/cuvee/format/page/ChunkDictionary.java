@@ -10,7 +10,7 @@ import java.util.stream.LongStream;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
-/** The distinct values of a chunk, where there are few enough for a dictionary to pay. */
+/** The distinct values of a chunk, where there are few enough for a dictionary to save space. */
 final class ChunkDictionary {
   /** With more numbers than this, deltas are about as small as codes. */
   private static final int MOST_NUMBERS = 1 << 16;
@@ -30,7 +30,9 @@ final class ChunkDictionary {
     this.strings = strings;
   }
 
-  /** Fills {@code codes} and returns their dictionary, or returns null if none pays. */
+  /**
+   * Fills {@code codes} and returns their dictionary, or returns null if it would not save space.
+   */
   static @Nullable ChunkDictionary build(
       DataType type, long[] values, int count, ByteStrings strings, long[] codes) {
     boolean hasDeltas = DirectValues.encodingOf(type) == Encoding.DELTA_BINARY_PACKED;

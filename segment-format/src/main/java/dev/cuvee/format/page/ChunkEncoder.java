@@ -16,9 +16,14 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a vector into the pages of one column chunk: all by a dictionary, or none. */
+/**
+ * Turns a vector into the pages of one column chunk: either all pages use a dictionary, or none
+ * does.
+ */
 public final class ChunkEncoder {
-  public static final int ZSTD_LEVEL = Workspace.ZSTD_LEVEL;
+  /** On columnar pages, level 1 is faster than zstd's default and no larger. */
+  public static final int ZSTD_LEVEL = 1;
+
   public static final int PAGE_ROWS = 1 << 16;
   private static final int PAGE_BYTES = 1 << 20;
 

@@ -50,7 +50,7 @@ final class NumberDictionary {
   }
 
   private static int home(long value, int mask) {
-    // The fold lets the top bits count, which are all that tell round doubles apart.
+    // Round doubles differ only in their top bits, so those are mixed into the low ones.
     return (int)
         (((value ^ (value >>> 32)) * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask));
   }

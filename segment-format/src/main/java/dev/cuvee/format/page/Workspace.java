@@ -12,9 +12,6 @@ import java.util.concurrent.LinkedBlockingDeque;
  * thread-local, because the contexts hold native memory that a dying thread would not give back.
  */
 final class Workspace implements AutoCloseable {
-  /** On columnar pages, level 1 is faster than zstd's default and no larger. */
-  static final int ZSTD_LEVEL = 1;
-
   private static final int MOST_IDLE = Runtime.getRuntime().availableProcessors();
 
   /** Idle workspaces are outside the memory budget, so together they get little of the heap. */
@@ -37,7 +34,7 @@ final class Workspace implements AutoCloseable {
 
   /** Most readers skip Parquet's page checksums, but none can skip the one in a zstd frame. */
   private final ZstdCompressCtx compressor =
-      new ZstdCompressCtx().setLevel(ZSTD_LEVEL).setChecksum(true);
+      new ZstdCompressCtx().setLevel(ChunkEncoder.ZSTD_LEVEL).setChecksum(true);
 
   private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
 

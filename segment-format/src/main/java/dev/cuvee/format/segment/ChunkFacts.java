@@ -20,7 +20,7 @@ record ChunkFacts(
   private static final Integer MIXED = Integer.MIN_VALUE;
 
   /** Whether a summary says anything about this column. */
-  static boolean concern(SegmentSchema schema, String column) {
+  static boolean covers(SegmentSchema schema, String column) {
     TimeColumn time = schema.time();
     return schema.metrics().contains(column)
         || (time != null && time.name().equals(column))

@@ -38,7 +38,7 @@ public final class EncodedChunk {
   public static EncodedChunk copyOf(
       SegmentSchema schema, StoredChunk stored, int rows, ColumnVector scratch) throws IOException {
     Pages pages = stored.pages();
-    if (!ChunkFacts.concern(schema, stored.info().column().name())) {
+    if (!ChunkFacts.covers(schema, stored.info().column().name())) {
       return new EncodedChunk(pages, ChunkFacts.NONE, rows);
     }
     byte[] bytes = pages.parts().get(0);

@@ -149,28 +149,28 @@ record Footer(
   record Stored(Footer footer, int fileChecksum) {}
 
   /** Looks at the end of the file without parsing it, since the footer may be damaged. */
-  static boolean namesCuveeAsWriter(long size, SegmentBytes source) throws IOException {
+  static boolean namesCuveeAsWriter(long size, SegmentBytes content) throws IOException {
     byte[] end = new byte[(int) Math.min(size, MAGIC.length)];
-    source.read(size - end.length, end, end.length);
+    content.read(size - end.length, end, end.length);
     if (!Arrays.equals(end, MAGIC)) {
       return false;
     }
     byte[] tail = new byte[(int) Math.min(size, WRITER_WITHIN_BYTES)];
-    source.read(size - tail.length, tail, tail.length);
+    content.read(size - tail.length, tail, tail.length);
     return WRITER.matcher(new String(tail, US_ASCII)).find();
   }
 
   /** The footer's length, from the end of the file. */
-  static int length(String name, long size, SegmentBytes source) throws IOException {
-    return Words.getInt(readTrailer(name, size, source), 0);
+  static int length(String name, long size, SegmentBytes content) throws IOException {
+    return Words.getInt(readTrailer(name, size, content), 0);
   }
 
-  private static byte[] readTrailer(String name, long size, SegmentBytes source)
+  private static byte[] readTrailer(String name, long size, SegmentBytes content)
       throws IOException {
     byte[] trailer = new byte[TRAILER_BYTES];
     long room = size - MAGIC.length - Integer.BYTES - TRAILER_BYTES;
     if (room > 0) {
-      source.read(size - TRAILER_BYTES, trailer, TRAILER_BYTES);
+      content.read(size - TRAILER_BYTES, trailer, TRAILER_BYTES);
     }
     int length = Words.getInt(trailer, 0);
     if (!Arrays.equals(trailer, Integer.BYTES, TRAILER_BYTES, MAGIC, 0, MAGIC.length)
@@ -181,11 +181,11 @@ record Footer(
     return trailer;
   }
 
-  static Stored read(String name, long size, SegmentBytes source) throws IOException {
-    byte[] trailer = readTrailer(name, size, source);
+  static Stored read(String name, long size, SegmentBytes content) throws IOException {
+    byte[] trailer = readTrailer(name, size, content);
     int length = Words.getInt(trailer, 0);
     byte[] bytes = new byte[Integer.BYTES + length];
-    source.read(size - TRAILER_BYTES - bytes.length, bytes, bytes.length);
+    content.read(size - TRAILER_BYTES - bytes.length, bytes, bytes.length);
     if (Words.getInt(bytes, 0) != checksum(bytes, Integer.BYTES, length)) {
       throw new CorruptSegmentException(
           name, "its footer fails its checksum: it is damaged, or Cuvée did not write it", null);

@@ -72,23 +72,13 @@ public final class RowGroupSplitter implements Closeable {
         chunk.readPages(
             page -> {
               for (int row = 0; row < page.rowCount(); row++) {
-                bytes[next[0]++] += sizeOf(page, row);
+                bytes[next[0]++] += Math.max(Long.BYTES, page.rowBytes(row));
               }
             });
       } else {
         for (int row = 0; row < rows; row++) {
           bytes[row] += Long.BYTES;
         }
-      }
-    }
-    return bytes;
-  }
-
-  private static long sizeOf(ColumnVector page, int row) {
-    long bytes = (long) Long.BYTES * Math.max(1, page.firstValue(row + 1) - page.firstValue(row));
-    if (page.column().type().isByteString() && !page.isNull(row)) {
-      for (int value = page.firstValue(row); value < page.firstValue(row + 1); value++) {
-        bytes += page.strings().length((int) page.values()[value]);
       }
     }
     return bytes;

@@ -7,15 +7,15 @@ import java.io.InputStream;
 final class SegmentStream extends InputStream {
   private static final int BUFFER_BYTES = 1 << 20;
 
-  private final SegmentBytes source;
+  private final SegmentBytes content;
   private final long end;
   private final byte[] buffer;
   private long position;
   private int consumed;
   private int filled;
 
-  SegmentStream(SegmentBytes source, long start, long length) {
-    this.source = source;
+  SegmentStream(SegmentBytes content, long start, long length) {
+    this.content = content;
     this.position = start;
     this.end = start + length;
     this.buffer = new byte[(int) Math.min(BUFFER_BYTES, length)];
@@ -42,7 +42,7 @@ final class SegmentStream extends InputStream {
     if (consumed == filled && position < end) {
       consumed = 0;
       filled = (int) Math.min(buffer.length, end - position);
-      source.read(position, buffer, filled);
+      content.read(position, buffer, filled);
       position += filled;
     }
     return consumed < filled;

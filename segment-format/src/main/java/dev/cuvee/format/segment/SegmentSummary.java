@@ -29,7 +29,7 @@ public record SegmentSummary(
     folding = Objects.requireNonNullElse(folding, Folding.NONE);
   }
 
-  /** Loaded segments are by far the most, and their records stay as small as they can be. */
+  /** Most segments are not folded. Leaving the key out keeps their records small. */
   @JsonGetter("folding")
   @Nullable Folding foldingIfAny() {
     return folding.equals(Folding.NONE) ? null : folding;

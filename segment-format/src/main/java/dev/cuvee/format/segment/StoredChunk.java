@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** One column of one row group of a segment file. Every read checks the chunk's checksum. */
 public final class StoredChunk {
   private final String segment;
-  private final SegmentBytes source;
+  private final SegmentBytes content;
   private final Footer.Chunk chunk;
   private final int rows;
 
-  StoredChunk(String segment, SegmentBytes source, Footer.Chunk chunk, int rows) {
+  StoredChunk(String segment, SegmentBytes content, Footer.Chunk chunk, int rows) {
     this.segment = segment;
-    this.source = source;
+    this.content = content;
     this.chunk = chunk;
     this.rows = rows;
   }
@@ -74,7 +74,7 @@ public final class StoredChunk {
   }
 
   public InputStream stream() {
-    return new SegmentStream(source, chunk.offset(), info().storedBytes());
+    return new SegmentStream(content, chunk.offset(), info().storedBytes());
   }
 
   /** The pages as they are stored, to be spliced into another file. */
@@ -84,7 +84,7 @@ public final class StoredChunk {
     return new Pages(info(), List.of(bytes));
   }
 
-  void decode(ChunkDecoder.Source bytes, Part part, ColumnVector vector) throws IOException {
+  void decode(ChunkDecoder.StoredBytes bytes, Part part, ColumnVector vector) throws IOException {
     if (!vector.column().canRead(info().column())) {
       throw new IllegalArgumentException(
           "Segment %s stores %s, which cannot be read as %s"
@@ -109,7 +109,7 @@ public final class StoredChunk {
 
   private void fetch(byte[] target) throws IOException {
     int length = Math.toIntExact(info().storedBytes());
-    source.read(chunk.offset(), target, length);
+    content.read(chunk.offset(), target, length);
     check(Footer.checksum(target, 0, length));
   }
 

@@ -2,7 +2,10 @@ package dev.cuvee.format.time;
 
 import java.util.Arrays;
 
-/** Turns times into the steps of a grain that hold them, each named by its start in quanta. */
+/**
+ * Numbers the steps of a grain: a step's number is its start divided by {@link
+ * TimeGrain#quantumMs}.
+ */
 public final class TimeSteps {
   private static final int CACHED_SPANS = 1024;
 

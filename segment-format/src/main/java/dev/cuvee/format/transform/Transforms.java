@@ -19,12 +19,12 @@ public final class Transforms {
   private static final int MAX_CHAIN = 100;
 
   /** Fills {@code column} where the file gives it no value. */
-  public record Step(int column, Formula function) {}
+  public record Assignment(int column, Formula function) {}
 
   private final List<String> fields;
   private final Map<String, String> functions;
   private final List<String> columns;
-  private final List<Step> steps = new ArrayList<>();
+  private final List<Assignment> assignments = new ArrayList<>();
   private final List<String> patternFaults = new ArrayList<>();
   private final Set<String> parsed = new HashSet<>();
   private final Set<String> underWay = new LinkedHashSet<>();
@@ -38,7 +38,7 @@ public final class Transforms {
     this.fields = fields;
     this.functions = functions;
     this.columns = new ArrayList<>(fields);
-    fields.forEach(this::addStep);
+    fields.forEach(this::addAssignment);
     this.filter =
         filter.isBlank()
             ? null
@@ -54,7 +54,7 @@ public final class Transforms {
     }
   }
 
-  private void addStep(String column) {
+  private void addAssignment(String column) {
     String function = functions.get(column);
     if (function == null || parsed.contains(column)) {
       return;
@@ -70,7 +70,7 @@ public final class Transforms {
     }
     Formula formula =
         new FormulaParser(place, name -> resolve(name, column), patternFaults::add).parse(function);
-    steps.add(new Step(columns.indexOf(column), formula));
+    assignments.add(new Assignment(columns.indexOf(column), formula));
     underWay.remove(column);
     parsed.add(column);
   }
@@ -87,7 +87,7 @@ public final class Transforms {
     if (!columns.contains(column)) {
       columns.add(column);
     }
-    addStep(column);
+    addAssignment(column);
     return columns.indexOf(column);
   }
 
@@ -96,8 +96,8 @@ public final class Transforms {
     return Collections.unmodifiableList(columns);
   }
 
-  public List<Step> steps() {
-    return Collections.unmodifiableList(steps);
+  public List<Assignment> assignments() {
+    return Collections.unmodifiableList(assignments);
   }
 
   /** Refuses a time pattern that loses information. A stored config that has one still parses. */
@@ -108,7 +108,7 @@ public final class Transforms {
   }
 
   public boolean isEmpty() {
-    return steps.isEmpty() && filter == null;
+    return assignments.isEmpty() && filter == null;
   }
 
   public boolean fills(int column) {

@@ -11,7 +11,6 @@ import dev.cuvee.controller.api.metrics.CatalogGauges;
 import dev.cuvee.controller.api.metrics.CommitMeters;
 import dev.cuvee.controller.api.metrics.TimedChore;
 import dev.cuvee.controller.api.openapi.DescriptionRoutes;
-import dev.cuvee.controller.api.query.Brokers;
 import dev.cuvee.controller.api.query.QueryRoutes;
 import dev.cuvee.controller.api.repair.QuarantineRoutes;
 import dev.cuvee.controller.api.repair.UndoRoutes;
@@ -23,7 +22,6 @@ import dev.cuvee.controller.api.rpc.TablesService;
 import dev.cuvee.controller.api.rpc.WorkService;
 import dev.cuvee.controller.api.segments.ReplacementRoutes;
 import dev.cuvee.controller.api.segments.SegmentRoutes;
-import dev.cuvee.controller.api.tables.Definitions;
 import dev.cuvee.controller.api.tables.HealthRoutes;
 import dev.cuvee.controller.api.tables.SchemaRoutes;
 import dev.cuvee.controller.api.tables.TableConfigsRoutes;
@@ -34,6 +32,7 @@ import dev.cuvee.controller.api.tasks.TaskCommandRoutes;
 import dev.cuvee.controller.api.tasks.TaskRoutes;
 import dev.cuvee.controller.api.tasks.WatermarkRoutes;
 import dev.cuvee.controller.queue.tasks.Erasures;
+import dev.cuvee.controller.queue.tasks.TaskControl;
 import dev.cuvee.controller.queue.tasks.TaskLog;
 import dev.cuvee.controller.queue.tasks.TaskOutputs;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
@@ -42,18 +41,22 @@ import dev.cuvee.controller.queue.timers.PeriodicTask;
 import dev.cuvee.controller.queue.timers.SchedulerSettings;
 import dev.cuvee.controller.queue.timers.TaskScheduler;
 import dev.cuvee.controller.state.backup.Backups;
+import dev.cuvee.controller.state.backup.Restore;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.S3Inputs;
 import dev.cuvee.controller.state.deepstore.StoreIdentity;
 import dev.cuvee.controller.state.deepstore.TempFolder;
+import dev.cuvee.controller.state.zookeeper.Brokers;
 import dev.cuvee.controller.state.zookeeper.Candidates;
 import dev.cuvee.controller.tasktype.TaskTypes;
+import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.controller.upkeep.quarantine.Inspector;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.controller.upkeep.retention.RetentionSettings;
 import dev.cuvee.controller.upkeep.undo.Undo;
 import dev.cuvee.controller.work.autocompaction.AutoCompactor;
+import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.proto.SubtaskRecord;
 import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -126,6 +129,7 @@ final class Wiring {
   List<Routes> routes(Candidates candidates) {
     Brokers brokers = new Brokers(curator, config.cluster());
     Definitions definitions = new Definitions(types);
+    TaskControl control = new TaskControl(queue);
     return List.of(
         new ConsolePages(),
         new DescriptionRoutes(),
@@ -142,12 +146,12 @@ final class Wiring {
         new PeriodicTaskRoutes(catalog, periodicTasks),
         new AutoCompactionRoutes(catalog, clock),
         new IngestRoutes(catalog, store, tempDir, clock),
-        new ClusterRoutes(catalog, queue, brokers, candidates),
-        new CompactionRoutes(catalog, queue),
-        new BackupRoutes(catalog, store, backups),
+        new ClusterRoutes(catalog, queue.minions(), control, brokers, candidates),
+        new CompactionRoutes(catalog, new Compactions(catalog, queue), control),
+        new BackupRoutes(catalog, backups, new Restore(catalog, store)),
         new PreviewRoutes(catalog, queue, types, store, tempDir, clock),
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
-        new TaskCommandRoutes(catalog, queue, types),
+        new TaskCommandRoutes(catalog, queue, control, types),
         new TaskRoutes(catalog, queue, types));
   }
 
@@ -160,20 +164,23 @@ final class Wiring {
         new TablesService(catalog, store, leads));
   }
 
-  /** Deleting has its own turn, so that a deep store that hangs cannot hold up leases. */
+  /**
+   * Each gets a thread of its own, so that a deep store that hangs cannot delay the queue's
+   * time-outs.
+   */
   List<Runnable> timedWork() {
     return List.of(
-        this::keepTime,
+        this::tickQueue,
         outputs::deleteAbandoned,
         backups::tick,
         new Erasures(catalog, this::erase)::run);
   }
 
-  private int erase(SubtaskRecord step) throws IOException {
-    return backups.erasing(step.getTable(), () -> retention.erase(step.getTable()));
+  private int erase(SubtaskRecord subtask) throws IOException {
+    return backups.erasing(subtask.getTable(), () -> retention.erase(subtask.getTable()));
   }
 
-  /** Lets the meters and the task log follow the catalog. */
+  /** Connects the meters and the task log to the catalog. */
   void observe() {
     meters
         .getPrometheusRegistry()
@@ -182,7 +189,7 @@ final class Wiring {
     catalog.onCommit(TaskLog::write);
   }
 
-  private void keepTime() {
+  private void tickQueue() {
     queue.tick();
     scheduler.tick();
   }

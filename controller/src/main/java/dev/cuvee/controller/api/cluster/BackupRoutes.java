@@ -12,7 +12,6 @@ import dev.cuvee.controller.state.backup.StoreOwnership;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogBackup;
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.format.table.TableNames;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
@@ -26,22 +25,12 @@ import java.util.regex.Pattern;
  * take one. This class also delays the reply to any change until the journal in the deep store has
  * it, so that a restore loses nothing that was acknowledged.
  */
-public final class BackupRoutes implements Routes {
+public record BackupRoutes(Catalog catalog, Backups backups, Restore restore) implements Routes {
   /** Reading a task's state counts as acknowledging the loads and deletions that the task made. */
   private static final Pattern TASK_STATES =
       Pattern.compile("/(tasks|overview/tasks|druid/indexer)\\b.*");
 
   private static final String TERM = "backups.term";
-
-  private final Catalog catalog;
-  private final Backups backups;
-  private final Restore restore;
-
-  public BackupRoutes(Catalog catalog, DeepStore store, Backups backups) {
-    this.catalog = catalog;
-    this.backups = backups;
-    this.restore = new Restore(catalog, store);
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

@@ -1,16 +1,15 @@
 package dev.cuvee.controller.api.cluster;
 
-import dev.cuvee.controller.api.query.Brokers;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.queue.tasks.Minions;
 import dev.cuvee.controller.queue.tasks.TaskControl;
-import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.NotLeaderException;
+import dev.cuvee.controller.state.zookeeper.Brokers;
 import dev.cuvee.controller.state.zookeeper.Candidates;
 import dev.cuvee.proto.Address;
 import io.javalin.http.Context;
@@ -19,21 +18,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The cluster's processes and its stored configs. */
-public final class ClusterRoutes implements Routes {
-  private final Catalog catalog;
-  private final Minions minions;
-  private final TaskControl control;
-  private final Brokers brokers;
-  private final Candidates controllers;
-
-  public ClusterRoutes(Catalog catalog, TaskQueue queue, Brokers brokers, Candidates controllers) {
-    this.catalog = catalog;
-    this.brokers = brokers;
-    this.controllers = controllers;
-    minions = queue.minions();
-    control = new TaskControl(queue);
-  }
-
+public record ClusterRoutes(
+    Catalog catalog, Minions minions, TaskControl control, Brokers brokers, Candidates controllers)
+    implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get("/instances", ctx -> ctx.json(Map.of("instances", instances().keySet())));

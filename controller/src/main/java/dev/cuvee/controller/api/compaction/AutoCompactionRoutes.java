@@ -30,19 +30,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Druid's config and status calls of automatic compaction, under both of their paths. */
-public final class AutoCompactionRoutes implements Routes {
+public record AutoCompactionRoutes(Catalog catalog, InstantSource clock) implements Routes {
   private static final String COORDINATOR = "/druid/coordinator/v1";
   private static final String OVERLORD = "/druid/indexer/v1/compaction";
-
-  private final Catalog catalog;
-
-  private final InstantSource clock;
-
-  public AutoCompactionRoutes(Catalog catalog, InstantSource clock) {
-    this.catalog = catalog;
-
-    this.clock = clock;
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

@@ -9,7 +9,6 @@ import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.queue.tasks.TaskControl;
-import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.NotFoundException;
@@ -31,7 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Druid's task API. */
-public final class CompactionRoutes implements Routes {
+public record CompactionRoutes(Catalog catalog, Compactions compactions, TaskControl control)
+    implements Routes {
   private static final String ROOT = "/druid/indexer/v1";
   private static final Map<String, RunnerCode> STATES =
       Map.of(
@@ -39,16 +39,6 @@ public final class CompactionRoutes implements Routes {
           "pending", RunnerCode.PENDING,
           "running", RunnerCode.RUNNING,
           "complete", RunnerCode.NONE);
-
-  private final Catalog catalog;
-  private final Compactions compactions;
-  private final TaskControl control;
-
-  public CompactionRoutes(Catalog catalog, TaskQueue queue) {
-    this.catalog = catalog;
-    this.compactions = new Compactions(catalog, queue);
-    this.control = new TaskControl(queue);
-  }
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

@@ -26,7 +26,7 @@ final class CompactionViews {
             .put("status", task.statusCode().name())
             .put("duration", task.durationMs())
             .put("errorMsg", task.errorMsg());
-    // A task runs on many minions, and so has no one place.
+    // A task runs on many minions, so it has no single location.
     view.putObject("location").putNull("host").put("port", -1).put("tlsPort", -1);
     return view;
   }

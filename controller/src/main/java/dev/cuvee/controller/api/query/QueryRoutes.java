@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.state.zookeeper.Brokers;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.security.Security;

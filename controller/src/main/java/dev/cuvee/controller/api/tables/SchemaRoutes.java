@@ -13,6 +13,7 @@ import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.StoredDefinition;
+import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.schema.Schema;

@@ -11,6 +11,7 @@ import dev.cuvee.controller.api.rest.Secrets;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.JsonSection;

@@ -11,6 +11,7 @@ import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;

@@ -9,7 +9,6 @@ import dev.cuvee.controller.advice.preview.DryRun.Budget;
 import dev.cuvee.controller.advice.preview.Preview;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
-import dev.cuvee.controller.api.tables.Definitions;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
 import dev.cuvee.controller.state.catalog.Catalog;
@@ -18,6 +17,7 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.tasktype.TaskGenerator;
 import dev.cuvee.controller.tasktype.TaskTypes;
+import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.controller.work.compaction.Compactions.Proposal;
 import dev.cuvee.format.Json;
@@ -33,7 +33,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 
-/** {@code /tasks/preview}. One preview runs at a time, which leaves the other cores to the rest. */
+/** {@code /tasks/preview}. One preview runs at a time, so that previews cannot take every core. */
 public final class PreviewRoutes implements Routes {
   private static final int MAX_QUEUED = 8;
   private static final int MAX_WAIT_SECONDS = 60;

@@ -27,19 +27,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Beginning, stopping and deleting tasks. */
-public final class TaskCommandRoutes implements Routes {
-  private final Catalog catalog;
-  private final TaskQueue queue;
-  private final TaskControl control;
-  private final TaskTypes types;
-
-  public TaskCommandRoutes(Catalog catalog, TaskQueue queue, TaskTypes types) {
-    this.catalog = catalog;
-    this.queue = queue;
-    this.types = types;
-    control = new TaskControl(queue);
-  }
-
+public record TaskCommandRoutes(
+    Catalog catalog, TaskQueue queue, TaskControl control, TaskTypes types) implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.post("/tasks/schedule", this::schedule);

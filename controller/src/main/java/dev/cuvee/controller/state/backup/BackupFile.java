@@ -31,7 +31,7 @@ record BackupFile(
     return name(catalog, first, last, "journal");
   }
 
-  /** In order of generation and then of their last change. Other files are passed over. */
+  /** In order of generation and then of their last change. Files with other names are ignored. */
   static List<BackupFile> listIn(RecoveryArea area) throws IOException {
     return area.list().stream()
         .map(NAME::matcher)
@@ -53,7 +53,7 @@ record BackupFile(
     return first == 0 && !isDraft;
   }
 
-  /** Whether it is a piece of the journal that has the change after this one. */
+  /** Whether it is a journal file that holds the change after {@code sequence}. */
   boolean continues(long sequence) {
     return first > 0 && !isDraft && first <= sequence + 1 && last > sequence;
   }

@@ -18,9 +18,9 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies one term's changes to the deep store. A change is noted once ZooKeeper has it, so the
- * store only ever holds true history, and a deposed leader's late write does no harm. Writes happen
- * outside the catalog's lock, and callers who wait at the same time share one file.
+ * Copies one term's changes to the deep store. A change is noted only once ZooKeeper has committed
+ * it, so a deposed leader's late write does no harm. Writes happen outside the catalog's lock, and
+ * callers who wait at the same time share one file.
  */
 final class Journal {
   /** Changes beyond this are dropped while the store is down. A backup then takes their place. */
@@ -39,7 +39,7 @@ final class Journal {
   private long pendingBytes;
   private CatalogState latest;
 
-  /** A restore would arrive at this change. Zero if the store has no backup of this catalog. */
+  /** The last change that a restore would include. Zero if this catalog has no backup yet. */
   private long storedThrough;
 
   private int filesSinceBackup;

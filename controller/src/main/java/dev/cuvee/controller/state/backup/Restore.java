@@ -49,14 +49,14 @@ public final class Restore {
 
   /** Restores the last state of a lost catalog. No {@code tables} stands for all of them. */
   public synchronized Report fromStore(Set<String> tables) throws IOException {
-    checkRoomFor(catalog.state(), tables);
+    checkNoConflict(catalog.state(), tables);
     NewestBackup newest = NewestBackup.find(store.recovery(), catalog.state().identity(), tables);
     return restore(newest.backup(), tables, newest.problems());
   }
 
   /** Restores the moment at which the backup was taken. */
   public synchronized Report fromFile(CatalogBackup backup, Set<String> tables) throws IOException {
-    checkRoomFor(catalog.state(), tables);
+    checkNoConflict(catalog.state(), tables);
     return restore(backup, tables, List.of());
   }
 
@@ -69,10 +69,11 @@ public final class Restore {
       tables.add(RestoredFiles.find(table, store));
     }
     checkStoreHasAny(tables);
-    // This write fails on a deposed leader, whose listing may have a successor's files.
+    // This write changes nothing, but fails on a deposed leader. Its listing may include a
+    // successor's files, which it must not move.
     catalog.update(
         tx -> {
-          checkRoomFor(tx.state(), names);
+          checkNoConflict(tx.state(), names);
           tx.putIdentity(tx.state().identity());
         });
     for (RestoredFiles table : tables) {
@@ -82,7 +83,7 @@ public final class Restore {
     CatalogState restored =
         catalog.compute(
             tx -> {
-              checkRoomFor(tx.state(), names);
+              checkNoConflict(tx.state(), names);
               backup.restoreInto(tx, names);
               for (RestoredFiles table : tables) {
                 table.forgetAbsent(tx);
@@ -94,7 +95,7 @@ public final class Restore {
     return report(tables, restored, problems);
   }
 
-  private static void checkRoomFor(CatalogState target, Set<String> tables) {
+  private static void checkNoConflict(CatalogState target, Set<String> tables) {
     for (String name : target.schemaNames()) {
       if (tables.isEmpty()) {
         throw new ConflictException(
@@ -122,7 +123,10 @@ public final class Restore {
     }
   }
 
-  /** The store is this catalog's once it has all that the store's last owner had. */
+  /**
+   * This catalog takes the store over once it has every table of the lost one, with no file
+   * missing.
+   */
   private static void takeOver(Transaction tx, CatalogState saved, boolean isWhole) {
     Set<String> ids = tx.state().tables().stream().map(TableSnapshot::id).collect(toSet());
     CatalogIdentity.Builder identity = tx.state().identity().toBuilder();

@@ -89,7 +89,7 @@ record RestoredFiles(
         });
   }
 
-  /** Removes the records whose files are gone from the table, which has just been restored. */
+  /** Removes from the restored table the records of the segments whose files are gone. */
   void forgetAbsent(Transaction tx) {
     if (!missing.isEmpty()) {
       tx.swap(table.name(), SegmentSwap.delete(missing));
@@ -108,7 +108,7 @@ record RestoredFiles(
         .forgetSegments(Lists.newArrayList(Iterables.concat(cleanedUp, missing)));
   }
 
-  /** These become live if their outside replacement ends. */
+  /** The uploads of the outside replacements that are in progress. */
   private static List<SegmentRecord> awaitedUploads(TableSnapshot table) {
     return table.targets().stream()
         .filter(TargetRecord::hasSegment)

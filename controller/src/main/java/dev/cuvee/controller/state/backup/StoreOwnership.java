@@ -27,8 +27,9 @@ public final class StoreOwnership {
   }
 
   /**
-   * Gives a new catalog its identity. A catalog that is behind its own journal gets a new one too:
-   * ZooKeeper was put back to an earlier state, and the later history must not be overwritten.
+   * Gives a new catalog its identity. A catalog that is behind its own journal gets a new one too.
+   * That happens when ZooKeeper is put back to an earlier state, and the journal's later changes
+   * must not be overwritten.
    */
   static void settle(Catalog catalog, RecoveryArea area, List<BackupFile> files)
       throws IOException {

@@ -117,7 +117,7 @@ final class UndoPlan {
     if (state.findTask(task).isEmpty()) {
       throw new NotFoundException("Task '%s' not found.".formatted(task));
     }
-    return report(Outcome.REFUSED, task + " has left no rewritten segments to take back");
+    return report(Outcome.REFUSED, task + " has left no replaced segments to bring back");
   }
 
   private String whyKept() {

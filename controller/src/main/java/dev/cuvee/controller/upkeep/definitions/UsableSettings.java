@@ -1,4 +1,4 @@
-package dev.cuvee.controller.api.tables;
+package dev.cuvee.controller.upkeep.definitions;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;

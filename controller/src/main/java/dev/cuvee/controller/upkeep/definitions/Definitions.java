@@ -1,4 +1,4 @@
-package dev.cuvee.controller.api.tables;
+package dev.cuvee.controller.upkeep.definitions;
 
 import dev.cuvee.controller.queue.timers.CronSchedule;
 import dev.cuvee.controller.state.catalog.CatalogState;

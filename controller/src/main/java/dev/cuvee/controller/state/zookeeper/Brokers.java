@@ -1,4 +1,4 @@
-package dev.cuvee.controller.api.query;
+package dev.cuvee.controller.state.zookeeper;
 
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.Cluster;

@@ -31,7 +31,7 @@ public final class Backups {
   private final BooleanSupplier leads;
   private final AtomicLong terms = new AtomicLong();
 
-  /** Of the latest term. It outlives the term, for the requests that are still under way. */
+  /** The journal of the latest term as leader. Requests that outlive the term still use it. */
   private volatile @Nullable Journal journal;
 
   private int turnsToSkip;
@@ -130,8 +130,9 @@ public final class Backups {
   }
 
   /**
-   * Work that began before ZooKeeper was lost can reach this point afterwards, in a catalog that is
-   * empty or restored. So the catalog is asked again, and a file that it may need stays.
+   * Whether a file may be removed. Work that began before ZooKeeper was lost can get here
+   * afterwards, when the catalog is empty or restored. So the catalog is checked again, and a file
+   * that it may need stays.
    */
   boolean mayRemove(String table, String file, boolean forGood) throws IOException {
     long term = term();

@@ -177,8 +177,7 @@ public final class Controller implements AutoCloseable {
     leadership.start(config.standalone());
     candidates.start();
 
-    closer.register(new PeriodicTimer(wiring.periodicTasks)::close);
-    closer.register(new TaskTimer(wiring.timedWork())::close);
+    closer.register(new PeriodicTimer(wiring.periodicTasks, wiring.timedWork())::close);
 
     // Registered again, so that it is closed first and a successor need not wait for the rest.
     closer.register(leadership::close);

@@ -123,7 +123,7 @@ class PurgeTest {
                 assertThat(cuvee.refused("purge", table, "--where", where, "--yes"))
                     .contains(cause));
     assertThatThrownBy(() -> execute("PurgeTask", Map.of("where", "shop = 1", "earse", "true")))
-        .hasMessageContaining("no setting 'earse'");
+        .hasMessageContaining("unknown PurgeTask setting 'earse'");
     assertThatThrownBy(() -> configure("", "'PurgeTask': {'where': 'size > 1'}"))
         .hasMessageContaining("no column 'size'");
     assertThat(cuvee.refused("purge", table, "--where", "shop = 1")).contains("--yes");

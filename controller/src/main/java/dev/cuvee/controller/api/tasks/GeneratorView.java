@@ -1,15 +1,21 @@
 package dev.cuvee.controller.api.tasks;
 
+import dev.cuvee.controller.queue.tasks.FailureText;
+import dev.cuvee.controller.queue.tasks.ParkedWork;
 import dev.cuvee.controller.queue.tasks.PlanningHistory;
 import dev.cuvee.controller.queue.tasks.Subtasks;
+import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
-import dev.cuvee.controller.queue.tasks.TimedRunForecast;
+import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.controller.tasktype.TaskGenerator;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -26,7 +32,9 @@ record GeneratorView(
     List<String> passedOver,
     Map<String, String> parked) {
 
-  static GeneratorView of(TaskQueue queue, String type, TableSnapshot table) {
+  static GeneratorView of(
+      TaskQueue queue, CatalogState state, TaskGenerator generator, TableSnapshot table) {
+    String type = generator.taskType();
     List<String> successes = new ArrayList<>();
     Map<String, String> errors = new LinkedHashMap<>();
     for (PlanningHistory.Run run : queue.history().runs(table, type)) {
@@ -37,16 +45,22 @@ record GeneratorView(
         errors.put(time, run.error());
       }
     }
-    TimedRunForecast forecast = queue.forecastTimedRun(type, table.name());
+    Plan plan;
+    try {
+      plan = generator.plan(queue.request(state, TaskOrder.timed(type, Set.of()), table));
+    } catch (RuntimeException | LinkageError e) {
+      plan = new Plan(List.of(), List.of("Planning fails: " + FailureText.describe(e)));
+    }
     Map<String, String> parked = new TreeMap<>();
-    forecast.parked().forEach(subtask -> parked.put(Subtasks.name(subtask), subtask.getInfo()));
+    ParkedWork.forTimedRun(state, type, table)
+        .forEach(subtask -> parked.put(Subtasks.name(subtask), subtask.getInfo()));
     return new GeneratorView(
         table.nameWithType(),
         type,
         successes,
         errors,
-        forecast.due(),
-        forecast.passedOver(),
+        plan.subtasks().size(),
+        plan.notes(),
         parked);
   }
 }

@@ -60,7 +60,7 @@ public record TaskRoutes(Catalog catalog, TaskQueue queue, TaskTypes types) impl
     TableSnapshot table = catalog.table(ctx.pathParam("table"));
     String type = type(ctx);
     types.generator(type).checkEnabled(table);
-    ctx.json(List.of(GeneratorView.of(queue, type, table)));
+    ctx.json(List.of(GeneratorView.of(queue, catalog.state(), types.generator(type), table)));
   }
 
   private TaskViews views() {

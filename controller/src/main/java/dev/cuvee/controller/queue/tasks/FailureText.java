@@ -3,12 +3,12 @@ package dev.cuvee.controller.queue.tasks;
 import static java.util.Objects.requireNonNullElse;
 
 /** Describes a failure briefly enough for a task's record. */
-final class FailureText {
+public final class FailureText {
   private static final int MAX_LENGTH = 2_000;
 
   private FailureText() {}
 
-  static String describe(Throwable failure) {
+  public static String describe(Throwable failure) {
     String message = failure instanceof Error ? null : failure.getMessage();
     return shorten(requireNonNullElse(message, failure.toString()));
   }

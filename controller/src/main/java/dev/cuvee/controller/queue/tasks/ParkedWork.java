@@ -28,16 +28,21 @@ public final class ParkedWork {
     state.tasks().stream()
         .map(TaskSnapshot::type)
         .distinct()
-        .map(
-            type ->
-                TaskRecord.newBuilder().setType(type).setTriggeredBy(Trigger.CRON_TRIGGER.name()))
-        .flatMap(timedRun -> forTask(state, timedRun.build(), table).stream())
+        .flatMap(type -> forTimedRun(state, type, table).stream())
         .filter(failed -> failed.getInputsCount() > 0 || isParkedLoad(state, failed))
         .sorted(
             Comparator.comparingLong(SubtaskRecord::getFailureSequence)
                 .thenComparingLong(SubtaskRecord::getFinishMs))
         .forEachOrdered(failed -> byInputs.put(failed.getInputsList(), failed));
     return List.copyOf(byInputs.values());
+  }
+
+  /** The failed subtasks of one type that a timed run passes over. */
+  public static List<SubtaskRecord> forTimedRun(
+      CatalogState state, String type, TableSnapshot table) {
+    String timer = Trigger.CRON_TRIGGER.name();
+    return forTask(
+        state, TaskRecord.newBuilder().setType(type).setTriggeredBy(timer).build(), table);
   }
 
   /**

@@ -122,19 +122,6 @@ final class TaskPlanning {
     }
   }
 
-  /** What a timed run would find now. It changes nothing, and needs no lock. */
-  TimedRunForecast forecastTimedRun(
-      CatalogState state, String type, TableSnapshot table, Instant now) {
-    TaskRecord task = TaskOrder.timed(type, Set.of()).toRecord(state, List.of(table), now);
-    List<SubtaskRecord> parked = ParkedWork.forTask(state, task, table);
-    try {
-      Plan plan = types.generator(type).plan(request(state, task, table, now));
-      return new TimedRunForecast(plan.subtasks().size(), plan.notes(), parked);
-    } catch (RuntimeException | LinkageError e) {
-      return new TimedRunForecast(0, List.of("Planning fails: " + FailureText.describe(e)), parked);
-    }
-  }
-
   private List<TableSnapshot> tablesOf(TaskOrder order, CatalogState state) {
     TaskGenerator generator = types.generator(order.type());
     return state.tables().stream()

@@ -69,11 +69,6 @@ public final class TaskQueue {
 
   private @Nullable Instant termStart;
 
-  /** For a clock that never steps. */
-  public TaskQueue(Catalog catalog, TaskTypes types, TaskPolicy policy, InstantSource clock) {
-    this(catalog, types, policy, clock, clock);
-  }
-
   /**
    * Leases and time-outs are measured by {@code steadyClock}, which may start anywhere but never
    * steps.
@@ -245,11 +240,6 @@ public final class TaskQueue {
   /** The limits in force. */
   public TaskPolicy policy() {
     return policy.in(catalog.state());
-  }
-
-  public TimedRunForecast forecastTimedRun(String type, String table) {
-    CatalogState state = catalog.state();
-    return planning.forecastTimedRun(state, type, state.table(table), clock.instant());
   }
 
   /** What the order's generator would first be asked about the table. It needs no lock. */

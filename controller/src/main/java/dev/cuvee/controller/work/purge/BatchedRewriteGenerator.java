@@ -8,7 +8,6 @@ import dev.cuvee.controller.state.catalog.TableMetrics;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.tasktype.RewriteGenerator;
 import dev.cuvee.controller.work.marks.Inheritance;
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Metrics;
@@ -17,6 +16,7 @@ import dev.cuvee.format.merge.RowChanges;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.proto.RewriteLabel;
 import dev.cuvee.proto.SegmentRecord;
@@ -27,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Request;
@@ -78,14 +77,9 @@ abstract class BatchedRewriteGenerator implements RewriteGenerator {
 
   /** Refuses a key that may be a misspelling. */
   void checkKeys(Map<String, String> settings, String... ownKeys) {
-    Set<String> known = new TreeSet<>(COMMON_KEYS);
-    known.addAll(List.of(ownKeys));
-    for (String key : settings.keySet()) {
-      if (!known.contains(key)) {
-        throw new InvalidInputException(
-            "%s has no setting '%s'; it takes %s".formatted(taskType, key, known));
-      }
-    }
+    Settings reader = new Settings(taskType + " setting", settings);
+    Stream.concat(COMMON_KEYS.stream(), Stream.of(ownKeys)).forEach(reader::text);
+    reader.refuseUnknown();
   }
 
   /** Names a goal. It includes the schema, since new defaults or types change how rows are read. */

@@ -34,7 +34,8 @@ class CatalogGaugesTest {
   private final InstantSource clock = () -> now;
   private final TaskTypes types = new TaskTypes(List.of(new MergeRollupGenerator()));
   private final Catalog catalog = TestCatalog.open(clock, types);
-  private final TaskQueue queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), clock);
+  private final TaskQueue queue =
+      new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), clock, clock);
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 

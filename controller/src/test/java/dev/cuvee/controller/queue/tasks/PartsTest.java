@@ -149,7 +149,7 @@ class PartsTest {
     assertThat(large.cancelled).containsExactly(first.getAttempt());
     assertThat(rig.state(task)).isEqualTo(TaskState.FAILED);
     assertThat(rig.firstSubtask(task).getInfo()).contains(task + "_1", "bad row");
-    assertThat(rig.queue.forecastTimedRun(PairingGenerator.TYPE, TABLE).parked()).hasSize(1);
+    assertThat(ParkedWork.of(rig.catalog.state(), rig.catalog.table(TABLE))).hasSize(1);
   }
 
   @ParameterizedTest

@@ -64,14 +64,15 @@ class TimedRunsTest {
     scheduler.runForAll();
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("a", "b", "cd");
-    assertThat(rig.queue.forecastTimedRun(TYPE, TABLE).parked())
+    assertThat(ParkedWork.forTimedRun(rig.catalog.state(), TYPE, rig.catalog.table(TABLE)))
         .extracting(SubtaskRecord::getInfo)
         .containsExactly("bad row");
 
     rig.schedule();
     rig.drain(minion);
     assertThat(rig.liveNames()).containsExactly("abcd");
-    assertThat(rig.queue.forecastTimedRun(TYPE, TABLE).parked()).isEmpty();
+    assertThat(ParkedWork.forTimedRun(rig.catalog.state(), TYPE, rig.catalog.table(TABLE)))
+        .isEmpty();
   }
 
   @Test

@@ -44,7 +44,7 @@ class AutoCompactorTest {
   @BeforeEach
   void start() {
     catalog = TestCatalog.open(store, () -> now, types);
-    queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), () -> now);
+    queue = new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), () -> now, () -> now);
     queue.beginTerm();
     compactor = new AutoCompactor(catalog, queue, () -> now, Map.of());
   }

@@ -38,7 +38,7 @@ class PurgePlanningTest {
   private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
   private final Catalog catalog = TestCatalog.open(new MemoryStore(), () -> now, types);
   private final TaskQueue queue =
-      new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), () -> now);
+      new TaskQueue(catalog, types, TaskPolicy.from(Map.of()), () -> now, () -> now);
 
   @BeforeEach
   void addTable() {

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.api.console;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.cuvee.controller.advice.health.ConfigProblems;
@@ -26,11 +27,7 @@ final class TableSummaries {
    *
    * @param stamp changes whenever the live segments or the config do
    * @param levels the live segments of each level that has some
-   * @param illSized the segments that the table's health finds too small or too large
-   * @param addedKeys the merge settings that the advice is to add
    * @param configProblems the stored settings that this release cannot use
-   * @param parked the subtasks that failed for good
-   * @param holds the undone tasks whose times are kept from merging
    */
   record Summary(
       String name,
@@ -38,14 +35,25 @@ final class TableSummaries {
       List<Block> levels,
       long savedRows,
       long savedBytes,
-      long illSized,
-      String advice,
-      Map<String, String> addedKeys,
+      @JsonUnwrapped Advice advice,
       List<String> configProblems,
-      int quarantined,
-      int parked,
-      int holds,
-      int openSubtasks) {}
+      @JsonUnwrapped Pending pending) {}
+
+  /**
+   * What the health check found.
+   *
+   * @param illSized the segments that the table's health finds too small or too large
+   * @param addedKeys the merge settings that the advice is to add
+   */
+  record Advice(long illSized, String advice, Map<String, String> addedKeys) {}
+
+  /**
+   * What waits for a person or a minion.
+   *
+   * @param parked the subtasks that failed for good
+   * @param holds the undone tasks whose times are kept from merging
+   */
+  record Pending(int quarantined, int parked, int holds, int openSubtasks) {}
 
   private record Survey(
       List<Block> levels, long illSized, String advice, Map<String, String> addedKeys) {}
@@ -78,14 +86,13 @@ final class TableSummaries {
         survey.levels(),
         table.saving().getRows(),
         table.saving().getBytes(),
-        survey.illSized(),
-        survey.advice(),
-        survey.addedKeys(),
+        new Advice(survey.illSized(), survey.advice(), survey.addedKeys()),
         ConfigProblems.of(state, table),
-        table.quarantined().size(),
-        parked,
-        table.holds().size(),
-        (int) state.openSubtasks(table).count());
+        new Pending(
+            table.quarantined().size(),
+            parked,
+            table.holds().size(),
+            (int) state.openSubtasks(table).count()));
   }
 
   private Survey survey(TableSnapshot table) {

@@ -3,6 +3,7 @@ package dev.cuvee.controller.api.console;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.cuvee.controller.queue.tasks.Minions;
 import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.queue.tasks.TaskState;
@@ -48,28 +49,26 @@ final class WorkViews {
       String type,
       TaskState state,
       boolean undone,
-      String triggeredBy,
-      long createdMs,
-      @Nullable Long finishedMs,
+      @JsonUnwrapped Run run,
       List<String> tables,
       int tableCount,
-      Map<State, Long> subtasks,
-      int failedAttempts,
-      String problem) {}
+      @JsonUnwrapped Results results) {}
 
-  /** A time of zero stands for "not yet". The phase and the rows are those of a running attempt. */
+  record Run(String triggeredBy, long createdMs, @Nullable Long finishedMs) {}
+
+  record Results(Map<State, Long> subtasks, int failedAttempts, String problem) {}
+
   record Subtask(
       int index,
       String table,
       State state,
       int inputSegments,
       int attempts,
-      String minion,
-      long startMs,
-      long finishMs,
-      String phase,
-      long rows,
+      @JsonUnwrapped LastAttempt attempt,
       String info) {}
+
+  /** A time of zero stands for "not yet". The phase and the rows are those of a running attempt. */
+  record LastAttempt(String minion, long startMs, long finishMs, String phase, long rows) {}
 
   record TaskDetail(Task task, Page<Subtask> subtasks) {}
 
@@ -139,15 +138,17 @@ final class WorkViews {
         tables.stream()
             .flatMap(table -> state.findTable(table).stream())
             .anyMatch(table -> table.history().undo(task.name()).isPresent()),
-        task.record().getTriggeredBy(),
-        task.record().getCreatedMs(),
-        task.isFinished() ? task.lastFinishMs() : null,
+        new Run(
+            task.record().getTriggeredBy(),
+            task.record().getCreatedMs(),
+            task.isFinished() ? task.lastFinishMs() : null),
         tables.stream().limit(TABLES_TO_NAME).toList(),
         tables.size(),
-        task.subtasks().stream()
-            .collect(groupingBy(SubtaskRecord::getState, TreeMap::new, counting())),
-        task.subtasks().stream().mapToInt(SubtaskRecord::getFailures).sum(),
-        problem(task).orElse(""));
+        new Results(
+            task.subtasks().stream()
+                .collect(groupingBy(SubtaskRecord::getState, TreeMap::new, counting())),
+            task.subtasks().stream().mapToInt(SubtaskRecord::getFailures).sum(),
+            problem(task).orElse("")));
   }
 
   private Optional<String> problem(TaskSnapshot task) {
@@ -172,11 +173,12 @@ final class WorkViews {
         subtask.getState(),
         Subtasks.inputs(state, subtask).size(),
         subtask.getAttempt(),
-        subtask.getMinion(),
-        subtask.getStartMs(),
-        subtask.getFinishMs(),
-        progress.getPhase(),
-        progress.getRows(),
+        new LastAttempt(
+            subtask.getMinion(),
+            subtask.getStartMs(),
+            subtask.getFinishMs(),
+            progress.getPhase(),
+            progress.getRows()),
         minions.whyWaiting(task, subtask).orElse(subtask.getInfo()));
   }
 }

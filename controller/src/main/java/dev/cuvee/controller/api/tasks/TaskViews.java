@@ -4,6 +4,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import dev.cuvee.controller.api.rest.Secrets;
@@ -51,14 +52,15 @@ final class TaskViews {
   record Debug(
       TaskState taskState,
       Counts subtaskCount,
-      String startTime,
-      String executionStartTime,
-      String finishTime,
+      @JsonUnwrapped Times times,
       String triggeredBy,
       List<String> tables,
       Map<String, String> planningErrors,
       Map<String, Long> totals,
       List<SubtaskInfo> subtaskInfos) {}
+
+  @JsonInclude(NON_EMPTY)
+  record Times(String startTime, String executionStartTime, String finishTime) {}
 
   @JsonInclude(NON_EMPTY)
   record SubtaskInfo(
@@ -158,9 +160,10 @@ final class TaskViews {
     return new Debug(
         state(task),
         counts(task),
-        time(task.record().getCreatedMs()),
-        time(firstStartMs),
-        time(task.isFinished() ? task.lastFinishMs() : 0),
+        new Times(
+            time(task.record().getCreatedMs()),
+            time(firstStartMs),
+            time(task.isFinished() ? task.lastFinishMs() : 0)),
         task.record().getTriggeredBy(),
         task.subtasks().stream().map(SubtaskRecord::getTable).distinct().sorted().toList(),
         task.record().getPlanningErrorsMap(),

@@ -140,7 +140,8 @@ public final class Controller implements AutoCloseable {
         && other.getHttpPort() == address.getHttpPort();
   }
 
-  List<Routes> routes() {
+  /** All that it serves over HTTP. */
+  public List<Routes> routes() {
     return ImmutableList.<Routes>builder()
         .add(proxy, new StatusRoutes(this::isHealthy, meters))
         .addAll(wiring.routes(candidates))

@@ -31,7 +31,9 @@ public final class Minion implements AutoCloseable {
         config, meters, Iterables.concat(List.of(loader), ServiceLoader.load(TaskExecutor.class)));
   }
 
-  static Minion start(MinionConfig config, MeterRegistry meters, Iterable<TaskExecutor> executors)
+  /** Runs the given executors, in place of those on the class path. */
+  public static Minion start(
+      MinionConfig config, MeterRegistry meters, Iterable<TaskExecutor> executors)
       throws IOException {
     Closer started = Closer.create();
     try {

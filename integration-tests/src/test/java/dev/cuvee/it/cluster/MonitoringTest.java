@@ -15,7 +15,6 @@ import dev.cuvee.cli.Shell;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
-import dev.cuvee.minion.FaultyMinion;
 import dev.cuvee.minion.Minion;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -10,7 +10,6 @@ import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
-import dev.cuvee.minion.FaultyMinion;
 import dev.cuvee.minion.Minion;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.cuvee.controller;
+package dev.cuvee.it.openapi;
 
 import com.google.common.base.Throwables;
 import com.google.common.reflect.Reflection;

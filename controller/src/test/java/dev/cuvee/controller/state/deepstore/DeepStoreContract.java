@@ -1,9 +1,8 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.controller.state.deepstore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.segments.StoredFile;

@@ -1,6 +1,5 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.controller.state.deepstore;
 
-import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import java.io.IOException;
 import java.time.InstantSource;
 import org.junit.jupiter.api.BeforeEach;

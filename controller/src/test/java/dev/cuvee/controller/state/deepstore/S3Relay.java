@@ -1,4 +1,4 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.controller.state.deepstore;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -21,8 +21,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * Stands before an S3 server, as its endpoint or as an HTTP proxy. It counts the bytes that pass,
  * spoils presigned requests, and shifts the time that the server reports.
  */
-final class S3Relay implements AutoCloseable {
-  enum Fault {
+public final class S3Relay implements AutoCloseable {
+  public enum Fault {
     EXPIRED,
     SLOW_DOWN,
     /** The connection ends before the whole answer has passed. */
@@ -37,17 +37,17 @@ final class S3Relay implements AutoCloseable {
 
   volatile Duration clockShift = Duration.ZERO;
 
-  final Queue<Fault> nextGets = new ConcurrentLinkedQueue<>();
-  final Queue<Fault> nextPuts = new ConcurrentLinkedQueue<>();
-  final AtomicLong presignedBytes = new AtomicLong();
+  public final Queue<Fault> nextGets = new ConcurrentLinkedQueue<>();
+  public final Queue<Fault> nextPuts = new ConcurrentLinkedQueue<>();
+  public final AtomicLong presignedBytes = new AtomicLong();
 
   /** Those of the SDK's connections, which only the controller has. */
-  final AtomicLong controllerBytes = new AtomicLong();
+  public final AtomicLong controllerBytes = new AtomicLong();
 
   private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  S3Relay(int serverPort) throws IOException {
+  public S3Relay(int serverPort) throws IOException {
     var unused =
         threads.submit(
             () -> {
@@ -58,7 +58,7 @@ final class S3Relay implements AutoCloseable {
             });
   }
 
-  int port() {
+  public int port() {
     return listener.getLocalPort();
   }
 

@@ -1,4 +1,4 @@
-package dev.cuvee.controller;
+package dev.cuvee.it.openapi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

@@ -1,66 +1,70 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.controller.state.deepstore;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.cuvee.cli.Shell;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * S3Proxy on loopback, in a process of its own. It checks signatures, and keeps objects as files.
  */
-final class S3Server implements AutoCloseable {
+public final class S3Server implements AutoCloseable {
   static final String KEY = "pinot.controller.storage.factory.s3.";
   static final String ACCESS_KEY = "the-access-key";
   static final String SECRET_KEY = "the-secret-key";
 
-  final int port;
-  final Path bucket;
+  /** The server picks a free port, and logs it once it listens. */
+  private static final Pattern LISTENING =
+      Pattern.compile("Started .*127\\.0\\.0\\.1:([1-9]\\d*)}");
+
+  public final int port;
+  public final Path bucket;
   private final Process process;
 
-  S3Server(Path folder) throws IOException {
+  public S3Server(Path folder) throws IOException {
     bucket = Files.createDirectories(folder.resolve("objects/bucket"));
-    try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    Path config =
-        Shell.write(
-            folder.resolve("s3proxy.conf"),
-            "s3proxy.endpoint=http://127.0.0.1:" + port,
+    Path config = folder.resolve("s3proxy.conf");
+    Path log = folder.resolve("s3proxy.log");
+    Files.write(
+        config,
+        List.of(
+            "s3proxy.endpoint=http://127.0.0.1:0",
             "s3proxy.authorization=aws-v4",
             "s3proxy.identity=" + ACCESS_KEY,
             "s3proxy.credential=" + SECRET_KEY,
             "jclouds.provider=filesystem",
-            "jclouds.filesystem.basedir=" + bucket.getParent().toString().replace('\\', '/'));
+            "jclouds.filesystem.basedir=" + bucket.getParent().toString().replace('\\', '/')));
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-jar",
-                "target/s3proxy.jar",
+                "../controller/target/s3proxy.jar",
                 "--properties",
                 config.toString())
             .redirectErrorStream(true)
-            .redirectOutput(Path.of("target/s3proxy.log").toFile())
+            .redirectOutput(log.toFile())
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
     await()
         .atMost(Duration.ofMinutes(1))
-        .failFast("see target/s3proxy.log", () -> !process.isAlive())
-        .ignoreExceptions()
-        .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+        .until(() -> !process.isAlive() || LISTENING.matcher(Files.readString(log)).find());
+    Matcher listening = LISTENING.matcher(Files.readString(log));
+    assertThat(listening.find()).as(Files.readString(log)).isTrue();
+    port = Integer.parseInt(listening.group(1));
   }
 
   /** They name the keys, region and endpoint, so that the SDK asks no other host. */
-  static Map<String, String> settings(int port) {
+  public static Map<String, String> settings(int port) {
     return new HashMap<>(
         Map.of(
             KEY + "endpoint",

@@ -1,4 +1,4 @@
-package dev.cuvee.minion;
+package dev.cuvee.it.cluster;
 
 import com.google.common.reflect.Reflection;
 import dev.cuvee.format.Json;
@@ -8,6 +8,8 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.minion.Minion;
+import dev.cuvee.minion.MinionConfig;
 import dev.cuvee.minion.merge.MergeRollupExecutor;
 import dev.cuvee.minion.task.TaskContext;
 import dev.cuvee.minion.task.TaskExecutor;

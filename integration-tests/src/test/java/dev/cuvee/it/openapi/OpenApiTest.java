@@ -1,4 +1,4 @@
-package dev.cuvee.controller;
+package dev.cuvee.it.openapi;
 
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,9 +7,11 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
-import dev.cuvee.controller.DescribedClient.Call;
-import dev.cuvee.controller.DescribedClient.Operation;
+import dev.cuvee.controller.Controller;
+import dev.cuvee.controller.ControllerConfig;
 import dev.cuvee.controller.api.rest.RestServer;
+import dev.cuvee.it.openapi.DescribedClient.Call;
+import dev.cuvee.it.openapi.DescribedClient.Operation;
 import dev.cuvee.proto.security.Security;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;

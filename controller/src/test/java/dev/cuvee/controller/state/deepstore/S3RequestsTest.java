@@ -1,13 +1,10 @@
-package dev.cuvee.it.cluster;
+package dev.cuvee.controller.state.deepstore;
 
 import static java.time.temporal.ChronoUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.cuvee.controller.state.deepstore.DeepStore;
-import dev.cuvee.controller.state.deepstore.DirectAccess;
-import dev.cuvee.controller.state.deepstore.S3Settings;
 import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.SignedRequest;
 import dev.cuvee.proto.client.PartUpload;

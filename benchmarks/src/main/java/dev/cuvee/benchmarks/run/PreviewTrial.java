@@ -17,6 +17,7 @@ public record PreviewTrial(
     Seconds preview,
     Seconds merge) {
   private static final double ROW_TOLERANCE = 0.05;
+  private static final double BYTE_TOLERANCE = 0.15;
 
   /** The first round's, in a new process, and the median of the others. */
   public record Seconds(double first, double warm) {
@@ -43,16 +44,18 @@ public record PreviewTrial(
       rows += SegmentReader.open(output).summary().rows();
     }
     long estimatedRows = preview.path("estimatedOutputRows").asLong();
-    WrongResultException.expect(
-        "an estimate of %d rows for %d being close".formatted(estimatedRows, rows),
-        true,
-        Math.abs(estimatedRows - rows) <= ROW_TOLERANCE * (double) rows);
+    long estimatedBytes = preview.path("estimatedOutputBytes").asLong();
+    long bytes = Folders.bytes(cluster.outputs());
+    expectClose("rows", estimatedRows, rows, ROW_TOLERANCE);
+    expectClose("bytes", estimatedBytes, bytes, BYTE_TOLERANCE);
     return new PreviewTrial(
-        estimatedRows,
-        rows,
-        preview.path("estimatedOutputBytes").asLong(),
-        Folders.bytes(cluster.outputs()),
-        Seconds.of(previews),
-        Seconds.of(merges));
+        estimatedRows, rows, estimatedBytes, bytes, Seconds.of(previews), Seconds.of(merges));
+  }
+
+  private static void expectClose(String unit, long estimate, long real, double tolerance) throws WrongResultException {
+    WrongResultException.expect(
+        "an estimate of %d %s for %d being close".formatted(estimate, unit, real),
+        true,
+        Math.abs(estimate - real) <= tolerance * (double) real);
   }
 }

@@ -238,7 +238,7 @@ final class PreviewTest {
     assertThat(lost).isEqualTo(rows(summaries(inputs)) - rows(written));
     assertThat(preview.path("estimatedOutputBytes").asLong())
         .as(table)
-        .isCloseTo(bytes(outputs), withinPercentage(30));
+        .isCloseTo(bytes(outputs), withinPercentage(15));
     for (JsonNode bucket : buckets) {
       List<JsonNode> within =
           buckets.stream()

@@ -20,13 +20,8 @@ public final class StoredRowGroup {
     return rows;
   }
 
-  /** The size of its pages in the file. */
-  public long storedBytes() {
-    return chunks.values().stream().mapToLong(chunk -> chunk.info().storedBytes()).sum();
-  }
-
   /** The chunks of the columns with the wanted names, in no set order. */
-  List<StoredChunk> chunks(Predicate<String> wanted) {
+  public List<StoredChunk> chunks(Predicate<String> wanted) {
     return List.copyOf(Maps.filterKeys(chunks, wanted::test).values());
   }
 

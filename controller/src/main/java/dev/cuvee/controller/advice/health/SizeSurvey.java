@@ -22,7 +22,7 @@ final class SizeSurvey {
   private final List<Finding> findings = new ArrayList<>();
 
   /** The positions of the findings that the previous bucket is part of. */
-  private final Map<Problem, Integer> growing = new EnumMap<>(Problem.class);
+  private final Map<Problem, Integer> openFindings = new EnumMap<>(Problem.class);
 
   private long youngSegments;
 
@@ -49,8 +49,8 @@ final class SizeSurvey {
   }
 
   void visit(@Nullable Interval bucket, List<SegmentRecord> members) {
-    note(Problem.TOO_SMALL, bucket, joinable(members));
-    note(
+    addFinding(Problem.TOO_SMALL, bucket, joinable(members));
+    addFinding(
         Problem.TOO_LARGE,
         bucket,
         members.stream().filter(segment -> segment.getRows() > TOLERANCE * targetRows).toList());
@@ -78,7 +78,10 @@ final class SizeSurvey {
     return widest;
   }
 
-  /** A small segment is no fault if it is alone in its partition, or one merge made them all. */
+  /**
+   * The small segments that a merge could join. That leaves out one that is alone in its partition,
+   * and those that one merge wrote together.
+   */
   private List<SegmentRecord> joinable(List<SegmentRecord> members) {
     return members.stream()
         .filter(segment -> segment.getRows() * TOLERANCE < targetRows)
@@ -96,13 +99,14 @@ final class SizeSurvey {
         && segments.stream().allMatch(segment -> segment.getMerge().getRun().equals(run));
   }
 
-  private void note(Problem problem, @Nullable Interval bucket, List<SegmentRecord> segments) {
+  private void addFinding(
+      Problem problem, @Nullable Interval bucket, List<SegmentRecord> segments) {
     if (segments.isEmpty()) {
-      growing.remove(problem);
+      openFindings.remove(problem);
       return;
     }
     Finding found = Finding.of(problem, bucket, segments);
-    Integer position = growing.putIfAbsent(problem, findings.size());
+    Integer position = openFindings.putIfAbsent(problem, findings.size());
     if (position == null) {
       findings.add(found);
     } else {

@@ -32,10 +32,13 @@ final class SuggestedLevels {
 
   private static final int TARGETS_PER_TASK = 10;
 
-  private record Rung(String name, String period) {}
+  private record StandardLevel(String name, String period) {}
 
-  private static final List<Rung> RUNGS =
-      List.of(new Rung("daily", "1d"), new Rung("monthly", "P1M"), new Rung("yearly", "P1Y"));
+  private static final List<StandardLevel> STANDARD_LEVELS =
+      List.of(
+          new StandardLevel("daily", "1d"),
+          new StandardLevel("monthly", "P1M"),
+          new StandardLevel("yearly", "P1Y"));
 
   private final TableConfig table;
   private final long targetRows;
@@ -97,13 +100,13 @@ final class SuggestedLevels {
   private void widenFor(List<SegmentRecord> segments) {
     ZoneId zone = Zones.parse(inherited.getOrDefault("timeZone", "UTC"));
     TimeGrain widest = highest == null ? null : highest.bucket();
-    for (Rung rung : RUNGS) {
-      TimeGrain grain = TimeGrain.of(rung.period(), zone);
+    for (StandardLevel standard : STANDARD_LEVELS) {
+      TimeGrain grain = TimeGrain.of(standard.period(), zone);
       if (widest == null
           || (grain.nominalMs() >= 2 * widest.nominalMs()
               && suitsRetention(grain)
               && isTooNarrow(widest, segments))) {
-        add(rung.name(), rung.period());
+        add(standard.name(), standard.period());
         widest = grain;
       }
     }
@@ -122,7 +125,7 @@ final class SuggestedLevels {
     return kept == null || needed.compareTo(kept) <= 0;
   }
 
-  /** Counts every bucket that a segment reaches into, so that merging keeps the answer. */
+  /** Counts every bucket that a segment reaches into, so the answer is the same after a merge. */
   private boolean isTooNarrow(TimeGrain grain, List<SegmentRecord> segments) {
     long rows = 0;
     long buckets = 0;
@@ -138,7 +141,7 @@ final class SuggestedLevels {
     return buckets > 1 && rows < FULL_ENOUGH * targetRows * buckets;
   }
 
-  /** Levels of equal buckets pass in the order of their names, which the suffix keeps. */
+  /** Levels with equal buckets run in the order of their names, so a taken name gets a suffix. */
   private void add(String wantedName, String period) {
     String name = wantedName;
     while (keys.containsKey(name + ".bucketTimePeriod")) {

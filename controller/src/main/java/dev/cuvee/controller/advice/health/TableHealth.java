@@ -59,15 +59,21 @@ public record TableHealth(
       return report(table, targetRows, survey, advice, Map.of(), null);
     }
     List<SegmentRecord> segments = mergeable(table, now);
-    SuggestedLevels ladder = new SuggestedLevels(config, segments, targetRows);
-    TableConfig mended = ladder.config();
-    survey.walk(segments, mended.mergeRollup().orElseThrow().levels(), now);
-    if (ladder.addedKeys().isEmpty() || survey.findings().isEmpty()) {
+    SuggestedLevels suggested = new SuggestedLevels(config, segments, targetRows);
+    TableConfig suggestedConfig = suggested.config();
+    survey.walk(segments, suggestedConfig.mergeRollup().orElseThrow().levels(), now);
+    if (suggested.addedKeys().isEmpty() || survey.findings().isEmpty()) {
       String advice = "The table's config mends these once a MergeRollupTask is scheduled.";
       return report(table, targetRows, survey, advice, Map.of(), null);
     }
     String advice = "Add the keys to the table's MergeRollupTask, and schedule it.";
-    return report(table, targetRows, survey, advice, ladder.addedKeys(), Json.tree(mended.json()));
+    return report(
+        table,
+        targetRows,
+        survey,
+        advice,
+        suggested.addedKeys(),
+        Json.tree(suggestedConfig.json()));
   }
 
   /** Puts the table's {@link ConfigProblems} before the advice on sizes. */

@@ -1,13 +1,14 @@
 package dev.cuvee.controller.advice.preview;
 
 import com.google.common.collect.Lists;
-import dev.cuvee.controller.advice.preview.EngineRunner.Trial;
+import com.google.common.math.IntMath;
 import dev.cuvee.controller.advice.preview.PlannedMerge.Kind;
 import dev.cuvee.controller.advice.preview.PlannedMerge.RealInput;
 import dev.cuvee.engine.Concatenation;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.proto.SegmentRecord;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the size of the merges' outputs by <i>trials</i>: the engine merges some of the real
@@ -34,17 +36,20 @@ final class ByteEstimator {
   /** Trials stop growing once the rest of the merge would change a row's size by less. */
   private static final double TOLERANCE = 0.08;
 
+  /** Of merges that are alike, this many are tried at most. */
   private static final int MAX_TRIED_OF_ALIKE = 8;
 
+  private static final int PLACES_PER_TRIAL = 4;
+
   /** A segment's size, as a function of its rows. */
-  record SegmentSize(double footerBytes, double bytesPerRow) {
+  record SegmentSize(double fixedBytes, double bytesPerRow) {
     /** Rows as large as those of the inputs. */
     static SegmentSize like(Volume inputs) {
       return new SegmentSize(0, inputs.bytes() / Math.max(1.0, (double) inputs.rows()));
     }
 
     long bytes(long rows) {
-      return Math.round(footerBytes + bytesPerRow * (double) rows);
+      return Math.round(fixedBytes + bytesPerRow * (double) rows);
     }
   }
 
@@ -117,7 +122,7 @@ final class ByteEstimator {
     long cheap = 2 * ROW_GROUP_VALUES / Math.max(1, values);
     long stretches =
         Math.min(MAX_TRIED_OF_ALIKE, Math.max(cheap, Math.round(Math.cbrt(alike.size()))));
-    return Lists.partition(alike, (int) ((alike.size() + stretches - 1) / stretches));
+    return split(alike, (int) stretches);
   }
 
   /** A long string costs as much as several values. */
@@ -129,7 +134,8 @@ final class ByteEstimator {
   /**
    * A row's size depends on how many rows are merged: sorted neighbours become more alike, and sums
    * and sketches grow. So two trials of different sizes give a trend, which is continued to the
-   * size of the merge. While that trend is steep, a larger trial follows.
+   * size of the merge. A larger trial follows while that trend is steep, or the sort key repeats
+   * little.
    */
   private Optional<SegmentSize> sizeByTrials(MergeResult result) {
     PlannedMerge merge = result.merge();
@@ -137,41 +143,53 @@ final class ByteEstimator {
     Volume real = Volume.of(files);
     long valuesPerRow = valuesPerRow(merge, real);
     long mostRows = MAX_VALUES / valuesPerRow;
-    double inputPerOutputRow = (double) merge.origin().rows() / result.outputRows();
-    long rowsForRowGroup =
-        Math.min(
-            mostRows,
-            (long)
-                (inputPerOutputRow
-                    * (double)
-                        Math.min(SegmentWriter.ROW_GROUP_ROWS, ROW_GROUP_VALUES / valuesPerRow)));
-    long rows =
-        real.rows() <= Math.min(mostRows, rowsForRowGroup * 3 / 2)
-            ? real.rows()
-            : rowsForRowGroup / GROWTH + 1;
+    long groupRows = Math.min(SegmentWriter.ROW_GROUP_ROWS, ROW_GROUP_VALUES / valuesPerRow);
+    long rowsToFillGroup = groupRows * merge.origin().rows() / result.outputRows();
+    boolean isSmall = real.rows() <= Math.min(mostRows, rowsToFillGroup * 3 / 2);
+    long rows = isSmall ? real.rows() : Math.min(mostRows, rowsToFillGroup) / GROWTH + 1;
 
-    Trial trial = engine.merge(merge.chain(), files, rows, deadline).orElse(null);
+    Trial trial = runTrial(merge, files, rows);
+    if (trial == null) {
+      return Optional.empty();
+    }
     double trend = 1;
-    while (trial != null && trial.inputRows() < real.rows() && 2 * trial.inputRows() <= mostRows) {
-      Trial larger =
-          engine
-              .merge(merge.chain(), files, Math.min(mostRows, GROWTH * trial.inputRows()), deadline)
-              .orElse(null);
-      if (larger == null) {
+    for (boolean settled = false;
+        !settled && trial.inputRows() < real.rows() && 2 * trial.inputRows() <= mostRows; ) {
+      // A trial takes whole row groups, so the last one may have read more than it was asked to.
+      rows = Math.min(mostRows, Math.max(GROWTH * rows, 2 * trial.inputRows()));
+      Trial larger = runTrial(merge, files, rows);
+      if (larger == null || larger.inputRows() <= trial.inputRows()) {
         break;
       }
       double exponent =
           Math.log(larger.size().bytesPerRow / trial.size().bytesPerRow)
               / Math.log((double) larger.inputRows() / trial.inputRows());
       trend = Math.pow((double) real.rows() / larger.inputRows(), exponent);
+      settled = Math.abs(trend - 1) < TOLERANCE && larger.sortKeyShare() < TOLERANCE;
       trial = larger;
-      if (Math.abs(trend - 1) < TOLERANCE) {
-        break;
-      }
     }
-    return trial == null
-        ? Optional.empty()
-        : Optional.of(new SegmentSize(trial.size().footerBytes, trial.size().bytesPerRow * trend));
+    return Optional.of(new SegmentSize(trial.size().fixedBytes, trial.size().bytesPerRow * trend));
+  }
+
+  /**
+   * Merges about that many rows. Data drifts with time, so they come from several places. In each
+   * place they come from neighbouring files, since those hold the rows that fold into each other.
+   */
+  private @Nullable Trial runTrial(PlannedMerge merge, List<SegmentRecord> files, long rows) {
+    double share = (double) rows / Volume.of(files).rows();
+    List<SegmentRecord> sample = new ArrayList<>();
+    for (List<SegmentRecord> stretch : split(files, PLACES_PER_TRIAL)) {
+      int count = (int) Math.min(stretch.size(), Math.ceil(share * stretch.size()));
+      int from = (stretch.size() - count) / 2;
+      sample.addAll(stretch.subList(from, from + count));
+    }
+    long rowsPerFile =
+        share >= 1 ? Long.MAX_VALUE : rows / Math.min(PLACES_PER_TRIAL, files.size()) + 1;
+    return engine.merge(merge.chain(), sample, rowsPerFile, deadline).orElse(null);
+  }
+
+  private static <T> List<List<T>> split(List<T> items, int mostParts) {
+    return Lists.partition(items, IntMath.divide(items.size(), mostParts, RoundingMode.CEILING));
   }
 
   Optional<String> note() {

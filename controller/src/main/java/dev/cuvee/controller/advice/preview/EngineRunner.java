@@ -3,9 +3,9 @@ package dev.cuvee.controller.advice.preview;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.RangeSet;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.cuvee.controller.advice.preview.ByteEstimator.SegmentSize;
 import dev.cuvee.controller.advice.preview.PlannedMerge.RealInput;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.TempFolder;
@@ -41,7 +41,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,9 +57,6 @@ final class EngineRunner implements AutoCloseable {
 
   /** A merge that writes many small files is slow, and its first ones show their size. */
   private static final int MAX_TRIAL_OUTPUTS = 1000;
-
-  /** What a merge of some of the real rows wrote. */
-  record Trial(long inputRows, SegmentSize size) {}
 
   private final DeepStore store;
   private final String table;
@@ -97,32 +93,33 @@ final class EngineRunner implements AutoCloseable {
         });
   }
 
-  /** Takes about that many of the files' first rows through each merge of the chain. */
+  /**
+   * Takes the files through each merge of the chain. Of each it reads about {@code rows} at most.
+   */
   Optional<Trial> merge(MergeChain chain, List<SegmentRecord> files, long rows, Deadline deadline) {
-    int taken = 0;
-    for (long total = 0; taken < files.size() && total < rows; taken++) {
-      total += files.get(taken).getRows();
-    }
-    List<SegmentRecord> sample = files.subList(0, taken);
     MergeSpec first = chain.specs().get(0);
     return run(
         deadline,
         context -> {
           try (InputOpener opener = new InputOpener(first, context)) {
             List<SegmentReader> segments =
-                open(sample, MergeInput.unread(first), rows, opener, context);
-            long inputRows = groupsOf(segments).mapToLong(StoredRowGroup::rows).sum();
-            List<Path> outputs = List.of();
-            for (MergeSpec spec : chain.specs()) {
-              outputs = merge(spec, segments, context);
-              segments = new ArrayList<>();
+                open(files, MergeInput.unread(first), rows, opener, context);
+            long inputRows =
+                segments.stream()
+                    .flatMap(segment -> segment.rowGroups().stream())
+                    .mapToLong(StoredRowGroup::rows)
+                    .sum();
+            List<Path> outputs = merge(first, segments, context);
+            for (MergeSpec next : Iterables.skip(chain.specs(), 1)) {
+              List<SegmentReader> written = new ArrayList<>();
               for (Path output : outputs) {
-                segments.add(SegmentReader.open(output));
+                written.add(SegmentReader.open(output));
               }
+              outputs = merge(next, written, context);
             }
             return outputs.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Trial(inputRows, measure(outputs, segments)));
+                : Optional.of(Trial.measure(inputRows, chain.last(), outputs));
           }
         });
   }
@@ -138,24 +135,10 @@ final class EngineRunner implements AutoCloseable {
     try {
       var unused = MergeEngine.DEFAULT.merge(spec, segments, context);
     } catch (CancellationException stopped) {
+      // Having enough outputs is no failure, but being late is.
       trial.checkCancelled();
     }
     return context.outputs;
-  }
-
-  private static SegmentSize measure(List<Path> files, List<SegmentReader> segments)
-      throws IOException {
-    double fileBytes = 0;
-    for (Path file : files) {
-      fileBytes += (double) Files.size(file);
-    }
-    double pageBytes = groupsOf(segments).mapToDouble(StoredRowGroup::storedBytes).sum();
-    double rows = groupsOf(segments).mapToDouble(StoredRowGroup::rows).sum();
-    return new SegmentSize((fileBytes - pageBytes) / files.size(), pageBytes / rows);
-  }
-
-  private static Stream<StoredRowGroup> groupsOf(List<SegmentReader> segments) {
-    return segments.stream().flatMap(segment -> segment.rowGroups().stream());
   }
 
   private <T> Optional<T> run(Deadline deadline, Jobs.Step<Context, Optional<T>> work) {

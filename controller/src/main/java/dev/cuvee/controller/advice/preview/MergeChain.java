@@ -32,13 +32,17 @@ record MergeChain(List<MergeSpec> specs) {
     return new MergeChain(specs);
   }
 
+  MergeSpec last() {
+    return specs.get(specs.size() - 1);
+  }
+
   /**
    * One merge that leaves as many rows as the chain does. It erases what any merge erases, rounds
    * as the coarsest does, and joins rows as the last rollup or dedup does. It is fit only for
    * counting.
    */
   MergeSpec asOneMerge() {
-    MergeSpec last = specs.get(specs.size() - 1);
+    MergeSpec last = last();
     MergeType type =
         specs.stream()
             .map(MergeSpec::type)
@@ -73,7 +77,7 @@ record MergeChain(List<MergeSpec> specs) {
 
   /** Whether the footer shows that the earlier merges would erase and round nothing more. */
   boolean isReadyForLast(SegmentReader segment) {
-    MergeSpec last = specs.get(specs.size() - 1);
+    MergeSpec last = last();
     TimeGrain rounding = coarsestRounding();
     TimeRange time = segment.summary().time();
     boolean rounded =

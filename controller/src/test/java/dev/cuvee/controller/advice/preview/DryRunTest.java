@@ -44,6 +44,21 @@ final class DryRunTest {
   }
 
   @Test
+  void aSegmentThatSpansTwoDaysGivesEachMergeOnlyItsOwnRows() throws IOException {
+    configure(ROLLUP);
+    for (int day = 0; day < 4; day++) {
+      long noonMs = day * DAY_MS + DAY_MS / 2;
+      int firstId = 50 * day;
+      table.load(1000, row -> List.of(firstId + row % 100, noonMs + row * (DAY_MS / 1000)));
+    }
+    Preview preview = table.preview(Budget.DEFAULT);
+    assertThat(preview.total().exact()).isTrue();
+    assertThat(preview.listings().buckets())
+        .extracting(bucket -> bucket.figures().estimatedOutputRows())
+        .containsExactly(100L, 150L, 150L, 150L, 100L);
+  }
+
+  @Test
   void pastTheBudgetSomeBucketsStandForTheOthers() throws IOException {
     configure(ROLLUP);
     for (int day = 0; day < 12; day++) {

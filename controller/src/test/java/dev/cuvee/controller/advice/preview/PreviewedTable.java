@@ -122,16 +122,16 @@ final class PreviewedTable {
             generator,
             TaskOrder.manual(generator.taskType(), Set.of("t"), ""),
             new Request(catalog.table("t"), Set.of(), List.of(), now, now),
-            CLOCK,
+            InstantSource.system(),
             budget)
         .run(from, tempDir);
   }
 
-  /** Really merges the loaded segments through all levels, and returns what that wrote. */
+  /** Merges the loaded segments through all levels, with as much memory as a preview has. */
   Volume merge() throws IOException {
     List<Path> files = loaded;
     try (LocalMerge engine =
-        new LocalMerge(MergeEngine.DEFAULT, MemoryBudget.PROCESS.totalBytes() / 2, 2)) {
+        new LocalMerge(MergeEngine.DEFAULT, MemoryBudget.PROCESS.totalBytes() / 4, 2)) {
       for (MergeLevel level : catalog.table("t").config().mergeRollup().orElseThrow().levels()) {
         files = engine.merge(level.spec(), files, Files.createTempDirectory(folder, "merged"));
       }

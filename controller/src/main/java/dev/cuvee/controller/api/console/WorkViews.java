@@ -40,9 +40,6 @@ final class WorkViews {
    * A task in one line.
    *
    * @param tables the first of its {@code tableCount} tables
-   * @param subtasks how many are in each state
-   * @param failedAttempts of all its subtasks
-   * @param problem the first error, or why it cannot go on; empty if there is none
    */
   record Task(
       String name,
@@ -56,6 +53,13 @@ final class WorkViews {
 
   record Run(String triggeredBy, long createdMs, @Nullable Long finishedMs) {}
 
+  /**
+   * How a task's subtasks have fared.
+   *
+   * @param subtasks how many are in each state
+   * @param failedAttempts of all its subtasks
+   * @param problem the first error, or why it cannot go on; empty if there is none
+   */
   record Results(Map<State, Long> subtasks, int failedAttempts, String problem) {}
 
   record Subtask(

@@ -52,7 +52,8 @@ public record PreviewTrial(
         estimatedRows, rows, estimatedBytes, bytes, Seconds.of(previews), Seconds.of(merges));
   }
 
-  private static void expectClose(String unit, long estimate, long real, double tolerance) throws WrongResultException {
+  private static void expectClose(String unit, long estimate, long real, double tolerance)
+      throws WrongResultException {
     WrongResultException.expect(
         "an estimate of %d %s for %d being close".formatted(estimate, unit, real),
         true,

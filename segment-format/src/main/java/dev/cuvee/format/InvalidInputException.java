@@ -5,8 +5,6 @@ package dev.cuvee.format;
  * shown to the user as it is, as a 400 or a one-line error.
  */
 public class InvalidInputException extends IllegalArgumentException {
-  private static final long serialVersionUID = 1;
-
   public InvalidInputException(String message) {
     super(message);
   }

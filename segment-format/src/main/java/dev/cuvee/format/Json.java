@@ -37,8 +37,6 @@ public final class Json {
           .build();
 
   private static final class RequireKeys extends BeanSerializerModifier {
-    private static final long serialVersionUID = 1;
-
     @Override
     public JsonSerializer<?> modifySerializer(
         SerializationConfig config, BeanDescription type, JsonSerializer<?> serializer) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 
 /** A call that the controller did not answer, or answered with an error. */
 public final class ControllerException extends IOException {
-  private static final long serialVersionUID = 1;
   private static final int NO_ANSWER = 0;
 
   private final int status;

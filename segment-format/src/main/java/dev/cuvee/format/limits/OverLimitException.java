@@ -7,8 +7,6 @@ import dev.cuvee.format.InvalidInputException;
  * continueOnError}, so that the size of the heap never decides which rows a table gets.
  */
 public final class OverLimitException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   private final boolean growsWithMemory;
   private String place = "";
 

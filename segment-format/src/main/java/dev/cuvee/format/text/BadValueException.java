@@ -5,8 +5,6 @@ package dev.cuvee.format.text;
  * as in "is not a number". It has no stack trace, because a file may hold millions of bad cells.
  */
 public final class BadValueException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   private final boolean refusesFile;
 
   public BadValueException(String message) {

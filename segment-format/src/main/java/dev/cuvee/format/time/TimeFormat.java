@@ -193,8 +193,6 @@ public final class TimeFormat {
 
   /** Text that fits a pattern only with a year of fewer than four digits. */
   public static final class ShortYearException extends IllegalArgumentException {
-    private static final long serialVersionUID = 1;
-
     ShortYearException(int year) {
       super("would be in the year " + year + "; in a pattern, a year of two digits is yy");
     }

@@ -2,8 +2,6 @@ package dev.cuvee.controller.state.catalog;
 
 /** The caller named something that does not exist: a 404. */
 public final class NotFoundException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   public NotFoundException(String message) {
     super(message);
   }

@@ -2,8 +2,6 @@ package dev.cuvee.controller.state.catalog;
 
 /** This controller does not lead at present: a 503. Nothing changed. */
 public final class NotLeaderException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   public NotLeaderException() {
     super("No controller leads at present, or the leader is still loading");
   }

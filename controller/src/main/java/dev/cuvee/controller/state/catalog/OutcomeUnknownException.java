@@ -4,8 +4,6 @@ import java.io.IOException;
 
 /** A transaction may or may not have landed: a 503. Every file that it names must be kept. */
 public final class OutcomeUnknownException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   OutcomeUnknownException(IOException cause) {
     super(
         "The change may or may not have been made; check, then try again. " + cause.getMessage(),

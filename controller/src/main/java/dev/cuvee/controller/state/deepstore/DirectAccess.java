@@ -13,8 +13,6 @@ import java.util.List;
 public interface DirectAccess {
   /** The upload is over, or another controller began it. The caller begins a new one. */
   final class UnknownUploadException extends IOException {
-    private static final long serialVersionUID = 1;
-
     UnknownUploadException(String file) {
       super("No upload of " + file + " is under way");
     }

@@ -17,13 +17,13 @@ import dev.cuvee.ingest.rows.LoadMemory;
 import dev.cuvee.ingest.rows.Omissions;
 import dev.cuvee.ingest.rows.RowWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.SoftReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Builds a table's segments from files, a row group at a time. Every kind of load uses it, and
@@ -88,12 +88,8 @@ public final class SegmentBuilder {
   /** Reads the file a second time, usually only for a few rows. */
   private DecimalMark decimalMarkOf(InputFile file, LoadLimits limits) {
     DecimalMarkSearch search = new DecimalMarkSearch(table);
-    try {
-      // Without the progress listener, which follows the first pass.
-      readers.read(new InputFile(file.path(), file.name()), search, limits);
-      return search.result();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    // Without the progress listener, which follows the first pass.
+    Uncheck.run(() -> readers.read(new InputFile(file.path(), file.name()), search, limits));
+    return search.result();
   }
 }

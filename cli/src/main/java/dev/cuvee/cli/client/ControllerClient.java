@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,13 +44,7 @@ public final class ControllerClient {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** A request body, streamed so that its size does not matter. */
-  @FunctionalInterface
-  public interface Body {
-    void writeTo(OutputStream out) throws IOException;
-  }
-
-  private record Content(String type, Body body) {}
+  private record Content(String type, IOConsumer<OutputStream> body) {}
 
   private final String baseUrl;
   private final Login login;
@@ -97,7 +92,9 @@ public final class ControllerClient {
     return call("DELETE", path, null, null);
   }
 
-  public JsonNode send(String method, String path, String contentType, Body body)
+  /** The body is streamed, so its size does not matter. */
+  public JsonNode send(
+      String method, String path, String contentType, IOConsumer<OutputStream> body)
       throws IOException {
     return call(method, path, new Content(contentType, body), null);
   }
@@ -124,7 +121,7 @@ public final class ControllerClient {
         connection.setChunkedStreamingMode(CHUNK_BYTES);
         // Closed only on success: closing would pass off half a body as a whole one.
         OutputStream out = connection.getOutputStream();
-        content.body().writeTo(out);
+        content.body().accept(out);
         out.close();
       }
       if (download == null || connection.getResponseCode() != HttpURLConnection.HTTP_OK) {

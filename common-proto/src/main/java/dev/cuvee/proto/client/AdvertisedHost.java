@@ -1,8 +1,7 @@
 package dev.cuvee.proto.client;
 
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
+import org.apache.commons.io.function.Uncheck;
 
 /** The host that a role tells the others to connect to. */
 public final class AdvertisedHost {
@@ -10,12 +9,10 @@ public final class AdvertisedHost {
 
   /** The host that the role listens on or, if that is every interface, the machine's name. */
   public static String of(String listeningHost) {
-    try {
-      return InetAddress.getByName(listeningHost).isAnyLocalAddress()
-          ? InetAddress.getLocalHost().getHostName()
-          : listeningHost;
-    } catch (UnknownHostException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(
+        () ->
+            InetAddress.getByName(listeningHost).isAnyLocalAddress()
+                ? InetAddress.getLocalHost().getHostName()
+                : listeningHost);
   }
 }

@@ -2,16 +2,15 @@ package dev.cuvee.proto.client;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.TablesGrpc;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.cache.ChildData;
 import org.apache.curator.framework.recipes.cache.CuratorCache;
@@ -143,11 +142,7 @@ public final class ControllerLink implements AutoCloseable {
 
   /** Reads the address in a leader's or broker's znode. */
   public static Address parseAddress(byte[] znodeData) {
-    try {
-      return Address.parseFrom(znodeData);
-    } catch (InvalidProtocolBufferException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> Address.parseFrom(znodeData));
   }
 
   private ManagedChannel connect(Address address) {

@@ -13,37 +13,29 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Hides an object store's latency by keeping several requests under way. Results come in order, on
  * the caller's thread. The first failure is thrown, and interrupts the rest.
  */
 public final class Overlap {
-  /** The work for one item. */
-  @FunctionalInterface
-  public interface Work<T, R> {
-    R apply(T item) throws IOException;
-  }
-
-  @FunctionalInterface
-  interface Receiver<R> {
-    void accept(R result) throws IOException;
-  }
-
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("cuvee-store-%d").build());
 
   private Overlap() {}
 
-  public static <T, R> List<R> map(List<T> items, int width, Work<T, R> work) throws IOException {
+  public static <T, R> List<R> map(List<T> items, int width, IOFunction<T, R> work)
+      throws IOException {
     List<R> results = new ArrayList<>();
     stream(items, width, work, results::add);
     return results;
   }
 
   /** At most {@code width} results are being made or waiting at any time. */
-  static <T, R> void stream(List<T> items, int width, Work<T, R> work, Receiver<R> receiver)
+  static <T, R> void stream(List<T> items, int width, IOFunction<T, R> work, IOConsumer<R> receiver)
       throws IOException {
     Deque<Future<R>> underWay = new ArrayDeque<>();
     Iterator<T> waiting = items.iterator();

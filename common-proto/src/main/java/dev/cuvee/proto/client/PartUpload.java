@@ -1,5 +1,6 @@
 package dev.cuvee.proto.client;
 
+import com.google.common.hash.Funnels;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -10,7 +11,6 @@ import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.SignedRequest;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -20,6 +20,11 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** Sends a file to an object store in parts, each on a request that is signed for its bytes. */
 public final class PartUpload {
@@ -43,17 +48,12 @@ public final class PartUpload {
     FileDigest.Builder digest = FileDigest.newBuilder().setBytes(bytes).setPartBytes(partBytes);
     CRC32C crc = new CRC32C();
     byte[] buffer = new byte[64 << 10];
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = new CheckedInputStream(Files.newInputStream(file), crc)) {
       for (long start = 0; start == 0 || start < bytes; start += partBytes) {
         Hasher md5 = MD5.newHasher();
-        for (long left = Math.min(partBytes, bytes - start); left > 0; ) {
-          int read = in.read(buffer, 0, (int) Math.min(buffer.length, left));
-          if (read < 0) {
-            throw new IOException(file + " shrank during its upload");
-          }
-          md5.putBytes(buffer, 0, read);
-          crc.update(buffer, 0, read);
-          left -= read;
+        long length = Math.min(partBytes, bytes - start);
+        if (IOUtils.copyLarge(in, Funnels.asOutputStream(md5), 0, length, buffer) < length) {
+          throw new IOException(file + " shrank during its upload");
         }
         digest.addPartHashes(ByteString.copyFrom(md5.hash().asBytes()));
       }
@@ -63,8 +63,7 @@ public final class PartUpload {
 
   /** Returns the store's ETag for each part. The signer is given a part's index. */
   public static List<String> send(
-      Path file, FileDigest digest, Overlap.Work<Integer, SignedRequest> signer)
-      throws IOException {
+      Path file, FileDigest digest, IOFunction<Integer, SignedRequest> signer) throws IOException {
     return Overlap.map(
         IntStream.range(0, digest.getPartHashesCount()).boxed().toList(),
         PARTS_AT_ONCE,
@@ -75,8 +74,8 @@ public final class PartUpload {
         });
   }
 
-  private static String sendPart(Path file, long start, long length, SignedHttp.Signer signer)
-      throws IOException {
+  private static String sendPart(
+      Path file, long start, long length, IOSupplier<SignedRequest> signer) throws IOException {
     ByteSource part = MoreFiles.asByteSource(file).slice(start, length);
     // The HTTP client closes only the streams that it reads to their end.
     List<InputStream> opened = new CopyOnWriteArrayList<>();
@@ -100,12 +99,8 @@ public final class PartUpload {
   }
 
   private static InputStream open(ByteSource part, List<InputStream> opened) {
-    try {
-      InputStream stream = part.openStream();
-      opened.add(stream);
-      return stream;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    InputStream stream = Uncheck.get(part::openStream);
+    opened.add(stream);
+    return stream;
   }
 }

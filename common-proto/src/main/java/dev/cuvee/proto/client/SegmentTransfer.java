@@ -25,6 +25,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +34,6 @@ import org.jspecify.annotations.Nullable;
  * failed, its cause has the gRPC status.
  */
 public final class SegmentTransfer {
-  /** Reads the summary in a segment's footer, as JSON. */
-  @FunctionalInterface
-  public interface SummaryReader {
-    String read(Path segment) throws IOException;
-  }
-
   private final SegmentsGrpc.SegmentsBlockingV2Stub stub;
   private final @Nullable DirectTransfer direct;
 
@@ -124,11 +119,16 @@ public final class SegmentTransfer {
         });
   }
 
-  /** Sends one output of an attempt, and returns once it is stored durably. */
-  public UploadedFile upload(AttemptId attempt, int sequence, Path file, SummaryReader summary)
+  /**
+   * Sends one output of an attempt, and returns once it is stored durably.
+   *
+   * @param summaryJson reads the summary in the file's footer
+   */
+  public UploadedFile upload(
+      AttemptId attempt, int sequence, Path file, IOFunction<Path, String> summaryJson)
       throws IOException {
     if (direct != null) {
-      return direct.upload(attempt, sequence, file, summary.read(file));
+      return direct.upload(attempt, sequence, file, summaryJson.apply(file));
     }
     var call = stub.upload();
     try (FileChannel in = FileChannel.open(file)) {

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Sends signed requests to an object store, and retries after transient failures. Each try is
@@ -27,11 +28,6 @@ import java.util.regex.Pattern;
  * answer, since both may hold a signature.
  */
 final class SignedHttp {
-  @FunctionalInterface
-  interface Signer {
-    SignedRequest sign() throws IOException;
-  }
-
   private static final int TRIES = 8;
   private static final long FIRST_PAUSE_MS = 100;
   private static final long GRACE_SECONDS = 20;
@@ -63,11 +59,14 @@ final class SignedHttp {
    * @param bytes how many will move, which sets the time allowed
    */
   static HttpResponse<byte[]> send(
-      String action, long bytes, Signer signer, Consumer<HttpRequest.Builder> method)
+      String action,
+      long bytes,
+      IOSupplier<SignedRequest> signer,
+      Consumer<HttpRequest.Builder> method)
       throws IOException {
     try {
       for (int tries = 1; ; tries++) {
-        HttpRequest request = request(signer.sign(), method);
+        HttpRequest request = request(signer.get(), method);
         String problem;
         boolean isTransient = true;
         try {

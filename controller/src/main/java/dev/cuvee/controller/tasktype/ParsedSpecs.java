@@ -3,8 +3,7 @@ package dev.cuvee.controller.tasktype;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.cuvee.format.merge.MergeSpec;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A commit reads its spec three times under the catalog's lock, and parsing it takes 0.1 ms or
@@ -21,14 +20,8 @@ final class ParsedSpecs {
   private ParsedSpecs() {}
 
   static MergeSpec of(String payload) {
-    return BY_PAYLOAD.asMap().computeIfAbsent(payload, ParsedSpecs::parse);
-  }
-
-  private static MergeSpec parse(String payload) {
-    try {
-      return MergeSpec.parse(payload);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BY_PAYLOAD
+        .asMap()
+        .computeIfAbsent(payload, json -> Uncheck.apply(MergeSpec::parse, json));
   }
 }

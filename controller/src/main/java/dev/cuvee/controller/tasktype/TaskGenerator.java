@@ -1,7 +1,6 @@
 package dev.cuvee.controller.tasktype;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.cuvee.controller.state.catalog.CatalogState;
@@ -12,11 +11,11 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The controller's half of a task type, found through {@link java.util.ServiceLoader}. Its methods
@@ -267,11 +266,7 @@ public interface TaskGenerator {
     }
 
     public <T> T labelAs(Parser<T> parser) {
-      try {
-        return parser.parseFrom(label);
-      } catch (InvalidProtocolBufferException e) {
-        throw new UncheckedIOException(e);
-      }
+      return Uncheck.get(() -> parser.parseFrom(label));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.cuvee.ingest.avro;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.google.common.hash.Hashing;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
@@ -14,7 +15,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.apache.avro.NameValidator;
@@ -161,9 +161,7 @@ final class AvroBlocks {
     limits.unpackedBlockBytes().check(Integer.toUnsignedLong(plainLength));
     byte[] plain = new byte[plainLength];
     Snappy.uncompress(stored, 0, length, plain, 0);
-    CRC32 actual = new CRC32();
-    actual.update(plain);
-    if ((int) actual.getValue() != checksum) {
+    if (Hashing.crc32().hashBytes(plain).asInt() != checksum) {
       throw new IOException("a block fails its checksum");
     }
     return plain;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the files that a job works on. */
@@ -30,11 +31,6 @@ public final class FileFinder {
 
   private static final Pattern DOTTED = Pattern.compile("(?s)\\..*");
 
-  /** Throws if a folder may not be listed. */
-  public interface FolderCheck {
-    void accept(Path folder) throws IOException;
-  }
-
   private FileFinder() {}
 
   /** The files under {@code root} in path order, less those with a hidden name below it. */
@@ -42,8 +38,8 @@ public final class FileFinder {
     return list(root, recursively, folder -> {});
   }
 
-  /** The same, but {@code check} sees each folder before it is listed. */
-  public static List<Path> list(Path root, boolean recursively, FolderCheck check)
+  /** The same, but {@code check} sees each folder first, and throws if it may not be listed. */
+  public static List<Path> list(Path root, boolean recursively, IOConsumer<Path> check)
       throws IOException {
     return walk(root, recursively, check, HIDDEN_FOLDER, HIDDEN_FILE);
   }
@@ -54,7 +50,11 @@ public final class FileFinder {
   }
 
   private static List<Path> walk(
-      Path root, boolean recursively, FolderCheck check, Pattern hiddenFolder, Pattern hiddenFile)
+      Path root,
+      boolean recursively,
+      IOConsumer<Path> check,
+      Pattern hiddenFolder,
+      Pattern hiddenFile)
       throws IOException {
     List<Path> files = new ArrayList<>();
     Files.walkFileTree(

@@ -13,17 +13,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Builds or checks several files at once, one on each core. Callers that share an instance share
  * the cores, and take turns file by file. The work on each file reserves its own memory.
  */
 public final class FileWorkers {
-  /** The work on one file. */
-  public interface FileFunction<T, R> {
-    R apply(T input) throws IOException;
-  }
-
   private final int parallelism;
   private final Semaphore turns;
 
@@ -38,7 +34,7 @@ public final class FileWorkers {
   }
 
   /** The results in order, or the first failure in that order. No work outlives the call. */
-  public <T, R> List<R> map(List<T> inputs, FileFunction<T, R> work)
+  public <T, R> List<R> map(List<T> inputs, IOFunction<T, R> work)
       throws IOException, InterruptedException {
     ExecutorService threads =
         Executors.newFixedThreadPool(
@@ -62,8 +58,7 @@ public final class FileWorkers {
     }
   }
 
-  private <T, R> R inTurn(FileFunction<T, R> work, T input)
-      throws IOException, InterruptedException {
+  private <T, R> R inTurn(IOFunction<T, R> work, T input) throws IOException, InterruptedException {
     turns.acquire();
     try {
       return work.apply(input);

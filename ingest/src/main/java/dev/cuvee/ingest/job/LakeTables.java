@@ -10,17 +10,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Refuses the files of a Delta, Iceberg or Hudi table. Such a table's folder also holds files that
  * were replaced or never committed, and only its log tells which those are.
  */
 public final class LakeTables {
-  /** Lists a folder. The first thousand names are enough, and a missing folder has none. */
-  public interface Lister {
-    List<String> namesIn(String folder) throws IOException;
-  }
-
   private record Format(String name, String logFolder, Pattern logFile) {}
 
   private static final Pattern ANY = Pattern.compile(".+");
@@ -34,10 +30,11 @@ public final class LakeTables {
               Pattern.compile(
                   "(v\\d+|\\d+-.+)(\\.gz)?\\.metadata\\.json(\\.gz)?|(snap-.*|.*-m\\d+)\\.avro")));
 
-  private final Lister lister;
+  private final IOFunction<String, List<String>> lister;
   private final Set<String> checkedFolders = new HashSet<>();
 
-  public LakeTables(Lister lister) {
+  /** The lister gives the names in a folder: a thousand are enough, and a missing one has none. */
+  public LakeTables(IOFunction<String, List<String>> lister) {
     this.lister = lister;
   }
 
@@ -75,7 +72,7 @@ public final class LakeTables {
         return;
       }
       for (Format format : FORMATS) {
-        if (lister.namesIn(folder + format.logFolder()).stream()
+        if (lister.apply(folder + format.logFolder()).stream()
             .anyMatch(format.logFile().asMatchPredicate())) {
           throw new InvalidInputException(
               "%s is %s table, whose files also hold rows that were replaced or deleted; export its rows to another folder with an engine that reads it, and load that"

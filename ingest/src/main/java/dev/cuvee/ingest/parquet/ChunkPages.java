@@ -1,6 +1,7 @@
 package dev.cuvee.ingest.parquet;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.hash.Hashing;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingInputStream;
 import com.google.common.primitives.Ints;
@@ -20,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -221,12 +221,8 @@ final class ChunkPages implements PageReader {
     byte[] stored = new byte[storedBytes];
     ByteStreams.readFully(in, stored);
     position += in.getCount();
-    if (header.isSetCrc()) {
-      CRC32 checksum = new CRC32();
-      checksum.update(stored);
-      if ((int) checksum.getValue() != header.getCrc()) {
-        throw new IOException("a page fails its checksum");
-      }
+    if (header.isSetCrc() && Hashing.crc32().hashBytes(stored).asInt() != header.getCrc()) {
+      throw new IOException("a page fails its checksum");
     }
     return new Page(header, stored);
   }

@@ -4,6 +4,7 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.MemoryBudget;
 import dev.cuvee.format.limits.OverLimitException;
 import java.io.IOException;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Runs the work on one file within the process's memory budget. The work gets the usual share. If
@@ -11,24 +12,20 @@ import java.io.IOException;
  * waits for memory while it holds some.
  */
 public final class LoadMemory {
-  /** Work that may be started again, and leaves nothing behind when it fails. */
-  public interface Attempt<T> {
-    T run(LoadLimits limits) throws IOException;
-  }
-
   private LoadMemory() {}
 
   /**
    * Waits for memory, so the caller must hold none.
    *
+   * @param attempt may be started again, so it must leave nothing behind when it fails
    * @throws InvalidInputException if the file is over a limit of the largest share
    */
-  public static <T> T run(String fileName, Attempt<T> attempt) throws IOException {
+  public static <T> T run(String fileName, IOFunction<LoadLimits, T> attempt) throws IOException {
     for (LoadLimits limits = LoadLimits.USUAL; ; limits = limits.larger()) {
       MemoryBudget.Reservation reservation =
           MemoryBudget.PROCESS.reserve(bytesFor(limits), "Reading " + fileName);
       try (reservation) {
-        return attempt.run(limits);
+        return attempt.apply(limits);
       } catch (OverLimitException e) {
         if (!e.growsWithMemory() || limits.equals(LoadLimits.LARGEST)) {
           throw e.refusalOf(fileName);

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,10 +44,6 @@ final class Attempt {
   /** The controller did not answer, so it may or may not have acted. */
   private static final Set<Status.Code> UNANSWERED =
       EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED, Status.Code.CANCELLED);
-
-  private interface Call<T> {
-    T make() throws IOException;
-  }
 
   private final Assignment assignment;
   private final ControllerLink link;
@@ -165,7 +162,7 @@ final class Attempt {
   /**
    * Retries until answered or cancelled, so that a change of leader does not waste the work done.
    */
-  private <T> T untilAnswered(Call<T> call) throws IOException {
+  private <T> T untilAnswered(IOSupplier<T> call) throws IOException {
     while (true) {
       try {
         return callOnce(call);
@@ -179,11 +176,11 @@ final class Attempt {
     }
   }
 
-  private <T> T callOnce(Call<T> call) throws IOException {
+  private <T> T callOnce(IOSupplier<T> call) throws IOException {
     checkCancelled();
     Context previous = calls.attach();
     try {
-      return call.make();
+      return call.get();
     } finally {
       calls.detach(previous);
     }

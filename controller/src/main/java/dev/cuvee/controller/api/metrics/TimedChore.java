@@ -7,13 +7,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.time.Duration;
+import org.apache.commons.io.function.IORunnable;
 
 /** Counts and times the runs of a periodic task, except those that fail for lack of the lead. */
 public final class TimedChore implements PeriodicTask {
-  private interface Run {
-    void run() throws IOException;
-  }
-
   private final PeriodicTask task;
   private final Timer succeeded;
   private final Timer failed;
@@ -54,7 +51,7 @@ public final class TimedChore implements PeriodicTask {
     time(() -> task.runFor(table));
   }
 
-  private void time(Run run) throws IOException {
+  private void time(IORunnable run) throws IOException {
     Timer.Sample sample = Timer.start();
     try {
       run.run();

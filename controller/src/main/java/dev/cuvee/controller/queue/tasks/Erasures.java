@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * The last step of a task that asks for its table's replaced files to be erased. The step is a
@@ -23,19 +24,15 @@ import java.util.function.Consumer;
  * not complete early and the next leader takes it up.
  */
 public final class Erasures {
-  /** Deletes the files, and returns how many there were. */
-  public interface Eraser {
-    int erase(SubtaskRecord step) throws IOException;
-  }
-
   /** {@link #run} is called four times a second, and each try lists the table's files. */
   private static final int RUNS_SKIPPED_AFTER_FAILURE = 20;
 
   private final Multiset<AttemptId> runsToSkip = HashMultiset.create();
   private final Catalog catalog;
-  private final Eraser eraser;
+  private final IOFunction<SubtaskRecord, Integer> eraser;
 
-  public Erasures(Catalog catalog, Eraser eraser) {
+  /** The eraser deletes a step's files, and returns how many there were. */
+  public Erasures(Catalog catalog, IOFunction<SubtaskRecord, Integer> eraser) {
     this.catalog = catalog;
     this.eraser = eraser;
   }
@@ -85,7 +82,7 @@ public final class Erasures {
       return;
     }
     try {
-      SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.erase(step)).build();
+      SubtaskRecord counted = step.toBuilder().putCounts("filesErased", eraser.apply(step)).build();
       ifStillOpen(step, tx -> Transitions.finish(tx, counted, State.COMPLETED, Commit.SUCCEEDED));
     } catch (IOException e) {
       runsToSkip.add(Subtasks.latestAttempt(step), RUNS_SKIPPED_AFTER_FAILURE);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,10 +20,6 @@ import org.slf4j.LoggerFactory;
 public final class PeriodicTimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PeriodicTimer.class);
   private static final Duration TICK = Duration.ofMillis(250);
-
-  private interface Job {
-    void run() throws IOException;
-  }
 
   private final ScheduledExecutorService chores;
   private final ScheduledExecutorService ticks;
@@ -39,7 +36,11 @@ public final class PeriodicTimer implements AutoCloseable {
   }
 
   private static void repeat(
-      ScheduledExecutorService timer, String name, Job job, Duration first, Duration period) {
+      ScheduledExecutorService timer,
+      String name,
+      IORunnable job,
+      Duration first,
+      Duration period) {
     if (period.toMillis() > 0) {
       var unused =
           timer.scheduleWithFixedDelay(
@@ -47,7 +48,7 @@ public final class PeriodicTimer implements AutoCloseable {
     }
   }
 
-  private static void run(String name, Job job) {
+  private static void run(String name, IORunnable job) {
     try {
       job.run();
     } catch (NotLeaderException | OutcomeUnknownException e) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -99,16 +100,11 @@ public final class Backups {
     }
   }
 
-  /** Deletes a table's replaced files, and returns how many there were. */
-  public interface Erasure {
-    int run() throws IOException;
-  }
-
   /**
    * Runs an erasure, and then replaces the backups. Their records hold the smallest and largest
-   * values of the erased segments.
+   * values of the erased segments. Returns how many files the erasure deleted.
    */
-  public int erasing(String table, Erasure erasure) throws IOException {
+  public int erasing(String table, IOSupplier<Integer> erasure) throws IOException {
     Optional<String> foreign = StoreOwnership.warning(catalog.state());
     if (foreign.isPresent()) {
       throw new IOException(foreign.get());
@@ -119,7 +115,7 @@ public final class Backups {
           "%d files that a restore set aside may hold the rows too. Take what you need from Unsettled.Segments/%s in the deep store, then delete them"
               .formatted(setAside, table));
     }
-    int erased = erasure.run();
+    int erased = erasure.get();
     currentJournal().replaceHistory();
     return erased;
   }

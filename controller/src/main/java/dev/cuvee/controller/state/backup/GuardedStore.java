@@ -6,7 +6,6 @@ import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.deepstore.DirectAccess;
 import dev.cuvee.controller.state.deepstore.RecoveryArea;
 import dev.cuvee.controller.state.segments.StoredFile;
-import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOFunction;
 
 /** A deep store that removes a file only once a restore can do without it. */
 final class GuardedStore implements DeepStore {
@@ -52,7 +52,7 @@ final class GuardedStore implements DeepStore {
   }
 
   @Override
-  public <T, R> List<R> inBulk(List<T> items, Overlap.Work<T, R> work) throws IOException {
+  public <T, R> List<R> inBulk(List<T> items, IOFunction<T, R> work) throws IOException {
     return store.inBulk(items, work);
   }
 

@@ -3,7 +3,6 @@ package dev.cuvee.controller.state.deepstore;
 import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.segment.FileChecksum;
 import dev.cuvee.proto.SegmentRecord;
-import dev.cuvee.proto.client.Overlap;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
@@ -14,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Immutable files, in one folder per table (named without _OFFLINE), and a trash beside them. It is
@@ -82,7 +83,7 @@ public interface DeepStore {
    * Does the work, which calls this store, for each item, and returns the results in order. A store
    * that is slow to answer does several at once, so the work must be safe from many threads.
    */
-  default <T, R> List<R> inBulk(List<T> items, Overlap.Work<T, R> work) throws IOException {
+  default <T, R> List<R> inBulk(List<T> items, IOFunction<T, R> work) throws IOException {
     List<R> results = new ArrayList<>();
     for (T item : items) {
       results.add(work.apply(item));
@@ -90,17 +91,12 @@ public interface DeepStore {
     return results;
   }
 
-  /** Work that has no result. */
-  interface Action<T> {
-    void run(T item) throws IOException;
-  }
-
   /** As {@link #inBulk}, without results. */
-  default <T> void forEach(List<T> items, Action<T> action) throws IOException {
+  default <T> void forEach(List<T> items, IOConsumer<T> action) throws IOException {
     inBulk(
         items,
         item -> {
-          action.run(item);
+          action.accept(item);
           return item;
         });
   }

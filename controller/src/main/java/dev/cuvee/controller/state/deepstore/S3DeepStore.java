@@ -23,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOFunction;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /**
@@ -194,7 +195,7 @@ final class S3DeepStore implements DeepStore {
   }
 
   @Override
-  public <T, R> List<R> inBulk(List<T> items, Overlap.Work<T, R> work) throws IOException {
+  public <T, R> List<R> inBulk(List<T> items, IOFunction<T, R> work) throws IOException {
     return Overlap.map(items, FILES_AT_ONCE, work);
   }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,12 +24,6 @@ import org.slf4j.LoggerFactory;
  * many threads, and holds no lock during I/O.
  */
 public final class Inspector {
-  /** Throws unless the cluster's own deep store answers. */
-  @FunctionalInterface
-  public interface StoreCheck {
-    void run() throws IOException;
-  }
-
   /**
    * What a read showed.
    *
@@ -57,10 +52,11 @@ public final class Inspector {
 
   private final Catalog catalog;
   private final DeepStore store;
-  private final StoreCheck storeCheck;
+  private final IORunnable storeCheck;
   private final Semaphore largeFiles = new Semaphore(LARGE_FILES_AT_ONCE, /* fair= */ true);
 
-  public Inspector(Catalog catalog, DeepStore store, StoreCheck storeCheck) {
+  /** {@code storeCheck} throws unless the cluster's own deep store answers. */
+  public Inspector(Catalog catalog, DeepStore store, IORunnable storeCheck) {
     this.catalog = catalog;
     this.store = store;
     this.storeCheck = storeCheck;

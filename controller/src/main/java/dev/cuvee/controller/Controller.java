@@ -17,6 +17,7 @@ import dev.cuvee.controller.state.zookeeper.Lease;
 import dev.cuvee.controller.state.zookeeper.MetadataStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Address;
+import dev.cuvee.proto.client.AdvertisedHost;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -166,7 +167,7 @@ public final class Controller implements AutoCloseable {
 
     address =
         Address.newBuilder()
-            .setHost(config.advertisedHost())
+            .setHost(AdvertisedHost.of(config.host()))
             .setHttpPort(rest.port())
             .setGrpcPort(rpc.port())
             .setDirectTransfers(wiring.store.direct().isPresent())

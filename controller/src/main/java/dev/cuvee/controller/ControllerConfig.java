@@ -5,7 +5,6 @@ import dev.cuvee.controller.state.deepstore.S3Settings;
 import dev.cuvee.controller.state.deepstore.StoreLocation;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.text.Settings;
-import dev.cuvee.proto.client.AdvertisedHost;
 import dev.cuvee.proto.client.Cluster;
 import java.net.URI;
 import java.nio.file.Path;
@@ -56,10 +55,6 @@ public record ControllerConfig(
             .resolve(".incoming"),
         settings.flag("controller.standalone", false),
         Map.copyOf(properties));
-  }
-
-  String advertisedHost() {
-    return AdvertisedHost.of(host);
   }
 
   private static Path folder(String key, String value, String wanted) {

@@ -22,7 +22,6 @@ import dev.cuvee.controller.api.rpc.TablesService;
 import dev.cuvee.controller.api.rpc.WorkService;
 import dev.cuvee.controller.api.segments.ReplacementRoutes;
 import dev.cuvee.controller.api.segments.SegmentRoutes;
-import dev.cuvee.controller.api.tables.HealthRoutes;
 import dev.cuvee.controller.api.tables.SchemaRoutes;
 import dev.cuvee.controller.api.tables.TableConfigsRoutes;
 import dev.cuvee.controller.api.tables.TableRoutes;
@@ -136,12 +135,11 @@ final class Wiring {
         new OverviewRoutes(catalog, queue.minions(), clock),
         new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),
-        new TableRoutes(catalog, definitions, retention),
+        new TableRoutes(catalog, definitions, retention, clock),
         new TableConfigsRoutes(catalog, definitions, retention),
         new SegmentRoutes(catalog, store, retention),
         new ReplacementRoutes(catalog, store, retention),
         new UndoRoutes(catalog, new Undo(catalog, store), retention),
-        new HealthRoutes(catalog, clock),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, periodicTasks),
         new AutoCompactionRoutes(catalog, clock),

@@ -148,7 +148,9 @@ class ControllerTest {
     assertThat(WorkGrpc.newBlockingStub(link.control()).commit(commit).getOutcome())
         .isEqualTo(Outcome.COMMITTED);
 
-    link.segments().download(TABLE, snapshot(link, "").getSegments(0), folder.resolve("copy"));
+    link.segments()
+        .download(
+            TABLE, List.of(snapshot(link, "").getSegments(0)), List.of(folder.resolve("copy")));
     assertThat(folder.resolve("copy")).hasSameBinaryContentAs(output);
     assertThat(folder.resolve("store/.incoming")).isEmptyDirectory();
     JsonNode debug = json(controller, "GET", taskPath + "/debug?verbosity=1");
@@ -216,7 +218,9 @@ class ControllerTest {
     damaged[5] ^= 1;
     Files.write(pathOf(segment), damaged);
     assertThatIOException()
-        .isThrownBy(() -> link.segments().download(TABLE, segment, folder.resolve("copy")))
+        .isThrownBy(
+            () ->
+                link.segments().download(TABLE, List.of(segment), List.of(folder.resolve("copy"))))
         .withMessageContaining("Segment a is damaged");
   }
 

@@ -12,7 +12,6 @@ import picocli.CommandLine.Command;
     description =
         "Go on in a deep store that another catalog wrote, without restoring it. Retention then empties that catalog's trash.",
     footer = {"%nExample:", "  cuvee adopt"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class AdoptCommand extends ClientCommand {
 
   @Override

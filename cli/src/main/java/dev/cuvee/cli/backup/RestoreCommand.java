@@ -22,7 +22,6 @@ import picocli.CommandLine.Parameters;
     name = "restore",
     description = "Rebuild a lost catalog from the deep store, or from a backup file.",
     footer = {"%nExamples:", "  cuvee restore", "  cuvee restore monday.backup --table sales"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class RestoreCommand extends ClientCommand {
   @Parameters(
       arity = "0..1",

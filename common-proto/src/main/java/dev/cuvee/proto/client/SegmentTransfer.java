@@ -76,11 +76,6 @@ public final class SegmentTransfer {
     }
   }
 
-  /** Copies a whole segment to a file, and checks it against the catalog's checksum. */
-  public void download(String table, SegmentRecord segment, Path target) throws IOException {
-    download(table, List.of(segment), List.of(target));
-  }
-
   /** Copies whole segments in one call, each to its own target, and checks their checksums. */
   public void download(String table, List<SegmentRecord> segments, List<Path> targets)
       throws IOException {

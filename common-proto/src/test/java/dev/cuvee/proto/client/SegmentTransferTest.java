@@ -92,12 +92,14 @@ class SegmentTransferTest {
         SegmentRecord.newBuilder().setName("s").setBytes(9).setCrc(0xE3069283).build();
     Path copy = Files.writeString(folder.resolve("copy"), "an older and longer file");
 
-    connect(SECURITY).download("t", segment, copy);
+    connect(SECURITY).download("t", List.of(segment), List.of(copy));
 
     assertThat(copy).hasContent("123456789");
     assertThatIOException()
         .isThrownBy(
-            () -> connect(SECURITY).download("t", segment.toBuilder().setCrc(1).build(), copy))
+            () ->
+                connect(SECURITY)
+                    .download("t", List.of(segment.toBuilder().setCrc(1).build()), List.of(copy)))
         .withMessageContaining("Segment s is damaged");
   }
 

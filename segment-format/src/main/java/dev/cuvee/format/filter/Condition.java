@@ -25,22 +25,6 @@ interface Condition {
     return new Span(FALSE, TRUE);
   }
 
-  static Condition constant(byte truth) {
-    return new Constant(truth);
-  }
-
-  static Condition join(List<Condition> parts, boolean all) {
-    return new Join(parts, all);
-  }
-
-  static Condition not(Condition negated) {
-    return new Not(negated);
-  }
-
-  static Condition anyValue(Column column, ValueTest test, byte ofNull) {
-    return new AnyValue(column, test, ofNull);
-  }
-
   /** The same for every row. */
   record Constant(byte truth) implements Condition {
     @Override
@@ -60,7 +44,7 @@ interface Condition {
   record Join(List<Condition> parts, boolean all) implements Condition {
     @Override
     public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
-      byte[] truths = constant(all ? TRUE : FALSE).evaluate(vectors, rows);
+      byte[] truths = new Constant(all ? TRUE : FALSE).evaluate(vectors, rows);
       for (Condition part : parts) {
         byte[] more = part.evaluate(vectors, rows);
         for (int row = 0; row < rows; row++) {

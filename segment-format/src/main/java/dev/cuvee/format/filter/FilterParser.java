@@ -3,7 +3,6 @@ package dev.cuvee.format.filter;
 import static dev.cuvee.format.filter.Condition.FALSE;
 import static dev.cuvee.format.filter.Condition.TRUE;
 import static dev.cuvee.format.filter.Condition.UNKNOWN;
-import static dev.cuvee.format.filter.Condition.anyValue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
@@ -12,6 +11,7 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
+import dev.cuvee.format.filter.Condition.AnyValue;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.time.Interval;
 import java.util.List;
@@ -29,11 +29,11 @@ record FilterParser(Function<String, Column> columns) {
       throw new InvalidInputException("The filter's extractionFn is not supported");
     }
     return switch (type) {
-      case "true", "false" -> Condition.constant(type.equals("true") ? TRUE : FALSE);
+      case "true", "false" -> new Condition.Constant(type.equals("true") ? TRUE : FALSE);
       case "and", "or" -> join(list(filter, "fields"), type.equals("and"));
-      case "not" -> Condition.not(parse(required(filter, "field")));
+      case "not" -> new Condition.Not(parse(required(filter, "field")));
       case "istrue" -> new Condition.IsTrue(parse(required(filter, "field")));
-      case "isfalse" -> new Condition.IsTrue(Condition.not(parse(required(filter, "field"))));
+      case "isfalse" -> new Condition.IsTrue(new Condition.Not(parse(required(filter, "field"))));
       case "null" -> isNull(column(filter, "column"));
       case "selector" -> equalTo(column(filter, "dimension"), filter.path("value"));
       case "equals" -> equalTo(column(filter, "column"), required(filter, "matchValue"));
@@ -55,11 +55,11 @@ record FilterParser(Function<String, Column> columns) {
     if (fields.isEmpty()) {
       throw new InvalidInputException("An and or an or filter needs at least one of fields");
     }
-    return Condition.join(fields.stream().map(this::parse).toList(), all);
+    return new Condition.Join(fields.stream().map(this::parse).toList(), all);
   }
 
   private static Condition isNull(Column column) {
-    return anyValue(column, new ValueTest.Always(false), TRUE);
+    return new AnyValue(column, new ValueTest.Always(false), TRUE);
   }
 
   private static Condition equalTo(Column column, JsonNode value) {
@@ -69,14 +69,15 @@ record FilterParser(Function<String, Column> columns) {
     }
     return value.isMissingNode() || value.isNull()
         ? isNull(column)
-        : anyValue(column, same(column, value), UNKNOWN);
+        : new AnyValue(column, same(column, value), UNKNOWN);
   }
 
   private static Condition contains(Column column, JsonNode filter) {
     JsonNode element = filter.path("elementMatchValue");
     // A list holds no nulls.
     boolean present = !element.isMissingNode() && !element.isNull();
-    return anyValue(column, present ? same(column, element) : (vector, index) -> false, UNKNOWN);
+    return new AnyValue(
+        column, present ? same(column, element) : (vector, index) -> false, UNKNOWN);
   }
 
   private static ValueTest same(Column column, JsonNode value) {
@@ -87,7 +88,7 @@ record FilterParser(Function<String, Column> columns) {
     List<String> literals =
         values.stream().filter(value -> !value.isNull()).map(FilterParser::scalar).toList();
     byte ofNull = values.isEmpty() ? FALSE : literals.size() < values.size() ? TRUE : UNKNOWN;
-    return anyValue(column, Literals.anyOf(column, literals), ofNull);
+    return new AnyValue(column, Literals.anyOf(column, literals), ofNull);
   }
 
   private Condition bound(JsonNode filter) {
@@ -95,7 +96,7 @@ record FilterParser(Function<String, Column> columns) {
     String usual = filter.path("alphaNumeric").asBoolean() ? "alphanumeric" : "lexicographic";
     String ordering = filter.path("ordering").asText(usual).toLowerCase(Locale.ROOT);
     byte ofNull = filter.hasNonNull("lower") ? UNKNOWN : TRUE;
-    return anyValue(column, between(column, ordering, filter, "Strict"), ofNull);
+    return new AnyValue(column, between(column, ordering, filter, "Strict"), ofNull);
   }
 
   private Condition range(JsonNode filter) {
@@ -103,7 +104,7 @@ record FilterParser(Function<String, Column> columns) {
     boolean asText =
         text(filter, "matchValueType").equalsIgnoreCase("STRING")
             && (column.type() == DataType.STRING || column.type() == DataType.JSON);
-    return anyValue(
+    return new AnyValue(
         column, between(column, asText ? "lexicographic" : "numeric", filter, "Open"), UNKNOWN);
   }
 
@@ -126,7 +127,7 @@ record FilterParser(Function<String, Column> columns) {
   }
 
   private Condition byText(JsonNode filter, Predicate<String> test) {
-    return anyValue(
+    return new AnyValue(
         column(filter, "dimension"), (vector, index) -> test.test(vector.getText(index)), UNKNOWN);
   }
 
@@ -155,7 +156,7 @@ record FilterParser(Function<String, Column> columns) {
       Interval range = Interval.parse(scalar(interval));
       times.add(Range.closedOpen(range.startMs(), range.endMs()));
     }
-    return anyValue(column, (vector, index) -> times.contains(vector.values()[index]), UNKNOWN);
+    return new AnyValue(column, (vector, index) -> times.contains(vector.values()[index]), UNKNOWN);
   }
 
   private Condition sameText(List<JsonNode> dimensions) {

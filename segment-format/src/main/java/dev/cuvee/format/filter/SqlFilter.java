@@ -1,5 +1,7 @@
 package dev.cuvee.format.filter;
 
+import static dev.cuvee.format.transform.SqlSyntax.nameOf;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -9,9 +11,9 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.transform.SqlSyntax;
 import java.util.List;
-import java.util.Optional;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.Expression;
@@ -28,19 +30,16 @@ import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 
 /** Turns a SQL condition on columns and literals into the JSON of a {@link RowFilter}. */
 public final class SqlFilter {
-  private final String place;
   private final SegmentSchema schema;
-  private final SqlLiterals literals;
 
-  private SqlFilter(String place, SegmentSchema schema) {
-    this.place = place;
+  private SqlFilter(SegmentSchema schema) {
     this.schema = schema;
-    this.literals = new SqlLiterals(place);
   }
 
   /** Throws {@link InvalidInputException}, whose message begins with {@code place}. */
   public static JsonNode translate(String place, String sql, SegmentSchema schema) {
-    return new SqlFilter(place, schema).filter(SqlSyntax.parse(place, sql));
+    Expression syntax = SqlSyntax.parse(place, sql);
+    return Settings.named(place, () -> new SqlFilter(schema).filter(syntax));
   }
 
   /** The filter for the rows of which this one is false or unknown. */
@@ -125,7 +124,8 @@ public final class SqlFilter {
   private JsonNode like(LikeExpression syntax) {
     Column column = column(syntax.getLeftExpression());
     if (!isText(column)) {
-      throw refusal("LIKE needs text, but '%s' is %s".formatted(column.name(), column.type()));
+      throw new InvalidInputException(
+          "LIKE needs text, but '%s' is %s".formatted(column.name(), column.type()));
     }
     ObjectNode filter =
         of("like")
@@ -146,28 +146,22 @@ public final class SqlFilter {
     return alike.stream()
         .filter(column -> alike.size() == 1 || column.name().equals(name))
         .findFirst()
-        .orElseThrow(() -> refusal("there is no column " + Excerpts.of(name)));
+        .orElseThrow(() -> new InvalidInputException("there is no column " + Excerpts.of(name)));
   }
 
-  private static Optional<String> nameOf(Expression syntax) {
-    return syntax instanceof net.sf.jsqlparser.schema.Column name
-            && name.getArrayConstructor() == null
-        ? Optional.of(name.getFullyQualifiedName().replaceAll("[\"`]", ""))
-        : Optional.empty();
-  }
-
-  private String literal(Expression syntax, Column column) {
+  private static String literal(Expression syntax, Column column) {
     if (nameOf(syntax).isPresent()) {
-      throw refusal(syntax + " is a name, where a value must stand; put a text in single quotes");
+      throw new InvalidInputException(
+          syntax + " is a name, where a value must stand; put a text in single quotes");
     }
-    return literals.read(syntax, column).orElseThrow(() -> unsupported(syntax));
+    return SqlLiterals.read(syntax, column).orElseThrow(() -> unsupported(syntax));
   }
 
   /** A query reads a text in square brackets as a whole list. */
-  private String compared(Expression syntax, Column column) {
+  private static String compared(Expression syntax, Column column) {
     String value = literal(syntax, column);
     if (column.multiValue() && value.stripLeading().startsWith("[")) {
-      throw refusal(
+      throw new InvalidInputException(
           "a whole list cannot be compared; test one of its values, as in 'a' in " + column.name());
     }
     return value;
@@ -199,14 +193,10 @@ public final class SqlFilter {
     return JsonNodeFactory.instance.objectNode().put("type", type);
   }
 
-  private InvalidInputException unsupported(Expression syntax) {
-    return refusal(
+  private static InvalidInputException unsupported(Expression syntax) {
+    return new InvalidInputException(
         Excerpts.of(syntax.toString())
             + " is not supported; compare columns with values by =, <>, <, <=, >, >=, IN, BETWEEN,"
             + " LIKE or IS NULL, and join those by AND, OR and NOT");
-  }
-
-  private InvalidInputException refusal(String problem) {
-    return new InvalidInputException(place + ": " + problem);
   }
 }

@@ -21,15 +21,16 @@ import net.sf.jsqlparser.expression.StringValue;
  * Reads the values of a SQL condition. One that a query would round, cut or decode otherwise than
  * {@link Literals} does is refused, so that the condition means the rows that a query showed.
  */
-record SqlLiterals(String place) {
+final class SqlLiterals {
   private static final String DAY = "\\d{4}-\\d\\d?-\\d\\d?";
 
+  private SqlLiterals() {}
+
   /** The value as {@link Literals} takes it. Empty if the syntax is not a value. */
-  Optional<String> read(Expression syntax, Column column) {
+  static Optional<String> read(Expression syntax, Column column) {
     DataType type = column.type();
     if (syntax instanceof NullValue) {
-      throw new InvalidInputException(
-          place + ": a comparison with NULL is never true; write IS NULL");
+      throw new InvalidInputException("a comparison with NULL is never true; write IS NULL");
     } else if (syntax instanceof BooleanValue) {
       require(type == DataType.BOOLEAN, syntax, column, "");
       return Optional.of(syntax.toString());
@@ -46,7 +47,7 @@ record SqlLiterals(String place) {
   }
 
   /** A text may stand for a value of any type, as in SQL; {@link Literals} checks that it does. */
-  private String checkedText(String text, Expression syntax, Column column) {
+  private static String checkedText(String text, Expression syntax, Column column) {
     switch (column.type()) {
       case INT, LONG, BIG_DECIMAL ->
           require(
@@ -60,7 +61,7 @@ record SqlLiterals(String place) {
     return text;
   }
 
-  private String checkedNumber(String number, Expression syntax, Column column) {
+  private static String checkedNumber(String number, Expression syntax, Column column) {
     DataType type = column.type();
     require(!type.isByteString() || type == DataType.BIG_DECIMAL, syntax, column, "");
     require(
@@ -75,7 +76,7 @@ record SqlLiterals(String place) {
   }
 
   /** A year, a day or seconds, if taken for milliseconds, would lie before every row. */
-  private void checkTime(String time, Expression syntax, Column column) {
+  private static void checkTime(String time, Expression syntax, Column column) {
     require(
         time.matches("\\d{12,13}|\\d{4}-.*") && !time.matches(".*[.,]\\d{3}\\d*[1-9].*"),
         syntax,
@@ -84,7 +85,7 @@ record SqlLiterals(String place) {
   }
 
   /** A query drops the time of a DATE, and the offset of a TIMESTAMP. */
-  private Optional<String> time(String kind, Expression value, Column column) {
+  private static Optional<String> time(String kind, Expression value, Column column) {
     String form =
         switch (kind.toLowerCase(Locale.ROOT)) {
           case "date" -> DAY;
@@ -127,12 +128,11 @@ record SqlLiterals(String place) {
         : Optional.empty();
   }
 
-  private void require(boolean suits, Expression value, Column column, String advice) {
+  private static void require(boolean suits, Expression value, Column column, String advice) {
     if (!suits) {
       throw new InvalidInputException(
-          "%s: %s cannot be compared with the %s column '%s'%s"
+          "%s cannot be compared with the %s column '%s'%s"
               .formatted(
-                  place,
                   text(value).map(Excerpts::of).orElseGet(value::toString),
                   column.type(),
                   column.name(),

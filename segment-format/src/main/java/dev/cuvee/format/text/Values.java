@@ -9,6 +9,7 @@ import com.google.common.base.Utf8;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.limits.RowLimits;
+import java.io.CharArrayWriter;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -74,26 +75,13 @@ public final class Values {
   }
 
   /** Escapes can make JSON six times as long as its values, so it is measured as it is written. */
-  private static final class CellText extends java.io.Writer {
+  private static final class CellText extends CharArrayWriter {
     private static final Limit CHARS = RowLimits.LARGEST.cellChars();
-
-    private final StringBuilder text = new StringBuilder();
 
     @Override
     public void write(char[] chars, int offset, int length) {
-      CHARS.check((long) text.length() + length);
-      text.append(chars, offset, length);
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {}
-
-    @Override
-    public String toString() {
-      return text.toString();
+      CHARS.check((long) size() + length);
+      super.write(chars, offset, length);
     }
   }
 

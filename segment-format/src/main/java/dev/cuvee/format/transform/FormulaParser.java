@@ -1,6 +1,5 @@
 package dev.cuvee.format.transform;
 
-import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Values;
 import java.math.BigDecimal;
@@ -21,7 +20,6 @@ import net.sf.jsqlparser.expression.operators.relational.Between;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
-import net.sf.jsqlparser.schema.Column;
 
 /** Turns a SQL expression into a formula, and refuses by name what it does not know. */
 final class FormulaParser {
@@ -43,7 +41,7 @@ final class FormulaParser {
     Expression syntax = SqlSyntax.parse(place, text);
     if (syntax instanceof BinaryExpression binary
         && "+-*/%".contains(binary.getStringExpression())) {
-      throw refusal(Excerpts.of(text) + " is a number, not a condition");
+      throw SqlSyntax.refusal(place, Excerpts.of(text) + " is a number, not a condition");
     }
     return formula(syntax);
   }
@@ -57,8 +55,8 @@ final class FormulaParser {
       return new Formula.Constant(flag.getValue());
     } else if (syntax instanceof NullValue) {
       return new Formula.Constant(null);
-    } else if (syntax instanceof Column name && name.getArrayConstructor() == null) {
-      int column = columnOfName.applyAsInt(name.getFullyQualifiedName().replaceAll("[\"`]", ""));
+    } else if (SqlSyntax.nameOf(syntax).isPresent()) {
+      int column = columnOfName.applyAsInt(SqlSyntax.nameOf(syntax).orElseThrow());
       return row -> row.get(column);
     } else if (syntax instanceof ExpressionList<?> brackets && brackets.size() == 1) {
       return formula(brackets.get(0));
@@ -95,7 +93,8 @@ final class FormulaParser {
       return call(
           function.getName(), function.getParameters().stream().map(this::formula).toList());
     }
-    throw refusal(Excerpts.of(syntax.toString()) + " is not supported; " + Functions.ADVICE);
+    throw SqlSyntax.refusal(
+        place, Excerpts.of(syntax.toString()) + " is not supported; " + Functions.ADVICE);
   }
 
   private Formula negatedIf(boolean negated, Formula condition) {
@@ -109,11 +108,7 @@ final class FormulaParser {
       TimeFunctions.patternFault(call).ifPresent(f -> patternFaults.accept(place + ": " + f));
       return formula;
     } catch (IllegalArgumentException e) {
-      throw refusal(Excerpts.of(name) + " " + e.getMessage());
+      throw SqlSyntax.refusal(place, Excerpts.of(name) + " " + e.getMessage());
     }
-  }
-
-  private InvalidInputException refusal(String problem) {
-    return new InvalidInputException(place + ": " + problem);
   }
 }

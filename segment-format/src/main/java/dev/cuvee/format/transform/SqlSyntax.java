@@ -2,11 +2,13 @@ package dev.cuvee.format.transform;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.text.Excerpts;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.JSQLParserException;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.TokenMgrException;
+import net.sf.jsqlparser.schema.Column;
 
 /** Reads the text of a SQL expression, within limits that keep the parser quick. */
 public final class SqlSyntax {
@@ -56,6 +58,13 @@ public final class SqlSyntax {
     }
   }
 
+  /** The name of the column that the expression is, without quotes. */
+  public static Optional<String> nameOf(Expression syntax) {
+    return syntax instanceof Column name && name.getArrayConstructor() == null
+        ? Optional.of(name.getFullyQualifiedName().replaceAll("[\"`]", ""))
+        : Optional.empty();
+  }
+
   /** The parser reserves many words that are ordinary column names, such as {@code day}. */
   private static String withNamesQuoted(String text) {
     return TOKEN
@@ -74,7 +83,7 @@ public final class SqlSyntax {
             });
   }
 
-  private static InvalidInputException refusal(String place, String problem) {
+  static InvalidInputException refusal(String place, String problem) {
     return new InvalidInputException(place + ": " + problem);
   }
 }

@@ -55,8 +55,7 @@ final class TableSummaries {
    */
   record Pending(int quarantined, int parked, int holds, int openSubtasks) {}
 
-  private record Survey(
-      List<Block> levels, long illSized, String advice, Map<String, String> addedKeys) {}
+  private record Survey(List<Block> levels, Advice advice) {}
 
   private final InstantSource clock;
   private final Cache<String, Survey> surveysByStamp =
@@ -86,7 +85,7 @@ final class TableSummaries {
         survey.levels(),
         table.saving().getRows(),
         table.saving().getBytes(),
-        new Advice(survey.illSized(), survey.advice(), survey.addedKeys()),
+        survey.advice(),
         ConfigProblems.of(state, table),
         new Pending(
             table.quarantined().size(),
@@ -103,8 +102,9 @@ final class TableSummaries {
     TableHealth health = TableHealth.of(table, OptionalLong.empty(), clock.instant());
     return new Survey(
         byLevel.values().stream().sorted(Comparator.comparing(Block::level)).toList(),
-        health.ranges().stream().mapToLong(TableHealth.Range::segments).sum(),
-        health.advice(),
-        health.addedKeys());
+        new Advice(
+            health.ranges().stream().mapToLong(TableHealth.Range::segments).sum(),
+            health.advice(),
+            health.addedKeys()));
   }
 }

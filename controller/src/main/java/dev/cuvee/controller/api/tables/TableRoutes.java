@@ -1,6 +1,8 @@
 package dev.cuvee.controller.api.tables;
 
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.cuvee.controller.advice.health.ConfigProblems;
+import dev.cuvee.controller.advice.health.TableHealth;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Saved;
 import dev.cuvee.controller.api.rest.Requests.Status;
@@ -18,11 +20,13 @@ import dev.cuvee.format.table.TableNames;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Set;
 
 /** {@code /tables}. */
-public record TableRoutes(Catalog catalog, Definitions definitions, RetentionManager retention)
+public record TableRoutes(
+    Catalog catalog, Definitions definitions, RetentionManager retention, InstantSource clock)
     implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
@@ -33,6 +37,7 @@ public record TableRoutes(Catalog catalog, Definitions definitions, RetentionMan
         "/tables/{table}",
         ctx ->
             ctx.json(Map.of("OFFLINE", shown(Requests.table(ctx, catalog).storedConfig().json()))));
+    routes.get("/tables/{table}/health", this::health);
     routes.put("/tables/{table}", this::update);
     routes.delete("/tables/{table}", this::delete);
     routes.get(
@@ -47,6 +52,13 @@ public record TableRoutes(Catalog catalog, Definitions definitions, RetentionMan
   private void list(Context ctx) {
     Set<String> names = Requests.asksForRealtime(ctx) ? Set.of() : catalog.state().tableNames();
     ctx.json(Map.of("tables", names));
+  }
+
+  private void health(Context ctx) {
+    TableSnapshot table = Requests.table(ctx, catalog);
+    ctx.json(
+        TableHealth.of(table, Requests.count(ctx, "targetRows"), clock.instant())
+            .with(ConfigProblems.of(catalog.state(), table)));
   }
 
   private void add(Context ctx) {

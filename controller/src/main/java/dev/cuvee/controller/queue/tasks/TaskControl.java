@@ -26,14 +26,9 @@ public final class TaskControl {
     queue.update(
         tx -> {
           setStopped(tx, type, true);
-          tx.state()
-              .tasks(type)
-              .forEach(
-                  task ->
-                      task.openSubtasks()
-                          .forEach(
-                              subtask ->
-                                  Transitions.suspend(tx, subtask, "Its queue was stopped")));
+          tx.state().tasks(type).stream()
+              .flatMap(task -> task.openSubtasks().stream())
+              .forEach(subtask -> Transitions.suspend(tx, subtask, "Its queue was stopped"));
         });
   }
 

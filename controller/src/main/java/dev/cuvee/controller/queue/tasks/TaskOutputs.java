@@ -6,7 +6,7 @@ import dev.cuvee.controller.state.catalog.ConflictException;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.deepstore.DirectAccess;
-import dev.cuvee.controller.state.deepstore.FileTags;
+import dev.cuvee.controller.state.deepstore.FileNames;
 import dev.cuvee.controller.state.segments.SegmentBounds;
 import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.state.segments.StoredFile;
@@ -56,7 +56,7 @@ public final class TaskOutputs {
     }
 
     String fileStem(int sequence, SegmentSummary output) {
-      return FileTags.tagged(outputName(sequence, output), fileTag);
+      return FileNames.tagged(outputName(sequence, output), fileTag);
     }
   }
 

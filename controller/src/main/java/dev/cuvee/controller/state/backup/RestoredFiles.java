@@ -75,18 +75,8 @@ record RestoredFiles(
 
   /** Moves the named files out of the trash, and the others to where no sweep takes them. */
   void arrange(DeepStore store) throws IOException {
-    store.inBulk(
-        present,
-        file -> {
-          store.restoreFromTrash(table.name(), file);
-          return file;
-        });
-    store.inBulk(
-        unnamed,
-        file -> {
-          store.recovery().setAside(table.name(), file);
-          return file;
-        });
+    store.forEach(present, file -> store.restoreFromTrash(table.name(), file));
+    store.forEach(unnamed, file -> store.recovery().setAside(table.name(), file));
   }
 
   /** Removes from the restored table the records of the segments whose files are gone. */

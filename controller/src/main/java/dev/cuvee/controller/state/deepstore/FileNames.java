@@ -2,6 +2,7 @@ package dev.cuvee.controller.state.deepstore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import dev.cuvee.format.InvalidInputException;
 import java.util.UUID;
@@ -9,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The names of stored files and their folders. */
-final class FileNames {
+public final class FileNames {
   static final String TRASH = "Deleted_Segments";
 
   /** Table names have no dots, so this folder and the next cannot clash with a table's. */
@@ -19,6 +20,9 @@ final class FileNames {
 
   /** With our suffix and an S3 server's temporary one, this fits a file system's 255 bytes. */
   private static final int MAX_STEM_LENGTH = 160;
+
+  /** With an attempt's tag, this fits a stem. */
+  private static final int MAX_TAGGED_LENGTH = 150;
 
   private static final Pattern UNSAFE_IN_STEM = Pattern.compile("^[._]|[^\\w.-]");
   private static final Pattern OUR_SUFFIX = Pattern.compile("\\.\\p{XDigit}{40}\\.parquet\\z");
@@ -31,9 +35,18 @@ final class FileNames {
     String stem = UNSAFE_IN_STEM.matcher(segmentName).replaceAll("-");
     return "%s.%s%s.parquet"
         .formatted(
-            stem.substring(0, Math.min(stem.length(), MAX_STEM_LENGTH)),
+            Ascii.truncate(stem, MAX_STEM_LENGTH, ""),
             ownerTag(tableId),
             UUID.randomUUID().toString().replace("-", ""));
+  }
+
+  /** Marks a name with the attempt that stores it, so that a sweep can tell whose file it is. */
+  public static String tagged(String segmentName, String tag) {
+    return Ascii.truncate(segmentName, MAX_TAGGED_LENGTH, "") + "." + tag;
+  }
+
+  public static boolean hasTag(String file, String tag) {
+    return file.contains("." + tag + ".");
   }
 
   /** A new unique name with the same segment name in it as {@code file}. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,6 +24,16 @@ final class Folders {
       createDurably(parent);
       Files.createDirectories(folder);
       sync(parent);
+    }
+  }
+
+  /** Moves a file, if it exists, from one folder to another. */
+  static void moveDurably(String file, Path from, Path to) throws IOException {
+    Path source = from.resolve(FileNames.checked(file));
+    if (Files.exists(source)) {
+      createDurably(to);
+      Files.move(source, to.resolve(file), StandardCopyOption.REPLACE_EXISTING);
+      sync(to);
     }
   }
 

@@ -17,7 +17,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -102,12 +101,7 @@ public final class LocalDeepStore implements DeepStore {
 
   @Override
   public void restoreFromTrash(String table, String file) throws IOException {
-    Path source = trashPath(table, file);
-    if (Files.exists(source)) {
-      Folders.createDurably(folder(table));
-      Files.move(source, path(table, file), StandardCopyOption.REPLACE_EXISTING);
-      Folders.sync(folder(table));
-    }
+    Folders.moveDurably(file, trashFolder(table), folder(table));
   }
 
   @Override

@@ -57,12 +57,12 @@ final class LocalRecoveryArea implements RecoveryArea {
 
   @Override
   public void setAside(String table, String file) throws IOException {
-    move(file, root.resolve(FileNames.checkedTable(table)), asideFolder(table));
+    Folders.moveDurably(file, root.resolve(FileNames.checkedTable(table)), asideFolder(table));
   }
 
   @Override
   public void takeBack(String table, String file) throws IOException {
-    move(file, asideFolder(table), root.resolve(FileNames.checkedTable(table)));
+    Folders.moveDurably(file, asideFolder(table), root.resolve(FileNames.checkedTable(table)));
   }
 
   @Override
@@ -85,15 +85,6 @@ final class LocalRecoveryArea implements RecoveryArea {
 
   private Path asideFolder(String table) {
     return root.resolve(FileNames.SET_ASIDE).resolve(FileNames.checked(table));
-  }
-
-  private static void move(String file, Path from, Path to) throws IOException {
-    Path source = from.resolve(FileNames.checked(file));
-    if (Files.exists(source)) {
-      Folders.createDurably(to);
-      Files.move(source, to.resolve(file), StandardCopyOption.REPLACE_EXISTING);
-      Folders.sync(to);
-    }
   }
 
   private static List<String> namesIn(Path folder) throws IOException {

@@ -4,7 +4,7 @@ import dev.cuvee.controller.queue.tasks.Subtasks;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.HeadWriter;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.deepstore.FileTags;
+import dev.cuvee.controller.state.deepstore.FileNames;
 import dev.cuvee.proto.SubtaskRecord;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -68,6 +68,6 @@ final class Orphans {
   private boolean isOrphan(String file) {
     return table.segment(file).isEmpty()
         && !staged.contains(file)
-        && runningTags.stream().noneMatch(tag -> FileTags.hasTag(file, tag));
+        && runningTags.stream().noneMatch(tag -> FileNames.hasTag(file, tag));
   }
 }

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.upkeep.retention;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Joiner;
 import dev.cuvee.controller.queue.timers.PeriodicTask;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,7 +56,6 @@ public final class RetentionManager implements PeriodicTask {
   private final InstantSource clock;
   private final RetentionSettings settings;
   private final Retirement retirement;
-  private final Trash trash;
 
   public RetentionManager(
       Catalog catalog,
@@ -68,7 +69,6 @@ public final class RetentionManager implements PeriodicTask {
     this.clock = clock;
     this.settings = settings;
     retirement = new Retirement(catalog, store);
-    trash = new Trash(store);
   }
 
   @Override
@@ -128,7 +128,7 @@ public final class RetentionManager implements PeriodicTask {
     }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
     if (table.isEmpty()) {
-      trash.emptyThrough(name, clock.instant().minus(settings.trashLife()));
+      emptyTrash(name, clock.instant().minus(settings.trashLife()));
     } else if (table.get().hasUsableConfig()) {
       cleanUp(name, table.get().config().retention());
     }
@@ -151,7 +151,16 @@ public final class RetentionManager implements PeriodicTask {
     }
     Instant trashedThrough =
         clock.instant().minus(requireNonNullElse(periods.deleted(), settings.trashLife()));
-    new HistoryTrim(catalog, name).run(trash.emptyThrough(name, trashedThrough), trashedThrough);
+    new HistoryTrim(catalog, name).run(emptyTrash(name, trashedThrough), trashedThrough);
+  }
+
+  /** Deletes what has been in the trash since this time or longer. Returns the files that stay. */
+  private Set<String> emptyTrash(String table, Instant through) throws IOException {
+    List<ListedFile> files = store.listTrash(table);
+    Predicate<ListedFile> stays = file -> file.since().isAfter(through);
+    store.forEach(
+        files.stream().filter(stays.negate()).toList(), file -> store.purge(table, file.name()));
+    return files.stream().filter(stays).map(ListedFile::name).collect(toSet());
   }
 
   /** Moves what a user has just deleted or reverted to the trash, without waiting for a run. */
@@ -185,14 +194,15 @@ public final class RetentionManager implements PeriodicTask {
     store.abortUploads(table, orphans.among(unfinished));
     retirement.retire(table, catalog.table(table)::wasPurgedAfter);
     store.moveAllToTrash(table, orphans.among(stored));
-    int erased = trash.empty(table);
+    List<ListedFile> trashed = store.listTrash(table);
+    store.forEach(trashed, file -> store.purge(table, file.name()));
     catalog.update(
         tx ->
             tx.table(table)
                 .history()
                 .retiredIds()
                 .forEach(id -> new HistoryRemoval(tx, table).forgetRetiredInputs(id)));
-    return erased;
+    return trashed.size();
   }
 
   private static Orphans beginErasure(

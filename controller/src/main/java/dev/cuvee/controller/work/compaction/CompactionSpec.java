@@ -153,10 +153,6 @@ public final class CompactionSpec {
     return Optional.ofNullable(shape.segmentGranularity());
   }
 
-  public long maxRowsPerSegment() {
-    return shape.maxRowsPerSegment();
-  }
-
   Shape shape() {
     return shape;
   }

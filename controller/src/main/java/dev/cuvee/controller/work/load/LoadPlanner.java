@@ -206,8 +206,7 @@ final class LoadPlanner {
       return add(stored);
     }
     boolean sameContent = earlier.getSha256().equals(stored.origin().sha256());
-    Optional<SegmentRecord> live =
-        table.segment(earlier.getSegmentFile()).filter(own -> table.isLive(own.getFile()));
+    Optional<SegmentRecord> live = table.liveSegment(earlier.getSegmentFile());
     if (live.isEmpty() && !sameContent) {
       throw new ConflictException(
           "%s has changed since it was loaded, but its rows (%s) were %s, so they cannot be replaced alone. %s"

@@ -65,7 +65,7 @@ final class Mutants {
               .edit("GuardedStore", "backups.release(table, file);", "")
               .fails("BackupsTest#theNewestBackupNeedsNoFileThatHasLeftTheTrash"),
           without("set-aside")
-              .edit("RestoredFiles", "store.recovery().setAside(table.name(), file);", "")
+              .edit("RestoredFiles", "store.recovery().setAside(table.name(), file)", "{}")
               .fails("BackupsTest#aRestoreStopsAtAGapInTheJournal"),
           without("take-back")
               .edit("RestoredFiles", "store.recovery().takeBack(table.name(), file);", "")
@@ -102,7 +102,7 @@ final class Mutants {
           without("sweeps-on-undo")
               .edit("InputFiles", "sweeps != current.sweeps()", "false")
               .fails("UndoTest#copiesThatASweepMayHaveTakenAreNotPublished"),
-          without("attempt-tag").edit("Orphans", "FileTags.hasTag(file, tag)", "false"),
+          without("attempt-tag").edit("Orphans", "FileNames.hasTag(file, tag)", "false"),
           without("steady-clock")
               .edit(
                   "TaskQueue",

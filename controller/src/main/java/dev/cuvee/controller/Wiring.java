@@ -56,6 +56,8 @@ import dev.cuvee.controller.upkeep.retention.RetentionSettings;
 import dev.cuvee.controller.upkeep.undo.Undo;
 import dev.cuvee.controller.work.autocompaction.AutoCompactor;
 import dev.cuvee.controller.work.compaction.Compactions;
+import dev.cuvee.controller.work.load.Publisher;
+import dev.cuvee.controller.work.load.UploadLoader;
 import dev.cuvee.proto.SubtaskRecord;
 import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -143,7 +145,8 @@ final class Wiring {
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, periodicTasks),
         new AutoCompactionRoutes(catalog, clock),
-        new IngestRoutes(catalog, store, tempDir, clock),
+        new IngestRoutes(
+            catalog, new UploadLoader(new Publisher(catalog, store, clock)), tempDir, clock),
         new ClusterRoutes(catalog, queue.minions(), control, brokers, candidates),
         new CompactionRoutes(catalog, new Compactions(catalog, queue), control),
         new BackupRoutes(catalog, backups, new Restore(catalog, store)),

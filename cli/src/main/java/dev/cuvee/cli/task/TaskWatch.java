@@ -10,23 +10,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Follows one task to its end, with a progress bar that names the activity. */
-public final class TaskWatch {
+public record TaskWatch(ControllerClient controller, String task, Output output, String activity) {
   private static final long FIRST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
-
-  private final ControllerClient controller;
-  private final String task;
-  private final String path;
-  private final Output output;
-  private final String activity;
-
-  public TaskWatch(ControllerClient controller, String task, Output output, String activity) {
-    this.controller = controller;
-    this.task = task;
-    this.output = output;
-    this.activity = activity;
-    this.path = "/tasks/task/" + ControllerClient.encode(task) + "/debug";
-  }
 
   /**
    * Returns the task's debug view.
@@ -38,7 +24,7 @@ public final class TaskWatch {
     if (failure.isPresent()) {
       throw new IllegalStateException(failure.get());
     }
-    return controller.get(path + "?verbosity=1");
+    return controller.get(path() + "?verbosity=1");
   }
 
   /** Waits until the task ends or its queue is stopped, and says why if it did not complete. */
@@ -50,7 +36,7 @@ public final class TaskWatch {
 
   private Optional<String> poll(ProgressBar bar) throws IOException, InterruptedException {
     for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 3 / 2)) {
-      JsonNode debug = controller.get(path);
+      JsonNode debug = controller.get(path());
       String state = debug.path("taskState").asText();
       if (state.equals("COMPLETED")) {
         return Optional.empty();
@@ -61,6 +47,10 @@ public final class TaskWatch {
       bar.show(debug.at("/subtaskCount/completed").asLong(), subtasksToDo(debug));
       Thread.sleep(pauseMs);
     }
+  }
+
+  private String path() {
+    return "/tasks/task/" + ControllerClient.encode(task) + "/debug";
   }
 
   static boolean isFinished(JsonNode debug) {

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Moves segment bytes straight to and from an object store, on requests the controller signs. */
-final class DirectTransfer {
+record DirectTransfer(SegmentsBlockingV2Stub stub) {
   /**
    * A broken transfer repeats one piece. This size times the count below bounds a fetch's memory.
    */
@@ -41,12 +41,6 @@ final class DirectTransfer {
 
   private interface Call<T> {
     T on(SegmentsBlockingV2Stub controller) throws StatusException;
-  }
-
-  private final SegmentsBlockingV2Stub stub;
-
-  DirectTransfer(SegmentsBlockingV2Stub stub) {
-    this.stub = stub;
   }
 
   void fetch(String table, List<FileRange> ranges, RangeSink sink) throws IOException {

@@ -18,15 +18,9 @@ import io.grpc.stub.MetadataUtils;
 import java.security.MessageDigest;
 
 /** TLS and the cluster secret, for both ends of a gRPC connection. */
-public final class RpcGuard implements ServerInterceptor {
+public record RpcGuard(Security security) implements ServerInterceptor {
   private static final Metadata.Key<String> HEADER =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
-
-  private final Security security;
-
-  public RpcGuard(Security security) {
-    this.security = security;
-  }
 
   public ServerCredentials serverTransport() {
     return security

@@ -15,15 +15,7 @@ import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
  * Finds the arrays that the library's decoders will allocate for a page. They trust the counts in
  * it, so a page of a few bytes can ask for gigabytes.
  */
-final class DecoderSizes {
-  private final int valueCount;
-  private final LongConsumer hold;
-
-  private DecoderSizes(int valueCount, LongConsumer hold) {
-    this.valueCount = valueCount;
-    this.hold = hold;
-  }
-
+record DecoderSizes(int valueCount, LongConsumer hold) {
   /** Tells {@code hold} the bytes of each array. It throws if they do not fit. */
   static void measure(ColumnDescriptor column, DataPage page, LongConsumer hold)
       throws IOException {

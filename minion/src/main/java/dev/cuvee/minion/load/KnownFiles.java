@@ -20,17 +20,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The table's records of the files that it has loaded from one folder. */
-final class KnownFiles {
+record KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTimes) {
   /** A loaded file that is no longer at its path. */
   private record MissingFile(String recordId, HivePartition partition) {}
-
-  private final ListMultimap<String, LoadedFile> byUri;
-  private final Range<Long> expiredTimes;
-
-  private KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTimes) {
-    this.byUri = byUri;
-    this.expiredTimes = expiredTimes;
-  }
 
   static KnownFiles fetch(LoadCalls controller, String table, String folderUri) throws IOException {
     ListMultimap<String, LoadedFile> byUri = ArrayListMultimap.create(16, 1);

@@ -22,17 +22,8 @@ import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
 
 /** Turns a SQL expression into a formula, and refuses by name what it does not know. */
-final class FormulaParser {
-  private final String place;
-  private final ToIntFunction<String> columnOfName;
-  private final Consumer<String> patternFaults;
-
-  FormulaParser(String place, ToIntFunction<String> columnOfName, Consumer<String> patternFaults) {
-    this.place = place;
-    this.columnOfName = columnOfName;
-    this.patternFaults = patternFaults;
-  }
-
+record FormulaParser(
+    String place, ToIntFunction<String> columnOfName, Consumer<String> patternFaults) {
   Formula parse(String text) {
     return formula(SqlSyntax.parse(place, text));
   }

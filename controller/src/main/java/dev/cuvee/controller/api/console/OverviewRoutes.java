@@ -52,7 +52,7 @@ public final class OverviewRoutes implements Routes {
         ctx -> ctx.json(work().tasks(Requests.parameter(ctx, "table"), page(ctx))));
     routes.get(
         "/overview/tasks/{task}", ctx -> ctx.json(work().detail(ctx.pathParam("task"), page(ctx))));
-    routes.get("/overview/minions", ctx -> ctx.json(work().minions()));
+    routes.get("/overview/minions", ctx -> ctx.json(work().connectedMinions()));
   }
 
   private Status status(Context ctx) {

@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Tasks, and the minions that run them, as one catalog state has them. */
-final class WorkViews {
+record WorkViews(CatalogState state, Minions minions) {
   private static final int TABLES_TO_NAME = 3;
 
   /** The order in which subtasks are listed: failures first. */
@@ -81,14 +81,6 @@ final class WorkViews {
 
   record Slot(String task, int index, String table) {}
 
-  private final CatalogState state;
-  private final Minions minions;
-
-  WorkViews(CatalogState state, Minions minions) {
-    this.state = state;
-    this.minions = minions;
-  }
-
   /** The open ones and then the others, each newest first. An empty name stands for any table. */
   Page<Task> tasks(String table, long page) {
     Optional<TableSnapshot> wanted =
@@ -112,7 +104,7 @@ final class WorkViews {
     return new TaskDetail(task(task), Page.of(subtasks, page, subtask -> subtask(task, subtask)));
   }
 
-  List<Minion> minions() {
+  List<Minion> connectedMinions() {
     Map<String, List<SubtaskRecord>> byMinion =
         state.openTasks().stream()
             .flatMap(task -> task.openSubtasks().stream())

@@ -6,9 +6,7 @@ import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.work.load.LoadReport;
-import dev.cuvee.controller.work.load.Publisher;
 import dev.cuvee.controller.work.load.UploadLoader;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Interval;
@@ -25,18 +23,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** The routes by which rows enter a table. Each request takes effect whole or not at all. */
-public final class IngestRoutes implements Routes {
-  private final Catalog catalog;
-  private final UploadLoader loader;
-  private final Path scratch;
-  private final InstantSource clock;
-
-  public IngestRoutes(Catalog catalog, DeepStore store, Path scratch, InstantSource clock) {
-    this.catalog = catalog;
-    this.loader = new UploadLoader(new Publisher(catalog, store, clock));
-    this.scratch = scratch;
-    this.clock = clock;
-  }
+public record IngestRoutes(Catalog catalog, UploadLoader loader, Path scratch, InstantSource clock)
+    implements Routes {
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {

@@ -23,17 +23,9 @@ import java.util.Map;
 import java.util.Set;
 
 /** The work that waits and runs, and the slots that there are for it. */
-final class QueueGauges {
+record QueueGauges(Minions minions, TaskTypes types) {
   /** The subtasks that need the same kind of minion. */
   private record Lane(String type, String tag) {}
-
-  private final Minions minions;
-  private final TaskTypes types;
-
-  QueueGauges(Minions minions, TaskTypes types) {
-    this.minions = minions;
-    this.types = types;
-  }
 
   void addTo(Gauges gauges, CatalogState state, Instant now) {
     List<Capacity> connected = minions.capacities();

@@ -30,7 +30,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Tasks and subtasks in the JSON shapes that Pinot gives them. */
-final class TaskViews {
+record TaskViews(CatalogState catalog, Minions minions) {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
@@ -76,14 +76,6 @@ final class TaskViews {
 
   record ProgressEvent(
       String level, String stage, long ts, String status, String phase, long rows, long bytes) {}
-
-  private final CatalogState catalog;
-  private final Minions minions;
-
-  TaskViews(CatalogState catalog, Minions minions) {
-    this.catalog = catalog;
-    this.minions = minions;
-  }
 
   TaskState state(TaskSnapshot task) {
     return TaskState.of(catalog, task);

@@ -14,13 +14,7 @@ import java.util.TreeSet;
  * What operators do to the queue. Each call is one transaction, after which the minions are told to
  * stop the attempts that it ended. What was committed before stays.
  */
-public final class TaskControl {
-  private final TaskQueue queue;
-
-  public TaskControl(TaskQueue queue) {
-    this.queue = queue;
-  }
-
+public record TaskControl(TaskQueue queue) {
   /** Takes back the type's running subtasks, and starts no more until {@link #resume}. */
   public void stop(String type) {
     queue.update(

@@ -38,7 +38,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks generators for work and adds it to tasks, so that no segment is claimed twice. */
-final class TaskPlanning {
+record TaskPlanning(TaskTypes types, Minions minions, PlanningHistory history) {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPlanning.class);
   private static final int LARGE_TABLE_SEGMENTS = 10_000;
 
@@ -47,16 +47,6 @@ final class TaskPlanning {
     static Optional<NotPlanned> fault(String reason) {
       return Optional.of(new NotPlanned(reason, false));
     }
-  }
-
-  private final TaskTypes types;
-  private final Minions minions;
-  private final PlanningHistory history;
-
-  TaskPlanning(TaskTypes types, Minions minions, PlanningHistory history) {
-    this.types = types;
-    this.minions = minions;
-    this.history = history;
   }
 
   /**

@@ -36,22 +36,10 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Parts are granted and retried one by one, but all end at once, in the same state.
  */
-final class Transitions {
+record Transitions(TaskTypes types, TaskPlanning planning, TaskPolicy policy, AttemptTimer timer) {
   static final String ENDED_WITH = "It ended with ";
 
   private static final Logger LOG = LoggerFactory.getLogger(Transitions.class);
-
-  private final TaskTypes types;
-  private final TaskPlanning planning;
-  private final TaskPolicy policy;
-  private final AttemptTimer timer;
-
-  Transitions(TaskTypes types, TaskPlanning planning, TaskPolicy policy, AttemptTimer timer) {
-    this.types = types;
-    this.planning = planning;
-    this.policy = policy;
-    this.timer = timer;
-  }
 
   /** Starts the next attempt of a waiting subtask. */
   AttemptId grant(Transaction tx, SubtaskRecord subtask, Hello minion) {

@@ -16,15 +16,7 @@ import java.util.Optional;
 import org.apache.commons.io.function.IOFunction;
 
 /** A deep store that removes a file only once a restore can do without it. */
-final class GuardedStore implements DeepStore {
-  private final DeepStore store;
-  private final Backups backups;
-
-  GuardedStore(DeepStore store, Backups backups) {
-    this.store = store;
-    this.backups = backups;
-  }
-
+record GuardedStore(DeepStore store, Backups backups) implements DeepStore {
   @Override
   public List<StoredFile> put(String table, String tableId, List<NewFile> files)
       throws IOException {

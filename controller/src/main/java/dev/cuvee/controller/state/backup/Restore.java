@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Brings tables back from a backup and the deep store, in one transaction. */
-public final class Restore {
+public record Restore(Catalog catalog, DeepStore store) {
   /**
    * What was restored.
    *
@@ -38,14 +38,6 @@ public final class Restore {
       List<String> notes) {}
 
   private static final int FILES_TO_NAME = 5;
-
-  private final Catalog catalog;
-  private final DeepStore store;
-
-  public Restore(Catalog catalog, DeepStore store) {
-    this.catalog = catalog;
-    this.store = store;
-  }
 
   /** Restores the last state of a lost catalog. No {@code tables} stands for all of them. */
   public synchronized Report fromStore(Set<String> tables) throws IOException {

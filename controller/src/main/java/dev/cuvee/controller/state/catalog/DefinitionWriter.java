@@ -15,13 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Adds, changes and drops schemas and tables. It does not check that an edit suits the rows. */
-public final class DefinitionWriter {
-  private final Transaction tx;
-
-  public DefinitionWriter(Transaction tx) {
-    this.tx = tx;
-  }
-
+public record DefinitionWriter(Transaction tx) {
   /** Adds or changes a schema, and with it the table of the same name, if there is one. */
   public void putSchema(Schema schema) {
     Optional<TableSnapshot> table = tx.state().findTable(schema.name());

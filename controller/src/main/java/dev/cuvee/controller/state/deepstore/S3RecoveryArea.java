@@ -5,20 +5,10 @@ import java.io.IOException;
 import java.util.List;
 
 /** The recovery area of a deep store in S3. */
-final class S3RecoveryArea implements RecoveryArea {
+record S3RecoveryArea(S3Bucket bucket, S3Keys keys, Mover mover) implements RecoveryArea {
   /** Moves a segment's file from one key to another, if it exists. */
   interface Mover {
     void move(String file, String from, String to) throws IOException;
-  }
-
-  private final S3Bucket bucket;
-  private final S3Keys keys;
-  private final Mover mover;
-
-  S3RecoveryArea(S3Bucket bucket, S3Keys keys, Mover mover) {
-    this.bucket = bucket;
-    this.keys = keys;
-    this.mover = mover;
   }
 
   @Override

@@ -8,19 +8,11 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException.NoNodeException;
 import org.apache.zookeeper.data.Stat;
 
 /** The brokers that have announced themselves in ZooKeeper. */
-public final class Brokers {
-  private final CuratorFramework curator;
-  private final String path;
-
-  public Brokers(CuratorFramework curator, Cluster cluster) {
-    this.curator = curator;
-    this.path = cluster.brokersPath();
-  }
+public record Brokers(CuratorFramework curator, Cluster cluster) {
 
   /** The newest first: a killed broker stays listed until its session ends. */
   public List<Address> addresses() throws Exception {
@@ -28,7 +20,8 @@ public final class Brokers {
     for (String child : children()) {
       try {
         Stat stat = new Stat();
-        byte[] data = curator.getData().storingStatIn(stat).forPath(ZKPaths.makePath(path, child));
+        byte[] data =
+            curator.getData().storingStatIn(stat).forPath(cluster.brokersPath() + "/" + child);
         byAge.put(stat.getCzxid(), ControllerLink.parseAddress(data));
       } catch (NoNodeException left) {
         // It stopped after the listing.
@@ -39,7 +32,7 @@ public final class Brokers {
 
   private List<String> children() throws Exception {
     try {
-      return curator.getChildren().forPath(path);
+      return curator.getChildren().forPath(cluster.brokersPath());
     } catch (NoNodeException noneYet) {
       return List.of();
     }

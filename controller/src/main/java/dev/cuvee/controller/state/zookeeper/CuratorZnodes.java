@@ -26,15 +26,9 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
 /** A real ZooKeeper. */
-final class CuratorZnodes implements Znodes {
+record CuratorZnodes(CuratorFramework curator) implements Znodes {
   /** No value reaches 1 MB, so the reply always fits. */
   private static final int VALUES_PER_REQUEST = Cluster.MAX_REPLY_BYTES >> 20;
-
-  private final CuratorFramework curator;
-
-  CuratorZnodes(CuratorFramework curator) {
-    this.curator = curator;
-  }
 
   @Override
   public void ensure(String path) throws Exception {

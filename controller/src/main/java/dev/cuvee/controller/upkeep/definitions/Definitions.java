@@ -22,13 +22,7 @@ import java.util.Optional;
  * that should apply only to new saves belongs here, since the parsers also run on every stored
  * table.
  */
-public final class Definitions {
-  private final TaskTypes taskTypes;
-
-  public Definitions(TaskTypes taskTypes) {
-    this.taskTypes = taskTypes;
-  }
-
+public record Definitions(TaskTypes taskTypes) {
   /** Reads a table config against the stored schema of its name. */
   public TableConfig parseTable(CatalogState state, String json) {
     String name = TableConfig.nameIn(json);

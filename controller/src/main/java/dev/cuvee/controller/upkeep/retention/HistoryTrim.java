@@ -15,15 +15,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Forgets the part of a table's history that neither an undo nor a live segment needs. */
-final class HistoryTrim {
-  private final Catalog catalog;
-  private final String name;
-
-  HistoryTrim(Catalog catalog, String name) {
-    this.catalog = catalog;
-    this.name = name;
-  }
-
+record HistoryTrim(Catalog catalog, String name) {
   void run(Set<String> filesInTrash, Instant trashEmptiedThrough) {
     TableSnapshot table = catalog.table(name);
     // An entry that is still in the lineage may have files that have yet to reach the trash.

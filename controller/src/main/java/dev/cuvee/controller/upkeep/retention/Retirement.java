@@ -19,17 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Forgets the segments that lineage entries hide, then moves their files to the trash. */
-final class Retirement {
+record Retirement(Catalog catalog, DeepStore store) {
   private static final Logger LOG = LoggerFactory.getLogger(Retirement.class);
   static final int RECORDS_PER_TRANSACTION = 1_000;
-
-  private final Catalog catalog;
-  private final DeepStore store;
-
-  Retirement(Catalog catalog, DeepStore store) {
-    this.catalog = catalog;
-    this.store = store;
-  }
 
   /** Takes a few entries at a time, since a transaction holds up every other writer. */
   void retire(String name, Predicate<LineageEntry> isDue) throws IOException {

@@ -26,16 +26,8 @@ import java.util.TreeMap;
  * file names, and are then published like any upload. So an undo needs no lock against retention,
  * and one that is cut short leaves only orphans.
  */
-public final class Undo {
+public record Undo(Catalog catalog, DeepStore store) {
   private static final int MAX_ROUNDS = 5;
-
-  private final Catalog catalog;
-  private final DeepStore store;
-
-  public Undo(Catalog catalog, DeepStore store) {
-    this.catalog = catalog;
-    this.store = store;
-  }
 
   /**
    * Throws {@link dev.cuvee.controller.state.catalog.NotFoundException} if nothing knows the task.

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Begins compaction tasks, and finds them by their Druid ids. */
-public final class Compactions {
+public record Compactions(Catalog catalog, TaskQueue queue) {
   public static final String TASK_TYPE = "CompactionTask";
 
   public static final String TASK_NAME_PREFIX = "Task_" + TASK_TYPE + "_";
@@ -28,14 +28,6 @@ public final class Compactions {
 
   /** A task that has not been submitted, and its table with the metrics that it would add. */
   public record Proposal(TaskOrder order, TableSnapshot table) {}
-
-  private final Catalog catalog;
-  private final TaskQueue queue;
-
-  public Compactions(Catalog catalog, TaskQueue queue) {
-    this.catalog = catalog;
-    this.queue = queue;
-  }
 
   /**
    * Returns the task's id. A mistake in the spec is thrown. One that depends on the table's

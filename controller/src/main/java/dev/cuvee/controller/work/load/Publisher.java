@@ -36,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stores a job's segments, then shows them to readers all at once, or not at all. */
-public final class Publisher {
+public record Publisher(Catalog catalog, DeepStore store, InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
   /** The decision on each segment, and the segments of the replaced interval, if any. */
@@ -51,16 +51,6 @@ public final class Publisher {
   }
 
   private static final int MAX_ROUNDS = 3;
-
-  private final Catalog catalog;
-  private final DeepStore store;
-  private final InstantSource clock;
-
-  public Publisher(Catalog catalog, DeepStore store, InstantSource clock) {
-    this.clock = clock;
-    this.catalog = catalog;
-    this.store = store;
-  }
 
   /**
    * Stores the segments, and adds them to the table in one transaction.

@@ -17,15 +17,7 @@ import java.util.List;
  * Replaces all the rows of an interval with new segments. It never cuts a segment, since a
  * rolled-up row cannot be split, so it refuses an interval that ends inside one.
  */
-final class RangeSwap {
-  private final TableSnapshot table;
-  private final Interval range;
-
-  RangeSwap(TableSnapshot table, Interval range) {
-    this.table = table;
-    this.range = range;
-  }
-
+record RangeSwap(TableSnapshot table, Interval range) {
   /**
    * The live segments that the new ones replace.
    *

@@ -15,6 +15,8 @@ import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.state.zookeeper.MemoryStore;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.controller.upkeep.retention.RetentionSettings;
+import dev.cuvee.controller.work.load.Publisher;
+import dev.cuvee.controller.work.load.UploadLoader;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.rows.InputFile;
@@ -86,7 +88,11 @@ public final class IngestFixture implements AutoCloseable {
     server =
         new RestServer(
             List.of(
-                new IngestRoutes(catalog, store, folder.resolve("tmp"), clock),
+                new IngestRoutes(
+                    catalog,
+                    new UploadLoader(new Publisher(catalog, store, clock)),
+                    folder.resolve("tmp"),
+                    clock),
                 new ReplacementRoutes(catalog, store, retention)),
             Security.NONE);
     server.start("127.0.0.1", 0);

@@ -20,7 +20,6 @@ import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.AdvertisedHost;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.util.List;
@@ -76,13 +75,7 @@ public final class Controller implements AutoCloseable {
     return start(config, TaskTypes.onClassPath(), Ticker.systemTicker(), meters, otherRolesReady);
   }
 
-  static Controller start(ControllerConfig config, TaskTypes types, Ticker ticker)
-      throws IOException {
-    return start(
-        config, types, ticker, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true);
-  }
-
-  private static Controller start(
+  static Controller start(
       ControllerConfig config,
       TaskTypes types,
       Ticker ticker,

@@ -1,14 +1,16 @@
 package dev.cuvee.controller;
 
+import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.state.deepstore.S3Settings;
-import dev.cuvee.controller.state.deepstore.StoreLocation;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.client.Cluster;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Map;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * A controller's settings.
@@ -16,7 +18,7 @@ import java.util.Map;
  * @param host what it listens on
  * @param port for HTTP; 0 picks a free one
  * @param grpcPort 0 picks a free one, which the other processes learn from ZooKeeper
- * @param store the deep store
+ * @param store opens the deep store
  * @param tempDir for files that are still arriving; on the deep store's disk they need no copying
  * @param standalone no other controller can use this ZooKeeper, so none is waited for
  * @param properties all the keys as given, for the parts that have settings of their own
@@ -26,7 +28,7 @@ public record ControllerConfig(
     String host,
     int port,
     int grpcPort,
-    StoreLocation store,
+    IOFunction<InstantSource, DeepStore> store,
     Path tempDir,
     boolean standalone,
     Map<String, String> properties) {
@@ -47,7 +49,9 @@ public record ControllerConfig(
         settings.get("controller.host").orElse("127.0.0.1"),
         settings.port("controller.port", 9000),
         settings.port("controller.grpc.port", 0),
-        inS3 ? S3Settings.from(dataDir, properties) : clock -> new LocalDeepStore(local, clock),
+        inS3
+            ? S3Settings.from(dataDir, properties)::open
+            : clock -> new LocalDeepStore(local, clock),
         settings
             .get(tempKey)
             .map(text -> folder(tempKey, text, "a local folder"))

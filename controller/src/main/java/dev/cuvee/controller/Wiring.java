@@ -18,6 +18,7 @@ import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.api.rpc.DamageService;
 import dev.cuvee.controller.api.rpc.LoadsService;
 import dev.cuvee.controller.api.rpc.SegmentsService;
+import dev.cuvee.controller.api.rpc.SigningService;
 import dev.cuvee.controller.api.rpc.TablesService;
 import dev.cuvee.controller.api.rpc.WorkService;
 import dev.cuvee.controller.api.segments.ReplacementRoutes;
@@ -105,7 +106,7 @@ final class Wiring {
     this.leads = leads;
     s3Inputs = new S3Inputs(config.properties());
     catalog = new Catalog(clock, types);
-    DeepStore unguarded = config.store().open(clock);
+    DeepStore unguarded = config.store().apply(clock);
     backups = new Backups(catalog, unguarded.recovery(), leads);
     store = backups.guard(unguarded);
     tempDir = TempFolder.prepare(config.tempDir(), config.standalone(), clock.instant());
@@ -159,7 +160,10 @@ final class Wiring {
   List<BindableService> services() {
     return List.of(
         new WorkService(queue, outputs, meters),
-        SegmentsService.of(store, outputs, tempDir),
+        // For an object store, the controller signs requests instead of relaying bytes.
+        store.direct().isPresent()
+            ? new SigningService(store.direct().get(), outputs)
+            : new SegmentsService(store, outputs, tempDir),
         new DamageService(inspector),
         new LoadsService(catalog, s3Inputs, clock),
         new TablesService(catalog, store, leads));

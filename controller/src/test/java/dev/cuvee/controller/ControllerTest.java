@@ -40,6 +40,8 @@ import io.grpc.health.v1.HealthGrpc;
 import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.reflection.v1.ServerReflectionRequest;
 import io.grpc.reflection.v1.ServiceResponse;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -377,7 +379,12 @@ class ControllerTest {
                 "controller.data.dir", folder.resolve("store").toString(),
                 "controller.standalone", String.valueOf(standalone)));
     Controller controller =
-        Controller.start(config, new TaskTypes(List.of(new PairingGenerator())), ticker);
+        Controller.start(
+            config,
+            new TaskTypes(List.of(new PairingGenerator())),
+            ticker,
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            () -> true);
     started.register(controller::close);
     return controller;
   }

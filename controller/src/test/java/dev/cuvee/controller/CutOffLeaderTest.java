@@ -8,6 +8,8 @@ import com.google.common.io.Closer;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.zookeeper.FlakyProxy;
 import dev.cuvee.controller.tasktype.TaskTypes;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,7 +107,11 @@ class CutOffLeaderTest {
             folder.resolve("store").toString());
     Controller controller =
         Controller.start(
-            ControllerConfig.from(settings), new TaskTypes(List.of()), Ticker.systemTicker());
+            ControllerConfig.from(settings),
+            new TaskTypes(List.of()),
+            Ticker.systemTicker(),
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            () -> true);
     started.register(controller::close);
     return controller;
   }

@@ -12,6 +12,8 @@ import com.google.common.io.Closer;
 import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.InvalidInputException;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -174,7 +176,12 @@ class StandbyTest {
                 "controller.data.dir",
                 folder.resolve(store).toString()));
     Controller controller =
-        Controller.start(config, new TaskTypes(List.of()), Ticker.systemTicker());
+        Controller.start(
+            config,
+            new TaskTypes(List.of()),
+            Ticker.systemTicker(),
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            () -> true);
     started.register(controller::close);
     await().atMost(Duration.ofSeconds(30)).until(controller::isReady);
     return controller;

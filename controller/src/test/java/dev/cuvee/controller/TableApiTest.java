@@ -14,6 +14,8 @@ import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.MergeMark;
 import dev.cuvee.proto.SegmentRecord;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -64,7 +66,9 @@ class TableApiTest {
                     "controller.data.dir",
                     dataDir.toString())),
             TaskTypes.onClassPath(),
-            Ticker.systemTicker());
+            Ticker.systemTicker(),
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            () -> true);
   }
 
   @AfterAll

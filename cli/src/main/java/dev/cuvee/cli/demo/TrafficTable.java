@@ -27,22 +27,20 @@ final class TrafficTable {
   }
 
   void create(Map<String, String> mergeSettings) throws IOException {
-    save("POST", "/tableConfigs", mergeSettings);
+    rest.post("/tableConfigs", configs(mergeSettings));
   }
 
   void reconfigure(Map<String, String> mergeSettings) throws IOException {
-    save("PUT", "/tableConfigs/traffic", mergeSettings);
+    rest.put("/tableConfigs/traffic", configs(mergeSettings));
   }
 
   /** The settings go on top of those that the table's MergeRollupTask has in traffic.json. */
-  private void save(String method, String path, Map<String, String> mergeSettings)
-      throws IOException {
+  private JsonNode configs(Map<String, String> mergeSettings) throws IOException {
     JsonNode configs =
         Json.tree(Resources.toString(Resources.getResource(getClass(), "traffic.json"), UTF_8));
     mergeSettings.forEach(
         configs.withObject("/offline/task/taskTypeConfigsMap/MergeRollupTask")::put);
-    byte[] json = configs.toString().getBytes(UTF_8);
-    rest.send(method, path, "application/json", body -> body.write(json));
+    return configs;
   }
 
   /** A form gives the file a name, which its segment's history then shows. */

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.api.compaction;
 
+import static com.google.common.base.Ascii.toLowerCase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -56,8 +56,7 @@ public record CompactionRoutes(Catalog catalog, Compactions compactions, TaskCon
     routes.post(ROOT + "/task/{id}/shutdown", this::shutDown);
     routes.post(ROOT + "/datasources/{dataSource}/shutdownAllTasks", this::shutDownAll);
     routes.post(ROOT + "/taskStatus", this::statuses);
-    routes.get(
-        ROOT + "/tasks", ctx -> list(ctx, parameter(ctx, "state").map(CompactionRoutes::state)));
+    routes.get(ROOT + "/tasks", ctx -> list(ctx, state(ctx)));
     STATES.forEach(
         (name, code) ->
             routes.get(ROOT + "/" + name + "Tasks", ctx -> list(ctx, Optional.of(code))));
@@ -135,22 +134,18 @@ public record CompactionRoutes(Catalog catalog, Compactions compactions, TaskCon
     ctx.json(listed);
   }
 
-  private static RunnerCode state(String name) {
-    RunnerCode code = STATES.get(name.toLowerCase(Locale.ROOT));
-    if (code == null) {
-      throw new InvalidInputException(
-          "state is '%s'; use waiting, pending, running or complete".formatted(name));
-    }
-    return code;
+  private static Optional<RunnerCode> state(Context ctx) {
+    return Requests.checked(
+            ctx,
+            "state",
+            name -> STATES.containsKey(toLowerCase(name)),
+            "waiting, pending, running or complete")
+        .map(name -> STATES.get(toLowerCase(name)));
   }
 
   private static Optional<Integer> number(Context ctx, String name) {
-    Optional<String> text = parameter(ctx, name);
-    Optional<Integer> number = text.map(Ints::tryParse);
-    if (text.isPresent() && number.isEmpty()) {
-      throw new InvalidInputException("%s is '%s'; use a whole number".formatted(name, text.get()));
-    }
-    return number;
+    return Requests.checked(ctx, name, text -> Ints.tryParse(text) != null, "a whole number")
+        .map(Integer::valueOf);
   }
 
   private static Optional<String> parameter(Context ctx, String name) {

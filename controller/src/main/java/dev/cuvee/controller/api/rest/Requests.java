@@ -16,8 +16,10 @@ import dev.cuvee.format.time.Interval;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** What routes read from a request, and their usual replies. */
 public final class Requests {
@@ -105,6 +107,16 @@ public final class Requests {
     return "";
   }
 
+  /** A query parameter, if it is given. If it is not valid, the error says what is wanted. */
+  public static Optional<String> checked(
+      Context ctx, String name, Predicate<String> isValid, String wanted) {
+    String value = parameter(ctx, name);
+    if (!value.isEmpty() && !isValid.test(value)) {
+      throw new InvalidInputException("%s is '%s'; use %s".formatted(name, value, wanted));
+    }
+    return value.isEmpty() ? Optional.empty() : Optional.of(value);
+  }
+
   public static String required(Context ctx, String name) {
     String value = parameter(ctx, name);
     if (value.isEmpty()) {
@@ -142,30 +154,22 @@ public final class Requests {
   }
 
   public static boolean flag(Context ctx, String name, boolean absent) {
-    String value = parameter(ctx, name);
-    if (!value.matches("(?i)|true|false")) {
-      throw new InvalidInputException("%s is '%s'; use true or false".formatted(name, value));
-    }
-    return value.isEmpty() ? absent : Boolean.parseBoolean(value);
+    return checked(ctx, name, text -> text.matches("(?i)true|false"), "true or false")
+        .map(Boolean::valueOf)
+        .orElse(absent);
   }
 
   public static long millis(Context ctx, String name, long absent) {
-    String value = parameter(ctx, name);
-    Long millis = value.isEmpty() ? Long.valueOf(absent) : Longs.tryParse(value);
-    if (millis == null) {
-      throw new InvalidInputException("%s is '%s'; use epoch milliseconds".formatted(name, value));
-    }
-    return millis;
+    return checked(ctx, name, text -> Longs.tryParse(text) != null, "epoch milliseconds")
+        .map(Long::valueOf)
+        .orElse(absent);
   }
 
   /** A positive number; empty if it is absent. */
   public static OptionalLong count(Context ctx, String name) {
-    String value = parameter(ctx, name);
-    if (!value.matches("|[1-9]\\d{0,11}")) {
-      throw new InvalidInputException(
-          "%s is '%s'; use a positive whole number of up to 12 digits".formatted(name, value));
-    }
-    return value.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
+    String wanted = "a positive whole number of up to 12 digits";
+    Optional<String> count = checked(ctx, name, text -> text.matches("[1-9]\\d{0,11}"), wanted);
+    return count.stream().mapToLong(Long::parseLong).findAny();
   }
 
   /** An interval in Druid's form, which may have "_" for "/". All times if it is absent. */

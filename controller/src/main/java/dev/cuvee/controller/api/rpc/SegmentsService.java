@@ -17,16 +17,7 @@ public final class SegmentsService extends SegmentsGrpc.SegmentsImplBase {
   private final TaskOutputs outputs;
   private final Path tempDir;
 
-  /** For an object store, the controller signs requests instead of relaying bytes. */
-  public static SegmentsGrpc.SegmentsImplBase of(
-      DeepStore store, TaskOutputs outputs, Path tempDir) {
-    return store
-        .direct()
-        .<SegmentsGrpc.SegmentsImplBase>map(direct -> new SigningService(direct, outputs))
-        .orElseGet(() -> new SegmentsService(store, outputs, tempDir));
-  }
-
-  private SegmentsService(DeepStore store, TaskOutputs outputs, Path tempDir) {
+  public SegmentsService(DeepStore store, TaskOutputs outputs, Path tempDir) {
     this.store = store;
     this.outputs = outputs;
     this.tempDir = tempDir;

@@ -14,11 +14,11 @@ import dev.cuvee.proto.UploadedFile;
 import io.grpc.stub.StreamObserver;
 
 /** Signs the requests with which minions and brokers reach an object store themselves. */
-final class SigningService extends SegmentsGrpc.SegmentsImplBase {
+public final class SigningService extends SegmentsGrpc.SegmentsImplBase {
   private final DirectAccess store;
   private final TaskOutputs outputs;
 
-  SigningService(DirectAccess store, TaskOutputs outputs) {
+  public SigningService(DirectAccess store, TaskOutputs outputs) {
     this.store = store;
     this.outputs = outputs;
   }

@@ -168,16 +168,12 @@ public final class TaskOutputs {
   /** Notes the outputs that a commit names, since an earlier leader may have received them. */
   private void adoptUploads(CatalogState state, CommitRequest request) {
     AttemptId attempt = request.getAttempt();
-    Subtasks.find(state, attempt)
-        .filter(subtask -> subtask.getAttempt() >= attempt.getAttempt())
-        .ifPresent(
-            subtask ->
-                request
-                    .getOutputsList()
-                    .forEach(
-                        file ->
-                            undecided.add(
-                                new Upload(attempt, subtask.getTable(), file.getFile()))));
+    SubtaskRecord subtask = Subtasks.find(state, attempt).orElse(null);
+    if (subtask != null && subtask.getAttempt() >= attempt.getAttempt()) {
+      for (UploadedFile file : request.getOutputsList()) {
+        undecided.add(new Upload(attempt, subtask.getTable(), file.getFile()));
+      }
+    }
   }
 
   private List<SegmentRecord> describe(Running running, List<UploadedFile> files)

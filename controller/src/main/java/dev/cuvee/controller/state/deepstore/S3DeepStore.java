@@ -37,7 +37,7 @@ final class S3DeepStore implements DeepStore {
 
   private final S3Bucket bucket;
   private final S3Keys keys;
-  private final S3Access access;
+  private final DirectAccess access;
   private final long copyPartBytes;
 
   /** Two moves of a file in opposite directions would each delete the other's copy. */
@@ -46,7 +46,7 @@ final class S3DeepStore implements DeepStore {
   private S3DeepStore(S3Settings settings) {
     bucket = new S3Bucket(settings);
     keys = new S3Keys(settings.prefix());
-    access = new S3Access(bucket, keys);
+    access = new DirectAccess(bucket, keys);
     copyPartBytes = settings.copyPartBytes();
   }
 

@@ -30,8 +30,7 @@ public record S3Settings(
     boolean pathStyle,
     @Nullable Keys keys,
     Map<String, String> writeHeaders,
-    long copyPartBytes)
-    implements StoreLocation {
+    long copyPartBytes) {
 
   /** Explicit credentials. */
   public record Keys(String access, String secret) {
@@ -123,7 +122,6 @@ public record S3Settings(
         COPY_PART_BYTES);
   }
 
-  @Override
   public DeepStore open(InstantSource clock) throws IOException {
     return S3DeepStore.open(this);
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Granularity(@JsonProperty("grain") @Nullable TimeGrain grain) {
   static final Granularity ALL = new Granularity(null);
-  static final Granularity NONE = ofMillis(1);
+  static final Granularity NONE = new Granularity(steps(1));
 
   private static final Map<String, String> PERIODS =
       Map.ofEntries(
@@ -79,10 +79,6 @@ public record Granularity(@JsonProperty("grain") @Nullable TimeGrain grain) {
               .formatted(text, new TreeSet<>(PERIODS.keySet())));
     }
     return ALL;
-  }
-
-  private static Granularity ofMillis(long length) {
-    return new Granularity(steps(length));
   }
 
   static TimeGrain steps(long lengthMs) {

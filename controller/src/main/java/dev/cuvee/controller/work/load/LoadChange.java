@@ -6,12 +6,15 @@ import dev.cuvee.controller.state.catalog.SegmentMarks;
 import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.TableChange;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.SegmentRecordOrBuilder;
 import dev.cuvee.proto.TargetRecord;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Turns the decisions of {@link LoadPlanner} into a change to the table. */
@@ -39,7 +42,7 @@ final class LoadChange {
         case UNCHANGED, EXPIRED -> change.updateEarlier(decision);
       }
     }
-    LoadedCurrencies.check(table, change.loadedFiles);
+    change.checkCurrencies();
     return new TableChange(
         SegmentSwap.publish(change.replaced, change.added),
         change.updated,
@@ -132,5 +135,30 @@ final class LoadChange {
       loaded.setFileVersion(listing.file().version()).setReadWith(listing.readWith());
     }
     return loaded;
+  }
+
+  /**
+   * Refuses a file whose amounts are in another currency than those of the table's other files. A
+   * table that declares its currencies has checked each file against those instead.
+   */
+  private void checkCurrencies() {
+    if (table.config().ingestion().currencies() != null
+        || loadedFiles.stream().allMatch(loaded -> loaded.getCurrenciesCount() == 0)) {
+      return;
+    }
+    Map<String, String> signs = new HashMap<>();
+    table.loadedFiles().stream()
+        .filter(loaded -> !loaded.getSuperseded())
+        .forEach(loaded -> signs.putAll(loaded.getCurrenciesMap()));
+    for (LoadedFileRecord loaded : loadedFiles) {
+      for (Map.Entry<String, String> column : loaded.getCurrenciesMap().entrySet()) {
+        String expected = signs.computeIfAbsent(column.getKey(), name -> column.getValue());
+        if (!expected.equals(column.getValue())) {
+          throw new InvalidInputException(
+              "%s: column '%s' is in %s, and other files of the table have it in %s; convert the amounts, or if all are being replaced, name the new sign in ingestionConfig.currencies"
+                  .formatted(loaded.getUri(), column.getKey(), column.getValue(), expected));
+        }
+      }
+    }
   }
 }

@@ -25,26 +25,12 @@ interface Condition {
     return new Span(FALSE, TRUE);
   }
 
-  /** The same for every row. */
-  record Constant(byte truth) implements Condition {
-    @Override
-    public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
-      byte[] truths = new byte[rows];
-      Arrays.fill(truths, truth);
-      return truths;
-    }
-
-    @Override
-    public Span span(Function<Column, ColumnFacts> facts) {
-      return new Span(truth, truth);
-    }
-  }
-
-  /** "And" if all must hold, else "or". */
+  /** "And" if all must hold, else "or". Of no parts, the first is true and the second false. */
   record Join(List<Condition> parts, boolean all) implements Condition {
     @Override
     public byte[] evaluate(Function<Column, ColumnVector> vectors, int rows) {
-      byte[] truths = new Constant(all ? TRUE : FALSE).evaluate(vectors, rows);
+      byte[] truths = new byte[rows];
+      Arrays.fill(truths, all ? TRUE : FALSE);
       for (Condition part : parts) {
         byte[] more = part.evaluate(vectors, rows);
         for (int row = 0; row < rows; row++) {
@@ -58,8 +44,9 @@ interface Condition {
     public Span span(Function<Column, ColumnFacts> facts) {
       return parts.stream()
           .map(part -> part.span(facts))
-          .reduce((a, b) -> new Span(joined(a.least, b.least), joined(a.greatest, b.greatest)))
-          .orElseThrow();
+          .reduce(
+              all ? new Span(TRUE, TRUE) : new Span(FALSE, FALSE),
+              (a, b) -> new Span(joined(a.least, b.least), joined(a.greatest, b.greatest)));
     }
 
     private int joined(int first, int second) {

@@ -14,10 +14,10 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.filter.Condition.AnyValue;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.time.Interval;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ record FilterParser(Function<String, Column> columns) {
       throw new InvalidInputException("The filter's extractionFn is not supported");
     }
     return switch (type) {
-      case "true", "false" -> new Condition.Constant(type.equals("true") ? TRUE : FALSE);
+      case "true", "false" -> new Condition.Join(List.of(), type.equals("true"));
       case "and", "or" -> join(list(filter, "fields"), type.equals("and"));
       case "not" -> new Condition.Not(parse(required(filter, "field")));
       case "istrue" -> new Condition.IsTrue(parse(required(filter, "field")));
@@ -59,7 +59,7 @@ record FilterParser(Function<String, Column> columns) {
   }
 
   private static Condition isNull(Column column) {
-    return new AnyValue(column, new ValueTest.Always(false), TRUE);
+    return new AnyValue(column, new ValueTest.AnyOf((vector, index) -> false, List.of()), TRUE);
   }
 
   private static Condition equalTo(Column column, JsonNode value) {
@@ -109,21 +109,19 @@ record FilterParser(Function<String, Column> columns) {
   }
 
   private static ValueTest between(Column column, String ordering, JsonNode filter, String open) {
-    if (!filter.hasNonNull("lower") && !filter.hasNonNull("upper")) {
+    List<ValueTest> limits = new ArrayList<>();
+    if (filter.hasNonNull("lower")) {
+      int least = filter.path("lower" + open).asBoolean() ? 1 : 0;
+      limits.add(Literals.ordered(column, ordering, text(filter, "lower"), sign -> sign >= least));
+    }
+    if (filter.hasNonNull("upper")) {
+      int most = filter.path("upper" + open).asBoolean() ? -1 : 0;
+      limits.add(Literals.ordered(column, ordering, text(filter, "upper"), sign -> sign <= most));
+    }
+    if (limits.isEmpty()) {
       throw new InvalidInputException("A bound or range filter needs lower, upper or both");
     }
-    int leastAbove = filter.path("lower" + open).asBoolean() ? 1 : 0;
-    int mostBelow = filter.path("upper" + open).asBoolean() ? -1 : 0;
-    ValueTest lower = limit(column, ordering, optional(filter, "lower"), s -> s >= leastAbove);
-    ValueTest upper = limit(column, ordering, optional(filter, "upper"), s -> s <= mostBelow);
-    return new ValueTest.Both(lower, upper);
-  }
-
-  private static ValueTest limit(
-      Column column, String ordering, @Nullable String literal, IntPredicate sign) {
-    return literal == null
-        ? new ValueTest.Always(true)
-        : Literals.ordered(column, ordering, literal, sign);
+    return limits.stream().reduce(ValueTest.Both::new).orElseThrow();
   }
 
   private Condition byText(JsonNode filter, Predicate<String> test) {

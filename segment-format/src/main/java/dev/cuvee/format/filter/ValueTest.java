@@ -63,17 +63,4 @@ interface ValueTest {
       return !answer || choices.stream().anyMatch(choice -> choice.mayAnswer(true, facts));
     }
   }
-
-  /** The same answer for every value. */
-  record Always(boolean passes) implements ValueTest {
-    @Override
-    public boolean test(ColumnVector vector, int index) {
-      return passes;
-    }
-
-    @Override
-    public boolean mayAnswer(boolean answer, ColumnFacts facts) {
-      return answer == passes;
-    }
-  }
 }

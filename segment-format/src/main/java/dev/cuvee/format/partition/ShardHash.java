@@ -91,9 +91,7 @@ public final class ShardHash {
   private void writeSortedValues(ColumnVector vector, int first, int end) {
     if (end - first == 1 && !hasFourByteCharacter(vector, first)) {
       json.write('[');
-      json.write('"');
-      writeText(vector, first);
-      json.write('"');
+      writeQuoted(vector, first);
       json.write(']');
     } else {
       write(
@@ -142,9 +140,7 @@ public final class ShardHash {
         if (i > first) {
           json.write(',');
         }
-        json.write('"');
-        writeText(vector, i);
-        json.write('"');
+        writeQuoted(vector, i);
       }
       json.write(']');
     }
@@ -152,19 +148,18 @@ public final class ShardHash {
     return MURMUR.hashBytes(json.bytes(), 0, json.size()).asInt();
   }
 
-  private void writeText(ColumnVector vector, int index) {
-    byte[] text;
+  private void writeQuoted(ColumnVector vector, int index) {
+    json.write('"');
     if (!isText(vector)) {
-      text = vector.getText(index).getBytes(UTF_8);
+      write(vector.getText(index).getBytes(UTF_8));
     } else if (needsEscapes(vector.strings(), (int) vector.values()[index])) {
-      text = JsonStringEncoder.getInstance().quoteAsUTF8(vector.getString(index));
+      write(JsonStringEncoder.getInstance().quoteAsUTF8(vector.getString(index)));
     } else {
       int entry = (int) vector.values()[index];
       ByteStrings strings = vector.strings();
       json.write(strings.data(), strings.start(entry), strings.length(entry));
-      return;
     }
-    write(text);
+    json.write('"');
   }
 
   private static boolean needsEscapes(ByteStrings strings, int entry) {

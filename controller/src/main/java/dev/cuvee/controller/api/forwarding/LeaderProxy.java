@@ -13,7 +13,6 @@ import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -26,6 +25,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.InputStreamRequestContent;
 import org.eclipse.jetty.client.InputStreamResponseListener;
@@ -167,17 +167,11 @@ public final class LeaderProxy implements Routes, AutoCloseable {
         });
     if (original.getContentLengthLong() > 0 || original.getHeader("Transfer-Encoding") != null) {
       var buffers = new ByteBufferPool.Sized(client().getByteBufferPool(), false, BUFFER_BYTES);
-      request.body(new InputStreamRequestContent(null, keptOpen(original), buffers));
+      // A request that could not connect closes its body, which the next leader still needs.
+      InputStream body = CloseShieldInputStream.wrap(original.getInputStream());
+      request.body(new InputStreamRequestContent(null, body, buffers));
     }
     return request;
-  }
-
-  /** A request that could not connect closes its body, which the next leader still needs. */
-  private static InputStream keptOpen(HttpServletRequest original) throws IOException {
-    return new FilterInputStream(original.getInputStream()) {
-      @Override
-      public void close() {}
-    };
   }
 
   private static void relay(Response response, InputStreamResponseListener answer, Context ctx)

@@ -7,6 +7,7 @@ import io.javalin.http.Header;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.util.List;
@@ -34,10 +35,8 @@ final class Downloads {
     ctx.contentType("application/octet-stream").header(Header.ACCEPT_RANGES, "bytes");
     ctx.res().setContentLengthLong(range.getLength());
     if (!ctx.method().equals(HandlerType.HEAD)) {
-      ByteStreams.copy(
-          ByteStreams.limit(
-              Channels.newInputStream(file.position(range.first())), range.getLength()),
-          ctx.res().getOutputStream());
+      InputStream bytes = Channels.newInputStream(file.position(range.first()));
+      ByteStreams.limit(bytes, range.getLength()).transferTo(ctx.res().getOutputStream());
     }
   }
 }

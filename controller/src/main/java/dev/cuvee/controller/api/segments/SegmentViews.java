@@ -75,17 +75,12 @@ final class SegmentViews {
 
   static Lineage lineage(TableSnapshot table) {
     Map<String, Entry> entries = new LinkedHashMap<>();
-    replacementEntries(table)
-        .sorted(History.OLDEST_FIRST)
-        .forEachOrdered(
-            entry ->
-                entries.put(
-                    entry.getId(),
-                    new Entry(
-                        entry.getState().name(),
-                        entry.getTimestampMs(),
-                        names(entry.getFromList()),
-                        names(entry.getToList()))));
+    for (LineageEntry entry : replacementEntries(table).sorted(History.OLDEST_FIRST).toList()) {
+      List<String> from = names(entry.getFromList());
+      List<String> to = names(entry.getToList());
+      entries.put(
+          entry.getId(), new Entry(entry.getState().name(), entry.getTimestampMs(), from, to));
+    }
     return new Lineage(table.nameWithType(), entries);
   }
 

@@ -34,34 +34,18 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 
 /** {@code /tasks/preview}. One preview runs at a time, so that previews cannot take every core. */
-public final class PreviewRoutes implements Routes {
+public record PreviewRoutes(
+    Catalog catalog,
+    TaskQueue queue,
+    TaskTypes types,
+    DeepStore store,
+    Path tempDir,
+    InstantSource clock)
+    implements Routes {
   private static final int MAX_QUEUED = 8;
   private static final int MAX_WAIT_SECONDS = 60;
 
-  private final Catalog catalog;
-  private final TaskQueue queue;
-  private final TaskTypes types;
-  private final Definitions definitions;
-  private final DeepStore store;
-  private final Path tempDir;
-  private final InstantSource clock;
-  private final Semaphore turn = new Semaphore(1, true);
-
-  public PreviewRoutes(
-      Catalog catalog,
-      TaskQueue queue,
-      TaskTypes types,
-      DeepStore store,
-      Path tempDir,
-      InstantSource clock) {
-    this.catalog = catalog;
-    this.queue = queue;
-    this.types = types;
-    this.definitions = new Definitions(types);
-    this.store = store;
-    this.tempDir = tempDir;
-    this.clock = clock;
-  }
+  private static final Semaphore TURN = new Semaphore(1, /* fair= */ true);
 
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
@@ -76,13 +60,13 @@ public final class PreviewRoutes implements Routes {
       type = body.has("dataSource") ? Compactions.TASK_TYPE : MergeRollupConfig.TASK_TYPE;
     }
     TaskGenerator generator = types.generator(type);
-    if (turn.getQueueLength() >= MAX_QUEUED || !turn.tryAcquire(MAX_WAIT_SECONDS, SECONDS)) {
+    if (TURN.getQueueLength() >= MAX_QUEUED || !TURN.tryAcquire(MAX_WAIT_SECONDS, SECONDS)) {
       throw new TooManyRequestsResponse("Other previews are running; try again later");
     }
     try {
       ctx.json(preview(generator, name, body));
     } finally {
-      turn.release();
+      TURN.release();
     }
   }
 
@@ -118,6 +102,7 @@ public final class PreviewRoutes implements Routes {
       whole = stored;
     }
     Requests.checkSameName("table", table.name(), TableConfig.nameIn(whole.toString()));
+    Definitions definitions = new Definitions(types);
     TableConfig config = definitions.parseTable(state, whole.toString());
     definitions.checkTable(state, config);
     return config;

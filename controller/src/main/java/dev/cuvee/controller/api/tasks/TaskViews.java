@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Tasks and subtasks in the JSON shapes that Pinot gives them. */
 record TaskViews(CatalogState catalog, Minions minions) {
@@ -91,20 +92,14 @@ record TaskViews(CatalogState catalog, Minions minions) {
   static Map<String, String> runtimeConfig(TaskSnapshot task, TaskPolicy policy) {
     List<String> tags = task.subtasks().stream().map(MinionTags::of).distinct().toList();
     Map<String, String> config = new TreeMap<>();
-    Map.of(
-            "ConcurrentTasksPerWorker",
-            Limit.PER_MINION,
-            "TaskTimeoutMs",
-            Limit.TIMEOUT_MS,
-            "MaxAttemptsPerTask",
-            Limit.ATTEMPTS)
-        .forEach(
-            (key, limit) ->
-                config.put(
-                    key,
-                    tags.stream()
-                        .map(tag -> Long.toString(policy.limit(limit, task.type(), tag).value()))
-                        .collect(joining(","))));
+    Function<Limit, String> byTag =
+        limit ->
+            tags.stream()
+                .map(tag -> Long.toString(policy.limit(limit, task.type(), tag).value()))
+                .collect(joining(","));
+    config.put("ConcurrentTasksPerWorker", byTag.apply(Limit.PER_MINION));
+    config.put("TaskTimeoutMs", byTag.apply(Limit.TIMEOUT_MS));
+    config.put("MaxAttemptsPerTask", byTag.apply(Limit.ATTEMPTS));
     config.put("MinionWorkerGroupTag", String.join(",", tags));
     config.put("TaskExpireTimeMs", Long.toString(policy.keepMs(/* completed= */ true)));
     return config;

@@ -15,6 +15,7 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.SubtaskRecord;
 import dev.cuvee.proto.TaskRecord;
+import dev.cuvee.proto.UndoRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -117,9 +119,30 @@ public final class Transaction {
 
   public void putTask(TaskRecord task) {
     if (state.findTask(task.getName()).isEmpty()) {
-      ReusedTaskNames.rename(this, task.getName());
+      renameEarlierTask(task.getName());
     }
     put(record().setTask(task));
+  }
+
+  /**
+   * A table's history outlives a task's record, so a new task may get a name that is still in use
+   * there. This renames the earlier task to {@code NAME@MILLIS}, which no new task can be called.
+   */
+  private void renameEarlierTask(String task) {
+    String earlier = task + "@" + now.toEpochMilli();
+    for (TableSnapshot table : state.tables()) {
+      for (LineageEntry entry : table.replacements().toList()) {
+        if (entry.getSubtask().startsWith(task) && History.taskOf(entry).equals(task)) {
+          String subtask = earlier + entry.getSubtask().substring(task.length());
+          updateReplacement(table.name(), entry.toBuilder().setSubtask(subtask));
+        }
+      }
+      Optional<UndoRecord> undo = table.history().undo(task);
+      if (undo.isPresent()) {
+        remove(recordOf(table).setUndo(undo.get()));
+        put(recordOf(table).setUndo(undo.get().toBuilder().setTask(earlier)));
+      }
+    }
   }
 
   public void putSubtask(SubtaskRecord subtask) {

@@ -13,46 +13,39 @@ import java.util.List;
 import java.util.UUID;
 
 /** The recovery area of a deep store in a folder. */
-final class LocalRecoveryArea implements RecoveryArea {
-  private final Path root;
-  private final Path backups;
-
-  LocalRecoveryArea(Path root) {
-    this.root = root;
-    backups = root.resolve(FileNames.BACKUPS);
-  }
+record LocalRecoveryArea(Path root) implements RecoveryArea {
 
   @Override
   public void write(String name, ByteString content) throws IOException {
-    Folders.createDurably(backups);
-    Path draft = backups.resolve(FileNames.checked(name) + "." + UUID.randomUUID());
+    Folders.createDurably(backups());
+    Path draft = backups().resolve(FileNames.checked(name) + "." + UUID.randomUUID());
     try {
       try (FileChannel file =
           FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
         content.writeTo(Channels.newOutputStream(file));
         file.force(true);
       }
-      Files.move(draft, backups.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(draft, backups().resolve(name), StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }
-    Folders.sync(backups);
+    Folders.sync(backups());
   }
 
   @Override
   public ByteString read(String name) throws IOException {
     return UnsafeByteOperations.unsafeWrap(
-        Files.readAllBytes(backups.resolve(FileNames.checked(name))));
+        Files.readAllBytes(backups().resolve(FileNames.checked(name))));
   }
 
   @Override
   public List<String> list() throws IOException {
-    return namesIn(backups);
+    return namesIn(backups());
   }
 
   @Override
   public void delete(String name) throws IOException {
-    Files.deleteIfExists(backups.resolve(FileNames.checked(name)));
+    Files.deleteIfExists(backups().resolve(FileNames.checked(name)));
   }
 
   @Override
@@ -81,6 +74,10 @@ final class LocalRecoveryArea implements RecoveryArea {
       }
     }
     return false;
+  }
+
+  private Path backups() {
+    return root.resolve(FileNames.BACKUPS);
   }
 
   private Path asideFolder(String table) {

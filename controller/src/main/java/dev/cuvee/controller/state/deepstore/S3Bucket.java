@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -31,7 +32,6 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
-import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
@@ -295,31 +295,19 @@ final class S3Bucket {
   }
 
   SignedRequest signGet(String key) throws IOException {
-    GetObjectRequest get = GetObjectRequest.builder().bucket(bucket).key(key).build();
-    return call("sign for", key, () -> signer.sign(get));
+    return call("sign for", key, () -> signer.get(r -> r.bucket(bucket).key(key)));
   }
 
   SignedRequest signPut(String key, String md5) throws IOException {
-    PutObjectRequest put =
-        PutObjectRequest.builder()
-            .bucket(bucket)
-            .key(key)
-            .contentMD5(md5)
-            .overrideConfiguration(writeHeaders)
-            .build();
-    return call("sign for", key, () -> signer.sign(put));
+    Consumer<PutObjectRequest.Builder> put =
+        r -> r.bucket(bucket).key(key).contentMD5(md5).overrideConfiguration(writeHeaders);
+    return call("sign for", key, () -> signer.put(put));
   }
 
   SignedRequest signPart(String key, String uploadId, int index, String md5) throws IOException {
-    UploadPartRequest part =
-        UploadPartRequest.builder()
-            .bucket(bucket)
-            .key(key)
-            .uploadId(uploadId)
-            .partNumber(index + 1)
-            .contentMD5(md5)
-            .build();
-    return call("sign for", key, () -> signer.sign(part));
+    Consumer<UploadPartRequest.Builder> part =
+        r -> r.bucket(bucket).key(key).uploadId(uploadId).partNumber(index + 1).contentMD5(md5);
+    return call("sign for", key, () -> signer.part(part));
   }
 
   private static String range(long start, long end) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.function.Consumer;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.presigner.PresignedRequest;
 import software.amazon.awssdk.http.SdkHttpRequest;
@@ -51,15 +52,15 @@ final class S3Signer {
         .build();
   }
 
-  SignedRequest sign(GetObjectRequest get) {
+  SignedRequest get(Consumer<GetObjectRequest.Builder> get) {
     return finish(presigner.presignGetObject(r -> r.signatureDuration(LIFE).getObjectRequest(get)));
   }
 
-  SignedRequest sign(PutObjectRequest put) {
+  SignedRequest put(Consumer<PutObjectRequest.Builder> put) {
     return finish(presigner.presignPutObject(r -> r.signatureDuration(LIFE).putObjectRequest(put)));
   }
 
-  SignedRequest sign(UploadPartRequest part) {
+  SignedRequest part(Consumer<UploadPartRequest.Builder> part) {
     return finish(
         presigner.presignUploadPart(r -> r.signatureDuration(LIFE).uploadPartRequest(part)));
   }

@@ -95,12 +95,10 @@ public final class Inspector {
     TableSnapshot after =
         catalog.compute(
             tx -> {
+              SegmentMarks marks = new SegmentMarks(tx, table.name());
               findings.stream()
                   .filter(Finding::certain)
-                  .forEach(
-                      each ->
-                          new SegmentMarks(tx, table.name())
-                              .setQuarantine(each.segment().getFile(), each.problem()));
+                  .forEach(each -> marks.setQuarantine(each.segment().getFile(), each.problem()));
               return tx.table(table.name());
             });
     List<Finding> problems =

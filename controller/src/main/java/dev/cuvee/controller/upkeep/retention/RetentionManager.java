@@ -44,32 +44,13 @@ import org.slf4j.LoggerFactory;
  * names its files until they have moved, so a run that is cut short at any point is completed by
  * the next.
  */
-public final class RetentionManager implements PeriodicTask {
+public record RetentionManager(
+    Catalog catalog, DeepStore store, Path tempDir, InstantSource clock, RetentionSettings settings)
+    implements PeriodicTask {
   private static final Logger LOG = LoggerFactory.getLogger(RetentionManager.class);
 
   /** Added to the orphans' life, so that a life of zero does not sweep every upload in progress. */
   private static final Duration TIME_TO_PUBLISH = Duration.ofMinutes(1);
-
-  private final Catalog catalog;
-  private final DeepStore store;
-  private final Path tempDir;
-  private final InstantSource clock;
-  private final RetentionSettings settings;
-  private final Retirement retirement;
-
-  public RetentionManager(
-      Catalog catalog,
-      DeepStore store,
-      Path tempDir,
-      InstantSource clock,
-      RetentionSettings settings) {
-    this.catalog = catalog;
-    this.store = store;
-    this.tempDir = tempDir;
-    this.clock = clock;
-    this.settings = settings;
-    retirement = new Retirement(catalog, store);
-  }
 
   @Override
   public String name() {
@@ -139,12 +120,13 @@ public final class RetentionManager implements PeriodicTask {
     long abandonedMs = clock.millis() - periods.unfinished().toMillis();
     catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
     long replacedBeforeMs = clock.millis() - periods.replaced().toMillis();
-    retirement.retire(
-        name,
-        entry ->
-            entry.getCause() != Cause.REPLACE
-                || entry.getState() == State.REVERTED
-                || entry.getTimestampMs() <= replacedBeforeMs);
+    new Retirement(catalog, store)
+        .retire(
+            name,
+            entry ->
+                entry.getCause() != Cause.REPLACE
+                    || entry.getState() == State.REVERTED
+                    || entry.getTimestampMs() <= replacedBeforeMs);
     Duration life = settings.orphanLife();
     if (life != null) {
       sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
@@ -167,11 +149,12 @@ public final class RetentionManager implements PeriodicTask {
   public synchronized void retireDeleted(String table) {
     try {
       TableSnapshot before = catalog.table(table);
-      retirement.retire(
-          table,
-          entry ->
-              entry.getCause() == Cause.DELETE
-                  || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
+      new Retirement(catalog, store)
+          .retire(
+              table,
+              entry ->
+                  entry.getCause() == Cause.DELETE
+                      || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
     } catch (IOException | RuntimeException e) {
       LOG.warn("The deleted segments of {} are left to the next retention run", table, e);
     }
@@ -192,7 +175,7 @@ public final class RetentionManager implements PeriodicTask {
     }
     TempFolder.clearAbandoned(tempDir);
     store.abortUploads(table, orphans.among(unfinished));
-    retirement.retire(table, catalog.table(table)::wasPurgedAfter);
+    new Retirement(catalog, store).retire(table, catalog.table(table)::wasPurgedAfter);
     store.moveAllToTrash(table, orphans.among(stored));
     List<ListedFile> trashed = store.listTrash(table);
     store.forEach(trashed, file -> store.purge(table, file.name()));

@@ -18,6 +18,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentNames;
 import dev.cuvee.ingest.job.BatchConfig;
+import dev.cuvee.ingest.job.FileNotes;
 import dev.cuvee.ingest.job.FolderJob;
 import dev.cuvee.ingest.job.FolderReport;
 import dev.cuvee.proto.SegmentRecord;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.eclipse.jetty.server.Request;
 
 /**
@@ -136,9 +138,37 @@ public final class FolderLoadGenerator implements TaskGenerator {
     return new Commit(
         LoadChange.of(table, plan.decisions(), List.of()),
         proof(subtask, report),
-        FolderOutcome.of(table.nameWithType(), files, plan),
+        outcomeOf(table.nameWithType(), files, plan),
         Map.of(),
         last == null ? List.of() : List.of(subtaskOf(job.resumingAfter(last))));
+  }
+
+  /** Sums up what one subtask did with its part of a folder, in a text of bounded length. */
+  private static String outcomeOf(String table, FolderReport report, LoadPlanner.Result plan) {
+    List<String> parts = new ArrayList<>();
+
+    parts.add(
+        LoadReport.counts(
+            table, LoadReport.Segment.ofEach(plan.decisions()), report.unreadFiles()));
+    if (report.skippedRows() > 0) {
+      parts.add("Bad rows skipped: " + report.skippedRows());
+    }
+    int left = report.leftFiles() + plan.conflicts().size();
+    if (left > 0) {
+      parts.add("Files left for the next run: " + left);
+      Stream.concat(report.causes().stream(), plan.conflicts().stream().map(Exception::getMessage))
+          .limit(FolderReport.MAX_CAUSES)
+          .forEach(parts::add);
+    }
+    parts.addAll(report.notes());
+    FileNotes notes = new FileNotes();
+    for (LoadDecision decision : plan.decisions()) {
+      if (!decision.note().isEmpty()) {
+        notes.add(decision.stored().origin().path(), decision.note());
+      }
+    }
+    parts.addAll(notes.lines());
+    return String.join(". ", parts);
   }
 
   private static List<StoredSegment> describe(

@@ -230,7 +230,10 @@ final class Node {
 
   /** Takes the judge's number of a write that this controller has just made. */
   void wrote(int write) {
-    if (!simulation.judge.awaitsRestore()) {
+    if (simulation.judge.awaitsRestore()) {
+      // It now leads an empty catalog, whose answers say nothing of its writes to the lost one.
+      lastWrite = 0;
+    } else {
       lastWrite = write;
       calls.element().lastWrite = write;
     }

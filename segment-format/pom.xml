@@ -27,6 +27,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.datadoghq</groupId>
+      <artifactId>sketches-java</artifactId>
+      <version>0.8.3</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.datasketches</groupId>
       <artifactId>datasketches-java</artifactId>
       <!-- The last that runs on Java 17 and on 25: later ones refuse one or the other. -->

@@ -11,6 +11,7 @@ import java.util.List;
  * @param resultTable holds Pinot's {@code resultTable} as JSON, until this is closed
  * @param segmentsRead those of the segments that were not pruned
  * @param totalRows the rows of all the segments
+ * @param notes how the query that was answered differs from the one that was asked
  */
 record Answer(
     Path resultTable,
@@ -18,8 +19,13 @@ record Answer(
     List<String> tables,
     int segments,
     int segmentsRead,
-    long totalRows)
+    long totalRows,
+    List<String> notes)
     implements AutoCloseable {
+  Answer with(List<String> otherNotes) {
+    return new Answer(resultTable, rows, tables, segments, segmentsRead, totalRows, otherNotes);
+  }
+
   @Override
   public void close() throws IOException {
     Files.deleteIfExists(resultTable);

@@ -8,7 +8,7 @@ import com.google.common.base.Ticker;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.Snapshots;
-import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.syntax.QueryException;
 import dev.cuvee.broker.worker.WorkerPool;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.AdvertisedHost;

@@ -1,15 +1,16 @@
 package dev.cuvee.broker;
 
+import dev.cuvee.broker.answers.BoundsMoved;
 import dev.cuvee.broker.snapshot.SegmentCache;
 import dev.cuvee.broker.snapshot.ShardPruning;
 import dev.cuvee.broker.snapshot.Snapshot;
 import dev.cuvee.broker.snapshot.Snapshots;
 import dev.cuvee.broker.sql.Deadline;
 import dev.cuvee.broker.sql.EqualityFilters;
-import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.view.TableView;
 import dev.cuvee.broker.worker.Worker;
 import dev.cuvee.broker.worker.WorkerPool;
 import dev.cuvee.proto.SegmentRecord;
@@ -39,14 +40,30 @@ final class Queries {
     this.scratch = scratch;
   }
 
-  Answer answer(String sql, Deadline deadline)
+  /**
+   * With {@code movesTimeBounds}, a bound inside a rolled-up step is moved to the step's border.
+   */
+  Answer answer(String sql, boolean movesTimeBounds, Deadline deadline)
       throws QueryException, IOException, InterruptedException {
     return workers.submit(
-        deadline, worker -> answer(worker.check(sql, deadline), worker, deadline));
+        deadline,
+        worker -> {
+          List<String> notes = new ArrayList<>();
+          for (String text = sql; ; ) {
+            try {
+              return answer(worker.check(text, deadline), movesTimeBounds, worker, deadline)
+                  .with(notes);
+            } catch (BoundsMoved moved) {
+              deadline.check();
+              text = moved.sql();
+              notes.addAll(moved.notes());
+            }
+          }
+        });
   }
 
-  private Answer answer(Select select, Worker worker, Deadline deadline)
-      throws QueryException, IOException {
+  private Answer answer(Select select, boolean movesTimeBounds, Worker worker, Deadline deadline)
+      throws QueryException, BoundsMoved, IOException {
     // One snapshot of a table, however many ways the query spells its name.
     Map<String, Snapshot> read = new LinkedHashMap<>();
     Set<String> spellings = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -57,9 +74,9 @@ final class Queries {
         String table = snapshots.resolve(spelling);
         Snapshot snapshot = read.containsKey(table) ? read.get(table) : snapshots.current(table);
         read.put(table, snapshot);
-        Snapshot needed = snapshot.without(skippable(select, spelling, snapshot, worker, deadline));
-        views.add(
-            new TableView(spelling, needed.columns(), needed.time(), files.add(needed, deadline)));
+        Snapshot bounded = TableView.showsStoredRows(spelling) ? snapshot : snapshot.forPruning();
+        Snapshot needed = snapshot.without(skippable(select, spelling, bounded, worker, deadline));
+        views.add(needed.view(spelling, files.add(needed, deadline), movesTimeBounds));
       }
       List<SegmentRecord> segments =
           read.values().stream().flatMap(snapshot -> snapshot.segments().stream()).toList();
@@ -73,8 +90,9 @@ final class Queries {
             List.copyOf(read.keySet()),
             segments.size(),
             (int) views.stream().flatMap(view -> view.segments().stream()).distinct().count(),
-            segments.stream().mapToLong(SegmentRecord::getRows).sum());
-      } catch (QueryException | RuntimeException e) {
+            segments.stream().mapToLong(SegmentRecord::getRows).sum(),
+            List.of());
+      } catch (QueryException | BoundsMoved | RuntimeException e) {
         Files.delete(result);
         throw e;
       }

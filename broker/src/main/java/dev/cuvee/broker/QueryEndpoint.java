@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.QueryError;
-import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 
 /**
  * {@code /query/sql}, in Pinot's shape. As there, a query that fails is a 200 with {@code
@@ -30,6 +31,10 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class QueryEndpoint implements Handler {
   private static final String OK = "ok";
+
+  /** Pinot's options are KEY=VALUE pairs between semicolons. Its own only tune its servers. */
+  private static final Pattern ALIGN_TIME_BOUNDS =
+      Pattern.compile("(?i)(^|;)\\s*alignTimeBounds\\s*=\\s*true\\s*(;|$)");
 
   private final ObjectMapper json = new ObjectMapper();
   private final AtomicLong requestIds = new AtomicLong();
@@ -58,7 +63,7 @@ final class QueryEndpoint implements Handler {
     Deadline deadline = new Deadline(timeout);
     http.contentType(ContentType.APPLICATION_JSON);
     String outcome = OK;
-    try (Answer answer = queries.answer(sqlOf(http), deadline)) {
+    try (Answer answer = answer(http, deadline)) {
       send(answer, envelope(http, deadline), http.outputStream());
     } catch (QueryException e) {
       outcome = outcomeOf(e.error());
@@ -77,12 +82,15 @@ final class QueryEndpoint implements Handler {
     return error.name().toLowerCase(Locale.ROOT);
   }
 
-  private String sqlOf(Context http) throws IOException, QueryException {
+  private Answer answer(Context http, Deadline deadline)
+      throws IOException, QueryException, InterruptedException {
     String sql = http.queryParam("sql");
+    String options = http.queryParam("queryOptions");
     if (http.method().equals(HandlerType.POST)) {
       try {
         JsonNode body = json.readTree(http.bodyAsBytes());
         sql = body.path("sql").textValue();
+        options = body.path("queryOptions").textValue();
       } catch (JsonProcessingException e) {
         throw new QueryException(
             QueryError.JSON_PARSING, "send {\"sql\": \"...\"}: " + e.getOriginalMessage());
@@ -91,7 +99,8 @@ final class QueryEndpoint implements Handler {
     if (sql == null) {
       throw new QueryException(QueryError.JSON_PARSING, "the request has no text named 'sql'");
     }
-    return sql;
+    return queries.answer(
+        sql, options != null && ALIGN_TIME_BOUNDS.matcher(options).find(), deadline);
   }
 
   private ObjectNode envelope(Context http, Deadline deadline) {
@@ -115,6 +124,9 @@ final class QueryEndpoint implements Handler {
         .put("numSegmentsQueried", answer.segments())
         .put("numSegmentsProcessed", answer.segmentsRead())
         .put("numSegmentsPrunedByBroker", answer.segments() - answer.segmentsRead());
+    if (!answer.notes().isEmpty()) {
+      answer.notes().forEach(envelope.putArray("notes")::add);
+    }
     answer.tables().forEach(envelope.putArray("tablesQueried")::add);
     out.write("{\"resultTable\":".getBytes(UTF_8));
     Files.copy(answer.resultTable(), out);

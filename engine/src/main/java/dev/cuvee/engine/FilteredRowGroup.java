@@ -7,7 +7,6 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.filter.ColumnFacts;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.segment.Ledger;
-import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
@@ -58,13 +57,9 @@ record FilteredRowGroup(MergeInput input, StoredRowGroup group, BitSet dropped) 
     }
     BitSet kept = (BitSet) dropped.clone();
     kept.flip(0, group.rows());
-    Map<String, MetricTotals> totals = new HashMap<>();
-    for (String metric : input.outputSchema().metrics()) {
-      ColumnVector values = input.source(input.outputSchema().column(metric)).readAll(group);
-      values.removeRows(0, kept);
-      totals.put(metric, MetricTotals.of(values));
-    }
-    return new Ledger(dropped.cardinality(), totals);
+    return input
+        .outputSchema()
+        .ledgerOf(dropped.cardinality(), new FilteredRowGroup(input, group, kept)::read);
   }
 
   @Override

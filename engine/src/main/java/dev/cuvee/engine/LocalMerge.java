@@ -1,10 +1,12 @@
 package dev.cuvee.engine;
 
+import com.google.common.collect.Lists;
 import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.engine.work.MergeContext;
 import dev.cuvee.format.merge.LedgerCheck;
 import dev.cuvee.format.merge.MergeReport;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentReader;
 import java.io.IOException;
@@ -40,7 +42,7 @@ public final class LocalMerge implements AutoCloseable {
           opener.open(files, file -> smallFiles.open(file.toString(), file));
       MergeReport report = engine.merge(spec, segments, context);
       LedgerCheck.verify(
-          spec,
+          spec.keptBy(Lists.transform(segments, SegmentMetrics::of)),
           ledgers(segments),
           jobs.mapSmall(outputs, output -> SegmentReader.open(output).summary().ledger()),
           report);

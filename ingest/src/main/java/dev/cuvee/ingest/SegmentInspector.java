@@ -3,11 +3,12 @@ package dev.cuvee.ingest;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.column.Column;
 import dev.cuvee.format.merge.Recount;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentSummary;
@@ -21,7 +22,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Checks a segment that was built elsewhere against a table, by decoding all of it. */
 public final class SegmentInspector {
@@ -87,11 +87,10 @@ public final class SegmentInspector {
   private SegmentSchema storedSchema(SegmentReader reader) {
     SegmentSchema schema = table.segmentSchema();
     List<String> totalled = new ArrayList<>(schema.metrics());
-    for (String metric : schema.metrics()) {
-      Stream.of(HelperColumn.values())
-          .filter(HelperColumn::isSummed)
-          .forEach(helper -> totalled.add(helper.beside(metric).name()));
-    }
+    reader.columns().stream()
+        .map(Column::name)
+        .filter(HelperColumn::isTotalled)
+        .forEach(totalled::add);
     Folding folding = SegmentMetrics.of(reader).only(schema.metrics()).folding();
     return new SegmentSchema(
         reader.columns(), totalled, schema.time(), schema.partitions(), folding);

@@ -1,10 +1,10 @@
 package dev.cuvee.ingest;
 
 import dev.cuvee.format.column.Column;
-import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.table.TableConfig;
@@ -24,9 +24,12 @@ public final class TableColumns {
     this.table = table;
     SegmentSchema schema = table.segmentSchema();
     schema.columns().forEach(column -> columns.put(column.name(), column));
-    for (String metric : schema.metrics()) {
-      for (HelperColumn helper : HelperColumn.values()) {
-        columns.put(helper.beside(metric).name(), helper.beside(metric));
+    columns.put(HelperColumn.TABLE_ROWS.name(), HelperColumn.TABLE_ROWS);
+    for (Column owner : schema.columns()) {
+      for (HelperColumn kind : HelperColumn.values()) {
+        if (schema.metrics().contains(owner.name()) != (kind == HelperColumn.DISTINCT)) {
+          columns.put(kind.nameBeside(owner.name()), kind.beside(owner));
+        }
       }
     }
   }

@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.cuvee.broker.sql.EqualityFilters;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.view.TableView;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.partition.ShardHash;

@@ -1,7 +1,8 @@
 package dev.cuvee.broker.snapshot;
 
 import dev.cuvee.broker.sql.SegmentRanges;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.view.TableTime;
+import dev.cuvee.broker.view.TableView;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
@@ -17,23 +18,41 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tag names this version to the controller
  * @param directory where the controller keeps the files on its own disk; empty if it does not
+ * @param kept null unless the table keeps answers
  */
 public record Snapshot(
     String table,
     String tag,
     String directory,
     List<TableView.Column> columns,
-    TableView.@Nullable Time time,
-    List<SegmentRecord> segments) {
+    @Nullable TableTime time,
+    List<SegmentRecord> segments,
+    @Nullable KeptTable kept) {
+
+  /** The view of these segments' files, which come in the same order. */
+  public TableView view(String name, List<TableView.SegmentFile> files, boolean alignsTimeBounds) {
+    return kept == null
+        ? new TableView(name, columns, time, files)
+        : new TableView(
+            name, columns, time, files, kept.helpers(), kept.rollups(segments, alignsTimeBounds));
+  }
+
+  /** The same table, in which a query may skip segments by what their loaded rows held. */
+  public Snapshot forPruning() {
+    return kept == null ? this : with(segments.stream().map(kept::forPruning).toList());
+  }
+
+  private Snapshot with(List<SegmentRecord> others) {
+    return new Snapshot(table, tag, directory, columns, time, others, kept);
+  }
 
   /** The same table, without the segments at the given positions. */
   public Snapshot without(Set<Integer> positions) {
-    List<SegmentRecord> kept =
+    return with(
         IntStream.range(0, segments.size())
             .filter(at -> !positions.contains(at))
             .mapToObj(segments::get)
-            .toList();
-    return new Snapshot(table, tag, directory, columns, time, kept);
+            .toList());
   }
 
   /** What the catalog knows of a column's values. Empty if that is nothing. */

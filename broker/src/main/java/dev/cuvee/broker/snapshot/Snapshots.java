@@ -1,7 +1,7 @@
 package dev.cuvee.broker.snapshot;
 
-import dev.cuvee.broker.sql.QueryError;
-import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.table.SchemaJson;
@@ -32,7 +32,7 @@ public final class Snapshots {
 
   /** Finds the table that a query means, whatever its letter case, with or without the type. */
   public String resolve(String spelling) throws QueryException {
-    String name = spelling.replaceFirst("(?i)_OFFLINE$", "");
+    String name = spelling.replaceFirst("(?i)(_OFFLINE)?(\\$stored)?$", "");
     if (known.containsKey(name)) {
       return name; // If it has been dropped since, asking for its snapshot will tell.
     }
@@ -86,18 +86,22 @@ public final class Snapshots {
       }
       TableConfig config =
           TableConfig.parse(reply.getTableConfigJson(), SchemaJson.parse(reply.getSchemaJson()));
+      Metrics metrics =
+          reply.getMetricsJson().isEmpty()
+              ? config.configuredMetrics()
+              : Json.read(reply.getMetricsJson(), Metrics.class);
       Snapshot snapshot =
           new Snapshot(
               table,
               reply.getTag(),
               reply.getDirectory(),
-              VisibleColumns.of(
-                  config,
-                  reply.getMetricsJson().isEmpty()
-                      ? config.configuredMetrics()
-                      : Json.read(reply.getMetricsJson(), Metrics.class)),
+              VisibleColumns.of(config, metrics),
               VisibleColumns.time(config),
-              reply.getSegmentsList());
+              reply.getSegmentsList(),
+              metrics.answers() == null
+                  ? null
+                  : new KeptTable(
+                      config, metrics, reply.getSegmentsList(), reply.getLossJsonByFileMap()));
       known.put(table, snapshot);
       return Optional.of(snapshot);
     } catch (StatusRuntimeException e) {

@@ -1,17 +1,19 @@
 package dev.cuvee.broker.snapshot;
 
-import static dev.cuvee.broker.sql.SqlText.literal;
+import static dev.cuvee.broker.syntax.SqlText.literal;
 
-import dev.cuvee.broker.sql.TableView;
-import dev.cuvee.broker.sql.TableView.Meaning;
+import dev.cuvee.broker.view.TableTime;
+import dev.cuvee.broker.view.TableView;
+import dev.cuvee.broker.view.TableView.Meaning;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.merge.Aggregation;
-import dev.cuvee.format.merge.HelperColumn;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.DefaultValues;
 import java.util.Comparator;
@@ -26,34 +28,40 @@ final class VisibleColumns {
   static List<TableView.Column> of(TableConfig table, Metrics metrics) {
     return table.schema().fields().stream()
         .sorted(Comparator.comparing(FieldSpec::name))
-        .map(field -> column(field, table, metrics.get(field.name())))
+        .map(field -> column(field, table, metrics))
         .toList();
   }
 
-  static TableView.@Nullable Time time(TableConfig table) {
+  static @Nullable TableTime time(TableConfig table) {
     TimeColumn time = table.segmentSchema().time();
     return time == null
         ? null
-        : new TableView.Time(
+        : new TableTime(
             time.name(), valueType(table.segmentSchema().column(time.name())), time.format());
   }
 
-  private static Meaning meaning(Metric metric) {
+  /** A table that keeps answers has its own rules for averages, and first and last values. */
+  private static Meaning meaning(Metric metric, boolean isBytes, boolean keepsAnswers) {
+    if (metric.countsRows()) {
+      return Meaning.ROW_COUNT;
+    }
     return switch (metric.aggregation()) {
-      case AVG -> Meaning.AVERAGE;
-      case FIRST_WITH_TIME, LAST_WITH_TIME -> Meaning.FIRST_OR_LAST;
-      default -> metric.countsRows() ? Meaning.ROW_COUNT : Meaning.PLAIN;
+      case AVG -> keepsAnswers && !isBytes ? Meaning.PLAIN : Meaning.AVERAGE;
+      case FIRST_WITH_TIME, LAST_WITH_TIME -> keepsAnswers ? Meaning.PLAIN : Meaning.FIRST_OR_LAST;
+      default -> Meaning.PLAIN;
     };
   }
 
-  private static TableView.Column column(FieldSpec field, TableConfig table, Metric metric) {
+  private static TableView.Column column(FieldSpec field, TableConfig table, Metrics metrics) {
+    Metric metric = metrics.get(field.name());
+    Meaning meaning =
+        meaning(metric, field.dataType() == DataType.BYTES, metrics.answers() != null);
+    Column stored = table.segmentSchema().column(field.name());
     if (metric.aggregation() == Aggregation.COUNT) {
       // The column itself holds whatever was loaded, until a rollup counts the rows.
-      Column rows = HelperColumn.ROWS.beside(field.name());
-      return new TableView.Column(
-          field.name(), rows.name(), valueType(rows), "NULL", meaning(metric));
+      Column rows = HelperColumn.ROWS.beside(stored);
+      return new TableView.Column(field.name(), rows.name(), valueType(rows), "NULL", meaning);
     }
-    Column stored = table.segmentSchema().column(field.name());
     String type = valueType(stored);
     ColumnVector fill = new ColumnVector(stored);
     DefaultValues.add(field, fill);
@@ -61,10 +69,10 @@ final class VisibleColumns {
     return stored.multiValue()
         ? new TableView.Column(
             field.name(), type + "[]", fill.isNull(0) ? value : "[" + value + "]")
-        : new TableView.Column(field.name(), field.name(), type, value, meaning(metric));
+        : new TableView.Column(field.name(), field.name(), type, value, meaning);
   }
 
-  private static String valueType(Column column) {
+  static String valueType(Column column) {
     return switch (column.type()) {
       case INT -> "INTEGER";
       case LONG -> "BIGINT";

@@ -1,16 +1,26 @@
 package dev.cuvee.broker.sql;
 
-import static dev.cuvee.broker.sql.SqlText.identifier;
+import static dev.cuvee.broker.syntax.SqlText.identifier;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.broker.sql.Scope.Source;
-import dev.cuvee.broker.sql.TableView.Column;
-import dev.cuvee.broker.sql.TableView.Meaning;
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.broker.syntax.FunctionCall;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.syntax.Scope;
+import dev.cuvee.broker.syntax.Scope.Source;
+import dev.cuvee.broker.syntax.SyntaxTree;
+import dev.cuvee.broker.view.ExtraColumns;
+import dev.cuvee.broker.view.JavaFunctions;
+import dev.cuvee.broker.view.TableTime;
+import dev.cuvee.broker.view.TableView;
+import dev.cuvee.broker.view.TableView.Column;
+import dev.cuvee.broker.view.TableView.Meaning;
+import dev.cuvee.format.segment.HelperColumn;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -22,6 +32,15 @@ final class Aggregates {
   private static final Set<String> AVERAGES = Set.of("avg", "mean");
   private static final Set<String> PICKS =
       Set.of("firstwithtime", "lastwithtime", "argmin", "argmax", "minby", "maxby");
+
+  /**
+   * By name and number of arguments. DuckDB's own estimates are further off than a table that keeps
+   * answers allows, so its raw rows get the exact answer.
+   */
+  private static final Map<String, String> EXACT =
+      Map.of(
+          "approx_count_distinct/1", "{count(DISTINCT #1)}",
+          "approx_quantile/2", "{quantile_disc(#1, #2)}");
 
   /** A column as one SELECT reads it from a stored table. */
   private record Field(Source source, TableView view, Column column) {}
@@ -38,9 +57,7 @@ final class Aggregates {
     this.parser = parser;
   }
 
-  /** Returns whether it changed the tree. */
-  boolean rewrite() throws QueryException, SQLException, IOException {
-    boolean changed = false;
+  void rewrite() throws QueryException, SQLException, IOException {
     for (FunctionCall call : tree.calls()) {
       List<String> extra = new ArrayList<>();
       Optional<String> template =
@@ -49,10 +66,8 @@ final class Aggregates {
         List<String> arguments = PinotAggregates.printArguments(call, parser);
         arguments.addAll(extra);
         call.replace(PinotAggregates.expand(template.get(), arguments, call, parser), parser);
-        changed = true;
       }
     }
-    return changed;
   }
 
   /** Adds the further arguments of its template to {@code extra}. */
@@ -86,6 +101,12 @@ final class Aggregates {
 
   /** Orders a first or last value by its time before rounding; passes on to Pinot's aggregates. */
   private Optional<String> pick(FunctionCall call, List<String> extra) throws QueryException {
+    String exact = EXACT.get(call.name() + "/" + call.arguments().size());
+    if (exact != null
+        && !call.isDistinct()
+        && views.stream().anyMatch(view -> view.rollups() != null)) {
+      return Optional.of(exact);
+    }
     Optional<String> pinot = PinotAggregates.template(call);
     List<JsonNode> arguments = call.arguments();
     if (!PICKS.contains(call.name().replace("_", ""))
@@ -93,7 +114,7 @@ final class Aggregates {
       return pinot;
     }
     Optional<Field> metric = field(call, arguments.get(0), Meaning.FIRST_OR_LAST);
-    TableView.Time time = metric.map(field -> field.view().time()).orElse(null);
+    TableTime time = metric.map(field -> field.view().time()).orElse(null);
     if (time == null || !metric.get().source().isColumn(arguments.get(1), time.column())) {
       return pinot;
     }
@@ -133,7 +154,7 @@ final class Aggregates {
   }
 
   private String helper(Field metric, HelperColumn kind) {
-    String name = kind.beside(metric.column().name()).name();
+    String name = kind.nameBeside(metric.column().name());
     needs.add(
         metric.view(), new Column(name, kind == HelperColumn.SUM ? "DOUBLE" : "BIGINT", "NULL"));
     return identifier(metric.source().alias()) + "." + identifier(name);

@@ -1,5 +1,7 @@
 package dev.cuvee.broker.sql;
 
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import java.time.Duration;
 
 /** The time that a query has, counted from its arrival. */

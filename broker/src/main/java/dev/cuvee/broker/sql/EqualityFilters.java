@@ -1,7 +1,10 @@
 package dev.cuvee.broker.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.broker.sql.Scope.Source;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.Scope;
+import dev.cuvee.broker.syntax.Scope.Source;
+import dev.cuvee.broker.syntax.SyntaxTree;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,13 @@
 package dev.cuvee.broker.sql;
 
-import static dev.cuvee.broker.sql.SqlText.literal;
+import static dev.cuvee.broker.syntax.SqlText.literal;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.broker.syntax.Expressions;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.Scope;
+import dev.cuvee.broker.syntax.SyntaxTree;
+import dev.cuvee.broker.view.TableView;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -21,15 +25,13 @@ final class HexLiterals {
 
   private final List<TableView> views;
   private final Parser parser;
-  private boolean changed;
 
   HexLiterals(List<TableView> views, Parser parser) {
     this.views = views;
     this.parser = parser;
   }
 
-  /** Returns whether it changed the tree. */
-  boolean rewrite(SyntaxTree tree) throws SQLException, IOException {
+  void rewrite(SyntaxTree tree) throws SQLException, IOException {
     if (views.stream()
         .flatMap(view -> view.columns().stream())
         .anyMatch(column -> column.type().startsWith("BLOB"))) {
@@ -37,7 +39,6 @@ final class HexLiterals {
         visitChildren(scope.query(), scope);
       }
     }
-    return changed;
   }
 
   /** A nested SELECT has a scope of its own, and is visited with that. */
@@ -65,7 +66,7 @@ final class HexLiterals {
         compare(operands.get(index), operands.get(0), scope);
       }
     } else if (LIST_TESTS.contains(SyntaxTree.lowerCase(node.path("function_name")))) {
-      List<JsonNode> arguments = new FunctionCall((ObjectNode) node, scope).arguments();
+      List<JsonNode> arguments = Expressions.arguments(node);
       if (arguments.size() == 2
           && storedType(arguments.get(0), scope).equals(Optional.of("BLOB[]"))) {
         replaceByBytes(arguments.get(1), scope);
@@ -100,8 +101,7 @@ final class HexLiterals {
   }
 
   private void replace(JsonNode text, String sql, Scope scope) throws SQLException, IOException {
-    new FunctionCall((ObjectNode) text, scope).replace(sql, parser);
-    changed = true;
+    scope.replace(text, parser.parseExpression(sql), parser);
   }
 
   /** The type of an expression that is a column of a table in this SELECT's FROM clause. */

@@ -2,7 +2,13 @@ package dev.cuvee.broker.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.cuvee.broker.sql.Scope.Source;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.syntax.Scope;
+import dev.cuvee.broker.syntax.Scope.Source;
+import dev.cuvee.broker.syntax.SqlText;
+import dev.cuvee.broker.syntax.SyntaxTree;
+import dev.cuvee.broker.view.ExtraColumns;
+import dev.cuvee.broker.view.TableView;
 import java.util.List;
 
 /** Keeps the columns that a view has only for one query's sake out of {@code *}. */

@@ -3,6 +3,11 @@ package dev.cuvee.broker.sql;
 import static java.util.Map.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.broker.syntax.FunctionCall;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.syntax.SyntaxTree;
+import dev.cuvee.broker.view.JavaFunctions;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,9 +1,12 @@
 package dev.cuvee.broker.sql;
 
-import static dev.cuvee.broker.sql.SqlText.literal;
+import static dev.cuvee.broker.syntax.SqlText.literal;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.cuvee.broker.sql.Scope.Source;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.Scope;
+import dev.cuvee.broker.syntax.Scope.Source;
+import dev.cuvee.broker.syntax.SyntaxTree;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,8 @@ package dev.cuvee.broker.sql;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.io.CountingOutputStream;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;

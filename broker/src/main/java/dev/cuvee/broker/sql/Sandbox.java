@@ -1,8 +1,20 @@
 package dev.cuvee.broker.sql;
 
-import static dev.cuvee.broker.sql.SqlText.literal;
+import static dev.cuvee.broker.syntax.SqlText.literal;
 
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.broker.answers.BoundsMoved;
+import dev.cuvee.broker.answers.KeptAnswers;
+import dev.cuvee.broker.answers.Session;
+import dev.cuvee.broker.syntax.Parser;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.syntax.SqlText;
+import dev.cuvee.broker.syntax.SyntaxTree;
+import dev.cuvee.broker.view.ExtraColumns;
+import dev.cuvee.broker.view.JavaFunctions;
+import dev.cuvee.broker.view.TableView;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -14,6 +26,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -22,6 +35,9 @@ import org.duckdb.DuckDBDriver;
  * DuckDB would still write in that folder, so only what {@link #check} returns may be run.
  */
 public final class Sandbox implements AutoCloseable {
+  private static final Pattern CLOCKS =
+      Pattern.compile("(?i)\\bnow\\b|(current|transaction)_timestamp");
+
   private final DuckDBConnection database;
   private final Parser parser;
   private final Path segmentFolder;
@@ -81,7 +97,7 @@ public final class Sandbox implements AutoCloseable {
     try (Connection connection = database.duplicate();
         Statement statement = connection.createStatement()) {
       SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
-      fixNow(select, tree, statement);
+      fixNow(select, statement);
       List<Integer> positions = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery(Pruning.skippable(tree, bounds, parser))) {
         while (rows.next()) {
@@ -97,27 +113,12 @@ public final class Sandbox implements AutoCloseable {
 
   /** Writes the answer as Pinot's {@code resultTable}, and returns its number of rows. */
   public long run(Select select, List<TableView> views, OutputStream out)
-      throws QueryException, IOException {
+      throws QueryException, BoundsMoved, IOException {
     try (Connection connection = database.duplicate();
         Statement statement = connection.createStatement()) {
       SyntaxTree tree = new SyntaxTree(parser.parse(select.sql()));
-      fixNow(select, tree, statement);
-      ExtraColumns needs = new ExtraColumns(tree.readsSegmentName());
-      String sql = select.sql();
-      boolean changed = new Aggregates(tree, views, needs, parser).rewrite();
-      changed |= new HexLiterals(views, parser).rewrite(new SyntaxTree(tree.root()));
-      if (changed || needs.segmentName()) {
-        tree = new SyntaxTree(tree.root());
-        HiddenColumns.exclude(tree, views, needs);
-        sql = parser.print(tree.root());
-        // What runs must pass the checks, whatever the printer made of it.
-        if (!new SyntaxTree(parser.parse(sql)).tables().equals(select.tables())) {
-          throw SyntaxTree.refusal("the query cannot be rewritten faithfully");
-        }
-      }
-      for (TableView view : views) {
-        statement.execute(view.definition(segmentFolder, needs));
-      }
+      fixNow(select, statement);
+      String sql = prepare(select, tree, views, new Session(statement, parser, segmentFolder));
       try (ResultSet rows = statement.executeQuery(sql)) {
         return ResultTable.write(rows, out, limits.responseBytes());
       } catch (SQLException e) {
@@ -133,8 +134,45 @@ public final class Sandbox implements AutoCloseable {
     } catch (StreamConstraintsException e) {
       throw new QueryException(QueryError.SQL_PARSING, "the query is nested too deeply");
     } catch (SQLException e) {
-      throw QueryException.of(e);
+      int refusal = String.valueOf(e.getMessage()).indexOf(KeptAnswers.REFUSED);
+      throw refusal < 0
+          ? QueryException.of(e)
+          : SyntaxTree.refusal(String.valueOf(e.getMessage()).substring(refusal));
     }
+  }
+
+  /** Rewrites the statement, creates the views that it then reads, and returns its text. */
+  private String prepare(Select select, SyntaxTree written, List<TableView> tables, Session session)
+      throws QueryException, BoundsMoved, SQLException, IOException {
+    JsonNode root = written.root().deepCopy();
+    new HexLiterals(tables, parser).rewrite(new SyntaxTree(root));
+    List<TableView> views = new ArrayList<>(tables);
+    views.addAll(new KeptAnswers(root, tables, session).rewrite());
+    // The edits share nodes, which the next step must be free to change one by one.
+    root = root.deepCopy();
+    ExtraColumns extra = new ExtraColumns(written.readsSegmentName());
+    new Aggregates(new SyntaxTree(root), views, extra, parser).rewrite();
+    SyntaxTree tree = new SyntaxTree(root);
+    if (!extra.isEmpty()) {
+      HiddenColumns.exclude(tree, views, extra);
+    }
+
+    String sql = root.equals(written.root()) ? select.sql() : parser.print(root);
+    // What runs must pass the checks, whatever the printer made of it.
+    if (!sql.equals(select.sql())
+        && !new SyntaxTree(parser.parse(sql)).tables().equals(tree.tables())) {
+      throw SyntaxTree.refusal("the query cannot be rewritten faithfully");
+    }
+    for (TableView view : views) {
+      if (tree.tables().stream().anyMatch(view.name()::equalsIgnoreCase)) {
+        session
+            .statement()
+            .execute(
+                "CREATE TEMP VIEW %s AS %s"
+                    .formatted(SqlText.identifier(view.name()), view.select(segmentFolder, extra)));
+      }
+    }
+    return sql;
   }
 
   @Override
@@ -142,10 +180,13 @@ public final class Sandbox implements AutoCloseable {
     database.close();
   }
 
-  private static void fixNow(Select select, SyntaxTree tree, Statement statement)
-      throws SQLException {
-    if (tree.calls().stream().anyMatch(call -> call.name().equals("now"))) {
-      statement.execute("CREATE TEMP MACRO now() AS epoch_ms(" + select.nowMs() + ")::TIMESTAMPTZ");
+  /** Pruning, the check of rolled-up steps and the query itself must all see one time. */
+  private static void fixNow(Select select, Statement statement) throws SQLException {
+    if (CLOCKS.matcher(select.sql()).find()) {
+      for (String clock : List.of("now", "get_current_timestamp", "transaction_timestamp")) {
+        statement.execute(
+            "CREATE TEMP MACRO %s() AS epoch_ms(%d)::TIMESTAMPTZ".formatted(clock, select.nowMs()));
+      }
     }
   }
 }

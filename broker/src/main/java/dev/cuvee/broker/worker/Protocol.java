@@ -1,11 +1,11 @@
 package dev.cuvee.broker.worker;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.cuvee.broker.sql.QueryError;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.view.TableView;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -30,7 +30,13 @@ final class Protocol {
   record Run(Select select, List<TableView> views, String resultFile) {}
 
   record Reply(
-      @Nullable Select checked, List<Integer> skippable, long rows, @Nullable Failure failure) {}
+      @Nullable Select checked,
+      List<Integer> skippable,
+      long rows,
+      @Nullable Moved moved,
+      @Nullable Failure failure) {}
+
+  record Moved(String sql, List<String> notes) {}
 
   record Failure(QueryError error, String detail) {}
 

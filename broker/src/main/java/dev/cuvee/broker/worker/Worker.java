@@ -6,13 +6,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.io.MoreFiles;
+import dev.cuvee.broker.answers.BoundsMoved;
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.QueryError;
-import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.view.TableView;
 import dev.cuvee.broker.worker.Protocol.Prune;
 import dev.cuvee.broker.worker.Protocol.Reply;
 import dev.cuvee.broker.worker.Protocol.Request;
@@ -71,9 +72,13 @@ public final class Worker {
 
   /** Writes the answer to a file as Pinot's {@code resultTable}, and returns its number of rows. */
   public long run(Select select, List<TableView> views, Path resultFile, Deadline deadline)
-      throws QueryException {
-    return call(new Request(null, null, new Run(select, views, resultFile.toString())), deadline)
-        .rows();
+      throws QueryException, BoundsMoved {
+    Reply reply =
+        call(new Request(null, null, new Run(select, views, resultFile.toString())), deadline);
+    if (reply.moved() != null) {
+      throw new BoundsMoved(reply.moved().sql(), reply.moved().notes());
+    }
+    return reply.rows();
   }
 
   /** Without its folder, a worker could not spill. */

@@ -3,8 +3,9 @@ package dev.cuvee.broker.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.cuvee.broker.sql.QueryException;
+import dev.cuvee.broker.answers.BoundsMoved;
 import dev.cuvee.broker.sql.Sandbox;
+import dev.cuvee.broker.syntax.QueryException;
 import dev.cuvee.broker.worker.Protocol.Failure;
 import dev.cuvee.broker.worker.Protocol.Reply;
 import dev.cuvee.broker.worker.Protocol.Request;
@@ -43,18 +44,24 @@ final class WorkerMain {
   private static Reply serve(Request request, Sandbox sandbox) throws IOException {
     try {
       if (request.check() != null) {
-        return new Reply(sandbox.check(request.check()), List.of(), 0, null);
+        return new Reply(sandbox.check(request.check()), List.of(), 0, null, null);
       }
       if (request.prune() != null) {
         return new Reply(
-            null, sandbox.skippable(request.prune().select(), request.prune().bounds()), 0, null);
+            null,
+            sandbox.skippable(request.prune().select(), request.prune().bounds()),
+            0,
+            null,
+            null);
       }
       Run run = requireNonNull(request.run());
       try (OutputStream out = Files.newOutputStream(Path.of(run.resultFile()))) {
-        return new Reply(null, List.of(), sandbox.run(run.select(), run.views(), out), null);
+        return new Reply(null, List.of(), sandbox.run(run.select(), run.views(), out), null, null);
       }
+    } catch (BoundsMoved e) {
+      return new Reply(null, List.of(), 0, new Protocol.Moved(e.sql(), e.notes()), null);
     } catch (QueryException e) {
-      return new Reply(null, List.of(), 0, new Failure(e.error(), e.detail()));
+      return new Reply(null, List.of(), 0, null, new Failure(e.error(), e.detail()));
     }
   }
 }

@@ -3,9 +3,9 @@ package dev.cuvee.broker.worker;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.QueryError;
-import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Ticker;
 import com.google.common.hash.Hashing;
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.QueryException;
-import dev.cuvee.broker.sql.TableView.SegmentFile;
+import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.broker.view.TableView.SegmentFile;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -141,6 +141,6 @@ class SegmentCacheTest {
                         .setCrc(Hashing.crc32c().hashString(CONTENT, UTF_8).asInt())
                         .build())
             .toList();
-    return new Snapshot("t", "", deepStore.toString(), List.of(), null, segments);
+    return new Snapshot("t", "", deepStore.toString(), List.of(), null, segments, null);
   }
 }

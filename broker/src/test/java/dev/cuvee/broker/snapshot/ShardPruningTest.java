@@ -7,7 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.Sandbox;
-import dev.cuvee.broker.sql.TableView;
+import dev.cuvee.broker.view.TableView;
 import dev.cuvee.proto.HashShard;
 import dev.cuvee.proto.SegmentRecord;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ final class ShardPruningTest {
 
     Set<Integer> skipped =
         ShardPruning.skippable(
-            new Snapshot("t", "", "", columns, null, segments), sandbox.check(sql).pins());
+            new Snapshot("t", "", "", columns, null, segments, null), sandbox.check(sql).pins());
 
     if (keys == null) {
       assertThat(skipped).isEmpty();

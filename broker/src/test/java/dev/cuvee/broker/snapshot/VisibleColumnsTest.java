@@ -6,10 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.Sandbox;
-import dev.cuvee.broker.sql.TableView;
-import dev.cuvee.broker.sql.TableView.SegmentFile;
+import dev.cuvee.broker.view.TableView;
+import dev.cuvee.broker.view.TableView.SegmentFile;
+import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.SchemaJson;
@@ -72,7 +73,7 @@ class VisibleColumnsTest {
         {"tableName": "t", "tableType": "OFFLINE", "segmentsConfig": {"timeColumnName": "t"},
          "task": {"taskTypeConfigsMap": {"MergeRollupTask": {
            "1day.mergeType": "rollup", "1day.bucketTimePeriod": "1d", "m.aggregationType": "count"}}}}""";
-    ColumnVector rows = new ColumnVector(HelperColumn.ROWS.beside("m"));
+    ColumnVector rows = new ColumnVector(Column.of("m$rows", DataType.LONG));
     rows.addLong(5);
     List<SegmentFile> segments = List.of(write("loaded", schema), write("rolled", List.of(rows)));
 

@@ -3,8 +3,10 @@ package dev.cuvee.broker.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.cuvee.broker.sql.TableView.Column;
-import dev.cuvee.broker.sql.TableView.SegmentFile;
+import dev.cuvee.broker.syntax.SqlText;
+import dev.cuvee.broker.view.TableView;
+import dev.cuvee.broker.view.TableView.Column;
+import dev.cuvee.broker.view.TableView.SegmentFile;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;

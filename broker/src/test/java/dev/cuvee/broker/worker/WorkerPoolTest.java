@@ -3,10 +3,11 @@ package dev.cuvee.broker.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.cuvee.broker.answers.BoundsMoved;
 import dev.cuvee.broker.sql.Deadline;
-import dev.cuvee.broker.sql.QueryError;
-import dev.cuvee.broker.sql.QueryException;
 import dev.cuvee.broker.sql.QueryLimits;
+import dev.cuvee.broker.syntax.QueryError;
+import dev.cuvee.broker.syntax.QueryException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,6 +69,13 @@ class WorkerPoolTest {
     Deadline deadline = new Deadline(time);
     Path result = Files.createTempFile(segments, "result", ".json");
     return pool.submit(
-        deadline, worker -> worker.run(worker.check(sql, deadline), List.of(), result, deadline));
+        deadline,
+        worker -> {
+          try {
+            return worker.run(worker.check(sql, deadline), List.of(), result, deadline);
+          } catch (BoundsMoved e) {
+            throw new AssertionError(e);
+          }
+        });
   }
 }

@@ -13,9 +13,25 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 
-/** Folds a metric that is a byte string: a decimal or a sketch. An empty one changes nothing. */
-public record StringFold(int index, Column column, MetricRule rule) implements Fold {
+/**
+ * Folds a byte string: a decimal or a sketch. An empty one changes nothing.
+ *
+ * @param subject names the result in an error
+ * @param combiner gets two members or more
+ */
+public record StringFold(int index, String subject, Function<List<byte[]>, byte[]> combiner)
+    implements Fold {
+  public static Fold of(int index, Column metric, MetricRule rule) {
+    return new StringFold(
+        index,
+        "%s of '%s'".formatted(rule.aggregation().pinotName(), metric.name()),
+        metric.type() == DataType.BIG_DECIMAL
+            ? members -> decimal(members, metric, rule)
+            : members -> sketch(members, rule));
+  }
+
   @Override
   public void fold(Rows rows, Groups groups, Rows result) {
     ByteStrings values = rows.strings(index);
@@ -44,16 +60,13 @@ public record StringFold(int index, Column column, MetricRule rule) implements F
       return members.get(0);
     }
     try {
-      return column.type() == DataType.BIG_DECIMAL ? decimal(members) : sketch(members);
+      return combiner.apply(members);
     } catch (RuntimeException e) {
-      throw new InvalidInputException(
-          "The %s of '%s' fails: %s"
-              .formatted(rule.aggregation().pinotName(), column.name(), e.getMessage()),
-          e);
+      throw new InvalidInputException("The %s fails: %s".formatted(subject, e.getMessage()), e);
     }
   }
 
-  private byte[] decimal(List<byte[]> members) {
+  private static byte[] decimal(List<byte[]> members, Column column, MetricRule rule) {
     BinaryOperator<BigDecimal> operation =
         switch (rule.aggregation()) {
           case MIN -> BigDecimal::min;
@@ -68,7 +81,7 @@ public record StringFold(int index, Column column, MetricRule rule) implements F
     return Decimals.encode(result, column.scale());
   }
 
-  private byte[] sketch(List<byte[]> members) {
+  private static byte[] sketch(List<byte[]> members, MetricRule rule) {
     return switch (rule.aggregation()) {
       case THETA_SKETCH -> Sketches.unionTheta(members, rule.size(), rule.samplingProbability());
       case HLL -> Sketches.unionHll(members);

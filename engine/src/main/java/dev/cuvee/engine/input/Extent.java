@@ -11,6 +11,9 @@ import dev.cuvee.format.schema.DataType;
  * @param bytes the size of the values in a vector
  */
 public record Extent(boolean hasNulls, boolean hasValues, long min, long max, long bytes) {
+  /** Of counts, which are never null. */
+  public static final Extent COUNTS = unbounded(false, 0);
+
   static Extent ofNulls(long rows) {
     return new Extent(rows > 0, false, Long.MAX_VALUE, Long.MIN_VALUE, rows * Long.BYTES);
   }
@@ -28,6 +31,12 @@ public record Extent(boolean hasNulls, boolean hasValues, long min, long max, lo
     return bounds == null || readAs.isByteString() || readAs.isFloating()
         ? unbounded(chunk.nulls() > 0, bytes)
         : new Extent(chunk.nulls() > 0, true, bounds.minLong(), bounds.maxLong(), bytes);
+  }
+
+  /** These values, where some of them are replaced by those of the other. */
+  public Extent with(Extent other) {
+    return new Extent(
+        hasNulls, hasValues, Math.min(min, other.min), Math.max(max, other.max), bytes);
   }
 
   Extent plus(Extent other) {

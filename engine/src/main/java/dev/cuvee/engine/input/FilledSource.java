@@ -70,7 +70,7 @@ record FilledSource(ColumnSource own, ColumnSource source, MetricRule rule)
         case BYTES ->
             to.addBytes(type == DataType.BYTES ? from.getBytes(row) : sketchOf(from, row));
         case BIG_DECIMAL -> to.addDecimal(new BigDecimal(from.getText(row)));
-        case FLOAT, DOUBLE -> to.addDouble(asDouble(from, row));
+        case FLOAT, DOUBLE -> to.addDouble(from.asDouble(row));
         default -> to.addLong(asLong(from, row));
       }
     } catch (ArithmeticException | NumberFormatException e) {
@@ -80,14 +80,6 @@ record FilledSource(ColumnSource own, ColumnSource source, MetricRule rule)
                   to.column().type(), to.column().name(), from.getText(row), from.column().name()),
           e);
     }
-  }
-
-  private static double asDouble(ColumnVector from, int row) {
-    return switch (from.column().type()) {
-      case FLOAT, DOUBLE -> from.getDouble(row);
-      case BIG_DECIMAL -> from.getDecimal(row).doubleValue();
-      default -> (double) from.values()[row];
-    };
   }
 
   /** A decimal must fit exactly. A double loses its fraction, as in Druid, but must be in range. */

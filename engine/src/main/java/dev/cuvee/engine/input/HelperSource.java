@@ -3,7 +3,7 @@ package dev.cuvee.engine.input;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import java.io.IOException;
@@ -16,7 +16,7 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
     implements ColumnSource {
   @Override
   public Column column() {
-    return kind.beside(metric.column().name());
+    return kind.beside(metric.column());
   }
 
   @Override
@@ -24,7 +24,8 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
     StoredChunk chunk = group.chunk(column().name());
     // A value that is only now filled in has no stored time.
     boolean mayLackTimes = kind == HelperColumn.TIME && metric.stored(group) == null;
-    return mayLackTimes ? null : chunk;
+    // A metric without values may have had another aggregation, which left its helpers null.
+    return mayLackTimes || !metric.extent(group).hasValues() ? null : chunk;
   }
 
   @Override

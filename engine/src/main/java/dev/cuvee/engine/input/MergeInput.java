@@ -5,13 +5,15 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.filter.RowFilter;
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.merge.KeptColumns;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.SegmentMetrics;
+import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentReader;
@@ -44,6 +46,7 @@ public final class MergeInput {
   private final Map<StoredRowGroup, Long> decodedBytes = new HashMap<>();
   private final Map<String, FieldSource> fields;
   private final SegmentSchema outputSchema;
+  private final List<Column> keptColumns;
   private final @Nullable TimeColumn time;
 
   /** The segments have rows. */
@@ -58,11 +61,21 @@ public final class MergeInput {
     for (Column column : table.columns()) {
       sources.put(column, sourceOf(column, spec));
     }
+    addHelpers(spec, table);
+    Folding folding = folding(spec);
+    this.keptColumns =
+        KeptColumns.writtenBy(spec, folding.helpers()).stream()
+            .filter(helper -> folding.helpers().contains(helper.name()))
+            .toList();
+    keptColumns.forEach(helper -> sources.put(helper, keptSource(helper)));
     List<String> metrics = new ArrayList<>(table.metrics());
-    metrics.addAll(addHelpers(spec, table));
+    sources.keySet().stream()
+        .map(Column::name)
+        .filter(HelperColumn::isTotalled)
+        .forEach(metrics::add);
     this.outputSchema =
         new SegmentSchema(
-            List.copyOf(sources.keySet()), metrics, time, table.partitions(), folding(spec));
+            List.copyOf(sources.keySet()), metrics, time, table.partitions(), folding);
     groups.forEach(this::measure);
   }
 
@@ -71,7 +84,7 @@ public final class MergeInput {
     List<SegmentMetrics> inputs = segments.stream().map(SegmentMetrics::of).toList();
     Folding folding = SegmentMetrics.afterMerge(spec, inputs);
     for (Metric count : spec.metrics().defined()) {
-      if (sources.containsKey(HelperColumn.ROWS.beside(count.name()))) {
+      if (sources.containsKey(HelperColumn.ROWS.beside(field(count.name()).column()))) {
         inputs.forEach(input -> input.checkCanDerive(count, spec.schema()));
       }
     }
@@ -93,6 +106,7 @@ public final class MergeInput {
     Set<String> unread =
         new HashSet<>(spec.type() == MergeType.DEDUP ? List.of() : spec.changes().erased());
     spec.metrics().defined().forEach(metric -> unread.remove(metric.source()));
+    unread.removeAll(spec.metrics().distinct());
     spec.rowFilter().ifPresent(filter -> unread.removeAll(filter.columns()));
     return unread;
   }
@@ -141,32 +155,27 @@ public final class MergeInput {
     }
   }
 
-  /** Returns the names of the helpers that the ledger covers. */
-  private List<String> addHelpers(MergeSpec spec, SegmentSchema table) {
+  /** Adds the helpers of the metrics' aggregations, and a dedup's. */
+  private void addHelpers(MergeSpec spec, SegmentSchema table) {
     Set<String> stored =
         segments.stream()
             .flatMap(segment -> segment.columns().stream())
             .map(Column::name)
             .collect(Collectors.toSet());
     boolean rollup = spec.type() == MergeType.ROLLUP;
-    List<String> inLedger = new ArrayList<>();
     for (String name : table.metrics()) {
       if (spec.erases(name)) {
         continue;
       }
       ColumnSource metric = source(field(name).column());
-      for (HelperColumn kind :
-          HelperColumn.neededBy(spec.metrics().get(name).aggregation(), metric.column())) {
+      for (HelperColumn kind : spec.metrics().get(name).aggregation().helpers(metric.column())) {
         ColumnSource helper =
             kind == HelperColumn.ROWS
-                ? FieldSource.rowCount(kind.beside(name))
+                ? FieldSource.rowCount(kind.beside(metric.column()))
                 : new HelperSource(kind, metric, field(time().name()), time());
         boolean timeIsLost = kind == HelperColumn.TIME && spec.changes().rounding() != null;
         if (rollup || timeIsLost || stored.contains(helper.column().name())) {
           sources.put(helper.column(), helper);
-          if (kind.isSummed()) {
-            inLedger.add(helper.column().name());
-          }
         }
       }
     }
@@ -177,7 +186,22 @@ public final class MergeInput {
     if (!rollup && (!erasing.isEmpty() || stored.contains(ErasedFingerprints.COLUMN.name()))) {
       sources.put(ErasedFingerprints.COLUMN, new ErasedFingerprints(erasing));
     }
-    return inLedger;
+  }
+
+  /** A null in such a helper is right for a loaded row, so a merge that folds nothing copies it. */
+  private ColumnSource keptSource(Column helper) {
+    ColumnSource stored = FieldSource.orElse(helper, ColumnVector::addNull);
+    return type == MergeType.ROLLUP && helper.type() == DataType.BYTES
+        ? new SketchSource(
+            HelperColumn.of(helper.name()).orElseThrow(),
+            stored,
+            field(HelperColumn.ownerOf(helper.name())))
+        : stored;
+  }
+
+  /** The output's helpers that keep answers, with the row count first. */
+  public List<Column> keptColumns() {
+    return keptColumns;
   }
 
   private FieldSource field(String name) {

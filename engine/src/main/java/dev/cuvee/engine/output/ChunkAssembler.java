@@ -22,6 +22,17 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
   private static final int MOST_STRINGS_PER_VALUE = 32;
 
   EncodedChunk assemble(ColumnVector scratch) throws IOException {
+    int rows = slices.stream().mapToInt(Slice::rows).sum();
+    return pages(scratch).withHelperTotals(schema.rowReader(rows, vector -> read(slices, vector)));
+  }
+
+  private static void read(List<Slice> some, ColumnVector vector) throws IOException {
+    for (Slice slice : some) {
+      slice.read(vector);
+    }
+  }
+
+  private EncodedChunk pages(ColumnVector scratch) throws IOException {
     StoredChunk whole = maySplice && slices.size() == 1 ? slices.get(0).stored(column) : null;
     if (whole != null) {
       return EncodedChunk.copyOf(schema, whole, slices.get(0).rows(), scratch);
@@ -62,10 +73,7 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
 
   private EncodedChunk encode(List<Slice> some, boolean allowDictionary, ColumnVector scratch)
       throws IOException {
-    scratch.reset(column);
-    for (Slice slice : some) {
-      slice.read(scratch);
-    }
+    read(some, scratch.reset(column));
     return EncodedChunk.of(schema, withFewStrings(scratch), allowDictionary);
   }
 

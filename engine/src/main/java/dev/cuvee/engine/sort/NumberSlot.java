@@ -4,8 +4,6 @@ import dev.cuvee.engine.input.ColumnSource;
 import dev.cuvee.engine.rows.Bits;
 import dev.cuvee.engine.rows.Rows;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.segment.StoredRowGroup;
-import java.io.IOException;
 
 /**
  * A column of numbers, in bits of a word.
@@ -15,21 +13,19 @@ import java.io.IOException;
  */
 record NumberSlot(
     ColumnSource source, Presence presence, Bits bits, boolean orderedDoubles, long ofNull)
-    implements Slot {
+    implements ValueSlot {
 
   @Override
-  public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)
-      throws IOException {
-    source.read(group, scratch);
-    long[] values = scratch.values();
+  public void put(ColumnVector vector, Rows rows, int firstRow) {
+    long[] values = vector.values();
     if (orderedDoubles) {
-      flipNegatives(values, 0, group.rows());
+      flipNegatives(values, 0, vector.rowCount());
     }
     if (ofNull != 0) {
-      Presence.fillNulls(scratch, ofNull);
+      Presence.fillNulls(vector, ofNull);
     }
-    presence.pack(scratch, rows, firstRow);
-    bits.put(values, group.rows(), rows, firstRow);
+    presence.pack(vector, rows, firstRow);
+    bits.put(values, vector.rowCount(), rows, firstRow);
   }
 
   @Override

@@ -94,7 +94,8 @@ public final class RowCounter {
         erased.add(field.name());
       }
     }
-    return spec.with(spec.metrics().withoutSources()).with(spec.changes().withErased(erased));
+    return spec.with(spec.metrics().withoutSources().withAnswers(null))
+        .with(spec.changes().withErased(erased));
   }
 
   /** Call it once. See {@link dev.cuvee.engine.MergeEngine#count} for the argument. */

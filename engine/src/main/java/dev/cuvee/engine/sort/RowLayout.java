@@ -18,17 +18,16 @@ import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Ledger;
-import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.format.time.TimeSteps;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -185,9 +184,12 @@ final class RowLayout {
   /** About the size of a row group's rows when they are packed. */
   long packedBytes(StoredRowGroup group) {
     long bytes = (long) group.rows() * Math.max(1, shape.fixedBytes());
-    for (Map.Entry<Column, Slot> entry : slots.entrySet()) {
-      if (entry.getValue() instanceof StringSlot || entry.getKey().multiValue()) {
-        bytes += input.source(entry.getKey()).extent(group).bytes();
+    for (Column column : slots.keySet()) {
+      if (column.multiValue()
+          || (column.type().isByteString()
+              && !dictionaries.containsKey(column)
+              && input.extent(column).hasValues())) {
+        bytes += input.source(column).extent(group).bytes();
       }
     }
     return bytes;
@@ -214,13 +216,13 @@ final class RowLayout {
   }
 
   Ledger ledgerOf(Rows rows) {
-    Map<String, MetricTotals> totals = new HashMap<>();
-    Set<String> metrics = Set.copyOf(input.outputSchema().metrics());
-    for (Column column : slots.keySet()) {
-      if (metrics.contains(column.name())) {
-        totals.put(column.name(), MetricTotals.of(unpack(rows, column)));
-      }
+    try {
+      return input
+          .outputSchema()
+          .ledgerOf(
+              rows.count(), vector -> slot(vector.column()).unpack(rows, 0, rows.count(), vector));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    return new Ledger(rows.count(), totals);
   }
 }

@@ -4,8 +4,6 @@ import dev.cuvee.engine.input.ColumnSource;
 import dev.cuvee.engine.rows.Rows;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.segment.StoredRowGroup;
-import java.io.IOException;
 
 /**
  * A column of byte strings that travel with their rows. A null row holds an empty one.
@@ -13,23 +11,21 @@ import java.io.IOException;
  * @param orderedDecimals whether the values are decimals, to be kept so that they order as bytes
  */
 record StringSlot(ColumnSource source, Presence presence, int index, boolean orderedDecimals)
-    implements Slot {
+    implements ValueSlot {
 
   @Override
-  public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)
-      throws IOException {
-    source.read(group, scratch);
-    presence.pack(scratch, rows, firstRow);
+  public void put(ColumnVector vector, Rows rows, int firstRow) {
+    presence.pack(vector, rows, firstRow);
     ByteStrings strings = rows.strings(index);
-    if (hasAStringPerRow(scratch)) {
-      strings.addAll(scratch.strings(), 0, group.rows());
+    if (hasAStringPerRow(vector)) {
+      strings.addAll(vector.strings(), 0, vector.rowCount());
     } else {
       byte[] empty = {};
-      for (int row = 0; row < group.rows(); row++) {
-        if (scratch.isNull(row)) {
+      for (int row = 0; row < vector.rowCount(); row++) {
+        if (vector.isNull(row)) {
           strings.add(empty);
         } else {
-          strings.add(scratch.strings(), (int) scratch.values()[row]);
+          strings.add(vector.strings(), (int) vector.values()[row]);
         }
       }
     }

@@ -1,19 +1,22 @@
 package dev.cuvee.engine.sort;
 
 import dev.cuvee.engine.fold.WordFolds;
+import dev.cuvee.engine.input.ColumnSource;
 import dev.cuvee.engine.rows.Rows;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.segment.StoredRowGroup;
-import java.io.IOException;
 import java.util.Arrays;
 
 /** A sum of longs with a second word for its carries, so that only its final value has to fit. */
-record WideSumSlot(Slot low, int carryWord) implements Slot {
+record WideSumSlot(ValueSlot low, int carryWord) implements ValueSlot {
   @Override
-  public void pack(StoredRowGroup group, ColumnVector scratch, Rows rows, int firstRow)
-      throws IOException {
-    low.pack(group, scratch, rows, firstRow);
-    Arrays.fill(rows.word(carryWord), firstRow, firstRow + group.rows(), 0);
+  public ColumnSource source() {
+    return low.source();
+  }
+
+  @Override
+  public void put(ColumnVector vector, Rows rows, int firstRow) {
+    low.put(vector, rows, firstRow);
+    Arrays.fill(rows.word(carryWord), firstRow, firstRow + vector.rowCount(), 0);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.cuvee.ingest.rows;
 
-import dev.cuvee.format.merge.HelperColumn;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import java.util.ArrayList;
@@ -71,9 +71,9 @@ final class FileColumns {
    * A helper column shows that the file is a merged segment, which another program has converted.
    */
   private void refuseIfHelper(String name) {
-    if (HelperColumn.isHidden(name)
-        && table.segmentSchema().metrics().stream()
-            .anyMatch(metric -> HelperColumn.isBeside(name, metric))) {
+    if (name.equals(HelperColumn.TABLE_ROWS.name())
+        || (HelperColumn.of(name).isPresent()
+            && table.segmentSchema().metrics().contains(HelperColumn.ownerOf(name)))) {
       throw file.refusal(
           "the column '%s' holds the weights or times of rolled-up rows, which loading would lose; load the files that this one was made from"
               .formatted(name));

@@ -91,6 +91,15 @@ public final class ColumnVector {
     return Double.longBitsToDouble(values[index]);
   }
 
+  /** A number of any type. */
+  public double asDouble(int index) {
+    return switch (column.type()) {
+      case FLOAT, DOUBLE -> getDouble(index);
+      case BIG_DECIMAL -> getDecimal(index).doubleValue();
+      default -> (double) values[index];
+    };
+  }
+
   public byte[] getBytes(int index) {
     return strings.get((int) values[index]);
   }

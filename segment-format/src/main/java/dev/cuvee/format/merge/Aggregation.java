@@ -1,10 +1,13 @@
 package dev.cuvee.format.merge;
 
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.HelperColumn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** How a rollup folds a metric. Nulls are ignored; a group of nulls stays null. */
 public enum Aggregation {
@@ -51,6 +54,29 @@ public enum Aggregation {
    */
   public boolean needsSetting() {
     return this == AVG || this == COUNT;
+  }
+
+  /** The helper columns that let a later rollup go on where an earlier one stopped. */
+  public List<HelperColumn> helpers(Column metric) {
+    return switch (this) {
+      case COUNT -> List.of(HelperColumn.ROWS);
+      case AVG ->
+          metric.type() == DataType.BYTES
+              ? List.of()
+              : List.of(HelperColumn.SUM, HelperColumn.COUNT);
+      case FIRST_WITH_TIME, LAST_WITH_TIME -> List.of(HelperColumn.TIME);
+      default -> List.of();
+    };
+  }
+
+  /** The helper that need not be stored, since the metric's own column holds its values. */
+  public Optional<HelperColumn> heldInColumn() {
+    return switch (this) {
+      case SUM, COUNT -> Optional.of(HelperColumn.SUM);
+      case MIN -> Optional.of(HelperColumn.MIN);
+      case MAX -> Optional.of(HelperColumn.MAX);
+      default -> Optional.empty();
+    };
   }
 
   /** Whether it can fold a metric that the schema declares with this type. */

@@ -4,13 +4,17 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.text.DefaultValues;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +59,11 @@ public final class LedgerCheck {
         check.metric(spec, schema.column(metric));
       }
     }
+    Set<String> inInputs =
+        inputs.stream()
+            .flatMap(ledger -> ledger.metrics().keySet().stream())
+            .collect(Collectors.toSet());
+    KeptColumns.writtenBy(spec, inInputs).forEach(helper -> check.answer(spec, helper));
     return check.receipt(spec.type());
   }
 
@@ -115,10 +124,10 @@ public final class LedgerCheck {
 
   private void rolledUp(MergeSpec spec, Column column, MetricCheck check) {
     Aggregation aggregation = spec.metrics().get(column.name()).aggregation();
-    for (HelperColumn kind : HelperColumn.neededBy(aggregation, column)) {
-      if (kind.isSummed()) {
-        MetricTotals in = total(inputs, ledger -> heldHelper(spec, ledger, kind, column));
-        of(kind.beside(column.name()).name(), in).sameSum();
+    for (HelperColumn kind : aggregation.helpers(column)) {
+      if (kind != HelperColumn.TIME) {
+        MetricTotals in = total(inputs, ledger -> heldHelper(spec, ledger, kind.beside(column)));
+        of(kind.nameBeside(column.name()), in).sameSum();
         if (kind == HelperColumn.ROWS) {
           of(column.name(), in).sameSum();
           return;
@@ -147,6 +156,18 @@ public final class LedgerCheck {
     }
   }
 
+  /** Checks a helper column that keeps answers. */
+  private void answer(MergeSpec spec, Column helper) {
+    MetricCheck check =
+        of(helper.name(), total(inputs, ledger -> heldHelper(spec, ledger, helper)));
+    switch (HelperColumn.of(helper.name()).orElseThrow()) {
+      case MIN -> check.sameMin();
+      case MAX -> check.sameMax();
+      case DISTINCT -> check.unitedSketches();
+      default -> check.sameSum();
+    }
+  }
+
   /** An input's totals of a metric. If it lacks the column, each row has the default value. */
   private static MetricTotals held(MergeSpec spec, Ledger ledger, Column column) {
     MetricTotals totals = ledger.metrics().get(column.name());
@@ -158,10 +179,27 @@ public final class LedgerCheck {
     return MetricTotals.of(filler).times(ledger.rows());
   }
 
-  private static MetricTotals heldHelper(
-      MergeSpec spec, Ledger ledger, HelperColumn kind, Column metric) {
-    MetricTotals totals = ledger.metrics().get(kind.beside(metric.name()).name());
-    return totals != null ? totals : kind.totalsOfLoaded(ledger.rows(), held(spec, ledger, metric));
+  /** An input's totals of a helper. If it lacks the column, each row is one loaded row. */
+  private static MetricTotals heldHelper(MergeSpec spec, Ledger ledger, Column helper) {
+    if (ledger.metrics().containsKey(helper.name())) {
+      return held(spec, ledger, helper);
+    }
+    Column metric =
+        new Column(HelperColumn.ownerOf(helper.name()), helper.type(), false, helper.scale());
+    return switch (HelperColumn.of(helper.name()).orElseThrow()) {
+      case ROWS -> ofCount(ledger.rows());
+      case COUNT, PERCENTILES -> ofCount(ledger.rows() - nulls(spec, ledger, metric.name()));
+      case SUM, MIN, MAX -> held(spec, ledger, metric);
+      case TIME, DISTINCT -> MetricTotals.ofNulls(ledger.rows());
+    };
+  }
+
+  private static long nulls(MergeSpec spec, Ledger ledger, String metric) {
+    return held(spec, ledger, Column.of(spec.schema().field(metric).orElseThrow())).nulls();
+  }
+
+  private static MetricTotals ofCount(long count) {
+    return new MetricTotals(0, BigDecimal.valueOf(count), null, null, null);
   }
 
   private MetricCheck of(String column, MetricTotals in) {

@@ -1,11 +1,14 @@
 package dev.cuvee.format.merge;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.Schema;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentSchema;
 import java.io.IOException;
@@ -19,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeColumn null for a table without one, whose rows can only be filtered and sorted
  * @param metrics how a rollup folds each metric. The merge fills those that have a source
- * @param changes a dedup ignores their rounding
+ * @param changes a dedup ignores their rounding, and a rollup also erases the {@link
+ *     Metrics#distinct} columns
  */
 public record MergeSpec(
     @JsonProperty("schema") Schema schema,
@@ -30,6 +34,11 @@ public record MergeSpec(
     @JsonProperty("layout") OutputLayout layout) {
   public MergeSpec {
     changes = type == MergeType.DEDUP ? changes.withRounding(null) : changes;
+    if (type == MergeType.ROLLUP) {
+      changes =
+          changes.withErased(
+              ImmutableList.copyOf(Iterables.concat(changes.erased(), metrics.distinct())));
+    }
     SegmentSchema stored = storedSchema(schema, timeColumn, metrics, layout.partitions());
     new SpecCheck(schema, stored, type).verify(metrics, changes, layout);
   }
@@ -52,6 +61,11 @@ public record MergeSpec(
 
   public MergeSpec with(Metrics metrics) {
     return new MergeSpec(schema, timeColumn, type, metrics, changes, layout);
+  }
+
+  /** This spec without the answers that one of the inputs has lost. */
+  public MergeSpec keptBy(List<SegmentMetrics> inputs) {
+    return metrics.answers() == null ? this : with(metrics.keptBy(inputs, schema));
   }
 
   public MergeSpec with(RowChanges changes) {

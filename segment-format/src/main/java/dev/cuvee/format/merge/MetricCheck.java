@@ -1,5 +1,7 @@
 package dev.cuvee.format.merge;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.MetricTotals;
 import java.math.BigDecimal;
@@ -23,6 +25,9 @@ record MetricCheck(
 
   /** Beyond this, some order of adding the values may overflow, and a ledger then has no sum. */
   private static final BigDecimal LARGEST_SAFE_MAGNITUDE = BigDecimal.valueOf(Double.MAX_VALUE / 2);
+
+  /** Two estimates of one count may each be 2% off. */
+  private static final double ESTIMATE_SLACK = 1.05;
 
   void sameValues() {
     sameMin();
@@ -59,6 +64,20 @@ record MetricCheck(
 
   void maxWithinRange() {
     maximum(compare(out.max(), in.max()) <= 0);
+  }
+
+  /**
+   * For the estimates of distinct counts. Uniting sketches cannot shrink the largest, nor add to
+   * their total, in which a row without a sketch brings one value at most.
+   */
+  void unitedSketches() {
+    double largestBefore = requireNonNullElse(in.max(), BigDecimal.ZERO).doubleValue();
+    double largestAfter = requireNonNullElse(out.max(), BigDecimal.ZERO).doubleValue();
+    maximum(largestAfter * ESTIMATE_SLACK >= largestBefore);
+    BigDecimal most = in.sum().add(BigDecimal.valueOf(in.nulls()));
+    require(
+        out.sum().doubleValue() <= most.doubleValue() * ESTIMATE_SLACK,
+        line("sum", most, out.sum()));
   }
 
   void nulls(boolean holds) {

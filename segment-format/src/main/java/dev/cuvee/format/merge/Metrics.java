@@ -14,18 +14,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a table's metrics mean. The table holds this one model, and merges, edits, loads and queries
  * all read it.
  *
  * @param defined the metrics whose meaning is settled, by name. Any other is summed
+ * @param answers null unless the table keeps answers
  */
-public record Metrics(@JsonProperty("defined") List<Metric> defined) {
+public record Metrics(
+    @JsonProperty("defined") List<Metric> defined,
+    @JsonProperty("answers") @Nullable Answers answers) {
   public static final Metrics NONE = new Metrics(List.of());
 
   public Metrics {
     defined = ImmutableList.sortedCopyOf(Comparator.comparing(Metric::name), defined);
+  }
+
+  public Metrics(List<Metric> defined) {
+    this(defined, null);
+  }
+
+  public Metrics withAnswers(@Nullable Answers other) {
+    return new Metrics(defined, other);
+  }
+
+  /** The dimensions that a rollup replaces by a sketch. */
+  public List<String> distinct() {
+    return answers == null ? List.of() : answers.distinct();
+  }
+
+  /** These metrics for a merge of the inputs, without the answers that one of them has lost. */
+  public Metrics keptBy(List<SegmentMetrics> inputs, Schema schema) {
+    return new KeptColumns(schema, this).keptBy(inputs);
   }
 
   public Optional<Metric> find(String name) {
@@ -41,7 +63,7 @@ public record Metrics(@JsonProperty("defined") List<Metric> defined) {
   public Metrics with(List<Metric> metrics) {
     Map<String, Metric> byName = new HashMap<>();
     Stream.concat(defined.stream(), metrics.stream()).forEach(m -> byName.put(m.name(), m));
-    return new Metrics(List.copyOf(byName.values()));
+    return new Metrics(List.copyOf(byName.values()), answers);
   }
 
   /** These metrics, with the rules that the others have. */
@@ -62,7 +84,8 @@ public record Metrics(@JsonProperty("defined") List<Metric> defined) {
     return new Metrics(
         Lists.transform(
             defined,
-            m -> m.source() == null || keep.test(m) ? m : new Metric(m.name(), m.rule(), null)));
+            m -> m.source() == null || keep.test(m) ? m : new Metric(m.name(), m.rule(), null)),
+        answers);
   }
 
   /** Refuses a segment that would give wrong answers in a table with these metrics. */

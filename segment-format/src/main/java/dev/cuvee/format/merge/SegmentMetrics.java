@@ -1,21 +1,27 @@
 package dev.cuvee.format.merge;
 
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.format.column.Column;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
+import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.time.Rounding;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What one segment holds of its metrics, and so what can still be made of its rows. */
 public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
@@ -32,15 +38,15 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
     Folding recorded = reader.summary().folding();
     Map<String, Folding.Entry> entries = new HashMap<>();
     for (String name : ledger.metrics().keySet()) {
-      boolean counted = ledger.metrics().containsKey(HelperColumn.ROWS.beside(name).name());
-      if (counted || ledger.metrics().containsKey(HelperColumn.SUM.beside(name).name())) {
+      boolean counted = ledger.metrics().containsKey(HelperColumn.ROWS.nameBeside(name));
+      if (counted || ledger.metrics().containsKey(HelperColumn.SUM.nameBeside(name))) {
         Aggregation aggregation = counted ? Aggregation.COUNT : Aggregation.AVG;
         entries.put(name, new Folding.Entry(aggregation.pinotName(), null, null));
       }
     }
     boolean rolledUp = recorded.rolledUp() || !entries.isEmpty();
     entries.putAll(recorded.metrics());
-    return new SegmentMetrics(reader.name(), ledger, new Folding(rolledUp, entries));
+    return new SegmentMetrics(reader.name(), ledger, recorded.with(rolledUp, entries));
   }
 
   /**
@@ -66,7 +72,7 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
     Map<String, Folding.Entry> entries = new HashMap<>();
     for (Metric metric : made.defined()) {
       String name = metric.name();
-      if (!HelperColumn.neededBy(metric.aggregation(), stored.column(name)).isEmpty()) {
+      if (!metric.aggregation().helpers(stored.column(name)).isEmpty()) {
         // The merge keeps helper columns only for the aggregations that its spec names.
         folded.forEach(input -> input.checkHolds(spec.metrics().get(name)));
       }
@@ -82,14 +88,38 @@ public record SegmentMetrics(String segment, Ledger ledger, Folding folding) {
                     entries.put(name, new Metric(name, metric.rule(), earlier.source()).toEntry()));
       }
     }
-    return new Folding(rollup || folded.stream().anyMatch(in -> in.folding.rolledUp()), entries);
+    Folding before = folded.stream().map(SegmentMetrics::folding).reduce(Folding.NONE, Folding::or);
+    Set<String> erased = new HashSet<>(spec.changes().erased());
+    folded.forEach(input -> erased.addAll(input.erased(spec.schema())));
+    Set<String> helpers =
+        KeptColumns.writtenBy(spec.keptBy(folded), before.helpers()).stream()
+            .map(Column::name)
+            .collect(Collectors.toSet());
+    return new Folding(rollup, entries, Rounding.to(spec.changes().rounding()), erased, helpers)
+        .after(before);
+  }
+
+  /**
+   * The columns whose loaded values are not known. A metric's default is one, if the rows were
+   * folded before the metric was added: it would count once for all the loaded rows behind a row.
+   */
+  Set<String> erased(Schema schema) {
+    Set<String> erased = new HashSet<>(folding.erased());
+    for (FieldSpec field : folding.rolledUp() ? schema.fields() : List.<FieldSpec>of()) {
+      if (field.role() == FieldRole.METRIC
+          && field.defaultNullValue() != null
+          && !ledger.metrics().containsKey(field.name())) {
+        erased.add(field.name());
+      }
+    }
+    return erased;
   }
 
   /** The same segment, without its other metrics. */
   public SegmentMetrics only(List<String> metrics) {
     Map<String, Folding.Entry> entries = new HashMap<>(folding.metrics());
     entries.keySet().retainAll(Set.copyOf(metrics));
-    return new SegmentMetrics(segment, ledger, new Folding(folding.rolledUp(), entries));
+    return new SegmentMetrics(segment, ledger, folding.with(folding.rolledUp(), entries));
   }
 
   /**

@@ -24,6 +24,9 @@ record SpecCheck(Schema schema, SegmentSchema stored, MergeType type) {
       throw new InvalidInputException("A %s merge by time needs a time column".formatted(type));
     }
     checkMetrics(metrics, changes.erased());
+    if (metrics.answers() != null) {
+      metrics.answers().check(schema, metrics);
+    }
     for (String name : changes.erased()) {
       if (isTime(field("eraseDimensionValues", name))) {
         throw new InvalidSpecException(

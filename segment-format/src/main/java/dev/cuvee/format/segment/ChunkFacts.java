@@ -3,6 +3,7 @@ package dev.cuvee.format.segment;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.time.TimeRange;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ record ChunkFacts(
   /** Whether a summary says anything about this column. */
   static boolean covers(SegmentSchema schema, String column) {
     TimeColumn time = schema.time();
-    return schema.metrics().contains(column)
+    return isMetric(schema, column)
         || (time != null && time.name().equals(column))
         || schema.partitions().stream().anyMatch(by -> by.column().equals(column));
   }
@@ -38,11 +39,20 @@ record ChunkFacts(
       }
     }
     return new ChunkFacts(
-        schema.metrics().contains(name) ? Map.of(name, MetricTotals.of(vector)) : Map.of(),
+        isMetric(schema, name) ? Map.of(name, MetricTotals.of(vector)) : Map.of(),
         time != null && time.name().equals(name)
             ? TimeRange.of(time.millis(vector), vector.rowCount())
             : null,
         partitions);
+  }
+
+  /** A helper's totals depend on other columns, so they are counted apart from its pages. */
+  static ChunkFacts ofHelper(String helper, HelperValues.RowReader rows) throws IOException {
+    return new ChunkFacts(Map.of(helper, HelperValues.totals(helper, rows)), null, Map.of());
+  }
+
+  private static boolean isMetric(SegmentSchema schema, String column) {
+    return schema.metrics().contains(column) && !HelperColumn.isHidden(column);
   }
 
   static ChunkFacts sum(List<ChunkFacts> all) {

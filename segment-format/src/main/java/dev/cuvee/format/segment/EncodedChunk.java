@@ -49,6 +49,14 @@ public final class EncodedChunk {
     return new EncodedChunk(pages, ChunkFacts.of(schema, scratch), rows);
   }
 
+  /** This chunk with its totals, if it is a helper column. The reader has the same rows. */
+  public EncodedChunk withHelperTotals(HelperValues.RowReader reader) throws IOException {
+    String name = pages.info().column().name();
+    return HelperColumn.isTotalled(name)
+        ? new EncodedChunk(pages, ChunkFacts.ofHelper(name, reader), rows)
+        : this;
+  }
+
   /** Splices another chunk's pages after these. Neither may have a dictionary. */
   public EncodedChunk followedBy(EncodedChunk next) {
     return new EncodedChunk(

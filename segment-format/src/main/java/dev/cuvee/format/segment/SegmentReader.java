@@ -204,13 +204,24 @@ public final class SegmentReader {
             page -> {
               observer.page(page);
               facts.add(ChunkFacts.of(schema, page));
-              if (facts.size() == FACTS_KEPT_APART) {
+              if (facts.size() >= FACTS_KEPT_APART) {
                 ChunkFacts sum = ChunkFacts.sum(facts);
                 facts.clear();
                 facts.add(sum);
               }
             });
         observer.endChunk(chunk);
+      }
+      HelperValues.RowReader rows =
+          new SegmentSchema(columns, List.of(), null, List.of())
+              .rowReader(
+                  group.rows(),
+                  vector ->
+                      Objects.requireNonNull(group.chunk(vector.column().name())).read(vector));
+      for (Column column : columns) {
+        if (HelperColumn.isTotalled(column.name()) && schema.metrics().contains(column.name())) {
+          facts.add(ChunkFacts.ofHelper(column.name(), rows));
+        }
       }
     }
     return ChunkFacts.sum(facts).summary(summary.rows(), schema.folding());

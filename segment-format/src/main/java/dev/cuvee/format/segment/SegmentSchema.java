@@ -2,11 +2,15 @@ package dev.cuvee.format.segment;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.Column;
+import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +67,35 @@ public record SegmentSchema(
 
   public SegmentSchema with(Folding other) {
     return new SegmentSchema(columns, metrics, time, partitions, other);
+  }
+
+  /** Adds some rows' values of the vector's column to it. */
+  public interface VectorFiller {
+    void fill(ColumnVector vector) throws IOException;
+  }
+
+  /** Reads this many rows through the filler, which is asked only for this schema's columns. */
+  public HelperValues.RowReader rowReader(int rows, VectorFiller filler) {
+    return name -> {
+      boolean isMissing =
+          name.equals(HelperColumn.TABLE_ROWS.name()) && !columns.contains(HelperColumn.TABLE_ROWS);
+      ColumnVector vector = new ColumnVector(isMissing ? HelperColumn.TABLE_ROWS : column(name));
+      if (isMissing) {
+        vector.addNulls(rows);
+      } else {
+        filler.fill(vector);
+      }
+      return vector;
+    };
+  }
+
+  /** The ledger of the rows that the filler has. */
+  public Ledger ledgerOf(int rows, VectorFiller filler) throws IOException {
+    Map<String, MetricTotals> totals = new HashMap<>();
+    for (String name : metrics) {
+      totals.put(name, HelperValues.totals(name, rowReader(rows, filler)));
+    }
+    return new Ledger(rows, totals);
   }
 
   public Column column(String name) {

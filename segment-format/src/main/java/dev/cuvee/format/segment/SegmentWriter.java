@@ -55,8 +55,14 @@ public final class SegmentWriter implements AutoCloseable {
       return;
     }
     List<EncodedChunk> chunks = new ArrayList<>();
+    int rowCount = vectors.get(0).rowCount();
+    HelperValues.RowReader reader =
+        schema.rowReader(
+            rowCount,
+            copy ->
+                copy.addRows(vectors.get(schema.columns().indexOf(copy.column())), 0, rowCount));
     for (ColumnVector vector : vectors) {
-      chunks.add(EncodedChunk.of(schema, vector, true));
+      chunks.add(EncodedChunk.of(schema, vector, true).withHelperTotals(reader));
     }
     writeEncoded(chunks);
   }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import com.google.common.primitives.Floats;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.Aggregation;
+import dev.cuvee.format.merge.Answers;
 import dev.cuvee.format.merge.InvalidSpecException;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,11 +57,15 @@ final class MergeRollupParser {
           "targetRowsPerSegment",
           "sortBy");
 
-  /** All but the first two concern a scheduler, or tune parts that only Pinot has. */
+  /** All but the first six concern a scheduler, or tune parts that only Pinot has. */
   private static final Set<String> TABLE_KEYS =
       Set.of(
           "mode",
           "retentionExpiryBufferPeriod",
+          "keepAnswers",
+          "percentiles",
+          "distinct",
+          "alignTimeBounds",
           "schedule",
           "minionInstanceTag",
           "tableMaxNumTasks",
@@ -122,7 +128,27 @@ final class MergeRollupParser {
     if (retention.rows() != null) {
       checkRetention(levels, expiryBuffer, retention.rows());
     }
-    return new MergeRollupConfig(levels, expiryBuffer);
+    Metrics metrics = levels.isEmpty() ? metrics("") : levels.get(0).spec().metrics();
+    return new MergeRollupConfig(levels, expiryBuffer, metrics, isOn("alignTimeBounds"));
+  }
+
+  private @Nullable Answers answers(Metrics metrics) {
+    Settings settings = new Settings(keys);
+    if (!isOn("keepAnswers")) {
+      for (String key : List.of("percentiles", "distinct")) {
+        if (!settings.list(key).isEmpty()) {
+          throw invalid(key, "it needs keepAnswers to be true");
+        }
+      }
+      return null;
+    }
+    Answers answers = new Answers(settings.list("percentiles"), settings.list("distinct"));
+    answers.check(schema, metrics);
+    return answers;
+  }
+
+  private boolean isOn(String key) {
+    return get(key, Settings::trueOrFalse).orElse(false);
   }
 
   private void classify(String key) {
@@ -174,6 +200,11 @@ final class MergeRollupParser {
     LevelLayout layout = LevelLayout.parse(name, new Settings(keys));
     layout.checkSuits(name, erased, partitions);
     Metrics metrics = metrics(name);
+    if (type != MergeType.ROLLUP && !Collections.disjoint(erased, metrics.distinct())) {
+      throw invalid(
+          name + ".eraseDimensionValues",
+          "only a rollup keeps a distinct count of the columns %s".formatted(metrics.distinct()));
+    }
     RowChanges changes =
         RowChanges.NONE.withRounding(type == MergeType.ROLLUP ? rounding : null).withErased(erased);
     OutputLayout output =
@@ -213,8 +244,12 @@ final class MergeRollupParser {
             .ifPresent(tuned -> rules.put(parameter.metric(), tuned));
       }
     }
-    return new Metrics(
-        rules.entrySet().stream().map(e -> new Metric(e.getKey(), e.getValue(), null)).toList());
+    Metrics metrics =
+        new Metrics(
+            rules.entrySet().stream()
+                .map(e -> new Metric(e.getKey(), e.getValue(), null))
+                .toList());
+    return metrics.withAnswers(answers(metrics));
   }
 
   private static MetricRule with(MetricRule rule, Parameter parameter, String value) {

@@ -110,7 +110,7 @@ public final class TableConfig {
     config.withObjectProperty("tableIndexConfig").remove(JsonSection.keysIn(INDEX_SERVING_KEYS));
     for (JsonNode task : config.at("/task/taskTypeConfigsMap")) {
       if (task instanceof ObjectNode settings) {
-        settings.remove("schedule");
+        settings.remove(List.of("schedule", "alignTimeBounds"));
       }
     }
     return config;
@@ -216,11 +216,9 @@ public final class TableConfig {
     return Optional.ofNullable(mergeRollup);
   }
 
-  /** The metrics that have an {@code aggregationType}. */
+  /** The metrics that have an {@code aggregationType}, and the answers that are kept. */
   public Metrics configuredMetrics() {
-    return mergeRollup == null || mergeRollup.levels().isEmpty()
-        ? Metrics.NONE
-        : mergeRollup.levels().get(0).spec().metrics();
+    return mergeRollup == null ? Metrics.NONE : mergeRollup.metrics();
   }
 
   /**
@@ -239,7 +237,8 @@ public final class TableConfig {
             .filter(name -> rollsUp && kept.get(name).source() == null)
             .map(Metric::summed)
             .toList();
-    return kept.withRules(new Metrics(summed).with(configuredMetrics().defined()));
+    return kept.withRules(new Metrics(summed).with(configuredMetrics().defined()))
+        .withAnswers(configuredMetrics().answers());
   }
 
   /** The properties that mean nothing to Pinot or Cuvée, by JSON pointer. */

@@ -63,6 +63,8 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
               .clearCustom()
               .setRolledUp(TableMetrics.isKnownRolledUp(segment)));
     }
+    TableMetrics.losses(table)
+        .forEach((file, loss) -> reply.putLossJsonByFile(file, Json.write(loss)));
     return reply
         .setTable(table.name())
         .setVersion(table.version())

@@ -1,14 +1,20 @@
 package dev.cuvee.controller.state.catalog;
 
 import com.google.common.base.Splitter;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.table.MergeLevel;
+import dev.cuvee.format.time.TimeGrain;
 import dev.cuvee.proto.SegmentRecord;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +25,18 @@ import org.jspecify.annotations.Nullable;
  * @param type null if no level has merged the rows, or one has only cut them apart
  */
 public record Recipe(
-    String text, @Nullable MergeType type, boolean erases, boolean shards, boolean sorts) {
+    String text,
+    @Nullable MergeType type,
+    @Nullable TimeGrain rounding,
+    List<String> erased,
+    boolean shards,
+    boolean sorts) {
+  /** A grain has a space before its zone, so not every space begins a part. */
+  private static final Pattern BEFORE_PART = Pattern.compile(" (?=(round|erase|shard|sort)=)");
+
+  /** A plan asks for the recipe of every segment, and a table has only a few. */
+  private static final LoadingCache<String, Recipe> PARSED =
+      CacheBuilder.newBuilder().maximumSize(1_000).build(CacheLoader.from(Recipe::parse));
 
   public static Recipe of(MergeLevel level) {
     MergeSpec spec = level.spec();
@@ -45,23 +62,34 @@ public record Recipe(
   }
 
   public static Recipe of(SegmentRecord segment) {
-    return parse(segment.getMerge().getRecipe());
+    return PARSED.getUnchecked(segment.getMerge().getRecipe());
   }
 
   public static Recipe parse(String text) {
-    List<String> keys = new ArrayList<>();
-    for (String word : Splitter.on(' ').split(text)) {
-      keys.add(word.contains("=") ? word.substring(0, word.indexOf('=') + 1) : word);
-    }
+    Map<String, String> parts = new HashMap<>();
+    Splitter.on(BEFORE_PART)
+        .splitToStream(text)
+        .skip(1)
+        .map(part -> part.split("=", 2))
+        .forEach(part -> parts.put(part[0], part[1]));
     MergeType type =
-        switch (keys.get(0)) {
+        switch (text.split(" ", 2)[0]) {
           case "concat" -> MergeType.CONCAT;
           case "rollup" -> MergeType.ROLLUP;
           case "dedup" -> MergeType.DEDUP;
           default -> null;
         };
     return new Recipe(
-        text, type, keys.contains("erase="), keys.contains("shard="), keys.contains("sort="));
+        text,
+        type,
+        parts.containsKey("round") ? TimeGrain.parse(parts.get("round")) : null,
+        Splitter.on(',').omitEmptyStrings().splitToList(parts.getOrDefault("erase", "")),
+        parts.containsKey("shard"),
+        parts.containsKey("sort"));
+  }
+
+  public boolean erases() {
+    return !erased.isEmpty();
   }
 
   /** Whether rows with equal keys became one. */
@@ -71,7 +99,7 @@ public record Recipe(
 
   /** Whether rows may have become equal without being duplicates. */
   public boolean makesRowsAlike() {
-    return type == MergeType.ROLLUP || (type == MergeType.CONCAT && erases);
+    return type == MergeType.ROLLUP || (type == MergeType.CONCAT && erases());
   }
 
   private static String lowerCase(Enum<?> value) {

@@ -2,9 +2,12 @@ package dev.cuvee.controller.state.catalog;
 
 import static dev.cuvee.controller.state.catalog.StoredRecords.recordOf;
 
+import com.google.common.collect.Maps;
 import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.Json;
+import dev.cuvee.format.merge.KeptColumns;
+import dev.cuvee.format.merge.Loss;
 import dev.cuvee.format.merge.Metric;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
@@ -15,7 +18,10 @@ import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -80,7 +86,48 @@ public final class TableMetrics {
   }
 
   static SegmentMetrics heldBy(SegmentRecord segment, TableConfig config, Metrics metrics) {
-    return TableMigration.completed(recordedBy(segment), segment, config, metrics);
+    SegmentMetrics held = TableMigration.completed(recordedBy(segment), segment, config, metrics);
+    return new SegmentMetrics(
+        held.segment(), held.ledger(), held.folding().after(unrecorded(segment, config)));
+  }
+
+  /** The metrics for a merge of these segments, without the answers that one of them has lost. */
+  public static Metrics keptBy(TableSnapshot table, Metrics metrics, List<SegmentRecord> inputs) {
+    return metrics.answers() == null
+        ? metrics
+        : metrics.keptBy(
+            altered(table, metrics, inputs).values().stream().toList(), table.schema());
+  }
+
+  /** By file, what the live segments of a table that keeps answers have lost, if anything. */
+  public static Map<String, Loss> losses(TableSnapshot table) {
+    Metrics metrics = of(table);
+    return metrics.answers() == null
+        ? Map.of()
+        : Maps.transformValues(
+            altered(table, metrics, table.liveSegments()),
+            new KeptColumns(table.schema(), metrics)::lossOf);
+  }
+
+  /** By file, the segments whose rows are not as they were loaded. No other summary is parsed. */
+  private static Map<String, SegmentMetrics> altered(
+      TableSnapshot table, Metrics metrics, Collection<SegmentRecord> segments) {
+    Map<String, SegmentMetrics> altered = new HashMap<>();
+    for (SegmentRecord segment : segments) {
+      if (segment.getAltered() || !unrecorded(segment, table.config()).equals(Folding.NONE)) {
+        altered.put(segment.getFile(), heldBy(segment, table.config(), metrics));
+      }
+    }
+    return altered;
+  }
+
+  /** What an older release may have done to some of the segment's rows, which no footer says. */
+  public static Folding unrecorded(SegmentRecord segment, TableConfig config) {
+    if (!segment.hasUnrecordedJson()) {
+      return TableMigration.folding(segment, config);
+    }
+    String json = segment.getUnrecordedJson();
+    return json.isEmpty() ? Folding.NONE : Json.read(json, Folding.class);
   }
 
   /** The rules under which a segment is copied with all its helper columns. */

@@ -8,16 +8,21 @@ import dev.cuvee.format.merge.MetricRule;
 import dev.cuvee.format.merge.Metrics;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.time.Rounding;
 import dev.cuvee.proto.CompactionMark;
 import dev.cuvee.proto.SegmentRecord;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Older releases stored neither a table's metrics nor a segment's folding. Both are worked out here
@@ -90,7 +95,42 @@ final class TableMigration {
     }
     entries.putAll(recorded.folding().metrics());
     return new SegmentMetrics(
-        recorded.segment(), recorded.ledger(), new Folding(rolledUp, entries));
+        recorded.segment(), recorded.ledger(), recorded.folding().with(rolledUp, entries));
+  }
+
+  /**
+   * The most that an older release can have done to the segment's rows: what its level and those
+   * below do. A compaction's mark does not say which columns it dropped, so any may be one.
+   */
+  static Folding folding(SegmentRecord segment, TableConfig config) {
+    if (!segment.hasMerge() && !segment.hasCompaction()) {
+      return Folding.NONE;
+    }
+    List<Recipe> recipes = new ArrayList<>();
+    for (MergeLevel level :
+        segment.getMerge().getLevel().isEmpty() ? List.<MergeLevel>of() : levels(config)) {
+      if (level.name().equals(segment.getMerge().getLevel())) {
+        break;
+      }
+      recipes.add(Recipe.of(level));
+    }
+    recipes.add(Recipe.of(segment));
+    recipes.removeIf(recipe -> recipe.type() == null);
+    Rounding rounding = new Rounding(List.of(), segment.getCompaction().getMaxShiftMs());
+    Set<String> erased = new HashSet<>();
+    for (Recipe recipe : recipes) {
+      rounding = rounding.then(Rounding.to(recipe.rounding()));
+      erased.addAll(recipe.erased());
+    }
+    if (segment.getCompaction().getMadeAlike()) {
+      SegmentMetrics recorded = TableMetrics.recordedBy(segment);
+      config.schema().fields().stream()
+          .filter(field -> field.role() != FieldRole.METRIC || !recorded.hasValues(field.name()))
+          .forEach(field -> erased.add(field.name()));
+      erased.remove(config.timeColumnName());
+    }
+    return new Folding(
+        TableMetrics.isRolledUp(segment, config), Map.of(), rounding, erased, Set.of());
   }
 
   static boolean hasMarkedMetrics(SegmentRecord segment) {

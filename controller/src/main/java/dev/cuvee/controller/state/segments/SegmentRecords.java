@@ -1,6 +1,7 @@
 package dev.cuvee.controller.state.segments;
 
 import dev.cuvee.format.Json;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.time.TimeRange;
@@ -24,6 +25,8 @@ public final class SegmentRecords {
             .setCrc(file.crc())
             .setRows(summary.rows())
             .setRolledUp(summary.folding().rolledUp())
+            .setAltered(!summary.folding().equals(Folding.NONE))
+            .setUnrecordedJson("")
             .setSummaryJson(Json.write(summary))
             .putAllPartitions(summary.partitions())
             .setCreationMs(created.toEpochMilli());

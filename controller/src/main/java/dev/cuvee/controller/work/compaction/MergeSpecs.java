@@ -122,7 +122,7 @@ final class MergeSpecs {
       derivedBySpec().forEach(name -> input.checkCanDerive(metrics.get(name), schema));
       checkKnown(input);
     }
-    return spec.with(filled);
+    return spec.with(filled.keptBy(inputs, schema));
   }
 
   /** The metrics that the spec itself takes from another column. */
@@ -151,7 +151,9 @@ final class MergeSpecs {
   /** Joins segments that have the same marks, cuts them at the borders, and changes no row. */
   MergeSpec copying(List<SegmentRecord> inputs, List<Long> borders) {
     return MergeSpec.concat(schema, timeColumn)
-        .with(TableMetrics.rulesToCopy(metrics, inputs.get(0)))
+        .with(
+            TableMetrics.rulesToCopy(metrics, inputs.get(0))
+                .keptBy(TableMetrics.heldBy(snapshot, inputs), schema))
         .with(OutputLayout.ONE_SEGMENT.withBorders(borders));
   }
 

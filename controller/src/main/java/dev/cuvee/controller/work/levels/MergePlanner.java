@@ -52,7 +52,7 @@ final class MergePlanner {
         table
             .mergeRollup()
             .filter(unused -> !table.ingestion().refresh())
-            .orElse(new MergeRollupConfig(List.of(), Duration.ZERO));
+            .orElse(MergeRollupConfig.NONE);
     Duration retention = table.retention().rows();
     this.levels = PlannedLevel.of(config.levels().stream().map(adjusting).toList(), now);
     this.expiringBeforeMs =

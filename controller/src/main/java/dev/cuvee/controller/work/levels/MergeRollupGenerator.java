@@ -101,10 +101,11 @@ public final class MergeRollupGenerator implements MergeGenerator {
           fills(merge, metrics)
               ? metrics.forMerge(spec, TableMetrics.heldBy(request.table(), merge.inputs()))
               : unfilled;
+      Metrics kept = TableMetrics.keptBy(request.table(), filled, merge.inputs());
       String payload =
           payloads.computeIfAbsent(
-              List.of(merge.bucket().level(), merge.recipe(), filled),
-              unused -> Json.write(spec.with(filled.withRules(spec.metrics()))));
+              List.of(merge.bucket().level(), merge.recipe(), kept),
+              unused -> Json.write(spec.with(kept.withRules(spec.metrics()))));
       String position =
           merge.partition().stream().map(id -> id + "_").collect(joining())
               + (numberAcrossBuckets ? subtasks.size() : merge.index());

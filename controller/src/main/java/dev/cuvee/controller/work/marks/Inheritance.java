@@ -3,8 +3,10 @@ package dev.cuvee.controller.work.marks;
 import com.google.common.collect.Iterables;
 import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.controller.state.catalog.TableMetrics;
+import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
+import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
@@ -25,7 +27,16 @@ public final class Inheritance {
   private final SegmentRecord marks;
   private final ExpiryBasis expiry;
 
-  private Inheritance(List<SegmentRecord> inputs, SegmentRecord.Builder marks, ExpiryBasis expiry) {
+  private Inheritance(
+      List<SegmentRecord> inputs,
+      TableConfig table,
+      SegmentRecord.Builder marks,
+      ExpiryBasis expiry) {
+    inputs.stream()
+        .map(input -> TableMetrics.unrecorded(input, table))
+        .filter(folding -> !folding.equals(Folding.NONE))
+        .reduce(Folding::or)
+        .ifPresent(folding -> marks.setUnrecordedJson(Json.write(folding)));
     this.marks = marks.setRolledUp(inputs.stream().anyMatch(TableMetrics::isKnownRolledUp)).build();
     this.expiry = expiry;
   }
@@ -41,7 +52,7 @@ public final class Inheritance {
       marks.setCompaction(input.getCompaction());
     }
     return new Inheritance(
-        inputs, marks, new ExpiryBasis(inputs, null, levelsBehind(inputs, table)));
+        inputs, table, marks, new ExpiryBasis(inputs, null, levelsBehind(inputs, table)));
   }
 
   /** For a merge at the level of this name. */
@@ -55,6 +66,7 @@ public final class Inheritance {
     int rank = Iterables.indexOf(levels, each -> each.name().equals(level));
     return new Inheritance(
         inputs,
+        table,
         marks,
         new ExpiryBasis(inputs, spec.changes().rounding(), levels.subList(0, rank + 1)));
   }
@@ -80,6 +92,7 @@ public final class Inheritance {
                     : MergeMark.newBuilder().setRecipe("compact"));
     return new Inheritance(
         inputs,
+        table,
         marks,
         new ExpiryBasis(inputs, spec.changes().rounding(), levelsBehind(inputs, table)));
   }

@@ -3,6 +3,7 @@ package dev.cuvee.controller.work.purge;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableMetrics;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.TaskSnapshot;
 import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
 import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
@@ -10,7 +11,9 @@ import dev.cuvee.controller.work.purge.BatchedRewriteGenerator.Goal;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.filter.RowFilter;
 import dev.cuvee.format.filter.SqlFilter;
+import dev.cuvee.format.merge.Loss;
 import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.table.JsonSection;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
@@ -58,6 +61,7 @@ public final class PurgeGenerator extends BatchedRewriteGenerator {
     TableConfig table = request.table().config();
     Map<String, String> settings = settings(table, taskConfigs);
     String keptRows = keptRows(table, TableMetrics.of(request.table()), settings);
+    refuseMetricsOfFoldedRows(request.table(), keptRows);
     RowFilter kept = RowFilter.parse(keptRows, table.segmentSchema());
     CatalogFacts facts = new CatalogFacts(table);
     return plan(
@@ -76,6 +80,19 @@ public final class PurgeGenerator extends BatchedRewriteGenerator {
 
   private String markOf(TableConfig table, Map<String, String> settings) {
     return mark(table, settings.getOrDefault(WHERE, ""));
+  }
+
+  /** Such a condition would see sums, and delete loaded rows that do not meet it. */
+  private static void refuseMetricsOfFoldedRows(TableSnapshot table, String keptRows) {
+    SegmentSchema schema = table.config().segmentSchema();
+    for (String column : RowFilter.parse(keptRows, schema).columns()) {
+      if (schema.metrics().contains(column)
+          && TableMetrics.losses(table).values().stream().anyMatch(Loss::folded)) {
+        throw new InvalidInputException(
+            "where: a rollup has not kept the single values of the metric '%s'; choose rows by their dimensions or time"
+                .formatted(column));
+      }
+    }
   }
 
   /** Checks the settings, and returns the filter for the rows that stay. */

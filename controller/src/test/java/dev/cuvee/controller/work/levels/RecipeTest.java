@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cuvee.controller.state.catalog.Recipe;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.table.MergeLevel;
+import dev.cuvee.format.time.TimeGrain;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,10 +33,13 @@ class RecipeTest {
   @Test
   void storedTextsKeepTheirMeaning() {
     String all = "concat 1d erase=a,b shard=hash(a)x8 sort=a";
-    assertThat(Recipe.parse(all)).isEqualTo(new Recipe(all, MergeType.CONCAT, true, true, true));
+    assertThat(Recipe.parse(all))
+        .isEqualTo(new Recipe(all, MergeType.CONCAT, null, List.of("a", "b"), true, true));
+    assertThat(Recipe.parse("rollup P1M Asia/Tokyo round=1d Asia/Tokyo erase=a").rounding())
+        .isEqualTo(TimeGrain.parse("1d Asia/Tokyo"));
     assertThat(Recipe.parse(all).makesRowsAlike()).isTrue();
     String cut = "cut for rollup 1d sort=erase";
-    assertThat(Recipe.parse(cut)).isEqualTo(new Recipe(cut, null, false, false, true));
-    assertThat(Recipe.parse("")).isEqualTo(new Recipe("", null, false, false, false));
+    assertThat(Recipe.parse(cut)).isEqualTo(new Recipe(cut, null, null, List.of(), false, true));
+    assertThat(Recipe.parse("")).isEqualTo(new Recipe("", null, null, List.of(), false, false));
   }
 }

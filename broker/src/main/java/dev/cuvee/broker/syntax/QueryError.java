@@ -1,4 +1,4 @@
-package dev.cuvee.broker.sql;
+package dev.cuvee.broker.syntax;
 
 /** Why a query has no answer, with Pinot's code and name for it. */
 public enum QueryError {

@@ -1,29 +1,30 @@
-package dev.cuvee.broker.sql;
+package dev.cuvee.broker.view;
 
-import dev.cuvee.broker.sql.TableView.Column;
+import dev.cuvee.broker.syntax.SqlText;
+import dev.cuvee.broker.view.TableView.Column;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What one query reads beyond the visible columns. */
-final class ExtraColumns {
+public final class ExtraColumns {
   private record Helper(String table, Column column) {}
 
   private final boolean segmentName;
   private final List<Helper> helpers = new ArrayList<>();
 
-  ExtraColumns(boolean segmentName) {
+  public ExtraColumns(boolean segmentName) {
     this.segmentName = segmentName;
   }
 
-  boolean segmentName() {
+  public boolean segmentName() {
     return segmentName;
   }
 
-  void add(TableView view, Column helper) {
+  public void add(TableView view, Column helper) {
     helpers.add(new Helper(view.name(), helper));
   }
 
-  List<Column> helpers(TableView view) {
+  public List<Column> helpers(TableView view) {
     return helpers.stream()
         .filter(helper -> helper.table().equals(view.name()))
         .map(Helper::column)
@@ -31,11 +32,15 @@ final class ExtraColumns {
         .toList();
   }
 
-  List<String> hiddenColumns(TableView view) {
+  public List<String> hiddenColumns(TableView view) {
     List<String> names = new ArrayList<>(helpers(view).stream().map(Column::name).toList());
     if (segmentName) {
       names.add(SqlText.SEGMENT_NAME);
     }
     return names;
+  }
+
+  public boolean isEmpty() {
+    return !segmentName && helpers.isEmpty();
   }
 }

@@ -1,4 +1,4 @@
-package dev.cuvee.broker.sql;
+package dev.cuvee.broker.syntax;
 
 import java.sql.SQLException;
 import java.util.regex.Pattern;
@@ -20,7 +20,7 @@ public final class QueryException extends Exception {
     this.detail = detail;
   }
 
-  static QueryException of(SQLException failure) {
+  public static QueryException of(SQLException failure) {
     String message = String.valueOf(failure.getMessage()).split("\n\n", 2)[0];
     if (message.startsWith("Out of Memory Error")) {
       return new QueryException(

@@ -1,6 +1,6 @@
-package dev.cuvee.broker.sql;
+package dev.cuvee.broker.syntax;
 
-import static dev.cuvee.broker.sql.SqlText.SEGMENT_NAME;
+import static dev.cuvee.broker.syntax.SqlText.SEGMENT_NAME;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,7 +16,7 @@ import java.util.Set;
  * DuckDB's own parse of a statement, checked to read nothing but tables and to change nothing. That
  * it parses as a SELECT is not enough: a WITH clause may hold a COPY or a DELETE.
  */
-final class SyntaxTree {
+public final class SyntaxTree {
   private static final Set<String> QUERY_KINDS =
       Set.of("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE");
   private static final Set<String> TABLE_FUNCTIONS =
@@ -34,7 +34,7 @@ final class SyntaxTree {
   private final boolean readsSegmentName;
 
   /** Takes the result of {@code json_serialize_sql}. */
-  SyntaxTree(JsonNode root) throws QueryException {
+  public SyntaxTree(JsonNode root) throws QueryException {
     this.root = root;
     if (root.path("error_type").asText().equals("parser")) {
       throw new QueryException(QueryError.SQL_PARSING, root.path("error_message").asText());
@@ -50,29 +50,29 @@ final class SyntaxTree {
     visit(statements.get(0), Set.of(), new Scope(root));
   }
 
-  Set<String> tables() {
+  public Set<String> tables() {
     return tables;
   }
 
-  boolean readsSegmentName() {
+  public boolean readsSegmentName() {
     return readsSegmentName;
   }
 
-  JsonNode root() {
+  public JsonNode root() {
     return root;
   }
 
-  List<Scope> scopes() {
+  public List<Scope> scopes() {
     return scopes;
   }
 
   /** Each call comes after those within it. */
-  List<FunctionCall> calls() {
+  public List<FunctionCall> calls() {
     return calls;
   }
 
   /** Whether the statement gives this name to anything. */
-  boolean hasAlias(String name) {
+  public boolean hasAlias(String name) {
     return aliases.contains(name.toLowerCase(Locale.ROOT));
   }
 
@@ -178,11 +178,11 @@ final class SyntaxTree {
     }
   }
 
-  static String lowerCase(JsonNode text) {
+  public static String lowerCase(JsonNode text) {
     return text.asText().toLowerCase(Locale.ROOT);
   }
 
-  static QueryException refusal(String reason) {
+  public static QueryException refusal(String reason) {
     return new QueryException(QueryError.VALIDATION, reason);
   }
 }

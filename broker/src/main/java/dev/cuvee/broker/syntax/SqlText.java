@@ -1,11 +1,11 @@
-package dev.cuvee.broker.sql;
+package dev.cuvee.broker.syntax;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Quoting, for SQL that is put together from users' names and values. */
 public final class SqlText {
-  static final String SEGMENT_NAME = "$segmentName";
+  public static final String SEGMENT_NAME = "$segmentName";
 
   /** Matches comments, strings and names whole, so that nothing inside one is taken for group 2. */
   private static final Pattern TOKEN =
@@ -28,12 +28,12 @@ public final class SqlText {
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'";
   }
 
-  static String identifier(String name) {
+  public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
   /** Makes a bare {@code $segmentName} a column's name. DuckDB would take it for a parameter. */
-  static String quoteSegmentName(String sql) {
+  public static String quoteSegmentName(String sql) {
     return TOKEN
         .matcher(sql)
         .replaceAll(

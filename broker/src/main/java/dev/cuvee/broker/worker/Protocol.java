@@ -1,6 +1,9 @@
 package dev.cuvee.broker.worker;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.cuvee.broker.sql.QueryLimits;
 import dev.cuvee.broker.sql.SegmentRanges;
 import dev.cuvee.broker.sql.Select;
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Setup}, then a {@link Reply} for every {@link Request}.
  */
 final class Protocol {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().visibility(PropertyAccessor.IS_GETTER, Visibility.NONE).build();
 
   record Setup(String segmentFolder, String spillFolder, QueryLimits limits) {}
 

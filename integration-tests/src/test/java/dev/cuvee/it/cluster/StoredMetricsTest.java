@@ -66,6 +66,26 @@ class StoredMetricsTest {
   }
 
   @Test
+  void afterASwitchItsRowsAnswerOnlyTheirSum() throws Exception {
+    MetricTable table = new MetricTable(url, folder, "levelled");
+    table.setLevels(
+        "'keepAnswers': 'true', 'd.mergeType': 'rollup', 'd.bucketTimePeriod': '1d', 'd.roundBucketTimePeriod': '1m'");
+    table.load("10:30,7,3");
+
+    for (int merges = 0; merges < 2; merges++) {
+      assertThat(table.rows("select sum(v) from THE_TABLE")).isEqualTo("[[10]]");
+      assertThat(table.cuvee().refused("sql", "select count(*) from levelled"))
+          .contains("the number of loaded rows");
+      assertThat(
+              table
+                  .cuvee()
+                  .refused("sql", "select sum(v) from levelled where ts < '2023-05-08 10:20'"))
+          .contains("lies inside");
+      table.merge();
+    }
+  }
+
+  @Test
   void aMetricThatIsHeldInTwoWaysCanBePurgedButNotMerged() throws Exception {
     MetricTable table = new MetricTable(url, folder, "mixed");
 

@@ -1,5 +1,7 @@
 package dev.cuvee.format.sketch;
 
+import java.util.ArrayList;
+import org.apache.datasketches.kll.KllDoublesSketch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
@@ -14,6 +16,20 @@ import org.apache.datasketches.theta.UpdateSketch;
 import org.junit.jupiter.api.Test;
 
 class SketchesTest {
+  @Test
+  void aPercentileOfKllSketchesIsAsExactAsTheirOwnK() {
+    List<byte[]> sketches = new ArrayList<>();
+    for (int first = 1; first <= 10; first++) {
+      KllDoublesSketch sketch = KllDoublesSketch.newHeapInstance(2_000);
+      for (int value = first; value <= 10_000; value += 10) {
+        sketch.update(value);
+      }
+      sketches.add(sketch.toByteArray());
+    }
+
+    assertThat(Estimates.kll(sketches, 0.99)).isEqualTo(9_900);
+  }
+
   @Test
   void aCompressedThetaSketchUnitesAsItsPlainFormDoes() {
     Set<Integer> widths = new TreeSet<>();

@@ -85,13 +85,21 @@ final class KeptColumnsTest {
       for (int segment = 0; segment < 3; segment++) {
         List<List<Object>> rows =
             IntStream.range(0, 15_000)
-                .mapToObj(i -> row(random.nextInt(20_000), "u" + i, i % 5 == 0 ? null : random.nextLong(-9, 99), i))
+                .mapToObj(
+                    i ->
+                        row(
+                            random.nextInt(20_000),
+                            "u" + i,
+                            i % 5 == 0 ? null : random.nextLong(-9, 99),
+                            i))
                 .toList();
         loaded.add(merges.segment(spec, rows));
         stored.add(loaded.get(loaded.size() - 1));
       }
       try (LocalMerge local = new LocalMerge(MergeEngine.DEFAULT, 8 << 20, 2)) {
-        stored = new ArrayList<>(local.merge(spec, stored, Files.createTempDirectory(merges.folder(), "out")));
+        stored =
+            new ArrayList<>(
+                local.merge(spec, stored, Files.createTempDirectory(merges.folder(), "out")));
       }
     }
 
@@ -99,7 +107,11 @@ final class KeptColumnsTest {
         "k, coalesce(\"$rows\", 1), coalesce(\"m$count\", if(m IS NULL, 0, coalesce(\"$rows\", 1))),"
             + " coalesce(\"m$sum\", m), coalesce(\"m$min\", m), coalesce(\"m$max\", m)";
     try (Duck duck = new Duck()) {
-      assertThat(duck.rows("SELECT %s FROM %s ORDER BY k".formatted(kept.replace("\"m$" + aggregation + "\"", "m"), Duck.scan(stored))))
+      assertThat(
+              duck.rows(
+                  "SELECT %s FROM %s ORDER BY k"
+                      .formatted(
+                          kept.replace("\"m$" + aggregation + "\"", "m"), Duck.scan(stored))))
           .isEqualTo(
               duck.rows(
                   "SELECT k, count(*), count(m), sum(m)::BIGINT, min(m), max(m) FROM %s GROUP BY k ORDER BY k"
@@ -114,13 +126,16 @@ final class KeptColumnsTest {
     List<Path> halves = new ArrayList<>();
     for (int first : new int[] {0, users / 3}) {
       List<List<Object>> rows =
-          IntStream.range(first, first + 2 * users / 3).mapToObj(i -> row(1, "u" + i, (long) i, 0)).toList();
+          IntStream.range(first, first + 2 * users / 3)
+              .mapToObj(i -> row(1, "u" + i, (long) i, 0))
+              .toList();
       halves.addAll(merges.merge(spec, List.of(merges.segment(spec, rows))));
     }
 
     Path whole = merges.merge(spec, halves).get(0);
 
-    assertThat(DistinctSketch.estimateOf(onlyValue(whole, "who$distinct"))).isCloseTo(users, withinPercentage(2));
+    assertThat(DistinctSketch.estimateOf(onlyValue(whole, "who$distinct")))
+        .isCloseTo(users, withinPercentage(2));
     PercentileSketch percentiles = new PercentileSketch();
     percentiles.addSketch(onlyValue(whole, "m$percentiles"));
     assertThat(percentiles.count()).isEqualTo(160_000);
@@ -139,10 +154,14 @@ final class KeptColumnsTest {
     Ledger out = ledger(merges.merge(spec, inputs).get(0));
     BigDecimal nine = BigDecimal.valueOf(9);
 
-    for (MetricTotals wrong : List.of(new MetricTotals(0, nine, nine, nine, null), MetricTotals.ofNulls(1))) {
+    for (MetricTotals wrong :
+        List.of(new MetricTotals(0, nine, nine, nine, null), MetricTotals.ofNulls(1))) {
       Map<String, MetricTotals> totals = new HashMap<>(out.metrics());
       totals.put(helper, wrong);
-      assertThatThrownBy(() -> LedgerCheck.verify(spec, in, List.of(new Ledger(1, totals)), MergeReport.folded(1)))
+      assertThatThrownBy(
+              () ->
+                  LedgerCheck.verify(
+                      spec, in, List.of(new Ledger(1, totals)), MergeReport.folded(1)))
           .hasMessageContaining(helper);
     }
   }

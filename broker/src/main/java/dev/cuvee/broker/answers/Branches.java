@@ -9,7 +9,6 @@ import com.google.common.collect.Streams;
 import dev.cuvee.broker.syntax.Expressions;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -36,7 +35,7 @@ final class Branches {
 
   /** The same choice between other results. */
   static JsonNode with(JsonNode choice, List<JsonNode> results) {
-    Map<JsonNode, JsonNode> replacements = new IdentityHashMap<>();
+    IdentityHashMap<JsonNode, JsonNode> replacements = new IdentityHashMap<>();
     Streams.forEachPair(results(choice).stream(), results.stream(), replacements::put);
     return Expressions.substitute(choice, node -> Optional.ofNullable(replacements.get(node)));
   }

@@ -64,9 +64,8 @@ public final class KeptAnswers {
     }
     List<String> moves = new ArrayList<>();
     List<Finding> findings = examine();
-    for (Optional<Finding> refused;
-        (refused = firstRefused(findings)).isPresent();
-        findings = examine()) {
+    Optional<Finding> refused = firstRefused(findings);
+    while (refused.isPresent()) {
       Mention mention = refused.get().mention();
       Refusal refusal = refused.get().refusal().orElseThrow();
       if (refusal.movedBound() == null
@@ -77,6 +76,8 @@ public final class KeptAnswers {
       Question.Edit move = Objects.requireNonNull(refusal.remedy());
       mention.scope().replace(move.node(), move.replacement().deepCopy(), parser);
       moves.add(refusal.movedBound());
+      findings = examine();
+      refused = firstRefused(findings);
     }
     if (!moves.isEmpty()) {
       throw new BoundsMoved(parser.print(root), moves);

@@ -83,7 +83,7 @@ final class Outputs {
         .valueStream()
         .anyMatch(
             item ->
-                isPlainStar(item) && item.path("relation_name").asText().isEmpty()
+                (isPlainStar(item) && item.path("relation_name").asText().isEmpty())
                     ? hasColumn(query.path("from_table"), name, entered)
                     : item.path("alias").asText().isEmpty()
                         ? Scope.endsIn(item, name)

@@ -29,7 +29,7 @@ final class References {
   private final String alias;
   private final TableView view;
   private final Outputs outputs;
-  private final Map<JsonNode, Column> columnsByPath = new IdentityHashMap<>();
+  private final IdentityHashMap<JsonNode, Column> columnsByPath = new IdentityHashMap<>();
   private final List<JsonNode> wholeRows = new ArrayList<>();
 
   /**

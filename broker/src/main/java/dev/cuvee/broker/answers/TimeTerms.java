@@ -196,7 +196,9 @@ final class TimeTerms {
                   .matches("(?is).*(to_|\\d\\s*)(mon|y|quart|dec|cent|mille).*");
       case "date_trunc", "datetrunc" -> ofSecond;
       case "time_bucket" ->
-          ofSecond && (arguments.stream().skip(2).flatMap(TimeTerms::zonesIn).findAny().isEmpty() || isUnshifted(arguments.get(1)));
+          ofSecond
+              && (arguments.stream().skip(2).flatMap(TimeTerms::zonesIn).findAny().isEmpty()
+                  || isUnshifted(arguments.get(1)));
       case "date_part", "datepart" -> ofSecond && first.matches("(?i)epoch|years?");
       case "date_diff", "datediff" -> ofSecond || isMonotoneIn(arguments, 2);
       case "timezone" ->

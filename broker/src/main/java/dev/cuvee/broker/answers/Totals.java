@@ -233,7 +233,7 @@ final class Totals {
     boolean isWide =
         literalText(value).matches("[0-9.]{1,6}")
             || value.at("/literal/kind").asText().equals("NULL_LITERAL")
-            || function(value).matches("[-+*/]") && !needsCast(value);
+            || (function(value).matches("[-+*/]") && !needsCast(value));
     return isWide ? value : parser.build("cast_to_type(#1, list_sum([#1]))", value);
   }
 

@@ -160,7 +160,9 @@ final class DrawnTable {
             .ints(0, DAYS * 24 * 4)
             .mapToLong(
                 slot ->
-                    (slot % 8 < 6 ? slot / 24 * 24 : slot) * 900L + 10 * random.nextInt(90) + batch)
+                    (slot % 8 < 6 ? slot / 24 * 24 : slot) * 900L
+                        + 10L * random.nextInt(90)
+                        + batch)
             .distinct()
             .limit(rows)
             .toArray();

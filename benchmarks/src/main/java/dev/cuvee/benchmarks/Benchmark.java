@@ -6,6 +6,7 @@ import dev.cuvee.benchmarks.check.Answer;
 import dev.cuvee.benchmarks.data.DataCache;
 import dev.cuvee.benchmarks.data.Folders;
 import dev.cuvee.benchmarks.run.Jvms;
+import dev.cuvee.benchmarks.run.Polars;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.run.Trials;
@@ -26,9 +27,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -47,6 +48,7 @@ import picocli.CommandLine.Spec;
 public final class Benchmark implements Callable<Integer> {
   private static final String START = "start";
   private static final String LAYOUTS = "layouts";
+  private static final String DASHBOARD = "dashboard";
   private static final String PREVIEW = "preview";
   private static final String SCALE = "scale";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
@@ -64,7 +66,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--engines",
       split = ",",
       paramLabel = "ENGINE",
-      description = "Any of cuvee, reencoded, cluster, duckdb and pinot. Default: all.")
+      description = "Any of cuvee, reencoded, cluster, duckdb, polars and pinot. Default: all.")
   Set<Engine> engines = EnumSet.allOf(Engine.class);
 
   @Option(names = "--scale", description = "Multiplies the rows, as 0.02 or 10. Default: 1.")
@@ -113,6 +115,9 @@ public final class Benchmark implements Callable<Integer> {
       throw new ParameterException(command.commandLine(), "--scale and --rounds must be positive");
     }
     List<Workload> workloads = chosenWorkloads();
+    if (workloads.stream().anyMatch(workload -> workload.engines().contains(Engine.POLARS))) {
+      findPolars();
+    }
     Path root = Files.createDirectories(dataDir.toAbsolutePath());
     Path scratch = Files.createTempDirectory(root, "scratch");
     Jvms jvms = new Jvms(HOME, memoryMb, jvmOptions);
@@ -121,12 +126,15 @@ public final class Benchmark implements Callable<Integer> {
       for (Workload workload : workloads) {
         run(workload.vary(scale, seed), trials);
       }
-      if (engines.contains(Engine.CLUSTER)
-          && (names.isEmpty() || names.contains(START) || names.contains("service"))) {
+      if (runsOnCluster(START, "service")) {
         report.add(Startup.measure(jvms, scratch, rounds));
       }
-      if (engines.contains(Engine.CLUSTER)
-          && (names.isEmpty() || names.contains(LAYOUTS) || names.contains("partitioning"))) {
+      if (runsOnCluster(DASHBOARD, "answers")) {
+        for (Workload table : Workloads.DASHBOARDS) {
+          report.add(table.name(), trials.dashboard(table.vary(scale, seed)));
+        }
+      }
+      if (runsOnCluster(LAYOUTS, "partitioning")) {
         for (Workload layout : Workloads.LAYOUTS) {
           report.add(layout.name(), trials.layout(layout.vary(scale, seed)));
         }
@@ -144,6 +152,25 @@ public final class Benchmark implements Callable<Integer> {
       Folders.delete(scratch);
     }
     return report.hasFailures() ? 1 : 0;
+  }
+
+  private boolean runsOnCluster(String trial, String group) {
+    return engines.contains(Engine.CLUSTER)
+        && (names.isEmpty() || names.contains(trial) || names.contains(group));
+  }
+
+  private void findPolars() throws InterruptedException {
+    if (engines.contains(Engine.POLARS)) {
+      Optional<String> version = Polars.version();
+      if (version.isPresent()) {
+        System.err.println("Using Polars " + version.get());
+      } else {
+        engines.remove(Engine.POLARS);
+        System.err.printf(
+            "Skipping Polars, which %s cannot import. Set %s to a Python that has it.%n",
+            Polars.PYTHON, Polars.PYTHON_VARIABLE);
+      }
+    }
   }
 
   private List<Workload> chosenWorkloads() {
@@ -198,13 +225,15 @@ public final class Benchmark implements Callable<Integer> {
     static Map<String, List<Workload>> workloads() {
       Map<String, List<Workload>> byName = new LinkedHashMap<>();
       byName.put("core", Workloads.CORE);
+      byName.put("answers", Workloads.ANSWERS);
       byName.put("service", Workloads.SERVICE);
       byName.put("shapes", Workloads.SHAPES);
       byName.put("partitioning", Workloads.PARTITIONING);
-      Stream.of(Workloads.CORE, Workloads.SERVICE, Workloads.SHAPES, Workloads.PARTITIONING)
+      List.copyOf(byName.values()).stream()
           .flatMap(List::stream)
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
       byName.put(START, List.of());
+      byName.put(DASHBOARD, List.of());
       byName.put(LAYOUTS, List.of());
       byName.put(PREVIEW, List.of());
       byName.put(SCALE, List.of());

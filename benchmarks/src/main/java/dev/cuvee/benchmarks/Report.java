@@ -2,16 +2,19 @@ package dev.cuvee.benchmarks;
 
 import com.google.errorprone.annotations.FormatMethod;
 import com.sun.management.OperatingSystemMXBean;
+import dev.cuvee.benchmarks.run.Dashboard;
 import dev.cuvee.benchmarks.run.Layout;
 import dev.cuvee.benchmarks.run.PreviewTrial;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.scale.Figure;
 import dev.cuvee.benchmarks.workload.Engine;
+import dev.cuvee.benchmarks.workload.Workloads;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,7 +44,10 @@ final class Report {
           "By CPU",
           "Cold",
           "Size, DuckDB = 1",
+          "Speed, Polars = 1",
           "Speed, Pinot = 1");
+  private final MarkdownTable dashboards =
+      new MarkdownTable(1, "Table", "Stored rows", "Query ms", "Over `$stored` ms", "Difference");
   private final MarkdownTable startup =
       new MarkdownTable(1, "Command", "Ready s", "CPU s", "Idle RSS MiB");
   private final MarkdownTable layouts =
@@ -60,11 +66,14 @@ final class Report {
           "Merge s",
           "First preview s",
           "First merge s");
+  private final Map<String, Result> engineResults = new LinkedHashMap<>();
   private final List<String> failures = new ArrayList<>();
 
   void add(String workload, Map<Engine, Result> results) {
     Result duck = results.get(Engine.DUCKDB);
+    Result polars = results.get(Engine.POLARS);
     Result pinot = results.get(Engine.PINOT);
+    engineResults.compute(workload, (name, none) -> results.get(Engine.CUVEE));
     results.forEach(
         (engine, result) -> {
           times.add(
@@ -77,7 +86,7 @@ final class Report {
               format("%.2f", result.cold().cpu()),
               mebibytes(result.peakBytes()),
               format("%.2f", result.outputBytes() / 1e6));
-          if (!engine.isPeer() && (duck != null || pinot != null)) {
+          if (!engine.isPeer() && results.keySet().stream().anyMatch(Engine::isPeer)) {
             ratios.add(
                 workload,
                 engine.title(),
@@ -85,6 +94,7 @@ final class Report {
                 ratio(duck, result, of -> of.warm().cpu()),
                 ratio(duck, result, of -> of.cold().wall()),
                 ratio(result, duck, Result::outputBytes),
+                ratio(polars, result, of -> of.warm().wall()),
                 ratio(pinot, result, of -> of.warm().wall()));
           }
         });
@@ -105,6 +115,15 @@ final class Report {
         format("%.1f", layout.bytes() / 1e6),
         String.valueOf(layout.segmentsRead()),
         format("%.0f", layout.querySeconds() * 1e3));
+  }
+
+  void add(String table, Dashboard dashboard) {
+    dashboards.add(
+        table,
+        format("%,d", dashboard.storedRows()),
+        format("%.1f", dashboard.plainSeconds() * 1e3),
+        format("%.1f", dashboard.storedSeconds() * 1e3),
+        format("%+.0f%%", 100 * dashboard.plainSeconds() / dashboard.storedSeconds() - 100));
   }
 
   void add(String workload, PreviewTrial trial) {
@@ -150,8 +169,26 @@ final class Report {
         system.getName(),
         System.getProperty("java.version"),
         settings);
-    List.of(ratios, times, startup, layouts, previews, scale).forEach(table -> table.print(out));
+    List.of(ratios, times, costOfAnswers(), dashboards, startup, layouts, previews, scale)
+        .forEach(table -> table.print(out));
     failures.forEach(failure -> out.printf("%n%s%n", failure));
+  }
+
+  /** For each workload that ran both with answers kept and without. */
+  private MarkdownTable costOfAnswers() {
+    MarkdownTable table =
+        new MarkdownTable(1, "Workload", "Time, without = 1", "Size, without = 1");
+    engineResults.forEach(
+        (workload, without) -> {
+          Result kept = engineResults.get(workload + Workloads.KEPT);
+          if (kept != null) {
+            table.add(
+                workload + Workloads.KEPT,
+                ratio(kept, without, of -> of.warm().wall()),
+                ratio(kept, without, Result::outputBytes));
+          }
+        });
+    return table;
   }
 
   /** Empty if either is missing, or too short for the CPU clock to see. */

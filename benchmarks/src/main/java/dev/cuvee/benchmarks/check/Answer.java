@@ -38,12 +38,23 @@ public final class Answer {
   public List<String> totals(String aggregates) throws SQLException, IOException {
     List<String> totals = totalsBySql.get(aggregates);
     if (totals == null) {
-      try (Duck duck = open()) {
-        totals = duck.row("SELECT " + aggregates + " FROM answer");
-      }
+      totals = rows("SELECT " + aggregates + " FROM answer").get(0);
       totalsBySql.put(aggregates, totals);
     }
     return totals;
+  }
+
+  /** The totals that a query of the merged table must give. */
+  public List<String> queriedTotals(String aggregates) throws SQLException, IOException {
+    boolean keepsAnswers = spec.metrics().answers() != null;
+    return keepsAnswers ? rows("SELECT " + aggregates + " FROM input").get(0) : totals(aggregates);
+  }
+
+  /** The rows of a query of the views {@code input} and {@code answer}, as text. */
+  public List<List<String>> rows(String sql) throws SQLException, IOException {
+    try (Duck duck = open()) {
+      return duck.rows(sql);
+    }
   }
 
   /** Checks that these Parquet files hold the answer's rows, in the order that the table asks. */
@@ -85,11 +96,28 @@ public final class Answer {
     List<String> columns =
         duck.query(
             "DESCRIBE answer",
-            column ->
-                sums && column.getString("column_type").equals("DOUBLE")
-                    ? "round(" + column.getString("column_name") + ", 3)"
-                    : column.getString("column_name"));
+            column -> {
+              String value = valueOf(column.getString("column_name"));
+              boolean isDouble = column.getString("column_type").equals("DOUBLE");
+              return sums && isDouble ? "round(" + value + ", 3)" : value;
+            });
     return "count(*), sum(hash(hash(" + String.join(", ", columns) + ")))";
+  }
+
+  /** A segment leaves a helper column null where the rest of the row implies its value. */
+  private static String valueOf(String column) {
+    int dollar = column.indexOf('$');
+    if (dollar < 0) {
+      return column;
+    }
+    String owner = column.substring(0, dollar);
+    String implied =
+        switch (column.substring(dollar)) {
+          case "$rows" -> "1";
+          case "$count" -> "if(%s IS NULL, 0, %s)".formatted(owner, valueOf("$rows"));
+          default -> owner;
+        };
+    return "coalesce(\"%s\", %s)".formatted(column, implied);
   }
 
   /** A peer leaves erased columns out, and a segment holds nulls in them. */

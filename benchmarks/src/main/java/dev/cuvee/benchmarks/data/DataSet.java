@@ -16,7 +16,7 @@ import java.util.SplittableRandom;
 /** A table's rows, as CSV files that each become a segment and cover an equal share of time. */
 public final class DataSet {
   public static final String TIME_COLUMN = "ts";
-  static final long START_MS = Instant.parse("2024-03-01T00:00:00Z").toEpochMilli();
+  public static final long START_MS = Instant.parse("2024-03-01T00:00:00Z").toEpochMilli();
 
   /** The number of files, the rows in each, and the days that they cover together. */
   record Size(int files, int rowsPerFile, int days, boolean scales) {

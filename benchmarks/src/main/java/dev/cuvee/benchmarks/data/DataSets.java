@@ -42,6 +42,8 @@ public final class DataSets {
       new DataSet("timely", Size.fixed(2, 5, 1), 201, adEvents(TIMELY));
   public static final DataSet MONTH =
       new DataSet("month", Size.fixed(60, 1_000, 30), 301, adEvents(TIMELY));
+  public static final DataSet BUSY_MONTH =
+      new DataSet("month", new Size(60, 80_000, 30, true), 1_201, adEvents(TIMELY));
   public static final DataSet IN_TIME_ORDER =
       new DataSet(
           "ordered",

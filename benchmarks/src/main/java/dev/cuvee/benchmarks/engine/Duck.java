@@ -69,7 +69,11 @@ public final class Duck implements AutoCloseable {
 
   /** The values of a query that has one row, as text. */
   public List<String> row(String sql) throws SQLException {
-    return query(sql, Duck::texts).get(0);
+    return rows(sql).get(0);
+  }
+
+  public List<List<String>> rows(String sql) throws SQLException {
+    return query(sql, Duck::texts);
   }
 
   private static List<String> texts(ResultSet row) throws SQLException {

@@ -15,9 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an engine's JVM is to do. It gets this as a JSON file, its first argument, and prints {@link
- * #READY} when it has set up. Then each line on its standard input names an empty folder; it does
- * the whole job into that folder, and prints {@link #READY} again.
+ * What an engine's process is to do. It gets this as a JSON file, its first argument, and prints
+ * {@link #READY} when it has set up. Then each line on its standard input names an empty folder; it
+ * does the whole job into that folder, and prints {@link #READY} again.
  *
  * @param ingests whether the inputs are files to convert, rather than segments to merge
  * @param scratch a folder for spilled rows

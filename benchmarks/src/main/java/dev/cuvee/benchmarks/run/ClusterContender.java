@@ -92,7 +92,7 @@ final class ClusterContender implements Contender {
     expect("SQL errors", 0, reply.path("exceptions").size());
     List<String> totals =
         reply.at("/resultTable/rows/0").valueStream().map(n -> String.valueOf(n.asLong())).toList();
-    expect("totals by SQL", answer.totals(Workloads.TOTALS), totals);
+    expect("totals by SQL", answer.queriedTotals(Workloads.TOTALS), totals);
     answer.check(outputs());
   }
 
@@ -101,11 +101,14 @@ final class ClusterContender implements Contender {
   }
 
   JsonNode select(String aggregates, String filter) throws IOException {
-    String sql = "SELECT %s FROM %s WHERE %s".formatted(aggregates, table(), filter);
+    return query("SELECT %s FROM %s WHERE %s".formatted(aggregates, table(), filter));
+  }
+
+  JsonNode query(String sql) throws IOException {
     return rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));
   }
 
-  private String table() {
+  String table() {
     return "round" + round;
   }
 

@@ -17,15 +17,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An engine in a JVM of its own, which reads local files and writes local files. */
+/** An engine in a process of its own, which reads local files and writes local files. */
 final class LocalContender implements Contender {
   private final Engine engine;
   private final Path output;
   private final Child child;
   private String report;
 
+  /** Only Polars has modes. */
   LocalContender(
-      Engine engine, Workload workload, List<Path> inputs, Path output, Path scratch, Jvms jvms)
+      Engine engine,
+      String mode,
+      Workload workload,
+      List<Path> inputs,
+      Path output,
+      Path scratch,
+      Jvms jvms)
       throws IOException {
     this.engine = engine;
     this.output = output;
@@ -44,6 +51,7 @@ final class LocalContender implements Contender {
         new Child(
             switch (engine) {
               case DUCKDB -> jvms.peer(DuckMain.class, file);
+              case POLARS -> Polars.command(jvms.home(), file, mode);
               case PINOT -> jvms.pinot(file);
               default -> jvms.cuvee(CuveeMain.class, file, String.valueOf(engine == Engine.CUVEE));
             });

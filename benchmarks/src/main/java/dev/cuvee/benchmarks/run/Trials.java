@@ -13,6 +13,8 @@ import dev.cuvee.benchmarks.workload.Workloads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 
@@ -23,6 +25,8 @@ public final class Trials {
 
   /** A cluster's round loads a table first, which takes far longer than the part that is timed. */
   private static final int MAX_CLUSTER_WARM_UPS = 50;
+
+  private static final String NO_MODE = "";
 
   private final DataCache cache;
   private final Path scratch;
@@ -42,8 +46,18 @@ public final class Trials {
     return new Answer(workload, inputs(workload, Engine.DUCKDB), scratch.resolve("answer"));
   }
 
+  /** An engine with several modes counts by its fastest. */
   public Result run(Workload workload, Engine engine, Answer answer) throws Exception {
-    try (Contender contender = start(workload, engine)) {
+    List<Result> results = new ArrayList<>();
+    for (String mode : engine == Engine.POLARS ? Polars.MODES : List.of(NO_MODE)) {
+      results.add(run(workload, engine, mode, answer));
+    }
+    return Collections.min(results, Comparator.comparingDouble(result -> result.warm().wall()));
+  }
+
+  private Result run(Workload workload, Engine engine, String mode, Answer answer)
+      throws Exception {
+    try (Contender contender = start(workload, engine, mode)) {
       Time cold = time(contender);
       double spent = cold.wall();
       int mostWarmUps = engine == Engine.CLUSTER ? MAX_CLUSTER_WARM_UPS : Integer.MAX_VALUE;
@@ -65,25 +79,35 @@ public final class Trials {
   }
 
   public Layout layout(Workload workload) throws Exception {
-    List<Path> inputs = inputs(workload, Engine.CLUSTER);
-    try (var cluster = new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms)) {
+    try (var cluster = startCluster(workload)) {
       return Layout.measure(cluster, answer(workload));
     }
   }
 
+  public Dashboard dashboard(Workload workload) throws Exception {
+    try (var cluster = startCluster(workload)) {
+      return Dashboard.measure(cluster, answer(workload));
+    }
+  }
+
   public PreviewTrial preview(Workload workload) throws Exception {
-    List<Path> inputs = inputs(workload, Engine.CLUSTER);
-    try (var cluster = new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms)) {
+    try (var cluster = startCluster(workload)) {
       return PreviewTrial.measure(cluster, rounds);
     }
   }
 
-  private Contender start(Workload workload, Engine engine) throws Exception {
+  private Contender start(Workload workload, Engine engine, String mode) throws Exception {
+    if (engine == Engine.CLUSTER) {
+      return startCluster(workload);
+    }
     List<Path> inputs = inputs(workload, engine);
-    Folders.recreate(scratch);
-    return engine == Engine.CLUSTER
-        ? new ClusterContender(workload, inputs, scratch, jvms)
-        : new LocalContender(engine, workload, inputs, scratch.resolve("output"), scratch, jvms);
+    Path output = Folders.recreate(scratch).resolve("output");
+    return new LocalContender(engine, mode, workload, inputs, output, scratch, jvms);
+  }
+
+  private ClusterContender startCluster(Workload workload) throws Exception {
+    List<Path> inputs = inputs(workload, Engine.CLUSTER);
+    return new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms);
   }
 
   private static Time time(Contender contender) throws Exception {
@@ -127,7 +151,7 @@ public final class Trials {
     Jvms plain = new Jvms(jvms.home(), null, List.of());
     try (var builder =
         new LocalContender(
-            engine, job, cache.csv(data), folder, Folders.recreate(scratch), plain)) {
+            engine, NO_MODE, job, cache.csv(data), folder, Folders.recreate(scratch), plain)) {
       builder.run();
     }
   }

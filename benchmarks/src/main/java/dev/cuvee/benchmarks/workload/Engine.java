@@ -8,6 +8,7 @@ public enum Engine {
   /** {@code cuvee start}, from the schedule call until the task is COMPLETED. */
   CLUSTER("Cuvée cluster"),
   DUCKDB("DuckDB"),
+  POLARS("Polars"),
   PINOT("Pinot");
 
   private final String title;
@@ -21,6 +22,6 @@ public enum Engine {
   }
 
   public boolean isPeer() {
-    return this == DUCKDB || this == PINOT;
+    return this == DUCKDB || this == POLARS || this == PINOT;
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.benchmarks.workload;
 
+import static dev.cuvee.benchmarks.data.DataSets.BUSY_MONTH;
 import static dev.cuvee.benchmarks.data.DataSets.DUPLICATES;
 import static dev.cuvee.benchmarks.data.DataSets.HOT_KEY;
 import static dev.cuvee.benchmarks.data.DataSets.IN_TIME_ORDER;
@@ -17,6 +18,7 @@ import static dev.cuvee.benchmarks.workload.Engine.CLUSTER;
 import static dev.cuvee.benchmarks.workload.Engine.CUVEE;
 import static dev.cuvee.benchmarks.workload.Engine.DUCKDB;
 import static dev.cuvee.benchmarks.workload.Engine.PINOT;
+import static dev.cuvee.benchmarks.workload.Engine.POLARS;
 import static dev.cuvee.benchmarks.workload.Engine.REENCODED;
 import static java.util.stream.Collectors.joining;
 
@@ -29,6 +31,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Every workload. To add one, add a line to a list. */
 public final class Workloads {
@@ -36,6 +39,7 @@ public final class Workloads {
   private static final Table HOURLY =
       Table.merging("rollup").with("day.roundBucketTimePeriod", "1h");
   private static final Table HOURLY_EVENTS = HOURLY.with("latencyMs.aggregationType", "max");
+  private static final Table KEPT_EVENTS = HOURLY_EVENTS.with("keepAnswers", "true");
   private static final Table BY_PAGE = CONCAT.with("day.partitionDimensions", "page");
   private static final Table BY_RANGE =
       BY_PAGE.with("day.partitionType", "range").with("day.targetRowsPerSegment", "600000");
@@ -48,24 +52,53 @@ public final class Workloads {
   private static final String ALL_ROWS = "SELECT * FROM input";
   private static final String HOUR = "ts - ts % 3600000 AS ts";
 
+  private static final String FEW_DIMENSIONS = "country, device, browser, campaign";
+  private static final String ALL_DIMENSIONS = FEW_DIMENSIONS + ", page, userId";
+
+  /** Ends the name of a workload that is another one with answers kept. */
+  public static final String KEPT = "-kept";
+
   public static final List<Workload> CORE =
       List.of(
-          merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, PINOT),
-          sort("sorted", STANDARD, "page", PINOT),
+          merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, POLARS, PINOT),
+          sort("sorted", STANDARD, "page", POLARS, PINOT),
           merge(
               "rollup",
               STANDARD,
               HOURLY_EVENTS.erasing("page,userId"),
-              eventsBy("country, device, browser, campaign"),
+              eventsBy(FEW_DIMENSIONS),
               CLUSTER,
+              POLARS,
               PINOT),
+          merge("rollup-wide", STANDARD, HOURLY_EVENTS, eventsBy(ALL_DIMENSIONS), POLARS, PINOT),
+          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, POLARS, PINOT));
+
+  public static final List<Workload> ANSWERS =
+      List.of(
           merge(
-              "rollup-wide",
+              "rollup" + KEPT,
               STANDARD,
-              HOURLY_EVENTS,
-              eventsBy("country, device, browser, campaign, page, userId"),
-              PINOT),
-          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, PINOT));
+              KEPT_EVENTS.erasing("page,userId"),
+              keptEventsBy(FEW_DIMENSIONS),
+              CLUSTER,
+              POLARS),
+          merge("rollup-wide" + KEPT, STANDARD, KEPT_EVENTS, keptEventsBy(ALL_DIMENSIONS), POLARS),
+          sketching("rollup-percentiles", "percentiles", "latencyMs"),
+          sketching("rollup-distinct", "distinct", "userId"));
+
+  /** A month of rolled-up rows, many or few, over which a dashboard's query is timed. */
+  public static final List<Workload> DASHBOARDS =
+      List.of(
+          merge(
+              "four dimensions",
+              BUSY_MONTH,
+              KEPT_EVENTS.erasing("page,userId"),
+              keptEventsBy(FEW_DIMENSIONS)),
+          merge(
+              "two dimensions",
+              BUSY_MONTH,
+              KEPT_EVENTS.erasing("page,userId,country,campaign"),
+              keptEventsBy("device, browser")));
 
   public static final List<Workload> SERVICE =
       List.of(
@@ -132,6 +165,8 @@ public final class Workloads {
           "sorted", standardTotals(4_800_000),
           "rollup", standardTotals(1_719_516),
           "rollup-wide", standardTotals(4_800_000),
+          "rollup-kept", standardTotals(1_719_516),
+          "rollup-wide-kept", standardTotals(4_800_000),
           "csv", standardTotals(4_800_000));
 
   private Workloads() {}
@@ -157,6 +192,32 @@ public final class Workloads {
     return "SELECT "
         + String.join(", ", HOUR, dimensions, sum("clicks"), sum("bytes"))
         + ", sum(revenue) AS revenue, max(latencyMs) AS latencyMs FROM input GROUP BY ALL";
+  }
+
+  /** Adds what a table that keeps answers stores beside the metrics' own columns. */
+  private static String keptEventsBy(String dimensions) {
+    Stream<String> ofSummed =
+        Stream.of("clicks", "bytes", "revenue").map(name -> helpers(name, "count", "min", "max"));
+    String helpers =
+        Stream.concat(ofSummed, Stream.of(helpers("latencyMs", "count", "sum", "min")))
+            .collect(joining(", "));
+    return eventsBy(dimensions + ", count(*) AS \"$rows\", " + helpers);
+  }
+
+  private static String helpers(String metric, String... functions) {
+    return Stream.of(functions)
+        .map(
+            function ->
+                "%1$s(input.%2$s)%3$s AS \"%2$s$%1$s\""
+                    .formatted(function, metric, function.equals("sum") ? "::BIGINT" : ""))
+        .collect(joining(", "));
+  }
+
+  /** No peer writes these sketches. */
+  private static Workload sketching(String name, String key, String column) {
+    Table table = KEPT_EVENTS.erasing("page,userId").with(key, column);
+    return new Workload(
+        name, Kind.MERGE, STANDARD, table, keptEventsBy(FEW_DIMENSIONS), Set.of(CUVEE));
   }
 
   /** Rolls up by the hour and all dimensions, and sums all metrics. */

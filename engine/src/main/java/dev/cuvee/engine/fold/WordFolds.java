@@ -89,9 +89,17 @@ public final class WordFolds {
       int[] groupOfRow = groups.groupOfRow;
       Arrays.fill(best, 0, groups.count, neutral(greatest));
       for (int row = 0; row < groups.rowCount; row++) {
-        best[groupOfRow[row]] = Math.min(best[groupOfRow[row]] ^ flip, values[row] ^ flip) ^ flip;
+        best[groupOfRow[row]] = least(best[groupOfRow[row]] ^ flip, values[row] ^ flip) ^ flip;
       }
     };
+  }
+
+  /** {@link Math#min} without its branch, which the rows of small groups take at random. */
+  private static long least(long first, long second) {
+    long difference = first - second;
+    // The sign of the difference, corrected where it overflowed.
+    long isLess = difference ^ ((first ^ second) & (difference ^ first));
+    return second + (difference & (isLess >> 63));
   }
 
   /** The value that is never the only least or, with {@code greatest}, the only greatest. */

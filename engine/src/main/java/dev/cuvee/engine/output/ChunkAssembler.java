@@ -3,6 +3,7 @@ package dev.cuvee.engine.output;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.EncodedChunk;
+import dev.cuvee.format.segment.HelperValues.RowReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredChunk;
 import java.io.IOException;
@@ -23,10 +24,18 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
 
   EncodedChunk assemble(ColumnVector scratch) throws IOException {
     int rows = slices.stream().mapToInt(Slice::rows).sum();
-    return pages(scratch).withHelperTotals(schema.rowReader(rows, vector -> read(slices, vector)));
+    EncodedChunk chunk = pages(scratch.reset(column));
+    RowReader reader = schema.rowReader(rows, vector -> read(slices, vector));
+    // Unless pages were copied, the scratch vector still holds the whole column.
+    boolean isAtHand = scratch.rowCount() == rows;
+    return chunk.withHelperTotals(
+        name -> isAtHand && name.equals(column.name()) ? scratch : reader.read(name));
   }
 
   private static void read(List<Slice> some, ColumnVector vector) throws IOException {
+    // The empty vector grows once, and not for each slice.
+    vector.extend(some.stream().mapToInt(Slice::rows).sum());
+    vector.clear();
     for (Slice slice : some) {
       slice.read(vector);
     }

@@ -46,11 +46,34 @@ public final class HelperValues {
     if (stored.nullCount() == stored.rowCount()) {
       return implied;
     }
+    if (!stored.column().type().isByteString()) {
+      return overlay(stored, implied);
+    }
     ColumnVector all = new ColumnVector(stored.column());
     for (int row = 0; row < stored.rowCount(); row++) {
       all.addRows(stored.isNull(row) ? implied : stored, row, row + 1);
     }
     return all;
+  }
+
+  /** Puts the stored numbers over the implied ones. No branch, since nulls come at random. */
+  private static ColumnVector overlay(ColumnVector stored, ColumnVector implied) {
+    long[] storedValues = stored.values();
+    byte[] storedNulls = stored.nullFlags();
+    long[] values = implied.values();
+    for (int row = 0, rows = stored.rowCount(); row < rows; row++) {
+      values[row] = storedValues[row] | (values[row] & -storedNulls[row]);
+    }
+    if (implied.nullCount() > 0) {
+      byte[] nulls = implied.nullFlags();
+      int filled = 0;
+      for (int row = 0, rows = stored.rowCount(); row < rows; row++) {
+        filled += nulls[row] & ~storedNulls[row];
+        nulls[row] &= storedNulls[row];
+      }
+      implied.addToNullCount(-filled);
+    }
+    return implied;
   }
 
   /** The values of a helper of numbers in rows that store none. */
@@ -72,18 +95,23 @@ public final class HelperValues {
   public static void leaveOut(ColumnVector implied, ColumnVector vector) {
     int first = vector.rowCount() - implied.rowCount();
     boolean isDecimal = vector.column().type() == DataType.BIG_DECIMAL;
+    long[] impliedValues = implied.values();
     long[] values = vector.values();
     byte[] nulls = vector.nullFlags();
-    for (int row = first; row < vector.rowCount(); row++) {
-      if (nulls[row] == 0
-          && (isDecimal
-              ? vector.compareRows(row, implied, row - first) == 0
-              : values[row] == implied.values()[row - first])) {
-        values[row] = 0;
-        nulls[row] = 1;
-        vector.addToNullCount(1);
-      }
+    int leftOut = 0;
+    for (int row = first, end = vector.rowCount(); row < end; row++) {
+      long difference =
+          isDecimal
+              ? vector.compareRows(row, implied, row - first)
+              : values[row] ^ impliedValues[row - first];
+      // All ones where they differ, and else 0. A branch would be taken at random.
+      long kept = (difference | -difference) >> 63;
+      int isNewNull = (int) (kept + 1) & ~nulls[row];
+      values[row] &= kept;
+      nulls[row] = (byte) (nulls[row] | isNewNull);
+      leftOut += isNewNull;
     }
+    vector.addToNullCount(leftOut);
   }
 
   private static ColumnVector ones(int rowCount) {

@@ -120,39 +120,6 @@ class LocalCommandsTest {
   }
 
   @Test
-  void aRollupAveragesGauges() throws IOException {
-    Path file =
-        csv("day,Oil [°C],Wind Speed (m/s),temp_files,humidity,kWh", "2024-03-01,1.5,2,3,4,5");
-    assertThat(propose(file, "--rollup", "1d", "--aggregate", "humidity=max"))
-        .contains(
-            "Oil [°C].aggregationType avg",
-            "Wind Speed (m/s).aggregationType avg",
-            "temp_files.aggregationType sum",
-            "humidity.aggregationType max",
-            "kWh.aggregationType sum");
-    assertThat(refusal(file, "--rollup", "1d", "--aggregate", "oil=max"))
-        .contains("'oil' is not a metric", "Oil [°C]");
-  }
-
-  @Test
-  void aRollupKeepsTheMeaningOfPricesAndExtremes() throws IOException {
-    Path file =
-        csv(
-            "day,unitPrice,total_price,bytes_per_second,temp_max,temp_min,duration_min",
-            "2024-03-01,1,2,3,4,5,6");
-    assertThat(propose(file, "--rollup", "1d"))
-        .contains(
-            "unitPrice.aggregationType avg",
-            "total_price.aggregationType sum",
-            "bytes_per_second.aggregationType avg",
-            "temp_max.aggregationType max",
-            "temp_min.aggregationType min",
-            "duration_min.aggregationType sum");
-    assertThat(refusal(file, "--rollup", "1d", "--type", "unitPrice=BIG_DECIMAL"))
-        .contains("--type 'unitPrice=DOUBLE'");
-  }
-
-  @Test
   void aRollupThatARowIdWouldDefeatIsRefused() throws IOException {
     Stream<String> rows =
         IntStream.range(0, 200).mapToObj(i -> "2024-03-01,%d,a,%d".formatted(i % 198, i));

@@ -102,6 +102,30 @@ class ConsoleIT {
   }
 
   @Test
+  void aSwitchedTableRefusesWithAQueryThatWorksAndNotesMovedBounds() throws IOException {
+    create("tills", "01 10:05,a,1", "01 10:10,a,2");
+    browser.open(url + "/#/tables/tills");
+    browser.sees("main", "keepAnswers", "cuvee table health tills --apply");
+    rest.put("/tables/tills", rest.get("/tables/tills/health").path("config"));
+    browser.click("main", "Preview");
+    browser.sees("dialog", "Still answered", "count(*)", "Refused", "on a metric: n");
+    browser.screenshot("questions");
+    browser.click("dialog", "Merge now");
+    timelineShows("as loaded: 0 segments. 1day: 1 segment");
+
+    browser.click("main", "Query");
+    String sql = "select count(*) + 40 as n from tills where soldAt >= '2024-03-01 10:07'";
+    query(sql);
+    browser.sees("#answer", "lies inside", "The nearest query that works");
+    browser.screenshot("refusal");
+    browser.click("#answer", "Run it");
+    browser.sees("#answer", "1 row", "n 42");
+    browser.find("#align").click();
+    query(sql);
+    browser.sees("#answer", "was moved to 2024-03-01T10:00:00Z", "n 42");
+  }
+
+  @Test
   void aMergeIsPreviewedBegunUndoneAndResumed() throws IOException {
     create("orders", "01 10:05,a,1", "01 10:10,a,2", "02 09:00,b,4");
     browser.open(url + "/#/tables/orders");

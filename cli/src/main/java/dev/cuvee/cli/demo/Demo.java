@@ -67,7 +67,7 @@ final class Demo {
   }
 
   private Measures measure() throws IOException {
-    String sql = "select count(*), sum(requests), sum(bytesSent), max(slowestMs) from traffic";
+    String sql = "select count(*), sum(bytesSent), max(tookMs) from traffic";
     JsonNode answer = rest.post("/sql", JsonNodeFactory.instance.objectNode().put("sql", sql));
     JsonNode row = answer.at("/resultTable/rows/0");
     if (row.isMissingNode()) {
@@ -76,19 +76,19 @@ final class Demo {
     TableSize size = TableSize.of(rest, "traffic");
     return new Measures(
         size.segments(),
-        row.get(0).asLong(),
+        size.rows(),
         size.bytes(),
-        new Totals(row.get(1).asLong(), row.get(2).asLong(), row.get(3).asLong()));
+        new Totals(row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong()));
   }
 
   private void print(Measures before, Measures after) {
     out.printf("%n%-16s%16s%16s%n", "", "before", "after");
     print("segments", before.segments(), after.segments());
-    print("rows", before.rows(), after.rows());
+    print("stored rows", before.rows(), after.rows());
     print("bytes", before.bytes(), after.bytes());
-    print("sum(requests)", before.totals().requests(), after.totals().requests());
+    print("count(*)", before.totals().requests(), after.totals().requests());
     print("sum(bytesSent)", before.totals().bytesSent(), after.totals().bytesSent());
-    print("max(slowestMs)", before.totals().slowestMs(), after.totals().slowestMs());
+    print("max(tookMs)", before.totals().slowestMs(), after.totals().slowestMs());
   }
 
   private void print(String measure, long before, long after) {

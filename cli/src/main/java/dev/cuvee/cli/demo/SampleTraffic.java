@@ -18,15 +18,14 @@ final class SampleTraffic {
   record Totals(long requests, long bytesSent, long slowestMs) {}
 
   String csv(Instant start, Duration length, int rows) {
-    StringBuilder csv =
-        new StringBuilder("servedAt,page,country,device,requests,bytesSent,slowestMs\n");
+    StringBuilder csv = new StringBuilder("servedAt,page,country,device,bytesSent,tookMs\n");
     for (int row = 0; row < rows; row++) {
       long bytesSent = random.nextLong(500, 200_000);
       long tookMs = 5 + (long) (80 * random.nextExponential());
       csv.append(start.toEpochMilli() + row * length.toMillis() / rows)
           .append(',')
           .append(String.join(",", pick(PAGES), pick(COUNTRIES), pick(DEVICES)))
-          .append(",1,")
+          .append(',')
           .append(bytesSent)
           .append(',')
           .append(tookMs)

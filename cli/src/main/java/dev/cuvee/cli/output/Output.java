@@ -31,6 +31,13 @@ public final class Output {
     }
   }
 
+  /** Goes to standard error, so that it stays out of piped rows. The JSON result has its own. */
+  public void note(String sentence) {
+    if (!json) {
+      command.commandLine().getErr().println("Note: " + sentence);
+    }
+  }
+
   /** It is drawn only if {@code bin/cuvee} has found that standard error is a terminal. */
   public ProgressBar progress(String label) {
     boolean isShown = !json && Boolean.getBoolean("cuvee.terminal");

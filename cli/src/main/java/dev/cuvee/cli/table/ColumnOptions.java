@@ -2,6 +2,7 @@ package dev.cuvee.cli.table;
 
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.ingest.guess.ColumnChoices;
+import dev.cuvee.ingest.guess.MergeChoices;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +49,7 @@ final class ColumnOptions {
       description = "Columns that the table does not keep, such as a row's id.")
   List<String> omitted = new ArrayList<>();
 
-  ColumnChoices choices() {
-    return new ColumnChoices(time, dimensions, metrics, types, epochs, omitted);
+  ColumnChoices choices(MergeChoices.Extras extras) {
+    return new ColumnChoices(time, dimensions, metrics, types, epochs, omitted, extras);
   }
 }

@@ -8,6 +8,7 @@ import dev.cuvee.cli.input.InputPaths;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.output.ProgressBar;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.ingest.guess.MergeChoices;
 import dev.cuvee.ingest.guess.TableProposal;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
@@ -32,7 +33,9 @@ import picocli.CommandLine.Spec;
     footer = {
       "%nExamples:",
       "  cuvee table create sales --from sales.csv",
-      "  cuvee table create sales --from sales.csv --rollup 1h --aggregate price=max",
+      "  cuvee table create sales --from sales.csv --rollup 1h",
+      "  cuvee table create logs --from logs/ --rollup 5m@7d,1h@90d --keep 2y",
+      "  cuvee table create logs --from logs/ --rollup 1h --percentiles ms",
       "  cuvee table create sales --from sales.csv --dry-run --json"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -58,20 +61,22 @@ final class CreateCommand extends ClientCommand {
   @Override
   protected JsonNode run(PrintWriter out) throws IOException {
     refuseContradictions();
+    MergeChoices merges = merging.choices();
     TableProposal proposal;
     try (ProgressBar bar = output.progress("Reading")) {
       List<InputFile> files = InputPaths.withProgress(InputPaths.expand(List.of(from)), bar);
       proposal =
-          new TableProposal(name, files, reading.format(), reading.settings(), columns.choices());
+          new TableProposal(
+              name, files, reading.format(), reading.settings(), columns.choices(merges.extras()));
     } catch (InvalidInputException e) {
       throw ReadOptions.inFlags(e);
     }
-    ObjectNode configs = proposal.configs(merging.choices());
+    ObjectNode configs = proposal.configs(merges);
     if (!dryRun) {
       create(configs);
     }
     TableText.print(configs, out);
-    out.printf("%n%s%n", merging.effect());
+    AgeingText.print(merges, configs, out);
     String timePattern = proposal.readerSettings().get("timePattern");
     if (timePattern != null) {
       out.println("Dates are read as " + timePattern);

@@ -16,7 +16,8 @@ import picocli.CommandLine.Parameters;
 /** {@code cuvee table health}. */
 @Command(
     name = "health",
-    description = "Show where segments are too small or too large, and the config that mends them.",
+    description =
+        "Show ill-sized segments and rollups that change answers, and the config that mends them.",
     footer = {"%nExample:", "  cuvee table health sales --apply && cuvee schedule sales --wait"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class HealthCommand extends ClientCommand {

@@ -25,26 +25,45 @@ final class MergeOptions {
 
   @Option(
       names = "--rollup",
-      paramLabel = "PERIOD",
+      paramLabel = "PERIOD[@AGE],...",
       description =
-          "Round times down to this, and fold rows with equal dimensions. Detail is lost.")
+          "Round times down to this, and fold rows with equal dimensions. 5m@7d,1h@90d does so by age. A query gets the loaded rows' answer, or is refused.")
   @Nullable String rollup;
+
+  @Option(
+      names = "--keep",
+      paramLabel = "AGE",
+      description = "Delete rows that are older than this, such as 90d or 2y. Default: never.")
+  @Nullable String keep;
+
+  @Option(
+      names = "--percentiles",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "With --rollup: metrics whose percentiles are kept, within 1%%.")
+  List<String> percentiles = new ArrayList<>();
+
+  @Option(
+      names = "--distinct",
+      split = ",",
+      paramLabel = "COLUMN",
+      description =
+          "With --rollup: columns that are rolled away, but for a distinct count within 2%%.")
+  List<String> distinct = new ArrayList<>();
 
   @Option(
       names = "--aggregate",
       paramLabel = "METRIC=HOW",
       description =
-          "With --rollup: sum, min, max, avg, count or lastWithTime. Default: sum, or what the name suggests, such as avg for a temperature or a price.")
+          "With --rollup: first or last keeps that value too. sum (the default), min, max, avg or count is what the stored column holds.")
   Map<String, String> aggregations = new LinkedHashMap<>();
 
   MergeChoices choices() {
-    return new MergeChoices(buckets, buffer, rollup, aggregations);
-  }
-
-  String effect() {
-    return rollup == null
-        ? "Merges keep every row. A table made with --rollup PERIOD would fold them."
-        : "Merges fold rows to one for each %s and set of dimensions. Check each aggregationType above; --aggregate METRIC=HOW chooses another."
-            .formatted(rollup);
+    return MergeChoices.parse(
+        buckets,
+        buffer,
+        rollup,
+        keep,
+        new MergeChoices.Extras(aggregations, percentiles, distinct));
   }
 }

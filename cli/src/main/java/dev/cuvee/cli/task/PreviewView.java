@@ -4,6 +4,7 @@ import static dev.cuvee.cli.client.ControllerClient.encode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.output.QuestionsText;
 import dev.cuvee.cli.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -32,6 +33,7 @@ final class PreviewView {
     } else {
       printTotals(preview, out);
       printLosses(preview, out);
+      QuestionsText.print(preview.path("questions"), out);
     }
     printList(
         preview.path("buckets"),

@@ -9,12 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the user says of the columns, by their names in the files. It overrules the guesses.
  *
  * @param epochs the columns that hold counts since 1970, and the unit of each
+ * @param extras its percentiles are of metrics, and its distinct counts of dimensions
  */
 public record ColumnChoices(
     @Nullable String time,
@@ -22,18 +24,30 @@ public record ColumnChoices(
     List<String> metrics,
     Map<String, DataType> types,
     Map<String, TimeUnit> epochs,
-    List<String> omitted) {
+    List<String> omitted,
+    MergeChoices.Extras extras) {
+  public ColumnChoices {
+    dimensions = union(dimensions, extras.distinct());
+    metrics = union(metrics, extras.percentiles());
+  }
+
+  private static List<String> union(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).distinct().toList();
+  }
+
   /**
    * What is known of one column before its cells are looked at.
    *
    * @param isFolderKey whether it comes from {@code key=value} folders. Rows are grouped by those,
    *     never summed.
+   * @param isCounted whether a rollup keeps its distinct count
    */
   record Hints(
       @Nullable FieldRole role,
       @Nullable DataType type,
       @Nullable TimeUnit epochUnit,
-      boolean isFolderKey) {
+      boolean isFolderKey,
+      boolean isCounted) {
     boolean mayBeTime() {
       return (role == null || role == FieldRole.DATE_TIME)
           && (type == null || type == DataType.TIMESTAMP);
@@ -52,7 +66,8 @@ public record ColumnChoices(
         roleOf(name),
         types.getOrDefault(name, isPartOfTime ? DataType.LONG : null),
         epochs.get(name),
-        !withKey.isEmpty());
+        !withKey.isEmpty(),
+        extras.distinct().contains(name));
   }
 
   private @Nullable FieldRole roleOf(String name) {
@@ -79,7 +94,8 @@ public record ColumnChoices(
       }
       if (placed.indexOf(name) != placed.lastIndexOf(name)) {
         throw new InvalidInputException(
-            "'%s' is named twice in --time, --dimension, --metric and --omit".formatted(name));
+            "'%s' is named twice, and can be only one of these: the --time, a --dimension (as --distinct makes it), a --metric (as --percentiles makes it), or left out by --omit"
+                .formatted(name));
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.cuvee.format.text.DecimalMark;
 import dev.cuvee.format.text.TextOptions;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -21,6 +22,13 @@ final class ColumnGuess {
 
   /** Among other numbers, (12) is a negative amount. A column of nothing else holds labels. */
   private static final Pattern BRACKETED = Pattern.compile("\\(\\d+\\)|\\d+-");
+
+  private static final Pattern HTTP_STATUS =
+      Pattern.compile("10[0-3]|20[0-8]|30[0-8]|4[0-6]\\d|49\\d|5[0-3]\\d");
+
+  /** The types whose distinct values a rollup can count. */
+  private static final Set<DataType> COUNTABLE =
+      Set.of(DataType.INT, DataType.LONG, DataType.STRING);
 
   private static final Pattern TRUTH = Pattern.compile("(?i)true|false");
 
@@ -70,7 +78,8 @@ final class ColumnGuess {
     if (isCode(column) && !isChosenAsMetric()) {
       return DataType.STRING;
     }
-    return Objects.requireNonNullElseGet(column.typeInFile(), this::typeOfText);
+    DataType found = Objects.requireNonNullElseGet(column.typeInFile(), this::typeOfText);
+    return hints.isCounted() && !COUNTABLE.contains(found) ? DataType.STRING : found;
   }
 
   private DataType typeOfText() {
@@ -94,7 +103,18 @@ final class ColumnGuess {
     DataType inFile = column.typeInFile();
     return !column.isList()
         && (inFile == null || inFile == DataType.LONG)
-        && (column.wording().isCode() || column.anyMatch(CODE) || column.allMatch(BRACKETED));
+        && (column.wording().isCode() || column.anyMatch(CODE) || column.allMatch(BRACKETED))
+        && !isHttpStatus(column);
+  }
+
+  /**
+   * Queries compare a status as a number, as in {@code >= 500}, so it is neither text nor a metric.
+   * Unless the name says so, it takes a 200 and a 404 to tell statuses from amounts.
+   */
+  private static boolean isHttpStatus(SampledColumn column) {
+    return !column.isEmpty()
+        && column.allMatch(HTTP_STATUS)
+        && (column.wording().isStatus() || column.distinct().containsAll(Set.of("200", "404")));
   }
 
   boolean isChosenAsMetric() {
@@ -106,6 +126,7 @@ final class ColumnGuess {
         && !hints.isFolderKey()
         && !column.wording().isLabel()
         && !column.wording().endsAsCode()
+        && !isHttpStatus(column)
         && !isCode(column);
   }
 

@@ -6,7 +6,6 @@ import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.Schema;
-import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.SchemaJson;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
@@ -20,7 +19,6 @@ import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -172,10 +170,9 @@ public final class TableProposal {
 
   /** The document that {@code POST /tableConfigs} takes, checked as the controller would. */
   public ObjectNode configs(MergeChoices merging) {
-    if (merging.rollup() != null) {
+    if (merging.ladder() != null) {
       columns.forEach(ColumnGuess::refuseAmountsAsText);
       refuseRowIds();
-      refuseDecimalGauges(merging);
     }
     ObjectNode configs = JsonNodeFactory.instance.objectNode().put("tableName", schema.name());
     configs.set("schema", SchemaJson.toTree(schema));
@@ -185,9 +182,9 @@ public final class TableProposal {
     putLoadChecks(table.putObject("ingestionConfig"));
     long days = time.times.days(time.field);
     merging.putIn(
-        table.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE),
+        table,
         days > SPARSE_DAYS && rows / days < SPARSE_ROWS_PER_DAY,
-        aggregations());
+        columns.stream().filter(ColumnGuess::isMetric).map(each -> each.field.name()).toList());
     readerSettings.forEach(
         (key, value) ->
             table.withObject(FileReaders.STORED_AT).put(FileReaders.SETTING_PREFIX + key, value));
@@ -227,32 +224,8 @@ public final class TableProposal {
             .toList();
     if (rows >= ROWS_TO_JUDGE_IDS && !ids.isEmpty()) {
       throw new InvalidInputException(
-          "the rollup would fold nothing, or next to it, as all or most of %d sampled rows have their own '%2$s'; leave that out of the table with --omit '%2$s', or keep it with --dimension '%2$s'"
+          "the rollup would fold nothing, or next to it, as all or most of %d sampled rows have their own '%2$s'; leave that out of the table with --omit '%2$s', keep only its distinct count with --distinct '%2$s', or keep it with --dimension '%2$s'"
               .formatted(rows, String.join(",", ids)));
     }
-  }
-
-  /** A BIG_DECIMAL cannot be averaged, and a sum in its place would mean nothing. */
-  private void refuseDecimalGauges(MergeChoices merging) {
-    for (ColumnGuess each : columns) {
-      String name = each.field.name();
-      if (each.isMetric()
-          && each.field.dataType() == DataType.BIG_DECIMAL
-          && merging.aggregationOf(name, each.column.wording().aggregation()).equals("avg")) {
-        throw new InvalidInputException(
-            "column '%1$s' would be averaged, which a BIG_DECIMAL cannot be; add --type '%1$s=DOUBLE', or choose as in --aggregate '%1$s=sum'"
-                .formatted(name));
-      }
-    }
-  }
-
-  private Map<String, String> aggregations() {
-    Map<String, String> metrics = new LinkedHashMap<>();
-    for (ColumnGuess each : columns) {
-      if (each.isMetric()) {
-        metrics.put(each.field.name(), each.column.wording().aggregation());
-      }
-    }
-    return metrics;
   }
 }

@@ -47,10 +47,18 @@ class TableProposalTest {
   void theProposedTableLoadsItsFile() throws IOException {
     InputFile file = file("day;shop;amount\n13/04/2024;7;1.250,50\n01/05/2024;8;1.500\n");
     ColumnChoices choices =
-        new ColumnChoices(null, List.of("shop"), List.of(), Map.of(), Map.of(), List.of());
+        new ColumnChoices(
+            null,
+            List.of("shop"),
+            List.of(),
+            Map.of(),
+            Map.of(),
+            List.of(),
+            MergeChoices.Extras.NONE);
 
     TableProposal proposal = new TableProposal("sales", List.of(file), "auto", Map.of(), choices);
-    JsonNode configs = proposal.configs(new MergeChoices(List.of(), "0d", "1d", Map.of()));
+    JsonNode configs =
+        proposal.configs(MergeChoices.parse(List.of(), "0d", "1d", null, choices.extras()));
 
     assertThat(proposal.readerSettings())
         .isEqualTo(Map.of("timePattern", "d/M/yyyy", "decimalSeparator", ","));

@@ -49,7 +49,8 @@ class EngineFoldersTest {
     cuvee.ok("schedule", table, "--wait");
 
     assertThat(rows("sum(bottles), count(*)")).containsExactly("[9,3]");
-    assertThat(rows("town")).containsExactly("[\"50% + tax\"]", "[\"Köln\"]", "[\"a/b=c\"]");
+    assertThat(rows("distinct town"))
+        .containsExactly("[\"50% + tax\"]", "[\"Köln\"]", "[\"a/b=c\"]");
   }
 
   @Test
@@ -94,7 +95,7 @@ class EngineFoldersTest {
     cuvee.ok("ingest", table, folder);
     cuvee.ok("schedule", table, "--wait");
 
-    assertThat(rows("bottles, hour(ts), \"month\", shelf"))
+    assertThat(rows("sum(bottles), hour(ts), \"month\", shelf", "group by all"))
         .containsExactly("[1,10,11,7]", "[2,10,11,8]", "[4,10,3,7]");
     assertThat(cuvee.ok("table", "show", table)).doesNotContain("folderTime");
   }
@@ -231,8 +232,12 @@ class EngineFoldersTest {
   }
 
   private List<String> rows(String columns) throws IOException {
+    return rows(columns, "");
+  }
+
+  private List<String> rows(String columns, String grouping) throws IOException {
     return cuvee
-        .json("sql", "select %s from %s order by 1".formatted(columns, table))
+        .json("sql", "select %s from %s %s order by 1".formatted(columns, table, grouping))
         .at("/resultTable/rows")
         .valueStream()
         .map(JsonNode::toString)

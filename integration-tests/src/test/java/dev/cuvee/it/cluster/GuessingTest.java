@@ -152,7 +152,7 @@ class GuessingTest {
         "--rollup",
         "1d");
     cuvee.ok("schedule", table, "--wait");
-    assertThat(rows("till, paid")).containsExactly("07 9.5");
+    assertThat(rows("min(till), sum(paid)")).containsExactly("07 9.5");
   }
 
   @Test

@@ -236,7 +236,8 @@ class UndoCommandTest {
   }
 
   private List<String> rows() throws IOException {
-    JsonNode answer = cuvee.json("sql", "select * from " + table + " limit 100");
+    JsonNode answer =
+        cuvee.json("sql", "select n, shop, time from \"" + table + "$stored\" limit 100");
     return answer.at("/resultTable/rows").valueStream().map(JsonNode::toString).sorted().toList();
   }
 

@@ -75,10 +75,14 @@ final class SuggestedLevels {
 
   /** The table's config with the added keys. */
   TableConfig config() {
+    return TableConfig.parse(withKeys(table, added).toString(), table.schema());
+  }
+
+  static ObjectNode withKeys(TableConfig table, Map<String, String> added) {
     ObjectNode json = (ObjectNode) Json.tree(table.json());
     ObjectNode task = json.withObject("/task/taskTypeConfigsMap/" + MergeRollupConfig.TASK_TYPE);
     added.forEach(task::put);
-    return TableConfig.parse(json.toString(), table.schema());
+    return json;
   }
 
   private static @Nullable MergeLevel highestOf(TableConfig table) {

@@ -3,13 +3,13 @@ package dev.cuvee.controller.advice.health;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.cuvee.controller.state.catalog.SegmentMarks;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
-import dev.cuvee.format.Json;
 import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.proto.SegmentRecord;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param quarantinedSegments those that were not judged, as their files cannot be read
  * @param configProblems the stored settings that this release cannot use
  * @param addedKeys what {@code config} has under MergeRollupTask and the table has not
- * @param config the whole table config that mends the ranges; null if none is needed, or none can
+ * @param config the whole table config with the added keys; null if there are none
  */
 public record TableHealth(
     String table,
@@ -46,7 +46,7 @@ public record TableHealth(
   public static TableHealth of(TableSnapshot table, OptionalLong wantedRows, Instant now) {
     if (!table.hasUsableConfig()) {
       long targetRows = wantedRows.orElse(OutputLayout.DEFAULT_ROWS);
-      return report(table, targetRows, new SizeSurvey(targetRows), "", Map.of(), null);
+      return report(table, targetRows, new SizeSurvey(targetRows), "", Map.of());
     }
     TableConfig config = table.config();
     long targetRows = wantedRows.orElse(SuggestedLevels.targetRowsOf(config));
@@ -56,24 +56,22 @@ public record TableHealth(
       String advice =
           "Only an APPEND table with a time column is merged, so load files of about %d rows."
               .formatted(targetRows);
-      return report(table, targetRows, survey, advice, Map.of(), null);
+      return report(table, targetRows, survey, advice, Map.of());
     }
     List<SegmentRecord> segments = mergeable(table, now);
     SuggestedLevels suggested = new SuggestedLevels(config, segments, targetRows);
     TableConfig suggestedConfig = suggested.config();
     survey.walk(segments, suggestedConfig.mergeRollup().orElseThrow().levels(), now);
-    if (suggested.addedKeys().isEmpty() || survey.findings().isEmpty()) {
-      String advice = "The table's config mends these once a MergeRollupTask is scheduled.";
-      return report(table, targetRows, survey, advice, Map.of(), null);
+    Map<String, String> added =
+        new LinkedHashMap<>(survey.findings().isEmpty() ? Map.of() : suggested.addedKeys());
+    String advice =
+        added.isEmpty()
+            ? "The table's config mends these once a MergeRollupTask is scheduled."
+            : "Add the keys to the table's MergeRollupTask, and schedule it.";
+    if (AnswersSwitch.isOfferedTo(table)) {
+      added.put(AnswersSwitch.KEY, "true");
     }
-    String advice = "Add the keys to the table's MergeRollupTask, and schedule it.";
-    return report(
-        table,
-        targetRows,
-        survey,
-        advice,
-        suggested.addedKeys(),
-        Json.tree(suggestedConfig.json()));
+    return report(table, targetRows, survey, advice, added);
   }
 
   /** Puts the table's {@link ConfigProblems} before the advice on sizes. */
@@ -81,7 +79,8 @@ public record TableHealth(
     if (problems.isEmpty()) {
       return this;
     }
-    String steps = String.join(" ", problems) + (healthy ? "" : " " + advice);
+    String steps =
+        String.join(" ", problems) + (healthy && addedKeys.isEmpty() ? "" : " " + advice);
     return new TableHealth(
         table,
         false,
@@ -120,8 +119,7 @@ public record TableHealth(
       long targetRows,
       SizeSurvey survey,
       String advice,
-      Map<String, String> addedKeys,
-      @Nullable JsonNode config) {
+      Map<String, String> addedKeys) {
     List<Range> ranges = survey.findings().stream().map(TableHealth::range).toList();
     int quarantined = table.quarantined().size();
     List<String> steps = new ArrayList<>();
@@ -132,6 +130,9 @@ public record TableHealth(
     }
     if (!ranges.isEmpty()) {
       steps.add(advice);
+    }
+    if (addedKeys.containsKey(AnswersSwitch.KEY)) {
+      steps.add(AnswersSwitch.advice(table));
     }
     return new TableHealth(
         table.name(),
@@ -144,7 +145,7 @@ public record TableHealth(
         ranges,
         steps.isEmpty() ? "Nothing needs mending." : String.join(" ", steps),
         addedKeys,
-        config);
+        addedKeys.isEmpty() ? null : SuggestedLevels.withKeys(table.config(), addedKeys));
   }
 
   private static Range range(Finding found) {

@@ -198,6 +198,7 @@ public final class DryRun {
         subtasks,
         total,
         losses.list(),
+        losses.questions(),
         new Preview.Listings(
             buckets.size(), listed(buckets), last.waiting().size(), listed(last.waiting())),
         notes);

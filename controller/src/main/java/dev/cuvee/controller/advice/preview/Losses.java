@@ -9,9 +9,11 @@ import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.time.TimeGrain;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Adds up what each level destroys, and puts it in words. */
 final class Losses {
@@ -31,8 +33,12 @@ final class Losses {
 
   private final Map<LevelAndKind, Totals> totalsByLevel = new LinkedHashMap<>();
 
+  /** A level has several if some of its inputs have lost answers already. */
+  private final Set<MergeSpec> specs = new LinkedHashSet<>();
+
   void add(MergeResult result) {
     PlannedMerge merge = result.merge();
+    specs.add(merge.spec());
     Totals totals =
         totalsByLevel.computeIfAbsent(
             new LevelAndKind(merge.level(), merge.kind()), unused -> new Totals(merge.spec()));
@@ -48,6 +54,10 @@ final class Losses {
         .map(entry -> describe(entry.getKey().level(), entry.getValue()))
         .filter(loss -> !loss.description().isEmpty())
         .toList();
+  }
+
+  Questions questions() {
+    return Questions.after(List.copyOf(specs));
   }
 
   private static Loss describe(String level, Totals totals) {
@@ -72,7 +82,7 @@ final class Losses {
     } else if (spec.type() == MergeType.ROLLUP) {
       sentences.add("The rollup folds " + share(totals.joinedRows, totals) + " into others.");
     }
-    if (!aggregations.isEmpty()) {
+    if (!aggregations.isEmpty() && spec.metrics().answers() == null) {
       sentences.add(
           aggregations.entrySet().stream()
               .map(metric -> "%s(%s)".formatted(metric.getValue(), metric.getKey()))

@@ -20,6 +20,7 @@ public record Preview(
     int subtasks,
     @JsonUnwrapped Figures total,
     List<Loss> losses,
+    Questions questions,
     @JsonUnwrapped Listings listings,
     List<String> notes) {
 

@@ -80,6 +80,10 @@ public record QueryRoutes(Catalog catalog, Brokers brokers, Security security) i
     boolean posted = ctx.method().equals(HandlerType.POST);
     String sql = posted ? null : ctx.queryParam("sql");
     String query = sql == null ? "" : "?sql=" + URLEncoder.encode(sql, UTF_8);
+    String options = posted ? null : ctx.queryParam("queryOptions");
+    if (sql != null && options != null) {
+      query += "&queryOptions=" + URLEncoder.encode(options, UTF_8);
+    }
     HttpURLConnection call =
         security.call(broker, "/query/sql" + query, ctx.header("Authorization"));
     call.setConnectTimeout(CONNECT_TIMEOUT_MS);

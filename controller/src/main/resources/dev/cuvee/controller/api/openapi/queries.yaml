@@ -16,7 +16,7 @@ calls:
   GET /sql:
     id: queryByGet
     summary: Run a query that is in the URL
-    parameters: [sql]
+    parameters: [sql, queryOptions]
     answer: QueryAnswer
     statuses:
       400: The request has no `sql`
@@ -34,17 +34,22 @@ parameters:
     required: true
     about: One `SELECT`, in DuckDB's dialect
     example: select count(*) from pageViews
+  queryOptions:
+    about: As in the body of `POST /sql`
+    example: alignTimeBounds=true
 
 types:
   Query:
     fields:
       sql: string One `SELECT`, in DuckDB's dialect
+      queryOptions?: string With `alignTimeBounds=true`, a time bound inside a rolled-up step is moved to its border. See docs/rollups.md
     example:
       sql: select page, sum(views) from pageViews group by 1 order by 1
   QueryAnswer:
     fields:
       resultTable?: ResultTable Absent if the query failed
       exceptions: QueryError[]
+      notes?: string[] A sentence for each time bound that was moved
       numRowsResultSet: long
       partialResult: boolean
       numGroupsLimitReached: boolean

@@ -82,7 +82,7 @@ calls:
     answer: TableSchema
   GET /tables/{table}/health:
     id: getTableHealth
-    summary: Get advice on the size of a table's segments
+    summary: Get advice on the size of a table's segments, and on keeping answers
     parameters: [targetRows, type]
     answer: TableHealth
   GET /tableConfigs:
@@ -227,6 +227,6 @@ types:
       youngSegments: Not judged, as their time is still filling up
       quarantinedSegments: Not judged, as their files cannot be read
       addedKeys: What `config` has under MergeRollupTask and the table has not
-      config: The whole table config that mends the ranges. Null if none is needed, or none can
+      config: The whole table config with the added keys. Null if there are none
   IllSizedRange:
     record: advice.health.TableHealth$Range

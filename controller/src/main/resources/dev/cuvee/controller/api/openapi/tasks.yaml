@@ -210,9 +210,16 @@ types:
       estimatedOutputRows: The estimates are null for a task type that does not merge
       exact: Whether `estimatedOutputRows` is a count
       losses: For each level that loses detail
+      questions: What becomes of queries that touch the merged rows
       buckets: The first 1,000 of `bucketCount`
       waiting: The stretches of buckets that would still need a merge. The first 1,000 of `waitingCount`
       notes: How far the figures hold
+  Questions:
+    record: advice.preview.Questions
+    notes:
+      answered: The kinds of query that give what the loaded rows would
+      refused: Those that get an error. Only a table with `keepAnswers` refuses any
+      changed: Those that give another answer than before, and no error
   TaskDetails:
     record: api.tasks.TaskViews$Debug
   SubtaskCounts:

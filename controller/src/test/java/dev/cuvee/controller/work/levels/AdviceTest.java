@@ -56,7 +56,7 @@ class AdviceTest {
         "a.bucketTimePeriod=1d a.maxNumRecordsPerSegment=7",
         "a.bucketTimePeriod=P1W a.bufferTimePeriod=3d a.timeZone=Asia/Kolkata",
         "a.bucketTimePeriod=1d a.mergeType=dedup",
-        "a.bucketTimePeriod=1d a.mergeType=rollup a.roundBucketTimePeriod=1h",
+        "a.bucketTimePeriod=1d a.mergeType=rollup a.roundBucketTimePeriod=1h keepAnswers=false",
         "a.bucketTimePeriod=1d b.bucketTimePeriod=P1M b.maxNumRecordsPerTask=20"
       })
   void theAdvisedConfigMendsEveryRange(String levels) {

@@ -20,6 +20,8 @@ const listing = (title, columns, items, total) => total > 0 && [
   total > MOST_LINES && h("p.muted", `And ${count(total - MOST_LINES)} more.`),
 ];
 
+const questions = (title, phrases) => phrases.length > 0 && [h("h3", title), h("ul", phrases.map((phrase) => h("li", phrase)))];
+
 function describe(plan) {
   const loses = (loss) => loss.mergeType !== "CONCAT" || loss.filter !== null || loss.roundedTo !== null || loss.erasedColumns.length > 0;
   return [
@@ -27,6 +29,9 @@ function describe(plan) {
       ? h("p", "Nothing is due.")
       : figures(["Segments", segments(plan)], [plan.exact ? "Rows" : "Rows, estimated", rows(plan)], ["Size, estimated", size(plan)]),
     plan.losses.map((loss) => notice(loses(loss) ? "warn" : "quiet", h("span", h("strong", `${loss.level}: `), loss.description.join(" ")))),
+    questions("Still answered, as the loaded rows would", plan.questions.answered),
+    questions("Refused, unless the query reads only raw rows", plan.questions.refused),
+    questions("Answered differently, with no error", plan.questions.changed),
     listing("What would be merged", [
       ["Bucket (UTC)", interval], ["Level", (bucket) => bucket.level],
       ["Segments", segments, "number"], ["Rows", rows, "number"], ["Size", size, "number"],

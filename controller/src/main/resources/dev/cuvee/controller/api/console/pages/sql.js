@@ -5,6 +5,7 @@ import { linkWith, place } from "../links.js";
 import { card, grid, heading, notice } from "../parts.js";
 
 const MOST_ROWS = 1000;
+const NEAREST = "The nearest query that works: ";
 const NUMERIC = new Set(["INT", "LONG", "FLOAT", "DOUBLE", "BIG_DECIMAL"]);
 
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
@@ -22,8 +23,17 @@ async function examples(table) {
   ];
 }
 
-function result({ resultTable, exceptions }, tookMs) {
-  if (exceptions?.length > 0) return exceptions.map(({ message }) => notice("bad", h("pre", message)));
+/** A rollup's refusal ends in a query that works, which is one click away. */
+function failure({ message }, run) {
+  const [cause, nearest] = message.split(NEAREST);
+  return nearest === undefined
+    ? notice("bad", h("pre", message))
+    : [notice("warn", h("span", cause)),
+      card("The nearest query that works", h("pre", nearest), h("div.run", h("button", { onclick: () => run(nearest) }, "Run it")))];
+}
+
+function result({ resultTable, exceptions, notes = [] }, run, tookMs) {
+  if (exceptions?.length > 0) return exceptions.map((exception) => failure(exception, run));
   const { dataSchema: { columnNames, columnDataTypes }, rows } = resultTable;
   const columns = columnNames.map((name, at) => [
     name,
@@ -31,12 +41,16 @@ function result({ resultTable, exceptions }, tookMs) {
     NUMERIC.has(columnDataTypes[at]) ? "number value" : "value",
   ]);
   const cut = rows.length > MOST_ROWS ? `, of which the first ${count(MOST_ROWS)} are shown` : "";
-  return card(null, h("p.muted", { role: "status" }, `${plural(rows.length, "row")} in ${duration(tookMs)}${cut}`), grid(columns, rows.slice(0, MOST_ROWS)));
+  return [
+    notes.map((note) => notice("warn", h("span", note))),
+    card(null, h("p.muted", { role: "status" }, `${plural(rows.length, "row")} in ${duration(tookMs)}${cut}`), grid(columns, rows.slice(0, MOST_ROWS))),
+  ];
 }
 
 /** A query in the address is shown and not run, since anyone can send a link. */
 export function sqlPage(element) {
   const editor = h("textarea", { rows: 5, spellcheck: "false", "aria-label": "Query", placeholder: "select count(*) from …", onkeydown });
+  const aligns = h("input", { type: "checkbox", id: "align" });
   const suggestions = h("div.examples");
   const answer = h("div.stack", { id: "answer" });
   let inAddress = null;
@@ -56,15 +70,17 @@ export function sqlPage(element) {
     patch(answer, h("p.muted", { role: "status" }, "Running…"));
     const startMs = performance.now();
     try {
-      patch(answer, result(await send("POST", "sql", { body: { sql }, exact: true, signal }), performance.now() - startMs));
+      const body = { sql, queryOptions: `alignTimeBounds=${aligns.checked}` };
+      patch(answer, result(await send("POST", "sql", { body, exact: true, signal }), run, performance.now() - startMs));
     } catch (error) {
-      if (!signal.aborted) patch(answer, error.body?.exceptions ? result(error.body) : notice("bad", error.message));
+      if (!signal.aborted) patch(answer, error.body?.exceptions ? result(error.body, run) : notice("bad", error.message));
     }
   }
 
   element.append(
     heading("SQL"),
-    card(null, editor, h("div.run", h("button.primary", { onclick: () => run() }, "Run"), h("span.muted", "or Ctrl+Enter"), suggestions)),
+    card(null, editor, h("div.run", h("button.primary", { onclick: () => run() }, "Run"), h("span.muted", "or Ctrl+Enter"),
+      h("label.muted", { title: "Move a time bound that lies inside a rolled-up step to its border" }, aligns, " Align time bounds"), suggestions)),
     answer);
   return {
     everyMs: 5000,

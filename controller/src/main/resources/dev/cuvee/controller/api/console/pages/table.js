@@ -47,8 +47,8 @@ function below({ summary: { name, illSized, advice, addedKeys } }, tasks) {
   const keys = Object.entries(addedKeys).map(([key, value]) => `"${key}": "${value}"`);
   return [
     tasks.total > 0 && card(["Recent tasks", h("a.button", { href: path`#/tasks?table=${name}` }, "All tasks")], taskGrid(tasks.items.slice(0, RECENT_TASKS))),
-    illSized > 0 && card("Health", h("div.stack",
-      h("p", `${plural(illSized, "segment")} could have a better size. ${advice}`),
+    (illSized > 0 || keys.length > 0) && card("Health", h("div.stack",
+      h("p", illSized > 0 && `${plural(illSized, "segment")} could have a better size. `, advice),
       keys.length > 0 && [commands(keys.join(",\n")), h("p", h("code", `cuvee table health ${name} --apply`), " adds them.")])),
   ];
 }

@@ -43,7 +43,7 @@ public final class Duck implements AutoCloseable {
 
   /** Another connection to the same database, for another thread. */
   Duck duplicate() throws SQLException {
-    return new Duck((DuckDBConnection) connection.duplicate());
+    return new Duck(connection.duplicate());
   }
 
   public void execute(String sql) throws SQLException {

@@ -166,9 +166,7 @@ public final class Benchmark implements Callable<Integer> {
         System.err.println("Using Polars " + version.get());
       } else {
         engines.remove(Engine.POLARS);
-        System.err.printf(
-            "Skipping Polars, which %s cannot import. Set %s to a Python that has it.%n",
-            Polars.PYTHON, Polars.PYTHON_VARIABLE);
+        System.err.println("Skipping Polars: it needs Node.js, with nodejs-polars on NODE_PATH.");
       }
     }
   }

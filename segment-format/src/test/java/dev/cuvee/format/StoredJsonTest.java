@@ -1,5 +1,7 @@
 package dev.cuvee.format;
 
+import dev.cuvee.format.merge.Loss;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -32,6 +34,7 @@ final class StoredJsonTest {
       classes = {
         SegmentSummary.class,
         Metrics.class,
+        Loss.class,
         Receipt.class,
         RewriteReport.class,
         MergeSpec.class

@@ -147,9 +147,21 @@ public final class Sandbox implements AutoCloseable {
     JsonNode root = written.root().deepCopy();
     new HexLiterals(tables, parser).rewrite(new SyntaxTree(root));
     List<TableView> views = new ArrayList<>(tables);
-    views.addAll(new KeptAnswers(root, tables, session).rewrite());
+    JsonNode unedited = root.deepCopy();
+    try {
+      views.addAll(new KeptAnswers(root, tables, session).rewrite());
+    } catch (QueryException refusal) {
+      // A mistake in the query, such as a misspelt column, is the more useful error.
+      session.statement().execute("DESCRIBE " + bind(select, written, unedited, tables, session));
+      throw refusal;
+    }
     // The edits share nodes, which the next step must be free to change one by one.
-    root = root.deepCopy();
+    return bind(select, written, root.deepCopy(), views, session);
+  }
+
+  private String bind(
+      Select select, SyntaxTree written, JsonNode root, List<TableView> views, Session session)
+      throws QueryException, SQLException, IOException {
     ExtraColumns extra = new ExtraColumns(written.readsSegmentName());
     new Aggregates(new SyntaxTree(root), views, extra, parser).rewrite();
     SyntaxTree tree = new SyntaxTree(root);

@@ -1,5 +1,7 @@
 package dev.cuvee.broker.answers;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -108,7 +110,7 @@ class KeptAnswersTest {
       select count(*) from logs where ms > 100                                  | single values of the metric ms
       select ms, count(*) from logs group by all                                | single values of the metric ms
       select count(*) from logs where ms.abs() > 100                            | single values
-      select median(ms) from logs                                               | median(...)
+      select median(ms) from logs                                               | only with --percentiles ms
       select geomean(status) from logs                                          | geomean(...)
       select min(status, 3) from logs                                           | min(...)
       select sum(distinct ms) from logs                                         | sum(DISTINCT
@@ -141,6 +143,12 @@ class KeptAnswersTest {
     String message = refusal(sql);
     assertThat(message).contains(cause, "Raw rows of logs begin at 2024-11-05T00:00:00Z", NEAREST);
     assertAgrees(message.substring(message.indexOf(NEAREST) + NEAREST.length()));
+  }
+
+  @Test
+  void aMisspeltColumnIsNamedRatherThanRefused() {
+    assertThatThrownBy(() -> run("select regoin from logs", RolledUpLogs.rolledUp(false)))
+        .hasMessageContainingAll("UnknownColumnError", "regoin");
   }
 
   @Test

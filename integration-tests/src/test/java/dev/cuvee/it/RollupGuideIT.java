@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The answers that docs/rollups.md shows are those of pandas on the raw files. {@link ManualIT}
  * checks that they are also what the rolled-up table gives.
  */
-class RollupGuideTest {
+class RollupGuideIT {
   private static final String EXAMPLE = "examples/request-logs/";
 
   @Test

@@ -1,5 +1,8 @@
 package dev.cuvee.broker.syntax;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,6 +20,17 @@ import java.util.Optional;
 public final class Parser {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String SELECT_LIST = "/statements/0/node/select_list";
+
+  private static final int MAX_REMEMBERED_CHARS = 4 << 20;
+
+  private record Call(PreparedStatement function, String argument) {}
+
+  /** A call takes about half a millisecond, and a query's checks repeat many of them. */
+  private final Cache<Call, String> results =
+      CacheBuilder.newBuilder()
+          .maximumWeight(MAX_REMEMBERED_CHARS)
+          .weigher((Call call, String result) -> call.argument().length() + result.length())
+          .build();
 
   private final PreparedStatement serialize;
   private final PreparedStatement deserialize;
@@ -89,11 +103,17 @@ public final class Parser {
     return print(select).substring("SELECT ".length());
   }
 
-  private static String call(PreparedStatement function, String argument) throws SQLException {
-    function.setString(1, argument);
-    try (ResultSet result = function.executeQuery()) {
-      result.next();
-      return result.getString(1);
+  private String call(PreparedStatement function, String argument) throws SQLException {
+    Call call = new Call(function, argument);
+    String result = results.getIfPresent(call);
+    if (result == null) {
+      function.setString(1, argument);
+      try (ResultSet row = function.executeQuery()) {
+        row.next();
+        result = row.getString(1);
+      }
+      results.put(call, result);
     }
+    return result;
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.broker.answers;
 
+import java.util.stream.Collectors;
+
 import static dev.cuvee.broker.syntax.Expressions.type;
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 
@@ -147,6 +149,13 @@ public final class KeptAnswers {
         scope.keepNamesAround(finding.mention().source().node(), parser);
       }
     }
+    // Each column of a view costs time to bind, and a wide table has hundreds of helpers.
+    Set<String> named =
+        findings.stream()
+            .flatMap(finding -> finding.question().edits().stream())
+            .flatMap(edit -> Expressions.descendants(edit.replacement()))
+            .map(node -> node.at("/column_names/1").asText())
+            .collect(Collectors.toSet());
     Map<String, TableView> added = new LinkedHashMap<>();
     for (Finding finding : findings) {
       for (Question.Edit edit : finding.question().edits()) {
@@ -156,7 +165,7 @@ public final class KeptAnswers {
           finding.mention().scope().replace(edit.node(), edit.replacement(), parser);
         }
       }
-      TableView withHelpers = finding.mention().view().withHelpers();
+      TableView withHelpers = finding.mention().view().withHelpers(named);
       finding.mention().source().readFrom(withHelpers.name());
       added.put(withHelpers.name(), withHelpers);
     }

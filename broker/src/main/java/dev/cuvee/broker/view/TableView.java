@@ -1,5 +1,7 @@
 package dev.cuvee.broker.view;
 
+import dev.cuvee.format.segment.HelperColumn;
+
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 import static dev.cuvee.broker.syntax.SqlText.literal;
 
@@ -83,9 +85,19 @@ public record TableView(
     return helpers.stream().anyMatch(each -> each.name().equals(helper));
   }
 
-  /** The same rows with their helpers, under a name that no table of the user's query has. */
-  public TableView withHelpers() {
-    return new TableView(name + "$" + STORED, columns, time, segments, helpers, rollups);
+  /**
+   * The same rows with these helpers, under a name that no table of the user's query has. The row
+   * count is always among them, since the others' values may depend on it.
+   */
+  public TableView withHelpers(Set<String> names) {
+    List<Helper> chosen =
+        helpers.stream()
+            .filter(
+                helper ->
+                    names.contains(helper.name())
+                        || helper.name().equals(HelperColumn.TABLE_ROWS.name()))
+            .toList();
+    return new TableView(name + "$" + STORED, columns, time, segments, chosen, rollups);
   }
 
   /** The view of only these segments, without helpers. */

@@ -1,7 +1,5 @@
 package dev.cuvee.broker.answers;
 
-import java.util.stream.Collectors;
-
 import static dev.cuvee.broker.syntax.Expressions.type;
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 
@@ -28,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

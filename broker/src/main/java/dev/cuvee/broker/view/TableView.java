@@ -1,12 +1,11 @@
 package dev.cuvee.broker.view;
 
-import dev.cuvee.format.segment.HelperColumn;
-
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 import static dev.cuvee.broker.syntax.SqlText.literal;
 
 import com.google.common.base.Ascii;
 import dev.cuvee.broker.syntax.SqlText;
+import dev.cuvee.format.segment.HelperColumn;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -16,6 +16,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
@@ -35,28 +36,40 @@ public final class FileFinder {
 
   /** The files under {@code root} in path order, less those with a hidden name below it. */
   public static List<Path> list(Path root, boolean recursively) throws IOException {
-    return list(root, recursively, folder -> {});
+    return sorted(root, recursively, HIDDEN_FOLDER, HIDDEN_FILE);
   }
 
-  /** The same, but {@code check} sees each folder first, and throws if it may not be listed. */
-  public static List<Path> list(Path root, boolean recursively, IOConsumer<Path> check)
+  /**
+   * Visits the same files at any depth, in no order. {@code check} sees each folder first, and
+   * throws if it may not be listed.
+   */
+  public static void visit(
+      Path root, IOConsumer<Path> check, BiConsumer<Path, BasicFileAttributes> visitor)
       throws IOException {
-    return walk(root, recursively, check, HIDDEN_FOLDER, HIDDEN_FILE);
+    walk(root, true, check, HIDDEN_FOLDER, HIDDEN_FILE, visitor);
   }
 
   /** For a folder of segments, whose names may begin with an underscore, as a table's may. */
   public static List<Path> listSegments(Path root) throws IOException {
-    return walk(root, true, folder -> {}, DOTTED, DOTTED);
+    return sorted(root, true, DOTTED, DOTTED);
   }
 
-  private static List<Path> walk(
+  private static List<Path> sorted(
+      Path root, boolean recursively, Pattern hiddenFolder, Pattern hiddenFile) throws IOException {
+    List<Path> files = new ArrayList<>();
+    walk(root, recursively, folder -> {}, hiddenFolder, hiddenFile, (file, any) -> files.add(file));
+    files.sort(null);
+    return files;
+  }
+
+  private static void walk(
       Path root,
       boolean recursively,
       IOConsumer<Path> check,
       Pattern hiddenFolder,
-      Pattern hiddenFile)
+      Pattern hiddenFile,
+      BiConsumer<Path, BasicFileAttributes> visitor)
       throws IOException {
-    List<Path> files = new ArrayList<>();
     Files.walkFileTree(
         root,
         Set.of(FileVisitOption.FOLLOW_LINKS),
@@ -75,7 +88,7 @@ public final class FileFinder {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             if (!attributes.isDirectory() && !isHidden(root, file, hiddenFile)) {
-              files.add(file);
+              visitor.accept(file, attributes);
             }
             return FileVisitResult.CONTINUE;
           }
@@ -91,8 +104,6 @@ public final class FileFinder {
             throw failure;
           }
         });
-    files.sort(null);
-    return files;
   }
 
   /** Whether {@link #list} would pass over the file with this path below its root. */

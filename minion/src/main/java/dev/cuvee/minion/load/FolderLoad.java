@@ -1,6 +1,7 @@
 package dev.cuvee.minion.load;
 
 import com.google.common.base.Ascii;
+import dev.cuvee.engine.work.Jobs;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.table.TableConfig;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +71,18 @@ final class FolderLoad {
   /** Hands the segments to the context. */
   FolderReport run() throws IOException, InterruptedException {
     context.progress("Listing files", 0, 0);
+    // For a large folder, fetching the table's records takes about as long as the listing.
+    FutureTask<KnownFiles> fetch =
+        new FutureTask<>(
+            () -> KnownFiles.fetch(new LoadCalls(context), table.name(), job.folderUri()));
+    new Thread(fetch, "known-files").start();
     List<ListedFile> listed =
         folder.list().stream().sorted(Comparator.comparing(ListedFile::uri)).toList();
     names.checkCanName(listed.size());
     context.progress("Finding new files", 0, 0);
-    KnownFiles known = KnownFiles.fetch(new LoadCalls(context), table.name(), job.folderUri());
+    KnownFiles known = Jobs.await(fetch);
     Batch batch = nextBatch(listed, known);
+    folder.checkCanLoad(batch.files());
     List<BuiltFile> builtFiles = readAll(batch.files());
     if (!listed.isEmpty() && faultByUri.size() == listed.size()) {
       // If every file fails, a wrong setting is more likely than files that are still being

@@ -18,6 +18,9 @@ interface InputFolder {
   /** The files that the job selects. It refuses a folder that may not be loaded. */
   List<ListedFile> list() throws IOException;
 
+  /** Refuses the run if one of the files that it is about to read may not be loaded. */
+  default void checkCanLoad(List<ListedFile> entries) throws IOException {}
+
   /** The file on this machine's disk. Closing the result deletes a copy. */
   InputFile.LocalFile fetch(ListedFile entry) throws IOException;
 

@@ -17,15 +17,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** The table's records of the files that it has loaded from one folder. */
-record KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTimes) {
+record KnownFiles(
+    ListMultimap<String, LoadedFile> byUri,
+    ListMultimap<String, LoadedFile> bySha256,
+    Range<Long> expiredTimes) {
   /** A loaded file that is no longer at its path. */
   private record MissingFile(String recordId, HivePartition partition) {}
 
   static KnownFiles fetch(LoadCalls controller, String table, String folderUri) throws IOException {
     ListMultimap<String, LoadedFile> byUri = ArrayListMultimap.create(16, 1);
+    ListMultimap<String, LoadedFile> bySha256 = ArrayListMultimap.create(16, 1);
     ListLoadedRequest.Builder next =
         ListLoadedRequest.newBuilder().setTable(table).setFolderUri(folderUri);
     LoadedPage page;
@@ -33,11 +36,12 @@ record KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTim
       page = controller.ask(loads -> loads.listLoaded(next.build()));
       for (LoadedFile file : page.getFilesList()) {
         byUri.put(file.getUri(), file);
+        bySha256.put(file.getSha256(), file);
         next.setAfter(file);
       }
     } while (page.getFilesCount() > 0);
     return new KnownFiles(
-        byUri, Range.closedOpen(page.getExpiredFromMs(), page.getExpiredUntilMs()));
+        byUri, bySha256, Range.closedOpen(page.getExpiredFromMs(), page.getExpiredUntilMs()));
   }
 
   /** Whether reading the file again, with these settings, could change nothing. */
@@ -67,9 +71,12 @@ record KnownFiles(ListMultimap<String, LoadedFile> byUri, Range<Long> expiredTim
   Map<Origin, String> findMoves(List<ListedFile> listed, List<Origin> read) {
     Set<Origin> withoutRecord = new HashSet<>(read);
     ListMultimap<String, MissingFile> missing = ArrayListMultimap.create();
-    Set<String> contents = read.stream().map(Origin::sha256).collect(Collectors.toSet());
     List<LoadedFile> sameContent =
-        byUri.values().stream().filter(file -> contents.contains(file.getSha256())).toList();
+        read.stream()
+            .map(Origin::sha256)
+            .distinct()
+            .flatMap(sha256 -> bySha256.get(sha256).stream())
+            .toList();
     if (sameContent.isEmpty()) {
       return Map.of();
     }

@@ -6,14 +6,14 @@ import dev.cuvee.ingest.job.LakeTables;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A folder on this machine. A file's version is its size and its modification time. */
@@ -23,30 +23,36 @@ record LocalFolder(Path root, PathMatcher selection, AllowedFolders allowed)
   @Override
   public List<ListedFile> list() throws IOException {
     var unused = allowed.resolve(root);
-    List<Path> files =
-        FileFinder.list(root, true, allowed::resolve).stream().filter(selection::matches).toList();
     List<ListedFile> entries = new ArrayList<>();
-    for (Path file : files) {
-      describe(file).ifPresent(entries::add);
-    }
-    LakeTables.refuseLocal(files);
+    Map<Path, Path> oneInEachFolder = new HashMap<>();
+    FileFinder.visit(
+        root,
+        allowed::resolve,
+        (file, attributes) -> {
+          if (selection.matches(file)) {
+            entries.add(describe(file, attributes));
+            oneInEachFolder.putIfAbsent(file.getParent(), file);
+          }
+        });
+    LakeTables.refuseLocal(List.copyOf(oneInEachFolder.values()));
     return entries;
   }
 
-  /** Empty if the file is gone. A link that leads out of the allowed folders is refused. */
-  private Optional<ListedFile> describe(Path file) throws IOException {
-    try {
-      BasicFileAttributes found =
-          Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-      if (found.isSymbolicLink()) {
-        found = Files.readAttributes(allowed.resolve(file), BasicFileAttributes.class);
-      }
-      String version = found.size() + " " + found.lastModifiedTime().to(TimeUnit.MICROSECONDS);
-      return Optional.of(
-          new ListedFile(Origin.uriOfFile(file), file.toString(), found.size(), version));
-    } catch (NoSuchFileException gone) {
-      return Optional.empty();
+  /** A link may lead out of the allowed folders, or into another engine's table. */
+  @Override
+  public void checkCanLoad(List<ListedFile> entries) throws IOException {
+    List<Path> links =
+        entries.stream().map(entry -> Path.of(entry.name())).filter(Files::isSymbolicLink).toList();
+    for (Path link : links) {
+      var unused = allowed.resolve(link);
     }
+    LakeTables.refuseLocal(links);
+  }
+
+  private static ListedFile describe(Path file, BasicFileAttributes attributes) {
+    String version =
+        attributes.size() + " " + attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS);
+    return new ListedFile(Origin.uriOfFile(file), file.toString(), attributes.size(), version);
   }
 
   @Override
@@ -60,6 +66,11 @@ record LocalFolder(Path root, PathMatcher selection, AllowedFolders allowed)
 
   @Override
   public boolean hasChanged(ListedFile entry) throws IOException {
-    return !describe(Path.of(entry.name())).equals(Optional.of(entry));
+    Path file = Path.of(entry.name());
+    try {
+      return !describe(file, Files.readAttributes(file, BasicFileAttributes.class)).equals(entry);
+    } catch (NoSuchFileException gone) {
+      return true;
+    }
   }
 }

@@ -136,7 +136,7 @@ final class ProposedLevels {
   }
 
   private static TimeGrain wider(TimeGrain first, TimeGrain second) {
-    return Comparators.max(second, first, BY_LENGTH);
+    return BY_LENGTH.compare(first, second) > 0 ? first : second;
   }
 
   private static String nameOf(TimeGrain bucket) {

@@ -1,7 +1,6 @@
 package dev.cuvee.ingest.guess;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.TimeGrain;
 import java.time.Duration;
@@ -46,7 +45,7 @@ public record Ladder(List<Step> steps) {
         throw invalid("the age of %s is less than --buffer, for which all merges wait", step);
       }
       if (!steps.isEmpty()) {
-        checkFollows(Iterables.getLast(steps), step, buffer);
+        checkFollows(steps.get(steps.size() - 1), step, buffer);
       }
       steps.add(step);
     }
@@ -62,7 +61,7 @@ public record Ladder(List<Step> steps) {
   }
 
   Step last() {
-    return Iterables.getLast(steps);
+    return steps.get(steps.size() - 1);
   }
 
   boolean hasAges() {

@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingLong;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.time.Periods;
 import dev.cuvee.format.time.TimeGrain;
@@ -86,7 +85,7 @@ final class ProposedLevels {
       String wait = Objects.toString(step.age(), choices.buffer());
       levels.add(new Level(step.rounding().toString(), buckets.get(at), wait, step.rounding()));
     }
-    Level last = Iterables.getLast(levels);
+    Level last = levels.get(levels.size() - 1);
     for (TimeGrain bucket : choices.buckets().isEmpty() ? usualBuckets : List.<TimeGrain>of()) {
       if (BY_LENGTH.compare(bucket, last.bucket()) > 0
           && suitsRetention(bucket, Periods.parse(last.buffer()))) {

@@ -1,6 +1,5 @@
 package dev.cuvee.controller.advice.preview;
 
-import com.google.common.collect.Iterables;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.merge.Aggregation;
 import dev.cuvee.format.merge.Answers;
@@ -33,7 +32,7 @@ final class QuestionSorter {
 
   QuestionSorter(List<MergeSpec> specs) {
     this.specs = specs;
-    last = Iterables.getLast(specs);
+    last = specs.get(specs.size() - 1);
     answers = last.metrics().answers();
     for (MergeSpec spec : specs) {
       erased.addAll(spec.changes().erased());

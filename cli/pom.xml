@@ -55,17 +55,11 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
     </dependency>
-    <!-- ZooKeeper's server needs these two, and leaves it to its user to bring them. -->
+    <!-- ZooKeeper's server needs it, and leaves it to its user to bring it. -->
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>
       <artifactId>metrics-core</artifactId>
       <version>4.2.40</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <version>1.1.10.12</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

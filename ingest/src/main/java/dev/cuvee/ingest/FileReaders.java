@@ -9,7 +9,7 @@ import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.ingest.avro.AvroRowReader;
 import dev.cuvee.ingest.csv.CsvRowReader;
 import dev.cuvee.ingest.json.JsonRowReader;
-import dev.cuvee.ingest.parquet.ParquetRowReader;
+import dev.cuvee.ingest.parquet.ParquetReader;
 import dev.cuvee.ingest.rows.FolderColumns;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.LoadLimits;
@@ -85,7 +85,7 @@ public final class FileReaders {
             case CSV -> csv;
             case JSON -> new JsonRowReader();
             case AVRO -> new AvroRowReader();
-            case PARQUET -> new ParquetRowReader();
+            case PARQUET -> new ParquetReader();
           };
       reader.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
       return rows.hasEnough() ? Optional.empty() : Optional.of(content.sha256());

@@ -13,7 +13,7 @@ import dev.cuvee.format.segment.SegmentBytes;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
-import dev.cuvee.format.segment.Thrift;
+import dev.cuvee.format.page.Thrift;
 import dev.cuvee.ingest.rows.LoadLimits;
 import java.io.IOException;
 import java.nio.file.Files;

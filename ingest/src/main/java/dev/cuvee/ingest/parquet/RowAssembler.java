@@ -1,147 +1,146 @@
 package dev.cuvee.ingest.parquet;
 
 import dev.cuvee.format.limits.RowBudget;
+import dev.cuvee.format.page.ChunkStream;
 import dev.cuvee.format.text.Values;
-import dev.cuvee.ingest.rows.LoadLimits;
+import dev.cuvee.ingest.rows.SourceColumn;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
-import org.apache.parquet.io.api.Converter;
-import org.apache.parquet.io.api.GroupConverter;
-import org.apache.parquet.io.api.RecordMaterializer;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
-import org.apache.parquet.schema.Type;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers a row's fields as {@link Values}, in an array that serves every row. */
-final class RowAssembler extends RecordMaterializer<@Nullable Object[]> {
+/** Puts a nested column's leaves together again, by their levels, as lists and maps of {@link Values}. */
+final class RowAssembler {
+  /** One leaf of the row group. */
+  record Leaf(ChunkStream chunk, SourceColumn.Meaning meaning) {
+    /** From the next slot on. */
+    SourceColumn.Stored rest() {
+      return new SourceColumn.Stored(chunk.block(), chunk.position(), chunk.dictionary(), meaning);
+    }
+  }
+
+  private final IntFunction<Leaf> leaves;
   private final RowBudget budget;
-  private final Group root;
 
-  RowAssembler(GroupType schema, LoadLimits limits) {
-    this.budget = new RowBudget(limits.row());
-    this.root = new Group(schema, fields -> budget.reset());
+  /** The caller resets the budget for each row. */
+  RowAssembler(IntFunction<Leaf> leaves, RowBudget budget) {
+    this.leaves = leaves;
+    this.budget = budget;
   }
 
-  @Override
-  public @Nullable Object[] getCurrentRecord() {
-    return root.fields;
-  }
-
-  @Override
-  public GroupConverter getRootConverter() {
-    return root;
-  }
-
-  /** Gathers a group's fields. A repeated field becomes a list. */
-  private final class Group extends GroupConverter {
-    private final @Nullable Object[] fields;
-    private final Converter[] converters;
-    private final Consumer<@Nullable Object[]> onEnd;
-    private final List<Runnable> listStarters = new ArrayList<>();
-
-    Group(GroupType type, Consumer<@Nullable Object[]> onEnd) {
-      this.fields = new Object[type.getFieldCount()];
-      this.converters = new Converter[fields.length];
-      this.onEnd = onEnd;
-      for (int i = 0; i < fields.length; i++) {
-        int index = i;
-        Type field = type.getType(i);
-        converters[i] =
-            converter(
-                type,
-                field,
-                field.isRepetition(Type.Repetition.REPEATED)
-                    ? appender(index)
-                    : value -> fields[index] = value);
+  /** The column's value in the next row. */
+  @Nullable Object next(ParquetField column) throws IOException {
+    for (int leaf = 0; leaf < column.leafCount(); leaf++) {
+      if (chunk(column, leaf).repetition() != 0) {
+        throw levelsDisagree();
       }
     }
+    return read(column, null);
+  }
 
-    @SuppressWarnings("unchecked")
-    private Consumer<@Nullable Object> appender(int index) {
-      listStarters.add(() -> fields[index] = new ArrayList<>());
-      return value -> {
-        budget.addNestedValues(1);
-        ((List<@Nullable Object>) Objects.requireNonNull(fields[index])).add(value);
-      };
+  /** Reads a field whose parent is not null. A repeated one gives a list. */
+  private @Nullable Object read(ParquetField field, @Nullable ParquetField parent)
+      throws IOException {
+    if (field.leafCount() == 0) {
+      return null;
     }
-
-    @Override
-    public Converter getConverter(int index) {
-      return converters[index];
+    ChunkStream first = chunk(field, 0);
+    if (first.definition() < field.definition()) {
+      skipAbsent(field);
+      return field.isRepeated() ? List.of() : null;
     }
-
-    @Override
-    public void start() {
-      Arrays.fill(fields, null);
-      listStarters.forEach(Runnable::run);
+    if (!field.isRepeated()) {
+      return readOne(field, parent);
     }
+    List<@Nullable Object> list = new ArrayList<>();
+    do {
+      budget.addNestedValues(1);
+      list.add(readOne(field, parent));
+    } while (first.hasMore() && first.repetition() == field.repetition());
+    return list;
+  }
 
-    @Override
-    public void end() {
-      onEnd.accept(fields);
+  /** A null or an empty list takes one slot of each leaf below it. */
+  private void skipAbsent(ParquetField field) throws IOException {
+    for (int leaf = 0; leaf < field.leafCount(); leaf++) {
+      ChunkStream chunk = chunk(field, leaf);
+      if (chunk.definition() != field.definition() - 1) {
+        throw levelsDisagree();
+      }
+      chunk.skip(1);
     }
   }
 
-  private Converter converter(GroupType parent, Type type, Consumer<@Nullable Object> target) {
-    if (type.isPrimitive()) {
-      return new Leaf(type.asPrimitiveType(), budget, target);
+  private @Nullable Object readOne(ParquetField field, @Nullable ParquetField parent)
+      throws IOException {
+    if (field.isLeaf()) {
+      return readLeaf(field);
     }
-    GroupType group = type.asGroupType();
-    LogicalTypeAnnotation meaning = group.getLogicalTypeAnnotation();
-    if (isMap(parent)) {
-      return new Group(group, entry -> target.accept(Arrays.copyOf(entry, 2)));
-    } else if (isMap(group)) {
-      return new Group(group, fields -> target.accept(map(Objects.requireNonNull(fields[0]))));
-    } else if (meaning instanceof ListLogicalTypeAnnotation || onlyWrapsElement(parent, group)) {
-      return new Group(group, fields -> target.accept(fields[0]));
-    } else if (meaning != null) {
-      throw Leaf.unsupported(type);
+    List<@Nullable Object> values = new ArrayList<>();
+    for (ParquetField child : field.children()) {
+      values.add(read(child, field));
     }
-    return new Group(group, fields -> target.accept(record(group, fields)));
+    if (parent != null && parent.isMap()) {
+      return values;
+    } else if (field.isMap()) {
+      return map((List<?>) Objects.requireNonNull(values.get(0)));
+    } else if (field.isList() || (parent != null && onlyWrapsElement(parent, field))) {
+      return values.get(0);
+    } else if (field.element().isSetLogicalType() && field.element().getLogicalType().isSet()) {
+      throw field.unsupported(field.element().getLogicalType().getSetField().getFieldName());
+    }
+    return record(field, values);
   }
 
-  /** Older writers put MAP_KEY_VALUE on the map, on its entries, or on both. */
-  private static boolean isMap(GroupType group) {
-    LogicalTypeAnnotation meaning = group.getLogicalTypeAnnotation();
-    return meaning instanceof MapLogicalTypeAnnotation
-        || (meaning instanceof MapKeyValueTypeAnnotation
-            && !group.isRepetition(Type.Repetition.REPEATED));
+  private Object readLeaf(ParquetField field) throws IOException {
+    Leaf leaf = leaves.apply(field.firstLeaf());
+    if (leaf.chunk().definition() != field.definition()) {
+      throw levelsDisagree();
+    }
+    Object value = Objects.requireNonNull(leaf.rest().value(0));
+    leaf.chunk().skip(1);
+    budget.addChars(value instanceof Number ? 0 : Values.size(value));
+    return value;
   }
 
   /** The format's rule for telling today's three-level lists from older two-level ones. */
-  private static boolean onlyWrapsElement(GroupType parent, GroupType group) {
-    return parent.getLogicalTypeAnnotation() instanceof ListLogicalTypeAnnotation
-        && group.getFieldCount() == 1
-        && !group.getType(0).isRepetition(Type.Repetition.REPEATED)
-        && !group.getName().equals("array")
-        && !group.getName().equals(parent.getName() + "_tuple");
+  private static boolean onlyWrapsElement(ParquetField parent, ParquetField group) {
+    return parent.isList()
+        && group.children().size() == 1
+        && !group.children().get(0).isRepeated()
+        && !group.name().equals("array")
+        && !group.name().equals(parent.name() + "_tuple");
   }
 
-  private static Object map(Object entries) {
+  private static Object map(List<?> entries) {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (Object entry : (List<?>) entries) {
-      Object[] pair = (Object[]) entry;
-      map.put(Values.text(pair[0]), pair[1]);
+    for (Object entry : entries) {
+      List<?> pair = (List<?>) entry;
+      map.put(Values.text(pair.get(0)), pair.size() > 1 ? pair.get(1) : null);
     }
     return map;
   }
 
-  private Object record(GroupType type, @Nullable Object[] fields) {
-    budget.addNestedValues(fields.length);
+  private Object record(ParquetField group, List<@Nullable Object> values) {
+    budget.addNestedValues(values.size());
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (int i = 0; i < fields.length; i++) {
-      budget.addChars(type.getFieldName(i).length());
-      map.put(type.getFieldName(i), fields[i]);
+    for (int i = 0; i < values.size(); i++) {
+      String name = group.children().get(i).name();
+      budget.addChars(name.length());
+      map.put(name, values.get(i));
     }
     return map;
+  }
+
+  private ChunkStream chunk(ParquetField field, int leaf) {
+    return leaves.apply(field.firstLeaf() + leaf).chunk();
+  }
+
+  private static IOException levelsDisagree() {
+    return new IOException("the levels of a nested column do not agree");
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.ingest.rows;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
@@ -30,12 +32,14 @@ public final class FieldLoader {
   private final ValueParser parser;
   private final ValueParser plainParser;
   private final ColumnVector defaultValue;
+  private final boolean isTimeColumn;
 
   public FieldLoader(FieldSpec field, ColumnVector vector, TextOptions options, TimeCheck check) {
     this.field = field;
     this.vector = vector;
     this.keepsSpaces = field.dataType() == DataType.STRING && field.format() == null;
     this.isList = !field.singleValue();
+    this.isTimeColumn = check.isForTimeColumn();
     Character delimiter = options.listDelimiter();
     this.listDelimiter = delimiter == null ? -1 : delimiter;
     this.parser = ValueParsers.of(field, vector, options, check);
@@ -58,6 +62,23 @@ public final class FieldLoader {
 
   int rowCount() {
     return vector.rowCount();
+  }
+
+  /** Whether any text is stored as it is. */
+  boolean keepsText() {
+    return keepsSpaces && field.rules().lengthLimit() == null;
+  }
+
+  /** Whether, if it stores two such numbers as they are, it does so with all between them. */
+  boolean takesRangesOf(@Nullable DataType source) {
+    DataType type = vector.column().type();
+    TimeFormat format = field.format();
+    if (source == DataType.LONG) {
+      // Outside the time column, a count is also checked for signs of the wrong unit.
+      return (type == DataType.INT || type == DataType.LONG || type == DataType.TIMESTAMP)
+          && (format == null ? type != DataType.TIMESTAMP : isTimeColumn && !format.hasPattern());
+    }
+    return source == type && !type.isByteString() && (format == null || type == DataType.TIMESTAMP);
   }
 
   /** Whether a file must have this column. */

@@ -127,6 +127,13 @@ public final class FolderColumns implements RowSink {
   }
 
   @Override
+  public void addBatch(Batch batch) throws IOException {
+    Map<Integer, String> texts = new LinkedHashMap<>();
+    folderValues.forEach(each -> texts.put(each.column, each.value));
+    rows.addBatch(batch.withConstants(texts));
+  }
+
+  @Override
   public void reject(String cause) {
     rows.reject(cause);
   }

@@ -16,6 +16,9 @@ public record LoadLimits(long shareBytes) {
    */
   public static final long ROW_GROUP_BYTES = Math.min(64L << 20, RowLimits.HEAP_BYTES / 16);
 
+  /** About the size of the rows that are read and loaded together. */
+  public static final long BATCH_BYTES = ROW_GROUP_BYTES / 8;
+
   /** Enough for most files: a row group, its arrays' room to grow, and its encoded pages. */
   static final LoadLimits USUAL = new LoadLimits(4 * ROW_GROUP_BYTES);
 

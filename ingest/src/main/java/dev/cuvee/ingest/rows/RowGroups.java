@@ -17,6 +17,9 @@ final class RowGroups {
   private long unmeasuredChars;
   private long writtenChunks;
 
+  /** Rows may share a string here, but a merge may not, so each use of it counts. */
+  private long sharedBytes;
+
   RowGroups(List<ColumnVector> vectors, SegmentWriter segment, LoadLimits limits) {
     this.vectors = vectors;
     this.segment = segment;
@@ -47,6 +50,23 @@ final class RowGroups {
     openRows++;
   }
 
+  int roomForRows() {
+    return SegmentWriter.ROW_GROUP_ROWS - openRows;
+  }
+
+  /** Changes whenever the vectors are emptied. */
+  long written() {
+    return writtenChunks;
+  }
+
+  /** Keeps rows that are known to be small, and writes the row group if that fills it. */
+  void keepRows(int count, long bytesOfSharedStrings) throws IOException {
+    openRows += count;
+    sharedBytes += bytesOfSharedStrings;
+    unmeasuredChars = CHARS_BETWEEN_MEASURES;
+    writeIfFull();
+  }
+
   void discardRow() {
     vectors.forEach(vector -> vector.truncate(openRows));
   }
@@ -55,7 +75,7 @@ final class RowGroups {
     if (unmeasuredChars >= CHARS_BETWEEN_MEASURES || openRows == SegmentWriter.ROW_GROUP_ROWS) {
       unmeasuredChars = 0;
       if (openRows == SegmentWriter.ROW_GROUP_ROWS
-          || vectors.stream().mapToLong(ColumnVector::usedBytes).sum()
+          || sharedBytes + vectors.stream().mapToLong(ColumnVector::usedBytes).sum()
               >= LoadLimits.ROW_GROUP_BYTES) {
         write();
       }
@@ -77,5 +97,6 @@ final class RowGroups {
             ? ColumnVector::release
             : ColumnVector::clear);
     openRows = 0;
+    sharedBytes = 0;
   }
 }

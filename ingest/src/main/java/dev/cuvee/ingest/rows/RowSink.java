@@ -42,6 +42,11 @@ public interface RowSink {
     }
   }
 
+  /** Takes whole rows, from a format that is stored by column. */
+  default void addBatch(Batch batch) throws IOException {
+    batch.giveRows(0, this);
+  }
+
   /**
    * Marks the current row as malformed. This cause is reported, and not any bad value in the row.
    */

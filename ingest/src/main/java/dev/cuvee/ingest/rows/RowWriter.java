@@ -40,6 +40,7 @@ public final class RowWriter implements RowSink {
   private final TableConfig table;
   private final RowGroups groups;
   private final FieldLoader[] loaders;
+  private final BatchLoader batches;
   private final boolean[] refusesZeros;
   private final FileColumns columns;
   private final Transforms transforms;
@@ -93,6 +94,8 @@ public final class RowWriter implements RowSink {
     this.refusesZeros = new boolean[loaders.length];
     Map<String, ColumnVector> byName = Maps.uniqueIndex(vectors, vector -> vector.column().name());
     TimeCheck timeCheck = table.ingestion().timeCheck();
+    this.nullText = options.nullText();
+    List<ColumnLoader> byColumn = new ArrayList<>();
     for (int column = 0; column < loaders.length; column++) {
       FieldSpec field = table.schema().fields().get(column);
       ColumnVector vector = Objects.requireNonNull(byName.get(field.name()));
@@ -100,11 +103,18 @@ public final class RowWriter implements RowSink {
       loaders[column] =
           new FieldLoader(field, vector, options, isTime ? timeCheck : timeCheck.forOtherColumns());
       refusesZeros[column] = table.ingestion().refuseLeadingZeros().contains(field.name());
+      int number = column;
+      byColumn.add(
+          new ColumnLoader(
+              loaders[column],
+              vector,
+              value -> !value.equals(nullText) && addValue(number, value),
+              loaders[column].keepsText() && nullText == null && !refusesZeros[column]));
     }
+    this.batches = new BatchLoader(byColumn, groups, charsPerRow);
     this.transforms = table.ingestion().transforms();
     this.columns = new FileColumns(file, table, loaders);
     this.unstored = new Object[transforms.columns().size()];
-    this.nullText = options.nullText();
     this.coercions = new Coercions(options);
   }
 
@@ -164,14 +174,23 @@ public final class RowWriter implements RowSink {
       return;
     }
     try {
-      countSize(value);
-      if (refusesZeros[column] && value instanceof String text) {
-        FieldLoader.refuseLeadingZero(text.toCharArray(), 0, text.length());
-      }
-      cellsSet += loaders[column].addValue(value) ? 1 : 0;
+      cellsSet += addValue(column, value) ? 1 : 0;
     } catch (BadValueException e) {
       noteBadValue(column, value, e);
     }
+  }
+
+  private boolean addValue(int column, Object value) {
+    countSize(value);
+    if (refusesZeros[column] && value instanceof String text) {
+      FieldLoader.refuseLeadingZero(text.toCharArray(), 0, text.length());
+    }
+    return loaders[column].addValue(value);
+  }
+
+  @Override
+  public void addBatch(Batch batch) throws IOException {
+    batch.giveRows(transforms.isEmpty() ? batches.add(batch) : 0, this);
   }
 
   /** A list of empty texts takes room too, so each element counts towards the row group. */

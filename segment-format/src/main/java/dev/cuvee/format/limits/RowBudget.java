@@ -15,6 +15,14 @@ public final class RowBudget {
     values = 0;
   }
 
+  public long chars() {
+    return chars;
+  }
+
+  public long nestedValues() {
+    return values;
+  }
+
   /** Call before allocating for a value of which only the length in bytes is known. */
   public void checkBytes(long count) {
     // No character takes more than three bytes of UTF-8.

@@ -53,25 +53,25 @@ final class BitPacking {
     }
   }
 
-  /** Takes {@code stored} values, a multiple of eight, and keeps the first {@code count}. */
-  static void unpack(PageCursor in, int width, int stored, long[] values, int from, int count) {
-    int at = in.take(stored / GROUP * width);
-    byte[] bytes = in.bytes();
+  /** The first value starts at bit {@code firstBit} of the byte at {@code start}. */
+  static void unpack(
+      byte[] bytes, int start, int firstBit, int width, long[] values, int from, int count) {
+    int at = start;
     long mask = width == Long.SIZE ? -1 : (1L << width) - 1;
     int next = from;
     int end = from + count;
-    for (; width <= Byte.SIZE && next + GROUP <= end; next += GROUP, at += width) {
-      long group = Words.getLong(bytes, at);
+    for (; firstBit + GROUP * width <= Long.SIZE && next + GROUP <= end; next += GROUP, at += width) {
+      long group = Words.getLong(bytes, at) >>> firstBit;
       for (int i = 0; i < GROUP; i++) {
         values[next + i] = (group >>> (i * width)) & mask;
       }
     }
     if (width <= WIDEST_IN_ONE_WORD) {
-      for (int bit = 0; next < end; next++, bit += width) {
+      for (int bit = firstBit; next < end; next++, bit += width) {
         values[next] = (Words.getLong(bytes, at + (bit >>> 3)) >>> (bit & 7)) & mask;
       }
     }
-    for (int bit = 0; next < end; next++, bit += width) {
+    for (int bit = firstBit; next < end; next++, bit += width) {
       long low = Words.getLong(bytes, at + (bit >>> 3)) >>> (bit & 7);
       long high = (long) bytes[at + (bit >>> 3) + Long.BYTES] << 1 << (63 - (bit & 7));
       values[next] = (low | high) & mask;

@@ -1,5 +1,7 @@
 package dev.cuvee.format.page;
 
+import org.apache.parquet.format.CompressionCodec;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.LittleEndianDataInputStream;
@@ -14,7 +16,10 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the pages of one column chunk back into values, and appends them to a vector. */
+/**
+ * Decodes a whole column chunk of a segment, and appends its values to a vector. {@link
+ * ChunkStream} reads other writers' chunks with the same page decoders.
+ */
 public final class ChunkDecoder {
   /** Supplies a chunk's stored bytes, having checked them. */
   public interface StoredBytes {
@@ -37,12 +42,14 @@ public final class ChunkDecoder {
 
   private final ChunkInfo info;
   private final DataType type;
+  private final LeafLayout leaf;
   private final ColumnVector vector;
   private final Workspace work;
 
   private ChunkDecoder(ChunkInfo info, ColumnVector vector, Workspace work) {
     this.info = info;
     this.type = info.column().type();
+    this.leaf = LeafLayout.of(info.column());
     this.vector = vector;
     this.work = work;
   }
@@ -54,8 +61,7 @@ public final class ChunkDecoder {
       work.stored.truncate(0);
       work.stored.extend(info.storedBytes());
       stored.read(work.stored.bytes());
-      PageCursor pages = new PageCursor(work.stored.bytes(), 0, work.stored.size());
-      new ChunkDecoder(info, vector, work).decode(pages, part);
+      new ChunkDecoder(info, vector, work).decode(work.stored.cursor(), part);
     }
   }
 
@@ -74,7 +80,7 @@ public final class ChunkDecoder {
     if (info.hasDictionary() && !hasStringCodes) {
       numbers = new long[info.dictionarySize()];
       PageHeader header = Util.readPageHeader(stored);
-      PlainValues.decode(type, fetch(stored, header), numbers, 0, numbers.length, vector.strings());
+      decodeDictionary(header, fetch(stored, header), numbers);
     }
     for (long levels = 0; levels < info.levels(); ) {
       PageHeader header = Util.readPageHeader(stored);
@@ -111,8 +117,8 @@ public final class ChunkDecoder {
     long[] dictionary = work.codes.of(info.dictionarySize());
     boolean lookUp = info.hasDictionary() && part != Part.CODES;
     if (lookUp) {
-      PageCursor page = open(pages, Util.readPageHeader(pages));
-      PlainValues.decode(type, page, dictionary, 0, info.dictionarySize(), vector.strings());
+      PageHeader header = Util.readPageHeader(pages);
+      decodeDictionary(header, pages.slice(header.getCompressed_page_size()), dictionary);
     } else {
       pages.take(info.dictionaryBytes());
     }
@@ -127,7 +133,7 @@ public final class ChunkDecoder {
     int firstValue = vector.valueCount();
     while (pages.available() > 0) {
       PageHeader header = Util.readPageHeader(pages);
-      decodePage(header, open(pages, header), lookUp ? dictionary : null);
+      decodePage(header, pages.slice(header.getCompressed_page_size()), lookUp ? dictionary : null);
     }
     if (vector.column().type().isFloating() && !type.isFloating()) {
       long[] values = vector.values();
@@ -137,84 +143,48 @@ public final class ChunkDecoder {
     }
   }
 
-  /** Without a dictionary to look them up in, codes stay codes. */
-  private void decodePage(PageHeader header, PageCursor page, long @Nullable [] dictionary) {
-    int levels = header.getData_page_header().getNum_values();
-    int count =
-        info.column().multiValue() ? readListLevels(page, levels) : readNullLevels(page, levels);
-    int slots = info.column().multiValue() ? count : levels;
-    int first = vector.extend(slots);
-    readValues(page, first, first + count, vector.strings());
-    if (dictionary != null) {
-      lookUp(dictionary, first, first + count);
+  /** The engine relies on a segment's one encoding for each chunk, so no other is let through. */
+  private void decodePage(PageHeader header, PageCursor stored, long @Nullable [] dictionary)
+      throws IOException {
+    DataPage page = DataPage.open(header, stored, CompressionCodec.ZSTD, leaf, work.page, work);
+    if (page.encoding() != info.valueEncoding()) {
+      throw new IllegalStateException("a page has the encoding " + page.encoding());
     }
-    if (count < slots) {
-      spreadAroundNulls(first, count, slots);
+    if (info.column().multiValue()) {
+      page.readValues(readLists(page), vector, dictionary);
+    } else if (info.nulls() == 0) {
+      page.readValues(page.slots(), vector, dictionary);
+    } else {
+      page.readSlots(page.slots(), work.levels.of(page.slots()), vector, dictionary);
     }
+  }
+
+  private void decodeDictionary(PageHeader header, PageCursor stored, long[] entries)
+      throws IOException {
+    work.page.truncate(0);
+    int bytes = header.getUncompressed_page_size();
+    Codecs.unpack(CompressionCodec.ZSTD, stored, bytes, work.page, work);
+    if (type.isByteString()) {
+      vector.strings().reserve(info.dictionarySize(), bytes);
+    }
+    new PlainValues(leaf, work.page.cursor())
+        .read(entries, 0, info.dictionarySize(), vector.strings());
   }
 
   private PageCursor fetch(InputStream stored, PageHeader header) throws IOException {
     work.stored.truncate(0);
     work.stored.extend(header.getCompressed_page_size());
     ByteStreams.readFully(stored, work.stored.bytes(), 0, work.stored.size());
-    return open(new PageCursor(work.stored.bytes(), 0, work.stored.size()), header);
-  }
-
-  private PageCursor open(PageCursor pages, PageHeader header) {
-    return work.decompress(
-        pages, header.getCompressed_page_size(), header.getUncompressed_page_size());
-  }
-
-  private void readValues(PageCursor page, int from, int to, ByteStrings strings) {
-    if (info.hasDictionary()) {
-      RunLengths.decode(page, page.read(), vector.values(), from, to);
-    } else {
-      DirectValues.decode(type, page, vector.values(), from, to, strings);
-    }
-  }
-
-  private void lookUp(long[] dictionary, int from, int to) {
-    long[] values = vector.values();
-    for (int i = from; i < to; i++) {
-      values[i] = dictionary[(int) values[i]];
-    }
-  }
-
-  /** Returns the count of values, and leaves the levels in the workspace if there are nulls. */
-  private int readNullLevels(PageCursor page, int rows) {
-    PageCursor encoded = levelsOf(page);
-    if (info.nulls() == 0) {
-      return rows;
-    }
-    long[] levels = work.levels.of(rows);
-    RunLengths.decode(encoded, 1, levels, 0, rows);
-    long count = 0;
-    for (int i = 0; i < rows; i++) {
-      count += levels[i];
-    }
-    return (int) count;
-  }
-
-  private void spreadAroundNulls(int first, int count, int rows) {
-    long[] levels = work.levels.of(rows);
-    long[] values = vector.values();
-    byte[] nulls = vector.nullFlags();
-    // Backwards, so that no value is overwritten before it has moved.
-    for (int row = rows - 1, value = first + count; row >= 0; row--) {
-      long present = levels[row];
-      value -= (int) present;
-      values[first + row] = values[value] & -present;
-      nulls[first + row] = (byte) (1 - present);
-    }
-    vector.addToNullCount(rows - count);
+    return work.stored.cursor();
   }
 
   /** Adds the page's rows to the vector, and returns the count of their values. */
-  private int readListLevels(PageCursor page, int levels) {
+  private int readLists(DataPage page) {
+    int levels = page.slots();
     long[] repetitions = work.repetitions.of(levels);
     long[] definitions = work.levels.of(levels);
-    RunLengths.decode(levelsOf(page), 1, repetitions, 0, levels);
-    RunLengths.decode(levelsOf(page), 2, definitions, 0, levels);
+    page.repetitions().read(repetitions, 0, levels);
+    page.definitions().read(definitions, 0, levels);
     int count = 0;
     for (int start = 0, end = 1; start < levels; start = end++) {
       while (end < levels && repetitions[end] == 1) {
@@ -225,11 +195,5 @@ public final class ChunkDecoder {
       count += length;
     }
     return count;
-  }
-
-  private static PageCursor levelsOf(PageCursor page) {
-    int length = (int) page.readFixed(Integer.BYTES);
-    int start = page.take(length);
-    return new PageCursor(page.bytes(), start, start + length);
   }
 }

@@ -39,10 +39,14 @@ public record ChunkInfo(
     return levels * Long.BYTES + stringBytes;
   }
 
+  Encoding valueEncoding() {
+    return hasDictionary() ? Encoding.RLE_DICTIONARY : DirectValues.encodingOf(column.type());
+  }
+
   public List<Encoding> encodings() {
     return hasDictionary()
-        ? List.of(Encoding.RLE, Encoding.PLAIN, Encoding.RLE_DICTIONARY)
-        : List.of(Encoding.RLE, DirectValues.encodingOf(column.type()));
+        ? List.of(Encoding.RLE, Encoding.PLAIN, valueEncoding())
+        : List.of(Encoding.RLE, valueEncoding());
   }
 
   /** Describes this chunk's pages followed by another's. Neither may have a dictionary. */

@@ -1,16 +1,45 @@
 package dev.cuvee.format.page;
 
+import dev.cuvee.format.column.ByteStrings;
+
 import java.util.Arrays;
 
 /**
  * Parquet's DELTA_BINARY_PACKED. A {@code narrow} column is INT32, whose deltas wrap at 32 bits.
  */
-final class Deltas {
+final class Deltas implements ValueDecoder {
   private static final int MINIBLOCK = 128;
   private static final int MINIBLOCKS = 4;
   private static final int BLOCK = MINIBLOCK * MINIBLOCKS;
 
-  private Deltas() {}
+  private final PageCursor start;
+  private final PageCursor in;
+  private final boolean narrow;
+  private final PackedRun packed;
+  private final int miniblocks;
+  private final long miniblockSize;
+  private long left;
+  private long last;
+  private boolean isAtFirst = true;
+  private long leastDelta;
+  private int nextWidth;
+  private int endOfWidths;
+
+  /** A decoder, for blocks of any size. */
+  Deltas(PageCursor in, boolean narrow) {
+    start = in.copy();
+    this.in = in;
+    this.narrow = narrow;
+    packed = new PackedRun(in);
+    long blockSize = in.readVarint();
+    miniblocks = Math.toIntExact(in.readVarint());
+    left = Math.toIntExact(in.readVarint());
+    last = in.readZigzag();
+    if (miniblocks <= 0 || blockSize <= 0 || blockSize % ((long) miniblocks * BitPacking.GROUP) != 0) {
+      throw new IllegalStateException("a page of deltas has an impossible header");
+    }
+    miniblockSize = blockSize / miniblocks;
+  }
 
   static void encode(long[] values, int from, int to, boolean narrow, PageBuffer out) {
     out.writeVarint(BLOCK);
@@ -44,26 +73,67 @@ final class Deltas {
     }
   }
 
-  static void decode(PageCursor in, boolean narrow, long[] values, int from, int to) {
-    if (in.readVarint() != BLOCK || in.readVarint() != MINIBLOCKS || in.readVarint() != to - from) {
-      throw new IllegalStateException("a page of deltas has an unexpected header");
+  /** A decoder of the lengths that come next. The page's cursor moves past them. */
+  static Deltas takeFrom(PageCursor page) {
+    Deltas lengths = new Deltas(page.copy(), true);
+    Deltas skipped = new Deltas(page, true);
+    for (long deltas = skipped.left - 1; deltas > 0; deltas -= skipped.miniblockSize) {
+      skipped.startMiniblock();
     }
-    long value = in.readZigzag();
-    if (from < to) {
-      values[from] = value;
-    }
-    for (int start = from + 1; start < to; start += BLOCK) {
-      int end = Math.min(start + BLOCK, to);
-      long least = in.readZigzag();
-      int widths = in.take(MINIBLOCKS);
-      for (int first = start; first < end; first += MINIBLOCK) {
-        int width = in.bytes()[widths++];
-        BitPacking.unpack(in, width, MINIBLOCK, values, first, Math.min(MINIBLOCK, end - first));
+    return lengths;
+  }
+
+  /** Before the first read: the largest of the first numbers, or 0 if that is more. */
+  long largest(int among) {
+    Deltas all = new Deltas(start.copy(), narrow);
+    all.left = Math.min(all.left, among);
+    long[] values = new long[BLOCK];
+    long largest = 0;
+    while (all.left > 0) {
+      int count = (int) Math.min(all.left, BLOCK);
+      all.read(values, 0, count);
+      for (int i = 0; i < count; i++) {
+        largest = Math.max(largest, values[i]);
       }
-      for (int i = start; i < end; i++) {
-        value += values[i] + least;
-        values[i] = narrow ? (int) value : value;
-      }
     }
+    return largest;
+  }
+
+  @Override
+  public void read(long[] values, int from, int to, ByteStrings strings) {
+    read(values, from, to);
+  }
+
+  void read(long[] values, int from, int to) {
+    left -= to - from;
+    if (left < 0) {
+      throw new IllegalStateException("a page has too few deltas");
+    }
+    int at = from;
+    if (isAtFirst && at < to) {
+      values[at++] = narrow ? (int) last : last;
+      isAtFirst = false;
+    }
+    while (at < to) {
+      if (packed.left() == 0) {
+        startMiniblock();
+      }
+      long value = last;
+      long least = leastDelta;
+      for (int end = packed.read(values, at, to); at < end; at++) {
+        value += values[at] + least;
+        values[at] = narrow ? (int) value : value;
+      }
+      last = value;
+    }
+  }
+
+  private void startMiniblock() {
+    if (nextWidth == endOfWidths) {
+      leastDelta = in.readZigzag();
+      nextWidth = in.take(miniblocks);
+      endOfWidths = nextWidth + miniblocks;
+    }
+    packed.open(in.bytes()[nextWidth++], miniblockSize);
   }
 }

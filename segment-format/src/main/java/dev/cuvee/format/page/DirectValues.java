@@ -39,21 +39,4 @@ final class DirectValues {
       default -> PlainValues.encode(type, values, from, to, strings, out);
     }
   }
-
-  static void decode(
-      DataType type, PageCursor in, long[] values, int from, int to, ByteStrings strings) {
-    switch (encodingOf(type)) {
-      case DELTA_BINARY_PACKED -> Deltas.decode(in, type == DataType.INT, values, from, to);
-      case DELTA_LENGTH_BYTE_ARRAY -> {
-        Deltas.decode(in, true, values, from, to);
-        int total = in.available();
-        strings.reserve(to - from, total);
-        System.arraycopy(in.bytes(), in.take(total), strings.data(), strings.byteCount(), total);
-        for (int i = from; i < to; i++) {
-          values[i] = strings.addWritten((int) values[i]);
-        }
-      }
-      default -> PlainValues.decode(type, in, values, from, to, strings);
-    }
-  }
 }

@@ -22,6 +22,11 @@ public final class PageBuffer extends OutputStream {
     return size;
   }
 
+  /** Reads what has been written. It is valid until the next write. */
+  PageCursor cursor() {
+    return new PageCursor(bytes, 0, size);
+  }
+
   public void truncate(int newSize) {
     size = newSize;
   }

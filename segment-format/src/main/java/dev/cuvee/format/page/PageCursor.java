@@ -31,6 +31,21 @@ public final class PageCursor extends InputStream {
     return first;
   }
 
+  PageCursor copy() {
+    return new PageCursor(bytes, position, end);
+  }
+
+  /** Passes over {@code count} bytes, and returns a cursor on them. */
+  PageCursor slice(int count) {
+    int first = take(count);
+    return new PageCursor(bytes, first, first + count);
+  }
+
+  /** The same for bytes that have their count in front. */
+  PageCursor sliceWithLength() {
+    return slice((int) readFixed(Integer.BYTES));
+  }
+
   @Override
   public int read() {
     return position < end ? bytes[position++] & 0xff : -1;

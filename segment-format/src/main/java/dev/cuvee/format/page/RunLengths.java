@@ -1,13 +1,29 @@
 package dev.cuvee.format.page;
 
+import dev.cuvee.format.column.ByteStrings;
+
 import java.util.Arrays;
 
 /** Parquet's hybrid of run lengths and bit packing, for levels and dictionary codes. */
-final class RunLengths {
+final class RunLengths implements ValueDecoder {
   /** A shorter run saves too little to pay for ending a packed stretch. */
   private static final int SHORTEST_RUN = 24;
 
-  private RunLengths() {}
+  private final PageCursor in;
+  private final int width;
+  private final PackedRun packed;
+  private long repeats;
+  private long repeated;
+
+  /** A decoder. */
+  RunLengths(PageCursor in, int width) {
+    if (width > Integer.SIZE) {
+      throw new IllegalStateException("a page has codes of " + width + " bits");
+    }
+    this.in = in;
+    this.width = width;
+    packed = new PackedRun(in);
+  }
 
   static void encode(long[] values, int from, int to, int width, PageBuffer out) {
     int unwritten = from;
@@ -45,19 +61,33 @@ final class RunLengths {
     }
   }
 
-  static void decode(PageCursor in, int width, long[] values, int from, int to) {
-    int at = from;
-    while (at < to) {
-      int header = Math.toIntExact(in.readVarint());
-      boolean packed = (header & 1) == 1;
-      int stored = packed ? (header >>> 1) * BitPacking.GROUP : header >>> 1;
-      int count = Math.min(stored, to - at);
-      if (packed) {
-        BitPacking.unpack(in, width, stored, values, at, count);
+  @Override
+  public void read(long[] values, int from, int to, ByteStrings strings) {
+    read(values, from, to);
+  }
+
+  void read(long[] values, int from, int to) {
+    for (int at = from; at < to; ) {
+      if (repeats > 0) {
+        int count = (int) Math.min(repeats, to - at);
+        Arrays.fill(values, at, at + count, repeated);
+        repeats -= count;
+        at += count;
+      } else if (packed.left() > 0) {
+        at = packed.read(values, at, to);
       } else {
-        Arrays.fill(values, at, at + count, in.readFixed((width + 7) / 8));
+        startRun();
       }
-      at += count;
+    }
+  }
+
+  private void startRun() {
+    long header = in.readVarint();
+    if ((header & 1) == 1) {
+      packed.open(width, (header >>> 1) * BitPacking.GROUP);
+    } else {
+      repeats = header >>> 1;
+      repeated = in.readFixed((width + 7) / 8);
     }
   }
 }

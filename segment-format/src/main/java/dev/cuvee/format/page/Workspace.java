@@ -36,7 +36,7 @@ final class Workspace implements AutoCloseable {
   private final ZstdCompressCtx compressor =
       new ZstdCompressCtx().setLevel(ChunkEncoder.ZSTD_LEVEL).setChecksum(true);
 
-  private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
+  final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
 
   /** A scratch array. */
   static final class Longs {
@@ -64,16 +64,6 @@ final class Workspace implements AutoCloseable {
     compressed.truncate(
         compressor.compressByteArray(
             compressed.bytes(), 0, compressed.size(), page.bytes(), 0, page.size()));
-  }
-
-  /** Decompresses the next bytes into {@link #page}. */
-  PageCursor decompress(PageCursor in, int storedSize, int size) {
-    page.truncate(0);
-    page.extend(size);
-    int actual =
-        decompressor.decompressByteArray(
-            page.bytes(), 0, size, in.bytes(), in.take(storedSize), storedSize);
-    return new PageCursor(page.bytes(), 0, actual);
   }
 
   @Override

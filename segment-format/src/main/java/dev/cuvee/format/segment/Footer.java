@@ -1,5 +1,9 @@
 package dev.cuvee.format.segment;
 
+import dev.cuvee.format.page.LeafLayout;
+
+import dev.cuvee.format.page.Thrift;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.cuvee.format.column.Column;
@@ -121,7 +125,7 @@ record Footer(
     }
     ColumnMetaData meta =
         new ColumnMetaData(
-                ParquetSchemas.physicalType(info.column().type()),
+                LeafLayout.of(info.column()).type(),
                 info.encodings(),
                 ParquetSchemas.pathOf(info.column()),
                 CompressionCodec.ZSTD,

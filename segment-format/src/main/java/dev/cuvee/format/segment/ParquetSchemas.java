@@ -1,5 +1,7 @@
 package dev.cuvee.format.segment;
 
+import dev.cuvee.format.page.LeafLayout;
+
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.schema.DataType;
@@ -48,24 +50,12 @@ final class ParquetSchemas {
     return column.multiValue() ? List.of(column.name(), LIST, ELEMENT) : List.of(column.name());
   }
 
-  static Type physicalType(DataType type) {
-    return switch (type) {
-      case INT -> Type.INT32;
-      case LONG, TIMESTAMP -> Type.INT64;
-      case FLOAT -> Type.FLOAT;
-      case DOUBLE -> Type.DOUBLE;
-      case BOOLEAN -> Type.BOOLEAN;
-      case BIG_DECIMAL -> Type.FIXED_LEN_BYTE_ARRAY;
-      case STRING, JSON, BYTES -> Type.BYTE_ARRAY;
-    };
-  }
-
   private static SchemaElement group(String name, FieldRepetitionType repetition) {
     return new SchemaElement(name).setRepetition_type(repetition).setNum_children(1);
   }
 
   private static SchemaElement leaf(String name, Column column) {
-    SchemaElement leaf = new SchemaElement(name).setType(physicalType(column.type()));
+    SchemaElement leaf = new SchemaElement(name).setType(LeafLayout.of(column).type());
     return switch (column.type()) {
       case STRING ->
           leaf.setConverted_type(ConvertedType.UTF8)

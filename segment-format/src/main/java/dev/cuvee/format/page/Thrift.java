@@ -1,4 +1,4 @@
-package dev.cuvee.format.segment;
+package dev.cuvee.format.page;
 
 import com.google.common.io.ByteStreams;
 import java.io.IOException;

@@ -1,0 +1,206 @@
+package dev.cuvee.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.ingest.rows.ColumnMatcher;
+import dev.cuvee.ingest.rows.InputFile;
+import dev.cuvee.ingest.rows.LoadLimits;
+import dev.cuvee.ingest.rows.RowSink;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Other writers' Parquet, in each encoding and codec, whole and damaged. */
+class ParquetReaderTest {
+  private static final List<String> JAVA_CODECS =
+      List.of("UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD", "LZ4_RAW");
+  private static final List<String> DUCKDB_CODECS =
+      List.of("uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli");
+
+  /** Writes the file again beside itself, once for each codec, and varies the encodings. */
+  private static final String PYARROW =
+      """
+      import sys, pyarrow.parquet as pq
+      for path in sys.argv[1:]:
+          for n, codec in enumerate(['none', 'snappy', 'gzip', 'zstd', 'lz4', 'brotli']):
+              whole = ['BYTE_STREAM_SPLIT', 'DELTA_BINARY_PACKED', 'PLAIN'][n % 3]
+              text = ['DELTA_BYTE_ARRAY', 'DELTA_LENGTH_BYTE_ARRAY', 'PLAIN'][n % 3]
+              encodings = {'c0': 'RLE', 'c1': whole, 'c2': whole, 'c3': 'BYTE_STREAM_SPLIT', 'c5': text}
+              pq.write_table(
+                  pq.read_table(path), f'{path}.{n}', compression=codec, data_page_size=500,
+                  data_page_version=['1.0', '2.0'][n % 2], dictionary_pagesize_limit=2000,
+                  use_dictionary=n > 3, column_encoding=None if n > 3 else encodings)
+      """;
+
+  /** The types differ from the file's in places, so that some values are converted or are bad. */
+  private static final String FIELDS =
+      """
+      'dimensionFieldSpecs':[{'name':'c0','dataType':'BOOLEAN'},
+        {'name':'c1','dataType':'%s','defaultNullValue':7},{'name':'c3','dataType':'FLOAT'},
+        {'name':'c5','dataType':'STRING'%s},{'name':'c6','dataType':'JSON'},
+        {'name':'absent','dataType':'STRING','defaultNullValue':'none'}],
+      'metricFieldSpecs':[{'name':'c2','dataType':'%s'},{'name':'c4','dataType':'DOUBLE'}]
+      """;
+
+  @TempDir Path folder;
+
+  static IntStream seeds() {
+    return IntStream.range(0, 18);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void readsWhatParquetJavaAndDuckDbWrote(int seed) throws Exception {
+    RandomParquet drawn = new RandomParquet(seed, seed % 6 == 0 ? 10_000 : 700);
+    Path file = write(drawn, seed);
+    assertThat(read(file)).isEqualTo(drawn.rows);
+
+    Path copy = folder.resolve("duckdb.parquet");
+    Loader.execute(
+        "copy (from '%s') to '%s' (compression '%s', parquet_version v%d)"
+            .formatted(file, copy, DUCKDB_CODECS.get(seed % 6), 1 + seed / 6 % 2));
+    assertThat(read(copy)).isEqualTo(drawn.rows);
+  }
+
+  @Test
+  void readsWhatPyarrowWrote() throws Exception {
+    String python = System.getenv("CUVEE_PYTHON");
+    assumeTrue(python != null, "CUVEE_PYTHON names a Python with pyarrow");
+    List<RandomParquet> drawn = seeds().limit(6).mapToObj(s -> new RandomParquet(s, 1500)).toList();
+    List<String> files = new ArrayList<>();
+    for (RandomParquet each : drawn) {
+      files.add(write(each, files.size()).toString());
+    }
+    ProcessBuilder command = new ProcessBuilder(python, "-c", PYARROW).redirectErrorStream(true);
+    command.command().addAll(files);
+    Process process = command.start();
+    String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(printed).isZero();
+
+    for (int seed = 0; seed < files.size(); seed++) {
+      for (int copy = 0; copy < 6; copy++) {
+        assertThat(read(Path.of(files.get(seed) + "." + copy))).isEqualTo(drawn.get(seed).rows);
+      }
+    }
+  }
+
+  /** A table with a filter is loaded row by row, which gives the values and notes to match. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aLoadByColumnEqualsOneByRow(int seed) throws IOException {
+    Path file = write(new RandomParquet(seed, seed % 6 == 0 ? 10_000 : 700), seed);
+    String fields =
+        FIELDS.formatted(
+            seed % 2 == 0 ? "INT" : "STRING",
+            seed % 4 == 0 ? ",'maxLength':9" : "",
+            seed % 5 == 0 ? "INT" : "LONG");
+    String skips = "'continueOnError':true";
+    BuiltSegment byColumn = new Loader(folder, fields, skips).build(file);
+    BuiltSegment byRow =
+        new Loader(folder, fields, skips + ",'filterConfig':{'filterFunction':'1 = 2'}").build(file);
+
+    assertThat(Loader.rows(byColumn)).isNotEmpty().isEqualTo(Loader.rows(byRow));
+    assertThat(byColumn.omissions()).isEqualTo(byRow.omissions());
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  @Timeout(120)
+  void aDamagedFileLoadsOrIsRefusedByName(int seed) throws IOException {
+    Path file = write(new RandomParquet(seed, 40), seed % 2 == 0 ? 0 : seed);
+    byte[] whole = Files.readAllBytes(file);
+    Loader loader = new Loader(folder, FIELDS.formatted("INT", "", "LONG"), "");
+    Random random = new Random(seed);
+    int refusals = 0;
+    for (int round = 0; round < Integer.getInteger("parquet.damages", 100); round++) {
+      byte[] damaged = whole.clone();
+      for (int left = 1 + random.nextInt(3); left > 0; left--) {
+        int at = random.nextInt(whole.length);
+        int end = Math.min(whole.length, at + (random.nextInt(4) == 0 ? 5 : 1));
+        Arrays.fill(damaged, at, end, (byte) (random.nextBoolean() ? -1 : random.nextInt()));
+      }
+      try {
+        Files.delete(loader.build(Files.write(file, damaged)).path());
+      } catch (InvalidInputException e) {
+        assertThat(e).hasMessageStartingWith(file.getFileName().toString());
+        refusals++;
+      }
+    }
+    assertThat(refusals).isPositive();
+  }
+
+  private Path write(RandomParquet drawn, int variant) throws IOException {
+    String codec = JAVA_CODECS.get(variant % JAVA_CODECS.size());
+    return drawn.write(folder.resolve(variant + ".parquet"), CompressionCodecName.valueOf(codec));
+  }
+
+  private static List<List<Object>> read(Path file) throws IOException {
+    Recorder recorder = new Recorder();
+    var unused =
+        new FileReaders("parquet", Map.of(), Map.of())
+            .read(InputFile.of(file), recorder, LoadLimits.LARGEST);
+    return recorder.rows;
+  }
+
+  private static final class Recorder implements RowSink {
+    final List<List<Object>> rows = new ArrayList<>();
+    private Object[] row;
+
+    @Override
+    public ColumnMatcher matcher() {
+      return null;
+    }
+
+    @Override
+    public int[] bind(List<String> names) {
+      row = new Object[names.size()];
+      return IntStream.range(0, names.size()).toArray();
+    }
+
+    @Override
+    public void setValue(int column, Object value) {
+      row[column] = value;
+    }
+
+    @Override
+    public void endRow(long line, long record) {
+      rows.add(Arrays.asList(row));
+      row = new Object[row.length];
+    }
+
+    @Override
+    public int bindKey(String key) {
+      throw new AssertionError(key);
+    }
+
+    @Override
+    public void set(int column, char[] text, int from, int to) {
+      throw new AssertionError(column);
+    }
+
+    @Override
+    public void setNumeral(int column, char[] text, int from, int to) {
+      throw new AssertionError(column);
+    }
+
+    @Override
+    public void reject(String cause) {
+      throw new AssertionError(cause);
+    }
+  }
+}

@@ -1,5 +1,8 @@
 package dev.cuvee.ingest;
 
+import dev.cuvee.ingest.rows.ReshapedRows;
+import dev.cuvee.ingest.rows.RowSink;
+
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -77,7 +80,7 @@ public final class SegmentBuilder {
       FileNumbers numbers = new FileNumbers(() -> decimalMarkOf(file, limits), currencies);
       TextOptions spelling = readers.textOptions().forFile(numbers);
       RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
-      String sha256 = readers.read(file, rows, limits).orElseThrow();
+      String sha256 = readers.read(file, reshaped(rows, spelling, limits), limits).orElseThrow();
       Omissions omissions = rows.finish();
       spareVectors.add(new SoftReference<>(vectors));
       Origin origin = new Origin(originUri, sha256, numbers.signs());
@@ -85,11 +88,16 @@ public final class SegmentBuilder {
     }
   }
 
+  private RowSink reshaped(RowSink rows, TextOptions spelling, LoadLimits limits) {
+    return ReshapedRows.before(rows, table.ingestion().reshaping(), spelling, limits);
+  }
+
   /** Reads the file a second time, usually only for a few rows. */
   private DecimalMark decimalMarkOf(InputFile file, LoadLimits limits) {
     DecimalMarkSearch search = new DecimalMarkSearch(table);
     // Without the progress listener, which follows the first pass.
-    Uncheck.run(() -> readers.read(new InputFile(file.path(), file.name()), search, limits));
+    RowSink rows = reshaped(search, readers.textOptions(), limits);
+    Uncheck.run(() -> readers.read(new InputFile(file.path(), file.name()), rows, limits));
     return search.result();
   }
 }

@@ -48,6 +48,11 @@ class TransformsTest {
       STRING  | concat(name, absent)                                    | NULL
       STRING  | jsonPathString(doc, `$.a[1]`)                           | x
       STRING  | jsonPathString(doc, `$.b.c`, `none`)                    | none
+      LONG    | jsonPathLong(doc, `$.a[0]`) + jsonPathLong(doc, `$.a[1]`, 4) | 5
+      DOUBLE  | jsonPathDouble(doc, `$.a[0]`) / 2                       | 0.5
+      STRING  | jsonFormat(jsonPathArray(doc, `$.a`))                   | "[1,""x""]"
+      STRING  | jsonFormat(split(replace(day, `0`, `/`), `/`))          | "[""1"",""3"",""2"",""24""]"
+      LONG    | coalesce(absent, null, n, 8)                            | 7
       LONG    | (N + 2) * -3 % 5                                        | -2
       LONG    | n / 2                                                   | 3
       DOUBLE  | n / 2 + 0.25                                            | 3.75
@@ -75,6 +80,7 @@ class TransformsTest {
       lower(distinct n)        | is not supported
       lower(n, n)              | takes 1 argument, not 2
       dateTrunc(`age`, n)      | has the unit 'age'
+      split(n, ``)             | needs a text that is not empty
       toHLL(n, 30)             | log2m is 30
       lower(out)               | cannot read its own result
       n +                      | is not an expression

@@ -270,21 +270,22 @@ class LoadLimitsIT {
     String billion = "8094ebdc03";
     // A list of a hundred million schema elements.
     upload(OddFiles.parquet(new byte[0], hex("150219fc80c2d72f"))).isRefused("damaged");
-    // A billion deltas; a run of half a billion bytes; a prefix of a billion bytes.
+    // A billion deltas, of which the one that is read is no time; a run of half a billion bytes; a
+    // prefix of a billion bytes.
     upload(
             new OddFiles.Parquet(
                     Type.INT64, Encoding.DELTA_BINARY_PACKED, hex("800104" + billion + "00"))
                 .bytes())
-        .isRefused("48 MiB");
+        .isRefused("outside 1971 to 2071");
     upload(new OddFiles.Parquet(Type.BOOLEAN, Encoding.RLE, hex("04000000ffffff3f")).bytes())
-        .isRefused("48 MiB");
+        .isRefused("damaged");
     upload(
             new OddFiles.Parquet(
                     Type.BYTE_ARRAY,
                     Encoding.DELTA_BYTE_ARRAY,
                     hex("80010401" + billion + "8001040100"))
                 .bytes())
-        .isRefused("48 MiB");
+        .isRefused("damaged");
     OddFiles.Parquet page = new OddFiles.Parquet(DAY);
     page.header.setUncompressed_page_size((256 << 20) + 1);
     upload(page.bytes()).isRefused("a page is over the limit of 256 MiB");

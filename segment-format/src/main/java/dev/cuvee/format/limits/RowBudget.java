@@ -10,6 +10,11 @@ public final class RowBudget {
     this.limits = limits;
   }
 
+  /** Another one with the same limits. */
+  public RowBudget fresh() {
+    return new RowBudget(limits);
+  }
+
   public void reset() {
     chars = 0;
     values = 0;

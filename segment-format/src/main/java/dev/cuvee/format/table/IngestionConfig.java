@@ -1,5 +1,10 @@
 package dev.cuvee.format.table;
 
+import dev.cuvee.format.transform.Enrichment;
+import dev.cuvee.format.transform.Flattening;
+import dev.cuvee.format.transform.Reshaping;
+import java.util.ArrayList;
+
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.text.Settings;
@@ -31,12 +36,11 @@ public record IngestionConfig(
     boolean refuseUnknownColumns,
     List<String> omittedColumns,
     @Nullable Map<String, String> currencies,
+    Reshaping reshaping,
     Transforms transforms) {
 
   static IngestionConfig read(JsonSection ingestion, JsonSection segments, Schema schema) {
-    ingestion.refuse("enrichmentConfigs");
     ingestion.refuse("aggregationConfigs");
-    ingestion.refuse("complexTypeConfig");
     ingestion.refuse("schemaConformingTransformerConfig");
     ingestion.refuse("streamIngestionConfig");
     ingestion.accept(
@@ -58,7 +62,38 @@ public record IngestionConfig(
         ingestion.flag("refuseUnknownColumns", false),
         ingestion.texts("omittedColumns"),
         ingestion.node().has("currencies") ? ingestion.section("currencies").textsByKey() : null,
+        readReshaping(ingestion),
         readTransforms(ingestion, schema));
+  }
+
+  private static Reshaping readReshaping(JsonSection ingestion) {
+    List<Enrichment> before = new ArrayList<>();
+    List<Enrichment> after = new ArrayList<>();
+    for (JsonSection enricher : ingestion.sections("enrichmentConfigs")) {
+      var unused = enricher.require("enricherType", Settings.oneOf("generateColumn"));
+      List<Enrichment> step = enricher.flag("preComplexTypeTransform", false) ? before : after;
+      enricher
+          .section("properties")
+          .section("fieldToFunctionMap")
+          .textsByKey()
+          .forEach((column, function) -> step.add(new Enrichment(column, function)));
+    }
+    return new Reshaping(
+        List.copyOf(before),
+        ingestion.has("complexTypeConfig")
+            ? readFlattening(ingestion.section("complexTypeConfig"))
+            : null,
+        List.copyOf(after));
+  }
+
+  private static Flattening readFlattening(JsonSection config) {
+    return new Flattening(
+        config.texts("fieldsToUnnest"),
+        config.text("delimiter").orElse("."),
+        config
+            .get("collectionNotUnnestedToJson", Settings.oneOf(Flattening.ToJson.values()))
+            .orElse(Flattening.ToJson.NON_PRIMITIVE),
+        config.section("prefixesToRename").textsByKey());
   }
 
   private static TimeCheck readTimeCheck(JsonSection ingestion) {
@@ -74,6 +109,9 @@ public record IngestionConfig(
       if (functions.put(column, transform.require("transformFunction", String::strip)) != null) {
         throw transform.invalid("columnName", "'" + column + "' has two transforms");
       }
+    }
+    for (FieldSpec field : schema.fields()) {
+      functions.computeIfAbsent(field.name(), name -> field.rules().transformFunction());
     }
     String filter = ingestion.section("filterConfig").text("filterFunction").orElse("");
     return new Transforms(

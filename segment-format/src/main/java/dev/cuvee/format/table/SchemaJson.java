@@ -56,7 +56,6 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
   }
 
   private static FieldSpec readField(JsonSection field, FieldRole role) {
-    field.refuse("transformFunction");
     field.refuse("virtualColumnProvider");
     field.accept(
         "fieldType allowTrailingZeros defaultNullValueString sampleValue description tags");
@@ -71,7 +70,8 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
         new ValueRules(
             field.text("defaultNullValue").orElse(null),
             field.flag("notNull", false),
-            readLengthLimit(field, type)),
+            readLengthLimit(field, type),
+            field.get("transformFunction", String::strip).orElse(null)),
         field
             .get("scale", Settings.between(0, FieldSpec.DECIMAL_PRECISION))
             .orElse(FieldSpec.DEFAULT_SCALE),
@@ -119,6 +119,9 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
     }
     if (field.rules().notNull()) {
       out.put("notNull", true);
+    }
+    if (field.rules().transformFunction() != null) {
+      out.put("transformFunction", field.rules().transformFunction());
     }
     LengthLimit limit = field.rules().lengthLimit();
     if (limit != null) {

@@ -1,5 +1,7 @@
 package dev.cuvee.format.transform;
 
+import dev.cuvee.format.text.Coercions;
+
 import dev.cuvee.format.sketch.ValueSketches;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The functions and operators that a formula may use, under Pinot's names. */
 final class Functions {
   static final String ADVICE =
-      "use fromEpoch*, toEpoch*, fromDateTime, toDateTime, dateTrunc, lower, upper, concat, jsonPathString, toThetaSketch, toHLL, arithmetic or comparisons";
+      "use fromEpoch*, toEpoch*, fromDateTime, toDateTime, dateTrunc, lower, upper, concat, split, replace, coalesce, jsonPath*, jsonFormat, toThetaSketch, toHLL, arithmetic or comparisons";
 
   private Functions() {}
 
@@ -36,14 +38,22 @@ final class Functions {
       case "not" ->
           call.takes(1, 1).on(0, (as, value) -> Objects.equals(Operators.truth(value), false));
       case "isnull" -> isNull(call.takes(1, 1).arguments().get(0));
+      case "coalesce" -> coalesce(call);
       case "lower" ->
-          call.takes(1, 1)
-              .on(0, (as, value) -> Values.text(single(value)).toLowerCase(Locale.ROOT));
+          call.takes(1, 1).on(0, (as, value) -> TextFunctions.text(value).toLowerCase(Locale.ROOT));
       case "upper" ->
-          call.takes(1, 1)
-              .on(0, (as, value) -> Values.text(single(value)).toUpperCase(Locale.ROOT));
-      case "concat" -> concat(call.takes(2, 3));
-      case "jsonpathstring" -> JsonPaths.string(call.takes(2, 3));
+          call.takes(1, 1).on(0, (as, value) -> TextFunctions.text(value).toUpperCase(Locale.ROOT));
+      case "concat" -> TextFunctions.concat(call.takes(2, 3));
+      case "split", "stringtoarray" -> TextFunctions.split(call.takes(2, 2));
+      case "replace" -> TextFunctions.replace(call.takes(3, 3));
+      case "jsonformat" -> call.takes(1, 1).on(0, (as, value) -> Values.json(value));
+      case "jsonstringtolistormap", "jsonstringtoarray", "jsonstringtomap" ->
+          JsonPaths.parsed(call.takes(1, 1));
+      case "jsonpath", "jsonpatharray" -> JsonPaths.find(call.takes(2, 2), (as, value) -> value);
+      case "jsonpathstring" -> JsonPaths.find(call.takes(2, 3), (as, value) -> Values.text(value));
+      case "jsonpathlong" -> JsonPaths.find(call.takes(2, 3), Coercions::whole);
+      case "jsonpathdouble" ->
+          JsonPaths.find(call.takes(2, 3), (as, value) -> as.number(value).doubleValue());
       case "tothetasketch" -> sketch(call.takes(1, 2), ValueSketches::theta);
       case "tohll" -> sketch(call.takes(1, 2), ValueSketches::hll);
       case "fromdatetime" -> TimeFunctions.fromDateTime(call.takes(2, 3));
@@ -59,23 +69,15 @@ final class Functions {
     return row -> argument.evaluate(row) == null;
   }
 
-  private static Object single(Object value) {
-    if (value instanceof List || value instanceof Map) {
-      throw new BadValueException(Excerpts.of(Values.text(value)) + " is not a single value");
-    }
-    return value;
-  }
-
-  /** As in Pinot, a third argument is the separator. */
-  private static Formula concat(Call call) {
-    Formula separator = call.has(2) ? call.arguments().get(2) : new Formula.Constant("");
+  private static Formula coalesce(Call call) {
     return row -> {
-      Object left = call.arguments().get(0).evaluate(row);
-      Object right = call.arguments().get(1).evaluate(row);
-      Object between = separator.evaluate(row);
-      return left == null || right == null || between == null
-          ? null
-          : Values.text(single(left)) + Values.text(between) + Values.text(single(right));
+      for (Formula argument : call.arguments()) {
+        Object value = argument.evaluate(row);
+        if (value != null) {
+          return value;
+        }
+      }
+      return null;
     };
   }
 
@@ -94,7 +96,7 @@ final class Functions {
     Formula argument = call.arguments().get(0);
     return row -> {
       Object value = argument.evaluate(row);
-      return value == null ? empty : sketcher.of(single(value), size);
+      return value == null ? empty : sketcher.of(TextFunctions.single(value), size);
     };
   }
 }

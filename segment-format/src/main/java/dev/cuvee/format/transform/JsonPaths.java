@@ -1,5 +1,12 @@
 package dev.cuvee.format.transform;
 
+import dev.cuvee.format.text.BadValueException;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.LinkedHashMap;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -44,18 +51,33 @@ final class JsonPaths {
 
   private JsonPaths() {}
 
-  /** A third argument stands in for a missing value, and for text that is not JSON. */
-  static Formula string(Call call) {
+  /** A third argument stands in for a missing or unsuitable value, and for text that is not JSON. */
+  static Formula find(Call call, Call.Unary conversion) {
     JsonPath path = compile(call.literal(1));
-    Formula found = call.on(0, (as, value) -> read(path, value, call.has(2)));
+    Formula found =
+        call.on(
+            0,
+            (as, value) -> {
+              Object match = read(path, value);
+              return match == null ? null : conversion.apply(as, match);
+            });
     if (!call.has(2)) {
       return found;
     }
     Formula fallback = call.arguments().get(2);
     return row -> {
-      Object text = found.evaluate(row);
-      return text == null ? fallback.evaluate(row) : text;
+      try {
+        Object value = found.evaluate(row);
+        return value == null ? fallback.evaluate(row) : value;
+      } catch (BadValueException e) {
+        return fallback.evaluate(row);
+      }
     };
+  }
+
+  static Formula parsed(Call call) {
+    JsonPath root = compile("$");
+    return call.on(0, (as, value) -> read(root, value));
   }
 
   private static JsonPath compile(String path) {
@@ -77,22 +99,36 @@ final class JsonPaths {
         });
   }
 
-  private static @Nullable String read(JsonPath path, Object value, boolean isLenient) {
+  private static @Nullable Object read(JsonPath path, Object value) {
     try {
       Object document = value instanceof String text ? READING.jsonProvider().parse(text) : value;
-      Object found =
-          document == null
-              ? null
-              : path.read(document, path.isDefinite() ? READING : countingMatches());
-      return found == null ? null : Values.text(found);
+      return document == null
+          ? null
+          : asValue(path.read(document, path.isDefinite() ? READING : countingMatches()), new RowBudget(RowLimits.LARGEST));
     } catch (JsonPathException e) {
       if (e.getCause() instanceof StreamConstraintsException over
           && over.getOriginalMessage().startsWith("Token count")) {
         throw VALUES.exceeded();
-      } else if (isLenient) {
-        return null;
       }
       throw new IllegalArgumentException("it is not JSON", e);
     }
+  }
+
+  /** The libraries have kinds of number that are not among the {@link Values}. */
+  private static @Nullable Object asValue(@Nullable Object json, RowBudget budget) {
+    if (json instanceof Integer || json instanceof BigInteger) {
+      return Values.numeral(json.toString());
+    } else if (json instanceof List<?> list) {
+      budget.addNestedValues(list.size());
+      List<@Nullable Object> values = new ArrayList<>();
+      list.forEach(each -> values.add(asValue(each, budget)));
+      return values;
+    } else if (json instanceof Map<?, ?> map) {
+      budget.addNestedValues(map.size());
+      Map<String, @Nullable Object> values = new LinkedHashMap<>();
+      map.forEach((key, each) -> values.put(String.valueOf(key), asValue(each, budget)));
+      return values;
+    }
+    return json;
   }
 }

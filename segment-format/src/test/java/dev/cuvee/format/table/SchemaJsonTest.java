@@ -70,7 +70,7 @@ class SchemaJsonTest {
           dimension | 'notNull': true                            | dataType: it is required
           dimension | 'dataType': 'INT', 'dataType': 'LONG'      | Duplicate field 'dataType'
           dimension | 'dataType': 'INT', 'defaultNullValue': 'x' | defaultNullValue
-          dimension | 'dataType': 'INT', 'transformFunction': 1  | transformFunction
+          dimension | 'dataType': 'INT', 'virtualColumnProvider': 1 | virtualColumnProvider
           dimension | 'dataType': 'STRING', 'maxLength': 0       | maxLength
           metric    | 'dataType': 'STRING'                       | a metric is a number
           dateTime  | 'dataType': 'LONG'                         | needs a format

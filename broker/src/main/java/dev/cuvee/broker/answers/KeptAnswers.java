@@ -1,5 +1,7 @@
 package dev.cuvee.broker.answers;
 
+import java.util.HashMap;
+
 import static dev.cuvee.broker.syntax.Expressions.type;
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 
@@ -186,13 +188,16 @@ public final class KeptAnswers {
    * help, the mention is held to the raw rows.
    */
   private String nearestQuery(Finding first) throws QueryException, SQLException, IOException {
-    Set<String> tried = new HashSet<>();
+    Map<String, Set<JsonNode>> remediedByCause = new HashMap<>();
     Optional<Finding> refused = Optional.of(first);
     for (int remedies = 0; refused.isPresent() && remedies < MOST_REMEDIES; remedies++) {
       Refusal refusal = refused.get().refusal().orElseThrow();
       Question.Edit remedy = refusal.remedy();
-      if (remedy != null && remedies < MOST_REMEDIES / 2 && tried.add(refusal.cause())) {
+      Set<JsonNode> remedied =
+          remediedByCause.computeIfAbsent(refusal.cause(), cause -> Sets.newIdentityHashSet());
+      if (remedy != null && remedies < MOST_REMEDIES / 2 && !remedied.contains(remedy.node())) {
         Expressions.overwrite(remedy.node(), remedy.replacement().deepCopy());
+        Expressions.descendants(remedy.node()).forEach(remedied::add);
       } else {
         holdToRawRows(refused.get().mention());
       }

@@ -145,6 +145,11 @@ class KeptAnswersTest {
   }
 
   @Test
+  void theNearestQueryMendsEachUseOfTheTime() {
+    assertThat(refusal("select min(ts), max(ts) from logs")).doesNotContain("WHERE");
+  }
+
+  @Test
   void aMisspeltColumnIsNamedRatherThanRefused() {
     assertThatThrownBy(() -> run("select regoin from logs", RolledUpLogs.rolledUp(false)))
         .hasMessageContainingAll("UnknownColumnError", "regoin");

@@ -1,8 +1,5 @@
 package dev.cuvee.ingest;
 
-import dev.cuvee.ingest.rows.ReshapedRows;
-import dev.cuvee.ingest.rows.RowSink;
-
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -18,6 +15,8 @@ import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.LoadLimits;
 import dev.cuvee.ingest.rows.LoadMemory;
 import dev.cuvee.ingest.rows.Omissions;
+import dev.cuvee.ingest.rows.ReshapedRows;
+import dev.cuvee.ingest.rows.RowSink;
 import dev.cuvee.ingest.rows.RowWriter;
 import java.io.IOException;
 import java.lang.ref.SoftReference;

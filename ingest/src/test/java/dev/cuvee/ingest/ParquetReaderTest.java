@@ -112,7 +112,8 @@ class ParquetReaderTest {
     String skips = "'continueOnError':true";
     BuiltSegment byColumn = new Loader(folder, fields, skips).build(file);
     BuiltSegment byRow =
-        new Loader(folder, fields, skips + ",'filterConfig':{'filterFunction':'1 = 2'}").build(file);
+        new Loader(folder, fields, skips + ",'filterConfig':{'filterFunction':'1 = 2'}")
+            .build(file);
 
     assertThat(Loader.rows(byColumn)).isNotEmpty().isEqualTo(Loader.rows(byRow));
     assertThat(byColumn.omissions()).isEqualTo(byRow.omissions());

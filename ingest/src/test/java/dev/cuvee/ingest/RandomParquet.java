@@ -153,7 +153,8 @@ final class RandomParquet {
   }
 
   private Object addLeaf(Group group, String name, PrimitiveTypeName type) {
-    long whole = rows.size() < firstVariedRow ? random.nextInt(5) : random.nextLong() >> random.nextInt(64);
+    long whole =
+        rows.size() < firstVariedRow ? random.nextInt(5) : random.nextLong() >> random.nextInt(64);
     double number = random.nextInt(50) == 0 ? ODD_NUMBERS.get(random.nextInt(4)) : whole / 8.0 + 1;
     String text = whole % 5 == 0 ? "" : "prefix é" + whole;
     switch (type) {
@@ -164,7 +165,8 @@ final class RandomParquet {
       case DOUBLE -> group.add(name, number);
       default -> group.add(name, text);
     }
-    List<Object> values = List.of(whole % 2 == 0, (long) (int) whole, whole, (float) number, number, text);
+    List<Object> values =
+        List.of(whole % 2 == 0, (long) (int) whole, whole, (float) number, number, text);
     return values.get(LEAVES.indexOf(type));
   }
 }

@@ -25,7 +25,8 @@ class ReshapingTest {
   @TempDir Path folder;
 
   private Loader loader(String names, String config) {
-    String fields = names.replaceAll("[^ ]+", "{'name':'$0','dataType':'STRING'}").replace(' ', ',');
+    String fields =
+        names.replaceAll("[^ ]+", "{'name':'$0','dataType':'STRING'}").replace(' ', ',');
     return new Loader(folder, "'dimensionFieldSpecs':[" + fields + "]", config);
   }
 
@@ -88,7 +89,8 @@ class ReshapingTest {
 
   @Test
   void aFieldsOwnTransformYieldsToTheTables() throws IOException {
-    String field = "'dimensionFieldSpecs':[{'name':'out','dataType':'INT','transformFunction':'n + 1'}]";
+    String field =
+        "'dimensionFieldSpecs':[{'name':'out','dataType':'INT','transformFunction':'n + 1'}]";
     String transform = "'transformConfigs':[{'columnName':'out','transformFunction':'n * 2'}]";
     assertThat(new Loader(folder, field, "").rows("n\n5")).containsExactly("6");
     assertThat(new Loader(folder, field, transform).rows("n\n5")).containsExactly("10");

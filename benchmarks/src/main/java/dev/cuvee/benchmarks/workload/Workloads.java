@@ -61,7 +61,7 @@ public final class Workloads {
   public static final List<Workload> CORE =
       List.of(
           merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, POLARS, PINOT),
-          sort("sorted", STANDARD, "page", POLARS, PINOT),
+          sort("sorted", STANDARD, "page", CLUSTER, POLARS, PINOT),
           merge(
               "rollup",
               STANDARD,
@@ -70,8 +70,15 @@ public final class Workloads {
               CLUSTER,
               POLARS,
               PINOT),
-          merge("rollup-wide", STANDARD, HOURLY_EVENTS, eventsBy(ALL_DIMENSIONS), POLARS, PINOT),
-          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, POLARS, PINOT));
+          merge(
+              "rollup-wide",
+              STANDARD,
+              HOURLY_EVENTS,
+              eventsBy(ALL_DIMENSIONS),
+              CLUSTER,
+              POLARS,
+              PINOT),
+          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, CLUSTER, POLARS, PINOT));
 
   public static final List<Workload> ANSWERS =
       List.of(
@@ -104,7 +111,8 @@ public final class Workloads {
       List.of(
           ingest("csv", STANDARD),
           new Workload("json", Kind.JSON, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB)),
-          new Workload("parquet", Kind.PARQUET, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB)),
+          new Workload(
+              "parquet", Kind.PARQUET, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, POLARS)),
           new Workload("backlog", Kind.MERGE, MONTH, CONCAT, ALL_ROWS, Set.of(CLUSTER)),
           new Workload("ten-rows", Kind.MERGE, TEN_ROWS, CONCAT, ALL_ROWS, Set.of(CLUSTER)));
 
@@ -173,7 +181,8 @@ public final class Workloads {
 
   /** The job that turns a data set's CSV files into segments. */
   public static Workload ingest(String name, DataSet data) {
-    return new Workload(name, Kind.CSV, data, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, PINOT));
+    return new Workload(
+        name, Kind.CSV, data, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, POLARS, PINOT));
   }
 
   private static Workload merge(

@@ -1,7 +1,5 @@
 package dev.cuvee.broker.answers;
 
-import java.util.HashMap;
-
 import static dev.cuvee.broker.syntax.Expressions.type;
 import static dev.cuvee.broker.syntax.SqlText.identifier;
 
@@ -21,7 +19,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -22,7 +22,9 @@ import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a column's stored values the meaning of its logical type, or of its older converted type. */
+/**
+ * Gives a column's stored values the meaning of its logical type, or of its older converted type.
+ */
 final class LeafMeaning implements SourceColumn.Meaning {
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
   private static final long MILLIS = 1_000;
@@ -103,7 +105,8 @@ final class LeafMeaning implements SourceColumn.Meaning {
     } else if (element.getType() == Type.INT32) {
       return (word, strings) -> Integer.toUnsignedLong((int) word);
     }
-    return (word, strings) -> word < 0 ? new BigDecimal(Long.toUnsignedString(word)) : (Object) word;
+    return (word, strings) ->
+        word < 0 ? new BigDecimal(Long.toUnsignedString(word)) : (Object) word;
   }
 
   private Conversion timestamp(long perSecond, boolean isUtc) {
@@ -166,7 +169,9 @@ final class LeafMeaning implements SourceColumn.Meaning {
         (nanosAndDay.getInt(8) - JULIAN_DAY_OF_EPOCH) * 86_400, nanosAndDay.getLong(0));
   }
 
-  /** A sign, five bits of exponent and ten of fraction. Java has a call for this from version 20. */
+  /**
+   * A sign, five bits of exponent and ten of fraction. Java has a call for this from version 20.
+   */
   private static Float float16(byte[] bytes) {
     short bits = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort();
     int exponent = (bits >> 10) & 0x1f;

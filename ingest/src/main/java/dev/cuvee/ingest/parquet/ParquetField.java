@@ -33,7 +33,9 @@ record ParquetField(
   /** A list takes three elements of the schema. */
   private static final int MAX_ELEMENTS = 3 * LoadLimits.COLUMNS + 1;
 
-  /** The file's top-level columns. The elements come depth first, each with its count of children. */
+  /**
+   * The file's top-level columns. The elements come depth first, each with its count of children.
+   */
   static List<ParquetField> columnsOf(List<SchemaElement> elements) {
     if (elements.size() > MAX_ELEMENTS) {
       throw new BadValueException("is over the limit of " + LoadLimits.COLUMNS + " columns");

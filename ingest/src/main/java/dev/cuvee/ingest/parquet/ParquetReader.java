@@ -45,7 +45,8 @@ public final class ParquetReader implements RowReader {
         }
         long first = record;
         RowGroupBatches batches =
-            file.decode(FORMAT, () -> new RowGroupBatches(file, source, group, wanted, first, limits));
+            file.decode(
+                FORMAT, () -> new RowGroupBatches(file, source, group, wanted, first, limits));
         while (batches.hasNext() && !rows.hasEnough()) {
           rows.addBatch(file.decode(FORMAT, batches::next));
         }

@@ -13,7 +13,10 @@ import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a nested column's leaves together again, by their levels, as lists and maps of {@link Values}. */
+/**
+ * Puts a nested column's leaves together again, by their levels, as lists and maps of {@link
+ * Values}.
+ */
 final class RowAssembler {
   /** One leaf of the row group. */
   record Leaf(ChunkStream chunk, SourceColumn.Meaning meaning) {

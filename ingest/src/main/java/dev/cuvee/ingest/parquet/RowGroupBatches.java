@@ -123,8 +123,7 @@ final class RowGroupBatches {
     return result;
   }
 
-  private void assemble(List<NestedColumn> nested, long number)
-      throws IOException {
+  private void assemble(List<NestedColumn> nested, long number) throws IOException {
     budget.reset();
     try {
       for (NestedColumn column : nested) {

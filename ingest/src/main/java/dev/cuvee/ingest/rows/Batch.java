@@ -38,7 +38,8 @@ public record Batch(
         for (Map.Entry<Integer, SourceColumn> column : columns.entrySet()) {
           Object value = column.getValue().value(row);
           if (value != null) {
-            budget.addChars(value instanceof Number || value instanceof Temporal ? 0 : Values.size(value));
+            budget.addChars(
+                value instanceof Number || value instanceof Temporal ? 0 : Values.size(value));
             sink.setValue(column.getKey(), value);
           }
         }

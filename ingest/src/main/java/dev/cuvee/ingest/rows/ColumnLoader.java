@@ -98,7 +98,8 @@ final class ColumnLoader {
     ByteStrings strings = stored.strings();
     if (keepsText
         && stored.meaning().plainType() == DataType.STRING
-        && Utf8.isWellFormed(strings.data(), strings.start((int) word), strings.length((int) word))) {
+        && Utf8.isWellFormed(
+            strings.data(), strings.start((int) word), strings.length((int) word))) {
       vector.addLong(vector.strings().add(strings, (int) word));
       return true;
     }
@@ -145,7 +146,9 @@ final class ColumnLoader {
     long[] words = vector.values();
     int present = gather(stored, from, to, words, first);
     boolean isFloating = vector.column().type().isFloating();
-    if (isFloating ? !dropSignsOfZeros(words, first, present) : !isInRange(stored, first, present)) {
+    if (isFloating
+        ? !dropSignsOfZeros(words, first, present)
+        : !isInRange(stored, first, present)) {
       vector.truncate(first);
       return false;
     }

@@ -1,7 +1,5 @@
 package dev.cuvee.ingest.rows;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
@@ -20,6 +18,7 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills one field's vector, row by row: splits lists, and decides what a missing value becomes. */
 public final class FieldLoader {

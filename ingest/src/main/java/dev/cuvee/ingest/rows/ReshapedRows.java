@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes all of a file's columns, and passes on the rows that the table's {@link Reshaping} makes. */
+/**
+ * Takes all of a file's columns, and passes on the rows that the table's {@link Reshaping} makes.
+ */
 public final class ReshapedRows implements RowSink {
   private static final Limit NAMES =
       Limit.fixed("the count of flattened names", LoadLimits.COLUMNS, "columns");
@@ -139,7 +141,9 @@ public final class ReshapedRows implements RowSink {
     rows.endRow(line, number);
   }
 
-  /** An object or a list that no field takes has been taken apart, so it is not reported as lost. */
+  /**
+   * An object or a list that no field takes has been taken apart, so it is not reported as lost.
+   */
   private int columnOf(String name, Object value) {
     Integer known = columnByName.get(name);
     if (known != null) {

@@ -60,7 +60,9 @@ final class BitPacking {
     long mask = width == Long.SIZE ? -1 : (1L << width) - 1;
     int next = from;
     int end = from + count;
-    for (; firstBit + GROUP * width <= Long.SIZE && next + GROUP <= end; next += GROUP, at += width) {
+    for (;
+        firstBit + GROUP * width <= Long.SIZE && next + GROUP <= end;
+        next += GROUP, at += width) {
       long group = Words.getLong(bytes, at) >>> firstBit;
       for (int i = 0; i < GROUP; i++) {
         values[next + i] = (group >>> (i * width)) & mask;

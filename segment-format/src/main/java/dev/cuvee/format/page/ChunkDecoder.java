@@ -1,7 +1,5 @@
 package dev.cuvee.format.page;
 
-import org.apache.parquet.format.CompressionCodec;
-
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.LittleEndianDataInputStream;
@@ -12,6 +10,7 @@ import dev.cuvee.format.schema.DataType;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;

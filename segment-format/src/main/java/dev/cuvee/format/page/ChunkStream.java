@@ -30,7 +30,9 @@ public final class ChunkStream {
   /** A block of this many slots stays in a core's cache. */
   private static final int MOST_SLOTS = 4096;
 
-  /** A value, two levels and a string's offset. Also about what a load keeps for a dictionary entry. */
+  /**
+   * A value, two levels and a string's offset. Also about what a load keeps for a dictionary entry.
+   */
   private static final int SLOT_BYTES = 28;
 
   private final Source source;
@@ -52,7 +54,9 @@ public final class ChunkStream {
   private int leftInPage;
   private int position;
 
-  /** A block takes about {@code blockBytes} with its strings spelt out, unless one value is larger. */
+  /**
+   * A block takes about {@code blockBytes} with its strings spelt out, unless one value is larger.
+   */
   public ChunkStream(
       Source source, ColumnMetaData chunk, LeafLayout leaf, PageMemory memory, long blockBytes) {
     if (chunk.getType() != leaf.type()) {
@@ -123,7 +127,10 @@ public final class ChunkStream {
 
   private void decodeBlock(DataPage from) throws IOException {
     int slots =
-        Math.min(leftInPage, Ints.constrainToRange(Ints.saturatedCast(blockBytes / (SLOT_BYTES + longest)), 1, MOST_SLOTS));
+        Math.min(
+            leftInPage,
+            Ints.constrainToRange(
+                Ints.saturatedCast(blockBytes / (SLOT_BYTES + longest)), 1, MOST_SLOTS));
     ColumnVector empty = block.retainedBytes() > 2 * blockBytes ? block.release() : block.clear();
     position = 0;
     if (leaf.maxRepetition() > 0) {

@@ -17,7 +17,10 @@ final class Codecs {
 
   private Codecs() {}
 
-  /** Unpacks the rest of {@code stored}, which must give {@code size} bytes, after those in {@code out}. */
+  /**
+   * Unpacks the rest of {@code stored}, which must give {@code size} bytes, after those in {@code
+   * out}.
+   */
   static void unpack(
       CompressionCodec codec, PageCursor stored, int size, PageBuffer out, Workspace work)
       throws IOException {
@@ -34,7 +37,8 @@ final class Codecs {
     int unpacked =
         switch (length == 0 ? CompressionCodec.UNCOMPRESSED : codec) {
           case UNCOMPRESSED -> readAll(stream, target, at, size);
-          case ZSTD -> work.decompressor.decompressByteArray(target, at, size, source, from, length);
+          case ZSTD ->
+              work.decompressor.decompressByteArray(target, at, size, source, from, length);
           // Snappy's native code trusts the target to have room.
           case SNAPPY ->
               Snappy.uncompressedLength(source, from, length) == size
@@ -63,7 +67,8 @@ final class Codecs {
   private static int legacyLz4(ByteBuffer stored, byte[] target, int at, int size) {
     Lz4Decompressor lz4 = new Lz4Decompressor();
     if (!hasHadoopBlocks(stored.duplicate(), size)) {
-      return lz4.decompress(stored.array(), stored.position(), stored.remaining(), target, at, size);
+      return lz4.decompress(
+          stored.array(), stored.position(), stored.remaining(), target, at, size);
     }
     int done = 0;
     while (stored.hasRemaining()) {

@@ -131,7 +131,9 @@ record DataPage(
     return usesDictionary(encoding);
   }
 
-  /** Adds the next values to the vector. Without a dictionary to look them up in, codes stay codes. */
+  /**
+   * Adds the next values to the vector. Without a dictionary to look them up in, codes stay codes.
+   */
   void readValues(int count, ColumnVector vector, long @Nullable [] dictionary) {
     int first = vector.extend(count);
     long[] words = vector.values();

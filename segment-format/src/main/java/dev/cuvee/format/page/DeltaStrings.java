@@ -47,6 +47,8 @@ final class DeltaStrings implements ValueDecoder {
 
   @Override
   public long longest(int slots) {
-    return Math.min(page.available(), lengths.largest(slots) + (prefixes == null ? 0 : prefixes.largest(slots)));
+    return Math.min(
+        page.available(),
+        lengths.largest(slots) + (prefixes == null ? 0 : prefixes.largest(slots)));
   }
 }

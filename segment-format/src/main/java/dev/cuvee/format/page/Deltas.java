@@ -1,7 +1,6 @@
 package dev.cuvee.format.page;
 
 import dev.cuvee.format.column.ByteStrings;
-
 import java.util.Arrays;
 
 /**
@@ -35,7 +34,9 @@ final class Deltas implements ValueDecoder {
     miniblocks = Math.toIntExact(in.readVarint());
     left = Math.toIntExact(in.readVarint());
     last = in.readZigzag();
-    if (miniblocks <= 0 || blockSize <= 0 || blockSize % ((long) miniblocks * BitPacking.GROUP) != 0) {
+    if (miniblocks <= 0
+        || blockSize <= 0
+        || blockSize % ((long) miniblocks * BitPacking.GROUP) != 0) {
       throw new IllegalStateException("a page of deltas has an impossible header");
     }
     miniblockSize = blockSize / miniblocks;

@@ -33,7 +33,13 @@ final class PackedRun {
     int count = (int) Math.min(left(), to - from);
     long bit = done * width;
     BitPacking.unpack(
-        in.bytes(), start + (int) (bit / Byte.SIZE), (int) (bit % Byte.SIZE), width, values, from, count);
+        in.bytes(),
+        start + (int) (bit / Byte.SIZE),
+        (int) (bit % Byte.SIZE),
+        width,
+        values,
+        from,
+        count);
     done += count;
     return from + count;
   }

@@ -1,11 +1,9 @@
 package dev.cuvee.format.page;
 
-import org.apache.parquet.format.Type;
-
 import dev.cuvee.format.column.ByteStrings;
-import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.column.Words;
 import dev.cuvee.format.schema.DataType;
+import org.apache.parquet.format.Type;
 
 /** Parquet's PLAIN encoding. Byte strings are indexes into {@code strings}, as in a vector. */
 final class PlainValues implements ValueDecoder {

@@ -1,7 +1,6 @@
 package dev.cuvee.format.page;
 
 import dev.cuvee.format.column.ByteStrings;
-
 import java.util.Arrays;
 
 /** Parquet's hybrid of run lengths and bit packing, for levels and dictionary codes. */

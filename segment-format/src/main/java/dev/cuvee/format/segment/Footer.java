@@ -1,9 +1,5 @@
 package dev.cuvee.format.segment;
 
-import dev.cuvee.format.page.LeafLayout;
-
-import dev.cuvee.format.page.Thrift;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.cuvee.format.column.Column;
@@ -11,8 +7,10 @@ import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.column.Words;
 import dev.cuvee.format.page.Bounds;
 import dev.cuvee.format.page.ChunkInfo;
+import dev.cuvee.format.page.LeafLayout;
 import dev.cuvee.format.page.PageBuffer;
 import dev.cuvee.format.page.PageCursor;
+import dev.cuvee.format.page.Thrift;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package dev.cuvee.format.segment;
 
-import dev.cuvee.format.page.LeafLayout;
-
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.Decimals;
+import dev.cuvee.format.page.LeafLayout;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
 import java.util.ArrayList;
@@ -19,7 +18,6 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.StringType;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
-import org.apache.parquet.format.Type;
 
 /** Columns as a Parquet schema, and back. */
 final class ParquetSchemas {

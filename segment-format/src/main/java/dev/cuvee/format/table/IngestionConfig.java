@@ -1,15 +1,14 @@
 package dev.cuvee.format.table;
 
-import dev.cuvee.format.transform.Enrichment;
-import dev.cuvee.format.transform.Flattening;
-import dev.cuvee.format.transform.Reshaping;
-import java.util.ArrayList;
-
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TimeCheck;
+import dev.cuvee.format.transform.Enrichment;
+import dev.cuvee.format.transform.Flattening;
+import dev.cuvee.format.transform.Reshaping;
 import dev.cuvee.format.transform.Transforms;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

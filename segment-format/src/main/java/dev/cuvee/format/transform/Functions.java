@@ -1,14 +1,9 @@
 package dev.cuvee.format.transform;
 
-import dev.cuvee.format.text.Coercions;
-
 import dev.cuvee.format.sketch.ValueSketches;
-import dev.cuvee.format.text.BadValueException;
-import dev.cuvee.format.text.Excerpts;
+import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Values;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

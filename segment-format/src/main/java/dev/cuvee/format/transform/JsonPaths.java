@@ -1,12 +1,5 @@
 package dev.cuvee.format.transform;
 
-import dev.cuvee.format.text.BadValueException;
-import java.math.BigInteger;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.LinkedHashMap;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -22,7 +15,13 @@ import com.jayway.jsonpath.spi.mapper.JacksonMappingProvider;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.limits.RowLimits;
+import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Values;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes values out of JSON, with the library and so the path syntax that Pinot has. */
@@ -51,7 +50,9 @@ final class JsonPaths {
 
   private JsonPaths() {}
 
-  /** A third argument stands in for a missing or unsuitable value, and for text that is not JSON. */
+  /**
+   * A third argument stands in for a missing or unsuitable value, and for text that is not JSON.
+   */
   static Formula find(Call call, Call.Unary conversion) {
     JsonPath path = compile(call.literal(1));
     Formula found =
@@ -104,7 +105,9 @@ final class JsonPaths {
       Object document = value instanceof String text ? READING.jsonProvider().parse(text) : value;
       return document == null
           ? null
-          : asValue(path.read(document, path.isDefinite() ? READING : countingMatches()), new RowBudget(RowLimits.LARGEST));
+          : asValue(
+              path.read(document, path.isDefinite() ? READING : countingMatches()),
+              new RowBudget(RowLimits.LARGEST));
     } catch (JsonPathException e) {
       if (e.getCause() instanceof StreamConstraintsException over
           && over.getOriginalMessage().startsWith("Token count")) {

@@ -64,6 +64,9 @@ final class ColumnLoader {
       if (entries != null) {
         return addCoded(stored, entries, from, to);
       }
+      if (isText(stored) && stored.cells().nullCount() == 0 && addAscii(stored, from, to)) {
+        return 0;
+      }
       for (int row = from; row < to; row++) {
         addOrMissing(!stored.isNull(row) && addStored(stored, row));
       }
@@ -93,14 +96,34 @@ final class ColumnLoader {
     return vector.rowBytes(last) * (count - 1);
   }
 
+  private boolean isText(Stored stored) {
+    return keepsText && stored.meaning().plainType() == DataType.STRING;
+  }
+
+  /** A block without nulls has its strings in the order of its rows. */
+  private boolean addAscii(Stored stored, int from, int to) {
+    ByteStrings strings = stored.strings();
+    if (!strings.isAscii(stored.offset() + from, stored.offset() + to)) {
+      return false;
+    }
+    int firstString = vector.strings().size();
+    vector.strings().addAll(strings, stored.offset() + from, stored.offset() + to);
+    int first = vector.extend(to - from);
+    long[] words = vector.values();
+    for (int i = 0; i < to - from; i++) {
+      words[first + i] = (long) firstString + i;
+    }
+    return true;
+  }
+
   private boolean addStored(Stored stored, int row) {
     long word = stored.word(row);
     ByteStrings strings = stored.strings();
-    if (keepsText
-        && stored.meaning().plainType() == DataType.STRING
-        && Utf8.isWellFormed(
-            strings.data(), strings.start((int) word), strings.length((int) word))) {
-      vector.addLong(vector.strings().add(strings, (int) word));
+    int index = (int) word;
+    if (isText(stored)
+        && (strings.isAscii(index, index + 1)
+            || Utf8.isWellFormed(strings.data(), strings.start(index), strings.length(index)))) {
+      vector.addLong(vector.strings().add(strings, index));
       return true;
     }
     return addValue.test(stored.meaning().valueOf(word, strings));
@@ -111,9 +134,10 @@ final class ColumnLoader {
     boolean hasStrings = vector.column().type().isByteString();
     long[] codes = stored.cells().values();
     long sharedBytes = 0;
+    boolean hasNulls = stored.cells().nullCount() > 0;
     for (int row = from; row < to; row++) {
       int code = (int) codes[stored.offset() + row];
-      byte state = stored.isNull(row) ? HAS_NONE : entryStates[code];
+      byte state = hasNulls && stored.isNull(row) ? HAS_NONE : entryStates[code];
       if (state == HAS_VALUE) {
         vector.addLong(entryWords[code]);
         sharedBytes += hasStrings ? vector.strings().length((int) entryWords[code]) : 0;

@@ -61,6 +61,18 @@ public final class ByteStrings {
     return new String(data, offsets[index], length(index), UTF_8);
   }
 
+  /** Whether no byte of these strings has its top bit set. */
+  public boolean isAscii(int from, int to) {
+    int end = offsets[to];
+    int at = offsets[from];
+    long bits = 0;
+    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+      bits |= Words.getLong(data, at);
+    }
+    bits |= Words.getLong(data, at) & lowBytes(end - at);
+    return (bits & 0x8080808080808080L) == 0;
+  }
+
   public void clear() {
     size = 0;
   }

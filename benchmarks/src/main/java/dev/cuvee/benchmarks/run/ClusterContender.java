@@ -1,5 +1,8 @@
 package dev.cuvee.benchmarks.run;
 
+import java.util.ArrayList;
+import java.util.Locale;
+
 import static dev.cuvee.benchmarks.check.WrongResultException.expect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,15 +23,14 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** A {@code cuvee start} process. Each round merges a table that has just been loaded. */
+/** A process for each role. Each round merges a table that has just been loaded. */
 final class ClusterContender implements Contender {
-  static final String READY = "Cluster is ready at ";
   private static final int FILES_PER_UPLOAD = 20;
   private static final Duration TASK_LIMIT = Duration.ofMinutes(15);
 
   private final Workload workload;
   private final List<Path> segments;
-  private final Child child;
+  private final List<Child> processes = new ArrayList<>();
   private final ControllerClient rest;
   private int round;
 
@@ -36,13 +38,24 @@ final class ClusterContender implements Contender {
       throws IOException {
     this.workload = workload;
     this.segments = segments;
-    this.child = new Child(jvms.cluster(scratch.resolve("cluster")));
-    this.rest = new ControllerClient(child.await(READY));
+    String zooKeeper = start(jvms, "ZooKeeper", scratch);
+    this.rest = new ControllerClient(start(jvms, "Controller", scratch, "--zk", zooKeeper));
+    start(jvms, "Broker", scratch, "--zk", zooKeeper);
+    start(jvms, "Minion", scratch, "--zk", zooKeeper);
+  }
+
+  /** Returns the role's address, once it is ready. */
+  private String start(Jvms jvms, String role, Path scratch, String... arguments)
+      throws IOException {
+    String command = role.toLowerCase(Locale.ROOT);
+    Child child = new Child(jvms.role(command, scratch.resolve(command), arguments));
+    processes.add(child);
+    return child.await(role + " is ready at ");
   }
 
   @Override
-  public Child process() {
-    return child;
+  public List<Child> processes() {
+    return processes;
   }
 
   @Override

@@ -1,12 +1,35 @@
 package dev.cuvee.benchmarks.run;
 
+import java.time.Duration;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import com.google.common.collect.Lists;
+
 import dev.cuvee.benchmarks.check.Answer;
 import java.nio.file.Path;
 import java.util.List;
 
 /** An engine that has been started for one workload, and can do it again and again. */
 interface Contender extends AutoCloseable {
-  Child process();
+  /** In the order in which they were started. */
+  List<Child> processes();
+
+  default Duration cpu() {
+    return processes().stream().map(Child::cpu).reduce(Duration.ZERO, Duration::plus);
+  }
+
+  /** The sum of the processes' peaks, where the system tells them. */
+  default @Nullable Long peakResidentBytes() throws IOException {
+    long total = 0;
+    for (Child process : processes()) {
+      Long peak = process.peakResidentBytes();
+      if (peak == null) {
+        return null;
+      }
+      total += peak;
+    }
+    return total;
+  }
 
   /** What comes before each round, and is not timed. */
   void prepare() throws Exception;
@@ -21,6 +44,6 @@ interface Contender extends AutoCloseable {
 
   @Override
   default void close() {
-    process().close();
+    Lists.reverse(processes()).forEach(Child::close);
   }
 }

@@ -59,8 +59,8 @@ final class LocalContender implements Contender {
   }
 
   @Override
-  public Child process() {
-    return child;
+  public List<Child> processes() {
+    return List.of(child);
   }
 
   @Override

@@ -25,7 +25,7 @@ public record Startup(double seconds, double cpuSeconds, @Nullable Long idleByte
       ProcessBuilder command = jvms.cluster(Folders.recreate(scratch));
       long start = System.nanoTime();
       try (Child cluster = new Child(command)) {
-        cluster.await(ClusterContender.READY);
+        cluster.await("Cluster is ready at ");
         seconds.add((System.nanoTime() - start) / 1e9);
         cpuSeconds.add(cluster.cpu().toNanos() / 1e9);
         Thread.sleep(IDLE.toMillis());

@@ -68,7 +68,7 @@ public final class Trials {
       while (warm.size() < rounds && warm.stream().mapToDouble(Time::wall).sum() < ENOUGH_SECONDS) {
         warm.add(time(contender));
       }
-      Long peakBytes = contender.process().peakResidentBytes();
+      Long peakBytes = contender.peakResidentBytes();
       contender.check(answer);
       Time median =
           new Time(
@@ -112,11 +112,11 @@ public final class Trials {
 
   private static Time time(Contender contender) throws Exception {
     contender.prepare();
-    Duration cpuBefore = contender.process().cpu();
+    Duration cpuBefore = contender.cpu();
     long start = System.nanoTime();
     contender.run();
     long wallNanos = System.nanoTime() - start;
-    return new Time(wallNanos / 1e9, contender.process().cpu().minus(cpuBefore).toNanos() / 1e9);
+    return new Time(wallNanos / 1e9, contender.cpu().minus(cpuBefore).toNanos() / 1e9);
   }
 
   /** Pinot merges segments of its own format. All others read the same files. */

@@ -1,8 +1,5 @@
 package dev.cuvee.benchmarks.run;
 
-import java.util.ArrayList;
-import java.util.Locale;
-
 import static dev.cuvee.benchmarks.check.WrongResultException.expect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,7 +16,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 

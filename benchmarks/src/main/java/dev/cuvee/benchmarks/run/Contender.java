@@ -1,13 +1,12 @@
 package dev.cuvee.benchmarks.run;
 
-import java.time.Duration;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import com.google.common.collect.Lists;
-
 import dev.cuvee.benchmarks.check.Answer;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An engine that has been started for one workload, and can do it again and again. */
 interface Contender extends AutoCloseable {

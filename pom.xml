@@ -412,6 +412,8 @@
           <configuration>
             <argLine>-Xmx1g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Many tests mostly wait for a server or a lease. -->
+            <forkCount>2</forkCount>
             <properties>
               <configurationParameters>
                 jqwik.database =

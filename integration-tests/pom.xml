@@ -102,6 +102,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
+          <forkCount>2</forkCount>
           <workingDirectory>${project.basedir}/..</workingDirectory>
           <environmentVariables>
             <!-- Ports are published on loopback. Inside a container, Testcontainers would otherwise pull an image to find a gateway. -->

@@ -18,7 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -97,6 +103,26 @@ class ParquetReaderTest {
         assertThat(read(Path.of(files.get(seed) + "." + copy))).isEqualTo(drawn.get(seed).rows);
       }
     }
+  }
+
+  @Test
+  void halvesAreReadAsFloats() throws IOException {
+    MessageType schema =
+        MessageTypeParser.parseMessageType(
+            "message m { required fixed_len_byte_array(2) x (FLOAT16); }");
+    Path file = folder.resolve("halves.parquet");
+    List<List<Object>> expected = new ArrayList<>();
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(schema).build()) {
+      for (int bits = 0; bits < 1 << 16; bits++) {
+        Binary half = Binary.fromConstantByteArray(new byte[] {(byte) bits, (byte) (bits >> 8)});
+        writer.write(new SimpleGroup(schema).append("x", half));
+        // The library's own conversion is open only through its printer.
+        String text = schema.getType(0).asPrimitiveType().stringifier().stringify(half);
+        expected.add(List.of(Float.valueOf(text)));
+      }
+    }
+    assertThat(read(file)).isEqualTo(expected);
   }
 
   /** A table with a filter is loaded row by row, which gives the values and notes to match. */

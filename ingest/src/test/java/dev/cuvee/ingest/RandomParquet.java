@@ -72,7 +72,8 @@ final class RandomParquet {
         ExampleParquetWriter.builder(new LocalOutputFile(file))
             .withType(schema)
             .withCompressionCodec(codec)
-            .withWriterVersion(WriterVersion.values()[random.nextInt(2)])
+            .withWriterVersion(
+                random.nextBoolean() ? WriterVersion.PARQUET_1_0 : WriterVersion.PARQUET_2_0)
             .withDictionaryEncoding(random.nextInt(3) > 0)
             .withDictionaryPageSize(2_000)
             .withByteStreamSplitEncoding(random.nextBoolean())

@@ -15,7 +15,7 @@ final class BatchLoader {
   /** The fields that a file lacks take room too, so a wide table takes few rows at a time. */
   private final int mostRowsAtOnce;
 
-  private long groupsWritten;
+  private long timesEmptied;
 
   /** {@code defaultChars} is the size of all the fields' default values. */
   BatchLoader(List<ColumnLoader> fields, RowGroups groups, long defaultChars) {
@@ -29,8 +29,8 @@ final class BatchLoader {
   int add(Batch batch) throws IOException {
     int done = 0;
     while (done < batch.rows() && batch.mostRowChars() <= SMALL_ROW_CHARS) {
-      if (groupsWritten != groups.written()) {
-        groupsWritten = groups.written();
+      if (timesEmptied != groups.timesEmptied()) {
+        timesEmptied = groups.timesEmptied();
         fields.forEach(ColumnLoader::forgetEntries);
       }
       int count = Math.min(batch.rows() - done, Math.min(mostRowsAtOnce, groups.roomForRows()));

@@ -16,6 +16,7 @@ final class RowGroups {
   private int openRows;
   private long unmeasuredChars;
   private long writtenChunks;
+  private long timesEmptied;
 
   /** Rows may share a string here, but a merge may not, so each use of it counts. */
   private long sharedBytes;
@@ -54,9 +55,8 @@ final class RowGroups {
     return SegmentWriter.ROW_GROUP_ROWS - openRows;
   }
 
-  /** Changes whenever the vectors are emptied. */
-  long written() {
-    return writtenChunks;
+  long timesEmptied() {
+    return timesEmptied;
   }
 
   /** Keeps rows that are known to be small, and writes the row group if that fills it. */
@@ -98,5 +98,6 @@ final class RowGroups {
             : ColumnVector::clear);
     openRows = 0;
     sharedBytes = 0;
+    timesEmptied++;
   }
 }

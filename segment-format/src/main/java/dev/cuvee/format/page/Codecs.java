@@ -47,7 +47,7 @@ final class Codecs {
           case GZIP -> readAll(new GZIPInputStream(stream, GZIP_BUFFER_BYTES), target, at, size);
           case BROTLI -> readAll(new BrotliInputStream(stream), target, at, size);
           case LZ4_RAW -> new Lz4Decompressor().decompress(source, from, length, target, at, size);
-          case LZ4 -> legacyLz4(ByteBuffer.wrap(source, from, length), target, at, size);
+          case LZ4 -> legacyLz4(source, from, length, target, at, size);
           case LZO -> throw new IOException("LZO cannot be read; use another compression");
         };
     if (unpacked != size) {
@@ -64,17 +64,18 @@ final class Codecs {
   }
 
   /** Under this name Hadoop writes blocks with both their sizes in front, and others a bare one. */
-  private static int legacyLz4(ByteBuffer stored, byte[] target, int at, int size) {
+  private static int legacyLz4(
+      byte[] source, int from, int length, byte[] target, int at, int size) {
+    ByteBuffer stored = ByteBuffer.wrap(source, from, length);
     Lz4Decompressor lz4 = new Lz4Decompressor();
     if (!hasHadoopBlocks(stored.duplicate(), size)) {
-      return lz4.decompress(
-          stored.array(), stored.position(), stored.remaining(), target, at, size);
+      return lz4.decompress(source, from, length, target, at, size);
     }
     int done = 0;
     while (stored.hasRemaining()) {
       int plain = stored.getInt();
       int packed = stored.getInt();
-      done += lz4.decompress(stored.array(), stored.position(), packed, target, at + done, plain);
+      done += lz4.decompress(source, stored.position(), packed, target, at + done, plain);
       stored.position(stored.position() + packed);
     }
     return done;

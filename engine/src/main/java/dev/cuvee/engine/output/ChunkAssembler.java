@@ -22,14 +22,23 @@ record ChunkAssembler(SegmentSchema schema, Column column, List<Slice> slices, b
 
   private static final int MOST_STRINGS_PER_VALUE = 32;
 
+  /** An empty helper gets its totals later, when the other columns have theirs. */
   EncodedChunk assemble(ColumnVector scratch) throws IOException {
     int rows = slices.stream().mapToInt(Slice::rows).sum();
     EncodedChunk chunk = pages(scratch.reset(column));
-    RowReader reader = schema.rowReader(rows, vector -> read(slices, vector));
+    if (chunk.isEmptyHelper()) {
+      return chunk;
+    }
+    RowReader reader = readerOf(schema, slices);
     // Unless pages were copied, the scratch vector still holds the whole column.
     boolean isAtHand = scratch.rowCount() == rows;
     return chunk.withHelperTotals(
         name -> isAtHand && name.equals(column.name()) ? scratch : reader.read(name));
+  }
+
+  static RowReader readerOf(SegmentSchema schema, List<Slice> slices) {
+    int rows = slices.stream().mapToInt(Slice::rows).sum();
+    return schema.rowReader(rows, vector -> read(slices, vector));
   }
 
   private static void read(List<Slice> some, ColumnVector vector) throws IOException {

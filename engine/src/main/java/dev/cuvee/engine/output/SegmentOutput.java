@@ -9,6 +9,7 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.segment.EncodedChunk;
+import dev.cuvee.format.segment.HelperValues.RowReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -172,10 +174,7 @@ public final class SegmentOutput implements OutputSink, AutoCloseable {
 
   private void writeOldest() throws IOException {
     RowGroup group = unwritten.remove();
-    List<EncodedChunk> chunks = new ArrayList<>();
-    for (Column column : schema.columns()) {
-      chunks.add(Jobs.await(Objects.requireNonNull(group.chunks.get(column))));
-    }
+    List<EncodedChunk> chunks = chunksOf(group);
     Path file = context.scratchDir().resolve("output-" + segmentCount + ".parquet");
     if (writer == null) {
       writer = new SegmentWriter(file, schema);
@@ -190,6 +189,20 @@ public final class SegmentOutput implements OutputSink, AutoCloseable {
       segmentCount++;
       context.addOutput(file);
     }
+  }
+
+  private List<EncodedChunk> chunksOf(RowGroup group) throws IOException {
+    Map<String, EncodedChunk> chunks = new LinkedHashMap<>();
+    for (Column column : schema.columns()) {
+      chunks.put(column.name(), Jobs.await(Objects.requireNonNull(group.chunks.get(column))));
+    }
+    RowReader reader = ChunkAssembler.readerOf(schema, group.slices);
+    for (Map.Entry<String, EncodedChunk> chunk : chunks.entrySet()) {
+      if (chunk.getValue().isEmptyHelper()) {
+        chunk.setValue(chunk.getValue().withImpliedTotals(chunks::get, reader));
+      }
+    }
+    return List.copyOf(chunks.values());
   }
 
   /** Writes all that is left. */

@@ -30,8 +30,12 @@ final class RunLengths implements ValueDecoder {
     while (at + SHORTEST_RUN <= to) {
       long value = values[at];
       int runEnd = at;
-      // Three probes without a branch between them rule out most places at once.
-      if (((values[at + 1] ^ value) | (values[at + 11] ^ value) | (values[at + 23] ^ value)) == 0) {
+      // Probes without a branch between them rule out most places at once, even among mere bits.
+      long differences = 0;
+      for (int probe = 2; probe < SHORTEST_RUN; probe += 3) {
+        differences |= values[at + probe] ^ value;
+      }
+      if (differences == 0) {
         while (runEnd < to && values[runEnd] == value) {
           runEnd++;
         }

@@ -6,6 +6,9 @@ import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.page.Pages;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column of one row group, ready for a {@link SegmentWriter}, with what its values add to the
@@ -49,12 +52,43 @@ public final class EncodedChunk {
     return new EncodedChunk(pages, ChunkFacts.of(schema, scratch), rows);
   }
 
+  private String name() {
+    return pages.info().column().name();
+  }
+
   /** This chunk with its totals, if it is a helper column. The reader has the same rows. */
   public EncodedChunk withHelperTotals(HelperValues.RowReader reader) throws IOException {
-    String name = pages.info().column().name();
-    return HelperColumn.isTotalled(name)
-        ? new EncodedChunk(pages, ChunkFacts.ofHelper(name, reader), rows)
+    return HelperColumn.isTotalled(name())
+        ? new EncodedChunk(pages, ChunkFacts.ofHelper(name(), reader), rows)
         : this;
+  }
+
+  /** Whether it is a helper that stores no value, so that other columns imply them all. */
+  public boolean isEmptyHelper() {
+    return pages.info().values() == 0 && HelperColumn.isTotalled(name());
+  }
+
+  /**
+   * As {@link #withHelperTotals}, for an empty helper. If it only repeats another column of its row
+   * group, it has that one's totals, and nothing needs to be read.
+   */
+  public EncodedChunk withImpliedTotals(
+      Function<String, @Nullable EncodedChunk> group, HelperValues.RowReader reader)
+      throws IOException {
+    EncodedChunk owner = group.apply(HelperColumn.ownerOf(name()));
+    EncodedChunk same =
+        switch (HelperColumn.of(name()).orElseThrow()) {
+          case SUM, MIN, MAX -> owner;
+          case COUNT ->
+              owner != null && owner.pages.info().nulls() == 0
+                  ? group.apply(HelperColumn.TABLE_ROWS.name())
+                  : null;
+          default -> null;
+        };
+    MetricTotals totals = same == null ? null : same.facts.totals().get(same.name());
+    return totals == null
+        ? withHelperTotals(reader)
+        : new EncodedChunk(pages, new ChunkFacts(Map.of(name(), totals), null, Map.of()), rows);
   }
 
   /** Splices another chunk's pages after these. Neither may have a dictionary. */

@@ -24,6 +24,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>ingest</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>

@@ -94,6 +94,8 @@ record FilteredRowGroup(MergeInput input, StoredRowGroup group, BitSet dropped) 
   @Override
   public @Nullable StoredChunk stored(Column column) {
     StoredChunk chunk = dropped.isEmpty() ? input.source(column).stored(group) : null;
-    return chunk != null && chunk.info().column().equals(column) ? chunk : null;
+    return chunk != null && chunk.info().form().equals(input.outputSchema().layout().formOf(column))
+        ? chunk
+        : null;
   }
 }

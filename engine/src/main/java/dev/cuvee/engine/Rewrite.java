@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rewrites segments each on its own, and only those that need it. With a filter in the spec, those
  * are the ones that lose rows; their other rows stay in order. Without one, they are the ones that
- * lack the spec's columns, order or partitions.
+ * lack the spec's columns, order or partitions, or the newest format.
  */
 public final class Rewrite {
   private enum Need {
@@ -90,7 +90,9 @@ public final class Rewrite {
     } else if (!isSharded(segment) && !(isPartitioned(input) && isSorted(input))) {
       need = Need.SORT;
     } else {
-      boolean current = Set.copyOf(segment.columns()).containsAll(spec.storedSchema().columns());
+      boolean current =
+          segment.hasFormatOf(spec.storedSchema())
+              && Set.copyOf(segment.columns()).containsAll(spec.storedSchema().columns());
       need = current ? Need.NOTHING : Need.COPY;
     }
     return new Finding(segment, stored, need, input.equals(stored) ? groups : null);

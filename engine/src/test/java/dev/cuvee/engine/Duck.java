@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -77,7 +78,9 @@ final class Duck implements AutoCloseable {
       int length = (int) blob.length();
       return length == 0 ? "" : HexFormat.of().formatHex(blob.getBytes(1, length));
     } else if (value instanceof OffsetDateTime time) {
-      return time.toInstant().toEpochMilli();
+      return time.toEpochSecond() * 1_000_000 + time.getNano() / 1000;
+    } else if (value instanceof LocalDate day) {
+      return day.toEpochDay();
     } else if (value instanceof Boolean flag) {
       return flag ? 1L : 0L;
     } else if (value instanceof Integer number) {

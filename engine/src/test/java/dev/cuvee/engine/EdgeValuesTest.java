@@ -88,7 +88,7 @@ final class EdgeValuesTest {
     List<Path> filled = merges.merge(Merges.filling(plain, "m", "k"), rolled);
 
     assertThat(select("k, m, \"m$time\"", filled))
-        .containsExactly(row(7L, 7L, 0L), row(8L, 1L, 6L));
+        .containsExactly(row(7L, 7L, 0.0), row(8L, 1L, 6.0));
   }
 
   @Test

@@ -144,7 +144,7 @@ final class OtherReadersTest {
     }
   }
 
-  private static List<Group> readWithParquetJava(Path file) throws IOException {
+  static List<Group> readWithParquetJava(Path file) throws IOException {
     List<Group> records = new ArrayList<>();
     try (ParquetReader<Group> reader =
         ParquetReader.builder(new GroupReadSupport(), new org.apache.hadoop.fs.Path(file.toUri()))
@@ -171,8 +171,11 @@ final class OtherReadersTest {
   }
 
   private static Object value(Group group, String field, Column column) {
+    if (group.getFieldRepetitionCount(field) == 0) {
+      return null;
+    }
     return switch (column.type()) {
-      case INT -> (Object) (long) group.getInteger(field, 0);
+      case INT, DATE -> (Object) (long) group.getInteger(field, 0);
       case LONG, TIMESTAMP -> (Object) group.getLong(field, 0);
       case FLOAT -> (Object) (double) group.getFloat(field, 0);
       case DOUBLE -> (Object) group.getDouble(field, 0);

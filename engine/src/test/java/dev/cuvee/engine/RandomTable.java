@@ -2,6 +2,7 @@ package dev.cuvee.engine;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.RowLevels;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
@@ -13,16 +14,18 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
  * A seeded schema and rows for it. A value is a Long, Double, BigDecimal or String (hex for BYTES),
- * a list of those, or null.
+ * a list of those and of nulls, or null.
  */
 final class RandomTable {
   static final String TIME = "t";
@@ -120,6 +123,7 @@ final class RandomTable {
       TimeFormat format = TimeFormat.parse(clock.format);
       return switch (clock.type) {
         case STRING -> format.toText(millis);
+        case TIMESTAMP -> (Object) (millis * 1000);
         case DOUBLE -> (Object) (double) format.toNumber(millis);
         default -> (Object) format.toNumber(millis);
       };
@@ -128,7 +132,9 @@ final class RandomTable {
       return null;
     }
     return column.multiValue()
-        ? IntStream.range(0, 1 + random.nextInt(3)).mapToObj(i -> value(column, spread)).toList()
+        ? IntStream.range(0, (spread.nulls > 0 ? 0 : 1) + random.nextInt(3))
+            .mapToObj(i -> random.nextDouble() < spread.nulls / 2 ? null : value(column, spread))
+            .toList()
         : value(column, spread);
   }
 
@@ -144,7 +150,8 @@ final class RandomTable {
     return switch (column.type()) {
       case INT -> (Object) (long) (int) (atEdge ? edge >> 32 : number);
       case LONG -> (Object) (atEdge ? edge : number);
-      case TIMESTAMP -> (Object) (number >> 22);
+      case TIMESTAMP -> (Object) (number >> 12);
+      case DATE -> (Object) (number % 100_000);
       case BOOLEAN -> (Object) (bits >>> 63);
       case FLOAT -> (Object) (double) (number / 4f);
       case DOUBLE -> (Object) (atEdge ? edge / 0.0 : number / 4.0);
@@ -187,8 +194,11 @@ final class RandomTable {
     if (value == null) {
       vector.addNull();
     } else if (value instanceof List<?> list) {
-      list.forEach(element -> add(element, vector));
+      BitSet nulls = new BitSet();
+      IntStream.range(0, list.size()).forEach(slot -> nulls.set(slot, list.get(slot) == null));
+      list.stream().filter(Objects::nonNull).forEach(element -> add(element, vector));
       vector.endList();
+      vector.setLevels(vector.rowCount() - 1, RowLevels.ofList(list.size(), nulls));
     } else if (value instanceof Double number) {
       vector.addDouble(number);
     } else if (value instanceof BigDecimal decimal) {

@@ -92,8 +92,7 @@ public final class SegmentInspector {
         .filter(HelperColumn::isTotalled)
         .forEach(totalled::add);
     Folding folding = SegmentMetrics.of(reader).only(schema.metrics()).folding();
-    return new SegmentSchema(
-        reader.columns(), totalled, schema.time(), schema.partitions(), folding);
+    return schema.with(reader.columns(), totalled).with(folding);
   }
 
   /** A segment that names no input file is known by its own name and bytes. */

@@ -96,7 +96,10 @@ final class SegmentLimits implements SegmentReader.PageObserver {
       }
     }
     require(chunk, levels == info.levels() && unpacked <= info.pageBytes());
-    require(chunk, info.nulls() >= 0 && info.nulls() <= bytesOfRow.length);
+    require(
+        chunk,
+        info.nulls() >= 0
+            && info.nulls() <= (info.column().multiValue() ? levels : bytesOfRow.length));
     require(chunk, info.dictionarySize() >= 0 && info.dictionarySize() <= levels);
     nextRow = 0;
     stringBytes = 0;
@@ -119,7 +122,7 @@ final class SegmentLimits implements SegmentReader.PageObserver {
     Column column = page.column();
     int rows = Math.min(page.rowCount(), bytesOfRow.length - nextRow);
     for (int row = 0; row < rows; row++, nextRow++) {
-      int values = page.firstValue(row + 1) - page.firstValue(row);
+      int values = page.slotCount(row);
       long bytes = page.rowBytes(row);
       long text = bytes - (long) Long.BYTES * values;
       stringBytes += text;

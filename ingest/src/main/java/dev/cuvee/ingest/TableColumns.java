@@ -4,6 +4,7 @@ import dev.cuvee.format.column.Column;
 import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.segment.CorruptSegmentException;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.ForeignLayout;
 import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
@@ -36,6 +37,10 @@ public final class TableColumns {
 
   /** Refuses a segment that the table cannot read whole. */
   public void check(InputFile file, SegmentReader reader) {
+    if (reader.layout() instanceof ForeignLayout) {
+      throw file.refusal(
+          "it has another writer's columns, so it is no segment; load it as a Parquet file");
+    }
     for (Column column : reader.columns()) {
       Column expected = columns.get(column.name());
       if (expected == null) {
@@ -82,6 +87,9 @@ public final class TableColumns {
       segment = SegmentLimits.open(file.name(), file.path(), limits);
     } catch (CorruptSegmentException e) {
       throw file.refusal("it is a segment of Cuvée's that cannot be read: " + e.problem());
+    }
+    if (segment.layout() instanceof ForeignLayout) {
+      return Folding.NONE;
     }
     List<String> helpers =
         segment.columns().stream().map(Column::name).filter(HelperColumn::isHidden).toList();

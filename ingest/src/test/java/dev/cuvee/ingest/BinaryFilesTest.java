@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -137,13 +138,32 @@ class BinaryFilesTest {
             "in.parquet, record 2, column 'tags': '[3000000000]' does not fit an INT");
   }
 
+  @Test
+  void theFieldsOfAnAvroRecordFillColumns() throws IOException {
+    Schema geo = SchemaBuilder.record("geo").fields().requiredString("city").endRecord();
+    Schema schema =
+        SchemaBuilder.record("row").fields().name("geo").type().optional().type(geo).endRecord();
+    Path file = folder.resolve("in.avro");
+    try (var writer = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>(schema))) {
+      writer.create(schema, file.toFile());
+      writer.append(new GenericRecordBuilder(schema).build());
+      writer.append(
+          new GenericRecordBuilder(schema)
+              .set("geo", new GenericRecordBuilder(geo).set("city", "Oslo").build())
+              .build());
+    }
+    Loader loader =
+        new Loader(folder, "'dimensionFieldSpecs':[{'name':'geo.city','dataType':'STRING'}]", "");
+    assertThat(Loader.rows(loader.build(file))).containsExactly("NULL", "Oslo");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"null", "deflate", "snappy", "zstandard", "bzip2", "xz"})
   void avroKeepsEveryValue(String codec) throws IOException {
     assertThat(Loader.rows(build(avro(codec))))
         .containsExactly(
-            "é|[0, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123",
-            "NULL|[1, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123");
+            "é|[0, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123456",
+            "NULL|[1, -7]|{\"k\":1}|-1.23|2024-03-01 00:00:00.123456");
   }
 
   @Test

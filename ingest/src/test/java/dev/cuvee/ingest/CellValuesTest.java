@@ -72,9 +72,13 @@ class CellValuesTest {
           TIMESTAMP   #                           # 2024-03-01 12:00:05.25        # 2024-03-01 12:00:05.25
           TIMESTAMP   #                           # 1709294400000                 # 2024-03-01 12:00:00
           TIMESTAMP   #                           # 2024-03-01T12:00+05:30        # 2024-03-01 06:30:00
-          TIMESTAMP   #                           # 2024-03-01T12:00:00.123456Z   # 2024-03-01 12:00:00.123
+          TIMESTAMP   #                           # 2024-03-01T12:00:00.123456Z   # 2024-03-01 12:00:00.123456
           TIMESTAMP   #                           # 2024-03-01 12:00:00 -0500     # 2024-03-01 17:00:00
           TIMESTAMP   #                           # 2024/3/1 9:05                 # 2024-03-01 09:05:00
+          TIMESTAMP   #                           # 1709294400000.25              # 2024-03-01 12:00:00.00025
+          TIMESTAMP   #                           # 1969-12-31 23:59:59.999999000 # 1969-12-31 23:59:59.999999
+          DATE        #                           # 1 March 2024                  # 2024-03-01
+          DATE        # 'singleValueField':false  # 1969-12-31;2024/3/1           # [1969-12-31, 2024-03-01]
           TIMESTAMP   #                           # 1969-12-31                    # 1969-12-31 00:00:00
           TIMESTAMP   #                           # Mar 1, 2024 12:30 AM          # 2024-03-01 00:30:00
           TIMESTAMP   #                           # 01-Sept-2024 1:00 pm UTC      # 2024-09-01 13:00:00
@@ -127,6 +131,9 @@ class CellValuesTest {
           TIMESTAMP   #                 # 1709251200           # looks like seconds
           TIMESTAMP   #                 # 2023-02-29           # not a real date
           TIMESTAMP   #                 # 2024-03-01 12:00 CET # not a time
+          TIMESTAMP   #                 # 2024-03-01 12:00:00.0000001 # truncateTimes
+          DATE        #                 # 2024-03-01 12:00     # has a time of day
+          DATE        #                 # 20240301             # outside the years 1 to 9999
           JSON        #                 # {"a":                # not JSON
           JSON        #                 # 1 2                  # not one JSON value
           BYTES       #                 # abc                  # hex digits
@@ -148,6 +155,7 @@ class CellValuesTest {
           INT       # 1:DAYS:EPOCH                       # 2024-03-01          # 19783       # 2024-03-01T00:00:00Z
           LONG      # 15:MINUTES:EPOCH                   # 1899169.9           # 1899169     # 2024-03-01T00:15:00Z
           LONG      # EPOCH|NANOSECONDS                  # 1709251200001000002 # 1709251200001000002 # 2024-03-01T00:00:00.001Z
+          LONG      # EPOCH|NANOSECONDS                  # 2024-03-01 00:00:00.001000002 # 1709251200001000002 # 2024-03-01T00:00:00.001Z
           DOUBLE    # EPOCH|SECONDS                      # 1709251200.5        # 1709251200.5 # 2024-03-01T00:00:00Z
           STRING    # EPOCH|HOURS                        # 474793              # 474793      # 2024-03-01T01:00:00Z
           TIMESTAMP # 1:DAYS:EPOCH                       # 1709251200000       # 2024-03-01 00:00:00 # 2024-03-01T00:00:00Z
@@ -171,6 +179,11 @@ class CellValuesTest {
                 .with("timePattern", "dd/MM/yyyy HH:mm tz(Europe/Paris)")
                 .rows(file("ts", "03/04/2024 12:00")))
         .containsExactly("2024-04-03 10:00:00");
+    assertThat(
+            time("TIMESTAMP", "TIMESTAMP")
+                .with("timePattern", "dd/MM/yyyy HH:mm:ss.SSSSSS")
+                .rows(file("ts", "03/04/2024 12:00:07.012345")))
+        .containsExactly("2024-04-03 12:00:07.012345");
     String numbers = file("v", "1,234", "1.234");
     assertThat(dimension("DOUBLE", null).with("decimalSeparator", ",").rows(numbers))
         .containsExactly("1.234", "1234.0");

@@ -41,8 +41,8 @@ class JsonFilesTest {
     BuiltSegment segment = build(layout.formatted(first, second), "");
     assertThat(Loader.rows(segment))
         .containsExactly(
-            "é;x|[a;b, c]|{\"k\":[1.10,null]}|9007199254740993|2024-03-01 00:00:00",
-            "|NULL|NULL|7|2024-03-01 00:00:00.001");
+            "é;x|[a;b, NULL, c]|{\"k\":[1.10,null]}|9007199254740993|2024-03-01 00:00:00",
+            "|[]|NULL|7|2024-03-01 00:00:00.001");
     assertThat(segment.omissions().notes())
         .containsExactly("left out columns that the schema lacks: 'other'");
   }

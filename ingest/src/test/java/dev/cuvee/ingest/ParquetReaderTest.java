@@ -1,8 +1,6 @@
 package dev.cuvee.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.ingest.rows.ColumnMatcher;
@@ -20,7 +18,6 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
@@ -33,25 +30,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Other writers' Parquet, in each encoding and codec, whole and damaged. */
 class ParquetReaderTest {
-  private static final List<String> JAVA_CODECS =
-      List.of("UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD", "LZ4_RAW");
-  private static final List<String> DUCKDB_CODECS =
-      List.of("uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli");
-
-  /** Writes the file again beside itself, once for each codec, and varies the encodings. */
-  private static final String PYARROW =
-      """
-      import sys, pyarrow.parquet as pq
-      for path in sys.argv[1:]:
-          for n, codec in enumerate(['none', 'snappy', 'gzip', 'zstd', 'lz4', 'brotli']):
-              whole = ['BYTE_STREAM_SPLIT', 'DELTA_BINARY_PACKED', 'PLAIN'][n % 3]
-              text = ['DELTA_BYTE_ARRAY', 'DELTA_LENGTH_BYTE_ARRAY', 'PLAIN'][n % 3]
-              encodings = {'c0': 'RLE', 'c1': whole, 'c2': whole, 'c3': 'BYTE_STREAM_SPLIT', 'c5': text}
-              pq.write_table(
-                  pq.read_table(path), f'{path}.{n}', compression=codec, data_page_size=500,
-                  data_page_version=['1.0', '2.0'][n % 2], dictionary_pagesize_limit=2000,
-                  use_dictionary=n > 3, column_encoding=None if n > 3 else encodings)
-      """;
 
   /** The types differ from the file's in places, so that some values are converted or are bad. */
   private static final String FIELDS =
@@ -77,26 +55,19 @@ class ParquetReaderTest {
     assertThat(read(file)).isEqualTo(drawn.rows);
 
     Path copy = folder.resolve("duckdb.parquet");
-    Loader.execute(
-        "copy (from '%s') to '%s' (compression '%s', parquet_version v%d)"
-            .formatted(file, copy, DUCKDB_CODECS.get(seed % 6), 1 + seed / 6 % 2));
+    Loader.execute(RandomParquet.duckDbCopy(file, copy, seed));
     assertThat(read(copy)).isEqualTo(drawn.rows);
   }
 
   @Test
   void readsWhatPyarrowWrote() throws Exception {
-    String python = System.getenv("CUVEE_PYTHON");
-    assumeTrue(python != null, "CUVEE_PYTHON names a Python with pyarrow");
+
     List<RandomParquet> drawn = seeds().limit(6).mapToObj(s -> new RandomParquet(s, 1500)).toList();
-    List<String> files = new ArrayList<>();
+    List<Path> files = new ArrayList<>();
     for (RandomParquet each : drawn) {
-      files.add(write(each, files.size()).toString());
+      files.add(write(each, files.size()));
     }
-    ProcessBuilder command = new ProcessBuilder(python, "-c", PYARROW).redirectErrorStream(true);
-    command.command().addAll(files);
-    Process process = command.start();
-    String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(printed).isZero();
+    RandomParquet.copyWithPyarrow(files);
 
     for (int seed = 0; seed < files.size(); seed++) {
       for (int copy = 0; copy < 6; copy++) {
@@ -155,12 +126,7 @@ class ParquetReaderTest {
     Random random = new Random(seed);
     int refusals = 0;
     for (int round = 0; round < Integer.getInteger("parquet.damages", 100); round++) {
-      byte[] damaged = whole.clone();
-      for (int left = 1 + random.nextInt(3); left > 0; left--) {
-        int at = random.nextInt(whole.length);
-        int end = Math.min(whole.length, at + (random.nextInt(4) == 0 ? 5 : 1));
-        Arrays.fill(damaged, at, end, (byte) (random.nextBoolean() ? -1 : random.nextInt()));
-      }
+      byte[] damaged = RandomParquet.damage(whole, random);
       try {
         Files.delete(loader.build(Files.write(file, damaged)).path());
       } catch (InvalidInputException e) {
@@ -172,8 +138,7 @@ class ParquetReaderTest {
   }
 
   private Path write(RandomParquet drawn, int variant) throws IOException {
-    String codec = JAVA_CODECS.get(variant % JAVA_CODECS.size());
-    return drawn.write(folder.resolve(variant + ".parquet"), CompressionCodecName.valueOf(codec));
+    return drawn.write(folder, variant);
   }
 
   private static List<List<Object>> read(Path file) throws IOException {

@@ -1,5 +1,6 @@
 package dev.cuvee.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.listType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.mapType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.stringType;
@@ -9,10 +10,13 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.DOUBLE;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.FLOAT;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT32;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +37,27 @@ import org.apache.parquet.schema.Type.Repetition;
 import org.apache.parquet.schema.Types;
 
 /** Rows of a drawn schema, nested too, which parquet-java writes with drawn settings. */
-final class RandomParquet {
+public final class RandomParquet {
+  private static final List<String> JAVA_CODECS =
+      List.of("UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD", "LZ4_RAW");
+  private static final List<String> DUCKDB_CODECS =
+      List.of("uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli");
+
+  /** Writes the file again beside itself, once for each codec, and varies the encodings. */
+  private static final String PYARROW =
+      """
+      import sys, pyarrow.parquet as pq
+      for path in sys.argv[1:]:
+          for n, codec in enumerate(['none', 'snappy', 'gzip', 'zstd', 'lz4', 'brotli']):
+              whole = ['BYTE_STREAM_SPLIT', 'DELTA_BINARY_PACKED', 'PLAIN'][n % 3]
+              text = ['DELTA_BYTE_ARRAY', 'DELTA_LENGTH_BYTE_ARRAY', 'PLAIN'][n % 3]
+              encodings = {'c0': 'RLE', 'c1': whole, 'c2': whole, 'c3': 'BYTE_STREAM_SPLIT', 'c5': text}
+              pq.write_table(
+                  pq.read_table(path), f'{path}.{n}', compression=codec, data_page_size=500,
+                  data_page_version=['1.0', '2.0'][n % 2], dictionary_pagesize_limit=2000,
+                  use_dictionary=n > 3, column_encoding=None if n > 3 else encodings)
+      """;
+
   private static final List<PrimitiveTypeName> LEAVES =
       List.of(BOOLEAN, INT32, INT64, FLOAT, DOUBLE, BINARY);
   private static final List<Double> ODD_NUMBERS =
@@ -52,7 +76,7 @@ final class RandomParquet {
   /** Values repeat until this row, so that a writer gives up its dictionaries midway. */
   private final int firstVariedRow;
 
-  RandomParquet(int seed, int rowCount) {
+  public RandomParquet(int seed, int rowCount) {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     nullShare = List.of(0.0, 0.1, 0.9).get(seed % 3);
     firstVariedRow = random.nextInt(2 * rowCount);
@@ -67,7 +91,34 @@ final class RandomParquet {
     }
   }
 
-  Path write(Path file, CompressionCodecName codec) throws IOException {
+  /** The statement with which DuckDB writes a file again, with a codec and a version of its own. */
+  public static String duckDbCopy(Path file, Path copy, int variant) {
+    return "copy (from '%s') to '%s' (compression '%s', parquet_version v%d)"
+        .formatted(file, copy, DUCKDB_CODECS.get(variant % 6), 1 + variant / 6 % 2);
+  }
+
+  /** Writes six copies beside each file, whose names end in .0 to .5. */
+  public static void copyWithPyarrow(List<Path> files) throws IOException, InterruptedException {
+    runPython(PYARROW, files);
+  }
+
+  /** Skips the test if there is no Python. */
+  public static void runPython(String script, List<Path> arguments)
+      throws IOException, InterruptedException {
+    String python = System.getenv("CUVEE_PYTHON");
+    assumeTrue(python != null, "CUVEE_PYTHON names a Python with pyarrow");
+    ProcessBuilder command = new ProcessBuilder(python, "-c", script).redirectErrorStream(true);
+    arguments.forEach(file -> command.command().add(file.toString()));
+    Process process = command.start();
+    String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(printed).isZero();
+  }
+
+  /** Writes the rows with parquet-java. The variant chooses the codec and names the file. */
+  public Path write(Path folder, int variant) throws IOException {
+    Path file = folder.resolve(variant + ".parquet");
+    CompressionCodecName codec =
+        CompressionCodecName.valueOf(JAVA_CODECS.get(variant % JAVA_CODECS.size()));
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(new LocalOutputFile(file))
             .withType(schema)
@@ -86,6 +137,17 @@ final class RandomParquet {
       }
     }
     return file;
+  }
+
+  /** A copy with up to three short stretches overwritten. */
+  public static byte[] damage(byte[] whole, Random random) {
+    byte[] damaged = whole.clone();
+    for (int left = 1 + random.nextInt(3); left > 0; left--) {
+      int at = random.nextInt(whole.length);
+      int end = Math.min(whole.length, at + (random.nextInt(4) == 0 ? 5 : 1));
+      Arrays.fill(damaged, at, end, (byte) (random.nextBoolean() ? -1 : random.nextInt()));
+    }
+    return damaged;
   }
 
   private Repetition repetition() {

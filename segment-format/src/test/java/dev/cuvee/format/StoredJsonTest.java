@@ -64,7 +64,7 @@ final class StoredJsonTest {
             "SUM MIN MAX COUNT AVG FIRST_WITH_TIME LAST_WITH_TIME THETA_SKETCH HLL KLL"),
         Arguments.of(
             DataType.values(),
-            "INT LONG FLOAT DOUBLE BIG_DECIMAL BOOLEAN TIMESTAMP STRING JSON BYTES"),
+            "INT LONG FLOAT DOUBLE BIG_DECIMAL BOOLEAN TIMESTAMP DATE STRING JSON BYTES"),
         Arguments.of(FieldRole.values(), "DIMENSION METRIC DATE_TIME"),
         Arguments.of(
             LengthLimit.Strategy.values(), "TRIM_LENGTH ERROR SUBSTITUTE_DEFAULT_VALUE NO_ACTION"),

@@ -142,7 +142,7 @@ final class TierCheck {
             passedOn,
             last,
             first,
-            time.storedBefore("\"$end\""),
+            time.storedBefore("\"$end\"", !isRounded || tier.rounding().hadMicros()),
             identifier(time.column()),
             time.stored("\"$start\""),
             steps.select(),

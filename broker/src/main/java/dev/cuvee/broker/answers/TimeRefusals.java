@@ -58,7 +58,7 @@ record TimeRefusals(Mention mention, Rounding rounding, Parser parser) {
   }
 
   private JsonNode rounded(JsonNode time, TimeGrain grain) throws SQLException, IOException {
-    if (!mention.time().isTimestamp()) {
+    if (!mention.time().isTemporal()) {
       TimeFormat format = mention.time().format();
       return parser.build(
           "#1 // #2 * #2",

@@ -72,7 +72,7 @@ public final class KeptTable {
               "if(%s IS NULL, 0, coalesce(%s, 1))"
                   .formatted(identifier(owner), identifier(HelperColumn.TABLE_ROWS.name()));
           case SUM, MIN, MAX -> identifier(owner);
-          case TIME -> time.millis(identifier(time.column()));
+          case TIME -> time.preciseMillis(identifier(time.column()));
           case PERCENTILES, DISTINCT -> "NULL";
         };
     boolean isOwnColumn =

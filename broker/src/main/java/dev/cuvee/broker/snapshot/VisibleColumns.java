@@ -81,6 +81,7 @@ final class VisibleColumns {
       case BIG_DECIMAL -> "DECIMAL(" + FieldSpec.DECIMAL_PRECISION + ", " + column.scale() + ")";
       case BOOLEAN -> "BOOLEAN";
       case TIMESTAMP -> "TIMESTAMPTZ";
+      case DATE -> "DATE";
       case STRING -> "VARCHAR";
       case JSON -> "JSON";
       case BYTES -> "BLOB";
@@ -92,7 +93,8 @@ final class VisibleColumns {
       case INT, LONG, BOOLEAN -> literal(Long.toString(vector.values()[0]));
       case FLOAT, DOUBLE -> literal(Double.toString(vector.getDouble(0)));
       case BIG_DECIMAL -> literal(vector.getDecimal(0).toPlainString());
-      case TIMESTAMP -> "epoch_ms(" + vector.values()[0] + ")";
+      case TIMESTAMP -> "make_timestamptz(" + vector.values()[0] + ")";
+      case DATE -> literal(vector.getText(0));
       case STRING, JSON -> literal(vector.getString(0));
       case BYTES -> "unhex('" + HexFormat.of().formatHex(vector.getBytes(0)) + "')";
     };

@@ -121,7 +121,7 @@ final class Aggregates {
     String rowTime = identifier(metric.get().source().alias()) + "." + identifier(time.column());
     extra.add(
         "coalesce(%s, %s)"
-            .formatted(helper(metric.get(), HelperColumn.TIME), time.millis(rowTime)));
+            .formatted(helper(metric.get(), HelperColumn.TIME), time.preciseMillis(rowTime)));
     String template = pinot.orElse("{" + call.name() + "(#1, #2)}");
     return Optional.of(template.replace("#2", "#" + (arguments.size() + 1)));
   }
@@ -156,7 +156,7 @@ final class Aggregates {
   private String helper(Field metric, HelperColumn kind) {
     String name = kind.nameBeside(metric.column().name());
     needs.add(
-        metric.view(), new Column(name, kind == HelperColumn.SUM ? "DOUBLE" : "BIGINT", "NULL"));
+        metric.view(), new Column(name, kind == HelperColumn.COUNT ? "BIGINT" : "DOUBLE", "NULL"));
     return identifier(metric.source().alias()) + "." + identifier(name);
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.io.CountingOutputStream;
 import dev.cuvee.broker.syntax.QueryError;
 import dev.cuvee.broker.syntax.QueryException;
+import dev.cuvee.format.schema.FieldSpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -136,7 +137,9 @@ final class ResultTable {
     } else if (!(number instanceof BigDecimal decimal)) {
       json.writeNumber(number.longValue());
     } else if (type.startsWith("BIG_DECIMAL")) {
-      json.writeString(decimal.stripTrailingZeros().toPlainString());
+      // The default scale only leaves room, so its zeros say nothing.
+      boolean isPadded = decimal.scale() == FieldSpec.DEFAULT_SCALE;
+      json.writeString((isPadded ? decimal.stripTrailingZeros() : decimal).toPlainString());
     } else {
       json.writeNumber(decimal);
     }

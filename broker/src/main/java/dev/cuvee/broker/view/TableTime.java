@@ -4,6 +4,7 @@ import static dev.cuvee.broker.syntax.SqlText.literal;
 
 import dev.cuvee.format.time.TimeFormat;
 import java.time.Instant;
+import java.time.LocalDate;
 
 /**
  * A table's time column with its DuckDB type. It converts between stored times and epoch
@@ -12,14 +13,28 @@ import java.time.Instant;
 public record TableTime(String column, String type, TimeFormat format) {
   /** The SQL for a stored time in epoch milliseconds. */
   public String millis(String stored) {
-    if (format.isEpochMillis() && (isTimestamp() || type.equals("BIGINT"))) {
-      return isTimestamp() ? "epoch_ms(" + stored + ")" : stored;
+    if (isTemporal()) {
+      // DuckDB rounds to the nearest millisecond, and a segment's range rounds down.
+      return "(epoch_ms(%1$s) - (epoch_us(%1$s) < epoch_ms(%1$s) * 1000)::BIGINT)"
+          .formatted(stored);
+    } else if (format.isEpochMillis() && type.equals("BIGINT")) {
+      return stored;
     }
-    String whole =
-        isReal()
-            ? "trunc(" + stored + ")::BIGINT"
-            : isTimestamp() ? "epoch_ms(" + stored + ")" : stored;
+    String whole = isReal() ? "trunc(" + stored + ")::BIGINT" : stored;
     return "%s(%s::VARCHAR, %s)".formatted(JavaFunctions.MILLIS, whole, literal(format.toString()));
+  }
+
+  /**
+   * The same with the fraction of a millisecond, as a rollup keeps a first or last value's time.
+   */
+  public String preciseMillis(String stored) {
+    if (isTemporal()) {
+      return "(epoch_us(" + stored + ") / 1000)";
+    }
+    return format.hasPattern() || type.equals("VARCHAR")
+        ? millis(stored)
+        : "(%s::DOUBLE * %d / %d)"
+            .formatted(stored, format.millisPerTick(), format.ticksPerMilli());
   }
 
   /** The SQL for the value that the column stores for a time in epoch milliseconds. */
@@ -30,9 +45,11 @@ public record TableTime(String column, String type, TimeFormat format) {
   }
 
   /** The SQL for the last value that the column can store before a time in epoch milliseconds. */
-  public String storedBefore(String millis) {
+  public String storedBefore(String millis, boolean withMicros) {
     if (format.hasPattern()) {
       return stored(millis + " - 1");
+    } else if (isTimestamp() && withMicros) {
+      return "make_timestamptz((%s)::BIGINT * 1000 - 1)".formatted(millis);
     }
     return isReal()
         ? "nextafter(%s, '-inf'::%s)".formatted(typed(count(millis, "ceil")), type)
@@ -45,6 +62,9 @@ public record TableTime(String column, String type, TimeFormat format) {
       String iso = Instant.ofEpochMilli(format.toNumber(millis)).toString();
       return literal(iso.replace('T', ' ').replace("Z", ""));
     }
+    if (isDate()) {
+      return literal(dayOf(millis));
+    }
     return type.equals("VARCHAR")
         ? literal(format.toText(millis))
         : Long.toString(format.toNumber(millis));
@@ -54,6 +74,9 @@ public record TableTime(String column, String type, TimeFormat format) {
    * As the catalog writes a bound: no less than any value that the column stores up to this time.
    */
   public String upperBound(long millis) {
+    if (isDate()) {
+      return dayOf(millis);
+    }
     return format.hasPattern()
         ? format.toText(millis)
         : Long.toString(format.toNumber(millis + 1) + 1);
@@ -69,8 +92,21 @@ public record TableTime(String column, String type, TimeFormat format) {
         && fields.matches("(yyyy(MM(dd(HH(mm(ss(SSS)?)?)?)?)?)?Z*)?");
   }
 
-  public boolean isTimestamp() {
+  /** Whether SQL's functions of dates and times take the column. */
+  public boolean isTemporal() {
+    return isTimestamp() || isDate();
+  }
+
+  private boolean isTimestamp() {
     return type.equals("TIMESTAMPTZ");
+  }
+
+  private boolean isDate() {
+    return type.equals("DATE");
+  }
+
+  private String dayOf(long millis) {
+    return LocalDate.ofEpochDay(format.toNumber(millis)).toString();
   }
 
   private boolean isReal() {
@@ -86,6 +122,9 @@ public record TableTime(String column, String type, TimeFormat format) {
   }
 
   private String typed(String value) {
+    if (isDate()) {
+      return "(DATE '1970-01-01' + (%s)::INTEGER)".formatted(value);
+    }
     return isTimestamp()
         ? "make_timestamptz((%s)::BIGINT * 1000)".formatted(value)
         : "(%s)::%s".formatted(value, type);

@@ -131,7 +131,7 @@ class SandboxTest {
                 + "'TIMESTAMP','TIMESTAMP','STRING_ARRAY','TIMESTAMP_ARRAY']");
     assertThat(text(result.get("rows")))
         .isEqualTo(
-            "[[3,5000000003,0.1,'NaN','1.5',1.5,true,'ab','1969-12-31 23:59:59.5',"
+            "[[3,5000000003,0.1,'NaN','1.5000',1.5,true,'ab','1969-12-31 23:59:59.5',"
                 + "'2022-01-17 11:00:00.0',['a','b'],['1970-01-01 00:00:00.0']]]");
   }
 

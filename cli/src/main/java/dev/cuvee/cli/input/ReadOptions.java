@@ -2,6 +2,7 @@ package dev.cuvee.cli.input;
 
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.ingest.SegmentBuilder;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,6 +28,11 @@ public final class ReadOptions {
   @Nullable String decimalSeparator;
 
   @Option(
+      names = "--truncate-times",
+      description = "Cut times to microseconds, rather than refuse finer ones.")
+  boolean truncatesTimes;
+
+  @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "Another reader setting, such as nullStringValue=N/A.")
@@ -44,6 +50,9 @@ public final class ReadOptions {
     if (decimalSeparator != null) {
       settings.put("decimalSeparator", decimalSeparator);
     }
+    if (truncatesTimes) {
+      settings.put(TextOptions.TRUNCATE_TIMES, "true");
+    }
     return settings;
   }
 
@@ -58,6 +67,7 @@ public final class ReadOptions {
         String.valueOf(refusal.getMessage())
             .replace("reader setting timePattern", "--time-pattern")
             .replace("the timePattern setting", "--time-pattern")
+            .replace("the truncateTimes setting", "--truncate-times")
             .replace("the decimalSeparator setting", "--decimal-separator")
             .replace("the nullStringValue setting", "--set nullStringValue=TEXT"),
         refusal);

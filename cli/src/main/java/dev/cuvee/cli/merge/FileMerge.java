@@ -1,22 +1,17 @@
 package dev.cuvee.cli.merge;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.input.Scratch;
 import dev.cuvee.cli.output.Output;
-import dev.cuvee.cli.output.ProgressBar;
-import dev.cuvee.cli.output.TextTable;
-import dev.cuvee.engine.LocalMerge;
-import dev.cuvee.engine.MergeEngine;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.segment.CorruptSegmentException;
+import dev.cuvee.format.segment.OwnLayout;
 import dev.cuvee.format.segment.SegmentReader;
-import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.format.table.MergeLevel;
 import dev.cuvee.format.table.MergeRollupConfig;
 import dev.cuvee.format.table.TableConfig;
@@ -25,23 +20,17 @@ import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentNames;
 import dev.cuvee.ingest.TableColumns;
-import dev.cuvee.ingest.job.FileFinder;
 import dev.cuvee.ingest.job.FileNotes;
-import dev.cuvee.ingest.job.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One run of {@code cuvee merge}. The segments appear in their folder only once all are checked.
- */
+/** A {@code cuvee merge} of any files into the segments of a table. */
 final class FileMerge {
   private record Input(Path segment, long rows, List<String> notes) {}
 
@@ -81,9 +70,8 @@ final class FileMerge {
   }
 
   void run(List<Path> files, Path folder) throws IOException, InterruptedException {
-    createEmpty(folder);
-    try (Scratch scratch = new Scratch(folder)) {
-      List<Input> inputs = prepare(files, scratch);
+    try (MergeOutput out = new MergeOutput(folder, output)) {
+      List<Input> inputs = out.read(files, file -> prepare(file, out.scratch));
       ObjectNode result = JsonNodeFactory.instance.objectNode();
       result.put("inputRows", inputs.stream().mapToLong(Input::rows).sum());
       ArrayNode allNotes = result.putArray("notes");
@@ -96,90 +84,29 @@ final class FileMerge {
       }
       List<Path> segments =
           inputs.stream().filter(in -> in.rows() > 0).map(Input::segment).toList();
-      result.set(
-          "segments", moveTo(folder, segments.isEmpty() ? segments : merge(segments, scratch)));
+      List<Path> merged = out.merge(segments, passes);
       notes.lines().forEach(output.text()::println);
-      print(result);
-    }
-  }
-
-  /** The folder must be empty, or its readers would see the rows of an earlier run too. */
-  private static void createEmpty(Path folder) throws IOException {
-    if (Files.exists(folder)
-        && (!Files.isDirectory(folder) || !FileFinder.listSegments(folder).isEmpty())) {
-      throw new InvalidInputException(folder + " is not an empty folder; give a new one to --out");
-    }
-    Files.createDirectories(folder);
-  }
-
-  private List<Input> prepare(List<Path> files, Scratch scratch)
-      throws IOException, InterruptedException {
-    AtomicLong done = new AtomicLong();
-    try (ProgressBar bar = output.progress("Reading")) {
-      return new FileWorkers()
-          .map(
-              files,
-              file -> {
-                Input input = prepare(file, scratch);
-                bar.show(done.incrementAndGet(), files.size());
-                return input;
-              });
-    } catch (InvalidInputException e) {
-      throw ReadOptions.inFlags(e);
+      SegmentNames names = new SegmentNames(table, null, Map.of(), "merged_" + table.name(), "");
+      out.publish(merged, (place, summary) -> names.name("", summary.time(), place), result);
     }
   }
 
   private Input prepare(Path file, Scratch scratch) throws IOException {
-    SegmentReader segment;
-    try {
-      segment = SegmentReader.open(file);
-    } catch (CorruptSegmentException notOurs) {
+    Optional<SegmentReader> segment = asSegment(file);
+    if (segment.isEmpty()) {
       BuiltSegment built =
           builder.build(InputFile.of(file), Origin.uriOfFile(file), scratch.newPath());
-
       return new Input(built.path(), built.summary().rows(), built.omissions().notes());
     }
-    columns.check(InputFile.of(file), segment);
-    return new Input(file, segment.summary().rows(), List.of());
+    columns.check(InputFile.of(file), segment.get());
+    return new Input(file, segment.get().summary().rows(), List.of());
   }
 
-  private List<Path> merge(List<Path> inputs, Scratch scratch) throws IOException {
-    Runtime runtime = Runtime.getRuntime();
-    List<Path> segments = inputs;
-    try (LocalMerge merge =
-        new LocalMerge(
-            MergeEngine.DEFAULT, runtime.maxMemory() / 2, runtime.availableProcessors())) {
-      for (MergeSpec spec : passes) {
-        segments = merge.merge(spec, segments, Files.createDirectory(scratch.newPath()));
-      }
+  private static Optional<SegmentReader> asSegment(Path file) throws IOException {
+    try {
+      return Optional.of(SegmentReader.open(file)).filter(own -> own.layout() instanceof OwnLayout);
+    } catch (CorruptSegmentException notOurs) {
+      return Optional.empty();
     }
-    return segments;
-  }
-
-  private ArrayNode moveTo(Path folder, List<Path> segments) throws IOException {
-    SegmentNames names = new SegmentNames(table, null, Map.of(), "merged_" + table.name(), "");
-    ArrayNode moved = JsonNodeFactory.instance.arrayNode();
-    for (Path segment : segments) {
-      SegmentSummary summary = SegmentReader.open(segment).summary();
-      Path target = folder.resolve(names.name("", summary.time(), moved.size()) + ".parquet");
-      Files.move(segment, target);
-      moved
-          .addObject()
-          .put("file", target.toString())
-          .put("rows", summary.rows())
-          .put("bytes", Files.size(target));
-    }
-    return moved;
-  }
-
-  private void print(JsonNode result) {
-    PrintWriter out = output.text();
-
-    TextTable segments = new TextTable("file", "rows", "bytes");
-    result.path("segments").forEach(segment -> segments.addAll(segment.valueStream().toList()));
-    segments.printTo(out);
-    long rows = result.findValues("rows").stream().mapToLong(JsonNode::asLong).sum();
-    out.printf("Rows in: %d, rows out: %d%n", result.path("inputRows").asLong(), rows);
-    output.json(result);
   }
 }

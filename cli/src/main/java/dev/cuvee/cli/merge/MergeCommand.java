@@ -4,9 +4,11 @@ import dev.cuvee.cli.input.InputPaths;
 import dev.cuvee.cli.input.ReadOptions;
 import dev.cuvee.cli.input.TableFiles;
 import dev.cuvee.cli.output.Output;
+import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +20,13 @@ import picocli.CommandLine.Parameters;
 /** {@code cuvee merge}. */
 @Command(
     name = "merge",
-    description = "Merge files into segments on this machine, with no cluster.",
+    description = {
+      "Merge files on this machine, with no cluster.",
+      "Without a table, it joins Parquet files of one schema, and changes no type or value."
+    },
     footer = {
-      "%nExample:",
+      "%nExamples:",
+      "  cuvee merge --sort-by ts --out merged/ small-files/",
       "  cuvee merge --schema schema.json --table table.json --out merged/ exports/"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -31,15 +37,24 @@ public final class MergeCommand implements Callable<Integer> {
       description = "Segments, files that can be ingested, or folders of them.")
   List<Path> paths;
 
-  @Option(names = "--schema", required = true, paramLabel = "FILE", description = "The schema.")
-  Path schemaFile;
+  @Option(
+      names = "--schema",
+      paramLabel = "FILE",
+      description = "The schema, to make a table's segments.")
+  @Nullable Path schemaFile;
 
   @Option(
       names = "--table",
-      required = true,
       paramLabel = "FILE",
-      description = "The table config.")
-  Path tableFile;
+      description = "The table config that goes with it.")
+  @Nullable Path tableFile;
+
+  @Option(
+      names = "--sort-by",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Without a table, the order of the rows.")
+  List<String> sortBy = new ArrayList<>();
 
   @Option(
       names = "--out",
@@ -59,6 +74,14 @@ public final class MergeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (schemaFile == null && tableFile == null && level == null && reading.settings().isEmpty()) {
+      new PlainMerge(sortBy, output).run(InputPaths.expand(paths), folder);
+      return 0;
+    }
+    if (schemaFile == null || tableFile == null || !sortBy.isEmpty()) {
+      throw new InvalidInputException(
+          "to make a table's segments, give both --schema and --table, and no --sort-by");
+    }
     TableConfig table = TableFiles.parse(TableFiles.read(tableFile), TableFiles.read(schemaFile));
     new FileMerge(table, level, reading, output).run(InputPaths.expand(paths), folder);
     return 0;

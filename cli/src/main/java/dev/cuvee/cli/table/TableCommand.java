@@ -21,10 +21,10 @@ import picocli.CommandLine.Parameters;
 /** {@code cuvee table}, with those of its commands that are little more than a REST call. */
 @Command(
     name = "table",
-    description = "Create, list, show, check or delete tables.",
+    description = "Create, list, show, check, upgrade or delete tables.",
     footer = {"%nExamples:", "  cuvee table create sales --from sales.csv", "  cuvee table list"},
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {CreateCommand.class, HealthCommand.class})
+    subcommands = {CreateCommand.class, HealthCommand.class, UpgradeCommand.class})
 public final class TableCommand {
   @Command(
       name = "list",

@@ -31,11 +31,13 @@ final class TableText {
   }
 
   private static String typeOf(JsonNode field) {
-    String type = field.path("dataType").asText();
+    String type =
+        field.path("dataType").asText()
+            + (field.has("scale") ? " of scale " + field.path("scale") : "");
     if (!field.path("singleValueField").asBoolean(true)) {
       return "list of " + type;
     }
-    return field.has("format") && !type.equals("TIMESTAMP")
+    return field.has("format") && !type.matches("TIMESTAMP|DATE")
         ? type + " as " + field.path("format").asText()
         : type;
   }

@@ -53,13 +53,7 @@ public final class PurgeCommand extends ClientCommand {
       describe(order, out);
       throw new InvalidInputException("nothing was deleted; add --yes to purge");
     }
-    String task =
-        rest()
-            .post("/tasks/execute", order)
-            .valueStream()
-            .map(JsonNode::asText)
-            .findAny()
-            .orElse("");
+    String task = TaskWatch.execute(rest(), order).orElse("");
     ObjectNode result = JsonNodeFactory.instance.objectNode().put("task", task);
     out.println(task.isEmpty() ? "No segment holds such rows" : "Began " + task);
     out.flush();

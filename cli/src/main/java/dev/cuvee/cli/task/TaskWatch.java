@@ -62,8 +62,19 @@ public record TaskWatch(ControllerClient controller, String task, Output output,
     return debug.at("/subtaskCount/total").asInt() - debug.at("/subtaskCount/dropped").asInt();
   }
 
+  /** Begins an ad hoc task of {@code POST /tasks/execute}. Empty if it has nothing to do. */
+  public static Optional<String> execute(ControllerClient controller, JsonNode order)
+      throws IOException {
+    return controller
+        .post("/tasks/execute", order)
+        .valueStream()
+        .map(JsonNode::asText)
+        .filter(task -> !task.isEmpty())
+        .findAny();
+  }
+
   /** Prints the totals of a purge or a refresh, and nothing for another task. */
-  static void printRewrites(JsonNode totals, PrintWriter out) {
+  public static void printRewrites(JsonNode totals, PrintWriter out) {
     if (totals.has("segmentsExamined") || totals.has("filesErased")) {
       out.printf(
           "Segments examined: %d, replaced: %d, written: %d%nRows deleted: %d%n",

@@ -10,6 +10,7 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
+import dev.cuvee.format.time.Micros;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +56,17 @@ record ErasedFingerprints(List<FieldSource> erasing) implements ColumnSource {
         byte[] bytes = values.getBytes(i);
         hasher.putInt(bytes.length).putBytes(bytes);
       } else {
-        hasher.putLong(values.values()[i]);
+        // Format 1 hashed milliseconds, and its fingerprints must still match.
+        hasher.putLong(values.asLong(i));
+        if (values.column().type() == DataType.TIMESTAMP
+            && values.values()[i] % Micros.PER_MILLI != 0) {
+          hasher.putLong(values.values()[i]);
+        }
       }
+    }
+    byte[] levels = values.levels(row);
+    if (levels != null) {
+      hasher.putBytes(levels);
     }
     return hasher.hash().asLong();
   }

@@ -87,7 +87,7 @@ record FilledSource(ColumnSource own, ColumnSource source, MetricRule rule)
     return switch (from.column().type()) {
       case FLOAT, DOUBLE -> DoubleMath.roundToLong(from.getDouble(row), RoundingMode.DOWN);
       case BIG_DECIMAL -> from.getDecimal(row).longValueExact();
-      default -> from.values()[row];
+      default -> from.asLong(row);
     };
   }
 

@@ -47,13 +47,13 @@ record HelperSource(HelperColumn kind, ColumnSource metric, ColumnSource times, 
 
   private void readTimes(StoredRowGroup group, ColumnVector vector) throws IOException {
     ColumnVector values = metric.readAll(group);
-    long[] millis = time.millis(times.readAll(group));
+    double[] millis = time.preciseMillis(times.readAll(group));
     ColumnVector earlier = FieldSource.orElse(column(), ColumnVector::addNull).readAll(group);
     for (int row = 0; row < group.rows(); row++) {
       if (values.isNull(row)) {
         vector.addNull();
       } else {
-        vector.addLong(earlier.isNull(row) ? millis[row] : earlier.values()[row]);
+        vector.addDouble(earlier.isNull(row) ? millis[row] : earlier.getDouble(row));
       }
     }
   }

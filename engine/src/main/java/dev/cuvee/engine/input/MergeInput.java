@@ -13,9 +13,11 @@ import dev.cuvee.format.merge.SegmentMetrics;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.Folding;
+import dev.cuvee.format.segment.ForeignLayout;
 import dev.cuvee.format.segment.HelperColumn;
 import dev.cuvee.format.segment.Ledger;
 import dev.cuvee.format.segment.MetricTotals;
+import dev.cuvee.format.segment.ParquetLayout;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -73,9 +75,11 @@ public final class MergeInput {
         .map(Column::name)
         .filter(HelperColumn::isTotalled)
         .forEach(metrics::add);
+    // Files with another writer's columns keep them. A table's segments get its own.
+    ParquetLayout layout =
+        segments.get(0).layout() instanceof ForeignLayout foreign ? foreign : table.layout();
     this.outputSchema =
-        new SegmentSchema(
-            List.copyOf(sources.keySet()), metrics, time, table.partitions(), folding);
+        table.with(List.copyOf(sources.keySet()), metrics).with(folding).with(layout);
     groups.forEach(this::measure);
   }
 
@@ -88,7 +92,9 @@ public final class MergeInput {
         inputs.forEach(input -> input.checkCanDerive(count, spec.schema()));
       }
     }
-    return folding;
+    return segments.stream().anyMatch(segment -> segment.summary().hasMicros())
+        ? folding.with(folding.rounding().ofMicros())
+        : folding;
   }
 
   private void measure(StoredRowGroup group) {
@@ -138,6 +144,13 @@ public final class MergeInput {
 
   private void checkColumns() {
     for (SegmentReader segment : segments) {
+      if (segment.layout() instanceof ForeignLayout foreign
+          ? !(segments.get(0).layout() instanceof ForeignLayout first && first.isLike(foreign))
+          : segments.get(0).layout() instanceof ForeignLayout) {
+        throw new InvalidInputException(
+            "%s and %s have different Parquet schemas"
+                .formatted(segments.get(0).name(), segment.name()));
+      }
       for (Column stored : segment.columns()) {
         FieldSource field = fields.get(stored.name());
         if (field == null

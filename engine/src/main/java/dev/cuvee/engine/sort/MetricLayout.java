@@ -82,7 +82,7 @@ final class MetricLayout {
 
   private void addFirstOrLast(Column metric, boolean latest) {
     Column times = HelperColumn.TIME.beside(metric);
-    NumberSlot time = word(times, input.extent(times), false, WordFolds.neutral(latest));
+    NumberSlot time = word(times, input.extent(times), true, WordFolds.neutral(latest));
     slots.put(times, time);
     int part;
     if (metric.type().isByteString()) {

@@ -56,8 +56,8 @@ record RoundedTimeSlot(ColumnSource source, TimeColumn time, TimeSteps rounding,
         || extent.hasNulls()) {
       return OptionalLong.empty();
     }
-    long first = rounding.stepOf(time.format().toMillis(extent.min()));
-    return first == rounding.stepOf(time.format().toMillis(extent.max()))
+    long first = rounding.stepOf(time.toMillis(type, extent.min()));
+    return first == rounding.stepOf(time.toMillis(type, extent.max()))
         ? OptionalLong.of(first)
         : OptionalLong.empty();
   }

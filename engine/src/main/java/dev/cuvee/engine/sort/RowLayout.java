@@ -130,6 +130,14 @@ final class RowLayout {
   }
 
   private Slot place(Column column, ShapeBuilder builder) {
+    Slot values = placeValues(column, builder);
+    // A footer counts empty lists, and the nulls in lists, with the null rows.
+    return column.multiValue() && input.extent(column).hasNulls()
+        ? new LevelsSlot(input.source(column), values, builder.string())
+        : values;
+  }
+
+  private Slot placeValues(Column column, ShapeBuilder builder) {
     ColumnSource source = input.source(column);
     Extent extent = input.extent(column);
     TimeGrain rounding = spec.changes().rounding();

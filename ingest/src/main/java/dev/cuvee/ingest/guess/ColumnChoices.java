@@ -1,11 +1,11 @@
 package dev.cuvee.ingest.guess;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.ingest.rows.HivePartition;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -49,8 +49,11 @@ public record ColumnChoices(
       boolean isFolderKey,
       boolean isCounted) {
     boolean mayBeTime() {
-      return (role == null || role == FieldRole.DATE_TIME)
-          && (type == null || type == DataType.TIMESTAMP);
+      return (role == null || role == FieldRole.DATE_TIME) && (type == null || declaresTimes());
+    }
+
+    boolean declaresTimes() {
+      return type == DataType.TIMESTAMP || type == DataType.DATE;
     }
   }
 
@@ -70,6 +73,21 @@ public record ColumnChoices(
         extras.distinct().contains(name));
   }
 
+  /** A struct is taken apart unless it is named itself, and a JSON object if a field of it is. */
+  boolean takesApart(String record, boolean isStruct) {
+    List<String> named =
+        ImmutableList.copyOf(Iterables.concat(placed(), types.keySet(), epochs.keySet()));
+    return !named.contains(record)
+        && (isStruct || named.stream().anyMatch(name -> name.startsWith(record + ".")));
+  }
+
+  private List<String> placed() {
+    return Stream.of(
+            dimensions.stream(), metrics.stream(), omitted.stream(), Stream.ofNullable(time))
+        .flatMap(names -> names)
+        .toList();
+  }
+
   private @Nullable FieldRole roleOf(String name) {
     if (name.equals(time)) {
       return FieldRole.DATE_TIME;
@@ -81,12 +99,7 @@ public record ColumnChoices(
 
   /** Refuses a choice that names no column, or two that disagree. */
   void check(List<String> columns) {
-    List<String> placed = new ArrayList<>(dimensions);
-    placed.addAll(metrics);
-    placed.addAll(omitted);
-    if (time != null) {
-      placed.add(time);
-    }
+    List<String> placed = placed();
     for (String name : Iterables.concat(placed, types.keySet(), epochs.keySet())) {
       if (!columns.contains(name)) {
         throw new InvalidInputException(

@@ -6,6 +6,7 @@ import dev.cuvee.format.schema.FieldRole;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.text.DecimalMark;
 import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.format.time.TimeFormat;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -44,7 +45,10 @@ final class ColumnGuess {
     this.hints = hints;
     this.times = new TimeGuess(column, options);
     this.numbers = new NumberGuess(column, options, mark);
-    this.field = timeField().orElseGet(() -> otherField(type()));
+    this.field =
+        timeField()
+            .map(this::asDateIfDeclared)
+            .orElseGet(() -> otherField(type()).withScale(column.scale()));
   }
 
   private Optional<FieldSpec> timeField() {
@@ -53,8 +57,16 @@ final class ColumnGuess {
     } else if (hints.role() == FieldRole.DATE_TIME) {
       return Optional.of(times.field(true).orElseThrow(times::noTimes));
     }
-    boolean isDeclared = hints.type() == DataType.TIMESTAMP;
+    boolean isDeclared = hints.declaresTimes();
     return isDeclared || hints.mayBeTime() ? times.field(isDeclared) : Optional.empty();
+  }
+
+  /** Dates in text stay a TIMESTAMP, since a later file may have times of day. */
+  private FieldSpec asDateIfDeclared(FieldSpec time) {
+    DataType declared = hints.type() == null ? column.typeInFile() : hints.type();
+    return declared == DataType.DATE && time.dataType() == DataType.TIMESTAMP
+        ? FieldSpec.dateTime(time.name(), DataType.DATE, TimeFormat.DATE)
+        : time;
   }
 
   private FieldSpec otherField(DataType type) {

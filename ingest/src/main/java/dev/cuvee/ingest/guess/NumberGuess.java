@@ -88,7 +88,7 @@ final class NumberGuess {
   }
 
   private Optional<String> fault(DataType type, TextOptions spelling, Collection<String> cells) {
-    FieldSpec field = FieldSpec.dimension(column.fieldName(), type);
+    FieldSpec field = FieldSpec.dimension(column.fieldName(), type).withScale(column.scale());
     return SampledColumn.fault(field, spelling, TimeCheck.NONE, cells);
   }
 

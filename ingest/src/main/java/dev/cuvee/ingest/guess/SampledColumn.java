@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the column's name in the files
  * @param typeInFile null for text, whose type is to be guessed
+ * @param scale the digits after the point that it needs as a BIG_DECIMAL
  * @param hasGaps whether some row has no value
  * @param firstCells those of the first rows, as text, with lists taken apart and without nulls
  * @param cells the first cells, and from the later rows one cell of each {@link CellShape}
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 record SampledColumn(
     String name,
     @Nullable DataType typeInFile,
+    int scale,
     boolean isList,
     boolean hasGaps,
     List<String> firstCells,

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Iterables;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.text.Values;
 import dev.cuvee.ingest.FileReaders;
 import dev.cuvee.ingest.rows.ColumnMatcher;
@@ -13,8 +14,10 @@ import dev.cuvee.ingest.rows.LoadMemory;
 import dev.cuvee.ingest.rows.RowSink;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,6 +46,7 @@ final class Sampler implements RowSink {
   private final long maxBytes = Runtime.getRuntime().maxMemory() / 16;
 
   private final int maxRows;
+  private final ColumnChoices choices;
   private final List<ColumnSample> columns = new ArrayList<>();
   private final List<Cell> row = new ArrayList<>();
 
@@ -63,14 +67,17 @@ final class Sampler implements RowSink {
   private long rowsInFile;
   private boolean isText;
 
-  private Sampler(InputFile firstFile, int maxRows) {
+  private Sampler(InputFile firstFile, ColumnChoices choices, int maxRows) {
+    this.choices = choices;
     this.file = firstFile;
     this.maxRows = maxRows;
   }
 
   /** Reads the files, and refuses them if they have no good row. */
-  static Sampler read(List<InputFile> files, FileReaders readers, int maxRows) throws IOException {
-    Sampler sampler = new Sampler(files.get(0), maxRows);
+  static Sampler read(
+      List<InputFile> files, FileReaders readers, ColumnChoices choices, int maxRows)
+      throws IOException {
+    Sampler sampler = new Sampler(files.get(0), choices, maxRows);
     for (InputFile file : files) {
       LoadMemory.run(
           file.name(),
@@ -96,6 +103,10 @@ final class Sampler implements RowSink {
     final Set<Integer> shapes = new HashSet<>();
     @Nullable DataType type;
     boolean hasLists;
+
+    /** The most digits after the point among its decimals. */
+    int scale;
+
     long filledRows;
 
     ColumnSample(String name) {
@@ -105,6 +116,8 @@ final class Sampler implements RowSink {
     void widenTo(DataType other) {
       if (type == null || type == other || other == DataType.JSON) {
         type = other;
+      } else if (EnumSet.of(type, other).equals(EnumSet.of(DataType.DATE, DataType.TIMESTAMP))) {
+        type = DataType.TIMESTAMP;
       } else if (type != DataType.JSON) {
         type = type.isNumeric() && other.isNumeric() ? DataType.DOUBLE : DataType.STRING;
       }
@@ -115,6 +128,9 @@ final class Sampler implements RowSink {
       return new SampledColumn(
           name,
           type == DataType.STRING && !hasLists ? null : type,
+          type == DataType.BIG_DECIMAL
+              ? Math.min(scale, FieldSpec.DECIMAL_PRECISION)
+              : FieldSpec.DEFAULT_SCALE,
           hasLists && type != DataType.JSON,
           filledRows < rows,
           first,
@@ -147,7 +163,7 @@ final class Sampler implements RowSink {
     } else if (value instanceof Boolean) {
       return DataType.BOOLEAN;
     } else if (value instanceof Temporal) {
-      return DataType.TIMESTAMP;
+      return value instanceof LocalDate ? DataType.DATE : DataType.TIMESTAMP;
     } else if (value instanceof byte[]) {
       return DataType.BYTES;
     }
@@ -187,6 +203,11 @@ final class Sampler implements RowSink {
   @Override
   public @Nullable ColumnMatcher matcher() {
     return null;
+  }
+
+  @Override
+  public boolean takesApart(String name, boolean isStruct) {
+    return choices.takesApart(name, isStruct);
   }
 
   @Override
@@ -265,6 +286,10 @@ final class Sampler implements RowSink {
 
   private void keep(ColumnSample column, Object value) {
     column.widenTo(typeOf(value));
+    if (value instanceof BigDecimal decimal) {
+      // Only a file that declares its types has the same scale in the rows that are to come.
+      column.scale = Math.max(column.scale, isText ? FieldSpec.DEFAULT_SCALE : decimal.scale());
+    }
     if (!isFull) {
       column.values.add(counted(Values.text(value)));
     } else if (column.shapes.size() < MAX_SHAPES && bytes < 2 * maxBytes) {

@@ -61,7 +61,7 @@ public final class TableProposal {
     this.partitions = files.stream().map(InputFile::partition).toList();
     this.readerSettings = new TreeMap<>(givenSettings);
     Sampler sample =
-        Sampler.read(files, new FileReaders(format, givenSettings, Map.of()), SAMPLE_ROWS);
+        Sampler.read(files, new FileReaders(format, givenSettings, Map.of()), choices, SAMPLE_ROWS);
     this.rows = sample.firstRows();
     List<SampledColumn> sampled = sample.columns(textOptions(givenSettings).nullText());
     choices.check(sampled.stream().map(SampledColumn::name).toList());
@@ -94,8 +94,11 @@ public final class TableProposal {
         && !partitions.stream().allMatch(HivePartition::isEmpty);
   }
 
+  /** Times that are too fine are still times. It is the load that asks whether to cut them. */
   static TextOptions textOptions(Map<String, String> settings) {
-    return new FileReaders(InputFormat.AUTO, settings, Map.of()).textOptions();
+    Map<String, String> cutting = new HashMap<>(settings);
+    cutting.put(TextOptions.TRUNCATE_TIMES, "true");
+    return new FileReaders(InputFormat.AUTO, cutting, Map.of()).textOptions();
   }
 
   private static void refuseEqualFieldNames(List<SampledColumn> columns) {

@@ -34,6 +34,7 @@ final class JsonRecords {
   private final Set<String> longNames = new HashSet<>();
   private final Map<String, Key> keys = new HashMap<>();
   private final Map<Integer, LastUse> uses = new HashMap<>();
+  private final Map<String, Boolean> takenApart = new HashMap<>();
   private long longNameChars;
   private long record;
 
@@ -89,8 +90,14 @@ final class JsonRecords {
   }
 
   private void readField(String name) throws IOException {
-    Key key = key(name);
     JsonToken token = json.nextToken();
+    if ((token == JsonToken.START_OBJECT || token == JsonToken.VALUE_NULL) && isTakenApart(name)) {
+      for (String field; token == JsonToken.START_OBJECT && (field = nextName()) != null; ) {
+        readField(name + "." + field);
+      }
+      return;
+    }
+    Key key = key(name);
     if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
       skip();
       return;
@@ -108,6 +115,22 @@ final class JsonRecords {
           key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
     } else {
       rows.setValue(key.column, Objects.requireNonNull(value()));
+    }
+  }
+
+  private boolean isTakenApart(String name) {
+    Boolean known = takenApart.get(name);
+    if (known == null) {
+      checkKeyCount(takenApart.size());
+      known = rows.takesApart(name, false);
+      takenApart.put(name, known);
+    }
+    return known;
+  }
+
+  private static void checkKeyCount(int count) {
+    if (count == LoadLimits.COLUMNS) {
+      throw new BadValueException("is over the limit of " + LoadLimits.COLUMNS + " different keys");
     }
   }
 
@@ -143,10 +166,7 @@ final class JsonRecords {
   private Key key(String name) {
     Key key = keys.get(name);
     if (key == null) {
-      if (keys.size() == LoadLimits.COLUMNS) {
-        throw new BadValueException(
-            "is over the limit of " + LoadLimits.COLUMNS + " different keys");
-      }
+      checkKeyCount(keys.size());
       int column = rows.bindKey(name);
       key = new Key(column, uses.computeIfAbsent(column, unused -> new LastUse()));
       keys.put(name, key);

@@ -2,6 +2,7 @@ package dev.cuvee.ingest.parquet;
 
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.limits.RowBudget;
+import dev.cuvee.format.page.ParquetField;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.text.Values;
 import dev.cuvee.ingest.rows.InputFile;
@@ -17,7 +18,6 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.LogicalType;
-import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -35,24 +35,24 @@ final class LeafMeaning implements SourceColumn.Meaning {
     Object of(long word, ByteStrings strings);
   }
 
-  private final SchemaElement element;
+  private final ParquetField leaf;
   private final LogicalType logical;
   private final InputFile file;
   private final RowBudget budget;
   private final Conversion conversion;
   private @Nullable DataType plainType;
-  private long divisor = 1;
+  private long unitsPerSecond = MILLIS;
 
   LeafMeaning(ParquetField leaf, InputFile file, RowBudget budget) {
-    element = leaf.element();
-    logical = element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
+    this.leaf = leaf;
+    logical = leaf.logicalType();
     this.file = file;
     this.budget = budget;
-    if (is(ConvertedType.INTERVAL)) {
+    if (leaf.is(ConvertedType.INTERVAL)) {
       throw leaf.unsupported("INTERVAL");
     }
     conversion =
-        switch (element.getType()) {
+        switch (leaf.element().getType()) {
           case BOOLEAN -> plain(DataType.BOOLEAN, word -> word != 0);
           case FLOAT -> plain(DataType.FLOAT, word -> (float) Double.longBitsToDouble(word));
           case DOUBLE -> plain(DataType.DOUBLE, Double::longBitsToDouble);
@@ -64,7 +64,7 @@ final class LeafMeaning implements SourceColumn.Meaning {
 
   @Override
   public Object valueOf(long word, ByteStrings strings) {
-    return file.decode(ParquetReader.FORMAT, () -> conversion.of(word, strings));
+    return file.decode(ParquetFile.FORMAT, () -> conversion.of(word, strings));
   }
 
   @Override
@@ -73,12 +73,8 @@ final class LeafMeaning implements SourceColumn.Meaning {
   }
 
   @Override
-  public long divisor() {
-    return divisor;
-  }
-
-  private boolean is(ConvertedType type) {
-    return element.getConverted_type() == type;
+  public long unitsPerSecond() {
+    return unitsPerSecond;
   }
 
   private Conversion plain(DataType type, LongFunction<Object> value) {
@@ -90,19 +86,19 @@ final class LeafMeaning implements SourceColumn.Meaning {
     if (logical.isSetTIMESTAMP()) {
       return timestamp(
           perSecond(logical.getTIMESTAMP().getUnit()), logical.getTIMESTAMP().isIsAdjustedToUTC());
-    } else if (is(ConvertedType.TIMESTAMP_MILLIS) || is(ConvertedType.TIMESTAMP_MICROS)) {
-      return timestamp(is(ConvertedType.TIMESTAMP_MILLIS) ? MILLIS : MICROS, true);
+    } else if (leaf.is(ConvertedType.TIMESTAMP_MILLIS) || leaf.is(ConvertedType.TIMESTAMP_MICROS)) {
+      return timestamp(leaf.is(ConvertedType.TIMESTAMP_MILLIS) ? MILLIS : MICROS, true);
     } else if (logical.isSetTIME()) {
       return timeOfDay(perSecond(logical.getTIME().getUnit()));
-    } else if (is(ConvertedType.TIME_MILLIS) || is(ConvertedType.TIME_MICROS)) {
-      return timeOfDay(is(ConvertedType.TIME_MILLIS) ? MILLIS : MICROS);
+    } else if (leaf.is(ConvertedType.TIME_MILLIS) || leaf.is(ConvertedType.TIME_MICROS)) {
+      return timeOfDay(leaf.is(ConvertedType.TIME_MILLIS) ? MILLIS : MICROS);
     } else if (isDecimal()) {
       return (word, strings) -> BigDecimal.valueOf(word, scale());
-    } else if (logical.isSetDATE() || is(ConvertedType.DATE)) {
-      return (word, strings) -> LocalDate.ofEpochDay(word);
-    } else if (!isUnsigned()) {
+    } else if (logical.isSetDATE() || leaf.is(ConvertedType.DATE)) {
+      return plain(DataType.DATE, LocalDate::ofEpochDay);
+    } else if (!leaf.isUnsigned()) {
       return plain(DataType.LONG, word -> word);
-    } else if (element.getType() == Type.INT32) {
+    } else if (leaf.element().getType() == Type.INT32) {
       return (word, strings) -> Integer.toUnsignedLong((int) word);
     }
     return (word, strings) ->
@@ -110,7 +106,7 @@ final class LeafMeaning implements SourceColumn.Meaning {
   }
 
   private Conversion timestamp(long perSecond, boolean isUtc) {
-    divisor = perSecond / MILLIS;
+    unitsPerSecond = perSecond;
     return plain(DataType.TIMESTAMP, word -> Values.time(word, perSecond, isUtc));
   }
 
@@ -126,17 +122,11 @@ final class LeafMeaning implements SourceColumn.Meaning {
   }
 
   private boolean isDecimal() {
-    return logical.isSetDECIMAL() || is(ConvertedType.DECIMAL);
+    return logical.isSetDECIMAL() || leaf.is(ConvertedType.DECIMAL);
   }
 
   private int scale() {
-    return logical.isSetDECIMAL() ? logical.getDECIMAL().getScale() : element.getScale();
-  }
-
-  private boolean isUnsigned() {
-    return logical.isSetINTEGER()
-        ? !logical.getINTEGER().isIsSigned()
-        : is(ConvertedType.UINT_32) || is(ConvertedType.UINT_64);
+    return logical.isSetDECIMAL() ? logical.getDECIMAL().getScale() : leaf.element().getScale();
   }
 
   private Conversion ofBytes(Function<byte[], Object> value) {
@@ -147,12 +137,7 @@ final class LeafMeaning implements SourceColumn.Meaning {
   }
 
   private Function<byte[], Object> meaningOfBytes() {
-    if (logical.isSetSTRING()
-        || logical.isSetENUM()
-        || logical.isSetJSON()
-        || is(ConvertedType.UTF8)
-        || is(ConvertedType.ENUM)
-        || is(ConvertedType.JSON)) {
+    if (leaf.isText()) {
       plainType = DataType.STRING;
       return Values::utf8;
     } else if (isDecimal()) {

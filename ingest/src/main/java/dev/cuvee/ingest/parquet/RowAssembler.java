@@ -2,6 +2,7 @@ package dev.cuvee.ingest.parquet;
 
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.page.ChunkStream;
+import dev.cuvee.format.page.ParquetField;
 import dev.cuvee.format.text.Values;
 import dev.cuvee.ingest.rows.SourceColumn;
 import java.io.IOException;
@@ -42,6 +43,10 @@ final class RowAssembler {
         throw levelsDisagree();
       }
     }
+    if (column.leafCount() > 0 && chunk(column, 0).definition() < column.parentDefinition()) {
+      skipAbsent(column, chunk(column, 0).definition());
+      return null;
+    }
     return read(column, null);
   }
 
@@ -53,7 +58,7 @@ final class RowAssembler {
     }
     ChunkStream first = chunk(field, 0);
     if (first.definition() < field.definition()) {
-      skipAbsent(field);
+      skipAbsent(field, field.definition() - 1);
       return field.isRepeated() ? List.of() : null;
     }
     if (!field.isRepeated()) {
@@ -68,10 +73,10 @@ final class RowAssembler {
   }
 
   /** A null or an empty list takes one slot of each leaf below it. */
-  private void skipAbsent(ParquetField field) throws IOException {
+  private void skipAbsent(ParquetField field, int definition) throws IOException {
     for (int leaf = 0; leaf < field.leafCount(); leaf++) {
       ChunkStream chunk = chunk(field, leaf);
-      if (chunk.definition() != field.definition() - 1) {
+      if (chunk.definition() != definition) {
         throw levelsDisagree();
       }
       chunk.skip(1);
@@ -93,8 +98,8 @@ final class RowAssembler {
       return map((List<?>) Objects.requireNonNull(values.get(0)));
     } else if (field.isList() || (parent != null && onlyWrapsElement(parent, field))) {
       return values.get(0);
-    } else if (field.element().isSetLogicalType() && field.element().getLogicalType().isSet()) {
-      throw field.unsupported(field.element().getLogicalType().getSetField().getFieldName());
+    } else if (field.logicalType().isSet()) {
+      throw field.unsupported(field.logicalType().getSetField().getFieldName());
     }
     return record(field, values);
   }

@@ -3,7 +3,7 @@ package dev.cuvee.ingest.parquet;
 import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.page.ChunkStream;
-import dev.cuvee.format.page.PageMemory;
+import dev.cuvee.format.page.ParquetField;
 import dev.cuvee.ingest.parquet.RowAssembler.Leaf;
 import dev.cuvee.ingest.rows.Batch;
 import dev.cuvee.ingest.rows.InputFile;
@@ -12,18 +12,16 @@ import dev.cuvee.ingest.rows.SourceColumn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the wanted columns of one row group into batches. */
 final class RowGroupBatches {
-  /** About what it takes to read a leaf, apart from its pages. */
-  private static final int READER_BYTES = 1024;
 
   /** About what a value of a list or a record takes as a Java object. */
   private static final int NESTED_VALUE_BYTES = 48;
@@ -43,7 +41,7 @@ final class RowGroupBatches {
   /** The columns are keyed by the numbers that the sink gave them. */
   RowGroupBatches(
       InputFile file,
-      ChunkStream.Source source,
+      ParquetFile parquet,
       RowGroup group,
       Map<Integer, ParquetField> columns,
       long firstRecord,
@@ -55,23 +53,9 @@ final class RowGroupBatches {
     rowsLeft = group.getNum_rows();
     record = firstRecord;
     List<ParquetField> wanted = columns.values().stream().flatMap(ParquetField::leaves).toList();
-    if (rowsLeft < 0 || wanted.isEmpty()) {
-      throw new IllegalStateException("a row group has no values for its rows");
-    }
-    PageMemory memory = new PageMemory(limits.pageBytes());
-    memory.hold((long) READER_BYTES * wanted.size());
+    Iterator<ChunkStream> chunks = parquet.open(group, wanted).iterator();
     for (ParquetField leaf : wanted) {
-      ColumnMetaData chunk = group.getColumns().get(leaf.firstLeaf()).getMeta_data();
-      List<String> path = chunk.getPath_in_schema();
-      if (!path.get(path.size() - 1).equals(leaf.name())) {
-        throw new IllegalStateException("its column chunks are not in the order of its schema");
-      }
-      long blockBytes = LoadLimits.BATCH_BYTES / wanted.size();
-      leaves.put(
-          leaf.firstLeaf(),
-          new Leaf(
-              new ChunkStream(source, chunk, leaf.layout(), memory, blockBytes),
-              new LeafMeaning(leaf, file, budget)));
+      leaves.put(leaf.firstLeaf(), new Leaf(chunks.next(), new LeafMeaning(leaf, file, budget)));
     }
   }
 
@@ -117,8 +101,8 @@ final class RowGroupBatches {
     Batch result = new Batch(batch, rows, record, flatChars + nestedChars, limits.row());
     record += rows;
     rowsLeft -= rows;
-    if (rowsLeft == 0 && leaves.values().stream().anyMatch(leaf -> leaf.chunk().hasMore())) {
-      throw new IOException("a column has more values than its row group has rows");
+    for (Leaf leaf : rowsLeft == 0 ? leaves.values() : List.<Leaf>of()) {
+      ParquetFile.checkUsedUp(leaf.chunk());
     }
     return result;
   }

@@ -5,6 +5,7 @@ import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.text.BadValueException;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.ingest.rows.SourceColumn.Stored;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * least and the greatest of many numbers.
  */
 final class ColumnLoader {
+  private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long NANOS_PER_MICRO = 1_000;
   private static final byte HAS_VALUE = 1;
   private static final byte HAS_NONE = 2;
 
@@ -172,15 +175,12 @@ final class ColumnLoader {
     boolean isFloating = vector.column().type().isFloating();
     if (isFloating
         ? !dropSignsOfZeros(words, first, present)
-        : !isInRange(stored, first, present)) {
+        : !isInRange(stored, first, present) || !toMicros(stored, first, present)) {
       vector.truncate(first);
       return false;
     }
     words = vector.values();
-    long divisor = stored.meaning().divisor();
-    for (int i = first; divisor > 1 && i < first + present; i++) {
-      words[i] = Math.floorDiv(words[i], divisor);
-    }
+
     if (present < count) {
       long[] numbers = Arrays.copyOfRange(words, first, first + present);
       vector.truncate(first);
@@ -193,6 +193,21 @@ final class ColumnLoader {
       }
     }
     return true;
+  }
+
+  /** Brings a TIMESTAMP's numbers to its unit. False if that would cut one. */
+  private boolean toMicros(Stored stored, int first, int count) {
+    long units = stored.meaning().unitsPerSecond();
+    if (vector.column().type() != DataType.TIMESTAMP || units == MICROS_PER_SECOND) {
+      return true;
+    }
+    long[] words = vector.values();
+    long cut = 0;
+    for (int i = first; i < first + count; i++) {
+      cut |= units > MICROS_PER_SECOND ? words[i] % NANOS_PER_MICRO : 0;
+      words[i] = units > MICROS_PER_SECOND ? words[i] / NANOS_PER_MICRO : Micros.ofMillis(words[i]);
+    }
+    return cut == 0;
   }
 
   /** Copies the values that are not null, and returns their count. */
@@ -230,16 +245,16 @@ final class ColumnLoader {
       least = Math.min(least, words[i]);
       greatest = Math.max(greatest, words[i]);
     }
-    return count == 0 || (staysTheSame(stored, least) && staysTheSame(stored, greatest));
+    return count == 0 || (isTaken(stored, least) && isTaken(stored, greatest));
   }
 
   /** Has the field load the number as one more row, and takes that back. */
-  private boolean staysTheSame(Stored stored, long word) {
+  private boolean isTaken(Stored stored, long word) {
     int row = vector.rowCount();
-    boolean isSame =
+    boolean isTaken =
         addValue.test(stored.meaning().valueOf(word, stored.strings()))
-            && vector.values()[row] == Math.floorDiv(word, stored.meaning().divisor());
+            && (vector.column().type() == DataType.TIMESTAMP || vector.values()[row] == word);
     vector.truncate(row);
-    return isSame;
+    return isTaken;
   }
 }

@@ -1,5 +1,6 @@
 package dev.cuvee.ingest.rows;
 
+import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import dev.cuvee.format.text.Excerpts;
 import java.text.Normalizer;
@@ -8,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
@@ -26,7 +29,7 @@ public final class ColumnMatcher {
 
   private final List<String> columns;
   private final Map<String, Integer> byName = new HashMap<>();
-  private final Map<String, Integer> byLooseName = new HashMap<>();
+  private final NavigableMap<String, Integer> byLooseName = new TreeMap<>();
 
   public ColumnMatcher(List<String> columns) {
     this.columns = List.copyOf(columns);
@@ -52,6 +55,16 @@ public final class ColumnMatcher {
       }
     }
     return matches;
+  }
+
+  public boolean has(String name) {
+    return match(List.of(name))[0] != NONE;
+  }
+
+  /** Whether some column is a field of this record, as {@code geo.city} is of {@code geo}. */
+  boolean hasFieldsOf(String name) {
+    String prefix = loose(name) + ".";
+    return Strings.nullToEmpty(byLooseName.ceilingKey(prefix)).startsWith(prefix);
   }
 
   /** How many of the schema's columns these names fill. */

@@ -1,6 +1,7 @@
 package dev.cuvee.ingest.rows;
 
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.RowLevels;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
@@ -12,16 +13,23 @@ import dev.cuvee.format.text.TimeParser;
 import dev.cuvee.format.text.ValueParser;
 import dev.cuvee.format.text.ValueParsers;
 import dev.cuvee.format.text.Values;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.format.time.TimeFormat;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.LocalDate;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one field's vector, row by row: splits lists, and decides what a missing value becomes. */
 public final class FieldLoader {
+  /** The digits after the point of a TIMESTAMP in milliseconds. */
+  private static final int MILLI_DIGITS = 3;
+
   private final FieldSpec field;
   private final ColumnVector vector;
   private final boolean isRequired;
@@ -42,7 +50,7 @@ public final class FieldLoader {
     Character delimiter = options.listDelimiter();
     this.listDelimiter = delimiter == null ? -1 : delimiter;
     this.parser = ValueParsers.of(field, vector, options, check);
-    this.plainParser = ValueParsers.of(field, vector, TextOptions.PLAIN, check);
+    this.plainParser = ValueParsers.of(field, vector, options.plain(), check);
     this.defaultValue = new ColumnVector(vector.column());
     DefaultValues.add(field, defaultValue);
     this.isRequired =
@@ -77,7 +85,9 @@ public final class FieldLoader {
       return (type == DataType.INT || type == DataType.LONG || type == DataType.TIMESTAMP)
           && (format == null ? type != DataType.TIMESTAMP : isTimeColumn && !format.hasPattern());
     }
-    return source == type && !type.isByteString() && (format == null || type == DataType.TIMESTAMP);
+    return source == type
+        && !type.isByteString()
+        && (format == null || type == DataType.TIMESTAMP || type == DataType.DATE);
   }
 
   /** Whether a file must have this column. */
@@ -111,11 +121,18 @@ public final class FieldLoader {
       throw new BadValueException(
           "is a list; set the field's singleValueField to false, or make it JSON");
     }
-    boolean any = false;
-    for (Object element : list) {
-      any |= element != null && addOne(element);
+    BitSet nulls = new BitSet();
+    for (int slot = 0; slot < list.size(); slot++) {
+      Object element = list.get(slot);
+      nulls.set(slot, element == null || !addOne(element));
     }
-    return endRow(any);
+    // As in Pinot, a declared default also stands in for an empty list.
+    if (!isList || (list.isEmpty() && !defaultValue.isNull(0))) {
+      return nulls.cardinality() < list.size();
+    }
+    vector.endList();
+    vector.setLevels(vector.rowCount() - 1, RowLevels.ofList(list.size(), nulls));
+    return true;
   }
 
   private boolean endRow(boolean hasValue) {
@@ -184,7 +201,8 @@ public final class FieldLoader {
         && !(value instanceof Long)
         && Double.isFinite(number.doubleValue())) {
       if (type == DataType.INT || type == DataType.LONG || type == DataType.TIMESTAMP) {
-        return addValue(Values.decimal(number).setScale(0, RoundingMode.DOWN));
+        int scale = type == DataType.TIMESTAMP ? MILLI_DIGITS : 0;
+        return addValue(Values.decimal(number).setScale(scale, RoundingMode.DOWN));
       }
       if (type == DataType.BIG_DECIMAL) {
         return addValue(Values.decimal(number).setScale(field.scale(), RoundingMode.HALF_UP));
@@ -203,12 +221,17 @@ public final class FieldLoader {
     for (int index = first; index < vector.valueCount(); index++) {
       list.add(valueAt(index));
     }
-    return list;
+    return RowLevels.withNulls(list, vector.levels(vector.rowCount() - 1));
   }
 
   private Object valueAt(int index) {
     return switch (vector.column().type()) {
-      case INT, LONG, TIMESTAMP -> vector.values()[index];
+      case INT, LONG -> vector.values()[index];
+      case TIMESTAMP ->
+          vector.values()[index] % Micros.PER_MILLI == 0
+              ? (Object) vector.asLong(index)
+              : BigDecimal.valueOf(vector.values()[index], MILLI_DIGITS);
+      case DATE -> LocalDate.ofEpochDay(vector.values()[index]);
       case BOOLEAN -> vector.values()[index] != 0;
       case FLOAT -> (float) vector.getDouble(index);
       case DOUBLE -> vector.getDouble(index);

@@ -61,10 +61,16 @@ final class FileColumns {
     boolean isNew = names.add(name);
     if (column != ColumnMatcher.NONE) {
       present[column] = true;
-    } else if (isNew && !name.isEmpty() && omitted.match(List.of(name))[0] == ColumnMatcher.NONE) {
+    } else if (isNew && !name.isEmpty() && !isOmitted(name)) {
       refuseIfHelper(name);
       unknown.add(name);
     }
+  }
+
+  /** An omitted struct takes its fields with it. */
+  private boolean isOmitted(String name) {
+    return omitted.has(name)
+        || omitted.columns().stream().anyMatch(struct -> name.startsWith(struct + "."));
   }
 
   /**

@@ -60,6 +60,11 @@ public final class FolderColumns implements RowSink {
   }
 
   @Override
+  public boolean takesApart(String name, boolean isStruct) {
+    return rows.takesApart(name, isStruct);
+  }
+
+  @Override
   public void separatedBy(char delimiter) {
     rows.separatedBy(delimiter);
   }
@@ -70,7 +75,7 @@ public final class FolderColumns implements RowSink {
       return rows.bind(names);
     }
     ColumnMatcher inFile = new ColumnMatcher(names);
-    unbound.keySet().removeIf(key -> inFile.match(List.of(key))[0] != ColumnMatcher.NONE);
+    unbound.keySet().removeIf(key -> inFile.has(key));
     List<String> all = new ArrayList<>(names);
     all.addAll(unbound.keySet());
     int[] columns = rows.bind(all);

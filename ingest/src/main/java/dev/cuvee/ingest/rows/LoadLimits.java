@@ -2,13 +2,14 @@ package dev.cuvee.ingest.rows;
 
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowLimits;
+import dev.cuvee.format.page.ParquetField;
 
 /**
  * What the work on one file may hold, given its share of the memory budget. The limits that users
  * see are those of the {@link #LARGEST} share; see docs/ingestion.md.
  */
 public record LoadLimits(long shareBytes) {
-  public static final int COLUMNS = 20_000;
+  public static final int COLUMNS = ParquetField.MAX_COLUMNS;
   public static final int DEPTH = 1_000;
 
   /**

@@ -156,7 +156,7 @@ public final class ReshapedRows implements RowSink {
         reshaping.flattening() != null
             && (value instanceof Map || reshaping.flattening().unnested().contains(name))
             && wanted != null
-            && wanted.match(List.of(name))[0] == ColumnMatcher.NONE;
+            && !wanted.has(name);
     int column = isTakenApart ? ColumnMatcher.NONE : rows.bindKey(name);
     columnByName.put(name, column);
     return column;

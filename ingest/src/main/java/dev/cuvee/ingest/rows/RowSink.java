@@ -20,6 +20,16 @@ public interface RowSink {
   /** Binds one name, for a format without a header, such as JSON. */
   int bindKey(String key);
 
+  /**
+   * Whether to bind the fields of a record as columns, such as {@code geo.city}, in its own place.
+   *
+   * @param isStruct whether the file declares its fields. A JSON object may have any keys.
+   */
+  default boolean takesApart(String name, boolean isStruct) {
+    ColumnMatcher wanted = matcher();
+    return wanted != null && !wanted.has(name) && (isStruct || wanted.hasFieldsOf(name));
+  }
+
   /** Gives the delimiter of a CSV file, which hints at its decimal mark. */
   default void separatedBy(char delimiter) {}
 
@@ -31,16 +41,6 @@ public interface RowSink {
 
   /** Gives a column one of the {@link dev.cuvee.format.text.Values}. */
   void setValue(int column, Object value);
-
-  /** Sets those of a record's values that have a column and are not null. */
-  default void setValues(int[] columns, @Nullable Object[] values) {
-    for (int i = 0; i < columns.length; i++) {
-      Object value = values[i];
-      if (value != null && columns[i] != ColumnMatcher.NONE) {
-        setValue(columns[i], value);
-      }
-    }
-  }
 
   /** Takes whole rows, from a format that is stored by column. */
   default void addBatch(Batch batch) throws IOException {

@@ -19,8 +19,8 @@ public sealed interface SourceColumn {
     /** The type whose vectors hold such values as the file does, if there is one. */
     @Nullable DataType plainType();
 
-    /** For a TIMESTAMP, its units in a millisecond. Otherwise 1. */
-    long divisor();
+    /** For a TIMESTAMP, its units in a second. A plain number counts as milliseconds. */
+    long unitsPerSecond();
   }
 
   /**

@@ -75,7 +75,11 @@ class TableProposalTest {
   }
 
   private List<SampledColumn> sample(String content) throws IOException {
-    return Sampler.read(List.of(file(content)), new FileReaders("auto", Map.of(), Map.of()), 2)
+    ColumnChoices none =
+        new ColumnChoices(
+            null, List.of(), List.of(), Map.of(), Map.of(), List.of(), MergeChoices.Extras.NONE);
+    return Sampler.read(
+            List.of(file(content)), new FileReaders("auto", Map.of(), Map.of()), none, 2)
         .columns(null);
   }
 

@@ -127,6 +127,73 @@ class StoredDataTest {
     assertThat(rows("select n from visits order by n")).isEqualTo("[[1],[32]]");
   }
 
+  @Test
+  void segmentsOfFormat1MergeWithNewOnesAndAreUpgraded() throws Exception {
+    copy(
+        Path.of(Resources.getResource("data-folders/segment-format-1").toURI()),
+        folder.resolve("data"));
+    start();
+    ingest("orders", "{'ts':'2024-03-01 10:00:00.123456','sizes':[5,null],'price':16}");
+    ingest(
+        "quotes",
+        "{'ts':'2024-03-01 10:30:00.199999','tags':['a','b'],'price':9}",
+        "{'ts':'2024-03-01 10:00:00.300001','price':7}");
+    ingest(
+        "trades",
+        "{'ts':'2024-03-01 10:00:00.100','seen':'2024-03-01 10:00:01.500','price':1}",
+        "{'ts':'2024-03-01 10:00:00.100','seen':'2024-03-01 10:00:01.500001','price':1}");
+    String orders = "select ts, sizes, price from orders order by price";
+    String before = rows(orders);
+    assertThat(before)
+        .contains(
+            "[\"2024-03-01 10:00:00.123\",[3,1],1]",
+            "[\"2024-03-01 10:00:00.123456\",[5,null],16]");
+    String last =
+        "select lastWithTime(price, ts, 'LONG') from quotes where ts < '2024-03-02' group by tags order by 1";
+    assertThat(rows(last)).isEqualTo("[[2],[7]]");
+
+    cuvee.ok("schedule", "quotes", "--wait");
+    cuvee.ok("schedule", "trades", "--wait");
+    assertThat(rows("select price from quotes order by 1")).isEqualTo("[[2],[4],[7]]");
+    assertThat(rows("select count(*) from trades")).isEqualTo("[[3]]");
+
+    assertThat(cuvee.ok("table", "upgrade", "orders", "--wait"))
+        .contains("Older segments: 2", "replaced: 2");
+    assertThat(cuvee.ok("table", "upgrade", "orders")).contains("have the newest format");
+    assertThat(rows(orders)).isEqualTo(before);
+    assertThat(rows("select due::varchar from orders where due is not null order by due"))
+        .isEqualTo(
+            "[[\"1969-12-31 23:59:59.999+00\"],[\"2024-04-01 00:00:00.789+00\"],[\"infinity\"]]");
+    cuvee.ok("verify", "orders");
+  }
+
+  @Test
+  void aConcatOfBothFormatsKeepsTheirValues() throws Exception {
+    copy(
+        Path.of(Resources.getResource("data-folders/segment-format-1").toURI()),
+        folder.resolve("data"));
+    start();
+    ingest("orders", "{'ts':'2024-03-01 10:00:00.123456','sizes':[],'price':16}");
+    String query = "select ts, due, sizes from orders where ts < '2024-03-02' order by price";
+    String before = rows(query);
+    cuvee.ok("purge", "orders", "--where", "due > '9000-01-01'", "--yes", "--wait");
+    cuvee.ok("schedule", "orders", "--wait");
+
+    assertThat(rows(query)).isEqualTo(before).contains("23:59:59.999\",[3,1]]", "null,[]]");
+    assertThat(rows("select sum(price) from orders")).isEqualTo("[[23]]");
+    assertThat(rest.get("/tables/orders/snapshot").findValuesAsText("needsUpgrade"))
+        .containsExactly("false", "false");
+  }
+
+  /** The JSON has single quotes. */
+  private void ingest(String table, String... records) throws IOException {
+    cuvee.ok(
+        "ingest",
+        table,
+        Shell.write(
+            folder.resolve(table + ".json"), String.join("\n", records).replace('\'', '"')));
+  }
+
   private List<String> taskStates() throws IOException {
     JsonNode states = rest.get("/tasks/MergeRollupTask/taskstates");
     return states.valueStream().map(JsonNode::asText).sorted().toList();

@@ -2,23 +2,28 @@ package dev.cuvee.format.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column of many rows. Every value is a {@code long}:
  *
  * <ul>
- *   <li>INT, LONG and TIMESTAMP: the number; BOOLEAN: 0 or 1;
- *   <li>FLOAT and DOUBLE: the bits of a double, never NaN or -0.0;
+ *   <li>INT and LONG: the number; BOOLEAN: 0 or 1;
+ *   <li>TIMESTAMP: microseconds since 1970; DATE: days since then;
+ *   <li>FLOAT and DOUBLE: the bits of a double, which in a table is never NaN or -0.0;
  *   <li>STRING, JSON, BYTES and BIG_DECIMAL: an index into {@link #strings}. Rows may share one.
  * </ul>
  *
  * <p>In a single-value column, value {@code i} belongs to row {@code i}, and is 0 where the row is
- * null. In a multi-value column, add a row's values and then call {@link #endList}; an empty list
- * is null, and a list holds no nulls. Not safe to change from several threads.
+ * null. In a multi-value column, add a row's values and then call {@link #endList}. A row without
+ * values is null, unless it has {@link RowLevels}. Not safe to change from several threads.
  */
 public final class ColumnVector {
   private ByteStrings ownStrings = new ByteStrings();
@@ -27,6 +32,7 @@ public final class ColumnVector {
   private long[] values = new long[0];
   private byte[] nulls = new byte[0];
   private int[] listStarts = new int[1];
+  private RowLevels levels = new RowLevels();
   private int valueCount;
   private int listCount;
   private int nullCount;
@@ -62,7 +68,7 @@ public final class ColumnVector {
 
   public boolean isNull(int row) {
     if (column.multiValue()) {
-      return listStarts[row] == listStarts[row + 1];
+      return listStarts[row] == listStarts[row + 1] && levels.get(row) == null;
     }
     return row < nulls.length && nulls[row] != 0;
   }
@@ -87,6 +93,23 @@ public final class ColumnVector {
     return column.multiValue() ? listStarts[row] : row;
   }
 
+  /** Null for a row that its values describe. */
+  public byte @Nullable [] levels(int row) {
+    return levels.get(row);
+  }
+
+  public void setLevels(int row, byte @Nullable [] rowLevels) {
+    nullCount -= isNull(row) ? 1 : 0;
+    levels.set(row, rowLevels);
+    nullCount += isNull(row) ? 1 : 0;
+  }
+
+  /** A row's count of values, and of the nulls and empty lists inside it. */
+  public int slotCount(int row) {
+    byte[] rowLevels = levels.get(row);
+    return rowLevels == null ? firstValue(row + 1) - firstValue(row) : rowLevels.length / 2;
+  }
+
   public double getDouble(int index) {
     return Double.longBitsToDouble(values[index]);
   }
@@ -96,8 +119,13 @@ public final class ColumnVector {
     return switch (column.type()) {
       case FLOAT, DOUBLE -> getDouble(index);
       case BIG_DECIMAL -> getDecimal(index).doubleValue();
-      default -> (double) values[index];
+      default -> (double) asLong(index);
     };
+  }
+
+  /** A whole number as Pinot and Druid know it, so a TIMESTAMP in milliseconds. */
+  public long asLong(int index) {
+    return column.type() == DataType.TIMESTAMP ? Micros.floorMillis(values[index]) : values[index];
   }
 
   public byte[] getBytes(int index) {
@@ -115,7 +143,8 @@ public final class ColumnVector {
   /** A value as Pinot and Druid write it: a BOOLEAN as 0 or 1, a TIMESTAMP in ms, BYTES in hex. */
   public String getText(int index) {
     return switch (column.type()) {
-      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.toString(values[index]);
+      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.toString(asLong(index));
+      case DATE -> LocalDate.ofEpochDay(values[index]).toString();
       case FLOAT -> Float.toString((float) getDouble(index));
       case DOUBLE -> Double.toString(getDouble(index));
       case BIG_DECIMAL -> getDecimal(index).stripTrailingZeros().toPlainString();
@@ -130,7 +159,7 @@ public final class ColumnVector {
       return Boolean.compare(other.isNull(otherRow), isNull(row));
     }
     return switch (column.type()) {
-      case INT, LONG, BOOLEAN, TIMESTAMP -> Long.compare(values[row], other.values[otherRow]);
+      case INT, LONG, BOOLEAN, TIMESTAMP, DATE -> Long.compare(values[row], other.values[otherRow]);
       case FLOAT, DOUBLE -> Double.compare(getDouble(row), other.getDouble(otherRow));
       case BIG_DECIMAL -> getDecimal(row).compareTo(other.getDecimal(otherRow));
       case STRING, JSON, BYTES ->
@@ -140,12 +169,12 @@ public final class ColumnVector {
 
   /** The size of what the vector holds, by which a writer decides that a row group is full. */
   public long usedBytes() {
-    return 8L * valueCount + 4L * listCount + strings.byteCount();
+    return 8L * valueCount + 4L * listCount + levels.usedBytes() + strings.byteCount();
   }
 
   /** What one row adds to {@link #usedBytes} if it shares no string, apart from a list's start. */
   public long rowBytes(int row) {
-    long bytes = 8L * (firstValue(row + 1) - firstValue(row));
+    long bytes = 8L * slotCount(row);
     if (column.type().isByteString() && !isNull(row)) {
       for (int index = firstValue(row); index < firstValue(row + 1); index++) {
         bytes += strings.length((int) values[index]);
@@ -164,6 +193,7 @@ public final class ColumnVector {
     ownStrings = new ByteStrings();
     values = new long[0];
     nulls = new byte[0];
+    levels = new RowLevels();
     listStarts = new int[1];
     return clear();
   }
@@ -179,6 +209,7 @@ public final class ColumnVector {
       Arrays.fill(nulls, 0, Math.min(nulls.length, valueCount), (byte) 0);
     }
     column = newColumn;
+    levels.truncate(0);
     valueCount = 0;
     listCount = 0;
     nullCount = 0;
@@ -253,7 +284,7 @@ public final class ColumnVector {
     }
   }
 
-  /** Adds copies of the last row, which is not null. */
+  /** Adds copies of the last row, which is not null and has no levels. */
   public void repeatLastRow(int count) {
     int from = firstValue(rowCount() - 1);
     int length = valueCount - from;
@@ -293,6 +324,7 @@ public final class ColumnVector {
         }
       }
     }
+    levels.truncate(rows);
     valueCount = firstValue(rows);
     listCount = column.multiValue() ? rows : 0;
   }
@@ -305,7 +337,7 @@ public final class ColumnVector {
     int from = keptValues;
     for (int row = first; row < rows; row++) {
       int to = firstValue(row + 1);
-      boolean isNull = column.multiValue() ? from == to : isNull(row);
+      boolean isNull = column.multiValue() ? from == to && levels.get(row) == null : isNull(row);
       boolean flagged = isNull && !column.multiValue();
       if (flagged) {
         nulls[row] = 0;
@@ -320,11 +352,13 @@ public final class ColumnVector {
           nulls[kept] = 1;
         } else if (column.multiValue()) {
           listStarts[kept + 1] = keptValues;
+          levels.set(kept, levels.get(row));
         }
         kept++;
       }
       from = to;
     }
+    levels.truncate(kept);
     valueCount = keptValues;
     listCount = column.multiValue() ? kept : 0;
   }
@@ -343,6 +377,7 @@ public final class ColumnVector {
       }
       if (column.multiValue()) {
         endList();
+        setLevels(listCount - 1, source.levels(row));
       }
     }
   }

@@ -1,6 +1,9 @@
 package dev.cuvee.format.column;
 
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.format.time.TimeFormat;
+import java.util.Arrays;
 
 /** A table's time column, which gives each row its bucket and each segment its range. */
 public record TimeColumn(String name, TimeFormat format) {
@@ -10,6 +13,13 @@ public record TimeColumn(String name, TimeFormat format) {
       throw new IllegalArgumentException("The time column '" + name + "' has a null");
     }
     long[] values = times.values();
+    if (times.column().type() == DataType.TIMESTAMP) {
+      long[] millis = new long[times.rowCount()];
+      for (int row = 0; row < millis.length; row++) {
+        millis[row] = Micros.floorMillis(values[row]);
+      }
+      return millis;
+    }
     if (format.isEpochMillis() && !isText(times) && !times.column().type().isFloating()) {
       return values;
     }
@@ -30,6 +40,30 @@ public record TimeColumn(String name, TimeFormat format) {
     return millis;
   }
 
+  /** Each row's time in epoch milliseconds, with the fraction that its column holds. */
+  public double[] preciseMillis(ColumnVector times) {
+    double[] precise = new double[times.rowCount()];
+    if (times.column().type() == DataType.TIMESTAMP) {
+      Arrays.setAll(precise, row -> (double) times.values()[row] / Micros.PER_MILLI);
+    } else if (format.hasPattern() || isText(times)) {
+      long[] millis = millis(times);
+      Arrays.setAll(precise, row -> (double) millis[row]);
+    } else {
+      Arrays.setAll(
+          precise,
+          row ->
+              times.asDouble(row)
+                  * (double) format.millisPerTick()
+                  / (double) format.ticksPerMilli());
+    }
+    return precise;
+  }
+
+  /** For a whole number as a column of this type stores it. */
+  public long toMillis(DataType type, long stored) {
+    return type == DataType.TIMESTAMP ? Micros.floorMillis(stored) : format.toMillis(stored);
+  }
+
   private long toMillis(ColumnVector times, int row) {
     if (isText(times)) {
       return format.toMillis(times.getString(row));
@@ -44,7 +78,8 @@ public record TimeColumn(String name, TimeFormat format) {
       case STRING -> times.addString(format.toText(millis));
       case FLOAT -> times.addDouble((float) format.toNumber(millis));
       case DOUBLE -> times.addDouble((double) format.toNumber(millis));
-      case INT -> {
+      case TIMESTAMP -> times.addLong(Micros.ofMillis(millis));
+      case INT, DATE -> {
         int number = Math.toIntExact(format.toNumber(millis));
         times.addLong(number);
       }

@@ -2,10 +2,12 @@ package dev.cuvee.format.filter;
 
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import dev.cuvee.format.column.RowLevels;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -102,6 +104,7 @@ interface Condition {
           truths[row] = ofNull;
           continue;
         }
+        truths[row] = ofNull == TRUE && vector.levels(row) != null ? TRUE : FALSE;
         for (int i = vector.firstValue(row); i < vector.firstValue(row + 1); i++) {
           truths[row] |= remembered.test(vector, i) ? TRUE : FALSE;
         }
@@ -139,21 +142,46 @@ interface Condition {
     };
   }
 
-  /** True where a row's values pass the tests one for one. */
-  static Condition wholeList(Column column, List<ValueTest> tests) {
+  /** An empty list is not null. */
+  static Condition isNull(Column column) {
+    return column.multiValue()
+        ? ofEachRow(column, (vector, row) -> vector.isNull(row) ? TRUE : FALSE)
+        : new AnyValue(column, new ValueTest.AnyOf((vector, index) -> false, List.of()), TRUE);
+  }
+
+  /** True where a list has a null in it. */
+  static Condition holdsNull(Column column) {
+    return ofEachRow(
+        column,
+        (vector, row) ->
+            vector.isNull(row) ? UNKNOWN : RowLevels.holdNull(vector.levels(row)) ? TRUE : FALSE);
+  }
+
+  private static Condition ofEachRow(Column column, BiFunction<ColumnVector, Integer, Byte> truth) {
     return (vectors, rows) -> {
       ColumnVector vector = vectors.apply(column);
       byte[] truths = new byte[rows];
       for (int row = 0; row < rows; row++) {
-        int first = vector.firstValue(row);
-        boolean same = !vector.isNull(row) && vector.firstValue(row + 1) - first == tests.size();
-        for (int i = 0; same && i < tests.size(); i++) {
-          same = tests.get(i).test(vector, first + i);
-        }
-        truths[row] = vector.isNull(row) ? UNKNOWN : same ? TRUE : FALSE;
+        truths[row] = truth.apply(vector, row);
       }
       return truths;
     };
+  }
+
+  /** True where a row's values pass the tests one for one. */
+  static Condition wholeList(Column column, List<ValueTest> tests) {
+    return ofEachRow(
+        column,
+        (vector, row) -> {
+          int first = vector.firstValue(row);
+          boolean same =
+              vector.firstValue(row + 1) - first == tests.size()
+                  && !RowLevels.holdNull(vector.levels(row));
+          for (int i = 0; same && !vector.isNull(row) && i < tests.size(); i++) {
+            same = tests.get(i).test(vector, first + i);
+          }
+          return vector.isNull(row) ? UNKNOWN : same ? TRUE : FALSE;
+        });
   }
 
   /** True where all the columns have a value in common, as text. */

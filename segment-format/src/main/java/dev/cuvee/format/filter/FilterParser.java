@@ -34,7 +34,7 @@ record FilterParser(Function<String, Column> columns) {
       case "not" -> new Condition.Not(parse(required(filter, "field")));
       case "istrue" -> new Condition.IsTrue(parse(required(filter, "field")));
       case "isfalse" -> new Condition.IsTrue(new Condition.Not(parse(required(filter, "field"))));
-      case "null" -> isNull(column(filter, "column"));
+      case "null" -> Condition.isNull(column(filter, "column"));
       case "selector" -> equalTo(column(filter, "dimension"), filter.path("value"));
       case "equals" -> equalTo(column(filter, "column"), required(filter, "matchValue"));
       case "arrayContainsElement" -> contains(column(filter, "column"), filter);
@@ -58,7 +58,8 @@ record FilterParser(Function<String, Column> columns) {
     return new Condition.Join(fields.stream().map(this::parse).toList(), all);
   }
 
-  private static Condition isNull(Column column) {
+  /** To a selector, as in Druid, an empty list and a null in a list are null too. */
+  private static Condition selectsNull(Column column) {
     return new AnyValue(column, new ValueTest.AnyOf((vector, index) -> false, List.of()), TRUE);
   }
 
@@ -68,16 +69,16 @@ record FilterParser(Function<String, Column> columns) {
           column, ImmutableList.copyOf(value).stream().map(each -> same(column, each)).toList());
     }
     return value.isMissingNode() || value.isNull()
-        ? isNull(column)
+        ? selectsNull(column)
         : new AnyValue(column, same(column, value), UNKNOWN);
   }
 
   private static Condition contains(Column column, JsonNode filter) {
     JsonNode element = filter.path("elementMatchValue");
-    // A list holds no nulls.
-    boolean present = !element.isMissingNode() && !element.isNull();
-    return new AnyValue(
-        column, present ? same(column, element) : (vector, index) -> false, UNKNOWN);
+    if (!element.isMissingNode() && !element.isNull()) {
+      return new AnyValue(column, same(column, element), UNKNOWN);
+    }
+    return Condition.holdsNull(column);
   }
 
   private static ValueTest same(Column column, JsonNode value) {
@@ -154,7 +155,7 @@ record FilterParser(Function<String, Column> columns) {
       Interval range = Interval.parse(scalar(interval));
       times.add(Range.closedOpen(range.startMs(), range.endMs()));
     }
-    return new AnyValue(column, (vector, index) -> times.contains(vector.values()[index]), UNKNOWN);
+    return new AnyValue(column, (vector, index) -> times.contains(vector.asLong(index)), UNKNOWN);
   }
 
   private Condition sameText(List<JsonNode> dimensions) {

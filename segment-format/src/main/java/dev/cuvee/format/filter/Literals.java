@@ -12,6 +12,7 @@ import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.time.Interval;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -29,6 +31,7 @@ import java.util.regex.Pattern;
  */
 final class Literals {
   private static final Pattern DIGIT_BORDER = Pattern.compile("(?<=\\d)(?=\\D)|(?<=\\D)(?=\\d)");
+  private static final Pattern FINER_THAN_MILLIS = Pattern.compile("[.,]\\d{3}(\\d+)");
   private static final BigDecimal LEAST_LONG = BigDecimal.valueOf(Long.MIN_VALUE);
   private static final BigDecimal GREATEST_LONG = BigDecimal.valueOf(Long.MAX_VALUE);
 
@@ -165,19 +168,34 @@ final class Literals {
     return column.type() == DataType.FLOAT ? (float) number : number;
   }
 
+  /** As the column stores it. */
   private static BigDecimal number(Column column, String literal) {
     String text = literal.strip().toLowerCase(Locale.ROOT);
     if (column.type() == DataType.BOOLEAN && text.matches("true|false")) {
       return text.equals("true") ? BigDecimal.ONE : BigDecimal.ZERO;
     }
+    if (column.type() == DataType.DATE) {
+      return BigDecimal.valueOf(days(column, literal));
+    }
     if (column.type() == DataType.TIMESTAMP && text.matches("\\d{4}-.*")) {
-      return BigDecimal.valueOf(Interval.millis(literal.strip()));
+      Matcher finer = FINER_THAN_MILLIS.matcher(text);
+      return BigDecimal.valueOf(Interval.millis(literal.strip()))
+          .add(new BigDecimal(finer.find() ? "0." + finer.group(1) : "0"))
+          .movePointRight(3);
     }
     // A longer exponent would make a number too long to round.
     if (!text.matches("[+-]?(\\d+\\.?\\d*|\\.\\d+)(e[+-]?\\d{1,3})?")) {
       throw cannotHold(column, literal);
     }
-    return new BigDecimal(text);
+    // Pinot and Druid give a time in milliseconds.
+    return new BigDecimal(text).movePointRight(column.type() == DataType.TIMESTAMP ? 3 : 0);
+  }
+
+  private static long days(Column column, String literal) {
+    if (!literal.strip().matches(SqlLiterals.DAY)) {
+      throw cannotHold(column, literal);
+    }
+    return Math.floorDiv(Interval.millis(literal), Duration.ofDays(1).toMillis());
   }
 
   private static byte[] hex(Column column, String literal) {

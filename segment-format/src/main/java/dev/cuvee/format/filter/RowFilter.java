@@ -7,6 +7,8 @@ import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.SegmentSchema;
+import dev.cuvee.format.time.Micros;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -14,11 +16,11 @@ import java.util.function.Function;
 
 /** A filter in Druid's JSON form. It is safe to use from several threads. */
 public final class RowFilter {
-  /** Druid's name for the time column, read as epoch milliseconds. */
+  /** Druid's name for the time column, read as a TIMESTAMP. */
   public static final String TIME = "__time";
 
   /** The column that {@link #TIME} stands for. */
-  public static final Column MILLIS = Column.of(TIME, DataType.TIMESTAMP);
+  public static final Column TIME_COLUMN = Column.of(TIME, DataType.TIMESTAMP);
 
   private final SegmentSchema schema;
   private final Set<String> columns = new HashSet<>();
@@ -38,7 +40,7 @@ public final class RowFilter {
     TimeColumn time = schema.time();
     if (name.equals(TIME) && time != null) {
       columns.add(time.name());
-      return MILLIS;
+      return TIME_COLUMN;
     }
     columns.add(name);
     return schema.column(name);
@@ -53,7 +55,8 @@ public final class RowFilter {
   public boolean[] matches(Function<String, ColumnVector> vectors, int rows) {
     byte[] truths =
         condition.evaluate(
-            column -> column.equals(MILLIS) ? millis(vectors) : vectors.apply(column.name()), rows);
+            column -> column.equals(TIME_COLUMN) ? times(vectors) : vectors.apply(column.name()),
+            rows);
     boolean[] matches = new boolean[rows];
     for (int row = 0; row < rows; row++) {
       matches[row] = truths[row] == Condition.TRUE;
@@ -66,12 +69,16 @@ public final class RowFilter {
     return condition.span(facts).least() == Condition.TRUE;
   }
 
-  private ColumnVector millis(Function<String, ColumnVector> vectors) {
+  private ColumnVector times(Function<String, ColumnVector> vectors) {
     TimeColumn time = Objects.requireNonNull(schema.time());
     ColumnVector stored = vectors.apply(time.name());
-    ColumnVector millis = new ColumnVector(MILLIS);
-    millis.extend(stored.rowCount());
-    System.arraycopy(time.millis(stored), 0, millis.values(), 0, stored.rowCount());
-    return millis;
+    if (stored.column().type() == DataType.TIMESTAMP) {
+      return stored;
+    }
+    ColumnVector times = new ColumnVector(TIME_COLUMN);
+    Arrays.stream(time.millis(stored), 0, stored.rowCount())
+        .map(Micros::ofMillis)
+        .forEach(times::addLong);
+    return times;
   }
 }

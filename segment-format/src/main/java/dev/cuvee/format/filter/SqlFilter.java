@@ -139,7 +139,7 @@ public final class SqlFilter {
   private Column column(Expression syntax) {
     String name = nameOf(syntax).orElseThrow(() -> unsupported(syntax));
     if (name.equals(RowFilter.TIME) && schema.time() != null) {
-      return RowFilter.MILLIS;
+      return RowFilter.TIME_COLUMN;
     }
     List<Column> alike =
         schema.columns().stream().filter(column -> column.name().equalsIgnoreCase(name)).toList();

@@ -22,7 +22,7 @@ import net.sf.jsqlparser.expression.StringValue;
  * {@link Literals} does is refused, so that the condition means the rows that a query showed.
  */
 final class SqlLiterals {
-  private static final String DAY = "\\d{4}-\\d\\d?-\\d\\d?";
+  static final String DAY = "\\d{4}-\\d\\d?-\\d\\d?";
 
   private SqlLiterals() {}
 
@@ -78,7 +78,7 @@ final class SqlLiterals {
   /** A year, a day or seconds, if taken for milliseconds, would lie before every row. */
   private static void checkTime(String time, Expression syntax, Column column) {
     require(
-        time.matches("\\d{12,13}|\\d{4}-.*") && !time.matches(".*[.,]\\d{3}\\d*[1-9].*"),
+        time.matches("\\d{12,13}|\\d{4}-.*") && !time.matches(".*[.,]\\d{6}\\d*[1-9].*"),
         syntax,
         column,
         "; write '2024-03-01 12:00:00.000', or epoch milliseconds");
@@ -97,7 +97,8 @@ final class SqlLiterals {
     if (form == null || text.isEmpty()) {
       return Optional.empty();
     }
-    require(column.type() == DataType.TIMESTAMP, value, column, "");
+    require(
+        column.type() == DataType.TIMESTAMP || column.type() == DataType.DATE, value, column, "");
     require(text.get().strip().matches(form), value, column, " as a " + kind + "; drop that word");
     return Optional.of(checkedText(text.get(), value, column));
   }

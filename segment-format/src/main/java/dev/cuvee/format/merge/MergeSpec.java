@@ -102,6 +102,6 @@ public record MergeSpec(
                         ? Column.of(column.name(), DataType.DOUBLE)
                         : column)
             .toList();
-    return new SegmentSchema(columns, plain.metrics(), plain.time(), partitions);
+    return plain.with(columns, plain.metrics());
   }
 }

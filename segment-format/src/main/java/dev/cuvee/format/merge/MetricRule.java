@@ -55,7 +55,7 @@ public record MetricRule(
     }
     return hashingAs(
         switch (source) {
-          case INT, LONG, BOOLEAN, TIMESTAMP -> DataType.LONG;
+          case INT, LONG, BOOLEAN, TIMESTAMP, DATE -> DataType.LONG;
           // A theta sketch has no hash of a float.
           case FLOAT -> aggregation == Aggregation.HLL ? DataType.FLOAT : DataType.DOUBLE;
           case DOUBLE -> DataType.DOUBLE;

@@ -2,6 +2,7 @@ package dev.cuvee.format.page;
 
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,7 @@ public final class Bounds {
     return new Bounds(type, plain(type, min), plain(type, max));
   }
 
-  private static Bounds ofDoubles(DataType type, long[] values, int count) {
+  private static @Nullable Bounds ofDoubles(DataType type, long[] values, int count) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < count; i++) {
@@ -48,13 +49,13 @@ public final class Bounds {
       max = Math.max(max, Double.longBitsToDouble(values[i]));
     }
     if (Double.isNaN(min)) {
-      throw new IllegalArgumentException("A segment cannot hold NaN");
+      return null;
     }
-    // The format asks for the negative zero as a lower bound.
+    // The format asks for the negative zero as a lower bound, and the positive as an upper.
     return new Bounds(
         type,
         plain(type, Double.doubleToRawLongBits(min == 0 ? -0.0 : min)),
-        plain(type, Double.doubleToRawLongBits(max)));
+        plain(type, Double.doubleToRawLongBits(max + 0.0)));
   }
 
   private static @Nullable Bounds ofStrings(
@@ -83,7 +84,7 @@ public final class Bounds {
 
   private static byte[] plain(DataType type, long value) {
     PageBuffer out = new PageBuffer();
-    PlainValues.encode(type, new long[] {value}, 0, 1, new ByteStrings(), out);
+    PlainValues.encode(LeafLayout.typeOf(type), new long[] {value}, 0, 1, new ByteStrings(), out);
     return Arrays.copyOf(out.bytes(), out.size());
   }
 
@@ -109,6 +110,12 @@ public final class Bounds {
     return word(max);
   }
 
+  /** For the bounds of a TIMESTAMP in milliseconds. */
+  public Bounds inMicros() {
+    return new Bounds(
+        type, plain(type, Micros.ofMillis(minLong())), plain(type, Micros.ofMillis(maxLong())));
+  }
+
   public Bounds union(Bounds other) {
     return new Bounds(
         type,
@@ -132,7 +139,7 @@ public final class Bounds {
   private long word(byte[] plain) {
     long value = new PageCursor(plain, 0, plain.length).readFixed(plain.length);
     return switch (type) {
-      case INT -> (int) value;
+      case INT, DATE -> (int) value;
       case FLOAT -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) value));
       default -> value;
     };

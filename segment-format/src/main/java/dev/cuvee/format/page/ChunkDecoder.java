@@ -5,8 +5,8 @@ import com.google.common.io.ByteStreams;
 import com.google.common.io.LittleEndianDataInputStream;
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
-import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +48,7 @@ public final class ChunkDecoder {
   private ChunkDecoder(ChunkInfo info, ColumnVector vector, Workspace work) {
     this.info = info;
     this.type = info.column().type();
-    this.leaf = LeafLayout.of(info.column());
+    this.leaf = info.form().leaf();
     this.vector = vector;
     this.work = work;
   }
@@ -89,6 +89,7 @@ public final class ChunkDecoder {
       }
       decodePage(header, fetch(stored, header), numbers);
       levels += header.getData_page_header().getNum_values();
+      convert(0);
       sink.accept(vector);
     }
   }
@@ -103,7 +104,7 @@ public final class ChunkDecoder {
         new LittleEndianDataInputStream(
             new BufferedInputStream(new ZstdInputStreamNoFinalizer(compressed)))) {
       for (int entry = 0; entry < info.dictionarySize(); entry++) {
-        int length = type == DataType.BIG_DECIMAL ? Decimals.BYTES : page.readInt();
+        int length = leaf.valueBytes() > 0 ? leaf.valueBytes() : page.readInt();
         page.readFully(strings.data(), strings.byteCount(), length);
         strings.addWritten(length);
       }
@@ -124,6 +125,7 @@ public final class ChunkDecoder {
     if (part == Part.DICTIONARY) {
       int first = vector.extend(info.dictionarySize());
       System.arraycopy(dictionary, 0, vector.values(), first, info.dictionarySize());
+      convert(first);
       return;
     }
     if (type.isByteString() && !info.hasDictionary()) {
@@ -134,10 +136,19 @@ public final class ChunkDecoder {
       PageHeader header = Util.readPageHeader(pages);
       decodePage(header, pages.slice(header.getCompressed_page_size()), lookUp ? dictionary : null);
     }
+    convert(firstValue);
+  }
+
+  /** Brings the new values to the vector's type and unit. */
+  private void convert(int firstValue) {
+    long[] values = vector.values();
     if (vector.column().type().isFloating() && !type.isFloating()) {
-      long[] values = vector.values();
       for (int i = firstValue; i < vector.valueCount(); i++) {
         values[i] = Double.doubleToRawLongBits((double) values[i]);
+      }
+    } else if (info.form().isInMillis()) {
+      for (int i = firstValue; i < vector.valueCount(); i++) {
+        values[i] = Micros.ofMillis(values[i]);
       }
     }
   }
@@ -186,11 +197,12 @@ public final class ChunkDecoder {
     page.definitions().read(definitions, 0, levels);
     int count = 0;
     for (int start = 0, end = 1; start < levels; start = end++) {
-      while (end < levels && repetitions[end] == 1) {
-        end++;
+      int length = definitions[start] == leaf.maxDefinition() ? 1 : 0;
+      for (; end < levels && repetitions[end] != 0; end++) {
+        length += definitions[end] == leaf.maxDefinition() ? 1 : 0;
       }
-      int length = definitions[start] == 0 ? 0 : end - start;
       vector.addList(length);
+      vector.setLevels(vector.rowCount() - 1, leaf.levelsOf(repetitions, definitions, start, end));
       count += length;
     }
     return count;

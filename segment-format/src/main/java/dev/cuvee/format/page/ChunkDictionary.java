@@ -35,7 +35,8 @@ final class ChunkDictionary {
    */
   static @Nullable ChunkDictionary build(
       DataType type, long[] values, int count, ByteStrings strings, long[] codes) {
-    boolean hasDeltas = DirectValues.encodingOf(type) == Encoding.DELTA_BINARY_PACKED;
+    boolean hasDeltas =
+        DirectValues.encodingOf(LeafLayout.typeOf(type)) == Encoding.DELTA_BINARY_PACKED;
     if (type == DataType.BOOLEAN || count == 0 || (hasDeltas && risesOften(values, count))) {
       return null;
     }

@@ -1,5 +1,7 @@
 package dev.cuvee.format.page;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.Words;
@@ -7,6 +9,7 @@ import dev.cuvee.format.schema.DataType;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
@@ -29,6 +32,8 @@ public final class ChunkEncoder {
 
   private final ColumnVector vector;
   private final DataType type;
+  private final ChunkForm form;
+  private final LeafLayout leaf;
   private final Workspace work;
 
   /** The vector's values without the nulls. */
@@ -36,8 +41,11 @@ public final class ChunkEncoder {
 
   private final int valueCount;
   private long pageBytes;
+  private long slots;
 
-  private ChunkEncoder(ColumnVector vector, Workspace work) {
+  private ChunkEncoder(ColumnVector vector, ChunkForm form, Workspace work) {
+    this.form = form;
+    this.leaf = form.leaf();
     this.vector = vector;
     this.type = vector.column().type();
     this.work = work;
@@ -50,9 +58,10 @@ public final class ChunkEncoder {
   }
 
   /** Without {@code allowDictionary}, the pages can be spliced to others. */
-  public static Pages encode(ColumnVector vector, boolean allowDictionary) throws IOException {
+  public static Pages encode(ColumnVector vector, ChunkForm form, boolean allowDictionary)
+      throws IOException {
     try (Workspace work = Workspace.borrow()) {
-      return new ChunkEncoder(vector, work).encode(allowDictionary);
+      return new ChunkEncoder(vector, form, work).encode(allowDictionary);
     }
   }
 
@@ -84,9 +93,9 @@ public final class ChunkEncoder {
     }
     ChunkInfo info =
         new ChunkInfo(
-            vector.column(),
-            (long) valueCount + vector.nullCount(),
-            vector.nullCount(),
+            form,
+            slots,
+            slots - valueCount,
             work.stored.size(),
             pageBytes,
             dictionary == null
@@ -110,23 +119,24 @@ public final class ChunkEncoder {
 
   private int endOfPage(int firstRow, boolean holdsStrings) {
     int limit = Math.min(vector.rowCount(), firstRow + PAGE_ROWS);
-    if (valueCount == 0 || (!holdsStrings && !vector.column().multiValue())) {
+    if (!vector.column().multiValue() && (valueCount == 0 || !holdsStrings)) {
       return limit;
     }
     long bytes = 0;
     int row = firstRow;
     for (; row < limit && bytes < PAGE_BYTES; row++) {
-      int end = vector.isNull(row) ? 0 : vector.firstValue(row + 1);
-      for (int i = vector.firstValue(row); i < end; i++) {
-        bytes += holdsStrings ? vector.strings().length((int) vector.values()[i]) : Long.BYTES;
-      }
+      bytes +=
+          holdsStrings
+              ? vector.rowBytes(row) - (vector.column().multiValue() ? 0 : Long.BYTES)
+              : (long) Long.BYTES * vector.slotCount(row);
     }
     return row;
   }
 
   private void writeDictionaryPage(ChunkDictionary dictionary) throws IOException {
     work.page.truncate(0);
-    PlainValues.encode(type, dictionary.entries, 0, dictionary.size, dictionary.strings, work.page);
+    PlainValues.encode(
+        leaf.type(), dictionary.entries, 0, dictionary.size, dictionary.strings, work.page);
     store(
         new PageHeader()
             .setType(PageType.DICTIONARY_PAGE)
@@ -142,15 +152,16 @@ public final class ChunkEncoder {
     int nulls = lists ? writeListLevels(firstRow, endRow) : writeNullLevels(firstRow, endRow);
     int count = vector.firstValue(endRow) - vector.firstValue(firstRow) - (lists ? 0 : nulls);
     int endValue = firstValue + count;
+    slots += count + nulls;
     if (dictionary == null) {
-      DirectValues.encode(type, values, firstValue, endValue, vector.strings(), work);
+      DirectValues.encode(leaf.type(), values, firstValue, endValue, vector.strings(), work);
     } else {
       int width = Math.max(1, BitPacking.widthOf(dictionary.size - 1L));
       work.page.write(width);
       RunLengths.encode(codes, firstValue, endValue, width, work.page);
     }
     Encoding encoding =
-        dictionary == null ? DirectValues.encodingOf(type) : Encoding.RLE_DICTIONARY;
+        dictionary == null ? DirectValues.encodingOf(leaf.type()) : Encoding.RLE_DICTIONARY;
     store(
         new PageHeader()
             .setType(PageType.DATA_PAGE)
@@ -162,6 +173,10 @@ public final class ChunkEncoder {
   /** Returns the count of null rows. */
   private int writeNullLevels(int firstRow, int endRow) {
     int rows = endRow - firstRow;
+    if (leaf.maxDefinition() == 0) {
+      checkArgument(vector.nullCount() == 0, "%s cannot be null", vector.column().name());
+      return 0;
+    }
     if (vector.nullCount() == 0 || valueCount == 0) {
       withLength(() -> RunLengths.writeRun(valueCount == 0 ? 0 : 1, rows, 1, work.page));
       return valueCount == 0 ? rows : 0;
@@ -173,33 +188,36 @@ public final class ChunkEncoder {
       levels[i] = 1L - flags[firstRow + i];
       nulls += flags[firstRow + i];
     }
-    withLength(() -> RunLengths.encode(levels, 0, rows, 1, work.page));
+    writeLevels(levels, rows, 1);
     return nulls;
   }
 
-  /**
-   * A null row is defined to level 0 and a value to level 2; 1, an empty list, is not used. Returns
-   * the count of null rows.
-   */
+  /** Returns the count of slots that have no value. */
   private int writeListLevels(int firstRow, int endRow) {
-    int nulls = 0;
-    for (int row = firstRow; row < endRow; row++) {
-      nulls += vector.isNull(row) ? 1 : 0;
-    }
-    int count = vector.firstValue(endRow) - vector.firstValue(firstRow) + nulls;
+    int count =
+        IntStream.range(firstRow, endRow).map(row -> Math.max(1, vector.slotCount(row))).sum();
     long[] repetitions = work.repetitions.of(count);
     long[] definitions = work.levels.of(count);
-    Arrays.fill(repetitions, 0, count, 1);
-    Arrays.fill(definitions, 0, count, 2);
-    for (int row = firstRow, at = 0; row < endRow; row++) {
-      int length = vector.firstValue(row + 1) - vector.firstValue(row);
+    Arrays.fill(repetitions, 0, count, leaf.maxRepetition());
+    Arrays.fill(definitions, 0, count, leaf.maxDefinition());
+    for (int row = firstRow, at = 0; row < endRow; at += Math.max(1, vector.slotCount(row++))) {
       repetitions[at] = 0;
-      definitions[at] = length == 0 ? 0 : 2;
-      at += Math.max(1, length);
+      definitions[at] = vector.isNull(row) ? 0 : leaf.maxDefinition();
+      byte[] levels = vector.levels(row);
+      for (int slot = 0; levels != null && 2 * slot < levels.length; slot++) {
+        repetitions[at + slot] = levels[2 * slot];
+        definitions[at + slot] = levels[2 * slot + 1];
+      }
     }
-    withLength(() -> RunLengths.encode(repetitions, 0, count, 1, work.page));
-    withLength(() -> RunLengths.encode(definitions, 0, count, 2, work.page));
-    return nulls;
+    writeLevels(repetitions, count, leaf.maxRepetition());
+    writeLevels(definitions, count, leaf.maxDefinition());
+    return count - (vector.firstValue(endRow) - vector.firstValue(firstRow));
+  }
+
+  private void writeLevels(long[] levels, int count, int max) {
+    if (max > 0) {
+      withLength(() -> RunLengths.encode(levels, 0, count, BitPacking.widthOf(max), work.page));
+    }
   }
 
   private void withLength(Runnable writer) {

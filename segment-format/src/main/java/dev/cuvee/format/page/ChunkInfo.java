@@ -8,15 +8,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a footer says about one column of one row group.
  *
- * @param levels the values and the null rows together
+ * @param levels the values and the nulls together
+ * @param nulls in a multi-value column, also its empty lists and the nulls in its lists
  * @param storedBytes all pages with their headers, compressed
  * @param pageBytes the same, not compressed
  * @param stringBytes the length of all values of a byte string column, with every repeat
  * @param dictionaryBytes the stored size of the dictionary page that comes first, or 0 for none
- * @param bounds null if there are no values, or they are too long
+ * @param bounds null if there are no values, or they are too long, or one is NaN
  */
 public record ChunkInfo(
-    Column column,
+    ChunkForm form,
     long levels,
     long nulls,
     long storedBytes,
@@ -25,6 +26,10 @@ public record ChunkInfo(
     int dictionaryBytes,
     int dictionarySize,
     @Nullable Bounds bounds) {
+
+  public Column column() {
+    return form.column();
+  }
 
   public boolean hasDictionary() {
     return dictionaryBytes > 0;
@@ -40,7 +45,7 @@ public record ChunkInfo(
   }
 
   Encoding valueEncoding() {
-    return hasDictionary() ? Encoding.RLE_DICTIONARY : DirectValues.encodingOf(column.type());
+    return hasDictionary() ? Encoding.RLE_DICTIONARY : DirectValues.encodingOf(form.leaf().type());
   }
 
   public List<Encoding> encodings() {
@@ -51,8 +56,8 @@ public record ChunkInfo(
 
   /** Describes this chunk's pages followed by another's. Neither may have a dictionary. */
   public ChunkInfo followedBy(ChunkInfo next) {
-    if (hasDictionary() || next.hasDictionary() || !column.equals(next.column)) {
-      throw new IllegalArgumentException("Chunks of '" + column.name() + "' cannot be joined");
+    if (hasDictionary() || next.hasDictionary() || !form.equals(next.form)) {
+      throw new IllegalArgumentException("Chunks of '" + column().name() + "' cannot be joined");
     }
     Bounds both;
     if (values() == 0 || next.values() == 0) {
@@ -61,7 +66,7 @@ public record ChunkInfo(
       both = bounds == null || next.bounds == null ? null : bounds.union(next.bounds);
     }
     return new ChunkInfo(
-        column,
+        form,
         levels + next.levels,
         nulls + next.nulls,
         storedBytes + next.storedBytes,

@@ -1,26 +1,26 @@
 package dev.cuvee.format.page;
 
 import dev.cuvee.format.column.ByteStrings;
-import dev.cuvee.format.schema.DataType;
 import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
 
 /** The values of a page that has no dictionary, in the one encoding that suits their type. */
 final class DirectValues {
   private DirectValues() {}
 
-  static Encoding encodingOf(DataType type) {
+  static Encoding encodingOf(Type type) {
     return switch (type) {
-      case INT, LONG, TIMESTAMP -> Encoding.DELTA_BINARY_PACKED;
-      case STRING, JSON, BYTES -> Encoding.DELTA_LENGTH_BYTE_ARRAY;
-      case FLOAT, DOUBLE, BOOLEAN, BIG_DECIMAL -> Encoding.PLAIN;
+      case INT32, INT64 -> Encoding.DELTA_BINARY_PACKED;
+      case BYTE_ARRAY -> Encoding.DELTA_LENGTH_BYTE_ARRAY;
+      case FLOAT, DOUBLE, BOOLEAN, FIXED_LEN_BYTE_ARRAY, INT96 -> Encoding.PLAIN;
     };
   }
 
   static void encode(
-      DataType type, long[] values, int from, int to, ByteStrings strings, Workspace work) {
+      Type type, long[] values, int from, int to, ByteStrings strings, Workspace work) {
     PageBuffer out = work.page;
     switch (encodingOf(type)) {
-      case DELTA_BINARY_PACKED -> Deltas.encode(values, from, to, type == DataType.INT, out);
+      case DELTA_BINARY_PACKED -> Deltas.encode(values, from, to, type == Type.INT32, out);
       case DELTA_LENGTH_BYTE_ARRAY -> {
         long[] lengths = work.levels.of(to - from);
         long total = 0;

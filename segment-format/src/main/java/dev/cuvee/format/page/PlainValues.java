@@ -2,7 +2,6 @@ package dev.cuvee.format.page;
 
 import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.Words;
-import dev.cuvee.format.schema.DataType;
 import org.apache.parquet.format.Type;
 
 /** Parquet's PLAIN encoding. Byte strings are indexes into {@code strings}, as in a vector. */
@@ -22,16 +21,16 @@ final class PlainValues implements ValueDecoder {
   }
 
   static void encode(
-      DataType type, long[] values, int from, int to, ByteStrings strings, PageBuffer out) {
+      Type type, long[] values, int from, int to, ByteStrings strings, PageBuffer out) {
     switch (type) {
       case BOOLEAN -> BitPacking.pack(values, from, to - from, 1, out);
-      case LONG, TIMESTAMP, DOUBLE -> {
+      case INT64, DOUBLE -> {
         int at = out.extend(8L * (to - from));
         for (int i = from; i < to; i++, at += 8) {
           Words.putLong(out.bytes(), at, values[i]);
         }
       }
-      case INT -> {
+      case INT32 -> {
         for (int i = from; i < to; i++) {
           out.writeFixed(values[i], 4);
         }
@@ -41,10 +40,10 @@ final class PlainValues implements ValueDecoder {
           out.writeFixed(Float.floatToRawIntBits((float) Double.longBitsToDouble(values[i])), 4);
         }
       }
-      case STRING, JSON, BYTES, BIG_DECIMAL -> {
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY, INT96 -> {
         for (int i = from; i < to; i++) {
           int index = (int) values[i];
-          if (type != DataType.BIG_DECIMAL) {
+          if (type == Type.BYTE_ARRAY) {
             out.writeFixed(strings.length(index), 4);
           }
           out.write(strings.data(), strings.start(index), strings.length(index));

@@ -1,6 +1,6 @@
 package dev.cuvee.format.schema;
 
-/** Pinot's data types. */
+/** Pinot's data types, and DATE. */
 public enum DataType {
   INT,
   LONG,
@@ -9,6 +9,7 @@ public enum DataType {
   BIG_DECIMAL,
   BOOLEAN,
   TIMESTAMP,
+  DATE,
   STRING,
   JSON,
   BYTES;

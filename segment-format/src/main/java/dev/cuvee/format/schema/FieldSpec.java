@@ -48,6 +48,8 @@ public record FieldSpec(
       format = null;
     } else if (dataType == DataType.TIMESTAMP) {
       format = TimeFormat.TIMESTAMP;
+    } else if (dataType == DataType.DATE) {
+      format = TimeFormat.DATE;
     } else if (format == null) {
       throw invalid(name, "a date-time field needs a format, such as 1:MILLISECONDS:EPOCH");
     } else if (!canHoldTime(dataType)) {
@@ -74,6 +76,10 @@ public record FieldSpec(
   private static FieldSpec plain(
       String name, FieldRole role, DataType type, boolean single, @Nullable TimeFormat format) {
     return new FieldSpec(name, role, type, single, ValueRules.NONE, DEFAULT_SCALE, format, null);
+  }
+
+  public FieldSpec withScale(int digits) {
+    return new FieldSpec(name, role, dataType, singleValue, rules, digits, format, granularity);
   }
 
   public @Nullable String defaultNullValue() {

@@ -2,6 +2,8 @@ package dev.cuvee.format.segment;
 
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
+import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.format.time.TimeRange;
 import java.io.IOException;
 import java.util.Arrays;
@@ -13,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the values of some chunks add to a segment's summary. */
 record ChunkFacts(
-    Map<String, MetricTotals> totals, @Nullable TimeRange time, Map<String, Integer> partitions) {
+    Map<String, MetricTotals> totals,
+    @Nullable TimeRange time,
+    boolean hasMicros,
+    Map<String, Integer> partitions) {
 
-  static final ChunkFacts NONE = new ChunkFacts(Map.of(), null, Map.of());
+  static final ChunkFacts NONE = ofTotals(Map.of());
 
   /** The id of rows that lie in several partitions. */
   private static final Integer MIXED = Integer.MIN_VALUE;
@@ -38,17 +43,32 @@ record ChunkFacts(
         partitions.put(by.key(), Arrays.stream(ids).allMatch(id -> id == ids[0]) ? ids[0] : MIXED);
       }
     }
+    boolean isTime = time != null && time.name().equals(name);
     return new ChunkFacts(
         isMetric(schema, name) ? Map.of(name, MetricTotals.of(vector)) : Map.of(),
-        time != null && time.name().equals(name)
-            ? TimeRange.of(time.millis(vector), vector.rowCount())
-            : null,
+        time != null && isTime ? TimeRange.of(time.millis(vector), vector.rowCount()) : null,
+        isTime && hasMicros(vector),
         partitions);
+  }
+
+  private static boolean hasMicros(ColumnVector times) {
+    long[] values = times.values();
+    long parts = 0;
+    for (int row = 0, rows = times.column().type() == DataType.TIMESTAMP ? times.rowCount() : 0;
+        row < rows && parts == 0;
+        row++) {
+      parts = values[row] % Micros.PER_MILLI;
+    }
+    return parts != 0;
+  }
+
+  static ChunkFacts ofTotals(Map<String, MetricTotals> totals) {
+    return new ChunkFacts(totals, null, false, Map.of());
   }
 
   /** A helper's totals depend on other columns, so they are counted apart from its pages. */
   static ChunkFacts ofHelper(String helper, HelperValues.RowReader rows) throws IOException {
-    return new ChunkFacts(Map.of(helper, HelperValues.totals(helper, rows)), null, Map.of());
+    return ofTotals(Map.of(helper, HelperValues.totals(helper, rows)));
   }
 
   private static boolean isMetric(SegmentSchema schema, String column) {
@@ -69,12 +89,12 @@ record ChunkFacts(
             .filter(Objects::nonNull)
             .reduce(TimeRange::union)
             .orElse(null);
-    return new ChunkFacts(totals, time, partitions);
+    return new ChunkFacts(totals, time, all.stream().anyMatch(ChunkFacts::hasMicros), partitions);
   }
 
   SegmentSummary summary(long rows, Folding folding) {
     Map<String, Integer> whole = new HashMap<>(partitions);
     whole.values().removeIf(MIXED::equals);
-    return new SegmentSummary(new Ledger(rows, totals), time, whole, folding);
+    return new SegmentSummary(new Ledger(rows, totals), time, whole, folding, hasMicros);
   }
 }

@@ -1,5 +1,7 @@
 package dev.cuvee.format.segment;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.page.ChunkDecoder.Part;
 import dev.cuvee.format.page.ChunkEncoder;
@@ -28,10 +30,14 @@ public final class EncodedChunk {
   /** The vector has at least one row. Without a dictionary, the chunk can be joined to others. */
   public static EncodedChunk of(SegmentSchema schema, ColumnVector vector, boolean allowDictionary)
       throws IOException {
-    return new EncodedChunk(
-        ChunkEncoder.encode(vector, allowDictionary),
-        ChunkFacts.of(schema, vector),
-        vector.rowCount());
+    Pages pages =
+        ChunkEncoder.encode(vector, schema.layout().formOf(vector.column()), allowDictionary);
+    boolean hasNaN =
+        vector.column().type().isFloating()
+            && pages.info().values() > 0
+            && pages.info().bounds() == null;
+    checkArgument(!hasNaN || schema.layout() instanceof ForeignLayout, "A segment cannot hold NaN");
+    return new EncodedChunk(pages, ChunkFacts.of(schema, vector), vector.rowCount());
   }
 
   /**
@@ -88,7 +94,7 @@ public final class EncodedChunk {
     MetricTotals totals = same == null ? null : same.facts.totals().get(same.name());
     return totals == null
         ? withHelperTotals(reader)
-        : new EncodedChunk(pages, new ChunkFacts(Map.of(name(), totals), null, Map.of()), rows);
+        : new EncodedChunk(pages, ChunkFacts.ofTotals(Map.of(name(), totals)), rows);
   }
 
   /** Splices another chunk's pages after these. Neither may have a dictionary. */

@@ -57,6 +57,10 @@ public record Folding(
     return new Folding(otherRolledUp, otherMetrics, rounding, erased, helpers);
   }
 
+  public Folding with(Rounding other) {
+    return new Folding(rolledUp, metrics, other, erased, helpers);
+  }
+
   /** This folding, for rows of which some went through the other one first. */
   public Folding after(Folding earlier) {
     return new Folding(

@@ -1,13 +1,14 @@
 package dev.cuvee.format.segment;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import dev.cuvee.format.column.Column;
-import dev.cuvee.format.column.Decimals;
 import dev.cuvee.format.column.Words;
 import dev.cuvee.format.page.Bounds;
+import dev.cuvee.format.page.ChunkForm;
 import dev.cuvee.format.page.ChunkInfo;
-import dev.cuvee.format.page.LeafLayout;
 import dev.cuvee.format.page.PageBuffer;
 import dev.cuvee.format.page.PageCursor;
 import dev.cuvee.format.page.Thrift;
@@ -44,13 +45,18 @@ import org.apache.parquet.format.Util;
  * @param summary a {@link SegmentSummary} as JSON
  */
 record Footer(
-    List<Column> columns, List<Group> groups, String summary, Map<String, String> properties) {
-  static final int FORMAT_VERSION = 1;
+    List<Column> columns,
+    ParquetLayout layout,
+    List<Group> groups,
+    String summary,
+    Map<String, String> properties) {
+
   static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
   private static final int TRAILER_BYTES = Integer.BYTES + 4;
   private static final int LARGEST_BYTES = 256 << 20;
-  private static final String VERSION_KEY = "cuvee.format";
+  static final String VERSION_KEY = "cuvee.format";
+  static final String FOREIGN_KEY = "cuvee.foreign";
   private static final String SUMMARY_KEY = "cuvee.summary";
   private static final String CHECKSUMS_KEY = "cuvee.checksums";
 
@@ -77,20 +83,25 @@ record Footer(
     ByteBuffer checksums = ByteBuffer.allocate(Integer.BYTES * groups.size() * columns.size());
     groups.forEach(group -> group.chunks.forEach(chunk -> checksums.putInt(chunk.checksum)));
     List<KeyValue> entries = new ArrayList<>();
-    entries.add(new KeyValue(VERSION_KEY).setValue(Integer.toString(FORMAT_VERSION)));
+    entries.add(new KeyValue(VERSION_KEY).setValue(Integer.toString(SegmentWriter.FORMAT)));
     entries.add(new KeyValue(SUMMARY_KEY).setValue(summary));
     entries.add(
         new KeyValue(CHECKSUMS_KEY)
             .setValue(Base64.getEncoder().encodeToString(checksums.array())));
+    if (layout instanceof ForeignLayout) {
+      entries.add(new KeyValue(FOREIGN_KEY).setValue("true"));
+    }
+    new TreeMap<>(layout.metadata())
+        .forEach((key, value) -> entries.add(new KeyValue(key).setValue(value)));
     new TreeMap<>(properties)
         .forEach((key, value) -> entries.add(new KeyValue(PROPERTY_PREFIX + key).setValue(value)));
     FileMetaData file =
         new FileMetaData(
                 1,
-                ParquetSchemas.of(columns),
+                layout.elements(columns),
                 groups.stream().mapToLong(Group::rows).sum(),
-                groups.stream().map(Footer::toThrift).toList())
-            .setCreated_by("cuvee version " + FORMAT_VERSION + ".0.0")
+                groups.stream().map(this::toThrift).toList())
+            .setCreated_by("cuvee version " + SegmentWriter.FORMAT + ".0.0")
             .setColumn_orders(
                 Collections.nCopies(columns.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())))
             .setKey_value_metadata(entries);
@@ -104,9 +115,9 @@ record Footer(
     return Arrays.copyOf(out.bytes(), out.size());
   }
 
-  private static RowGroup toThrift(Group group) {
+  private RowGroup toThrift(Group group) {
     return new RowGroup(
-            group.chunks.stream().map(Footer::toThrift).toList(),
+            group.chunks.stream().map(this::toThrift).toList(),
             group.chunks.stream().mapToLong(chunk -> chunk.info.pageBytes()).sum(),
             group.rows)
         .setFile_offset(group.chunks.get(0).offset)
@@ -114,18 +125,18 @@ record Footer(
             group.chunks.stream().mapToLong(chunk -> chunk.info.storedBytes()).sum());
   }
 
-  private static ColumnChunk toThrift(Chunk chunk) {
+  private ColumnChunk toThrift(Chunk chunk) {
     ChunkInfo info = chunk.info;
     Statistics statistics = new Statistics().setNull_count(info.nulls());
     Bounds bounds = info.bounds();
-    if (bounds != null) {
+    if (bounds != null && layout.hasBounds(info.column())) {
       statistics.setMin_value(bounds.minBytes()).setMax_value(bounds.maxBytes());
     }
     ColumnMetaData meta =
         new ColumnMetaData(
-                LeafLayout.of(info.column()).type(),
+                info.form().leaf().type(),
                 info.encodings(),
-                ParquetSchemas.pathOf(info.column()),
+                layout.pathOf(info.column()),
                 CompressionCodec.ZSTD,
                 info.levels(),
                 info.pageBytes(),
@@ -226,69 +237,77 @@ record Footer(
   }
 
   private static Footer of(FileMetaData file, long size) {
-    int version = Integer.parseInt(value(file, VERSION_KEY));
-    if (version > FORMAT_VERSION) {
+    Map<String, String> metadata = ForeignLayout.metadataOf(file);
+    int version = Integer.parseInt(value(metadata, VERSION_KEY));
+    if (version > SegmentWriter.FORMAT) {
       throw new IllegalArgumentException(
           "it has format %s, and this version of Cuvée reads up to %s; upgrade it"
-              .formatted(version, FORMAT_VERSION));
+              .formatted(version, SegmentWriter.FORMAT));
     }
-    List<Column> columns = ParquetSchemas.columnsOf(file.getSchema());
-    ByteBuffer checksums = ByteBuffer.wrap(Base64.getDecoder().decode(value(file, CHECKSUMS_KEY)));
+
+    ParquetLayout layout =
+        metadata.containsKey(FOREIGN_KEY)
+            ? new ForeignLayout(file.getSchema(), metadata)
+            : OwnLayout.of(file.getSchema());
+    List<Column> columns =
+        layout instanceof ForeignLayout foreign
+            ? foreign.columns()
+            : OwnLayout.columnsOf(file.getSchema());
+    List<ChunkForm> forms =
+        columns.stream().map(version == 1 ? ChunkForm::inFormat1 : layout::formOf).toList();
+    ByteBuffer checksums =
+        ByteBuffer.wrap(Base64.getDecoder().decode(value(metadata, CHECKSUMS_KEY)));
     List<Group> groups = new ArrayList<>();
     for (RowGroup group : file.getRow_groups()) {
       List<Chunk> chunks = new ArrayList<>(columns.size());
-      for (Column column : columns) {
+      for (ChunkForm form : forms) {
         ColumnMetaData meta = group.getColumns().get(chunks.size()).getMeta_data();
-        Chunk chunk = chunkOf(column, meta, checksums.getInt());
+        Chunk chunk = chunkOf(form, meta, checksums.getInt());
         Objects.checkFromIndexSize(chunk.offset, chunk.info.storedBytes(), size);
         chunks.add(chunk);
       }
       groups.add(new Group(Math.toIntExact(group.getNum_rows()), chunks));
     }
     Map<String, String> properties = new HashMap<>();
-    for (KeyValue entry : file.getKey_value_metadata()) {
-      if (entry.getKey().startsWith(PROPERTY_PREFIX)) {
-        properties.put(entry.getKey().substring(PROPERTY_PREFIX.length()), entry.getValue());
-      }
-    }
-    return new Footer(columns, groups, value(file, SUMMARY_KEY), Map.copyOf(properties));
+    metadata.forEach(
+        (key, value) -> {
+          if (key.startsWith(PROPERTY_PREFIX)) {
+            properties.put(key.substring(PROPERTY_PREFIX.length()), value);
+          }
+        });
+    return new Footer(
+        columns, layout, groups, value(metadata, SUMMARY_KEY), Map.copyOf(properties));
   }
 
-  private static Chunk chunkOf(Column column, ColumnMetaData meta, int checksum) {
+  private static Chunk chunkOf(ChunkForm form, ColumnMetaData meta, int checksum) {
     long offset =
         meta.isSetDictionary_page_offset()
             ? meta.getDictionary_page_offset()
             : meta.getData_page_offset();
     Statistics statistics = meta.getStatistics();
+    Bounds bounds =
+        statistics.isSetMin_value()
+            ? new Bounds(form.column().type(), statistics.getMin_value(), statistics.getMax_value())
+            : null;
+    long values = meta.getNum_values() - statistics.getNull_count();
     ChunkInfo info =
         new ChunkInfo(
-            column,
+            form,
             meta.getNum_values(),
             statistics.getNull_count(),
             meta.getTotal_compressed_size(),
             meta.getTotal_uncompressed_size(),
             meta.isSetSize_statistics()
                 ? meta.getSize_statistics().getUnencoded_byte_array_data_bytes()
-                : fixedLengthBytes(meta),
+                : form.column().type().isByteString() ? values * form.leaf().valueBytes() : 0,
             Math.toIntExact(meta.getData_page_offset() - offset),
             Math.toIntExact(statistics.getDistinct_count()),
-            statistics.isSetMin_value()
-                ? new Bounds(column.type(), statistics.getMin_value(), statistics.getMax_value())
-                : null);
+            bounds != null && form.isInMillis() ? bounds.inMicros() : bounds);
     return new Chunk(info, offset, checksum);
   }
 
-  private static long fixedLengthBytes(ColumnMetaData meta) {
-    long values = meta.getNum_values() - meta.getStatistics().getNull_count();
-    return meta.getType() == Type.FIXED_LEN_BYTE_ARRAY ? values * Decimals.BYTES : 0;
-  }
-
-  private static String value(FileMetaData file, String key) {
-    for (KeyValue entry : file.getKey_value_metadata()) {
-      if (entry.getKey().equals(key)) {
-        return entry.getValue();
-      }
-    }
-    throw new IllegalArgumentException("its footer lacks " + key);
+  private static String value(Map<String, String> metadata, String key) {
+    checkArgument(metadata.containsKey(key), "its footer lacks %s", key);
+    return requireNonNull(metadata.get(key));
   }
 }

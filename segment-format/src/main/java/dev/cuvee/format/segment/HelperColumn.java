@@ -11,25 +11,32 @@ import java.util.Optional;
  */
 public enum HelperColumn {
   /** The number of loaded rows. {@link #TABLE_ROWS} has no owner. */
-  ROWS("$rows"),
+  ROWS("$rows", 2),
   /** The number of loaded values, which leaves out the nulls. */
-  COUNT("$count"),
-  SUM("$sum"),
-  MIN("$min"),
-  MAX("$max"),
-  /** When a first or last value was seen, in epoch milliseconds, before any rounding. */
-  TIME("$time"),
+  COUNT("$count", 3),
+  SUM("$sum", 4),
+  MIN("$min", 5),
+  MAX("$max", 6),
+  /**
+   * When a first or last value was seen, in epoch milliseconds with their fraction, before any
+   * rounding.
+   */
+  TIME("$time", 7),
   /** A {@link dev.cuvee.format.sketch.PercentileSketch} of a metric's values. */
-  PERCENTILES("$percentiles"),
+  PERCENTILES("$percentiles", 8),
   /** A {@link dev.cuvee.format.sketch.DistinctSketch} of a dimension's values. */
-  DISTINCT("$distinct");
+  DISTINCT("$distinct", 9);
 
   /** The row count of a table that keeps answers. */
   public static final Column TABLE_ROWS = Column.of(ROWS.suffix, DataType.LONG);
 
   private final String suffix;
 
-  HelperColumn(String suffix) {
+  /** Its field id is this many millions above its owner's. */
+  final int idMillions;
+
+  HelperColumn(String suffix, int idMillions) {
+    this.idMillions = idMillions;
     this.suffix = suffix;
   }
 
@@ -54,7 +61,8 @@ public enum HelperColumn {
   public Column beside(Column owner) {
     String name = nameBeside(owner.name());
     return switch (this) {
-      case ROWS, COUNT, TIME -> Column.of(name, DataType.LONG);
+      case ROWS, COUNT -> Column.of(name, DataType.LONG);
+      case TIME -> Column.of(name, DataType.DOUBLE);
       case SUM, MIN, MAX -> new Column(name, owner.type(), false, owner.scale());
       case PERCENTILES, DISTINCT -> Column.of(name, DataType.BYTES);
     };

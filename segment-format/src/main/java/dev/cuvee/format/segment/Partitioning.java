@@ -56,6 +56,7 @@ public record Partitioning(
       case LONG -> Long.toString(Long.MIN_VALUE);
       case FLOAT, DOUBLE -> "-Infinity";
       case BIG_DECIMAL, BOOLEAN, TIMESTAMP -> "0";
+      case DATE -> "1970-01-01";
       case STRING, JSON -> "null";
       case BYTES -> "";
     };

@@ -52,7 +52,7 @@ public final class RowGroupSplitter implements Closeable {
       List<Piece> pieces = plan(rowBytes(group.rows(), chunks), addedBytesPerRow);
       for (StoredChunk chunk : chunks) {
         checkCancelled.run();
-        chunk.readPages(new Cutter(segment.name(), chunk.info().column(), pieces)::add);
+        chunk.readPages(new Cutter(segment, chunk.info().column(), pieces)::add);
       }
       pieces.forEach(piece -> groups.add(new StoredRowGroup(piece.rows, piece.chunks)));
     }
@@ -100,12 +100,12 @@ public final class RowGroupSplitter implements Closeable {
 
   /** Gives each piece its chunk of one column. */
   private final class Cutter {
-    private final String segment;
+    private final SegmentReader segment;
     private final ColumnVector gathered;
     private final List<Piece> pieces;
     private int done;
 
-    Cutter(String segment, Column column, List<Piece> pieces) {
+    Cutter(SegmentReader segment, Column column, List<Piece> pieces) {
       this.segment = segment;
       this.gathered = new ColumnVector(column);
       this.pieces = pieces;
@@ -117,7 +117,8 @@ public final class RowGroupSplitter implements Closeable {
         to = Math.min(page.rowCount(), from + piece.rows - gathered.rowCount());
         gathered.addRows(page, from, to);
         if (gathered.rowCount() == piece.rows) {
-          piece.chunks.put(gathered.column().name(), scratch.store(segment, gathered));
+          piece.chunks.put(
+              gathered.column().name(), scratch.store(segment.name(), gathered, segment.layout()));
           gathered.clear();
           done++;
         }

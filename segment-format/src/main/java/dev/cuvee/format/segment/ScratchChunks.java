@@ -24,12 +24,13 @@ final class ScratchChunks implements Closeable {
     this.scratchDir = scratchDir;
   }
 
-  StoredChunk store(String segment, ColumnVector rows) throws IOException {
+  StoredChunk store(String segment, ColumnVector rows, ParquetLayout layout) throws IOException {
     if (scratch == null) {
       Path file = Files.createTempFile(scratchDir, "cuvee-chunks-", ".spill");
       scratch = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE);
     }
-    Pages pages = ChunkEncoder.encode(rows, /* allowDictionary= */ true);
+    Pages pages =
+        ChunkEncoder.encode(rows, layout.formOf(rows.column()), /* allowDictionary= */ true);
     byte[] bytes = pages.parts().get(0);
     Footer.Chunk chunk =
         new Footer.Chunk(pages.info(), scratch.position(), Footer.checksum(bytes, 0, bytes.length));

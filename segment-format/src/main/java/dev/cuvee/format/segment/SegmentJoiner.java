@@ -84,7 +84,11 @@ public final class SegmentJoiner implements Closeable {
   private static SegmentSummary sum(SegmentSummary one, SegmentSummary other) {
     TimeRange time = requireNonNull(one.time()).union(requireNonNull(other.time()));
     return new SegmentSummary(
-        one.ledger().plus(other.ledger()), time, one.partitions(), one.folding());
+        one.ledger().plus(other.ledger()),
+        time,
+        one.partitions(),
+        one.folding(),
+        one.hasMicros() || other.hasMicros());
   }
 
   private void flush() throws IOException {
@@ -93,7 +97,9 @@ public final class SegmentJoiner implements Closeable {
     }
     Map<String, StoredChunk> chunks = new HashMap<>();
     for (ColumnVector column : gathering.columns) {
-      chunks.put(column.column().name(), scratch.store(gathering.first.name(), column));
+      chunks.put(
+          column.column().name(),
+          scratch.store(gathering.first.name(), column, gathering.first.layout()));
     }
     StoredRowGroup group = new StoredRowGroup(gathering.columns.get(0).rowCount(), chunks);
     done.add(new SegmentReader(gathering.first, gathering.summary, List.of(group)));

@@ -27,6 +27,7 @@ public final class SegmentReader {
   private final String name;
   private final SegmentBytes source;
   private final List<Column> columns;
+  private final ParquetLayout layout;
   private final List<StoredRowGroup> rowGroups;
   private final SegmentSummary summary;
   private final Map<String, String> properties;
@@ -35,6 +36,7 @@ public final class SegmentReader {
     this.name = name;
     this.source = source;
     this.columns = footer.columns();
+    this.layout = footer.layout();
     this.properties = footer.properties();
     this.rowGroups = footer.groups().stream().map(group -> open(name, source, group)).toList();
     try {
@@ -60,6 +62,7 @@ public final class SegmentReader {
     this.name = original.name;
     this.source = original.source;
     this.columns = columns;
+    this.layout = original.layout;
     this.properties = original.properties;
     this.summary = summary;
     this.rowGroups = List.copyOf(rowGroups);
@@ -111,6 +114,17 @@ public final class SegmentReader {
 
   public List<Column> columns() {
     return columns;
+  }
+
+  public ParquetLayout layout() {
+    return layout;
+  }
+
+  /** Whether it has the newest format, with the field ids that the schema gives its columns. */
+  public boolean hasFormatOf(SegmentSchema schema) {
+    return layout instanceof OwnLayout own
+        && schema.layout() instanceof OwnLayout wanted
+        && columns.stream().map(Column::name).allMatch(name -> own.idOf(name) == wanted.idOf(name));
   }
 
   public List<StoredRowGroup> rowGroups() {

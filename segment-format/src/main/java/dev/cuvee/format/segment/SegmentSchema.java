@@ -24,14 +24,15 @@ public record SegmentSchema(
     List<String> metrics,
     @Nullable TimeColumn time,
     List<Partitioning> partitions,
-    Folding folding) {
-  /** For rows as they were loaded. */
+    Folding folding,
+    ParquetLayout layout) {
+  /** For rows as they were loaded, with the columns' places as their ids. */
   public SegmentSchema(
       List<Column> columns,
       List<String> metrics,
       @Nullable TimeColumn time,
       List<Partitioning> partitions) {
-    this(columns, metrics, time, partitions, Folding.NONE);
+    this(columns, metrics, time, partitions, Folding.NONE, OwnLayout.inOrder(columns));
   }
 
   public SegmentSchema {
@@ -50,7 +51,9 @@ public record SegmentSchema(
             .map(FieldSpec::name)
             .toList(),
         timeColumn == null ? null : timeColumn(schema, timeColumn),
-        partitions);
+        partitions,
+        Folding.NONE,
+        new OwnLayout(schema.fieldIds()));
   }
 
   private static TimeColumn timeColumn(Schema schema, String name) {
@@ -66,7 +69,15 @@ public record SegmentSchema(
   }
 
   public SegmentSchema with(Folding other) {
-    return new SegmentSchema(columns, metrics, time, partitions, other);
+    return new SegmentSchema(columns, metrics, time, partitions, other, layout);
+  }
+
+  public SegmentSchema with(ParquetLayout other) {
+    return new SegmentSchema(columns, metrics, time, partitions, folding, other);
+  }
+
+  public SegmentSchema with(List<Column> otherColumns, List<String> otherMetrics) {
+    return new SegmentSchema(otherColumns, otherMetrics, time, partitions, folding, layout);
   }
 
   /** Adds some rows' values of the vector's column to it. */

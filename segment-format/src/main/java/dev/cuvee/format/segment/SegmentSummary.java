@@ -1,6 +1,7 @@
 package dev.cuvee.format.segment;
 
 import com.fasterxml.jackson.annotation.JsonGetter;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.format.time.TimeRange;
 import java.util.Map;
@@ -14,14 +15,16 @@ import org.jspecify.annotations.Nullable;
  * @param partitions by {@link Partitioning#key}, the one partition that holds all rows, if one does
  * @param folding older releases did not record it, so their rolled-up segments have {@link
  *     Folding#NONE} too
+ * @param hasMicros whether the time column is a TIMESTAMP, and some row has a part of a millisecond
  */
 public record SegmentSummary(
     @JsonProperty("ledger") Ledger ledger,
     @JsonProperty("time") @Nullable TimeRange time,
     @JsonProperty("partitions") Map<String, Integer> partitions,
-    @JsonProperty("folding") Folding folding) {
+    @JsonProperty("folding") Folding folding,
+    @JsonProperty("hasMicros") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hasMicros) {
   public SegmentSummary(Ledger ledger, @Nullable TimeRange time, Map<String, Integer> partitions) {
-    this(ledger, time, partitions, Folding.NONE);
+    this(ledger, time, partitions, Folding.NONE, false);
   }
 
   public SegmentSummary {

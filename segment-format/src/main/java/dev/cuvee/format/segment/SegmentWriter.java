@@ -1,5 +1,6 @@
 package dev.cuvee.format.segment;
 
+import com.google.common.collect.Lists;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.column.ColumnVector;
 import java.io.BufferedOutputStream;
@@ -17,6 +18,9 @@ import java.util.zip.CRC32C;
  * that. Closing the writer before {@link #finish} deletes the file.
  */
 public final class SegmentWriter implements AutoCloseable {
+  /** The version of the segment format. */
+  public static final int FORMAT = 2;
+
   /** Large enough for dictionaries to pay, and small enough to merge in a small heap. */
   public static final int ROW_GROUP_ROWS = 1 << 19;
 
@@ -70,7 +74,8 @@ public final class SegmentWriter implements AutoCloseable {
   /** Writes a row group from one chunk per column, in the schema's order. Returns its bytes. */
   public long writeEncoded(List<EncodedChunk> chunks) throws IOException {
     int groupRows = chunks.get(0).rows;
-    if (!chunks.stream().map(chunk -> chunk.pages.info().column()).toList().equals(schema.columns())
+    if (!Lists.transform(chunks, chunk -> chunk.pages.info().form())
+            .equals(Lists.transform(schema.columns(), schema.layout()::formOf))
         || chunks.stream().anyMatch(chunk -> chunk.rows != groupRows)) {
       throw new IllegalArgumentException("A row group needs the schema's columns, equally long");
     }
@@ -97,7 +102,9 @@ public final class SegmentWriter implements AutoCloseable {
   /** Keeps the properties in the footer. The same rows and properties give the same bytes. */
   public SegmentSummary finish(Map<String, String> properties) throws IOException {
     SegmentSummary summary = ChunkFacts.sum(facts).summary(rows, schema.folding());
-    append(new Footer(schema.columns(), groups, Json.write(summary), properties).toBytes());
+    append(
+        new Footer(schema.columns(), schema.layout(), groups, Json.write(summary), properties)
+            .toBytes());
     out.close();
     finished = true;
     return summary;

@@ -14,6 +14,7 @@ import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,12 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
       root.sections(listOf(role)).forEach(field -> fields.add(readField(field, role)));
     }
     fields.forEach(DefaultValues::of);
-    return new SchemaJson(new Schema(name, fields), root.unrecognized());
+    JsonSection ids = root.section("fieldIds");
+    Map<String, Integer> fieldIds = new HashMap<>();
+    for (String field : ids.keys()) {
+      fieldIds.put(field, ids.require(field, Settings.between(1, Schema.MAX_FIELD_ID)));
+    }
+    return new SchemaJson(new Schema(name, fields, fieldIds), root.unrecognized());
   }
 
   public static String write(Schema schema) {
@@ -100,6 +106,10 @@ public record SchemaJson(Schema schema, Map<String, JsonNode> unrecognized) {
     root.put("schemaName", schema.name()).put("enableColumnBasedNullHandling", false);
     for (FieldSpec field : schema.fields()) {
       writeField(field, root.withArrayProperty(listOf(field.role())).addObject());
+    }
+    // Pinot has no such key, so it is left out while the fields' order implies it.
+    if (!schema.equals(new Schema(schema.name(), schema.fields()))) {
+      schema.fieldIds().forEach(root.putObject("fieldIds")::put);
     }
     return root;
   }

@@ -36,7 +36,7 @@ public final class TimeFields {
 
   private static void checkDefault(FieldSpec field) {
     if (field.defaultNullValue() != null
-        && !TimeCheck.CALENDAR.allows(DefaultValues.of(field).values()[0])) {
+        && !TimeCheck.CALENDAR.allows(DefaultValues.of(field).asLong(0))) {
       throw new InvalidInputException(
           "Field '%s': defaultNullValue %s is outside the years 1 to 9999; remove it to keep nulls"
               .formatted(field.name(), field.defaultNullValue()));

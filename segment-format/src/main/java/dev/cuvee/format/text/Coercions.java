@@ -37,7 +37,7 @@ public final class Coercions {
     } catch (BadValueException notANumber) {
       try {
         return timePattern == null
-            ? dates.parse(text.toCharArray(), 0, text.length())
+            ? dates.parse(text.toCharArray(), 0, text.length()).toEpochMilli()
             : timePattern.read(text);
       } catch (BadValueException | IllegalArgumentException notATime) {
         throw new BadValueException(Excerpts.of(text) + " " + notANumber.getMessage());

@@ -2,13 +2,13 @@ package dev.cuvee.format.text;
 
 import dev.cuvee.format.time.TimeFormat;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoField;
 import java.time.zone.ZoneRules;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -59,8 +59,7 @@ final class DateParser {
 
   private record YearLast(boolean isDayFirst, char mark, ZoneRules rules) {}
 
-  /** Milliseconds since the epoch. Finer digits are cut off. */
-  long parse(char[] cell, int from, int to) {
+  Instant parse(char[] cell, int from, int to) {
     text = cell;
     position = from;
     end = to;
@@ -78,7 +77,7 @@ final class DateParser {
       LocalDateTime local = date.atTime(time);
       ZoneRules zone = order == null ? rules : order.rules();
       long seconds = local.toEpochSecond(offset == null ? zone.getOffset(local) : offset);
-      return seconds * 1000 + time.get(ChronoField.MILLI_OF_SECOND);
+      return Instant.ofEpochSecond(seconds, time.getNano());
     } catch (DateTimeException e) {
       throw new BadValueException("is not a real date and time: " + e.getMessage());
     }
@@ -134,12 +133,12 @@ final class DateParser {
     expect(':');
     int minute = number(2, 2);
     int second = 0;
-    int millis = 0;
+    int nanos = 0;
     if (accept(':')) {
       second = number(2, 2);
       if (accept('.') || accept(',')) {
-        for (int weight = 100; isDigit(position); weight /= 10) {
-          millis += weight * (text[position++] - '0');
+        for (int weight = 100_000_000; isDigit(position); weight /= 10) {
+          nanos += weight * (text[position++] - '0');
         }
       }
     }
@@ -152,7 +151,7 @@ final class DateParser {
       hour = hour % 12 + (morning ? 0 : 12);
       skipSpaces();
     }
-    return LocalTime.of(hour, minute, second, millis * 1_000_000);
+    return LocalTime.of(hour, minute, second, nanos);
   }
 
   private @Nullable ZoneOffset offset() {

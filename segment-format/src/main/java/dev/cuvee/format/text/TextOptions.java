@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimalMark null if undeclared, and then the file's numbers must show it
  * @param timePattern a spelling of times that is tried before all others
  * @param nullText text that stands for no value
+ * @param truncatesTimes whether a time may lose what its TIMESTAMP or DATE field cannot hold
  * @param file what the columns of the file that is being read share; null before one is
  */
 public record TextOptions(
@@ -20,10 +21,13 @@ public record TextOptions(
     @Nullable Character decimalMark,
     @Nullable TimeFormat timePattern,
     @Nullable String nullText,
+    boolean truncatesTimes,
     @Nullable FileNumbers file) {
 
   /** How a schema spells a {@code defaultNullValue}. */
-  public static final TextOptions PLAIN = new TextOptions(null, '.', null, null, null);
+  public static final TextOptions PLAIN = new TextOptions(null, '.', null, null, true, null);
+
+  public static final String TRUNCATE_TIMES = "truncateTimes";
 
   public static TextOptions parse(Settings settings) {
     Character listDelimiter = settings.character("multiValueDelimiter");
@@ -37,15 +41,26 @@ public record TextOptions(
       throw settings.refusal("decimalSeparator", decimalMark.toString(), "use '.' or ','");
     }
     return new TextOptions(
-        listDelimiter, decimalMark, timePattern(settings), settings.text("nullStringValue"), null);
+        listDelimiter,
+        decimalMark,
+        timePattern(settings),
+        settings.text("nullStringValue"),
+        settings.flag(TRUNCATE_TIMES, false),
+        null);
   }
 
   public TextOptions forFile(FileNumbers numbers) {
-    return new TextOptions(listDelimiter, decimalMark, timePattern, nullText, numbers);
+    return new TextOptions(
+        listDelimiter, decimalMark, timePattern, nullText, truncatesTimes, numbers);
   }
 
   public TextOptions withDecimalMark(@Nullable Character mark) {
-    return new TextOptions(listDelimiter, mark, timePattern, nullText, file);
+    return new TextOptions(listDelimiter, mark, timePattern, nullText, truncatesTimes, file);
+  }
+
+  /** For the file's typed values, whose spelling is not the file's choice. */
+  public TextOptions plain() {
+    return new TextOptions(null, '.', null, null, truncatesTimes, null);
   }
 
   FileNumbers fileNumbers() {

@@ -3,24 +3,31 @@ package dev.cuvee.format.text;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a date-time field or a TIMESTAMP. A cell in the field's own format is stored as it stands.
- * One in the declared {@code timePattern}, or in a spelling that can mean only one time, is
+ * Reads a date-time field, a TIMESTAMP or a DATE. A cell in the field's own format is stored as it
+ * stands. One in the declared {@code timePattern}, or in a spelling that can mean only one time, is
  * rewritten in that format.
  */
 public final class TimeParser implements ValueParser {
+  private static final int NANOS_PER_MILLI = 1_000_000;
+  private static final int NANOS_PER_MICRO = 1_000;
+
   private final TimeFormat format;
   private final TimeColumn column;
   private final ColumnVector vector;
   private final DataType type;
   private final TimeCheck check;
+  private final boolean truncates;
   private final @Nullable TimeFormat declaredPattern;
   private final NumberParser numbers;
   private final DateParser dates;
@@ -35,6 +42,7 @@ public final class TimeParser implements ValueParser {
     this.vector = vector;
     this.type = vector.column().type();
     this.check = check;
+    this.truncates = options.truncatesTimes();
     this.declaredPattern = options.timePattern();
     this.numbers = new NumberParser(column.name(), TextOptions.PLAIN);
     this.units = new EpochUnits(format);
@@ -44,15 +52,15 @@ public final class TimeParser implements ValueParser {
   @Override
   public boolean add(char[] text, int from, int to) {
     try {
-      OptionalLong declared = matchDeclared(text, from, to);
+      Optional<Instant> declared = matchDeclared(text, from, to);
       if (declared.isPresent()) {
-        column.add(checked(declared.getAsLong()), vector);
+        addTime(declared.get());
       } else if (format.hasPattern()) {
         addPatterned(text, from, to);
       } else if (isNumber(text, from, to)) {
         addCount(text, from, to);
       } else {
-        column.add(checked(dates.parse(text, from, to)), vector);
+        addTime(dates.parse(text, from, to));
       }
       return true;
     } catch (ArithmeticException | IllegalArgumentException e) {
@@ -64,13 +72,13 @@ public final class TimeParser implements ValueParser {
    * Reads a cell in the declared pattern. A number such as 2024030110 may be a date or a count of
    * seconds, so the column's first number decides for all.
    */
-  private OptionalLong matchDeclared(char[] text, int from, int to) {
+  private Optional<Instant> matchDeclared(char[] text, int from, int to) {
     if (declaredPattern == null || format.hasPattern() || !isNumber(text, from, to)) {
       return match(declaredPattern, text, from, to);
     }
-    OptionalLong time =
+    Optional<Instant> time =
         Boolean.FALSE.equals(numbersFitPattern)
-            ? OptionalLong.empty()
+            ? Optional.empty()
             : match(declaredPattern, text, from, to);
     if (Boolean.TRUE.equals(numbersFitPattern) && time.isEmpty()) {
       throw new BadValueException("does not fit the time pattern, as the numbers above it do");
@@ -87,9 +95,9 @@ public final class TimeParser implements ValueParser {
           && !type.isFloating()
           && !format.hasPattern()) {
         checkCount(count);
-        vector.addLong(type == DataType.INT ? Math.toIntExact(count) : count);
+        addWhole(count);
       } else if (value instanceof Temporal time) {
-        column.add(checked(Values.millis(time, format.zone())), vector);
+        addTime(Values.instant(time, format.zone()));
       } else {
         return false;
       }
@@ -99,31 +107,73 @@ public final class TimeParser implements ValueParser {
     }
   }
 
+  /** A field with a format of its own keeps what that can show, since its owner chose it. */
+  private void addTime(Instant time) {
+    column.add(checked(time.toEpochMilli()), vector);
+    int last = vector.valueCount() - 1;
+    int nanos = time.getNano() % NANOS_PER_MILLI;
+    if (type == DataType.TIMESTAMP) {
+      vector.values()[last] += nanos / NANOS_PER_MICRO;
+      refuseCut(
+          nanos % NANOS_PER_MICRO != 0,
+          "is finer than the microseconds that a TIMESTAMP holds; to keep it, make the field a LONG of 1:NANOSECONDS:EPOCH");
+    } else if (type == DataType.DATE) {
+      refuseCut(
+          !time.truncatedTo(ChronoUnit.DAYS).equals(time),
+          "has a time of day, which a DATE does not hold; to keep it, make the field a TIMESTAMP");
+    } else if (type == DataType.LONG) {
+      vector.values()[last] += format.unitsIn(nanos);
+    }
+  }
+
+  private void refuseCut(boolean isCut, String cause) {
+    if (isCut && !truncates) {
+      throw new BadValueException(
+          cause + ", or allow the cut with the truncateTimes setting", true);
+    }
+  }
+
+  private void addWhole(long count) {
+    vector.addLong(
+        switch (type) {
+          case INT, DATE -> Math.toIntExact(count);
+          case TIMESTAMP -> Micros.ofMillis(count);
+          default -> count;
+        });
+  }
+
   private BadValueException doesNotFit() {
     return new BadValueException(
         "does not fit a time of type %s in the format %s".formatted(type, format));
   }
 
   private void addPatterned(char[] text, int from, int to) {
-    OptionalLong own = match(format, text, from, to);
+    Optional<Instant> own = match(format, text, from, to);
     if (own.isPresent() && type == DataType.STRING) {
-      checked(own.getAsLong());
+      checked(own.get().toEpochMilli());
       vector.addString(new String(text, from, to - from));
     } else if (own.isPresent()) {
-      column.add(checked(own.getAsLong()), vector);
+      addTime(own.get());
     } else if (isNumber(text, from, to)) {
       throw new BadValueException("is not a time in the field's format, " + format);
     } else {
-      column.add(checked(dates.parse(text, from, to)), vector);
+      addTime(dates.parse(text, from, to));
     }
   }
 
-  /** A count of the format's units since the epoch. An integer field cuts off a fraction. */
+  /** A count of the format's units since the epoch. An INT or a LONG cuts off a fraction. */
   private void addCount(char[] text, int from, int to) {
     if (type.isFloating()) {
       double count = numbers.parseDouble(text, from, to, type == DataType.FLOAT);
       checkCount(whole(BigDecimal.valueOf(count)));
       vector.addDouble(count);
+      return;
+    }
+    if (type == DataType.TIMESTAMP && hasPoint(text, from, to)) {
+      BigDecimal millis = numbers.parseDecimal(text, from, to);
+      long nanos = millis.remainder(BigDecimal.ONE).movePointRight(6).longValue();
+      checkCount(whole(millis));
+      addTime(Instant.ofEpochMilli(whole(millis)).plusNanos(nanos));
       return;
     }
     long count =
@@ -134,7 +184,7 @@ public final class TimeParser implements ValueParser {
     if (type == DataType.STRING) {
       vector.addString(new String(text, from, to - from));
     } else {
-      vector.addLong(type == DataType.INT ? Math.toIntExact(count) : count);
+      addWhole(count);
     }
   }
 
@@ -143,6 +193,7 @@ public final class TimeParser implements ValueParser {
     boolean isPlaceholder = count == Long.MIN_VALUE || count == Long.MAX_VALUE;
     if (check.isForTimeColumn()
         || type == DataType.TIMESTAMP
+        || type == DataType.DATE
         || (check == TimeCheck.UNIT && !isPlaceholder)) {
       long millis = checked(format.isEpochMillis() ? count : format.toMillis(count));
       if (check == TimeCheck.UNIT) {
@@ -162,18 +213,19 @@ public final class TimeParser implements ValueParser {
     return millis;
   }
 
-  private static OptionalLong match(@Nullable TimeFormat pattern, char[] text, int from, int to) {
+  private static Optional<Instant> match(
+      @Nullable TimeFormat pattern, char[] text, int from, int to) {
     try {
       return pattern == null
-          ? OptionalLong.empty()
-          : OptionalLong.of(pattern.read(new String(text, from, to - from)));
+          ? Optional.empty()
+          : Optional.of(pattern.readInstant(new String(text, from, to - from)));
     } catch (TimeFormat.ShortYearException e) {
       if (isNumber(text, from, to)) {
-        return OptionalLong.empty();
+        return Optional.empty();
       }
       throw new BadValueException(String.valueOf(e.getMessage()));
     } catch (IllegalArgumentException e) {
-      return OptionalLong.empty();
+      return Optional.empty();
     }
   }
 

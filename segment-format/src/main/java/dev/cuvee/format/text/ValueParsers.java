@@ -42,6 +42,7 @@ public final class ValueParsers {
       case BIG_DECIMAL -> parsers::addDecimal;
       case BOOLEAN -> parsers::addBoolean;
       case TIMESTAMP -> new TimeParser(TimeFormat.TIMESTAMP, vector, options, check);
+      case DATE -> new TimeParser(TimeFormat.DATE, vector, options, check);
       case STRING -> parsers.limited(parsers::addText, 1);
       case JSON -> parsers.limited(parsers::addJson, 1);
       case BYTES -> parsers.limited(parsers::addHex, 2);

@@ -131,13 +131,17 @@ public final class Values {
   }
 
   /** A time without an offset is read in {@code zone}. */
-  public static long millis(Temporal time, ZoneId zone) {
+  public static Instant instant(Temporal time, ZoneId zone) {
     if (time instanceof Instant instant) {
-      return instant.toEpochMilli();
+      return instant;
     }
     LocalDateTime local =
         time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time;
-    return local.toInstant(zone.getRules().getOffset(local)).toEpochMilli();
+    return local.toInstant(zone.getRules().getOffset(local));
+  }
+
+  public static long millis(Temporal time, ZoneId zone) {
+    return instant(time, zone).toEpochMilli();
   }
 
   /** A count of units since the epoch, as an instant or as a time without a zone. */

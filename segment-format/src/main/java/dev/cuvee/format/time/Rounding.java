@@ -1,5 +1,6 @@
 package dev.cuvee.format.time;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -15,13 +16,26 @@ import org.jspecify.annotations.Nullable;
  * @param grains in the order in which they were applied
  * @param unknownMs how far an older release rounded times down before that, by steps that it did
  *     not record
+ * @param hadMicros whether a loaded TIMESTAMP had a part of a millisecond. If none had, a bound of
+ *     23:59:59.999 takes in the whole day
  */
 public record Rounding(
-    @JsonProperty("grains") List<TimeGrain> grains, @JsonProperty("unknownMs") long unknownMs) {
+    @JsonProperty("grains") List<TimeGrain> grains,
+    @JsonProperty("unknownMs") long unknownMs,
+    @JsonProperty("hadMicros") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hadMicros) {
   public static final Rounding NONE = new Rounding(List.of(), 0);
 
   public Rounding {
     grains = List.copyOf(grains);
+  }
+
+  public Rounding(List<TimeGrain> grains, long unknownMs) {
+    this(grains, unknownMs, false);
+  }
+
+  /** The same, for rows that had parts of milliseconds. */
+  public Rounding ofMicros() {
+    return equals(NONE) ? this : new Rounding(grains, unknownMs, true);
   }
 
   /**
@@ -48,14 +62,14 @@ public record Rounding(
     later.grains.stream()
         .dropWhile(grain -> lastGrain().equals(Optional.of(grain)))
         .forEach(all::add);
-    return new Rounding(all, Math.max(unknownMs, later.unknownMs));
+    return new Rounding(all, Math.max(unknownMs, later.unknownMs), hadMicros || later.hadMicros);
   }
 
   /** The rounding of this one's rows and the other's together. */
   public Rounding or(Rounding other) {
     List<TimeGrain> both =
         covers(other) ? grains : other.covers(this) ? other.grains : then(other).grains;
-    return new Rounding(both, Math.max(unknownMs, other.unknownMs));
+    return new Rounding(both, Math.max(unknownMs, other.unknownMs), hadMicros || other.hadMicros);
   }
 
   /** Whether skipping some of these grains leaves the other's. */

@@ -9,6 +9,8 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +34,7 @@ public final class TimeFormat {
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   public static final TimeFormat TIMESTAMP = parse("TIMESTAMP");
+  public static final TimeFormat DATE = parse("1:DAYS:EPOCH");
 
   private final String text;
   private final long millisPerTick;
@@ -191,6 +194,21 @@ public final class TimeFormat {
     return millis;
   }
 
+  /** As {@link #read}, with the digits of a second that Joda passes over: those after the third. */
+  public Instant readInstant(String text) {
+    Instant time = Instant.ofEpochMilli(read(text));
+    if (!patternText.contains("SSSS")) {
+      return time;
+    }
+    ZonedDateTime local = time.atZone(zone);
+    String known =
+        "%02d\\D?%03d".formatted(local.getSecond(), local.get(ChronoField.MILLI_OF_SECOND));
+    Matcher finer = Pattern.compile(known + "(\\d{1,6})(?!\\d)").matcher(text);
+    return finer.find()
+        ? time.plusNanos(Long.parseLong(Strings.padEnd(finer.group(1), 6, '0')))
+        : time;
+  }
+
   /** Text that fits a pattern only with a year of fewer than four digits. */
   public static final class ShortYearException extends IllegalArgumentException {
     ShortYearException(int year) {
@@ -203,6 +221,20 @@ public final class TimeFormat {
     return pattern != null
         ? Long.parseLong(pattern.print(millis))
         : Math.floorDiv(Math.multiplyExact(millis, ticksPerMilli), millisPerTick);
+  }
+
+  /** How many of the format's units a part of a millisecond holds. */
+  public long unitsIn(int nanos) {
+    return nanos * ticksPerMilli / NANOS_PER_MILLI / millisPerTick;
+  }
+
+  /** A count's unit lasts this many milliseconds, divided by {@link #ticksPerMilli}. */
+  public long millisPerTick() {
+    return millisPerTick;
+  }
+
+  public long ticksPerMilli() {
+    return ticksPerMilli;
   }
 
   /** The time as a STRING field stores it. What the format cannot show is dropped. */

@@ -114,12 +114,12 @@ final class SegmentFileTest {
     byte[] bytes = Files.readAllBytes(file);
     // After the key come a field header and the value's length.
     bytes[new String(bytes, ISO_8859_1).indexOf("cuvee.format") + "cuvee.format".length() + 2] =
-        '2';
+        '3';
     int length = Words.getInt(bytes, bytes.length - 8);
     int start = bytes.length - 8 - length;
     Words.putInt(bytes, start - 4, Footer.checksum(bytes, start, length));
 
-    assertRefused(bytes, "it has format 2");
+    assertRefused(bytes, "it has format 3");
   }
 
   @Test

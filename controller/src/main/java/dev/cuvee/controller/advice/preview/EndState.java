@@ -134,7 +134,8 @@ final class EndState {
     List<SegmentRecord> records = new ArrayList<>();
     for (int i = 0; i < rows.length; i++) {
       SegmentSummary summary =
-          new SegmentSummary(new Ledger(rows[i], Map.of()), output.time(), partitions, folding);
+          new SegmentSummary(
+              new Ledger(rows[i], Map.of()), output.time(), partitions, folding, false);
       SegmentRecord record = record(summary, SegmentSize.like(merge.input()).bytes(rows[i]), 0);
       Volume origin =
           new Volume(i == 0 ? output.origin().segments() : 0, originRows[i], originBytes[i]);

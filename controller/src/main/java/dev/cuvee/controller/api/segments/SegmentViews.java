@@ -7,6 +7,7 @@ import com.google.common.net.UrlEscapers;
 import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
+import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
@@ -34,7 +35,8 @@ final class SegmentViews {
       long bytes,
       @Nullable Long startTimeMs,
       @Nullable Long endTimeMs,
-      String level) {}
+      String level,
+      boolean needsUpgrade) {}
 
   record Lineage(String tableNameWithType, Map<String, Entry> lineageEntries) {}
 
@@ -63,7 +65,8 @@ final class SegmentViews {
                     segment.getBytes(),
                     segment.hasStartMs() ? segment.getStartMs() : null,
                     segment.hasEndMs() ? segment.getEndMs() : null,
-                    segment.getMerge().getLevel())));
+                    segment.getMerge().getLevel(),
+                    SegmentRecords.needsUpgrade(segment))));
   }
 
   /** What replacements hide: their inputs, or their uploads while they are in progress. */

@@ -191,7 +191,7 @@ public final class TaskOutputs {
     StoredFile stored = new StoredFile(file.getFile(), file.getBytes(), file.getCrc());
     SegmentRecord.Builder record =
         SegmentRecords.describe(name, stored, summary, clock.instant())
-            .putAllBounds(SegmentBounds.of(footer, running.subtask().table().config()));
+            .mergeFrom(SegmentRecords.layoutOf(footer, running.subtask().table().config()));
     SegmentBounds.shardOf(footer).ifPresent(record::setShard);
     Origin.fromProperties(footer.properties())
         .map(Origin::properties)

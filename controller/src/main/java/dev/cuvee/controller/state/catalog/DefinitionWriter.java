@@ -22,8 +22,17 @@ public record DefinitionWriter(Transaction tx) {
     if (table.isPresent()) {
       putTable(TableConfig.parse(table.get().storedConfig().json(), schema));
     } else {
-      tx.put(schemaRecord(schema));
+      tx.put(schemaRecord(withStoredIds(schema)));
     }
+  }
+
+  /** Segments carry the field ids, so an edit never changes one. */
+  private Schema withStoredIds(Schema schema) {
+    return tx.state()
+        .findSchema(schema.name())
+        .flatMap(StoredDefinition::ifUsable)
+        .map(stored -> stored.with(schema.fields()))
+        .orElse(schema);
   }
 
   public void dropSchema(String name) {
@@ -40,7 +49,10 @@ public record DefinitionWriter(Transaction tx) {
    * Adds or changes a table and its schema. Planned subtasks become outdated only if the edit
    * changes a setting that tasks depend on.
    */
-  public void putTable(TableConfig table) {
+  public void putTable(TableConfig edited) {
+    Schema schema = withStoredIds(edited.schema());
+    TableConfig table =
+        schema.equals(edited.schema()) ? edited : TableConfig.parse(edited.json(), schema);
     String name = table.name();
     checkArgument(name.equals(table.schema().name()), "Table %s has another's schema", name);
     Optional<TableSnapshot> before = tx.state().findTable(name);

@@ -9,8 +9,10 @@ import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.HashShard;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +27,7 @@ public final class SegmentBounds {
   private SegmentBounds() {}
 
   /** Those of the time column, and of the columns that sorted or sharded the segment. */
-  public static Map<String, ColumnBounds> of(SegmentReader segment, TableConfig table) {
+  static Map<String, ColumnBounds> of(SegmentReader segment, TableConfig table) {
     Arrangement arrangement = Arrangement.fromProperties(segment.properties());
     Map<String, ColumnBounds> all = new HashMap<>();
     Stream.concat(
@@ -74,6 +76,12 @@ public final class SegmentBounds {
           .setMax(new String(bounds.maxBytes(), UTF_8));
     } else if (type.isByteString() || type == DataType.BOOLEAN) {
       return Optional.empty();
+    } else if (type == DataType.TIMESTAMP) {
+      text.setMin(Long.toString(Micros.floorMillis(bounds.minLong())))
+          .setMax(Long.toString(Micros.ceilMillis(bounds.maxLong())));
+    } else if (type == DataType.DATE) {
+      text.setMin(LocalDate.ofEpochDay(bounds.minLong()).toString())
+          .setMax(LocalDate.ofEpochDay(bounds.maxLong()).toString());
     } else if (type.isFloating()) {
       text.setMin(Double.toString(Double.longBitsToDouble(bounds.minLong())))
           .setMax(Double.toString(Double.longBitsToDouble(bounds.maxLong())));

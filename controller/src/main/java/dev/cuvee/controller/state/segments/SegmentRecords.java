@@ -3,7 +3,10 @@ package dev.cuvee.controller.state.segments;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.segment.Folding;
 import dev.cuvee.format.segment.Ledger;
+import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.UploadedFile;
@@ -35,6 +38,20 @@ public final class SegmentRecords {
       record.setStartMs(time.startMs()).setEndMs(time.endMs()).setExpiryBasisMs(time.endMs());
     }
     return record;
+  }
+
+  /**
+   * The rest of a record: what the footer has beside the summary. Merge it into the description.
+   */
+  public static SegmentRecord layoutOf(SegmentReader footer, TableConfig table) {
+    return SegmentRecord.newBuilder()
+        .putAllBounds(SegmentBounds.of(footer, table))
+        .setFormat(footer.hasFormatOf(table.segmentSchema()) ? SegmentWriter.FORMAT : 0)
+        .build();
+  }
+
+  public static boolean needsUpgrade(SegmentRecord segment) {
+    return segment.getFormat() < SegmentWriter.FORMAT && segment.getRows() > 0;
   }
 
   public static UploadedFile uploaded(StoredFile file) {

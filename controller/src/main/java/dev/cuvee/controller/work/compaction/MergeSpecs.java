@@ -65,7 +65,7 @@ final class MergeSpecs {
         }
       }
     }
-    schema = new Schema(table.name(), fields);
+    schema = table.schema().with(fields);
     metrics = earlier.with(requested);
     checkLevelsAgree(requested);
   }

@@ -9,7 +9,6 @@ import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.catalog.Transaction;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
-import dev.cuvee.controller.state.segments.SegmentBounds;
 import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.work.load.LoadDecision.Action;
@@ -17,7 +16,6 @@ import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.ingest.NewSegment;
 import dev.cuvee.ingest.Origin;
-import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import java.io.IOException;
@@ -28,7 +26,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +62,9 @@ public record Publisher(Catalog catalog, DeepStore store, InstantSource clock) {
       @Nullable Interval range,
       @Nullable Boolean optedOut)
       throws IOException {
-    List<Map<String, ColumnBounds>> bounds = new ArrayList<>();
+    List<SegmentRecord> layouts = new ArrayList<>();
     for (NewSegment segment : segments) {
-      bounds.add(SegmentBounds.of(SegmentReader.open(segment.path()), table.config()));
+      layouts.add(SegmentRecords.layoutOf(SegmentReader.open(segment.path()), table.config()));
     }
     for (int round = 0; round < MAX_ROUNDS; round++) {
       long sweeps = catalog.table(table.name()).sweeps();
@@ -86,7 +83,7 @@ public record Publisher(Catalog catalog, DeepStore store, InstantSource clock) {
         SegmentRecord record =
             SegmentRecords.describe(
                     segment.name(), files.get(i), segment.summary(), clock.instant())
-                .putAllBounds(bounds.get(i))
+                .mergeFrom(layouts.get(i))
                 .putAllCustom(segment.origin().properties())
                 .build();
         storedSegments.add(new StoredSegment(record, segment.origin(), optedOut, null));

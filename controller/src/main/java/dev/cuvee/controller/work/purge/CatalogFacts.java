@@ -8,8 +8,10 @@ import dev.cuvee.format.partition.PartitionFunction;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.table.TableConfig;
+import dev.cuvee.format.time.Micros;
 import dev.cuvee.proto.ColumnBounds;
 import dev.cuvee.proto.SegmentRecord;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -57,9 +59,9 @@ final class CatalogFacts {
 
   private static @Nullable ColumnVector bounds(SegmentRecord segment, Column column) {
     ColumnVector ends = new ColumnVector(column);
-    if (column.equals(RowFilter.MILLIS) && segment.hasStartMs()) {
-      ends.addLong(segment.getStartMs());
-      ends.addLong(segment.getEndMs());
+    if (column.equals(RowFilter.TIME_COLUMN) && segment.hasStartMs()) {
+      ends.addLong(Micros.ofMillis(segment.getStartMs()));
+      ends.addLong(Micros.ofMillis(segment.getEndMs() + 1) - 1);
       return ends;
     }
     ColumnBounds bounds = segment.getBoundsMap().get(column.name());
@@ -71,6 +73,10 @@ final class CatalogFacts {
         ends.addString(end);
       } else if (column.type().isFloating()) {
         ends.addDouble(Double.parseDouble(end));
+      } else if (column.type() == DataType.TIMESTAMP) {
+        ends.addLong(Micros.ofMillis(Long.parseLong(end)));
+      } else if (column.type() == DataType.DATE) {
+        ends.addLong(LocalDate.parse(end).toEpochDay());
       } else {
         ends.addLong(Long.parseLong(end));
       }

@@ -142,6 +142,7 @@ types:
       downloadUrl: Names the same file, and works until it is purged
       startTimeMs: Null for a table without a time column
       level: Empty unless a merge level wrote the segment
+      needsUpgrade: Its file has an older format, or other field ids than the table
   SegmentNames:
     fields:
       OFFLINE: string[]

@@ -161,7 +161,7 @@ types:
   FieldSpec:
     fields:
       name: string
-      dataType: INT|LONG|FLOAT|DOUBLE|BIG_DECIMAL|BOOLEAN|TIMESTAMP|STRING|JSON|BYTES
+      dataType: INT|LONG|FLOAT|DOUBLE|BIG_DECIMAL|BOOLEAN|TIMESTAMP|DATE|STRING|JSON|BYTES
       singleValueField?: boolean False makes a dimension a list
       defaultNullValue?: any Fills a missing value
       notNull?: boolean

@@ -1,16 +1,15 @@
-package dev.cuvee.ingest.parquet;
+package dev.cuvee.format.page;
 
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.page.LeafLayout;
 import dev.cuvee.format.text.BadValueException;
 import dev.cuvee.format.text.Excerpts;
-import dev.cuvee.ingest.rows.LoadLimits;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 
@@ -21,7 +20,7 @@ import org.apache.parquet.format.Type;
  * @param definition the level from which it is not null
  * @param firstLeaf the place of its first leaf among a row group's column chunks
  */
-record ParquetField(
+public record ParquetField(
     SchemaElement element,
     int repetition,
     int definition,
@@ -30,15 +29,17 @@ record ParquetField(
     List<ParquetField> children) {
   private static final Limit DEPTH = Limit.fixed("the schema", 100, "levels");
 
+  public static final int MAX_COLUMNS = 20_000;
+
   /** A list takes three elements of the schema. */
-  private static final int MAX_ELEMENTS = 3 * LoadLimits.COLUMNS + 1;
+  private static final int MAX_ELEMENTS = 3 * MAX_COLUMNS + 1;
 
   /**
    * The file's top-level columns. The elements come depth first, each with its count of children.
    */
-  static List<ParquetField> columnsOf(List<SchemaElement> elements) {
+  public static List<ParquetField> columnsOf(List<SchemaElement> elements) {
     if (elements.size() > MAX_ELEMENTS) {
-      throw new BadValueException("is over the limit of " + LoadLimits.COLUMNS + " columns");
+      throw new BadValueException("is over the limit of " + MAX_COLUMNS + " columns");
     }
     Iterator<SchemaElement> rest = elements.iterator();
     return read(rest.next(), rest, 0, 0, 0, 0).children();
@@ -74,42 +75,77 @@ record ParquetField(
     return new ParquetField(element, repetition, definition, firstLeaf, leaves, children);
   }
 
-  String name() {
+  public String name() {
     return element.getName();
   }
 
-  boolean isLeaf() {
+  public boolean isLeaf() {
     return children.isEmpty() && leafCount == 1;
   }
 
-  boolean isRepeated() {
+  public boolean isRepeated() {
     return element.getRepetition_type() == FieldRepetitionType.REPEATED;
   }
 
-  boolean isList() {
-    return element.getConverted_type() == ConvertedType.LIST
-        || (element.isSetLogicalType() && element.getLogicalType().isSetLIST());
+  public boolean isList() {
+    return is(ConvertedType.LIST) || logicalType().isSetLIST();
   }
 
   /** Older writers put MAP_KEY_VALUE on the map, on its entries, or on both. */
-  boolean isMap() {
-    return element.getConverted_type() == ConvertedType.MAP
-        || (element.isSetLogicalType() && element.getLogicalType().isSetMAP())
-        || (element.getConverted_type() == ConvertedType.MAP_KEY_VALUE && !isRepeated());
+  public boolean isMap() {
+    return is(ConvertedType.MAP)
+        || logicalType().isSetMAP()
+        || (is(ConvertedType.MAP_KEY_VALUE) && !isRepeated());
   }
 
-  Stream<ParquetField> leaves() {
+  /** A record that each row has at most once. */
+  public boolean isStruct() {
+    return !children.isEmpty() && !isRepeated() && !isList() && !isMap() && !logicalType().isSet();
+  }
+
+  /** One that is not set, if the field has none. */
+  public LogicalType logicalType() {
+    return element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
+  }
+
+  public boolean is(ConvertedType type) {
+    return element.getConverted_type() == type;
+  }
+
+  public boolean isText() {
+    return element.getType() == Type.BYTE_ARRAY
+        && (logicalType().isSetSTRING()
+            || logicalType().isSetENUM()
+            || logicalType().isSetJSON()
+            || is(ConvertedType.UTF8)
+            || is(ConvertedType.ENUM)
+            || is(ConvertedType.JSON));
+  }
+
+  /** Whether the top bit of its stored numbers may be a digit. */
+  public boolean isUnsigned() {
+    return logicalType().isSetINTEGER()
+        ? !logicalType().getINTEGER().isIsSigned()
+        : is(ConvertedType.UINT_32) || is(ConvertedType.UINT_64);
+  }
+
+  /** The level from which the field above it is not null. */
+  public int parentDefinition() {
+    return definition - (element.getRepetition_type() == FieldRepetitionType.REQUIRED ? 0 : 1);
+  }
+
+  public Stream<ParquetField> leaves() {
     return isLeaf() ? Stream.of(this) : children.stream().flatMap(ParquetField::leaves);
   }
 
-  LeafLayout layout() {
+  public LeafLayout layout() {
     if (element.getType() == Type.FIXED_LEN_BYTE_ARRAY && element.getType_length() <= 0) {
       throw new IllegalStateException("a column of fixed length has no length");
     }
     return new LeafLayout(element.getType(), element.getType_length(), repetition, definition);
   }
 
-  BadValueException unsupported(String type) {
+  public BadValueException unsupported(String type) {
     return new BadValueException(
         "has the column %s of type %s, which cannot be read; cast it when you write the file"
             .formatted(Excerpts.of(name()), type));

@@ -76,6 +76,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- A build without tests still resolves the engine's test dependencies. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

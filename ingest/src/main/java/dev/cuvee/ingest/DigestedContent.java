@@ -9,7 +9,7 @@ import java.io.OutputStream;
 
 /** A file's unpacked content, hashed and measured in the same pass that reads its rows. */
 final class DigestedContent extends InputStream {
-  private static final long MAX_BYTES = 64L << 30;
+  static final long MAX_BYTES = 64L << 30;
 
   private final InputFile file;
   private final InputStream content;

@@ -6,6 +6,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.format.text.TextOptions;
+import dev.cuvee.format.time.TimeFormat;
 import dev.cuvee.ingest.avro.AvroRowReader;
 import dev.cuvee.ingest.csv.CsvRowReader;
 import dev.cuvee.ingest.json.JsonRowReader;
@@ -17,7 +18,9 @@ import dev.cuvee.ingest.rows.RowReader;
 import dev.cuvee.ingest.rows.RowSink;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.ZipException;
@@ -80,19 +83,51 @@ public final class FileReaders {
    */
   public Optional<String> read(InputFile file, RowSink rows, LoadLimits limits) throws IOException {
     try (DigestedContent content = new DigestedContent(file)) {
-      RowReader reader =
-          switch (declared == null ? InputFormat.of(file) : declared) {
-            case CSV -> csv;
-            case JSON -> new JsonRowReader();
-            case AVRO -> new AvroRowReader();
-            case PARQUET -> new ParquetReader();
-          };
-      reader.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
+      readRows(file, content, rows, limits);
       return rows.hasEnough() ? Optional.empty() : Optional.of(content.sha256());
     } catch (EOFException e) {
       throw file.refusal("the file is cut short");
     } catch (ZipException e) {
       throw file.refusal("the file's gzip data is damaged: " + e.getMessage());
     }
+  }
+
+  void readPart(InputFile file, RowSink rows, LoadLimits limits) throws IOException {
+    try (InputStream content = file.openPart()) {
+      readRows(file, content, rows, limits);
+    }
+  }
+
+  private void readRows(InputFile file, InputStream content, RowSink rows, LoadLimits limits)
+      throws IOException {
+    RowReader reader =
+        switch (formatOf(file)) {
+          case CSV -> csv;
+          case JSON -> new JsonRowReader();
+          case AVRO -> new AvroRowReader();
+          case PARQUET -> new ParquetReader();
+        };
+    reader.read(file, content, FolderColumns.addedTo(rows, file.partition()), limits);
+  }
+
+  private InputFormat formatOf(InputFile file) throws IOException {
+    return declared == null ? InputFormat.of(file) : declared;
+  }
+
+  /** The parts in which a large file can be read at once. None if it must be read whole. */
+  List<InputFile.Part> partsOf(InputFile file) throws IOException {
+    TimeFormat pattern = textOptions.timePattern();
+    // A column's first number decides whether all of them are dates of such a pattern.
+    boolean hasDigitDates =
+        pattern != null && pattern.patternText().matches("\\p{Alpha}*\\.?\\p{Alpha}*");
+    if (!FileParts.isLarge(file) || file.isGzipped() || hasDigitDates) {
+      return List.of();
+    }
+    return switch (formatOf(file)) {
+      case CSV -> csv.canReadParts() ? FileParts.ofLines(file) : List.of();
+      case JSON -> FileParts.ofLines(file);
+      case PARQUET -> FileParts.ofBytes(file);
+      case AVRO -> List.of();
+    };
   }
 }

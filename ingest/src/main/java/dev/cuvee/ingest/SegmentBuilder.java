@@ -23,8 +23,10 @@ import java.lang.ref.SoftReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -63,28 +65,62 @@ public final class SegmentBuilder {
    * @throws InvalidInputException if the file is at fault
    */
   public BuiltSegment build(InputFile file, String originUri, Path target) throws IOException {
-    return LoadMemory.run(file.name(), limits -> build(file, originUri, target, limits));
+    // A skipped row is reported by its line, which only a reading from the start knows.
+    List<InputFile.Part> parts =
+        table.ingestion().continueOnError() ? List.of() : readers.partsOf(file);
+    Optional<BuiltSegment> built =
+        parts.size() > 1
+            ? new PartedLoad(this, file, parts, target).build(originUri)
+            : Optional.empty();
+    return built.isPresent()
+        ? built.get()
+        : LoadMemory.run(file.name(), limits -> build(file, originUri, target, limits));
   }
 
   private BuiltSegment build(InputFile file, String originUri, Path target, LoadLimits limits)
       throws IOException {
-    SegmentSchema schema =
-        table.segmentSchema().with(new TableColumns(table).foldingOf(file, limits));
+    try (SegmentWriter segment = new SegmentWriter(target, schemaFor(file, limits))) {
+      return load(file, segment, () -> decimalMarkOf(file, limits), limits)
+          .finish(originUri, target);
+    }
+  }
+
+  SegmentSchema schemaFor(InputFile file, LoadLimits limits) throws IOException {
+    return table.segmentSchema().with(new TableColumns(table).foldingOf(file, limits));
+  }
+
+  /**
+   * Rows that are in a segment which is not finished yet, and what was learnt from them.
+   *
+   * @param sha256 empty for a part of a file
+   */
+  record Loaded(SegmentWriter segment, RowWriter rows, FileNumbers numbers, String sha256) {
+    BuiltSegment finish(String originUri, Path target) throws IOException {
+      Omissions omissions = rows.omissions();
+      Origin origin = new Origin(originUri, sha256, numbers.signs());
+      return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
+    }
+  }
+
+  Loaded load(InputFile file, SegmentWriter segment, Supplier<DecimalMark> mark, LoadLimits limits)
+      throws IOException {
     SoftReference<List<ColumnVector>> spare = spareVectors.poll();
     List<ColumnVector> vectors = spare == null ? null : spare.get();
     if (vectors == null) {
       vectors = table.segmentSchema().columns().stream().map(ColumnVector::new).toList();
     }
-    try (SegmentWriter segment = new SegmentWriter(target, schema)) {
-      FileNumbers numbers = new FileNumbers(() -> decimalMarkOf(file, limits), currencies);
-      TextOptions spelling = readers.textOptions().forFile(numbers);
-      RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
-      String sha256 = readers.read(file, reshaped(rows, spelling, limits), limits).orElseThrow();
-      Omissions omissions = rows.finish();
-      spareVectors.add(new SoftReference<>(vectors));
-      Origin origin = new Origin(originUri, sha256, numbers.signs());
-      return new BuiltSegment(target, segment.finish(origin.properties()), origin, omissions);
+    FileNumbers numbers = new FileNumbers(mark, currencies);
+    TextOptions spelling = readers.textOptions().forFile(numbers);
+    RowWriter rows = new RowWriter(file, table, spelling, vectors, segment, limits);
+    String sha256 = "";
+    if (file.part() == null) {
+      sha256 = readers.read(file, reshaped(rows, spelling, limits), limits).orElseThrow();
+    } else {
+      readers.readPart(file, reshaped(rows, spelling, limits), limits);
     }
+    rows.finish();
+    spareVectors.add(new SoftReference<>(vectors));
+    return new Loaded(segment, rows, numbers, sha256);
   }
 
   private RowSink reshaped(RowSink rows, TextOptions spelling, LoadLimits limits) {
@@ -92,7 +128,7 @@ public final class SegmentBuilder {
   }
 
   /** Reads the file a second time, usually only for a few rows. */
-  private DecimalMark decimalMarkOf(InputFile file, LoadLimits limits) {
+  DecimalMark decimalMarkOf(InputFile file, LoadLimits limits) {
     DecimalMarkSearch search = new DecimalMarkSearch(table);
     // Without the progress listener, which follows the first pass.
     RowSink rows = reshaped(search, readers.textOptions(), limits);

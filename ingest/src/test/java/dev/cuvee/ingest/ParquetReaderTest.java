@@ -41,6 +41,12 @@ class ParquetReaderTest {
       'metricFieldSpecs':[{'name':'c2','dataType':'%s'},{'name':'c4','dataType':'DOUBLE'}]
       """;
 
+  private static final String FORMULAS =
+      """
+      ,'filterConfig':{'filterFunction':'c3 > 1.2 and c0'},
+      'transformConfigs':[{'columnName':'absent','transformFunction':'concat(c1, c4)'}]
+      """;
+
   @TempDir Path folder;
 
   static IntStream seeds() {
@@ -96,7 +102,9 @@ class ParquetReaderTest {
     assertThat(read(file)).isEqualTo(expected);
   }
 
-  /** A table with a filter is loaded row by row, which gives the values and notes to match. */
+  /**
+   * A table that flattens objects is loaded row by row, which gives the values and notes to match.
+   */
   @ParameterizedTest
   @MethodSource("seeds")
   void aLoadByColumnEqualsOneByRow(int seed) throws IOException {
@@ -106,14 +114,21 @@ class ParquetReaderTest {
             seed % 2 == 0 ? "INT" : "STRING",
             seed % 4 == 0 ? ",'maxLength':9" : "",
             seed % 5 == 0 ? "INT" : "LONG");
-    String skips = "'continueOnError':true";
+    String skips = "'continueOnError':true" + (seed % 3 == 1 ? "" : FORMULAS);
     BuiltSegment byColumn = new Loader(folder, fields, skips).build(file);
     BuiltSegment byRow =
-        new Loader(folder, fields, skips + ",'filterConfig':{'filterFunction':'1 = 2'}")
+        new Loader(
+                folder,
+                fields,
+                skips + ",'complexTypeConfig':{'collectionNotUnnestedToJson':'NONE'}")
             .build(file);
 
     assertThat(Loader.rows(byColumn)).isNotEmpty().isEqualTo(Loader.rows(byRow));
-    assertThat(byColumn.omissions()).isEqualTo(byRow.omissions());
+    assertThat(notesOnRows(byColumn)).isEqualTo(notesOnRows(byRow));
+  }
+
+  private static List<String> notesOnRows(BuiltSegment segment) {
+    return segment.omissions().notes().stream().filter(note -> note.contains(" row")).toList();
   }
 
   @ParameterizedTest

@@ -10,4 +10,9 @@ import java.util.List;
  * @param startsWithHeader whether the first record at the offset is not data
  */
 record CsvLayout(
-    char delimiter, List<String> names, int offset, int linesAbove, boolean startsWithHeader) {}
+    char delimiter, List<String> names, int offset, int linesAbove, boolean startsWithHeader) {
+  /** For a later part of the file, whose lines count from its own start. */
+  CsvLayout belowHeader() {
+    return new CsvLayout(delimiter, names, 0, 0, false);
+  }
+}

@@ -1,5 +1,7 @@
 package dev.cuvee.ingest.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.cuvee.format.limits.OverLimitException;
@@ -27,6 +29,11 @@ public final class CsvRowReader implements RowReader {
     this.options = new CsvOptions(settings, nullText);
   }
 
+  /** Whether a line break's byte ends a row, unless it stands between quotes. */
+  public boolean canReadParts() {
+    return options.escape == null && options.encoding.equals(UTF_8);
+  }
+
   @Override
   public void read(InputFile file, InputStream content, RowSink rows, LoadLimits limits)
       throws IOException {
@@ -34,6 +41,10 @@ public final class CsvRowReader implements RowReader {
       CsvLayout layout;
       try (Reader text = decode(file.open())) {
         layout = new HeaderFinder(file, text, options, rows.matcher()).find();
+      }
+      InputFile.Part part = file.part();
+      if (part != null && part.from() > 0) {
+        layout = layout.belowHeader();
       }
       readRecords(file, decode(content), layout, rows, limits);
     } catch (CharacterCodingException e) {

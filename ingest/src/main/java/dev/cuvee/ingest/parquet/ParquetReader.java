@@ -11,6 +11,7 @@ import dev.cuvee.ingest.rows.RowReader;
 import dev.cuvee.ingest.rows.RowSink;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ public final class ParquetReader implements RowReader {
         ParquetFile parquet = new ParquetFile(file, plain.path(), limits)) {
       Map<Integer, ParquetField> wanted = bind(parquet.columns, rows);
       long record = 1;
-      for (RowGroup group : parquet.footer.getRow_groups()) {
+      for (RowGroup group : groupsOf(file, parquet.footer.getRow_groups())) {
         if (group.getNum_rows() == 0 || wanted.isEmpty() || rows.hasEnough()) {
           continue;
         }
@@ -41,6 +42,17 @@ public final class ParquetReader implements RowReader {
         record += group.getNum_rows();
       }
     }
+  }
+
+  /** A part has the same share of the row groups as of the bytes. */
+  private static List<RowGroup> groupsOf(InputFile file, List<RowGroup> all) throws IOException {
+    InputFile.Part part = file.part();
+    if (part == null) {
+      return all;
+    }
+    long size = Files.size(file.path());
+    return all.subList(
+        (int) (all.size() * part.from() / size), (int) (all.size() * part.to() / size));
   }
 
   private static Map<Integer, ParquetField> bind(List<ParquetField> columns, RowSink rows) {

@@ -22,8 +22,8 @@ final class ColumnLoader {
   private static final byte HAS_VALUE = 1;
   private static final byte HAS_NONE = 2;
 
-  private final FieldLoader field;
-  private final ColumnVector vector;
+  final FieldLoader field;
+  final ColumnVector vector;
   private final Predicate<Object> addValue;
   private final boolean keepsText;
 
@@ -80,6 +80,11 @@ final class ColumnLoader {
       addOrMissing(value != null && addValue.test(value));
     }
     return 0;
+  }
+
+  /** Adds one row, unless the value counts as missing. */
+  void addIfPresent(Object value) {
+    var unused = addValue.test(value);
   }
 
   private void addOrMissing(boolean wasAdded) {

@@ -57,6 +57,14 @@ final class FileColumns {
     return column;
   }
 
+  void absorb(FileColumns later) {
+    later.unknown.stream().filter(name -> !names.contains(name)).forEach(unknown::add);
+    names.addAll(later.names);
+    for (int column = 0; column < present.length; column++) {
+      present[column] |= later.present[column];
+    }
+  }
+
   private void add(String name, int column) {
     boolean isNew = names.add(name);
     if (column != ColumnMatcher.NONE) {

@@ -1,6 +1,7 @@
 package dev.cuvee.ingest.rows;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.MoreFiles;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.format.text.BadValueException;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user's file, plain or gzipped.
@@ -25,9 +27,17 @@ import java.util.zip.GZIPInputStream;
  * @param name what messages call the file; for an upload, the client's name for it
  * @param progress is told how many stored bytes a stream has read. A file may be opened several
  *     times.
+ * @param part null unless only some of the rows are to be read
  */
-public record InputFile(Path path, String name, LongConsumer progress) {
+public record InputFile(Path path, String name, LongConsumer progress, @Nullable Part part) {
   private static final int BUFFER_BYTES = 1 << 16;
+
+  /** A stretch of a plain file's bytes. In text it is whole lines. */
+  public record Part(long from, long to) {}
+
+  public InputFile(Path path, String name, LongConsumer progress) {
+    this(path, name, progress, null);
+  }
 
   public InputFile(Path path, String name) {
     this(path, name, position -> {});
@@ -45,6 +55,18 @@ public record InputFile(Path path, String name, LongConsumer progress) {
     String place =
         name.equals(path.toString()) ? path.toAbsolutePath().normalize().toString() : name;
     return HivePartition.of(place.replace(File.separatorChar, '/'));
+  }
+
+  public InputFile only(Part wanted) {
+    return new InputFile(path, name, position -> {}, wanted);
+  }
+
+  /** The bytes of the part alone. {@link #open} still gives the whole file, with its header. */
+  public InputStream openPart() throws IOException {
+    Part wanted = Objects.requireNonNull(part);
+    return new BufferedInputStream(
+        MoreFiles.asByteSource(path).slice(wanted.from, wanted.to - wanted.from).openStream(),
+        BUFFER_BYTES);
   }
 
   /** Gzip is known by its signature, since an upload may have any name. */

@@ -21,7 +21,7 @@ public record LoadLimits(long shareBytes) {
   public static final long BATCH_BYTES = ROW_GROUP_BYTES / 8;
 
   /** Enough for most files: a row group, its arrays' room to grow, and its encoded pages. */
-  static final LoadLimits USUAL = new LoadLimits(4 * ROW_GROUP_BYTES);
+  public static final LoadLimits USUAL = new LoadLimits(4 * ROW_GROUP_BYTES);
 
   /** The limits of a file that has the whole memory budget to itself. */
   public static final LoadLimits LARGEST = new LoadLimits(RowLimits.HEAP_BYTES / 2);

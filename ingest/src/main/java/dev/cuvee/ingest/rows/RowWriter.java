@@ -3,21 +3,17 @@ package dev.cuvee.ingest.rows;
 import com.google.common.collect.Maps;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.limits.Limit;
-import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.schema.FieldSpec;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.text.BadValueException;
-import dev.cuvee.format.text.Coercions;
 import dev.cuvee.format.text.Excerpts;
 import dev.cuvee.format.text.TextOptions;
 import dev.cuvee.format.text.TimeCheck;
 import dev.cuvee.format.text.Values;
-import dev.cuvee.format.transform.Row;
 import dev.cuvee.format.transform.Transforms;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,21 +41,7 @@ public final class RowWriter implements RowSink {
   private final FileColumns columns;
   private final Transforms transforms;
   private final @Nullable String nullText;
-  private final Coercions coercions;
-
-  /**
-   * The current row's values that no vector holds, by column: bad values, and those of columns that
-   * only transforms use.
-   */
-  private final @Nullable Object[] unstored;
-
-  private final Row row = new CurrentRow();
-
-  /** Counts the values that the reader does not see: those of split cells, and computed ones. */
-  private final RowBudget builtBudget;
-
-  /** Counts the input of one formula, which bounds the size of its intermediate results. */
-  private final RowBudget formulaInputBudget;
+  private final RowFormulas formulas;
 
   private final Limit cellChars;
 
@@ -83,8 +65,7 @@ public final class RowWriter implements RowSink {
     this.file = file;
     this.table = table;
     this.groups = new RowGroups(vectors, segment, limits);
-    this.builtBudget = new RowBudget(limits.row());
-    this.formulaInputBudget = new RowBudget(limits.row());
+
     this.cellChars = limits.row().cellChars();
     this.charsPerRow =
         table.schema().fields().stream()
@@ -111,11 +92,10 @@ public final class RowWriter implements RowSink {
               value -> !value.equals(nullText) && addValue(number, value),
               loaders[column].keepsText() && nullText == null && !refusesZeros[column]));
     }
-    this.batches = new BatchLoader(byColumn, groups, charsPerRow);
     this.transforms = table.ingestion().transforms();
+    this.formulas = new RowFormulas(transforms, loaders, options, limits.row());
+    this.batches = new BatchLoader(byColumn, formulas, nullText, groups, charsPerRow);
     this.columns = new FileColumns(file, table, loaders);
-    this.unstored = new Object[transforms.columns().size()];
-    this.coercions = new Coercions(options);
   }
 
   @Override
@@ -137,10 +117,10 @@ public final class RowWriter implements RowSink {
   public void set(int column, char[] text, int from, int to) {
     groups.grewBy(to - from);
     if (column >= loaders.length) {
-      unstored[column] = new String(text, from, to - from);
+      formulas.setUnstored(column, new String(text, from, to - from));
       return;
     }
-    builtBudget.addNestedValues(loaders[column].listLength(text, from, to));
+    formulas.built.addNestedValues(loaders[column].listLength(text, from, to));
     try {
       if (refusesZeros[column]) {
         FieldLoader.refuseLeadingZero(text, from, to);
@@ -154,7 +134,7 @@ public final class RowWriter implements RowSink {
   @Override
   public void setNumeral(int column, char[] text, int from, int to) {
     if (column >= loaders.length) {
-      unstored[column] = Values.numeral(new String(text, from, to - from));
+      formulas.setUnstored(column, Values.numeral(new String(text, from, to - from)));
       return;
     }
     try {
@@ -170,7 +150,7 @@ public final class RowWriter implements RowSink {
       return;
     }
     if (column >= loaders.length) {
-      unstored[column] = value;
+      formulas.setUnstored(column, value);
       return;
     }
     try {
@@ -190,7 +170,7 @@ public final class RowWriter implements RowSink {
 
   @Override
   public void addBatch(Batch batch) throws IOException {
-    batch.giveRows(transforms.isEmpty() ? batches.add(batch) : 0, this);
+    batch.giveRows(batches.add(batch), this);
   }
 
   /** A list of empty texts takes room too, so each element counts towards the row group. */
@@ -210,7 +190,7 @@ public final class RowWriter implements RowSink {
   }
 
   private void noteBadValue(int column, @Nullable Object value, BadValueException failure) {
-    unstored[column] = value;
+    formulas.setUnstored(column, value);
     if (fault == null) {
       String cell = value == null ? "" : Excerpts.of(Values.text(value)) + " ";
       String text =
@@ -221,19 +201,16 @@ public final class RowWriter implements RowSink {
 
   @Override
   public void endRow(long line, long record) throws IOException {
-    groups.grewBy(charsPerRow);
-    if (!transforms.isEmpty() && !isMalformed() && transformAndFilter()) {
+    boolean isDropped = !transforms.isEmpty() && !isMalformed() && transformAndFilter();
+    groups.grewBy(charsPerRow + formulas.endRow());
+    if (isDropped) {
       filteredRows++;
       groups.discardRow();
     } else {
       keepOrSkip(line, record);
     }
-    if (!transforms.isEmpty()) {
-      Arrays.fill(unstored, null);
-    }
     cellsSet = 0;
     fault = null;
-    builtBudget.reset();
     groups.writeIfFull();
   }
 
@@ -267,56 +244,13 @@ public final class RowWriter implements RowSink {
    * matter.
    */
   private boolean transformAndFilter() {
-    for (Transforms.Assignment assignment : transforms.assignments()) {
-      if (row.get(assignment.column()) == null) {
-        compute(assignment);
-      }
-    }
     try {
-      formulaInputBudget.reset();
-      return transforms.drops(row);
+      return formulas.apply(groups.openRows(), this::noteBadValue);
     } catch (BadValueException e) {
       if (fault == null) {
         fault = new Fault(Fault.Kind.BAD_VALUE, ", filterFunction: " + e.getMessage());
       }
       return false;
-    }
-  }
-
-  private void compute(Transforms.Assignment assignment) {
-    int column = assignment.column();
-    Object value = null;
-    try {
-      formulaInputBudget.reset();
-      value = assignment.function().evaluate(row);
-      builtBudget.addChars(Values.size(value));
-      builtBudget.addNestedValues(value instanceof List<?> list ? list.size() : 0);
-      if (column >= loaders.length) {
-        unstored[column] = value;
-      } else if (value != null) {
-        countSize(value);
-        cellsSet += loaders[column].addComputed(value) ? 1 : 0;
-      }
-    } catch (BadValueException e) {
-      noteBadValue(column, value, e);
-    }
-  }
-
-  /**
-   * Gives transforms a field's value as it is stored, so its spelling in the file does not matter.
-   */
-  private final class CurrentRow implements Row {
-    @Override
-    public @Nullable Object get(int column) {
-      boolean isStored = column < loaders.length && loaders[column].rowCount() > groups.openRows();
-      Object value = isStored ? loaders[column].lastValue() : unstored[column];
-      formulaInputBudget.addChars(Values.size(value));
-      return value;
-    }
-
-    @Override
-    public Coercions coercions() {
-      return coercions;
     }
   }
 
@@ -332,10 +266,21 @@ public final class RowWriter implements RowSink {
     }
   }
 
-  /** Writes the last rows, and says which rows and columns were left out. */
-  public Omissions finish() throws IOException {
-    List<String> notes = new ArrayList<>(columns.check());
+  /** Writes the last rows. */
+  public void finish() throws IOException {
+    filteredRows += batches.filteredRows();
     groups.write();
+  }
+
+  /** Takes over what the writer of a later part of the file has seen. It has skipped no row. */
+  public void absorb(RowWriter later) {
+    filteredRows += later.filteredRows;
+    columns.absorb(later.columns);
+  }
+
+  /** The rows and columns that were left out. It refuses a file that lacks what the table needs. */
+  public Omissions omissions() {
+    List<String> notes = new ArrayList<>(columns.check());
     if (filteredRows > 0) {
       notes.add("the filter dropped " + filteredRows + (filteredRows == 1 ? " row" : " rows"));
     }

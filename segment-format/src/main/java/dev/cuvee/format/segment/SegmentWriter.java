@@ -1,9 +1,11 @@
 package dev.cuvee.format.segment;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.MoreFiles;
 import dev.cuvee.format.Json;
 import dev.cuvee.format.column.ColumnVector;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -17,7 +19,7 @@ import java.util.zip.CRC32C;
  * Writes one segment file, a row group at a time. The file is not synced; whoever stores it does
  * that. Closing the writer before {@link #finish} deletes the file.
  */
-public final class SegmentWriter implements AutoCloseable {
+public final class SegmentWriter implements Closeable {
   /** The version of the segment format. */
   public static final int FORMAT = 2;
 
@@ -93,6 +95,34 @@ public final class SegmentWriter implements AutoCloseable {
     groups.add(new Footer.Group(groupRows, written));
     rows += groupRows;
     return position - written.get(0).offset();
+  }
+
+  /** Moves the row groups of an unfinished writer with the same schema here, and closes it. */
+  public void absorb(SegmentWriter later) throws IOException {
+    try (later) {
+      later.out.flush();
+      long shift = position - Footer.MAGIC.length;
+      for (Footer.Group group : later.groups) {
+        groups.add(
+            new Footer.Group(
+                group.rows(),
+                group.chunks().stream()
+                    .map(
+                        chunk ->
+                            new Footer.Chunk(
+                                chunk.info(), chunk.offset() + shift, chunk.checksum()))
+                    .toList()));
+      }
+      position +=
+          MoreFiles.asByteSource(later.file).slice(Footer.MAGIC.length, later.position).copyTo(out);
+      facts.addAll(later.facts);
+      rows += later.rows;
+    }
+  }
+
+  /** Columns times row groups. */
+  public long chunkCount() {
+    return (long) groups.size() * schema.columns().size();
   }
 
   public SegmentSummary finish() throws IOException {

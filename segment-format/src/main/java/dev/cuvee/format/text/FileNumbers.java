@@ -3,6 +3,7 @@ package dev.cuvee.format.text;
 import com.google.common.base.Suppliers;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -29,6 +30,15 @@ public final class FileNumbers {
   /** The currency signs that this file has, by column. */
   public Map<String, String> signs() {
     return Map.copyOf(signs);
+  }
+
+  /** Takes over what a later part of the file has shown. False if it was read by another mark. */
+  public boolean absorb(FileNumbers later) {
+    signs.putAll(later.signs);
+    shown.addAll(later.shown);
+    shown.addAll(List.of(assumed, later.assumed));
+    shown.remove(DecimalMark.UNKNOWN);
+    return shown.size() <= 1;
   }
 
   void sawSign(String column, String sign) {

@@ -27,6 +27,7 @@ public final class Transforms {
   private final List<Assignment> assignments = new ArrayList<>();
   private final List<String> patternFaults = new ArrayList<>();
   private final Set<String> parsed = new HashSet<>();
+  private final Set<String> read = new HashSet<>();
   private final Set<String> underWay = new LinkedHashSet<>();
   private final @Nullable Formula filter;
 
@@ -87,6 +88,7 @@ public final class Transforms {
     if (!columns.contains(column)) {
       columns.add(column);
     }
+    read.add(column);
     addAssignment(column);
     return columns.indexOf(column);
   }
@@ -113,6 +115,11 @@ public final class Transforms {
 
   public boolean fills(int column) {
     return parsed.contains(columns.get(column));
+  }
+
+  /** Whether a formula reads or fills the column. */
+  public boolean touches(int column) {
+    return fills(column) || read.contains(columns.get(column));
   }
 
   /** Only a filter that is true drops a row; one that is null does not. */

@@ -259,10 +259,12 @@ final class LoadPlanner {
 
   /** The same file gives other rows after a change to the schema or to the reader's settings. */
   private static boolean readsDifferently(StoredSegment stored, SegmentRecord live) {
-    // The footer holds the URI, so the bytes can be compared only if that is the same.
-    return Origin.fromProperties(live.getCustomMap())
-            .filter(stored.origin()::isSameFile)
-            .isPresent()
+    // The footer holds the URI and the format, so the bytes can be compared only if those are the
+    // same.
+    return live.getFormat() == stored.segment().getFormat()
+            && Origin.fromProperties(live.getCustomMap())
+                .filter(stored.origin()::isSameFile)
+                .isPresent()
         ? live.getCrc() != stored.segment().getCrc()
         : !live.getSummaryJson().equals(stored.segment().getSummaryJson());
   }

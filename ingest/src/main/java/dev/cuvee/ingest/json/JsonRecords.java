@@ -1,7 +1,10 @@
 package dev.cuvee.ingest.json;
 
+import com.google.common.base.CharMatcher;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.BadValueException;
@@ -37,9 +40,23 @@ final class JsonRecords {
   private final Map<String, Boolean> takenApart = new HashMap<>();
   private long longNameChars;
   private long record;
+ private final Key start = new Key("", ColumnMatcher.NONE, new LastUse());
 
-  /** Several spellings of a name share one column, and so one {@code use}. */
-  private record Key(int column, LastUse use) {}
+ /** Several spellings of a name share one column, and so one {@code use}. */
+  private static final class Key {
+    final SerializedString name;
+    final int column;
+    final LastUse use;
+
+    /** The key that came after it last time. The parser checks a guess faster than it looks one up. */
+    @Nullable Key next;
+
+    Key(String name, int column, LastUse use) {
+      this.name = new SerializedString(name);
+      this.column = column;
+      this.use = use;
+    }
+  }
 
   /** The last record that filled a column, and by which key. It shows a column filled twice. */
   private static final class LastUse {
@@ -78,15 +95,32 @@ final class JsonRecords {
       skip();
       rows.reject("a row must be a JSON object, such as {\"name\": 1}");
     } else {
-      String name = nextName();
-      if (name == null) {
+      if (!readFields()) {
         return;
-      }
-      for (; name != null; name = nextName()) {
-        readField(name);
       }
     }
     rows.endRow(line, record);
+  }
+
+  /** False if the object is empty. */
+  private boolean readFields() throws IOException {
+    boolean hasFields = false;
+    for (Key last = start; ; hasFields = true) {
+      Key guess = last.next;
+      if (guess != null && json.nextFieldName(guess.name)) {
+        readValue(guess, json.nextToken());
+        last = guess;
+      } else if ((guess == null ? json.nextToken() : json.currentToken()) == JsonToken.FIELD_NAME) {
+        String name = json.currentName();
+        countName(name);
+        readField(name);
+        // A key whose object is taken apart is never guessed. Nor is one that is not ASCII, which may be half a character.
+        last.next = isTakenApart(name) || !CharMatcher.ascii().matchesAllOf(name) ? null : keys.get(name);
+        last = last.next == null ? last : last.next;
+      } else {
+        return hasFields;
+      }
+    }
   }
 
   private void readField(String name) throws IOException {
@@ -97,8 +131,12 @@ final class JsonRecords {
       }
       return;
     }
-    Key key = key(name);
-    if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
+    readValue(key(name), token);
+ }
+
+ private void readValue(Key key, JsonToken token) throws IOException {
+ String name = key.name.getValue();
+ if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
       skip();
       return;
     }
@@ -113,6 +151,10 @@ final class JsonRecords {
       char[] text = json.getTextCharacters();
       rows.setNumeral(
           key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
+    } else if (token == JsonToken.VALUE_STRING) {
+      char[] text = json.getTextCharacters();
+      budget.addChars(json.getTextLength());
+      rows.setText(key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
     } else {
       rows.setValue(key.column, Objects.requireNonNull(value()));
     }
@@ -168,7 +210,7 @@ final class JsonRecords {
     if (key == null) {
       checkKeyCount(keys.size());
       int column = rows.bindKey(name);
-      key = new Key(column, uses.computeIfAbsent(column, unused -> new LastUse()));
+      key = new Key(name, column, uses.computeIfAbsent(column, unused -> new LastUse()));
       keys.put(name, key);
     }
     return key;

@@ -71,7 +71,11 @@ public final class FieldLoader {
     return vector.rowCount();
   }
 
-  /** Whether any text is stored as it is. */
+  boolean isList() {
+ return isList;
+ }
+
+ /** Whether any text is stored as it is. */
   boolean keepsText() {
     return keepsSpaces && field.rules().lengthLimit() == null;
   }

@@ -39,6 +39,11 @@ public interface RowSink {
   /** Gives a column a number, as JSON spells it. */
   void setNumeral(int column, char[] text, int from, int to);
 
+  /** Gives a column a typed text, which may be empty and is never split into a list. */
+  default void setText(int column, char[] text, int from, int to) {
+    setValue(column, new String(text, from, to - from));
+  }
+
   /** Gives a column one of the {@link dev.cuvee.format.text.Values}. */
   void setValue(int column, Object value);
 

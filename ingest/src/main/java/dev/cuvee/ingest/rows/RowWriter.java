@@ -145,6 +145,15 @@ public final class RowWriter implements RowSink {
   }
 
   @Override
+  public void setText(int column, char[] text, int from, int to) {
+    if (from < to && nullText == null && column < loaders.length && !loaders[column].isList()) {
+      set(column, text, from, to);
+    } else {
+      setValue(column, new String(text, from, to - from));
+    }
+  }
+
+  @Override
   public void setValue(int column, Object value) {
     if (value.equals(nullText)) {
       return;

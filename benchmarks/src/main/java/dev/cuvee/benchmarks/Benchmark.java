@@ -19,6 +19,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -27,9 +28,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,6 +54,8 @@ public final class Benchmark implements Callable<Integer> {
   private static final String DASHBOARD = "dashboard";
   private static final String PREVIEW = "preview";
   private static final String SCALE = "scale";
+  private static final String CALLS = "calls";
+  private static final String COMMANDS = "commands";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
 
   @Spec CommandSpec command;
@@ -59,7 +64,7 @@ public final class Benchmark implements Callable<Integer> {
       paramLabel = "NAME",
       completionCandidates = Names.class,
       description =
-          "Groups or workloads; all but preview and scale by default. Any of: ${COMPLETION-CANDIDATES}.")
+          "Groups or workloads; all but preview, calls, commands and scale by default. Any of: ${COMPLETION-CANDIDATES}.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -83,6 +88,12 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: 3.")
   double warmUpSeconds = 3;
+
+  @Option(
+      names = "--idle",
+      paramLabel = "SECONDS",
+      description = "A cluster's wait before its first round. Default: 0.")
+  long idleSeconds;
 
   @Option(names = "--rounds", description = "Warm rounds. Default: 5.")
   int rounds = 5;
@@ -115,14 +126,22 @@ public final class Benchmark implements Callable<Integer> {
       throw new ParameterException(command.commandLine(), "--scale and --rounds must be positive");
     }
     List<Workload> workloads = chosenWorkloads();
-    if (workloads.stream().anyMatch(workload -> workload.engines().contains(Engine.POLARS))) {
+    if (names.contains(COMMANDS)
+        || workloads.stream().anyMatch(workload -> workload.engines().contains(Engine.POLARS))) {
       findPolars();
     }
     Path root = Files.createDirectories(dataDir.toAbsolutePath());
     Path scratch = Files.createTempDirectory(root, "scratch");
     Jvms jvms = new Jvms(HOME, memoryMb, jvmOptions);
     try {
-      Trials trials = new Trials(new DataCache(root), scratch, jvms, warmUpSeconds, rounds);
+      Trials trials =
+          new Trials(
+              new DataCache(root),
+              scratch,
+              jvms,
+              warmUpSeconds,
+              rounds,
+              Duration.ofSeconds(idleSeconds));
       for (Workload workload : workloads) {
         run(workload.vary(scale, seed), trials);
       }
@@ -143,6 +162,16 @@ public final class Benchmark implements Callable<Integer> {
         for (Workload workload : Workloads.CORE) {
           report.add(workload.name(), trials.preview(workload.vary(scale, seed)));
         }
+      }
+      if (names.contains(CALLS)) {
+        trials.calls(Workloads.CORE.get(0).vary(scale, seed)).forEach(report::add);
+      }
+      for (String name :
+          names.contains(COMMANDS) ? List.of("csv", "concat", "rollup") : List.<String>of()) {
+        report.add(
+            trials.command(
+                Objects.requireNonNull(Names.workloads().get(name)).get(0).vary(scale, seed),
+                engines));
       }
       if (names.contains(SCALE)) {
         ScaleRun.run(jvms, Folders.recreate(scratch), scale, report::add);
@@ -230,11 +259,8 @@ public final class Benchmark implements Callable<Integer> {
       List.copyOf(byName.values()).stream()
           .flatMap(List::stream)
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
-      byName.put(START, List.of());
-      byName.put(DASHBOARD, List.of());
-      byName.put(LAYOUTS, List.of());
-      byName.put(PREVIEW, List.of());
-      byName.put(SCALE, List.of());
+      Stream.of(START, DASHBOARD, LAYOUTS, PREVIEW, CALLS, COMMANDS, SCALE)
+          .forEach(trial -> byName.put(trial, List.of()));
       return byName;
     }
 

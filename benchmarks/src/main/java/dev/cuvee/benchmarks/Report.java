@@ -7,6 +7,7 @@ import dev.cuvee.benchmarks.run.Layout;
 import dev.cuvee.benchmarks.run.PreviewTrial;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
+import dev.cuvee.benchmarks.run.Timing;
 import dev.cuvee.benchmarks.scale.Figure;
 import dev.cuvee.benchmarks.workload.Engine;
 import dev.cuvee.benchmarks.workload.Workloads;
@@ -14,11 +15,14 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the figures, and prints them as Markdown. */
@@ -40,14 +44,17 @@ final class Report {
           2,
           "Workload",
           "Engine",
-          "Speed, DuckDB = 1",
+          "Speed, the faster peer = 1",
           "By CPU",
-          "Cold",
-          "Size, DuckDB = 1",
+          "First round",
+          "Speed, DuckDB = 1",
           "Speed, Polars = 1",
-          "Speed, Pinot = 1");
+          "Speed, Pinot = 1",
+          "Size, DuckDB = 1");
   private final MarkdownTable dashboards =
       new MarkdownTable(1, "Table", "Stored rows", "Query ms", "Over `$stored` ms", "Difference");
+  private final MarkdownTable calls =
+      new MarkdownTable(1, "Call", "Seconds", "The faster peer, s", "Speed, that = 1");
   private final MarkdownTable startup =
       new MarkdownTable(1, "Command", "Ready s", "CPU s", "Idle RSS MiB");
   private final MarkdownTable layouts =
@@ -73,6 +80,11 @@ final class Report {
     Result duck = results.get(Engine.DUCKDB);
     Result polars = results.get(Engine.POLARS);
     Result pinot = results.get(Engine.PINOT);
+    Result faster =
+        Stream.of(duck, polars)
+            .filter(Objects::nonNull)
+            .min(Comparator.comparingDouble(peer -> peer.warm().wall()))
+            .orElse(null);
     engineResults.compute(workload, (name, none) -> results.get(Engine.CUVEE));
     results.forEach(
         (engine, result) -> {
@@ -90,14 +102,24 @@ final class Report {
             ratios.add(
                 workload,
                 engine.title(),
+                ratio(faster, result, of -> of.warm().wall()),
+                ratio(faster, result, of -> of.warm().cpu()),
+                faster == null ? "" : format("%.2f", faster.warm().wall() / result.cold().wall()),
                 ratio(duck, result, of -> of.warm().wall()),
-                ratio(duck, result, of -> of.warm().cpu()),
-                ratio(duck, result, of -> of.cold().wall()),
-                ratio(result, duck, Result::outputBytes),
                 ratio(polars, result, of -> of.warm().wall()),
-                ratio(pinot, result, of -> of.warm().wall()));
+                ratio(pinot, result, of -> of.warm().wall()),
+                ratio(result, duck, Result::outputBytes));
           }
         });
+  }
+
+  void add(Timing timing) {
+    Double peer = timing.peerSeconds();
+    calls.add(
+        timing.name(),
+        format("%.2f", timing.seconds()),
+        peer == null ? "" : format("%.2f", peer),
+        peer == null ? "" : format("%.2f", peer / timing.seconds()));
   }
 
   void add(Startup start) {
@@ -169,7 +191,7 @@ final class Report {
         system.getName(),
         System.getProperty("java.version"),
         settings);
-    List.of(ratios, times, costOfAnswers(), dashboards, startup, layouts, previews, scale)
+    List.of(ratios, times, costOfAnswers(), dashboards, calls, startup, layouts, previews, scale)
         .forEach(table -> table.print(out));
     failures.forEach(failure -> out.printf("%n%s%n", failure));
   }

@@ -17,9 +17,11 @@ import java.util.ServiceLoader;
 /** A running minion. It finds the leading controller by itself, and again whenever it loses it. */
 public final class Minion implements AutoCloseable {
   private final Closer started;
+  private final Slots slots;
   private final WorkLoop loop;
 
-  private Minion(Closer started, WorkLoop loop) {
+  private Minion(Closer started, Slots slots, WorkLoop loop) {
+    this.slots = slots;
     this.started = started;
     this.loop = loop;
   }
@@ -44,7 +46,7 @@ public final class Minion implements AutoCloseable {
       Slots slots = started.register(new Slots(size, executors, scratch, meters));
       WorkLoop loop = started.register(new WorkLoop(config.instance(), config.tags(), link, slots));
       loop.start();
-      return new Minion(started, loop);
+      return new Minion(started, slots, loop);
     } catch (IOException | RuntimeException e) {
       started.close();
       throw e;
@@ -54,6 +56,11 @@ public final class Minion implements AutoCloseable {
   /** Whether a leader has admitted it, so that it can be given work. */
   public boolean isReady() {
     return loop.isAdmitted();
+  }
+
+  /** Spends a few idle seconds on making its first merge faster. */
+  public void warmUpWhenIdle() {
+    slots.warmUpWhenIdle();
   }
 
   /** Takes no more work, and waits up to the limit for what it has to be done. */

@@ -30,7 +30,8 @@ final class ClusterContender implements Contender {
   private final Workload workload;
   private final List<Path> segments;
   private final List<Child> processes = new ArrayList<>();
-  private final ControllerClient rest;
+  private final String url;
+  final ControllerClient rest;
   private int round;
 
   ClusterContender(Workload workload, List<Path> segments, Path scratch, Jvms jvms)
@@ -38,7 +39,8 @@ final class ClusterContender implements Contender {
     this.workload = workload;
     this.segments = segments;
     String zooKeeper = start(jvms, "ZooKeeper", scratch);
-    this.rest = new ControllerClient(start(jvms, "Controller", scratch, "--zk", zooKeeper));
+    this.url = start(jvms, "Controller", scratch, "--zk", zooKeeper);
+    this.rest = new ControllerClient(url);
     start(jvms, "Broker", scratch, "--zk", zooKeeper);
     start(jvms, "Minion", scratch, "--zk", zooKeeper);
   }
@@ -59,6 +61,14 @@ final class ClusterContender implements Contender {
 
   @Override
   public void prepare() throws IOException {
+    createTable();
+    for (List<Path> files : Lists.partition(segments, FILES_PER_UPLOAD)) {
+      SegmentUpload.send(rest, table(), files);
+    }
+  }
+
+  /** An empty one, in place of the last. */
+  void createTable() throws IOException {
     if (round > 0) {
       rest.delete("/tables/" + table());
     }
@@ -66,17 +76,21 @@ final class ClusterContender implements Contender {
     TableConfig config = workload.config(table());
     postJson("/schemas", SchemaJson.write(config.schema()));
     postJson("/tables", config.json());
-    for (List<Path> files : Lists.partition(segments, FILES_PER_UPLOAD)) {
-      SegmentUpload.send(rest, table(), files);
-    }
+  }
+
+  String url() {
+    return url;
   }
 
   @Override
   public void run() throws IOException {
-    long start = System.nanoTime();
     JsonNode scheduled = rest.post("/tasks/schedule?taskType=MergeRollupTask&tableName=" + table());
-    String task =
-        "/tasks/task/" + ControllerClient.encode(scheduled.path("MergeRollupTask").asText());
+    await(scheduled.path("MergeRollupTask").asText());
+  }
+
+  void await(String taskName) throws IOException {
+    long start = System.nanoTime();
+    String task = "/tasks/task/" + ControllerClient.encode(taskName);
     for (String state = "";
         !state.equals("COMPLETED");
         state = rest.get(task + "/state").asText()) {
@@ -85,7 +99,7 @@ final class ClusterContender implements Contender {
         throw new IOException("the task is " + state + ": " + rest.get(task + "/debug"));
       }
       // Asking more often would take the cores from the merge.
-      LockSupport.parkNanos(Math.max(TimeUnit.MILLISECONDS.toNanos(2), elapsed / 50));
+      LockSupport.parkNanos(Math.max(TimeUnit.MILLISECONDS.toNanos(5), elapsed / 50));
     }
   }
 

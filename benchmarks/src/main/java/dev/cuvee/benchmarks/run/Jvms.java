@@ -34,19 +34,26 @@ public record Jvms(Path home, @Nullable Long memoryMb, List<String> cuveeOptions
 
   /** One of bin/cuvee's servers, on a free port. */
   public ProcessBuilder role(String role, Path dataDir, String... arguments) {
-    String script = home.resolve("bin/cuvee").toString();
-    var command = new ProcessBuilder(script, role, "--port", "0", "--data-dir", dataDir.toString());
+    ProcessBuilder command = command(role, "--port", "0", "--data-dir", dataDir.toString());
+    command.command().addAll(List.of(arguments));
+    return command;
+  }
+
+  ProcessBuilder command(String... arguments) {
+    var command = new ProcessBuilder(home.resolve("bin/cuvee").toString());
     command.command().addAll(List.of(arguments));
     command.environment().put("JAVA_HOME", JAVA_HOME);
     command.environment().put("CUVEE_JAVA_OPTS", String.join(" ", withHeap(cuveeOptions)));
     return command;
   }
 
-  /** With the flags that bin/cuvee gives a minion. */
+  /** With the flags that bin/cuvee gives a minion on every system. */
   private ProcessBuilder java(List<String> options, List<String> program, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(JAVA_HOME, "bin", "java").toString());
-    command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "-XX:MetaspaceSize=128m"));
+    command.addAll(
+        List.of(
+            "-XX:+ExitOnOutOfMemoryError", "-XX:MetaspaceSize=128m", "-XX:InlineSmallCode=1000"));
     if (options.stream().noneMatch(option -> option.matches("-XX:\\+Use\\w+GC"))) {
       command.add("-XX:+UseParallelGC");
     }

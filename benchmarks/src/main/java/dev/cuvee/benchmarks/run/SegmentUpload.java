@@ -16,10 +16,14 @@ public final class SegmentUpload {
 
   public static void send(ControllerClient rest, String table, List<Path> files)
       throws IOException {
+    post(rest, "/v2/segments?tableName=" + table, files);
+  }
+
+  static void post(ControllerClient rest, String path, List<Path> files) throws IOException {
     String boundary = UUID.randomUUID().toString();
     rest.send(
         "POST",
-        "/v2/segments?tableName=" + table,
+        path,
         "multipart/form-data; boundary=" + boundary,
         body -> writeForm(files, boundary, body));
   }

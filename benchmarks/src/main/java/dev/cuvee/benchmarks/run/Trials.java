@@ -1,5 +1,6 @@
 package dev.cuvee.benchmarks.run;
 
+import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.benchmarks.check.Answer;
 import dev.cuvee.benchmarks.data.DataCache;
@@ -17,6 +18,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** Times an engine on a workload, then checks what it wrote. */
 public final class Trials {
@@ -26,6 +28,9 @@ public final class Trials {
   /** A cluster's round loads a table first, which takes far longer than the part that is timed. */
   private static final int MAX_CLUSTER_WARM_UPS = 50;
 
+  /** Each of a cluster's processes compiles its own code, which takes about this many rounds. */
+  private static final int MIN_CLUSTER_WARM_UPS = 10;
+
   private static final String NO_MODE = "";
 
   private final DataCache cache;
@@ -33,8 +38,11 @@ public final class Trials {
   private final Jvms jvms;
   private final double warmUpSeconds;
   private final int rounds;
+  private final Duration idle;
 
-  public Trials(DataCache cache, Path scratch, Jvms jvms, double warmUpSeconds, int rounds) {
+  public Trials(
+      DataCache cache, Path scratch, Jvms jvms, double warmUpSeconds, int rounds, Duration idle) {
+    this.idle = idle;
     this.cache = cache;
     this.scratch = scratch;
     this.jvms = jvms;
@@ -58,15 +66,17 @@ public final class Trials {
   private Result run(Workload workload, Engine engine, String mode, Answer answer)
       throws Exception {
     try (Contender contender = start(workload, engine, mode)) {
-      Time cold = time(contender);
+      boolean isCluster = engine == Engine.CLUSTER;
+      Time cold = time(contender, isCluster ? idle : Duration.ZERO);
       double spent = cold.wall();
-      int mostWarmUps = engine == Engine.CLUSTER ? MAX_CLUSTER_WARM_UPS : Integer.MAX_VALUE;
-      for (int i = 0; i < mostWarmUps && spent < warmUpSeconds; i++) {
-        spent += time(contender).wall();
+      int fewestWarmUps = isCluster && warmUpSeconds > 0 ? MIN_CLUSTER_WARM_UPS : 0;
+      int mostWarmUps = isCluster ? MAX_CLUSTER_WARM_UPS : Integer.MAX_VALUE;
+      for (int i = 0; i < fewestWarmUps || (i < mostWarmUps && spent < warmUpSeconds); i++) {
+        spent += time(contender, Duration.ZERO).wall();
       }
       List<Time> warm = new ArrayList<>();
       while (warm.size() < rounds && warm.stream().mapToDouble(Time::wall).sum() < ENOUGH_SECONDS) {
-        warm.add(time(contender));
+        warm.add(time(contender, Duration.ZERO));
       }
       Long peakBytes = contender.peakResidentBytes();
       contender.check(answer);
@@ -96,6 +106,37 @@ public final class Trials {
     }
   }
 
+  public List<Timing> calls(Workload workload) throws Exception {
+    List<Path> csv = cache.csv(workload.data());
+    try (var cluster = startCluster(workload)) {
+      return new Calls(cluster, rounds).measure(csv.get(0));
+    }
+  }
+
+  /** One whole command, from its start to its exit, beside whole processes of the peers. */
+  public Timing command(Workload workload, Set<Engine> engines) throws Exception {
+    Answer answer = answer(workload);
+    List<Path> inputs = inputs(workload, Engine.CUVEE);
+    double peer = Double.POSITIVE_INFINITY;
+    for (Engine engine : Sets.intersection(engines, Set.of(Engine.DUCKDB, Engine.POLARS))) {
+      for (String mode : engine == Engine.POLARS ? Polars.MODES : List.of(NO_MODE)) {
+        long start = System.nanoTime();
+        try (Contender contender = start(workload, engine, mode)) {
+          contender.prepare();
+          contender.run();
+          peer = Math.min(peer, (System.nanoTime() - start) / 1e9);
+          contender.check(answer);
+        }
+      }
+    }
+    WholeCommands commands = new WholeCommands(jvms, Folders.recreate(scratch), workload, inputs);
+    boolean ingests = workload.kind().ingests();
+    return new Timing(
+        "`cuvee %s`, %s".formatted(ingests ? "ingest" : "merge", workload.name()),
+        ingests ? commands.ingest(answer) : commands.merge(answer),
+        Double.isFinite(peer) ? peer : null);
+  }
+
   private Contender start(Workload workload, Engine engine, String mode) throws Exception {
     if (engine == Engine.CLUSTER) {
       return startCluster(workload);
@@ -110,8 +151,9 @@ public final class Trials {
     return new ClusterContender(workload, inputs, Folders.recreate(scratch), jvms);
   }
 
-  private static Time time(Contender contender) throws Exception {
+  private static Time time(Contender contender, Duration pause) throws Exception {
     contender.prepare();
+    Thread.sleep(pause.toMillis());
     Duration cpuBefore = contender.cpu();
     long start = System.nanoTime();
     contender.run();

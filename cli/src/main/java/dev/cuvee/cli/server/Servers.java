@@ -125,6 +125,8 @@ public final class Servers {
     Minion minion = minion(meters);
     RestServer status = serveStatus(host("minion"), port, minion::isReady, meters);
     awaitReady(minion::isReady);
+    // Not under startAll, whose idle process is meant to stay small.
+    minion.warmUpWhenIdle();
     return url("minion", status.port());
   }
 

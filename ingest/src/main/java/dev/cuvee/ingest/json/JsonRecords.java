@@ -1,10 +1,9 @@
 package dev.cuvee.ingest.json;
 
-import com.google.common.base.CharMatcher;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import com.google.common.base.CharMatcher;
 import dev.cuvee.format.limits.Limit;
 import dev.cuvee.format.limits.RowBudget;
 import dev.cuvee.format.text.BadValueException;
@@ -40,15 +39,17 @@ final class JsonRecords {
   private final Map<String, Boolean> takenApart = new HashMap<>();
   private long longNameChars;
   private long record;
- private final Key start = new Key("", ColumnMatcher.NONE, new LastUse());
+  private final Key start = new Key("", ColumnMatcher.NONE, new LastUse());
 
- /** Several spellings of a name share one column, and so one {@code use}. */
+  /** Several spellings of a name share one column, and so one {@code use}. */
   private static final class Key {
     final SerializedString name;
     final int column;
     final LastUse use;
 
-    /** The key that came after it last time. The parser checks a guess faster than it looks one up. */
+    /**
+     * The key that came after it last time. The parser checks a guess faster than it looks one up.
+     */
     @Nullable Key next;
 
     Key(String name, int column, LastUse use) {
@@ -114,8 +115,10 @@ final class JsonRecords {
         String name = json.currentName();
         countName(name);
         readField(name);
-        // A key whose object is taken apart is never guessed. Nor is one that is not ASCII, which may be half a character.
-        last.next = isTakenApart(name) || !CharMatcher.ascii().matchesAllOf(name) ? null : keys.get(name);
+        // A key whose object is taken apart is never guessed. Nor is one that is not ASCII, which
+        // may be half a character.
+        last.next =
+            isTakenApart(name) || !CharMatcher.ascii().matchesAllOf(name) ? null : keys.get(name);
         last = last.next == null ? last : last.next;
       } else {
         return hasFields;
@@ -132,11 +135,11 @@ final class JsonRecords {
       return;
     }
     readValue(key(name), token);
- }
+  }
 
- private void readValue(Key key, JsonToken token) throws IOException {
- String name = key.name.getValue();
- if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
+  private void readValue(Key key, JsonToken token) throws IOException {
+    String name = key.name.getValue();
+    if (key.column == ColumnMatcher.NONE || token == JsonToken.VALUE_NULL) {
       skip();
       return;
     }
@@ -154,7 +157,8 @@ final class JsonRecords {
     } else if (token == JsonToken.VALUE_STRING) {
       char[] text = json.getTextCharacters();
       budget.addChars(json.getTextLength());
-      rows.setText(key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
+      rows.setText(
+          key.column, text, json.getTextOffset(), json.getTextOffset() + json.getTextLength());
     } else {
       rows.setValue(key.column, Objects.requireNonNull(value()));
     }

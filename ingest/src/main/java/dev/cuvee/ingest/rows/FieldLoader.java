@@ -72,10 +72,10 @@ public final class FieldLoader {
   }
 
   boolean isList() {
- return isList;
- }
+    return isList;
+  }
 
- /** Whether any text is stored as it is. */
+  /** Whether any text is stored as it is. */
   boolean keepsText() {
     return keepsSpaces && field.rules().lengthLimit() == null;
   }

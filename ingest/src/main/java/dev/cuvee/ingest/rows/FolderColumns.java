@@ -118,12 +118,12 @@ public final class FolderColumns implements RowSink {
   }
 
   @Override
- public void setText(int column, char[] text, int from, int to) {
- markInRow(column);
- rows.setText(column, text, from, to);
- }
+  public void setText(int column, char[] text, int from, int to) {
+    markInRow(column);
+    rows.setText(column, text, from, to);
+  }
 
- @Override
+  @Override
   public void setValue(int column, Object value) {
     markInRow(column);
     rows.setValue(column, value);

@@ -21,11 +21,13 @@ import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -34,6 +36,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +49,7 @@ public final class Slots implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Slots.class);
   private static final int UPLOADS_PER_SLOT = 2;
   private static final int CLOSE_WAIT_SECONDS = 10;
+  private static final int IDLE_SECONDS = 3;
 
   private final Size size;
   private final Map<String, TaskExecutor> executors;
@@ -58,6 +62,8 @@ public final class Slots implements Closeable {
   /** An attempt that must run alone holds the write lock, and the others the read lock. */
   private final ReadWriteLock runAloneLock = new ReentrantReadWriteLock(/* fair= */ true);
 
+  private volatile boolean hasHadWork;
+
   public Slots(
       Size size, Iterable<TaskExecutor> executors, ScratchSpace scratch, MeterRegistry meters) {
     this.size = size;
@@ -69,6 +75,28 @@ public final class Slots implements Closeable {
     slots = pool("slot", size.slots());
     workers = new Workers(size.threads(), named("worker"));
     uploaders = pool("upload", UPLOADS_PER_SLOT * size.slots());
+  }
+
+  /** Begins an {@link EngineWarmUp} in a moment, unless work comes first. */
+  public void warmUpWhenIdle() {
+    BooleanSupplier isIdle = () -> !hasHadWork && !slots.isShutdown();
+    CompletableFuture.delayedExecutor(IDLE_SECONDS, SECONDS, slots).execute(() -> warmUp(isIdle));
+  }
+
+  private void warmUp(BooleanSupplier isIdle) {
+    if (!isIdle.getAsBoolean()) {
+      return;
+    }
+    try {
+      Path folder = scratch.newAttemptFolder();
+      try {
+        EngineWarmUp.run(folder, size.threads(), isIdle);
+      } finally {
+        ScratchSpace.delete(folder);
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Could not warm up, so the first merge will be slower", e);
+    }
   }
 
   int count() {
@@ -93,6 +121,7 @@ public final class Slots implements Closeable {
    * controller.
    */
   void start(Attempt attempt, Consumer<Optional<Failure>> onEnd) {
+    hasHadWork = true;
     slots.execute(
         () -> {
           try (var unused = LogContext.of(attempt.assignment().getTable(), attempt.id())) {

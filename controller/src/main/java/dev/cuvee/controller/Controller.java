@@ -10,11 +10,13 @@ import dev.cuvee.controller.api.rest.StatusRoutes;
 import dev.cuvee.controller.api.rpc.RpcServer;
 import dev.cuvee.controller.queue.timers.PeriodicTimer;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.HeadStart;
 import dev.cuvee.controller.state.deepstore.StoreIdentity;
 import dev.cuvee.controller.state.zookeeper.Candidates;
 import dev.cuvee.controller.state.zookeeper.Leadership;
 import dev.cuvee.controller.state.zookeeper.Lease;
-import dev.cuvee.controller.state.zookeeper.MetadataStore;
+import dev.cuvee.controller.state.zookeeper.StoreReading;
+import dev.cuvee.controller.state.zookeeper.ZooKeeperStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.proto.Address;
 import dev.cuvee.proto.client.AdvertisedHost;
@@ -39,6 +41,7 @@ public final class Controller implements AutoCloseable {
   private final Wiring wiring;
   private final Lease lease;
   private final Candidates candidates;
+  private final HeadStart headStart;
   private final LeaderProxy proxy;
   private final RestServer rest;
   private volatile Address address = Address.getDefaultInstance();
@@ -60,6 +63,7 @@ public final class Controller implements AutoCloseable {
     curator = closer.register(config.cluster().connect());
     wiring = new Wiring(config, types, curator, meters, this::leads);
     candidates = new Candidates(curator, config.cluster());
+    headStart = new HeadStart(() -> StoreReading.of(curator, config.cluster()));
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
     rest = new RestServer(routes(), config.cluster().security());
   }
@@ -128,6 +132,12 @@ public final class Controller implements AutoCloseable {
     return candidates.leader().filter(leader -> !isOwn(leader));
   }
 
+  /** The leader, if this controller is next in line. */
+  private Optional<Address> predecessor() {
+    return otherLeader()
+        .filter(leader -> candidates.addresses().stream().skip(1).limit(1).anyMatch(this::isOwn));
+  }
+
   /** Ignores the gRPC port, which a restarted controller picks anew. */
   private boolean isOwn(Address other) {
     return other.getHost().equals(address.getHost())
@@ -171,6 +181,8 @@ public final class Controller implements AutoCloseable {
     closer.register(leadership::close);
     leadership.start(config.standalone());
     candidates.start();
+    closer.register(headStart::close);
+    headStart.watch(this::predecessor);
 
     closer.register(new PeriodicTimer(wiring.periodicTasks, wiring.timedWork())::close);
 
@@ -190,8 +202,8 @@ public final class Controller implements AutoCloseable {
     }
 
     @Override
-    public void begin(MetadataStore metadata, Runnable resign) throws IOException {
-      wiring.catalog.open(metadata, resign);
+    public void begin(ZooKeeperStore metadata, Runnable resign) throws IOException {
+      wiring.catalog.open(metadata, resign, headStart.takeFor(metadata));
       wiring.backups.beginTerm();
       wiring.queue.beginTerm();
       leading = true;

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.state.catalog;
 
 import com.google.common.base.Stopwatch;
+import com.google.protobuf.ByteString;
 import dev.cuvee.controller.state.zookeeper.JournaledStore;
 import dev.cuvee.controller.state.zookeeper.MetadataStore;
 import dev.cuvee.proto.JournalPage.Write;
@@ -9,6 +10,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -45,9 +47,17 @@ public final class Catalog {
   }
 
   /** Loads the catalog. If a write fails later, the catalog closes and runs {@code resign}. */
-  public synchronized void open(MetadataStore store, Runnable resign) throws IOException {
+  public void open(MetadataStore store, Runnable resign) throws IOException {
+    open(store, resign, Optional.empty());
+  }
+
+  /** The same, for a store whose contents a {@link HeadStart} may have loaded already. */
+  public synchronized void open(MetadataStore store, Runnable resign, Optional<CatalogState> loaded)
+      throws IOException {
     JournaledStore journaled = new JournaledStore(store);
-    term = new Term(journaled, resign, StoredRecords.load(journaled.recover()));
+    Collection<ByteString> values = journaled.recover();
+    term =
+        new Term(journaled, resign, loaded.isPresent() ? loaded.get() : StoredRecords.load(values));
   }
 
   /** The listener runs after each stored transaction, and holds up the next. It must not throw. */

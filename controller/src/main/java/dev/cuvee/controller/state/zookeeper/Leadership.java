@@ -43,7 +43,7 @@ public final class Leadership implements AutoCloseable {
      * Loads the state. Running {@code resign} ends the term, and the controller rejoins the
      * election.
      */
-    void begin(MetadataStore store, Runnable resign) throws IOException;
+    void begin(ZooKeeperStore store, Runnable resign) throws IOException;
 
     /** Follows every {@link #begin}, even a failed one. */
     void end();

@@ -13,10 +13,8 @@ import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.client.Cluster;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One term's access to {@code /<cluster>/catalog/<shard>/<key>}.
@@ -52,12 +51,13 @@ public final class ZooKeeperStore implements MetadataStore {
   private final Set<String> shardPaths = new HashSet<>();
   private final Set<String> keys = new HashSet<>();
   private int epochVersion;
+  private @Nullable StoreReading adopted;
 
   private ZooKeeperStore(Znodes znodes, Cluster cluster) throws Exception {
     this.znodes = znodes;
     this.cluster = cluster;
-    catalogPath = cluster.rootPath() + "/catalog";
-    epochPath = cluster.rootPath() + "/epoch";
+    catalogPath = catalogPath(cluster);
+    epochPath = epochPath(cluster);
     znodes.ensure(catalogPath);
     znodes.ensure(epochPath);
     String incarnation =
@@ -77,6 +77,27 @@ public final class ZooKeeperStore implements MetadataStore {
     return call(() -> new ZooKeeperStore(znodes, cluster));
   }
 
+  static String catalogPath(Cluster cluster) {
+    return cluster.rootPath() + "/catalog";
+  }
+
+  static String epochPath(Cluster cluster) {
+    return cluster.rootPath() + "/epoch";
+  }
+
+  /**
+   * Whether the write that began this term is the only one since the reading was begun. If so,
+   * {@link #readAll} returns its values.
+   */
+  public synchronized boolean adopt(StoreReading reading) {
+    boolean isCurrent =
+        reading.epochVersion() + 1 == epochVersion
+            && reading.incarnations().stream()
+                .anyMatch(name -> incarnationPath.equals(epochPath + "/" + name));
+    adopted = isCurrent ? reading : null;
+    return isCurrent;
+  }
+
   /** Tells minions and brokers where this term's leader listens. */
   synchronized void announce(Address leader) throws IOException {
     String path = cluster.leaderPath();
@@ -87,12 +108,8 @@ public final class ZooKeeperStore implements MetadataStore {
 
   @Override
   public synchronized Map<String, ByteString> readAll() throws IOException {
-    for (String shard : call(() -> znodes.children(catalogPath))) {
-      shardPaths.add(catalogPath + "/" + shard);
-    }
-    Map<String, ByteString> values = new HashMap<>();
-    call(() -> znodes.readChildren(shardPaths))
-        .forEach((name, value) -> values.put(URLDecoder.decode(name, UTF_8), value));
+    StoreReading reading = adopted != null ? adopted : call(() -> StoreReading.of(znodes, cluster));
+    adopted = null;
     // The reads are not atomic. They are consistent only if no later term began meanwhile.
     if (call(() -> znodes.find(epochPath))
             .filter(epoch -> epoch.version() == epochVersion)
@@ -100,8 +117,9 @@ public final class ZooKeeperStore implements MetadataStore {
         || call(() -> znodes.find(incarnationPath)).isEmpty()) {
       throw new IOException(TAKEN_OVER);
     }
-    keys.addAll(values.keySet());
-    return values;
+    shardPaths.addAll(reading.shardPaths());
+    keys.addAll(reading.values().keySet());
+    return reading.values();
   }
 
   @Override

@@ -8,6 +8,7 @@ const pl = require('nodejs-polars');
 const [jobFile, engine, zstdLevel] = process.argv.slice(2);
 const job = JSON.parse(fs.readFileSync(jobFile, 'utf8'));
 const extension = path.extname(job.inputs[0]);
+const scanners = {'.csv': pl.scanCSV, '.json': pl.scanJson, '.parquet': pl.scanParquet};
 
 function sink(rows, file) {
   return rows.sinkParquet(file, {
@@ -29,7 +30,7 @@ function load(folder) {
   const waiting = [...job.inputs];
   const work = async () => {
     for (let file; (file = waiting.pop()); ) {
-      const rows = extension === '.csv' ? pl.scanCSV(file) : pl.scanParquet(file);
+      const rows = scanners[extension](file);
       await sink(rows, path.join(folder, path.basename(file, extension) + '.parquet')).collect();
     }
   };

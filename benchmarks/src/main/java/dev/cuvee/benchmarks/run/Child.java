@@ -81,6 +81,11 @@ public final class Child implements AutoCloseable {
         .orElse(null);
   }
 
+  /** As {@code kill -9} does. */
+  public void kill() {
+    process.destroyForcibly();
+  }
+
   /** Lets its shutdown hooks run, so that a profiler can write its recording. */
   @Override
   public void close() {

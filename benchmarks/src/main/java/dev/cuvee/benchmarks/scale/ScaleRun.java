@@ -138,9 +138,9 @@ public final class ScaleRun {
 
     private void takeOver(Child predecessor) throws Exception {
       Stopwatch watch = watch();
-      predecessor.close();
+      predecessor.kill();
       int tables = awaitTables(rest);
-      report.accept(watch.time("A standby takes over", "10 s"));
+      report.accept(watch.time("A standby takes over after `kill -9`", "10 s"));
       expect("tables", smallTables.size() + 2, tables);
     }
 

@@ -1,5 +1,6 @@
 package dev.cuvee.benchmarks.workload;
 
+import com.google.common.collect.Sets;
 import dev.cuvee.benchmarks.data.DataSet;
 import dev.cuvee.format.table.TableConfig;
 import java.util.Set;
@@ -33,5 +34,9 @@ public record Workload(
 
   public TableConfig config(String tableName) {
     return TableConfig.parse(table.json(tableName), data.schema(tableName));
+  }
+
+  Workload without(Engine engine) {
+    return new Workload(name, kind, data, table, sql, Sets.difference(engines, Set.of(engine)));
   }
 }

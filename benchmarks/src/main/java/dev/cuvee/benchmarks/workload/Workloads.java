@@ -60,25 +60,17 @@ public final class Workloads {
 
   public static final List<Workload> CORE =
       List.of(
-          merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, POLARS, PINOT),
-          sort("sorted", STANDARD, "page", CLUSTER, POLARS, PINOT),
+          merge("concat", STANDARD, CONCAT, ALL_ROWS, REENCODED, CLUSTER, PINOT),
+          sort("sorted", STANDARD, "page", CLUSTER, PINOT),
           merge(
               "rollup",
               STANDARD,
               HOURLY_EVENTS.erasing("page,userId"),
               eventsBy(FEW_DIMENSIONS),
               CLUSTER,
-              POLARS,
               PINOT),
-          merge(
-              "rollup-wide",
-              STANDARD,
-              HOURLY_EVENTS,
-              eventsBy(ALL_DIMENSIONS),
-              CLUSTER,
-              POLARS,
-              PINOT),
-          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, CLUSTER, POLARS, PINOT));
+          merge("rollup-wide", STANDARD, HOURLY_EVENTS, eventsBy(ALL_DIMENSIONS), CLUSTER, PINOT),
+          merge("tiny", TINY_FILES, CONCAT, ALL_ROWS, CLUSTER, PINOT));
 
   public static final List<Workload> ANSWERS =
       List.of(
@@ -87,9 +79,8 @@ public final class Workloads {
               STANDARD,
               KEPT_EVENTS.erasing("page,userId"),
               keptEventsBy(FEW_DIMENSIONS),
-              CLUSTER,
-              POLARS),
-          merge("rollup-wide" + KEPT, STANDARD, KEPT_EVENTS, keptEventsBy(ALL_DIMENSIONS), POLARS),
+              CLUSTER),
+          merge("rollup-wide" + KEPT, STANDARD, KEPT_EVENTS, keptEventsBy(ALL_DIMENSIONS)),
           sketching("rollup-percentiles", "percentiles", "latencyMs"),
           sketching("rollup-distinct", "distinct", "userId"));
 
@@ -110,7 +101,8 @@ public final class Workloads {
   public static final List<Workload> SERVICE =
       List.of(
           ingest("csv", STANDARD),
-          new Workload("json", Kind.JSON, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB)),
+          new Workload(
+              "json", Kind.JSON, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, POLARS)),
           new Workload(
               "parquet", Kind.PARQUET, STANDARD, CONCAT, ALL_ROWS, Set.of(CUVEE, DUCKDB, POLARS)),
           new Workload("backlog", Kind.MERGE, MONTH, CONCAT, ALL_ROWS, Set.of(CLUSTER)),
@@ -121,7 +113,8 @@ public final class Workloads {
           merge("columns-concat", WIDE, CONCAT, ALL_ROWS),
           sumHourly("columns-rollup", WIDE),
           merge("nulls-concat", MOSTLY_NULL, CONCAT, ALL_ROWS),
-          sumHourly("nulls-rollup", MOSTLY_NULL),
+          // Polars gives 0 for a sum of nulls.
+          sumHourly("nulls-rollup", MOSTLY_NULL).without(POLARS),
           merge("lists-concat", MULTI_VALUE, CONCAT, ALL_ROWS),
           sumHourly("lists-rollup", MULTI_VALUE),
           merge("strings-concat", LONG_STRINGS, CONCAT, ALL_ROWS),
@@ -147,9 +140,7 @@ public final class Workloads {
           sumHourly("thousand-rows", THOUSAND_ROWS));
 
   public static final List<Workload> PARTITIONING =
-      List.of(
-          merge("range", STANDARD, BY_RANGE.with("day.sortBy", TIME_FIRST), ALL_ROWS),
-          merge("hashed", STANDARD, BY_HASH.with("day.sortBy", TIME_FIRST), ALL_ROWS));
+      List.of(partition("range", BY_RANGE), partition("hashed", BY_HASH));
 
   /** Ways to store the standard input, whose size and query time are measured. */
   public static final List<Workload> LAYOUTS =
@@ -187,9 +178,19 @@ public final class Workloads {
 
   private static Workload merge(
       String name, DataSet data, Table table, String sql, Engine... furtherEngines) {
-    Set<Engine> engines = EnumSet.of(CUVEE, DUCKDB);
+    Set<Engine> engines = EnumSet.of(CUVEE, DUCKDB, POLARS);
     engines.addAll(List.of(furtherEngines));
     return new Workload(name, Kind.MERGE, data, table, sql, engines);
+  }
+
+  private static Workload partition(String name, Table table) {
+    return new Workload(
+        name,
+        Kind.MERGE,
+        STANDARD,
+        table.with("day.sortBy", TIME_FIRST),
+        ALL_ROWS,
+        Set.of(CUVEE, DUCKDB));
   }
 
   private static Workload sort(String name, DataSet data, String column, Engine... furtherEngines) {

@@ -3,7 +3,6 @@ package dev.cuvee.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
@@ -66,7 +65,7 @@ final class PartedLoad {
       SegmentSchema schema = LoadMemory.run(file.name(), limits -> builder.schemaFor(file, limits));
       // The whole file is hashed beside its parts, up to where they end even if it is still
       // growing.
-      Part whole = new Part(0, Iterables.getLast(parts).to());
+      Part whole = new Part(0, parts.get(parts.size() - 1).to());
       WORKERS.map(
           Lists.asList(whole, parts.toArray(Part[]::new)),
           part -> {

@@ -3,6 +3,8 @@ package dev.cuvee.cli.job;
 import static dev.cuvee.cli.client.ControllerClient.encode;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.format.time.Interval;
@@ -11,9 +13,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -57,11 +59,16 @@ record SegmentPush(String table, List<JobSegment> segments, PrintWriter out) {
 
   private void writeArchive(OutputStream body) throws IOException {
     ZipOutputStream archive = new ZipOutputStream(body);
-    archive.setLevel(Deflater.NO_COMPRESSION);
     for (int i = 0; i < segments.size(); i++) {
       // Each in a folder of its own, because two may propose the same name.
-      archive.putNextEntry(new ZipEntry(i + "/" + segments.get(i).name() + JobSegment.EXTENSION));
-      Files.copy(segments.get(i).path(), archive);
+      ZipEntry entry = new ZipEntry(i + "/" + segments.get(i).name() + JobSegment.EXTENSION);
+      Path file = segments.get(i).path();
+      // A deflated entry goes through zlib at both ends, even at level 0.
+      entry.setMethod(ZipEntry.STORED);
+      entry.setSize(Files.size(file));
+      entry.setCrc(MoreFiles.asByteSource(file).hash(Hashing.crc32()).padToLong());
+      archive.putNextEntry(entry);
+      Files.copy(file, archive);
     }
     archive.finish();
   }

@@ -1,6 +1,5 @@
 package dev.cuvee.ingest.avro;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.cuvee.format.limits.OverLimitException;
 import dev.cuvee.ingest.rows.ColumnMatcher;
@@ -41,7 +40,7 @@ public final class AvroRowReader implements RowReader {
 
     /** The record that the last field holds, if it can hold nothing else but null. */
     Optional<Schema> struct() {
-      Schema type = Iterables.getLast(path).schema();
+      Schema type = path.get(path.size() - 1).schema();
       List<Schema> types =
           (type.isUnion() ? type.getTypes() : List.of(type))
               .stream().filter(each -> each.getType() != Schema.Type.NULL).toList();

@@ -81,7 +81,7 @@ final class ParquetFile implements Closeable {
     List<ChunkStream> streams = new ArrayList<>();
     for (ParquetField leaf : leaves) {
       ColumnMetaData chunk = group.getColumns().get(leaf.firstLeaf()).getMeta_data();
-      if (!Iterables.getLast(chunk.getPath_in_schema()).equals(leaf.name())) {
+      if (!leaf.name().equals(Iterables.getLast(chunk.getPath_in_schema()))) {
         throw new IllegalStateException("its column chunks are not in the order of its schema");
       }
       streams.add(

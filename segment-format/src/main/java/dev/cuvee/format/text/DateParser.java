@@ -76,8 +76,8 @@ final class DateParser {
       }
       LocalDateTime local = date.atTime(time);
       ZoneRules zone = order == null ? rules : order.rules();
-      long seconds = local.toEpochSecond(offset == null ? zone.getOffset(local) : offset);
-      return Instant.ofEpochSecond(seconds, time.getNano());
+
+      return local.toInstant(offset == null ? zone.getOffset(local) : offset);
     } catch (DateTimeException e) {
       throw new BadValueException("is not a real date and time: " + e.getMessage());
     }

@@ -8,6 +8,7 @@ import dev.cuvee.format.time.TimeFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.Optional;
@@ -111,7 +112,7 @@ public final class TimeParser implements ValueParser {
   private void addTime(Instant time) {
     column.add(checked(time.toEpochMilli()), vector);
     int last = vector.valueCount() - 1;
-    int nanos = time.getNano() % NANOS_PER_MILLI;
+    int nanos = time.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI;
     if (type == DataType.TIMESTAMP) {
       vector.values()[last] += nanos / NANOS_PER_MICRO;
       refuseCut(

@@ -261,10 +261,12 @@ final class LoadPlanner {
   private static boolean readsDifferently(StoredSegment stored, SegmentRecord live) {
     // The footer holds the URI and the format, so the bytes can be compared only if those are the
     // same.
-    return live.getFormat() == stored.segment().getFormat()
+    boolean comparable =
+        live.getFormat() == stored.segment().getFormat()
             && Origin.fromProperties(live.getCustomMap())
                 .filter(stored.origin()::isSameFile)
-                .isPresent()
+                .isPresent();
+    return comparable
         ? live.getCrc() != stored.segment().getCrc()
         : !live.getSummaryJson().equals(stored.segment().getSummaryJson());
   }

@@ -24,6 +24,7 @@
     <module>ingest</module>
     <module>engine</module>
     <module>controller</module>
+    <module>iceberg</module>
     <module>minion</module>
     <module>broker</module>
     <module>cli</module>
@@ -37,6 +38,7 @@
     <curator.version>5.9.0</curator.version>
     <grpc.version>1.85.1</grpc.version>
     <hadoop.version>3.4.3</hadoop.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <micrometer.version>1.18.0</micrometer.version>
     <parquet.version>1.18.2</parquet.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -63,6 +65,13 @@
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-bom</artifactId>
         <version>${micrometer.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-bom</artifactId>
+        <version>${iceberg.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -103,6 +112,11 @@
       <dependency>
         <groupId>dev.cuvee</groupId>
         <artifactId>controller</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cuvee</groupId>
+        <artifactId>iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -52,6 +52,12 @@
       <artifactId>broker</artifactId>
     </dependency>
     <dependency>
+      <!-- The controller finds it as a plugin. -->
+      <groupId>dev.cuvee</groupId>
+      <artifactId>iceberg</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
     </dependency>

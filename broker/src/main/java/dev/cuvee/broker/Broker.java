@@ -137,7 +137,7 @@ public final class Broker implements AutoCloseable {
           server.startup.showJavalinBanner = false;
           server.startup.showOldJavalinVersionWarning = false;
           server.startup.startupWatcherEnabled = false;
-          HttpGuard.install(server, security, request -> false);
+          HttpGuard.install(server, security, request -> any -> false);
           server.routes.get("/query/sql", endpoint);
           server.routes.post("/query/sql", endpoint);
           server.routes.get(

@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 
 /**
@@ -65,7 +66,10 @@ public final class Controller implements AutoCloseable {
     candidates = new Candidates(curator, config.cluster());
     headStart = new HeadStart(() -> StoreReading.of(curator, config.cluster()));
     proxy = new LeaderProxy(this::leads, this::otherLeader, config.cluster().security());
-    rest = new RestServer(routes(), config.cluster().security());
+    rest =
+        new RestServer(
+            Stream.concat(routes().stream(), wiring.pluginRoutes().stream()).toList(),
+            config.cluster().security());
   }
 
   /**
@@ -144,7 +148,7 @@ public final class Controller implements AutoCloseable {
         && other.getHttpPort() == address.getHttpPort();
   }
 
-  /** All that it serves over HTTP. */
+  /** All that it serves over HTTP, apart from the routes of plugins. */
   public List<Routes> routes() {
     return ImmutableList.<Routes>builder()
         .add(proxy, new StatusRoutes(this::isHealthy, meters))

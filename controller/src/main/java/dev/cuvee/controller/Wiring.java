@@ -15,6 +15,7 @@ import dev.cuvee.controller.api.query.QueryRoutes;
 import dev.cuvee.controller.api.repair.QuarantineRoutes;
 import dev.cuvee.controller.api.repair.UndoRoutes;
 import dev.cuvee.controller.api.rest.Routes;
+import dev.cuvee.controller.api.rest.RoutesPlugin;
 import dev.cuvee.controller.api.rpc.DamageService;
 import dev.cuvee.controller.api.rpc.LoadsService;
 import dev.cuvee.controller.api.rpc.SegmentsService;
@@ -52,6 +53,7 @@ import dev.cuvee.controller.state.zookeeper.Candidates;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.controller.upkeep.definitions.Definitions;
 import dev.cuvee.controller.upkeep.quarantine.Inspector;
+import dev.cuvee.controller.upkeep.retention.ReaderHolds;
 import dev.cuvee.controller.upkeep.retention.RetentionManager;
 import dev.cuvee.controller.upkeep.retention.RetentionSettings;
 import dev.cuvee.controller.upkeep.undo.Undo;
@@ -59,6 +61,7 @@ import dev.cuvee.controller.work.autocompaction.AutoCompactor;
 import dev.cuvee.controller.work.compaction.Compactions;
 import dev.cuvee.controller.work.load.Publisher;
 import dev.cuvee.controller.work.load.UploadLoader;
+import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SubtaskRecord;
 import io.grpc.BindableService;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -67,6 +70,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
@@ -155,6 +159,20 @@ final class Wiring {
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, control, types),
         new TaskRoutes(catalog, queue, types));
+  }
+
+  List<Routes> pluginRoutes() {
+    RoutesPlugin.Parts parts =
+        new RoutesPlugin.Parts(
+            catalog,
+            store,
+            new ReaderHolds(retention.settings()),
+            config.cluster().security(),
+            new Settings(config.properties()),
+            clock);
+    return ServiceLoader.load(RoutesPlugin.class).stream()
+        .flatMap(plugin -> plugin.get().routes(parts).stream())
+        .toList();
   }
 
   List<BindableService> services() {

@@ -42,6 +42,7 @@ class ArchitectureTest {
           "ingest",
           "engine",
           "controller",
+          "iceberg",
           "minion",
           "broker",
           "cli");
@@ -65,6 +66,8 @@ class ArchitectureTest {
         .definedBy("dev.cuvee.engine..")
         .layer("controller")
         .definedBy("dev.cuvee.controller..")
+        .layer("iceberg")
+        .definedBy("dev.cuvee.iceberg..")
         .layer("minion")
         .definedBy("dev.cuvee.minion..")
         .layer("broker")
@@ -81,6 +84,10 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("format")
         .whereLayer("controller")
         .mayOnlyAccessLayers("proto", "format", "ingest", "engine")
+        .whereLayer("iceberg")
+        .mayOnlyAccessLayers("proto", "format", "controller")
+        .whereLayer("iceberg")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("minion")
         .mayOnlyAccessLayers("proto", "format", "ingest", "engine")
         .whereLayer("broker")
@@ -167,6 +174,18 @@ class ArchitectureTest {
     assertThat(PRODUCT.stream().flatMap(type -> type.getInstanceofChecks().stream()))
         .isNotEmpty()
         .noneMatch(check -> check.getRawType().isAssignableTo(TaskGenerator.class));
+  }
+
+  @Test
+  void onlyOneModuleUsesIcebergAndNoneHadoop() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.cuvee.iceberg..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.iceberg..")
+        .check(PRODUCT);
+    forbid(List.of("dev.cuvee.."), "org.apache.hadoop..");
   }
 
   @Test

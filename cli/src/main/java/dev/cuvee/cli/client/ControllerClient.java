@@ -72,6 +72,11 @@ public final class ControllerClient {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
+  /** With no slash at the end. */
+  public String url() {
+    return baseUrl;
+  }
+
   public JsonNode get(String path) throws IOException {
     return call("GET", path, null, null);
   }

@@ -21,6 +21,14 @@ public final class Login {
     this.sockets = sockets;
   }
 
+  /**
+   * A user's name and password, for a controller without TLS or with a certificate that Java
+   * trusts.
+   */
+  public static Login ofUser(String user, String password) {
+    return new Login(basic(user, password), null);
+  }
+
   static String basic(String user, String password) {
     return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
   }

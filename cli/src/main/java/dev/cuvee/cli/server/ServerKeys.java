@@ -33,7 +33,8 @@ final class ServerKeys {
           controller.ingestion.allowedS3Uris controller.compaction.frequencyPeriod
           controller.task.scheduler.enabled controller.task.frequencyPeriod
           controller.task.frequencyInSeconds controller.task.expire.time.ms
-          controller.task.terminalState.expire.time.ms controller.retention.frequencyPeriod
+          controller.task.terminalState.expire.time.ms controller.iceberg.enabled controller.iceberg.gracePeriod
+          controller.retention.frequencyPeriod
           controller.retentionManager.initialDelayInSeconds controller.deleted.segments.retentionInDays
           controller.retentionManager.untrackedSegmentDeletionEnabled
           controller.retentionManager.untrackedSegmentsRetentionTimeInDays

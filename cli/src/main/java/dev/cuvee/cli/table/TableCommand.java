@@ -56,7 +56,7 @@ public final class TableCommand {
 
   @Command(
       name = "show",
-      description = "Show a table's columns, task settings and size.",
+      description = "Show a table's columns, settings and size, and how to read it.",
       footer = {"%nExample:", "  cuvee table show sales"})
   void show(
       @Parameters(paramLabel = "TABLE", description = "The table.") String name,
@@ -69,6 +69,7 @@ public final class TableCommand {
     TableText.print(configs, output.text());
     output.text().printf("%n%s%n", size);
     size.putIn(configs.putObject("size"));
+    ReaderLines.print(rest, name, output.text());
     output.json(configs);
   }
 

@@ -3,6 +3,7 @@ package dev.cuvee.proto.security;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
+import dev.cuvee.proto.security.ApiRules.ErrorBody;
 import dev.cuvee.proto.security.Users.Role;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
@@ -14,7 +15,7 @@ import io.javalin.json.JavalinJackson;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpHeader;
@@ -38,26 +39,27 @@ public final class HttpGuard {
 
   private final Users users;
   private final Supplier<WebPages> pages;
-  private final Predicate<Context> changes;
+  private final Function<Context, ApiRules> rules;
 
-  private HttpGuard(Users users, Supplier<WebPages> pages, Predicate<Context> changes) {
+  private HttpGuard(Users users, Supplier<WebPages> pages, Function<Context, ApiRules> rules) {
     this.users = users;
     this.pages = pages;
-    this.changes = changes;
+    this.rules = rules;
   }
 
   /**
    * Call it before adding any other handler.
    *
-   * @param changes whether a request may change something, and so needs an admin
+   * @param rules those of the API that a request is for
    */
-  public static void install(JavalinConfig config, Security security, Predicate<Context> changes) {
+  public static void install(
+      JavalinConfig config, Security security, Function<Context, ApiRules> rules) {
     JettyConfig jetty = config.jetty;
     // Javalin learns its host and port only as it starts.
     Supplier<WebPages> pages =
         Suppliers.memoize(
             () -> new WebPages(requireNonNullElse(jetty.host, ""), security.allowedHosts()));
-    config.routes.before(new HttpGuard(security.users(), pages, changes)::check);
+    config.routes.before(new HttpGuard(security.users(), pages, rules)::check);
     jetty.modifyServer(server -> server.setErrorHandler(HttpGuard::answerMalformed));
     security
         .tls()
@@ -82,12 +84,12 @@ public final class HttpGuard {
     if (request.path().equals("/health") || isPage(request)) {
       return;
     }
-    boolean changing = changes.test(request);
+    boolean changing = rules.apply(request).changes(request);
     if (WebPages.mayBeFromAnotherSite(request, changing)) {
       refuse(request, HttpStatus.FORBIDDEN, "A page of another site may not call this server");
     } else if (users.isEmpty()) {
       checkHost(request);
-    } else {
+    } else if (!rules.apply(request).isSignIn(request)) {
       checkUser(request, changing);
     }
   }
@@ -122,22 +124,21 @@ public final class HttpGuard {
     }
   }
 
-  record Refusal(int code, String error) {}
-
-  private static void refuse(Context request, HttpStatus status, String reason) {
+  private void refuse(Context request, HttpStatus status, String reason) {
     // With its body unread, a connection cannot serve another request.
     request.header("Connection", "close");
-    request.status(status).json(new Refusal(status.getCode(), reason)).skipRemainingHandlers();
+    rules.apply(request).answerError(request, status.getCode(), reason);
+    request.skipRemainingHandlers();
   }
 
   /** Jetty refuses a bad path or header before any route sees it, by default with a web page. */
   private static boolean answerMalformed(Request request, Response response, Callback done) {
-    Refusal refusal =
-        new Refusal(
+    ErrorBody refusal =
+        new ErrorBody(
             response.getStatus(), String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE)));
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, ContentType.JSON);
     Content.Sink.write(
-        response, true, new JavalinJackson().toJsonString(refusal, Refusal.class), done);
+        response, true, new JavalinJackson().toJsonString(refusal, ErrorBody.class), done);
     return true;
   }
 

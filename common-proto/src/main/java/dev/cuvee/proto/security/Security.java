@@ -109,6 +109,19 @@ public final class Security {
     }
   }
 
+  /** Whether HTTP calls need credentials. */
+  public boolean hasUsers() {
+    return !users.isEmpty();
+  }
+
+  /**
+   * Whether this is a user's token, or a user's name and password as HTTP's Basic scheme writes
+   * them.
+   */
+  public boolean isCredential(String secret) {
+    return users.roleOf("Bearer " + secret).isPresent();
+  }
+
   /** Where a role of this cluster serves HTTP, with no slash at the end. */
   public String url(String host, int port) {
     return (tls == null ? "http://" : "https://") + HostAndPort.fromParts(host, port);

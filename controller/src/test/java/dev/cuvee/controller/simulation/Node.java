@@ -74,7 +74,8 @@ final class Node {
               new CompactionGenerator(),
               new FolderLoadGenerator()));
   private static final RetentionSettings RETENTION =
-      new RetentionSettings(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+      new RetentionSettings(
+          Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ZERO);
 
   final Clocks.Clock clock;
   final Catalog catalog;

@@ -3,13 +3,17 @@ package dev.cuvee.controller.simulation;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
+import dev.cuvee.controller.state.deepstore.LocalDeepStore;
 import dev.cuvee.controller.state.deepstore.RecoveryArea;
+import dev.cuvee.controller.state.deepstore.StoreFolder;
 import dev.cuvee.controller.state.segments.StoredFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +96,17 @@ final class SimulatedDeepStore implements DeepStore {
   @Override
   public RecoveryArea recovery() {
     return new SimulatedRecoveryArea(simulation, calls);
+  }
+
+  /** No Iceberg reader takes part, so the folder is always empty. */
+  @Override
+  public StoreFolder icebergFolder(String table, String tableId) {
+    try {
+      return new LocalDeepStore(simulation.emptyFolder, InstantSource.system())
+          .icebergFolder(table, tableId);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

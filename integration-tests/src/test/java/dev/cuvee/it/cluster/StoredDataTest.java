@@ -2,6 +2,7 @@ package dev.cuvee.it.cluster;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.Resources;
 import dev.cuvee.cli.Shell;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.cli.server.Lifetime;
 import dev.cuvee.cli.server.Servers;
 import java.io.IOException;
@@ -157,6 +159,10 @@ class StoredDataTest {
     assertThat(rows("select price from quotes order by 1")).isEqualTo("[[2],[4],[7]]");
     assertThat(rows("select count(*) from trades")).isEqualTo("[[3]]");
 
+    String throughIceberg = "/iceberg/v1/namespaces/default/tables/orders";
+    assertThatThrownBy(() -> rest.get(throughIceberg)).isInstanceOf(ControllerException.class);
+    assertThat(cuvee.ok("table", "show", "orders"))
+        .contains("Run: cuvee table upgrade orders --wait");
     assertThat(cuvee.ok("table", "upgrade", "orders", "--wait"))
         .contains("Older segments: 2", "replaced: 2");
     assertThat(cuvee.ok("table", "upgrade", "orders")).contains("have the newest format");
@@ -164,6 +170,9 @@ class StoredDataTest {
     assertThat(rows("select due::varchar from orders where due is not null order by due"))
         .isEqualTo(
             "[[\"1969-12-31 23:59:59.999+00\"],[\"2024-04-01 00:00:00.789+00\"],[\"infinity\"]]");
+    assertThat(rest.get(throughIceberg).at("/metadata/snapshots"))
+        .as("none has a file of format 1")
+        .hasSize(1);
     cuvee.ok("verify", "orders");
   }
 

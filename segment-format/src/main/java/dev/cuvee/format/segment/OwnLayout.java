@@ -50,12 +50,16 @@ public record OwnLayout(Map<String, Integer> fieldIds) implements ParquetLayout 
   }
 
   /** A hidden column that belongs to no field counts from an owner of 0. */
-  int idOf(String column) {
+  public int idOf(String column) {
     if (!HelperColumn.isHidden(column)) {
       return fieldIds.getOrDefault(column, 0);
     }
     return idOf(HelperColumn.ownerOf(column))
         + MILLION * HelperColumn.of(column).map(kind -> kind.idMillions).orElse(1);
+  }
+
+  public static int elementId(int listId) {
+    return listId + MILLION;
   }
 
   @Override
@@ -86,7 +90,7 @@ public record OwnLayout(Map<String, Integer> fieldIds) implements ParquetLayout 
                 .setConverted_type(ConvertedType.LIST)
                 .setLogicalType(LogicalType.LIST(new ListType())));
         elements.add(group(LIST, FieldRepetitionType.REPEATED));
-        elements.add(leaf(ELEMENT, column).setField_id(id + MILLION));
+        elements.add(leaf(ELEMENT, column).setField_id(elementId(id)));
       } else {
         elements.add(leaf(column.name(), column).setField_id(id));
       }

@@ -123,7 +123,7 @@ public final class LeaderProxy implements Routes, AutoCloseable {
       relay(awaitHeaders(request, answer, leader), answer, ctx);
       return true;
     } catch (ExecutionException e) {
-      if (sent.get() && (request.getBody() != null || !request.getMethod().equals("GET"))) {
+      if (sent.get() && (request.getBody() != null || !request.getMethod().matches("GET|HEAD"))) {
         throw new ServiceUnavailableResponse(
             "The leader did not answer, so the request may or may not have taken effect");
       }

@@ -55,7 +55,7 @@ final class Schemas {
     types.forEach(
         (name, type) -> {
           if (!type.record().isEmpty()) {
-            String whole = type.record().replaceAll("(^|<)", "$1dev.cuvee.controller.");
+            String whole = type.record().replaceAll("(^|<)(?!dev\\.)", "$1dev.cuvee.controller.");
             records.put(name, JAVA.constructFromCanonical(whole));
           }
         });

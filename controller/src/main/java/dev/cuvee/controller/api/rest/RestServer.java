@@ -10,6 +10,7 @@ import dev.cuvee.controller.state.catalog.NotFoundException;
 import dev.cuvee.controller.state.catalog.NotLeaderException;
 import dev.cuvee.controller.state.catalog.OutcomeUnknownException;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.proto.security.ApiRules;
 import dev.cuvee.proto.security.HttpGuard;
 import dev.cuvee.proto.security.Security;
 import io.javalin.Javalin;
@@ -25,7 +26,9 @@ import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The controller's HTTP server. Every error has Pinot's shape, {@code {"code", "error"}}. */
+/**
+ * The controller's HTTP server. An error has Pinot's shape, unless its area has rules of its own.
+ */
 public final class RestServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
 
@@ -34,13 +37,14 @@ public final class RestServer implements AutoCloseable {
 
   private static final int DRAIN_SECONDS = 5;
 
-  record ErrorBody(int code, String error) {}
+  private final List<Routes> areas;
 
   private final GracefulHandler requests = new GracefulHandler();
   private final Javalin javalin;
 
   public RestServer(List<Routes> areas, Security security) {
-    javalin = Javalin.create(config -> configure(config, areas, security));
+    this.areas = areas;
+    javalin = Javalin.create(config -> configure(config, security));
   }
 
   /** Port 0 picks a free one. */
@@ -66,16 +70,16 @@ public final class RestServer implements AutoCloseable {
     javalin.stop();
   }
 
-  private void configure(JavalinConfig config, List<Routes> areas, Security security) {
+  private void configure(JavalinConfig config, Security security) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.jetty.modifyServer(server -> server.insertHandler(requests));
     config.http.maxRequestSize = MAX_BODY_BYTES;
     config.http.prefer405over404 = true;
-    config.routes.exception(HttpResponseException.class, RestServer::answer);
-    config.routes.exception(Exception.class, RestServer::answer);
-    HttpGuard.install(config, security, Rights::changes);
+    config.routes.exception(HttpResponseException.class, this::answer);
+    config.routes.exception(Exception.class, this::answer);
+    HttpGuard.install(config, security, this::rulesFor);
     config.routes.before(RestServer::checkQuery);
     areas.forEach(area -> area.addTo(config.routes));
   }
@@ -89,7 +93,14 @@ public final class RestServer implements AutoCloseable {
     }
   }
 
-  private static void answer(Exception failure, Context ctx) {
+  private ApiRules rulesFor(Context request) {
+    return areas.stream()
+        .flatMap(area -> area.ownRules(request.path()).stream())
+        .findFirst()
+        .orElse(Rights::changes);
+  }
+
+  private void answer(Exception failure, Context ctx) {
     int status = statusOf(failure);
     if (status == 500) {
       LOG.error("{} {} failed", ctx.method(), ctx.path(), failure);
@@ -102,7 +113,7 @@ public final class RestServer implements AutoCloseable {
       // Jetty may drop a connection whose upload it gave up on, so the caller must not reuse it.
       ctx.header("Connection", "close");
     }
-    ctx.status(status).json(new ErrorBody(status, message));
+    rulesFor(ctx).answerError(ctx, status, message);
   }
 
   private static int statusOf(Exception failure) {

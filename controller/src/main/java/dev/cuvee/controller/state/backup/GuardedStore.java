@@ -5,6 +5,7 @@ import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.DeepStore.NewFile;
 import dev.cuvee.controller.state.deepstore.DirectAccess;
 import dev.cuvee.controller.state.deepstore.RecoveryArea;
+import dev.cuvee.controller.state.deepstore.StoreFolder;
 import dev.cuvee.controller.state.segments.StoredFile;
 import java.io.IOException;
 import java.net.URI;
@@ -96,6 +97,11 @@ record GuardedStore(DeepStore store, Backups backups) implements DeepStore {
   @Override
   public RecoveryArea recovery() {
     return store.recovery();
+  }
+
+  @Override
+  public StoreFolder icebergFolder(String table, String tableId) {
+    return store.icebergFolder(table, tableId);
   }
 
   @Override

@@ -29,6 +29,16 @@ public final class HeadWriter extends TableWriter {
    */
   public void markRestored() {
     change(head -> head.setSweeps(UUID.fromString(tx.newId()).getLeastSignificantBits() >>> 16));
+    // The files of older versions may be gone, and the lost catalog may have given out later ones.
+    markRetired(table().version(), tx.now().toEpochMilli());
+    new IcebergWriter(tx, tableName).endGeneration();
+  }
+
+  /** Records that files which the table had before this version may leave its folder. */
+  void markRetired(long version, long millis) {
+    if (version > table().retiredThroughVersion()) {
+      change(head -> head.setRetiredThroughVersion(version).setRetiredThroughMs(millis));
+    }
   }
 
   /** Records a purge. No undo can then bring back a segment that is hidden by now. */

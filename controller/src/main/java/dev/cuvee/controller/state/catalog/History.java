@@ -68,8 +68,11 @@ public final class History {
         .breadthFirst(entries);
   }
 
-  /** An entry that is in progress has yet to get its version, and so comes last. */
-  private static long lastVersion(LineageEntry entry) {
+  /**
+   * The version since which the entry hides what it hides. An entry that is in progress has yet to
+   * get one, and so comes last.
+   */
+  public static long lastVersion(LineageEntry entry) {
     return entry.getState() == LineageEntry.State.IN_PROGRESS
         ? Long.MAX_VALUE
         : Math.max(entry.getVersion(), entry.getRevertedVersion());

@@ -29,6 +29,7 @@ public final class HistoryRemoval extends TableWriter {
   public void retireHidden(LineageEntry entry) {
     List<SegmentRecord> hidden = table().hiddenBy(entry);
     forgetSegments(hidden);
+    new HeadWriter(tx, tableName).markRetired(History.lastVersion(entry), entry.getTimestampMs());
     if (History.isCompletedReplacement(entry)
         && !entry.getSubtask().isEmpty()
         && !hidden.isEmpty()) {

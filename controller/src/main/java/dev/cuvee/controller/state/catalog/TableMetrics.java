@@ -101,12 +101,16 @@ public final class TableMetrics {
 
   /** By file, what the live segments of a table that keeps answers have lost, if anything. */
   public static Map<String, Loss> losses(TableSnapshot table) {
+    return losses(table, table.liveSegments());
+  }
+
+  /** The same, for some of its segments. */
+  public static Map<String, Loss> losses(TableSnapshot table, Collection<SegmentRecord> segments) {
     Metrics metrics = of(table);
     return metrics.answers() == null
         ? Map.of()
         : Maps.transformValues(
-            altered(table, metrics, table.liveSegments()),
-            new KeptColumns(table.schema(), metrics)::lossOf);
+            altered(table, metrics, segments), new KeptColumns(table.schema(), metrics)::lossOf);
   }
 
   /** By file, the segments whose rows are not as they were loaded. No other summary is parsed. */

@@ -4,6 +4,7 @@ import com.google.common.collect.Range;
 import dev.cuvee.format.schema.Schema;
 import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
+import dev.cuvee.proto.IcebergState;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.Saving;
@@ -253,6 +254,21 @@ public final class TableSnapshot {
    */
   public long sweeps() {
     return head.getSweeps();
+  }
+
+  /** From this version on, the table's past is complete in its records and in its folder. */
+  public long retiredThroughVersion() {
+    return head.getRetiredThroughVersion();
+  }
+
+  /** When the table reached {@link #retiredThroughVersion}. */
+  public long retiredThroughMs() {
+    return head.getRetiredThroughMs();
+  }
+
+  /** Empty until an Iceberg reader first loads the table. */
+  public Optional<IcebergState> iceberg() {
+    return head.hasIceberg() ? Optional.of(head.getIceberg()) : Optional.empty();
   }
 
   /** Whether a purge came after the swap, so that the segments it hides may hold purged rows. */

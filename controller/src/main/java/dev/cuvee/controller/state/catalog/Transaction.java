@@ -14,6 +14,7 @@ import dev.cuvee.proto.JournalPage.Write;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.StoredRecord;
 import dev.cuvee.proto.SubtaskRecord;
+import dev.cuvee.proto.TableHead;
 import dev.cuvee.proto.TaskRecord;
 import dev.cuvee.proto.UndoRecord;
 import java.time.Duration;
@@ -36,8 +37,8 @@ import java.util.function.Supplier;
  *
  * <p>Each kind of change to a table has a class that wraps the transaction: {@link
  * DefinitionWriter}, {@link HeadWriter}, {@link SwapWriter}, {@link LoadedFiles}, {@link
- * SegmentMarks}, {@link OutsideReplacements}, {@link HistoryRemoval}, {@link Reversal} and {@link
- * UndoHolds}.
+ * SegmentMarks}, {@link OutsideReplacements}, {@link HistoryRemoval}, {@link Reversal}, {@link
+ * UndoHolds} and {@link IcebergWriter}.
  */
 public final class Transaction {
   private final Instant now;
@@ -208,19 +209,19 @@ public final class Transaction {
   void put(StoredRecord.Builder builder) {
     StoredRecord record = builder.build();
     String key = StoredRecords.key(record);
-    needsJournal |= !StoredRecords.isOfTask(key) && !movesOnlyWatermarks(record);
+    needsJournal |= !StoredRecords.isOfTask(key) && !changesOnlyDerived(record);
     state = state.with(record);
     writes.put(key, MetadataStore.put(key, record.toByteString()));
   }
 
-  /** Watermarks follow from the segments, so a restore can do without their latest values. */
-  private boolean movesOnlyWatermarks(StoredRecord record) {
+  /** Watermarks and Iceberg metadata follow from the segments, so a restore can do without them. */
+  private boolean changesOnlyDerived(StoredRecord record) {
     return record.hasHead()
-        && record.getHead().toBuilder()
-            .clearWatermarksByTaskType()
-            .build()
-            .equals(
-                table(record.getTable()).head().toBuilder().clearWatermarksByTaskType().build());
+        && withoutDerived(record.getHead()).equals(withoutDerived(table(record.getTable()).head()));
+  }
+
+  private static TableHead withoutDerived(TableHead head) {
+    return head.toBuilder().clearWatermarksByTaskType().clearIceberg().build();
   }
 
   void remove(StoredRecord.Builder record) {

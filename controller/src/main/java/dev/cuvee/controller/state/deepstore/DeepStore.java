@@ -141,6 +141,9 @@ public interface DeepStore {
 
   RecoveryArea recovery();
 
+  /** Where a table's Iceberg metadata is, inside the table's folder. */
+  StoreFolder icebergFolder(String table, String tableId);
+
   /** Durably writes the file that says which cluster the store belongs to. */
   void mark(String id) throws IOException;
 

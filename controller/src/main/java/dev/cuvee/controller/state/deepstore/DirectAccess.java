@@ -1,15 +1,19 @@
 package dev.cuvee.controller.state.deepstore;
 
+import com.google.common.base.Splitter;
 import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.format.InvalidInputException;
 import dev.cuvee.proto.FileDigest;
 import dev.cuvee.proto.SignedRequest;
 import java.io.IOException;
+import java.net.URI;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.http.SdkHttpMethod;
 
 /**
  * Lets a process without credentials read and write the files of a store in S3. A write is signed
@@ -24,20 +28,42 @@ public final class DirectAccess {
     }
   }
 
+  /** How a client reaches the bucket. The endpoint is null for Amazon's. */
+  public record Address(String region, @Nullable URI endpoint, boolean pathStyle) {}
+
   /** A file of one part has no multipart upload. */
   private record Upload(String key, FileDigest digest, @Nullable String multipartId) {}
 
   private final S3Bucket bucket;
   private final S3Keys keys;
+  private final Address address;
   private final Map<String, Upload> uploadOfFile = new ConcurrentHashMap<>();
 
-  DirectAccess(S3Bucket bucket, S3Keys keys) {
+  DirectAccess(S3Bucket bucket, S3Keys keys, S3Settings settings) {
+    this.address = new Address(settings.region(), settings.endpoint(), settings.pathStyle());
     this.bucket = bucket;
     this.keys = keys;
   }
 
   public SignedRequest signRead(String table, String file, boolean inTrash) throws IOException {
     return bucket.signGet(inTrash ? keys.trashed(table, file) : keys.live(table, file));
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  /**
+   * Signs another client's request with headers, if it only reads the file at this {@code s3://}
+   * location. Returns the headers to send.
+   */
+  public Optional<Map<String, List<String>>> signOutsideRead(
+      URI file, String method, URI request, Map<String, List<String>> headers) throws IOException {
+    String key = file.getPath().substring(1);
+    URI expected = URI.create(Splitter.on('?').splitToList(bucket.signGet(key).getUrl()).get(0));
+    return method.matches("GET|HEAD") && request.equals(expected)
+        ? Optional.of(bucket.signHeaders(key, SdkHttpMethod.fromValue(method), expected, headers))
+        : Optional.empty();
   }
 
   /** Returns the new file's name. {@link DeepStore#delete} aborts the upload. */

@@ -64,6 +64,11 @@ public final class FileNames {
     return Hashing.crc32c().hashString(tableId, UTF_8).toString();
   }
 
+  /** Readers of a folder of Parquet files pass over a name that begins with an underscore. */
+  static String icebergFolder(String tableId) {
+    return "_iceberg-" + ownerTag(tableId);
+  }
+
   /** The file that holds a cluster's id in its name. */
   static String mark(String id) {
     return ".cluster-" + checked(id);

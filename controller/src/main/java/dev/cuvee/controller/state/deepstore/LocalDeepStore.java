@@ -142,6 +142,11 @@ public final class LocalDeepStore implements DeepStore {
   }
 
   @Override
+  public StoreFolder icebergFolder(String table, String tableId) {
+    return new LocalStoreFolder(folder(table).resolve(FileNames.icebergFolder(tableId)));
+  }
+
+  @Override
   public void mark(String id) throws IOException {
     Files.createFile(root.resolve(FileNames.mark(id)));
     Folders.sync(root);
@@ -170,7 +175,7 @@ public final class LocalDeepStore implements DeepStore {
     return listed(folder(table), FileNames.ownedBy(tableId));
   }
 
-  private static List<ListedFile> listed(Path folder, Predicate<String> wanted) throws IOException {
+  static List<ListedFile> listed(Path folder, Predicate<String> wanted) throws IOException {
     List<ListedFile> files = new ArrayList<>();
     for (Path file : Folders.children(folder)) {
       String name = file.getFileName().toString();

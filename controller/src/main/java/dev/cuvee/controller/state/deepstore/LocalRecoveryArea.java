@@ -1,51 +1,32 @@
 package dev.cuvee.controller.state.deepstore;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.UUID;
 
 /** The recovery area of a deep store in a folder. */
 record LocalRecoveryArea(Path root) implements RecoveryArea {
 
   @Override
   public void write(String name, ByteString content) throws IOException {
-    Folders.createDurably(backups());
-    Path draft = backups().resolve(FileNames.checked(name) + "." + UUID.randomUUID());
-    try {
-      try (FileChannel file =
-          FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        content.writeTo(Channels.newOutputStream(file));
-        file.force(true);
-      }
-      Files.move(draft, backups().resolve(name), StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
-    Folders.sync(backups());
+    backups().write(name, content);
   }
 
   @Override
   public ByteString read(String name) throws IOException {
-    return UnsafeByteOperations.unsafeWrap(
-        Files.readAllBytes(backups().resolve(FileNames.checked(name))));
+    return backups().read(name);
   }
 
   @Override
   public List<String> list() throws IOException {
-    return namesIn(backups());
+    return backups().list().stream().map(DeepStore.ListedFile::name).toList();
   }
 
   @Override
   public void delete(String name) throws IOException {
-    Files.deleteIfExists(backups().resolve(FileNames.checked(name)));
+    backups().delete(name);
   }
 
   @Override
@@ -76,8 +57,8 @@ record LocalRecoveryArea(Path root) implements RecoveryArea {
     return false;
   }
 
-  private Path backups() {
-    return root.resolve(FileNames.BACKUPS);
+  private StoreFolder backups() {
+    return new LocalStoreFolder(root.resolve(FileNames.BACKUPS));
   }
 
   private Path asideFolder(String table) {

@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -26,6 +27,7 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -296,6 +298,12 @@ final class S3Bucket {
 
   SignedRequest signGet(String key) throws IOException {
     return call("sign for", key, () -> signer.get(r -> r.bucket(bucket).key(key)));
+  }
+
+  Map<String, List<String>> signHeaders(
+      String key, SdkHttpMethod method, URI url, Map<String, List<String>> headers)
+      throws IOException {
+    return call("sign for", key, () -> signer.headers(method, url, headers));
   }
 
   SignedRequest signPut(String key, String md5) throws IOException {

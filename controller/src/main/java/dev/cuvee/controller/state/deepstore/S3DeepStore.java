@@ -46,7 +46,7 @@ final class S3DeepStore implements DeepStore {
   private S3DeepStore(S3Settings settings) {
     bucket = new S3Bucket(settings);
     keys = new S3Keys(settings.prefix());
-    access = new DirectAccess(bucket, keys);
+    access = new DirectAccess(bucket, keys, settings);
     copyPartBytes = settings.copyPartBytes();
   }
 
@@ -264,6 +264,11 @@ final class S3DeepStore implements DeepStore {
   }
 
   @Override
+  public StoreFolder icebergFolder(String table, String tableId) {
+    return new S3StoreFolder(bucket, keys.folder(table) + FileNames.icebergFolder(tableId) + "/");
+  }
+
+  @Override
   public void mark(String id) throws IOException {
     bucket.put(keys.mark(id), new byte[0]);
   }
@@ -291,12 +296,8 @@ final class S3DeepStore implements DeepStore {
   }
 
   private List<ListedFile> listed(String folder, Predicate<String> wanted) throws IOException {
-    return bucket.objects(folder).stream()
-        .map(
-            object ->
-                new ListedFile(object.key().substring(folder.length()), object.lastModified()))
-        .filter(file -> wanted.test(file.name()))
-        .toList();
+    return new S3StoreFolder(bucket, folder)
+        .list().stream().filter(file -> wanted.test(file.name())).toList();
   }
 
   @Override

@@ -13,12 +13,12 @@ record S3RecoveryArea(S3Bucket bucket, S3Keys keys, Mover mover) implements Reco
 
   @Override
   public void write(String name, ByteString content) throws IOException {
-    bucket.put(backupKey(name), content.toByteArray());
+    backups().write(name, content);
   }
 
   @Override
   public ByteString read(String name) throws IOException {
-    return bucket.readAll(backupKey(name));
+    return backups().read(name);
   }
 
   @Override
@@ -28,7 +28,7 @@ record S3RecoveryArea(S3Bucket bucket, S3Keys keys, Mover mover) implements Reco
 
   @Override
   public void delete(String name) throws IOException {
-    bucket.delete(backupKey(name));
+    backups().delete(name);
   }
 
   @Override
@@ -58,13 +58,12 @@ record S3RecoveryArea(S3Bucket bucket, S3Keys keys, Mover mover) implements Reco
     return false;
   }
 
-  private String backupKey(String name) {
-    return keys.backups() + FileNames.checked(name);
+  private StoreFolder backups() {
+    return new S3StoreFolder(bucket, keys.backups());
   }
 
   private List<String> namesIn(String folder) throws IOException {
-    return bucket.objects(folder).stream()
-        .map(object -> object.key().substring(folder.length()))
-        .toList();
+    return new S3StoreFolder(bucket, folder)
+        .list().stream().map(DeepStore.ListedFile::name).toList();
   }
 }

@@ -1,16 +1,23 @@
 package dev.cuvee.controller.state.deepstore;
 
+import com.google.common.collect.Maps;
 import dev.cuvee.proto.SignedRequest;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.presigner.PresignedRequest;
+import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import software.amazon.awssdk.http.auth.spi.signer.SignRequest;
+import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
@@ -18,12 +25,16 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
-/** Presigns requests, by S3's clock if ours differs from it. */
+/** Signs requests, by S3's clock if ours differs from it. */
 final class S3Signer {
   /** A signature is used at once. It lasts this long only to allow for clock skew. */
   private static final Duration LIFE = Duration.ofMinutes(15);
 
   private static final Duration HARMLESS_SKEW = Duration.ofMinutes(1);
+
+  /** S3 refuses these unless they are signed, and clients add them to a plain read. */
+  private static final Pattern READ_HEADERS =
+      Pattern.compile("(?i)x-amz-(te|checksum-mode|user-agent)");
 
   private final S3Presigner presigner;
   private final AwsCredentialsProvider credentials;
@@ -65,6 +76,17 @@ final class S3Signer {
         presigner.presignUploadPart(r -> r.signatureDuration(LIFE).uploadPartRequest(part)));
   }
 
+  /** The range is not signed, so one signature serves all reads of a file. */
+  Map<String, List<String>> headers(
+      SdkHttpMethod method, URI url, Map<String, List<String>> given) {
+    SdkHttpRequest.Builder read =
+        SdkHttpRequest.builder()
+            .method(method)
+            .uri(url)
+            .headers(Maps.filterKeys(given, READ_HEADERS.asMatchPredicate()::test));
+    return AwsV4HttpSigner.create().sign(signing(read).build()).request().headers();
+  }
+
   private SignedRequest finish(PresignedRequest presigned) {
     Duration skew = Duration.between(Instant.now(), s3Clock.instant()).abs();
     String url =
@@ -91,19 +113,22 @@ final class S3Signer {
         .forEach(unsigned::removeQueryParameter);
     return AwsV4HttpSigner.create()
         .sign(
-            signing ->
-                signing
-                    .identity(credentials.resolveCredentials())
-                    .request(unsigned.build())
-                    .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
-                    .putProperty(AwsV4HttpSigner.REGION_NAME, region)
-                    .putProperty(
-                        AwsV4HttpSigner.AUTH_LOCATION, AwsV4HttpSigner.AuthLocation.QUERY_STRING)
-                    .putProperty(AwsV4HttpSigner.EXPIRATION_DURATION, LIFE)
-                    .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
-                    .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false)
-                    .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, false)
-                    .putProperty(AwsV4HttpSigner.SIGNING_CLOCK, s3Clock.withZone(ZoneOffset.UTC)))
+            signing(unsigned)
+                .putProperty(
+                    AwsV4HttpSigner.AUTH_LOCATION, AwsV4HttpSigner.AuthLocation.QUERY_STRING)
+                .putProperty(AwsV4HttpSigner.EXPIRATION_DURATION, LIFE)
+                .build())
         .request();
+  }
+
+  private SignRequest.Builder<AwsCredentialsIdentity> signing(SdkHttpRequest.Builder request) {
+    return SignRequest.<AwsCredentialsIdentity>builder(credentials.resolveCredentials())
+        .request(request.build())
+        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+        .putProperty(AwsV4HttpSigner.REGION_NAME, region)
+        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false)
+        .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, false)
+        .putProperty(AwsV4HttpSigner.SIGNING_CLOCK, s3Clock.withZone(ZoneOffset.UTC));
   }
 }

@@ -2,9 +2,11 @@ package dev.cuvee.controller.state.segments;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Streams;
 import dev.cuvee.format.merge.Arrangement;
 import dev.cuvee.format.page.Bounds;
 import dev.cuvee.format.schema.DataType;
+import dev.cuvee.format.segment.Partitioning;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.StoredChunk;
 import dev.cuvee.format.segment.StoredRowGroup;
@@ -20,19 +22,21 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The column bounds that the catalog keeps for brokers to skip segments by. They are of the stored
+ * The column bounds that the catalog keeps for readers to skip segments by. They are of the stored
  * values, since text such as 2024-1-5 does not order as its time does.
  */
 public final class SegmentBounds {
   private SegmentBounds() {}
 
-  /** Those of the time column, and of the columns that sorted or sharded the segment. */
+  /** Those of the time column, and of the columns that sort, shard or partition the table. */
   static Map<String, ColumnBounds> of(SegmentReader segment, TableConfig table) {
     Arrangement arrangement = Arrangement.fromProperties(segment.properties());
     Map<String, ColumnBounds> all = new HashMap<>();
-    Stream.concat(
+    Streams.concat(
             Stream.of(table.timeColumnName(), arrangement.sortedBy()),
-            arrangement.shardedBy().stream())
+            arrangement.shardedBy().stream(),
+            table.sortedColumns().stream(),
+            table.segmentSchema().partitions().stream().map(Partitioning::column))
         .filter(Objects::nonNull)
         .forEach(column -> of(segment, column).ifPresent(bounds -> all.put(column, bounds)));
     return all;
@@ -77,8 +81,12 @@ public final class SegmentBounds {
     } else if (type.isByteString() || type == DataType.BOOLEAN) {
       return Optional.empty();
     } else if (type == DataType.TIMESTAMP) {
-      text.setMin(Long.toString(Micros.floorMillis(bounds.minLong())))
-          .setMax(Long.toString(Micros.ceilMillis(bounds.maxLong())));
+      long minMs = Micros.floorMillis(bounds.minLong());
+      long maxMs = Micros.ceilMillis(bounds.maxLong());
+      text.setMin(Long.toString(minMs))
+          .setMax(Long.toString(maxMs))
+          .setMicrosAboveMin((int) (bounds.minLong() - minMs * Micros.PER_MILLI))
+          .setMicrosBelowMax((int) (maxMs * Micros.PER_MILLI - bounds.maxLong()));
     } else if (type == DataType.DATE) {
       text.setMin(LocalDate.ofEpochDay(bounds.minLong()).toString())
           .setMax(LocalDate.ofEpochDay(bounds.maxLong()).toString());

@@ -44,10 +44,14 @@ public final class SegmentRecords {
    * The rest of a record: what the footer has beside the summary. Merge it into the description.
    */
   public static SegmentRecord layoutOf(SegmentReader footer, TableConfig table) {
-    return SegmentRecord.newBuilder()
-        .putAllBounds(SegmentBounds.of(footer, table))
-        .setFormat(footer.hasFormatOf(table.segmentSchema()) ? SegmentWriter.FORMAT : 0)
-        .build();
+    SegmentRecord.Builder layout =
+        SegmentRecord.newBuilder().putAllBounds(SegmentBounds.of(footer, table));
+    if (footer.hasFormatOf(table.segmentSchema())) {
+      layout
+          .setFormat(SegmentWriter.FORMAT)
+          .setColumnTypes(ColumnTypes.of(footer.columns(), table.schema()));
+    }
+    return layout.build();
   }
 
   public static boolean needsUpgrade(SegmentRecord segment) {

@@ -1,6 +1,5 @@
 package dev.cuvee.controller.upkeep.retention;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Joiner;
@@ -21,6 +20,7 @@ import dev.cuvee.controller.state.deepstore.DeepStore.ListedFile;
 import dev.cuvee.controller.state.deepstore.TempFolder;
 import dev.cuvee.format.table.RetentionConfig;
 import dev.cuvee.proto.DroppedTable;
+import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LineageEntry.Cause;
 import dev.cuvee.proto.LineageEntry.State;
 import dev.cuvee.proto.SegmentRecord;
@@ -109,7 +109,7 @@ public record RetentionManager(
     }
     Optional<TableSnapshot> table = catalog.state().findTable(name);
     if (table.isEmpty()) {
-      emptyTrash(name, clock.instant().minus(settings.trashLife()));
+      emptyTrash(name, clock.instant().minus(settings.trashLife()), Set.of());
     } else if (table.get().hasUsableConfig()) {
       cleanUp(name, table.get().config().retention());
     }
@@ -120,26 +120,39 @@ public record RetentionManager(
     long abandonedMs = clock.millis() - periods.unfinished().toMillis();
     catalog.update(tx -> new OutsideReplacements(tx, name).abandonThrough(abandonedMs));
     long replacedBeforeMs = clock.millis() - periods.replaced().toMillis();
-    new Retirement(catalog, store)
-        .retire(
-            name,
-            entry ->
-                entry.getCause() != Cause.REPLACE
-                    || entry.getState() == State.REVERTED
-                    || entry.getTimestampMs() <= replacedBeforeMs);
+    Set<String> spent =
+        new ReaderHolds(settings).spentInPlace(catalog.table(name), clock.instant());
+    retireUnlessHeld(
+        name,
+        entry ->
+            entry.getCause() != Cause.REPLACE
+                || entry.getState() == State.REVERTED
+                || entry.getTimestampMs() <= replacedBeforeMs);
     Duration life = settings.orphanLife();
     if (life != null) {
       sweep(name, clock.instant().minus(life).minus(TIME_TO_PUBLISH));
     }
-    Instant trashedThrough =
-        clock.instant().minus(requireNonNullElse(periods.deleted(), settings.trashLife()));
-    new HistoryTrim(catalog, name).run(emptyTrash(name, trashedThrough), trashedThrough);
+    Instant trashedThrough = clock.instant().minus(settings.trashLifeOf(catalog.table(name)));
+    new HistoryTrim(catalog, name).run(emptyTrash(name, trashedThrough, spent), trashedThrough);
+    new IcebergCleanup(catalog, store).run(name, clock.instant().minus(settings.readerGrace()));
   }
 
-  /** Deletes what has been in the trash since this time or longer. Returns the files that stay. */
-  private Set<String> emptyTrash(String table, Instant through) throws IOException {
+  private void retireUnlessHeld(String name, Predicate<LineageEntry> isDue) throws IOException {
+    ReaderHolds readers = new ReaderHolds(settings);
+    Instant now = clock.instant();
+    new Retirement(catalog, store)
+        .retire(name, (table, entry) -> isDue.test(entry) && !readers.holds(table, entry, now));
+  }
+
+  /**
+   * Deletes what has been in the trash since this time or longer, and what has spent its trash
+   * period elsewhere. Returns the files that stay.
+   */
+  private Set<String> emptyTrash(String table, Instant through, Set<String> spent)
+      throws IOException {
     List<ListedFile> files = store.listTrash(table);
-    Predicate<ListedFile> stays = file -> file.since().isAfter(through);
+    Predicate<ListedFile> stays =
+        file -> file.since().isAfter(through) && !spent.contains(file.name());
     store.forEach(
         files.stream().filter(stays.negate()).toList(), file -> store.purge(table, file.name()));
     return files.stream().filter(stays).map(ListedFile::name).collect(toSet());
@@ -149,12 +162,11 @@ public record RetentionManager(
   public synchronized void retireDeleted(String table) {
     try {
       TableSnapshot before = catalog.table(table);
-      new Retirement(catalog, store)
-          .retire(
-              table,
-              entry ->
-                  entry.getCause() == Cause.DELETE
-                      || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
+      retireUnlessHeld(
+          table,
+          entry ->
+              entry.getCause() == Cause.DELETE
+                  || (entry.getState() == State.REVERTED && !before.hiddenBy(entry).isEmpty()));
     } catch (IOException | RuntimeException e) {
       LOG.warn("The deleted segments of {} are left to the next retention run", table, e);
     }
@@ -162,8 +174,8 @@ public record RetentionManager(
 
   /**
    * Deletes for good every file of a table that is not in use: its hidden segments, its orphans,
-   * its whole trash, and unfinished uploads. No setting and no age spares one. Returns how many
-   * segment files went.
+   * its whole trash, its Iceberg metadata, and unfinished uploads. No setting and no age spares
+   * one. Returns how many segment files went.
    */
   public synchronized int erase(String table) throws IOException {
     finishDrops(table);
@@ -175,7 +187,8 @@ public record RetentionManager(
     }
     TempFolder.clearAbandoned(tempDir);
     store.abortUploads(table, orphans.among(unfinished));
-    new Retirement(catalog, store).retire(table, catalog.table(table)::wasPurgedAfter);
+    new Retirement(catalog, store).retire(table, TableSnapshot::wasPurgedAfter);
+    new IcebergCleanup(catalog, store).erase(table);
     store.moveAllToTrash(table, orphans.among(stored));
     List<ListedFile> trashed = store.listTrash(table);
     store.forEach(trashed, file -> store.purge(table, file.name()));
@@ -222,6 +235,7 @@ public record RetentionManager(
    */
   private void finishDrop(String name, String id) throws IOException {
     store.moveAllToTrash(name, store.list(name, id).stream().map(ListedFile::name).toList());
+    new IcebergCleanup(catalog, store).deleteDropped(name, id);
     catalog.update(tx -> new DefinitionWriter(tx).forgetDroppedTable(id));
   }
 

@@ -1,5 +1,8 @@
 package dev.cuvee.controller.upkeep.retention;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.format.text.Settings;
 import java.time.Duration;
 import java.util.Map;
@@ -11,9 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param period the pause between runs; zero or less for none
  * @param trashLife how long a file stays in the trash, unless its table says otherwise
  * @param orphanLife how long a file that the catalog does not name is left alone; null for ever
+ * @param readerGrace how long a file stays at the path that an Iceberg reader was given
  */
 public record RetentionSettings(
-    Duration initialDelay, Duration period, Duration trashLife, @Nullable Duration orphanLife) {
+    Duration initialDelay,
+    Duration period,
+    Duration trashLife,
+    @Nullable Duration orphanLife,
+    Duration readerGrace) {
   private static final String SWEEP_KEY =
       "controller.retentionManager.untrackedSegmentDeletionEnabled";
   private static final String ORPHAN_KEY =
@@ -33,7 +41,16 @@ public record RetentionSettings(
         delay.compareTo(period) < 0 ? delay : period,
         period,
         days(settings, TRASH_KEY, 7),
-        settings.flag(SWEEP_KEY, true) ? days(settings, ORPHAN_KEY, 3) : null);
+        settings.flag(SWEEP_KEY, true) ? days(settings, ORPHAN_KEY, 3) : null,
+        settings
+            .get("controller.iceberg.gracePeriod", Settings::period)
+            .orElse(Duration.ofHours(1)));
+  }
+
+  Duration trashLifeOf(TableSnapshot table) {
+    return table.hasUsableConfig()
+        ? requireNonNullElse(table.config().retention().deleted(), trashLife)
+        : trashLife;
   }
 
   /** A period, or a bare number of days. */

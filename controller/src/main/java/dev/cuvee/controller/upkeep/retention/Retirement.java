@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,11 +24,12 @@ record Retirement(Catalog catalog, DeepStore store) {
   static final int RECORDS_PER_TRANSACTION = 1_000;
 
   /** Takes a few entries at a time, since a transaction holds up every other writer. */
-  void retire(String name, Predicate<LineageEntry> isDue) throws IOException {
+  void retire(String name, BiPredicate<TableSnapshot, LineageEntry> isDue) throws IOException {
     TableSnapshot table = catalog.table(name);
-    Predicate<LineageEntry> isClosedAndDue =
-        isDue.and(entry -> entry.getState() != State.IN_PROGRESS);
-    Iterator<LineageEntry> due = table.lineage().stream().filter(isClosedAndDue).iterator();
+    BiPredicate<TableSnapshot, LineageEntry> isClosedAndDue =
+        (current, entry) -> entry.getState() != State.IN_PROGRESS && isDue.test(current, entry);
+    Iterator<LineageEntry> due =
+        table.lineage().stream().filter(entry -> isClosedAndDue.test(table, entry)).iterator();
     int retired = 0;
     while (due.hasNext()) {
       List<String> ids = new ArrayList<>();
@@ -45,9 +46,10 @@ record Retirement(Catalog catalog, DeepStore store) {
   }
 
   /**
-   * Checks each entry again, as it may have been reverted since. Returns how many segments went.
+   * Checks each entry again, as it may have been reverted or held since. Returns how many segments
+   * went.
    */
-  private int retire(String name, List<String> ids, Predicate<LineageEntry> isDue)
+  private int retire(String name, List<String> ids, BiPredicate<TableSnapshot, LineageEntry> isDue)
       throws IOException {
     TableSnapshot before = catalog.compute(tx -> forgetHidden(tx, tx.table(name), ids, isDue));
     TableSnapshot after = catalog.table(name);
@@ -75,7 +77,10 @@ record Retirement(Catalog catalog, DeepStore store) {
   }
 
   private static TableSnapshot forgetHidden(
-      Transaction tx, TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
+      Transaction tx,
+      TableSnapshot table,
+      List<String> ids,
+      BiPredicate<TableSnapshot, LineageEntry> isDue) {
     for (LineageEntry entry : entries(table, ids, isDue)) {
       new HistoryRemoval(tx, table.name()).retireHidden(entry);
     }
@@ -83,8 +88,11 @@ record Retirement(Catalog catalog, DeepStore store) {
   }
 
   private static List<LineageEntry> entries(
-      TableSnapshot table, List<String> ids, Predicate<LineageEntry> isDue) {
-    return ids.stream().flatMap(id -> table.lineageEntry(id).stream()).filter(isDue).toList();
+      TableSnapshot table, List<String> ids, BiPredicate<TableSnapshot, LineageEntry> isDue) {
+    return ids.stream()
+        .flatMap(id -> table.lineageEntry(id).stream())
+        .filter(entry -> isDue.test(table, entry))
+        .toList();
   }
 
   private void moveForgottenFiles(TableSnapshot table, LineageEntry entry) throws IOException {

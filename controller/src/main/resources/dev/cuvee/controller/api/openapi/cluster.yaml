@@ -84,7 +84,7 @@ parameters:
 
 types:
   ApiError:
-    record: api.rest.RestServer$ErrorBody
+    record: dev.cuvee.proto.security.ApiRules$ErrorBody
     notes:
       code: The HTTP status
       error: The cause, in words

@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
  */
 public final class S3Server implements AutoCloseable {
   static final String KEY = "pinot.controller.storage.factory.s3.";
-  static final String ACCESS_KEY = "the-access-key";
-  static final String SECRET_KEY = "the-secret-key";
+  public static final String ACCESS_KEY = "the-access-key";
+  public static final String SECRET_KEY = "the-secret-key";
 
   /** The server picks a free port, and logs it once it listens. */
   private static final Pattern LISTENING =

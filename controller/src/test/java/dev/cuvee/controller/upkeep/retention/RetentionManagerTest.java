@@ -298,7 +298,8 @@ class RetentionManagerTest {
                 Duration.ofSeconds(90),
                 Duration.ofSeconds(90),
                 Duration.ofDays(7),
-                Duration.ofDays(3)));
+                Duration.ofDays(3),
+                Duration.ofHours(1)));
     assertThatThrownBy(() -> RetentionSettings.from(Map.of(key, "soon"))).hasMessageContaining(key);
   }
 

@@ -9,6 +9,7 @@ import { plural } from "../format.js";
 import { linkWith, pageIn, remember, taskAnchor } from "../links.js";
 import { action, card, commands, empty, figures, heading, notice } from "../parts.js";
 import { Timeline } from "../timeline/timeline.js";
+import { loadReaders, readersCard } from "./readers.js";
 import { segmentList } from "./segment-list.js";
 import { segmentCard, segmentLoader } from "./segment.js";
 import { healthBadges, totals } from "./tables.js";
@@ -80,6 +81,7 @@ export function tablePage(element, name) {
   const blocksIn = unlessSame((window) => get(`${address}/timeline`, window));
   const segmentsIn = unlessSame((query) => get(`${address}/segments`, query));
   const segmentNamed = unlessSame(segmentLoader(name));
+  const readersOf = unlessSame(() => loadReaders(name));
   let settling = null;
   let picked;
 
@@ -105,17 +107,18 @@ export function tablePage(element, name) {
       }
       const [view, tasks] = await Promise.all([get(address), get("overview/tasks", { table: name })]);
       const { stamp, levels } = view.summary;
-      const [{ blocks }, segments, segment] = await Promise.all([
+      const [{ blocks }, segments, segment, readers] = await Promise.all([
         blocksIn(timeline.wanted(), stamp),
         segmentsIn({ ...timeline.chosen, contains: query.filter, page: pageIn(query.page) }, stamp),
         query.segment && segmentNamed(query.segment, pageIn(query.history), stamp),
+        readersOf(stamp),
       ]);
       centre.hidden = levels.length === 0;
       patch(top, above(view, tasks));
       timeline.show(view, blocks, query.segment);
       list.show(segments, query.segment);
       patch(detail, segment && segmentCard(segment));
-      patch(bottom, below(view, tasks));
+      patch(bottom, below(view, tasks), readers && readersCard(readers));
       if (segment && query.segment !== picked) detail.querySelector("dl, .notice").scrollIntoView({ block: "nearest" });
       picked = query.segment;
     },

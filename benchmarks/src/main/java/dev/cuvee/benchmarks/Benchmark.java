@@ -10,6 +10,7 @@ import dev.cuvee.benchmarks.run.Polars;
 import dev.cuvee.benchmarks.run.Result;
 import dev.cuvee.benchmarks.run.Startup;
 import dev.cuvee.benchmarks.run.Trials;
+import dev.cuvee.benchmarks.scale.IcebergRun;
 import dev.cuvee.benchmarks.scale.ScaleRun;
 import dev.cuvee.benchmarks.workload.Engine;
 import dev.cuvee.benchmarks.workload.Workload;
@@ -54,6 +55,7 @@ public final class Benchmark implements Callable<Integer> {
   private static final String DASHBOARD = "dashboard";
   private static final String PREVIEW = "preview";
   private static final String SCALE = "scale";
+  private static final String ICEBERG = "iceberg";
   private static final String CALLS = "calls";
   private static final String COMMANDS = "commands";
   private static final Path HOME = Path.of(System.getProperty("cuvee.home", "")).toAbsolutePath();
@@ -64,7 +66,7 @@ public final class Benchmark implements Callable<Integer> {
       paramLabel = "NAME",
       completionCandidates = Names.class,
       description =
-          "Groups or workloads; all but preview, calls, commands and scale by default. Any of: ${COMPLETION-CANDIDATES}.")
+          "Groups or workloads; all but preview, calls, commands, scale and iceberg by default. Any of: ${COMPLETION-CANDIDATES}.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -173,6 +175,9 @@ public final class Benchmark implements Callable<Integer> {
                 Objects.requireNonNull(Names.workloads().get(name)).get(0).vary(scale, seed),
                 engines));
       }
+      if (names.contains(ICEBERG)) {
+        IcebergRun.run(jvms, Folders.recreate(scratch), scale, report::add);
+      }
       if (names.contains(SCALE)) {
         ScaleRun.run(jvms, Folders.recreate(scratch), scale, report::add);
       }
@@ -259,7 +264,7 @@ public final class Benchmark implements Callable<Integer> {
       List.copyOf(byName.values()).stream()
           .flatMap(List::stream)
           .forEach(workload -> byName.put(workload.name(), List.of(workload)));
-      Stream.of(START, DASHBOARD, LAYOUTS, PREVIEW, CALLS, COMMANDS, SCALE)
+      Stream.of(START, DASHBOARD, LAYOUTS, PREVIEW, CALLS, COMMANDS, SCALE, ICEBERG)
           .forEach(trial -> byName.put(trial, List.of()));
       return byName;
     }

@@ -10,11 +10,14 @@ import dev.cuvee.controller.state.catalog.DefinitionWriter;
 import dev.cuvee.controller.state.catalog.LoadedFiles;
 import dev.cuvee.controller.state.catalog.SegmentSwap;
 import dev.cuvee.controller.state.catalog.Transaction;
+import dev.cuvee.controller.state.segments.ColumnTypes;
 import dev.cuvee.controller.state.segments.SegmentRecords;
 import dev.cuvee.controller.state.segments.StoredFile;
 import dev.cuvee.controller.state.zookeeper.ZooKeeperStore;
 import dev.cuvee.controller.tasktype.TaskTypes;
 import dev.cuvee.format.segment.SegmentSummary;
+import dev.cuvee.format.segment.SegmentWriter;
+import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.time.TimeRange;
 import dev.cuvee.ingest.BuiltSegment;
 import dev.cuvee.ingest.Origin;
@@ -43,10 +46,13 @@ final class Seeder implements AutoCloseable {
   private final Catalog catalog = new Catalog(InstantSource.system(), TaskTypes.onClassPath());
   private final BuiltSegment model;
   private final long modelBytes;
+  private final String columnTypes;
 
   Seeder(Cluster cluster, BuiltSegment model) throws IOException {
     this.model = model;
     modelBytes = Files.size(model.path());
+    TableConfig config = TinySegments.config("any");
+    columnTypes = ColumnTypes.of(config.segmentSchema().columns(), config.schema());
     curator = cluster.connect();
     catalog.open(ZooKeeperStore.beginTerm(curator, cluster), () -> {});
   }
@@ -91,6 +97,8 @@ final class Seeder implements AutoCloseable {
             .build();
     new LoadedFiles(tx, table).put(source);
     return SegmentRecords.describe(name, file, summary, tx.now())
+        .setFormat(SegmentWriter.FORMAT)
+        .setColumnTypes(columnTypes)
         .putBounds("ts", ColumnBounds.newBuilder().setMin(time).setMax(time).build())
         .putAllCustom(origin.properties())
         .setLoadedFileId(source.getId())

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 /** {@code cuvee table upgrade}. */
 @Command(
     name = "upgrade",
-    description = "Rewrite a table's older segments in the newest format.",
+    description = "Rewrite older segments in the newest format and columns.",
     footer = {"%nExample:", "  cuvee table upgrade sales --wait"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class UpgradeCommand extends ClientCommand {

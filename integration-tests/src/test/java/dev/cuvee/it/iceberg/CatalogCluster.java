@@ -37,7 +37,7 @@ final class CatalogCluster implements AutoCloseable {
 
   CatalogCluster(Path folder, boolean inS3) throws Exception {
     this.folder = folder;
-    s3 = inS3 ? others.add(new S3Server(folder.resolve("s3"))) : null;
+    s3 = inS3 ? others.add(new S3Server(folder.resolve("s3"), /* takesAnyHeader= */ true)) : null;
     Map<String, String> settings = inS3 ? S3Server.settings(s3.port) : new HashMap<>();
     // A space, which Iceberg's locations do not escape.
     settings.put(

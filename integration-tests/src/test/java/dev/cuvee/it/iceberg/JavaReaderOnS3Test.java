@@ -32,13 +32,9 @@ class JavaReaderOnS3Test extends JavaReaderTest {
                     S3Server.ACCESS_KEY,
                     "s3.secret-access-key",
                     S3Server.SECRET_KEY)));
-    // S3Proxy refuses the header by which the SDK asks for checksums.
-    System.setProperty("aws.responseChecksumValidation", "when_required");
-    try {
-      assertThat(withKeys.rows("rolled", schema("rolled"), Filter.NONE)).hasSize(3);
-    } finally {
-      System.clearProperty("aws.responseChecksumValidation");
-    }
+
+    assertThat(withKeys.rows("rolled", schema("rolled"), Filter.NONE)).hasSize(3);
+
     assertThat(CatalogCluster.load(withKeys.catalog(), "rolled").io().properties())
         .doesNotContainKey("s3.remote-signing-enabled");
   }

@@ -164,8 +164,8 @@ abstract class ReaderCases {
   private void checkRefusedUntilRefreshed(Schema columns, String cause) {
     assertThatThrownBy(() -> reader.rows("types", columns, Filter.NONE))
         .hasMessageContaining(cause)
-        .hasMessageContaining("cuvee schedule types --type RefreshSegmentTask --wait");
-    cluster.cuvee().ok("schedule", "types", "--type", "RefreshSegmentTask", "--wait");
+        .hasMessageContaining("cuvee table upgrade types --wait");
+    cluster.cuvee().ok("table", "upgrade", "types", "--wait");
   }
 
   @Test

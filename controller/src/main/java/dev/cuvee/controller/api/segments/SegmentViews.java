@@ -7,7 +7,7 @@ import com.google.common.net.UrlEscapers;
 import dev.cuvee.controller.state.catalog.History;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
-import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.OutdatedFiles;
 import dev.cuvee.format.column.TimeColumn;
 import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.SegmentRecord;
@@ -50,6 +50,7 @@ final class SegmentViews {
     // A file's name needs no escaping, so all URIs begin alike.
     String anyUri = store.uri(table.name(), "any").toString();
     String folderUri = anyUri.substring(0, anyUri.lastIndexOf('/') + 1);
+    OutdatedFiles outdated = new OutdatedFiles(table.storedConfig().ifUsable());
     return new Snapshot(
         table.version(),
         table.saving().getRows(),
@@ -66,7 +67,7 @@ final class SegmentViews {
                     segment.hasStartMs() ? segment.getStartMs() : null,
                     segment.hasEndMs() ? segment.getEndMs() : null,
                     segment.getMerge().getLevel(),
-                    SegmentRecords.needsUpgrade(segment))));
+                    outdated.reason(segment).isPresent())));
   }
 
   /** What replacements hide: their inputs, or their uploads while they are in progress. */

@@ -47,7 +47,7 @@ public final class ColumnTypes {
   }
 
   /** Empty if the file lacks the field. */
-  public static Optional<DataType> find(String columnTypes, int fieldId) {
+  static Optional<DataType> find(String columnTypes, int fieldId) {
     char letter = fieldId > columnTypes.length() ? ABSENT : columnTypes.charAt(fieldId - 1);
     return Optional.ofNullable(LETTERS.inverse().get(letter));
   }

@@ -54,10 +54,6 @@ public final class SegmentRecords {
     return layout.build();
   }
 
-  public static boolean needsUpgrade(SegmentRecord segment) {
-    return segment.getFormat() < SegmentWriter.FORMAT && segment.getRows() > 0;
-  }
-
   public static UploadedFile uploaded(StoredFile file) {
     return UploadedFile.newBuilder()
         .setFile(file.name())

@@ -1,7 +1,9 @@
 package dev.cuvee.controller.work.purge;
 
 import dev.cuvee.controller.state.catalog.CatalogState;
-import dev.cuvee.controller.state.segments.SegmentRecords;
+import dev.cuvee.controller.state.segments.OutdatedFiles;
+import dev.cuvee.controller.tasktype.TaskGenerator.Plan;
+import dev.cuvee.controller.tasktype.TaskGenerator.Subtask;
 import dev.cuvee.controller.tasktype.WithheldSegments;
 import dev.cuvee.controller.work.purge.BatchedRewriteGenerator.Goal;
 import dev.cuvee.format.segment.Partitioning;
@@ -11,12 +13,13 @@ import dev.cuvee.format.text.Settings;
 import dev.cuvee.proto.SegmentRecord;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.eclipse.jetty.server.Request;
 
 /**
  * Plans to bring segments to the table's columns, order and partitions, and to the newest format.
- * The catalog does not know a segment's columns, so a minion looks at each once.
+ * The catalog does not know a segment's order, so a minion looks at each once.
  */
 public final class RefreshGenerator extends BatchedRewriteGenerator {
 
@@ -50,13 +53,14 @@ public final class RefreshGenerator extends BatchedRewriteGenerator {
                 table.sortedColumns(),
                 table.segmentSchema().partitions().stream().map(Partitioning::key).toList())
             .toString();
+    OutdatedFiles outdated = new OutdatedFiles(Optional.of(table));
     return plan(
         request,
         new Goal(
             mark(table, layout),
             // A segment that an undo holds is skipped, but a quarantined one must fail the task.
             segment ->
-                (!upgradesOnly || SegmentRecords.needsUpgrade(segment))
+                (!upgradesOnly || outdated.reason(segment).isPresent())
                     && (segment.hasQuarantine()
                         || WithheldSegments.reason(request.table(), segment).isEmpty()),
             null,

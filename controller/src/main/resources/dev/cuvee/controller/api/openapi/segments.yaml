@@ -142,7 +142,7 @@ types:
       downloadUrl: Names the same file, and works until it is purged
       startTimeMs: Null for a table without a time column
       level: Empty unless a merge level wrote the segment
-      needsUpgrade: Its file has an older format, or other field ids than the table
+      needsUpgrade: Its file has an older format or other field ids, or lacks a default or a DOUBLE that the schema now has
   SegmentNames:
     fields:
       OFFLINE: string[]

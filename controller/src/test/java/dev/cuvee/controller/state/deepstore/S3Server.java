@@ -30,6 +30,11 @@ public final class S3Server implements AutoCloseable {
   private final Process process;
 
   public S3Server(Path folder) throws IOException {
+    this(folder, /* takesAnyHeader= */ false);
+  }
+
+  /** By default it refuses the newer headers of Amazon's SDK, as many servers do. */
+  public S3Server(Path folder, boolean takesAnyHeader) throws IOException {
     bucket = Files.createDirectories(folder.resolve("objects/bucket"));
     Path config = folder.resolve("s3proxy.conf");
     Path log = folder.resolve("s3proxy.log");
@@ -40,6 +45,7 @@ public final class S3Server implements AutoCloseable {
             "s3proxy.authorization=aws-v4",
             "s3proxy.identity=" + ACCESS_KEY,
             "s3proxy.credential=" + SECRET_KEY,
+            "s3proxy.ignore-unknown-headers=" + takesAnyHeader,
             "jclouds.provider=filesystem",
             "jclouds.filesystem.basedir=" + bucket.getParent().toString().replace('\\', '/')));
     process =
@@ -48,7 +54,9 @@ public final class S3Server implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-jar",
-                "../controller/target/s3proxy.jar",
+                // The tests of other modules run in their own folders, or at the top.
+                (Files.isDirectory(Path.of("controller")) ? "" : "../")
+                    + "controller/target/s3proxy.jar",
                 "--properties",
                 config.toString())
             .redirectErrorStream(true)

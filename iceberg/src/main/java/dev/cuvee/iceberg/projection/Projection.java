@@ -27,7 +27,7 @@ public final class Projection {
    * @param separateCommits of the commits between two loads, how many get a snapshot of their own
    */
   public record Limits(int snapshots, int separateCommits) {
-    public static final Limits DEFAULT = new Limits(10_000, 1_000);
+    public static final Limits DEFAULT = new Limits(10_000, 250);
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Projection.class);

@@ -24,8 +24,7 @@ final class ReaderLines {
     for (JsonNode snippet : answer.path("snippets")) {
       out.printf(
           "%nRead it with %s (%s):%n",
-          snippet.path("reader").asText(),
-          snippet.path("tested").asBoolean() ? "tested" : "not tested");
+          snippet.path("reader").asText(), snippet.path("tried").asText());
       out.print(snippet.path("text").asText().replace("CONTROLLER_URL", rest.url()).indent(2));
     }
     if (answer.path("problem").isTextual()) {

@@ -59,7 +59,10 @@ final class Draft implements TableOperations {
     table = new BaseTable(this, metadata.uuid(), report -> {});
   }
 
-  /** {@link TableMetadata#newTableMetadata} would number the fields anew. */
+  /**
+   * {@link TableMetadata#newTableMetadata} would number the fields anew. With garbage collection
+   * off, Spark refuses to remove the files that it takes for orphans.
+   */
   static TableMetadata empty(String tableId, String location, Schema schema) {
     return TableMetadata.buildFromEmpty(2)
         .assignUUID(UUID.nameUUIDFromBytes(tableId.getBytes(UTF_8)).toString())
@@ -67,7 +70,12 @@ final class Draft implements TableOperations {
         .setCurrentSchema(schema, schema.highestFieldId())
         .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
         .setDefaultSortOrder(SortOrder.unsorted())
-        .setProperties(Map.of(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false"))
+        .setProperties(
+            Map.of(
+                TableProperties.PARQUET_VECTORIZATION_ENABLED,
+                "false",
+                TableProperties.GC_ENABLED,
+                "false"))
         .discardChanges()
         .build();
   }

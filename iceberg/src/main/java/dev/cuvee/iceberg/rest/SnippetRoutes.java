@@ -18,8 +18,8 @@ record SnippetRoutes(Parts parts) implements Routes {
   /** Only the caller knows by which address it reaches the controller, so it replaces this. */
   private static final String ADDRESS = "CONTROLLER_URL" + CatalogPaths.ROOT;
 
-  /** {@code tested} tells whether Cuvée's own checks run that reader. */
-  record Snippet(String reader, boolean tested, String text) {}
+  /** {@code tried} says how far that reader was run against Cuvée. */
+  record Snippet(String reader, String tried, String text) {}
 
   /** {@code problem} says why the table cannot be read now. */
   record Snippets(List<Snippet> snippets, @Nullable String problem) {}
@@ -35,10 +35,10 @@ record SnippetRoutes(Parts parts) implements Routes {
     ctx.json(
         new Snippets(
             List.of(
-                new Snippet("Spark 4.1", true, spark(name)),
-                new Snippet("Trino", false, trino(name)),
-                new Snippet("DuckDB", false, duckDb(name)),
-                new Snippet("pyiceberg", false, python(name))),
+                new Snippet("Spark 4.1", "tested", spark(name)),
+                new Snippet("Trino", "tried with 434, on a folder", trino(name)),
+                new Snippet("DuckDB", "not tried", duckDb(name)),
+                new Snippet("pyiceberg", "not tried", python(name))),
             new Misreads(table).problem().orElse(null)));
   }
 

@@ -80,6 +80,8 @@ class CatalogApiTest {
     assertThat(api.get("/v1/namespaces?parent=default").json().get("namespaces")).isEmpty();
     assertThat(api.get(TABLES + "/pageviews").json().at("/metadata/snapshots")).isEmpty();
     assertThat(api.get(TABLES + "/a").json().at("/metadata/snapshots")).hasSize(2);
+    assertThat(api.get(TABLES + "/a").json().at("/metadata/properties/gc.enabled").asText())
+        .isEqualTo("false");
     assertThat(api.get(TABLES + "/a?snapshots=refs").json().at("/metadata/snapshots")).hasSize(1);
   }
 
@@ -253,8 +255,8 @@ class CatalogApiTest {
     assertThat(cluster.cuvee().ok("table", "show", "pageViews"))
         .contains(
             "Spark 4.1 (tested)",
-            "Trino (not tested)",
-            "DuckDB",
+            "Trino",
+            "DuckDB (not tried)",
             "pyiceberg",
             "cuvee.uri=" + cluster.url + "/iceberg",
             "credential=USER:PASSWORD",

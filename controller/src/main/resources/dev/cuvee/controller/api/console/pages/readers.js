@@ -18,6 +18,6 @@ export function readersCard({ snippets, problem }) {
   const controller = new URL(".", location.href).href.replace(/\/$/, "");
   return card("Read it as an Iceberg table", h("div.stack.readers",
     problem && notice("warn", h("span", problem)),
-    snippets.map(({ reader, tested, text }) =>
-      h("details", h("summary", `${reader} (${tested ? "tested" : "not tested"})`), commands(text.replaceAll("CONTROLLER_URL", controller))))));
+    snippets.map(({ reader, tried, text }) =>
+      h("details", h("summary", `${reader} (${tried})`), commands(text.replaceAll("CONTROLLER_URL", controller))))));
 }

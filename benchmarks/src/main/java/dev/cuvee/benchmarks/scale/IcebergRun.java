@@ -101,7 +101,7 @@ public record IcebergRun(
     expect(
         "the files of the snapshot",
         Integer.toString(files),
-        table.currentSnapshot().summary().get("total-data-files"));
+        String.valueOf(table.currentSnapshot().summary().get("total-data-files")));
     return new Load(seconds, figure, table);
   }
 

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.JavascriptExecutor;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
@@ -74,6 +75,11 @@ class ConsoleIT {
     browser.sees("main", "No segments yet", "cuvee ingest pageViews");
     tutorial.load();
     timelineShows("as loaded: 2 segments. 1day: 0 segments.");
+    browser.find(".readers summary").click();
+    browser.sees(
+        ".readers", "Spark 4.1 (tested)", "cuvee.uri=" + url + "/iceberg", "DuckDB (not tried)");
+    browser.screenshot("readers");
+    ((JavascriptExecutor) browser.driver()).executeScript("scrollTo(0, 0)");
     eventually(() -> assertThat(pixelsOf("--loaded")).isPositive());
     assertThat(pixelsOf("--level-0")).isZero();
 

@@ -24,8 +24,8 @@
     <module>ingest</module>
     <module>engine</module>
     <module>controller</module>
-    <module>iceberg</module>
     <module>minion</module>
+    <module>iceberg</module>
     <module>broker</module>
     <module>cli</module>
     <module>integration-tests</module>

@@ -52,10 +52,8 @@
       <artifactId>broker</artifactId>
     </dependency>
     <dependency>
-      <!-- The controller finds it as a plugin. -->
       <groupId>dev.cuvee</groupId>
       <artifactId>iceberg</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

@@ -11,12 +11,16 @@
   </parent>
 
   <artifactId>iceberg</artifactId>
-  <description>Serves every table through a read-only Iceberg REST catalog</description>
+  <description>Serves every table through an Iceberg REST catalog, and compacts other catalogs' tables</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.cuvee</groupId>
       <artifactId>controller</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cuvee</groupId>
+      <artifactId>minion</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -4,6 +4,7 @@ import dev.cuvee.cli.backup.AdoptCommand;
 import dev.cuvee.cli.backup.BackupCommand;
 import dev.cuvee.cli.backup.RestoreCommand;
 import dev.cuvee.cli.demo.DemoCommand;
+import dev.cuvee.cli.iceberg.IcebergCommand;
 import dev.cuvee.cli.job.IngestCommand;
 import dev.cuvee.cli.job.LaunchDataIngestionJob;
 import dev.cuvee.cli.merge.MergeCommand;
@@ -55,7 +56,8 @@ final class Commands {
               CompactCommand.class,
               PurgeCommand.class,
               TasksCommand.class,
-              MergeCommand.class),
+              MergeCommand.class,
+              IcebergCommand.class),
           new Group(
               "Check and recover",
               UndoCommand.class,

@@ -1,5 +1,8 @@
 package dev.cuvee.controller;
 
+import com.google.common.collect.ImmutableList;
+import dev.cuvee.controller.api.attached.AttachRoutes;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.cluster.BackupRoutes;
 import dev.cuvee.controller.api.cluster.ClusterRoutes;
 import dev.cuvee.controller.api.compaction.AutoCompactionRoutes;
@@ -90,6 +93,7 @@ final class Wiring {
   private final RetentionManager retention;
   private final Inspector inspector;
   private final S3Inputs s3Inputs;
+  private final Attachments attachments;
   final DeepStore store;
   final Catalog catalog;
   final Backups backups;
@@ -123,6 +127,18 @@ final class Wiring {
     retention =
         new RetentionManager(
             catalog, store, tempDir, clock, RetentionSettings.from(config.properties()));
+    attachments =
+        ServiceLoader.load(Attachments.Provider.class)
+            .findFirst()
+            .map(
+                provider ->
+                    provider.create(
+                        catalog,
+                        new Settings(config.properties()),
+                        retention.settings(),
+                        tempDir,
+                        clock))
+            .orElse(Attachments.NONE);
     inspector =
         new Inspector(catalog, store, () -> StoreIdentity.check(curator, config.cluster(), store));
     periodicTasks =
@@ -139,14 +155,15 @@ final class Wiring {
     return List.of(
         new ConsolePages(),
         new DescriptionRoutes(),
-        new OverviewRoutes(catalog, queue.minions(), clock),
+        new OverviewRoutes(catalog, queue.minions(), attachments, clock),
         new QueryRoutes(catalog, brokers, config.cluster().security()),
         new SchemaRoutes(catalog, definitions),
-        new TableRoutes(catalog, definitions, retention, clock),
+        new TableRoutes(catalog, definitions, retention, attachments, clock),
+        new AttachRoutes(catalog, definitions, attachments),
         new TableConfigsRoutes(catalog, definitions, retention),
-        new SegmentRoutes(catalog, store, retention),
+        new SegmentRoutes(catalog, store, retention, attachments),
         new ReplacementRoutes(catalog, store, retention),
-        new UndoRoutes(catalog, new Undo(catalog, store), retention),
+        new UndoRoutes(catalog, new Undo(catalog, store), retention, attachments),
         new WatermarkRoutes(catalog, types),
         new PeriodicTaskRoutes(catalog, periodicTasks),
         new AutoCompactionRoutes(catalog, clock),
@@ -155,7 +172,7 @@ final class Wiring {
         new ClusterRoutes(catalog, queue.minions(), control, brokers, candidates),
         new CompactionRoutes(catalog, new Compactions(catalog, queue), control),
         new BackupRoutes(catalog, backups, new Restore(catalog, store)),
-        new PreviewRoutes(catalog, queue, types, store, tempDir, clock),
+        new PreviewRoutes(catalog, queue, types, store, attachments, tempDir, clock),
         new QuarantineRoutes(catalog, store, inspector, queue, retention),
         new TaskCommandRoutes(catalog, queue, control, types),
         new TaskRoutes(catalog, queue, types));
@@ -176,15 +193,18 @@ final class Wiring {
   }
 
   List<BindableService> services() {
-    return List.of(
-        new WorkService(queue, outputs, meters),
-        // For an object store, the controller signs requests instead of relaying bytes.
-        store.direct().isPresent()
-            ? new SigningService(store.direct().get(), outputs)
-            : new SegmentsService(store, outputs, tempDir),
-        new DamageService(inspector),
-        new LoadsService(catalog, s3Inputs, clock),
-        new TablesService(catalog, store, leads));
+    return ImmutableList.<BindableService>builder()
+        .addAll(attachments.services())
+        .add(
+            new WorkService(queue, outputs, meters),
+            // For an object store, the controller signs requests instead of relaying bytes.
+            store.direct().isPresent()
+                ? new SigningService(store.direct().get(), outputs)
+                : new SegmentsService(store, outputs, tempDir),
+            new DamageService(inspector),
+            new LoadsService(catalog, s3Inputs, clock),
+            new TablesService(catalog, store, leads))
+        .build();
   }
 
   /**
@@ -207,7 +227,7 @@ final class Wiring {
   void observe() {
     meters
         .getPrometheusRegistry()
-        .register(new CatalogGauges(catalog, leads, queue.minions(), types, clock));
+        .register(new CatalogGauges(catalog, leads, queue.minions(), types, attachments, clock));
     catalog.onCommit(new CommitMeters(meters, types)::record);
     catalog.onCommit(TaskLog::write);
   }

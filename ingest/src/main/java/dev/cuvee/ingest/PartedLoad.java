@@ -12,7 +12,7 @@ import dev.cuvee.format.segment.SegmentSchema;
 import dev.cuvee.format.segment.SegmentWriter;
 import dev.cuvee.format.text.DecimalMark;
 import dev.cuvee.ingest.SegmentBuilder.Loaded;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.InputFile.Part;
 import dev.cuvee.ingest.rows.LoadLimits;

@@ -85,9 +85,9 @@ class ArchitectureTest {
         .whereLayer("controller")
         .mayOnlyAccessLayers("proto", "format", "ingest", "engine")
         .whereLayer("iceberg")
-        .mayOnlyAccessLayers("proto", "format", "controller")
+        .mayOnlyAccessLayers("proto", "format", "ingest", "engine", "controller", "minion")
         .whereLayer("iceberg")
-        .mayNotBeAccessedByAnyLayer()
+        .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("minion")
         .mayOnlyAccessLayers("proto", "format", "ingest", "engine")
         .whereLayer("broker")
@@ -186,6 +186,20 @@ class ArchitectureTest {
         .resideInAPackage("org.apache.iceberg..")
         .check(PRODUCT);
     forbid(List.of("dev.cuvee.."), "org.apache.hadoop..");
+  }
+
+  @Test
+  void theWorkOnIcebergTablesMeetsTheClusterInOnePackage() {
+    forbid(
+        Stream.of("leaves", "lake", "rewrite", "maintain")
+            .map("dev.cuvee.iceberg.%s.."::formatted)
+            .toList(),
+        "dev.cuvee.minion..",
+        "io.grpc..",
+        "io.javalin..",
+        group("queue"),
+        group("state.catalog"));
+    forbid(List.of("dev.cuvee.iceberg.."), "dev.cuvee.minion.worker..");
   }
 
   @Test

@@ -12,11 +12,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One run of {@code bin/cuvee}, with its output in files. */
-record CuveeProcess(Process process, Path outFile, Path errFile) {
+public record CuveeProcess(Process process, Path outFile, Path errFile) {
   private static final Pattern READY = Pattern.compile("is ready at (\\S+)\\n");
 
   /** Waits until the server is ready, and returns the address that it printed. */
-  String address() throws IOException {
+  public String address() throws IOException {
     await()
         .atMost(Duration.ofMinutes(2))
         .until(() -> READY.matcher(out()).find() || !process.isAlive());
@@ -31,7 +31,7 @@ record CuveeProcess(Process process, Path outFile, Path errFile) {
   }
 
   /** Waits for exit code 0, and returns the output. */
-  String succeeds() throws IOException, InterruptedException {
+  public String succeeds() throws IOException, InterruptedException {
     int code = exitCode();
     assertThat(code).as("the exit code; standard error has: %s", err()).isZero();
     return out();
@@ -42,7 +42,7 @@ record CuveeProcess(Process process, Path outFile, Path errFile) {
     exitCode();
   }
 
-  void kill() {
+  public void kill() {
     process.destroyForcibly().onExit().join();
   }
 

@@ -9,21 +9,22 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Starts {@code bin/cuvee} at the top of the checkout, and kills what still runs at the end. */
-final class Launcher implements AutoCloseable {
+public final class Launcher implements AutoCloseable {
   private final Path folder;
   private final Path temporaryFiles;
   private final List<CuveeProcess> started = new ArrayList<>();
 
-  Launcher(Path folder) throws IOException {
+  public Launcher(Path folder) throws IOException {
     this.folder = folder;
     temporaryFiles = Files.createDirectory(folder.resolve("tmp"));
   }
 
-  CuveeProcess run(Object... arguments) throws IOException {
+  public CuveeProcess run(Object... arguments) throws IOException {
     return runWith(Map.of(), arguments);
   }
 
-  CuveeProcess runWith(Map<String, String> environment, Object... arguments) throws IOException {
+  public CuveeProcess runWith(Map<String, String> environment, Object... arguments)
+      throws IOException {
     Path out = folder.resolve(started.size() + ".out");
     Path err = folder.resolve(started.size() + ".err");
     ProcessBuilder command =

@@ -7,7 +7,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.ingest.InputFormat;
 import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.nio.file.Path;
 import java.util.List;

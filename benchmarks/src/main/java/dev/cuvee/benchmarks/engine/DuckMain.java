@@ -5,7 +5,7 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.merge.Sharding;
 import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.table.TableConfig;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -15,7 +15,7 @@ import dev.cuvee.format.table.TableConfig;
 import dev.cuvee.format.table.TableNames;
 import dev.cuvee.format.time.Interval;
 import dev.cuvee.ingest.SegmentNames;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import dev.cuvee.ingest.rows.Omissions;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -11,7 +11,7 @@ import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentNames;
 import dev.cuvee.ingest.job.FileFinder;
 import dev.cuvee.ingest.job.FileNotes;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -14,7 +14,7 @@ import dev.cuvee.format.merge.MergeSpec;
 import dev.cuvee.format.segment.SegmentReader;
 import dev.cuvee.format.segment.SegmentSummary;
 import dev.cuvee.ingest.job.FileFinder;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -52,6 +52,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
     loggers.getLogger("org.apache.zookeeper.client.StaticHostProvider").setLevel(Level.OFF);
     loggers.getLogger("org.apache.zookeeper.ClientCnxnSocketNIO").setLevel(Level.OFF);
     loggers.getLogger("org.apache.curator").setLevel(Level.ERROR);
+    // Iceberg warns of each commit that it retries, with a stack trace.
+    loggers.getLogger("org.apache.iceberg").setLevel(Level.ERROR);
     // gRPC warns of each fetch that a stopping minion breaks off.
     GRPC_STREAMS.setLevel(java.util.logging.Level.SEVERE);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;

@@ -34,6 +34,7 @@ final class ServerKeys {
           controller.task.scheduler.enabled controller.task.frequencyPeriod
           controller.task.frequencyInSeconds controller.task.expire.time.ms
           controller.task.terminalState.expire.time.ms controller.iceberg.enabled controller.iceberg.gracePeriod
+          controller.iceberg.allowedAddresses controller.iceberg.allowedLocations
           controller.retention.frequencyPeriod
           controller.retentionManager.initialDelayInSeconds controller.deleted.segments.retentionInDays
           controller.retentionManager.untrackedSegmentDeletionEnabled

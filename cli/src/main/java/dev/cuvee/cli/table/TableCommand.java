@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.AttachedTables;
 import dev.cuvee.cli.client.ControllerClient;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
@@ -37,7 +38,11 @@ public final class TableCommand {
     List<String> problems = new ArrayList<>();
     for (JsonNode summary : rest.get("/overview/tables")) {
       String name = summary.path("name").asText();
-      TableSize size = TableSize.of(rest, name);
+      // Another catalog may be down, so an attached table is listed as it was last seen.
+      TableSize size =
+          summary.path("attached").asBoolean()
+              ? TableSize.ofBlocks(summary.path("levels"))
+              : TableSize.of(rest, name);
       table.add(name, size.segments(), size.rows(), size.bytes());
       ObjectNode entry = size.putIn(json.addObject().put("table", name));
       for (JsonNode problem : summary.path("configProblems")) {
@@ -69,13 +74,15 @@ public final class TableCommand {
     TableText.print(configs, output.text());
     output.text().printf("%n%s%n", size);
     size.putIn(configs.putObject("size"));
-    ReaderLines.print(rest, name, output.text());
+    if (!AttachedTables.isOne(configs.path("offline"))) {
+      ReaderLines.print(rest, name, output.text());
+    }
     output.json(configs);
   }
 
   @Command(
       name = "delete",
-      description = "Delete a table and its schema.",
+      description = "Delete a table and its schema, or detach an Iceberg table.",
       footer = {"%nExample:", "  cuvee table delete sales --yes"})
   void delete(
       @Parameters(paramLabel = "TABLE", description = "The table.") String name,
@@ -84,12 +91,18 @@ public final class TableCommand {
       @Mixin Output output)
       throws IOException {
     ControllerClient rest = controller.client();
-    long rows = TableSize.of(rest, name).rows();
+    boolean isAttached = AttachedTables.has(rest, name);
+    long rows = isAttached ? 0 : TableSize.of(rest, name).rows();
     if (rows > 0 && !yes) {
       throw new InvalidInputException(
           "table %s has %d rows; add --yes to delete it".formatted(name, rows));
     }
     output.json(rest.delete("/tableConfigs/" + ControllerClient.encode(name)));
-    output.text().println("Deleted table " + name);
+    output
+        .text()
+        .println(
+            isAttached
+                ? "Detached table %s; its files are untouched".formatted(name)
+                : "Deleted table " + name);
   }
 }

@@ -1,6 +1,7 @@
 package dev.cuvee.cli.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.cuvee.cli.client.AttachedTables;
 import dev.cuvee.cli.output.TextTable;
 import java.io.PrintWriter;
 import java.util.List;
@@ -20,7 +21,11 @@ final class TableText {
         columns.add(name, name.equals(timeColumn) ? "time column" : role, typeOf(field));
       }
     }
-    columns.printTo(out);
+    if (AttachedTables.isOne(configs.path("offline"))) {
+      out.println("An attached Iceberg table. Its columns and rows are in its own catalog.");
+    } else {
+      columns.printTo(out);
+    }
     for (Map.Entry<String, JsonNode> task :
         configs.at("/offline/task/taskTypeConfigsMap").properties()) {
       TextTable settings = new TextTable(task.getKey(), "");

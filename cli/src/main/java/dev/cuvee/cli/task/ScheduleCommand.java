@@ -4,8 +4,10 @@ import static dev.cuvee.cli.client.ControllerClient.encode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cuvee.cli.client.AttachedTables;
 import dev.cuvee.cli.client.ClientCommand;
 import dev.cuvee.cli.client.TableSize;
+import dev.cuvee.format.table.TableConfig;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -30,14 +32,24 @@ public final class ScheduleCommand extends ClientCommand {
   @Parameters(arity = "0..1", paramLabel = "TABLE", description = "Default: all tables.")
   @Nullable String table;
 
-  @Option(names = "--type", paramLabel = "TYPE", description = "Default: MergeRollupTask.")
-  String type = "MergeRollupTask";
+  @Option(
+      names = "--type",
+      paramLabel = "TYPE",
+      description = "Default: MergeRollupTask, or IcebergTask for an attached table.")
+  @Nullable String givenType;
+
+  private String type = "MergeRollupTask";
 
   @Option(names = "--wait", description = "Wait for the task, and fail unless it completes.")
   boolean waits;
 
   @Override
   protected JsonNode run(PrintWriter out) throws IOException, InterruptedException {
+    if (givenType != null) {
+      type = givenType;
+    } else if (table != null && AttachedTables.has(rest(), table)) {
+      type = TableConfig.ATTACHED_TASK_TYPE;
+    }
     TableSize before = table != null && waits ? TableSize.of(rest(), table) : null;
     String ofTable = table == null ? "" : "&tableName=" + encode(table);
     JsonNode answer = rest().post("/tasks/schedule?taskType=" + encode(type) + ofTable);

@@ -113,7 +113,8 @@ class ServerKeysTest {
   @Test
   void theListHoldsExactlyTheKeysThatTheSourceReads() throws IOException {
     Set<String> read = new TreeSet<>(Set.of("dataDir"));
-    for (String module : List.of("common-proto", "controller", "minion", "broker", "cli")) {
+    for (String module :
+        List.of("common-proto", "controller", "iceberg", "minion", "broker", "cli")) {
       try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
         for (Path file : files.filter(Files::isRegularFile).toList()) {
           KEY_LITERAL

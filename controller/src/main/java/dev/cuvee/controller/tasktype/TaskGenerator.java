@@ -47,6 +47,11 @@ public interface TaskGenerator {
     return false;
   }
 
+  /** Whether it works on attached tables, whose files are not segments. */
+  default boolean takesAttached() {
+    return false;
+  }
+
   /**
    * Checks the config of a table that enables this type, when it is saved.
    *

@@ -131,8 +131,11 @@ final class RowLayout {
 
   private Slot place(Column column, ShapeBuilder builder) {
     Slot values = placeValues(column, builder);
-    // A footer counts empty lists, and the nulls in lists, with the null rows.
-    return column.multiValue() && input.extent(column).hasNulls()
+    // A footer counts empty lists, and the nulls in lists, with the null rows. In a list of lists,
+    // levels also tell where each inner one begins.
+    return column.multiValue()
+            && (input.extent(column).hasNulls()
+                || input.outputSchema().layout().formOf(column).leaf().maxRepetition() > 1)
         ? new LevelsSlot(input.source(column), values, builder.string())
         : values;
   }

@@ -19,6 +19,9 @@ public final class Misreads {
   /** Why the table cannot be served now, and the command that mends it. */
   public Optional<String> problem() {
     Optional<String> cause = table.storedConfig().problem();
+    if (table.isAttached()) {
+      cause = Optional.of("It is attached, so read it through its own catalog");
+    }
     if (cause.isEmpty() && !table.quarantined().isEmpty()) {
       cause =
           Optional.of(

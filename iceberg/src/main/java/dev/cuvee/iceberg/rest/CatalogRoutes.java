@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
+import dev.cuvee.controller.state.catalog.TableSnapshot;
 import dev.cuvee.controller.state.deepstore.DeepStore;
 import dev.cuvee.controller.state.deepstore.DirectAccess;
 import io.javalin.http.Context;
@@ -84,7 +85,9 @@ record CatalogRoutes(Catalog catalog, DeepStore store) implements Routes {
     String after = inNamespace(ctx).queryParam("pageToken");
     long size = Requests.count(ctx, "pageSize").orElse(Long.MAX_VALUE);
     List<String> rest =
-        catalog.state().tableNames().stream()
+        catalog.state().tables().stream()
+            .filter(table -> !table.isAttached())
+            .map(TableSnapshot::name)
             .filter(name -> after == null || name.compareTo(after) > 0)
             .toList();
     boolean hasMore = after != null && rest.size() > size;

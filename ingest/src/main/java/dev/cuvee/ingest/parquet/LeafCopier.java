@@ -32,9 +32,11 @@ final class LeafCopier {
     return vector.column().multiValue();
   }
 
-  /** Call when the vector has been emptied, since its strings are gone. */
-  void forgetEntries() {
-    Arrays.fill(placesOfEntries, 0);
+  /** A vector that has been emptied has lost its strings. */
+  void forgetEntriesIfEmptied() {
+    if (vector.strings().size() == 0) {
+      Arrays.fill(placesOfEntries, 0);
+    }
   }
 
   /** For a flat leaf, whose block has that many rows left. */

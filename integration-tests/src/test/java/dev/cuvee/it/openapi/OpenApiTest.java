@@ -10,6 +10,7 @@ import dev.cuvee.cli.server.Servers;
 import dev.cuvee.controller.Controller;
 import dev.cuvee.controller.ControllerConfig;
 import dev.cuvee.controller.api.rest.RestServer;
+import dev.cuvee.it.lake.Lake;
 import dev.cuvee.it.openapi.DescribedClient.Call;
 import dev.cuvee.it.openapi.DescribedClient.Operation;
 import dev.cuvee.proto.security.Security;
@@ -53,6 +54,7 @@ class OpenApiTest {
   private static final Lifetime CLUSTER = new Lifetime();
 
   @TempDir static Path folder;
+  private static Lake lake;
   private static Servers servers;
   private static WatchedRoutes routes;
   private static DescribedClient api;
@@ -65,6 +67,9 @@ class OpenApiTest {
     settings.put("security.user.ann.token", ADMIN);
     settings.put("security.user.ann.role", "admin");
     settings.put("security.user.bob.token", READER);
+    lake = CLUSTER.add(new Lake(folder.resolve("lake"), /* inS3= */ false));
+    settings.put("controller.iceberg.allowedAddresses", lake.uri);
+    settings.put("controller.iceberg.allowedLocations", folder.resolve("lake").toString());
     settings.put("controller.data.dir", folder.resolve("segments").toString());
     settings.put("dataDir", folder.resolve("minion").toString());
     String zooKeeper = new Servers(settings, CLUSTER).startZooKeeper(folder.resolve("zookeeper"));
@@ -270,6 +275,21 @@ class OpenApiTest {
 
   @Test
   @Order(10)
+  void anIcebergTableIsAttached() throws Exception {
+    // The example's catalog is not one that this controller may call.
+    api.call("attachTables").expect(400);
+    String order =
+        "{'name': 'events', 'settings': {'uri': '%s', 'table': '%s', 'catalog.token': '%s'}}";
+    api.call("attachTables")
+        .body(order.replace('\'', '"').formatted(lake.uri, lake.addEmptyTable(), Lake.TOKEN))
+        .succeed();
+    for (String id : List.of("getSnapshot", "getTableHealth", "getTableOverview")) {
+      api.call(id).with("table", "events").succeed();
+    }
+  }
+
+  @Test
+  @Order(11)
   void everyCallHasSucceededAndReadItsDescribedParameters() {
     SoftAssertions all = new SoftAssertions();
     for (Operation operation : api.operations()) {

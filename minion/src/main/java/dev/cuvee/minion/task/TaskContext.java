@@ -1,6 +1,7 @@
 package dev.cuvee.minion.task;
 
 import dev.cuvee.engine.work.MergeContext;
+import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.client.RangeSink;
@@ -34,6 +35,11 @@ public interface TaskContext extends MergeContext {
 
   /** Sets the text that the generator gets when it verifies the outputs. */
   void report(String report);
+
+  /** What the controller knows this attempt by. */
+  default AttemptId attemptId() {
+    return AttemptId.getDefaultInstance();
+  }
 
   /** Makes a call to the leading controller, and repeats it until a leader has answered. */
   default <T> T askController(Function<Channel, T> call) throws IOException {

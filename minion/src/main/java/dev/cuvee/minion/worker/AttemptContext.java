@@ -1,6 +1,7 @@
 package dev.cuvee.minion.worker;
 
 import dev.cuvee.minion.task.TaskContext;
+import dev.cuvee.proto.AttemptId;
 import dev.cuvee.proto.CommitReply;
 import dev.cuvee.proto.FileRange;
 import dev.cuvee.proto.SegmentRecord;
@@ -36,6 +37,11 @@ final class AttemptContext implements TaskContext, AutoCloseable {
     this.attempt = attempt;
     this.shared = shared;
     this.scratchDir = scratchDir;
+  }
+
+  @Override
+  public AttemptId attemptId() {
+    return attempt.id();
   }
 
   @Override

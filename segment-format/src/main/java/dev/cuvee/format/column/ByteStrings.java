@@ -193,18 +193,24 @@ public final class ByteStrings {
 
   /** Holds within one process only. */
   public long hash(int index) {
+    return hash(index, HASH_SEED);
+  }
+
+  /** The same in every process that has the seed. */
+  public long hash(int index, long seed) {
     int from = offsets[index];
     int length = length(index);
     int whole = length & ~7;
     // Unmixed, a longer length and a different first byte could cancel out.
-    long hash = mix(HASH_SEED + length);
+    long hash = mix(seed + length);
     for (int at = 0; at < whole; at += Long.BYTES) {
       hash = mix(hash ^ Words.getLong(data, from + at));
     }
     return mix(hash ^ (Words.getLong(data, from + whole) & lowBytes(length & 7)));
   }
 
-  private static long mix(long value) {
+  /** Spreads a number's bits. */
+  public static long mix(long value) {
     long factor = 0x9E3779B97F4A7C15L;
     return Math.multiplyHigh(value, factor) ^ (value * factor);
   }

@@ -34,9 +34,9 @@ final class ChunkDictionary {
    * Fills {@code codes} and returns their dictionary, or returns null if it would not save space.
    */
   static @Nullable ChunkDictionary build(
-      DataType type, long[] values, int count, ByteStrings strings, long[] codes) {
-    boolean hasDeltas =
-        DirectValues.encodingOf(LeafLayout.typeOf(type)) == Encoding.DELTA_BINARY_PACKED;
+      ChunkForm form, long[] values, int count, ByteStrings strings, long[] codes) {
+    DataType type = form.column().type();
+    boolean hasDeltas = DirectValues.encodingOf(form) == Encoding.DELTA_BINARY_PACKED;
     if (type == DataType.BOOLEAN || count == 0 || (hasDeltas && risesOften(values, count))) {
       return null;
     }

@@ -80,7 +80,7 @@ public final class ChunkEncoder {
     long[] codes = work.codes.of(valueCount);
     ChunkDictionary dictionary =
         allowDictionary
-            ? ChunkDictionary.build(type, values, valueCount, vector.strings(), codes)
+            ? ChunkDictionary.build(form, values, valueCount, vector.strings(), codes)
             : null;
     if (dictionary != null) {
       writeDictionaryPage(dictionary);
@@ -154,14 +154,14 @@ public final class ChunkEncoder {
     int endValue = firstValue + count;
     slots += count + nulls;
     if (dictionary == null) {
-      DirectValues.encode(leaf.type(), values, firstValue, endValue, vector.strings(), work);
+      DirectValues.encode(form, values, firstValue, endValue, vector.strings(), work);
     } else {
       int width = Math.max(1, BitPacking.widthOf(dictionary.size - 1L));
       work.page.write(width);
       RunLengths.encode(codes, firstValue, endValue, width, work.page);
     }
     Encoding encoding =
-        dictionary == null ? DirectValues.encodingOf(leaf.type()) : Encoding.RLE_DICTIONARY;
+        dictionary == null ? DirectValues.encodingOf(form) : Encoding.RLE_DICTIONARY;
     store(
         new PageHeader()
             .setType(PageType.DATA_PAGE)
@@ -227,7 +227,8 @@ public final class ChunkEncoder {
   }
 
   private void store(PageHeader header) throws IOException {
-    work.compress();
+    work.compressed.truncate(0);
+    Codecs.pack(form.style(), work.page, work.compressed, work);
     CRC32 checksum = new CRC32();
     checksum.update(work.compressed.bytes(), 0, work.compressed.size());
     header

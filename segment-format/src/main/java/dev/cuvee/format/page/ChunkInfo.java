@@ -45,7 +45,7 @@ public record ChunkInfo(
   }
 
   Encoding valueEncoding() {
-    return hasDictionary() ? Encoding.RLE_DICTIONARY : DirectValues.encodingOf(form.leaf().type());
+    return hasDictionary() ? Encoding.RLE_DICTIONARY : DirectValues.encodingOf(form);
   }
 
   public List<Encoding> encodings() {

@@ -1,16 +1,19 @@
 package dev.cuvee.format.page;
 
+import com.github.luben.zstd.Zstd;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
 import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
 
-/** Parquet's compression codecs, for reading. */
+/** Parquet's compression codecs. */
 final class Codecs {
   private static final int GZIP_BUFFER_BYTES = 1 << 16;
   private static final int HADOOP_HEADER_BYTES = 2 * Integer.BYTES;
@@ -52,6 +55,31 @@ final class Codecs {
         };
     if (unpacked != size) {
       throw new IOException("a page is not as long as its header says");
+    }
+  }
+
+  /** Packs a page into an empty buffer. */
+  static void pack(PageStyle style, PageBuffer page, PageBuffer out, Workspace work)
+      throws IOException {
+    switch (style.codec()) {
+      case ZSTD -> {
+        out.extend(Zstd.compressBound(page.size()));
+        out.truncate(
+            work.compressor
+                .setLevel(style.level())
+                .compressByteArray(out.bytes(), 0, out.size(), page.bytes(), 0, page.size()));
+      }
+      case SNAPPY -> {
+        out.extend(Snappy.maxCompressedLength(page.size()));
+        out.truncate(Snappy.compress(page.bytes(), 0, page.size(), out.bytes(), 0));
+      }
+      case GZIP -> {
+        try (OutputStream gzip = new GZIPOutputStream(out, GZIP_BUFFER_BYTES)) {
+          gzip.write(page.bytes(), 0, page.size());
+        }
+      }
+      case UNCOMPRESSED -> out.write(page.bytes(), 0, page.size());
+      default -> throw new IllegalArgumentException(style.codec() + " cannot be written");
     }
   }
 

@@ -8,8 +8,11 @@ import org.apache.parquet.format.Type;
 final class DirectValues {
   private DirectValues() {}
 
-  static Encoding encodingOf(Type type) {
-    return switch (type) {
+  static Encoding encodingOf(ChunkForm form) {
+    if (!form.style().usesDeltas()) {
+      return Encoding.PLAIN;
+    }
+    return switch (form.leaf().type()) {
       case INT32, INT64 -> Encoding.DELTA_BINARY_PACKED;
       case BYTE_ARRAY -> Encoding.DELTA_LENGTH_BYTE_ARRAY;
       case FLOAT, DOUBLE, BOOLEAN, FIXED_LEN_BYTE_ARRAY, INT96 -> Encoding.PLAIN;
@@ -17,9 +20,10 @@ final class DirectValues {
   }
 
   static void encode(
-      Type type, long[] values, int from, int to, ByteStrings strings, Workspace work) {
+      ChunkForm form, long[] values, int from, int to, ByteStrings strings, Workspace work) {
     PageBuffer out = work.page;
-    switch (encodingOf(type)) {
+    Type type = form.leaf().type();
+    switch (encodingOf(form)) {
       case DELTA_BINARY_PACKED -> Deltas.encode(values, from, to, type == Type.INT32, out);
       case DELTA_LENGTH_BYTE_ARRAY -> {
         long[] lengths = work.levels.of(to - from);

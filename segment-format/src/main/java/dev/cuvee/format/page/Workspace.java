@@ -1,6 +1,5 @@
 package dev.cuvee.format.page;
 
-import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.cuvee.format.column.Capacity;
@@ -33,8 +32,7 @@ final class Workspace implements AutoCloseable {
   final Longs codes = new Longs();
 
   /** Most readers skip Parquet's page checksums, but none can skip the one in a zstd frame. */
-  private final ZstdCompressCtx compressor =
-      new ZstdCompressCtx().setLevel(ChunkEncoder.ZSTD_LEVEL).setChecksum(true);
+  final ZstdCompressCtx compressor = new ZstdCompressCtx().setChecksum(true);
 
   final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
 
@@ -55,15 +53,6 @@ final class Workspace implements AutoCloseable {
   static Workspace borrow() {
     Workspace idle = IDLE.pollFirst();
     return idle == null ? new Workspace() : idle;
-  }
-
-  /** Compresses {@link #page} into {@link #compressed}. */
-  void compress() {
-    compressed.truncate(0);
-    compressed.extend(Zstd.compressBound(page.size()));
-    compressed.truncate(
-        compressor.compressByteArray(
-            compressed.bytes(), 0, compressed.size(), page.bytes(), 0, page.size()));
   }
 
   @Override

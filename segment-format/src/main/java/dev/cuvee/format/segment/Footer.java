@@ -11,6 +11,7 @@ import dev.cuvee.format.page.ChunkForm;
 import dev.cuvee.format.page.ChunkInfo;
 import dev.cuvee.format.page.PageBuffer;
 import dev.cuvee.format.page.PageCursor;
+import dev.cuvee.format.page.PageStyle;
 import dev.cuvee.format.page.Thrift;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,7 +29,6 @@ import java.util.zip.CRC32C;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
@@ -80,17 +80,9 @@ record Footer(
   }
 
   byte[] toBytes() throws IOException {
-    ByteBuffer checksums = ByteBuffer.allocate(Integer.BYTES * groups.size() * columns.size());
-    groups.forEach(group -> group.chunks.forEach(chunk -> checksums.putInt(chunk.checksum)));
-    List<KeyValue> entries = new ArrayList<>();
-    entries.add(new KeyValue(VERSION_KEY).setValue(Integer.toString(SegmentWriter.FORMAT)));
-    entries.add(new KeyValue(SUMMARY_KEY).setValue(summary));
-    entries.add(
-        new KeyValue(CHECKSUMS_KEY)
-            .setValue(Base64.getEncoder().encodeToString(checksums.array())));
-    if (layout instanceof ForeignLayout) {
-      entries.add(new KeyValue(FOREIGN_KEY).setValue("true"));
-    }
+    // No reader of ours may take a file in another style for a segment.
+    boolean isSegment = layout.formOf(columns.get(0)).style().equals(PageStyle.OWN);
+    List<KeyValue> entries = isSegment ? ownEntries() : new ArrayList<>();
     new TreeMap<>(layout.metadata())
         .forEach((key, value) -> entries.add(new KeyValue(key).setValue(value)));
     new TreeMap<>(properties)
@@ -101,7 +93,11 @@ record Footer(
                 layout.elements(columns),
                 groups.stream().mapToLong(Group::rows).sum(),
                 groups.stream().map(this::toThrift).toList())
-            .setCreated_by("cuvee version " + SegmentWriter.FORMAT + ".0.0")
+            .setCreated_by(
+                (isSegment ? "cuvee" : "cuvee-compactor")
+                    + " version "
+                    + SegmentWriter.FORMAT
+                    + ".0.0")
             .setColumn_orders(
                 Collections.nCopies(columns.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())))
             .setKey_value_metadata(entries);
@@ -113,6 +109,21 @@ record Footer(
     out.writeFixed(length, Integer.BYTES);
     out.write(MAGIC);
     return Arrays.copyOf(out.bytes(), out.size());
+  }
+
+  private List<KeyValue> ownEntries() {
+    ByteBuffer checksums = ByteBuffer.allocate(Integer.BYTES * groups.size() * columns.size());
+    groups.forEach(group -> group.chunks.forEach(chunk -> checksums.putInt(chunk.checksum)));
+    List<KeyValue> entries = new ArrayList<>();
+    entries.add(new KeyValue(VERSION_KEY).setValue(Integer.toString(SegmentWriter.FORMAT)));
+    entries.add(new KeyValue(SUMMARY_KEY).setValue(summary));
+    entries.add(
+        new KeyValue(CHECKSUMS_KEY)
+            .setValue(Base64.getEncoder().encodeToString(checksums.array())));
+    if (layout instanceof ForeignLayout) {
+      entries.add(new KeyValue(FOREIGN_KEY).setValue("true"));
+    }
+    return entries;
   }
 
   private RowGroup toThrift(Group group) {
@@ -137,7 +148,7 @@ record Footer(
                 info.form().leaf().type(),
                 info.encodings(),
                 layout.pathOf(info.column()),
-                CompressionCodec.ZSTD,
+                info.form().style().codec(),
                 info.levels(),
                 info.pageBytes(),
                 info.storedBytes(),

@@ -7,7 +7,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import dev.cuvee.format.column.Column;
 import dev.cuvee.format.page.ChunkForm;
-import dev.cuvee.format.page.LeafLayout;
+import dev.cuvee.format.page.PageStyle;
 import dev.cuvee.format.page.ParquetField;
 import dev.cuvee.format.schema.DataType;
 import dev.cuvee.format.schema.FieldSpec;
@@ -36,10 +36,17 @@ public final class ForeignLayout implements ParquetLayout {
 
   private final List<SchemaElement> elements;
   private final Map<String, String> metadata;
+  private final PageStyle style;
   private final Map<String, Leaf> leaves = new LinkedHashMap<>();
   private final Set<String> lowerCaseNames = new HashSet<>();
 
   public ForeignLayout(List<SchemaElement> elements, Map<String, String> metadata) {
+    this(elements, metadata, PageStyle.OWN);
+  }
+
+  public ForeignLayout(
+      List<SchemaElement> elements, Map<String, String> metadata, PageStyle style) {
+    this.style = style;
     this.elements = List.copyOf(elements);
     this.metadata = Map.copyOf(Maps.filterKeys(metadata, key -> !key.startsWith("cuvee.")));
     ParquetField.columnsOf(elements).forEach(column -> add(column, List.of()));
@@ -69,16 +76,18 @@ public final class ForeignLayout implements ParquetLayout {
     List<String> path = Stream.concat(above.stream(), Stream.of(field.name())).toList();
     field.children().forEach(child -> add(child, path));
     if (field.isLeaf()) {
-      LeafLayout leaf = field.layout();
-      boolean isNested = leaf.maxRepetition() > 0 || leaf.maxDefinition() > 1;
-      Column column =
-          new Column(
-              freeName(path),
-              field.isText() ? DataType.STRING : leaf.physicalColumn().type(),
-              isNested,
-              0);
-      leaves.put(column.name(), new Leaf(new ChunkForm(column, leaf, false), path, field));
+      Column column = columnOf(freeName(path), field);
+      leaves.put(
+          column.name(),
+          new Leaf(new ChunkForm(column, field.layout(), false, style), path, field));
     }
+  }
+
+  /** The column whose vectors hold a leaf's rows as they are stored. */
+  public static Column columnOf(String name, ParquetField leaf) {
+    boolean isNested = leaf.repetition() > 0 || leaf.definition() > 1;
+    return new Column(
+        name, leaf.isText() ? DataType.STRING : leaf.layout().physicalColumn().type(), isNested, 0);
   }
 
   /** Parquet allows names that a schema does not. The file keeps its own. */

@@ -120,6 +120,11 @@ public final class SegmentWriter implements Closeable {
     }
   }
 
+  /** The size of the row groups so far. */
+  public long bytes() {
+    return position;
+  }
+
   /** Columns times row groups. */
   public long chunkCount() {
     return (long) groups.size() * schema.columns().size();

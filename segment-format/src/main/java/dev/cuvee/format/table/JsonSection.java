@@ -116,7 +116,7 @@ public final class JsonSection {
     return array(key).stream().map(element -> scalar(key, element)).toList();
   }
 
-  Map<String, String> textsByKey() {
+  public Map<String, String> textsByKey() {
     Map<String, String> texts = new LinkedHashMap<>();
     keys().forEach(key -> text(key).ifPresent(text -> texts.put(key, text)));
     return texts;

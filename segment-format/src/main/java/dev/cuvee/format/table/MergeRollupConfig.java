@@ -1,8 +1,10 @@
 package dev.cuvee.format.table;
 
 import dev.cuvee.format.merge.Metrics;
+import dev.cuvee.format.schema.Schema;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A table's MergeRollupTask settings.
@@ -21,5 +23,14 @@ public record MergeRollupConfig(
 
   public MergeRollupConfig {
     levels = List.copyOf(levels);
+  }
+
+  /**
+   * For a table that is kept elsewhere, and so has no retention, order or partitions of Cuvée's.
+   */
+  public static MergeRollupConfig parse(
+      Map<String, String> keys, Schema schema, String timeColumn) {
+    return new MergeRollupParser(keys, schema, timeColumn, List.of(), List.of())
+        .parse(new RetentionConfig(null, Duration.ZERO, Duration.ZERO, null));
   }
 }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's config, checked against its schema. */
 public final class TableConfig {
+  /** A table with this task type is attached: its files are in another catalog. */
+  public static final String ATTACHED_TASK_TYPE = "IcebergTask";
+
   private static final String SERVING_KEYS =
       """
       isDimTable dimensionTableConfig tenants metadata quota routing query fieldConfigList
@@ -210,6 +213,10 @@ public final class TableConfig {
   /** The settings of each task type that the table enables. */
   public Map<String, Map<String, String>> tasks() {
     return Map.copyOf(tasks);
+  }
+
+  public boolean isAttached() {
+    return tasks.containsKey(ATTACHED_TASK_TYPE);
   }
 
   public Optional<MergeRollupConfig> mergeRollup() {

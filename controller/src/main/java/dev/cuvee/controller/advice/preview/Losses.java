@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Adds up what each level destroys, and puts it in words. */
-final class Losses {
+public final class Losses {
   private record LevelAndKind(String level, Kind kind) {}
 
   private static final class Totals {
@@ -25,6 +25,7 @@ final class Losses {
     long joinedRows;
     long filteredRows;
     boolean exact = true;
+    boolean isCounted = true;
 
     Totals(MergeSpec spec) {
       this.spec = spec;
@@ -54,6 +55,14 @@ final class Losses {
         .map(entry -> describe(entry.getKey().level(), entry.getValue()))
         .filter(loss -> !loss.description().isEmpty())
         .toList();
+  }
+
+  /** For a level whose rows were not tried out. */
+  public static Loss ofUncounted(String level, MergeSpec spec, long inputRows) {
+    Totals totals = new Totals(spec);
+    totals.inputRows = inputRows;
+    totals.isCounted = false;
+    return describe(level, totals);
   }
 
   Questions questions() {
@@ -114,6 +123,9 @@ final class Losses {
   }
 
   private static String share(long rows, Totals totals) {
+    if (!totals.isCounted) {
+      return String.format(Locale.ROOT, "some of %,d rows", totals.inputRows);
+    }
     return String.format(
         Locale.ROOT, "%s%,d of %,d rows", totals.exact ? "" : "about ", rows, totals.inputRows);
   }

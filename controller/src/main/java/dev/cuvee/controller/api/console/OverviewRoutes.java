@@ -1,5 +1,6 @@
 package dev.cuvee.controller.api.console;
 
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.queue.tasks.Minions;
@@ -28,14 +29,17 @@ public final class OverviewRoutes implements Routes {
 
   private final Catalog catalog;
   private final Minions minions;
+  private final Attachments attachments;
   private final InstantSource clock;
   private final TableSummaries summaries;
 
-  public OverviewRoutes(Catalog catalog, Minions minions, InstantSource clock) {
+  public OverviewRoutes(
+      Catalog catalog, Minions minions, Attachments attachments, InstantSource clock) {
+    this.attachments = attachments;
     this.catalog = catalog;
     this.minions = minions;
     this.clock = clock;
-    summaries = new TableSummaries(clock);
+    summaries = new TableSummaries(attachments, clock);
   }
 
   @Override
@@ -88,7 +92,7 @@ public final class OverviewRoutes implements Routes {
   }
 
   private TableSnapshot table(Context ctx) {
-    return catalog.table(ctx.pathParam("table"));
+    return attachments.lastSeen(catalog.table(ctx.pathParam("table")));
   }
 
   private WorkViews work() {

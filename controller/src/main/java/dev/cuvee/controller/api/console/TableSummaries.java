@@ -5,6 +5,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.cuvee.controller.advice.health.ConfigProblems;
 import dev.cuvee.controller.advice.health.TableHealth;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.queue.tasks.ParkedWork;
 import dev.cuvee.controller.state.catalog.CatalogState;
 import dev.cuvee.controller.state.catalog.TableSnapshot;
@@ -25,12 +26,14 @@ final class TableSummaries {
   /**
    * One table.
    *
+   * @param attached whether its files are in another catalog
    * @param stamp changes whenever the live segments or the config do
    * @param levels the live segments of each level that has some
    * @param configProblems the stored settings that this release cannot use
    */
   record Summary(
       String name,
+      boolean attached,
       String stamp,
       List<Block> levels,
       long savedRows,
@@ -57,11 +60,13 @@ final class TableSummaries {
 
   private record Survey(List<Block> levels, Advice advice) {}
 
+  private final Attachments attachments;
   private final InstantSource clock;
   private final Cache<String, Survey> surveysByStamp =
       CacheBuilder.newBuilder().expireAfterWrite(CACHE_LIFE).build();
 
-  TableSummaries(InstantSource clock) {
+  TableSummaries(Attachments attachments, InstantSource clock) {
+    this.attachments = attachments;
     this.clock = clock;
   }
 
@@ -76,11 +81,13 @@ final class TableSummaries {
     return of(state, table, ParkedWork.of(state, table).size());
   }
 
-  private Summary of(CatalogState state, TableSnapshot table, int parked) {
+  private Summary of(CatalogState state, TableSnapshot stored, int parked) {
+    TableSnapshot table = attachments.lastSeen(stored);
     String stamp = table.id() + ":" + table.version();
     Survey survey = surveysByStamp.asMap().computeIfAbsent(stamp, absent -> survey(table));
     return new Summary(
         table.name(),
+        table.isAttached(),
         stamp,
         survey.levels(),
         table.saving().getRows(),
@@ -99,7 +106,7 @@ final class TableSummaries {
     table.liveSegments().stream()
         .map(Block::of)
         .forEach(block -> byLevel.merge(block.level(), block, Block::plus));
-    TableHealth health = TableHealth.of(table, OptionalLong.empty(), clock.instant());
+    TableHealth health = attachments.health(table, OptionalLong.empty(), clock.instant());
     return new Survey(
         byLevel.values().stream().sorted(Comparator.comparing(Block::level)).toList(),
         new Advice(

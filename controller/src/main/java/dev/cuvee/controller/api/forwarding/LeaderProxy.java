@@ -115,12 +115,22 @@ public final class LeaderProxy implements Routes, AutoCloseable {
   /** Returns false if there was no answer, and asking again can do no harm. */
   private boolean forward(Context ctx, Address leader) throws IOException, InterruptedException {
     AtomicBoolean sent = new AtomicBoolean();
-    Request request = copy(ctx.req(), leader).onRequestBegin(begun -> sent.set(true));
+    AtomicBoolean sentWhole = new AtomicBoolean();
+    Request request =
+        copy(ctx.req(), leader)
+            .onRequestBegin(begun -> sent.set(true))
+            .onRequestSuccess(done -> sentWhole.set(true));
     InputStreamResponseListener answer = new InputStreamResponseListener();
     // Sent on another thread, since the leader may answer before the whole body has been read.
     client().getExecutor().execute(() -> request.send(answer));
     try {
-      relay(awaitHeaders(request, answer, leader), answer, ctx);
+      Response response = awaitHeaders(request, answer, leader);
+      if (request.getBody() != null && !sentWhole.get()) {
+        // The other thread is still reading from the caller's connection, and would take the start
+        // of its next request.
+        ctx.res().setHeader("Connection", "close");
+      }
+      relay(response, answer, ctx);
       return true;
     } catch (ExecutionException e) {
       if (sent.get() && (request.getBody() != null || !request.getMethod().matches("GET|HEAD"))) {

@@ -1,5 +1,6 @@
 package dev.cuvee.controller.api.metrics;
 
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.metrics.Gauges.Family;
 import dev.cuvee.controller.queue.tasks.Minions;
 import dev.cuvee.controller.queue.tasks.ParkedWork;
@@ -19,7 +20,12 @@ import java.util.function.ToIntFunction;
 
 /** Reads one catalog state for each scrape, without a lock. A standby shows only its role. */
 public record CatalogGauges(
-    Catalog catalog, BooleanSupplier leads, Minions minions, TaskTypes types, InstantSource clock)
+    Catalog catalog,
+    BooleanSupplier leads,
+    Minions minions,
+    TaskTypes types,
+    Attachments attachments,
+    InstantSource clock)
     implements MultiCollector {
 
   @Override
@@ -43,7 +49,7 @@ public record CatalogGauges(
     }
   }
 
-  private static void addTables(Gauges gauges, CatalogState state, Instant now) {
+  private void addTables(Gauges gauges, CatalogState state, Instant now) {
     Family delay =
         gauges.add(
             "cuvee_merge_delay_buckets", "Buckets from the watermark to the newest due data");
@@ -59,7 +65,7 @@ public record CatalogGauges(
         MergeDelay.bucketsByLevel(table, now)
             .forEach((level, buckets) -> delay.set(buckets, "table", name, "level", level));
       }
-      segments.set(table.liveSegments().size(), "table", name);
+      segments.set(attachments.lastSeen(table).liveSegments().size(), "table", name);
       saved.set(table.saving().getBytes(), "table", name);
       quarantined.set(table.quarantined().size(), "table", name);
       parked.set(parkedCounts.applyAsInt(table), "table", name);

@@ -1,6 +1,7 @@
 package dev.cuvee.controller.api.repair;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.state.catalog.Catalog;
@@ -19,9 +20,12 @@ import io.javalin.http.HttpStatus;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Undoes tasks, lists and releases their holds, and shows a segment's history. */
-public record UndoRoutes(Catalog catalog, Undo undo, RetentionManager retention) implements Routes {
+public record UndoRoutes(
+    Catalog catalog, Undo undo, RetentionManager retention, Attachments attachments)
+    implements Routes {
   private static final long DEFAULT_PAGE = 1_000;
   private static final long MAX_PAGE = 10_000;
 
@@ -43,14 +47,15 @@ public record UndoRoutes(Catalog catalog, Undo undo, RetentionManager retention)
 
   private void undo(Context ctx) throws IOException {
     Requests.allowOnly(ctx, "cascade", "partial", "dryRun");
-    UndoReport report =
-        undo.run(
-            new UndoRequest(
-                taskName(ctx.pathParam("task")),
-                Requests.flag(ctx, "cascade", false),
-                Requests.flag(ctx, "partial", false),
-                // A bare ?dryRun asks for one too.
-                Requests.flag(ctx, "dryRun", ctx.queryParamMap().containsKey("dryRun"))));
+    UndoRequest request =
+        new UndoRequest(
+            taskName(ctx.pathParam("task")),
+            Requests.flag(ctx, "cascade", false),
+            Requests.flag(ctx, "partial", false),
+            // A bare ?dryRun asks for one too.
+            Requests.flag(ctx, "dryRun", ctx.queryParamMap().containsKey("dryRun")));
+    Optional<UndoReport> elsewhere = attachments.undo(request);
+    UndoReport report = elsewhere.isPresent() ? elsewhere.get() : undo.run(request);
     if (report.outcome() == UndoReport.Outcome.UNDONE) {
       report.tables().forEach(change -> retention.retireDeleted(change.table()));
     }

@@ -14,7 +14,7 @@ public final class Secrets {
   private static final TextNode MASK = TextNode.valueOf("*****");
   private static final Pattern KEY =
       Pattern.compile(
-          "(?i)(password|secret|token|credentials?|jaas.config|(secret|access|account|api|private).?key)$");
+          "(?i)(password|authorization|secret|token|credentials?|jaas.config|(secret|access|account|api|private).?key)$");
 
   private Secrets() {}
 

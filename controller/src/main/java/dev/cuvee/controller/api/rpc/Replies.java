@@ -14,12 +14,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The one place where failures become gRPC statuses. UNAVAILABLE means "ask again". */
-final class Replies {
+public final class Replies {
   private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
 
   private Replies() {}
 
-  static <T> void answer(StreamObserver<T> caller, Callable<T> work) {
+  public static <T> void answer(StreamObserver<T> caller, Callable<T> work) {
     T reply;
     try {
       reply = work.call();

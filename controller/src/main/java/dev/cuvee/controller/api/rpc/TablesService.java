@@ -50,7 +50,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   }
 
   private SnapshotReply snapshot(SnapshotRequest request) {
-    TableSnapshot table = current().table(request.getTable());
+    TableSnapshot table = current().table(request.getTable()).requireOwn();
     String tag = table.id() + "/" + table.version();
     SnapshotReply.Builder reply = SnapshotReply.newBuilder().setTag(tag);
     if (tag.equals(request.getKnownTag())) {

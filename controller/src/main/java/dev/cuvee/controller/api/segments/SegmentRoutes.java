@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.google.common.collect.Maps;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Status;
 import dev.cuvee.controller.api.rest.Routes;
@@ -31,7 +32,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Listing, inspecting, downloading and deleting segments. */
-public record SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager retention)
+public record SegmentRoutes(
+    Catalog catalog, DeepStore store, RetentionManager retention, Attachments attachments)
     implements Routes {
   /** If writing fails, the JSON is left unclosed, so that a partial listing does not look whole. */
   private static final ObjectWriter LISTINGS =
@@ -46,7 +48,7 @@ public record SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager r
   public void addTo(JavalinDefaultRoutingApi routes) {
     routes.get(
         "/tables/{table}/snapshot",
-        ctx -> stream(ctx, SegmentViews.snapshot(ctx, table(ctx), store)));
+        ctx -> stream(ctx, SegmentViews.snapshot(ctx, attachments.current(table(ctx)), store)));
     routes.get("/segments/{table}", this::list);
     routes.delete("/segments/{table}", this::deleteMany);
     routes.get("/segments/{table}/lineage", this::lineage);
@@ -59,7 +61,7 @@ public record SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager r
   }
 
   private void list(Context ctx) throws IOException {
-    TableSnapshot table = table(ctx);
+    TableSnapshot table = attachments.current(table(ctx));
     Stream<SegmentRecord> segments =
         Requests.flag(ctx, "excludeReplacedSegments", false)
             ? table.liveSegments().stream()
@@ -139,7 +141,7 @@ public record SegmentRoutes(Catalog catalog, DeepStore store, RetentionManager r
     TableSnapshot table =
         catalog.compute(
             tx -> {
-              tx.swap(name, SegmentSwap.delete(choose.apply(tx.table(name))));
+              tx.swap(name, SegmentSwap.delete(choose.apply(tx.table(name).requireOwn())));
               return tx.table(name);
             });
     retention.retireDeleted(table.name());

@@ -50,6 +50,7 @@ final class SegmentViews {
     // A file's name needs no escaping, so all URIs begin alike.
     String anyUri = store.uri(table.name(), "any").toString();
     String folderUri = anyUri.substring(0, anyUri.lastIndexOf('/') + 1);
+    boolean isOwn = !table.isAttached();
     OutdatedFiles outdated = new OutdatedFiles(table.storedConfig().ifUsable());
     return new Snapshot(
         table.version(),
@@ -60,14 +61,14 @@ final class SegmentViews {
             segment ->
                 new SnapshotSegment(
                     segment.getName(),
-                    folderUri + segment.getFile(),
-                    folderUrl + segment.getFile(),
+                    isOwn ? folderUri + segment.getFile() : segment.getFile(),
+                    isOwn ? folderUrl + segment.getFile() : "",
                     segment.getRows(),
                     segment.getBytes(),
                     segment.hasStartMs() ? segment.getStartMs() : null,
                     segment.hasEndMs() ? segment.getEndMs() : null,
                     segment.getMerge().getLevel(),
-                    outdated.reason(segment).isPresent())));
+                    isOwn && outdated.reason(segment).isPresent())));
   }
 
   /** What replacements hide: their inputs, or their uploads while they are in progress. */

@@ -2,7 +2,7 @@ package dev.cuvee.controller.api.tables;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.cuvee.controller.advice.health.ConfigProblems;
-import dev.cuvee.controller.advice.health.TableHealth;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Requests.Saved;
 import dev.cuvee.controller.api.rest.Requests.Status;
@@ -26,7 +26,11 @@ import java.util.Set;
 
 /** {@code /tables}. */
 public record TableRoutes(
-    Catalog catalog, Definitions definitions, RetentionManager retention, InstantSource clock)
+    Catalog catalog,
+    Definitions definitions,
+    RetentionManager retention,
+    Attachments attachments,
+    InstantSource clock)
     implements Routes {
   @Override
   public void addTo(JavalinDefaultRoutingApi routes) {
@@ -54,10 +58,11 @@ public record TableRoutes(
     ctx.json(Map.of("tables", names));
   }
 
-  private void health(Context ctx) {
-    TableSnapshot table = Requests.table(ctx, catalog);
+  private void health(Context ctx) throws IOException {
+    TableSnapshot table = attachments.current(Requests.table(ctx, catalog));
     ctx.json(
-        TableHealth.of(table, Requests.count(ctx, "targetRows"), clock.instant())
+        attachments
+            .health(table, Requests.count(ctx, "targetRows"), clock.instant())
             .with(ConfigProblems.of(catalog.state(), table)));
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.controller.advice.preview.DryRun;
 import dev.cuvee.controller.advice.preview.DryRun.Budget;
 import dev.cuvee.controller.advice.preview.Preview;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.api.rest.Requests;
 import dev.cuvee.controller.api.rest.Routes;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
@@ -39,6 +40,7 @@ public record PreviewRoutes(
     TaskQueue queue,
     TaskTypes types,
     DeepStore store,
+    Attachments attachments,
     Path tempDir,
     InstantSource clock)
     implements Routes {
@@ -73,6 +75,9 @@ public record PreviewRoutes(
   private Preview preview(TaskGenerator generator, String name, JsonNode body) throws IOException {
     CatalogState state = catalog.state();
     TableSnapshot table = state.table(name);
+    if (table.isAttached()) {
+      return attachments.preview(table, Requests.texts("An attached table's settings", body));
+    }
     String type = generator.taskType();
     TaskOrder order;
     if (type.equals(Compactions.TASK_TYPE)) {

@@ -99,6 +99,11 @@ public final class Subtasks {
     return state.task(subtask.getTask()).type();
   }
 
+  /** The subtask, if this attempt holds it and its plan still holds. */
+  public static Optional<SubtaskRecord> stillWanted(CatalogState state, AttemptId attempt) {
+    return heldBy(state, attempt).filter(subtask -> whyOutdated(state, subtask).isEmpty());
+  }
+
   /** The subtask, if this attempt is the one that may commit it. */
   static Optional<SubtaskRecord> heldBy(CatalogState state, AttemptId attempt) {
     return find(state, attempt)

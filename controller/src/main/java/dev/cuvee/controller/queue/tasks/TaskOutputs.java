@@ -201,8 +201,7 @@ public final class TaskOutputs {
 
   /** Empty if the attempt is over or its plan is outdated. */
   private Optional<Running> running(CatalogState state, AttemptId attempt) {
-    return Subtasks.heldBy(state, attempt)
-        .filter(subtask -> Subtasks.whyOutdated(state, subtask).isEmpty())
+    return Subtasks.stillWanted(state, attempt)
         .map(
             subtask ->
                 new Running(

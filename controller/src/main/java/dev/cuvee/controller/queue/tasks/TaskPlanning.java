@@ -180,6 +180,11 @@ record TaskPlanning(TaskTypes types, Minions minions, PlanningHistory history) {
     Plan plan;
     try {
       TaskGenerator generator = types.generator(task.getType());
+      if (table.isAttached() && !generator.takesAttached()) {
+        throw new InvalidInputException(
+            "%s does not work on %s, which is an attached table"
+                .formatted(task.getType(), table.name()));
+      }
       boolean adHoc = Trigger.ADHOC_TRIGGER.began(task);
       if (!adHoc && !generator.isEnabled(table)) {
         return NotPlanned.fault("The table's config no longer has " + task.getType());

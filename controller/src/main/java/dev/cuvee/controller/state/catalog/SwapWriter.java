@@ -26,7 +26,7 @@ final class SwapWriter extends TableWriter {
     if (swap.from().isEmpty() && swap.to().isEmpty()) {
       return;
     }
-    TableMetrics.admit(tx, table, swap.to());
+    TableMetrics.admit(tx, table.requireOwn(), swap.to());
     tx.noteSwap(swap);
     tx.raiseVersion(
         table.name(),

@@ -107,6 +107,31 @@ public final class TableSnapshot {
     return definition.config().problem().isEmpty();
   }
 
+  public boolean isAttached() {
+    return hasUsableConfig() && config().isAttached();
+  }
+
+  /** Refuses what needs the table's rows to be in the deep store. */
+  public TableSnapshot requireOwn() {
+    if (isAttached()) {
+      throw new ConflictException(
+          "Table %s is an attached Iceberg table. Cuvée only compacts it; read and write its rows through its own catalog"
+              .formatted(name()));
+    }
+    return this;
+  }
+
+  /** An attached table with its catalog's files as segments. Nothing is stored. */
+  public TableSnapshot mirroring(List<SegmentRecord> files, long filesVersion) {
+    return new TableSnapshot(
+        definition,
+        head.toBuilder().setVersion(filesVersion).build(),
+        segments.withOnly(files),
+        loadedFiles,
+        targets,
+        history);
+  }
+
   /** Whether work that was planned under the table's config is right under the edited one. */
   boolean asksForSameWork(TableConfig edited) {
     return hasUsableConfig() && config().asksForSameWork(edited);

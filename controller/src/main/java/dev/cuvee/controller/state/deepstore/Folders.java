@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Creates and syncs folders, so that their entries survive a power cut. */
-final class Folders {
+public final class Folders {
   private static final boolean CAN_SYNC = File.separatorChar == '/';
 
   private Folders() {}
 
   /** Synchronized, so that nobody relies on a new folder before it is durable. */
-  static synchronized void createDurably(Path folder) throws IOException {
+  public static synchronized void createDurably(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       Path parent = requireNonNull(folder.getParent());
       createDurably(parent);
@@ -37,7 +37,7 @@ final class Folders {
     }
   }
 
-  static void sync(Path folder) throws IOException {
+  public static void sync(Path folder) throws IOException {
     if (CAN_SYNC) {
       try (FileChannel channel = FileChannel.open(folder)) {
         channel.force(true);

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
@@ -46,10 +48,11 @@ import software.amazon.awssdk.utils.Md5Utils;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
 /**
- * The S3 calls that the deep store needs, by key. The SDK retries transient failures; what still
- * fails is an {@link IOException}, and a {@link NoSuchFileException} if the key is absent.
+ * The S3 calls that the deep store needs, by key. The public ones also serve other people's
+ * buckets. The SDK retries transient failures; what still fails is an {@link IOException}, and a
+ * {@link NoSuchFileException} if the key is absent.
  */
-final class S3Bucket {
+public final class S3Bucket {
   private static final String RIGHTS_HINT =
       "; docs/s3.md lists the rights that it needs, also those for KMS and ACLs";
   private static final int TRIES = 6;
@@ -61,14 +64,17 @@ final class S3Bucket {
   private final S3Signer signer;
   private final AwsRequestOverrideConfiguration writeHeaders;
 
-  S3Bucket(S3Settings settings) {
+  public S3Bucket(S3Settings settings) {
     bucket = settings.bucket();
     S3Settings.Keys keys = settings.keys();
     AwsCredentialsProvider credentials =
         keys == null
             ? DefaultCredentialsProvider.builder().build()
             : StaticCredentialsProvider.create(
-                AwsBasicCredentials.create(keys.access(), keys.secret()));
+                keys.sessionToken() == null
+                    ? AwsBasicCredentials.create(keys.access(), keys.secret())
+                    : AwsSessionCredentials.create(
+                        keys.access(), keys.secret(), keys.sessionToken()));
     Region region = Region.of(settings.region());
     S3Configuration addressing =
         S3Configuration.builder().pathStyleAccessEnabled(settings.pathStyle()).build();
@@ -140,25 +146,38 @@ final class S3Bucket {
     return ByteBuffer.wrap(bytes);
   }
 
-  ByteString readAll(String key) throws IOException {
+  public ByteString readAll(String key) throws IOException {
     return UnsafeByteOperations.unsafeWrap(
         call("read", key, () -> client.getObjectAsBytes(r -> r.bucket(bucket).key(key)))
             .asByteArrayUnsafe());
   }
 
-  /** A bucket with Object Lock refuses a write without Content-MD5. */
+  /** Copies an object to a file that does not exist yet. */
+  public void download(String key, Path target) throws IOException {
+    call("read", key, () -> client.getObject(r -> r.bucket(bucket).key(key), target));
+  }
+
   void put(String key, byte[] content) throws IOException {
-    String md5 = Md5Utils.md5AsBase64(content);
+    put(key, Md5Utils.md5AsBase64(content), RequestBody.fromBytes(content));
+  }
+
+  /** One call takes at most 5 GB. */
+  public void put(String key, Path file) throws IOException {
+    put(key, Md5Utils.md5AsBase64(file.toFile()), RequestBody.fromFile(file));
+  }
+
+  /** A bucket with Object Lock refuses a write without Content-MD5. */
+  private void put(String key, String md5, RequestBody content) throws IOException {
     call(
         "write",
         key,
         () ->
             client.putObject(
                 r -> r.bucket(bucket).key(key).contentMD5(md5).overrideConfiguration(writeHeaders),
-                RequestBody.fromBytes(content)));
+                content));
   }
 
-  void delete(String key) throws IOException {
+  public void delete(String key) throws IOException {
     call("delete", key, () -> client.deleteObject(r -> r.bucket(bucket).key(key)));
   }
 
@@ -296,7 +315,7 @@ final class S3Bucket {
                 .toList());
   }
 
-  SignedRequest signGet(String key) throws IOException {
+  public SignedRequest signGet(String key) throws IOException {
     return call("sign for", key, () -> signer.get(r -> r.bucket(bucket).key(key)));
   }
 
@@ -306,7 +325,7 @@ final class S3Bucket {
     return call("sign for", key, () -> signer.headers(method, url, headers));
   }
 
-  SignedRequest signPut(String key, String md5) throws IOException {
+  public SignedRequest signPut(String key, String md5) throws IOException {
     Consumer<PutObjectRequest.Builder> put =
         r -> r.bucket(bucket).key(key).contentMD5(md5).overrideConfiguration(writeHeaders);
     return call("sign for", key, () -> signer.put(put));

@@ -32,8 +32,8 @@ public record S3Settings(
     Map<String, String> writeHeaders,
     long copyPartBytes) {
 
-  /** Explicit credentials. */
-  public record Keys(String access, String secret) {
+  /** Explicit credentials. Only temporary ones have a session token. */
+  public record Keys(String access, String secret, @Nullable String sessionToken) {
     @Override
     public String toString() {
       return "hidden";
@@ -117,7 +117,7 @@ public record S3Settings(
         region,
         endpoint,
         pathStyle,
-        access == null || secret == null ? null : new Keys(access, secret),
+        access == null || secret == null ? null : new Keys(access, secret, null),
         Map.copyOf(headers),
         COPY_PART_BYTES);
   }

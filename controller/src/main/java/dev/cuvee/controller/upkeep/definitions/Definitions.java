@@ -87,6 +87,11 @@ public record Definitions(TaskTypes taskTypes) {
   }
 
   private static void checkEdit(CatalogState state, TableSnapshot stored, TableConfig edited) {
+    if (stored.hasUsableConfig() && stored.isAttached() != edited.isAttached()) {
+      throw new InvalidInputException(
+          "An edit cannot add or remove %s; 'cuvee iceberg attach' and 'cuvee table delete' do that"
+              .formatted(TableConfig.ATTACHED_TASK_TYPE));
+    }
     if (!stored.liveSegments().isEmpty()) {
       TableSnapshot table = UsableSettings.table(state, stored, edited);
       Evolution.checkConfig(table.config(), edited);

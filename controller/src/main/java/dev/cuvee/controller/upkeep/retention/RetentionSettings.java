@@ -47,7 +47,7 @@ public record RetentionSettings(
             .orElse(Duration.ofHours(1)));
   }
 
-  Duration trashLifeOf(TableSnapshot table) {
+  public Duration trashLifeOf(TableSnapshot table) {
     return table.hasUsableConfig()
         ? requireNonNullElse(table.config().retention().deleted(), trashLife)
         : trashLife;

@@ -11,7 +11,7 @@ import dev.cuvee.ingest.Origin;
 import dev.cuvee.ingest.SegmentBuilder;
 import dev.cuvee.ingest.SegmentInspector;
 import dev.cuvee.ingest.SegmentNames;
-import dev.cuvee.ingest.job.FileWorkers;
+import dev.cuvee.ingest.rows.FileWorkers;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.LoadLimits;
 import dev.cuvee.ingest.rows.Omissions;

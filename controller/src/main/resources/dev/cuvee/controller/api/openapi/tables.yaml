@@ -2,6 +2,15 @@ tag: Tables
 about: Schemas and table configs, in Pinot's JSON. A table uses the schema of its own name.
 
 calls:
+  POST /attachments:
+    id: attachTables
+    summary: Attach a table of an Iceberg REST catalog, or each one of a namespace
+    about: Attaching a table again replaces its settings, and deleting it only detaches it. See docs/iceberg-tables.md.
+    body: AttachOrder
+    answer: Attached
+    statuses:
+      409: A table or a schema that is not attached has the name
+      502: The other catalog, or its files, could not be read
   GET /schemas:
     id: listSchemas
     summary: List the schemas
@@ -140,6 +149,16 @@ parameters:
     about: The rows that a segment should have
 
 types:
+  AttachOrder:
+    fields:
+      name: string The table's name in the cluster. With a namespace, each table is `NAME_TABLE`
+      namespace?: string In place of the setting `table`
+      settings: string{}
+    example:
+      name: events
+      settings: {uri: "http://localhost:8181", table: db.events}
+  Attached:
+    record: api.attached.AttachRoutes$Attached
   TableSchema:
     about: docs/configuration.md has all the keys.
     fields:

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
+import dev.cuvee.controller.api.attached.Attachments;
 import dev.cuvee.controller.queue.tasks.TaskOrder;
 import dev.cuvee.controller.queue.tasks.TaskPolicy;
 import dev.cuvee.controller.queue.tasks.TaskQueue;
@@ -43,7 +44,9 @@ class CatalogGaugesTest {
   void aScrapeWaitsForNoTransaction() {
     meters
         .getPrometheusRegistry()
-        .register(new CatalogGauges(catalog, () -> true, queue.minions(), types, clock));
+        .register(
+            new CatalogGauges(
+                catalog, () -> true, queue.minions(), types, Attachments.NONE, clock));
     for (int table = 0; table < TABLES; table++) {
       addTable("t" + table);
     }

@@ -9,7 +9,7 @@ import { schedule } from "./tasks.js";
 const MOST_LINES = 12;
 
 const interval = ({ startMs, endMs }) => span({ firstMs: startMs, lastMs: endMs - 1 });
-const change = (before, after, format) => `${format(before)} → ${format(after)}`;
+const change = (before, after, format) => `${format(before)} → ${after === null ? "?" : format(after)}`;
 const segments = (of) => change(of.inputSegments, of.estimatedOutputSegments, count);
 const rows = (of) => change(of.inputRows, of.estimatedOutputRows, count);
 const size = (of) => change(of.inputBytes, of.estimatedOutputBytes, bytes);
@@ -43,7 +43,7 @@ function describe(plan) {
   ];
 }
 
-export async function preview(table) {
+export async function preview(table, attached) {
   const shown = dialog(`What a merge of ${table} would do`);
   send("POST", "tasks/preview", { query: { tableName: table } }).then(
     (plan) => {
@@ -51,5 +51,5 @@ export async function preview(table) {
       if (plan.subtasks > 0) shown.offer("Merge now", "primary");
     },
     (error) => shown.show(notice("bad", error.message)));
-  if (await shown.answer) await schedule(table);
+  if (await shown.answer) await schedule(table, attached);
 }

@@ -5,15 +5,14 @@ import { h } from "../dom.js";
 import { taskLink } from "../links.js";
 import { confirm, toast } from "../parts.js";
 
-const MERGE = "MergeRollupTask";
-
-export async function schedule(table) {
-  const reply = await send("POST", "tasks/schedule", { query: { taskType: MERGE, tableName: table } });
+export async function schedule(table, attached) {
+  const type = attached ? "IcebergTask" : "MergeRollupTask";
+  const reply = await send("POST", "tasks/schedule", { query: { taskType: type, tableName: table } });
   const problems = [reply.generationErrors, reply.schedulingErrors].filter(Boolean).join(" ");
-  if (reply[MERGE]) {
-    toast(problems ? "warn" : "good", "Began ", h("a", { href: taskLink(reply[MERGE]) }, "a merge"), ". ", problems);
+  if (reply[type]) {
+    toast(problems ? "warn" : "good", "Began ", h("a", { href: taskLink(reply[type]) }, "a merge"), ". ", problems);
   } else {
-    const [{ passedOver }] = await get(path`tasks/generator/${table}/${MERGE}/debug`);
+    const [{ passedOver }] = await get(path`tasks/generator/${table}/${type}/debug`);
     toast("quiet", "Nothing is due. ", passedOver[0]);
   }
 }

@@ -33,22 +33,22 @@ function notices({ summary: { name, configProblems, quarantined, parked }, holds
 
 function above(view, tasks) {
   const { summary, ladder } = view;
-  const { name } = summary;
+  const { name, attached } = summary;
   return [
     heading([h("span.long", name), healthBadges(summary)],
-      h("a.button", { href: path`#/sql?table=${name}` }, "Query"),
-      ladder.length > 0 && [action("Preview…", () => preview(name), { changes: false }), action("Merge now", () => schedule(name), { kind: "primary" })]),
+      !attached && h("a.button", { href: path`#/sql?table=${name}` }, "Query"),
+      (attached || ladder.length > 0) && [action("Preview…", () => preview(name, attached), { changes: false }), action("Merge now", () => schedule(name, attached), { kind: "primary" })]),
     figures(...totals([summary])),
     notices(view, tasks.items),
-    summary.levels.length === 0 && empty("No segments yet", h("p", "Load some files, and they show up here at once:"), commands(`bin/cuvee ingest ${name} FILE...`)),
+    summary.levels.length === 0 && !attached && empty("No segments yet", h("p", "Load some files, and they show up here at once:"), commands(`bin/cuvee ingest ${name} FILE...`)),
   ];
 }
 
-function below({ summary: { name, illSized, advice, addedKeys } }, tasks) {
+function below({ summary: { name, attached, illSized, advice, addedKeys } }, tasks) {
   const keys = Object.entries(addedKeys).map(([key, value]) => `"${key}": "${value}"`);
   return [
     tasks.total > 0 && card(["Recent tasks", h("a.button", { href: path`#/tasks?table=${name}` }, "All tasks")], taskGrid(tasks.items.slice(0, RECENT_TASKS))),
-    (illSized > 0 || keys.length > 0) && card("Health", h("div.stack",
+    (attached || illSized > 0 || keys.length > 0) && card("Health", h("div.stack",
       h("p", illSized > 0 && `${plural(illSized, "segment")} could have a better size. `, advice),
       keys.length > 0 && [commands(keys.join(",\n")), h("p", h("code", `cuvee table health ${name} --apply`), " adds them.")])),
   ];
@@ -118,7 +118,7 @@ export function tablePage(element, name) {
       timeline.show(view, blocks, query.segment);
       list.show(segments, query.segment);
       patch(detail, segment && segmentCard(segment));
-      patch(bottom, below(view, tasks), readers && readersCard(readers));
+      patch(bottom, below(view, tasks), readers && !view.summary.attached && readersCard(readers));
       if (segment && query.segment !== picked) detail.querySelector("dl, .notice").scrollIntoView({ block: "nearest" });
       picked = query.segment;
     },

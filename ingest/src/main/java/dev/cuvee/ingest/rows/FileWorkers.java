@@ -1,4 +1,4 @@
-package dev.cuvee.ingest.job;
+package dev.cuvee.ingest.rows;
 
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
@@ -20,6 +20,8 @@ import org.apache.commons.io.function.IOFunction;
  * the cores, and take turns file by file. The work on each file reserves its own memory.
  */
 public final class FileWorkers {
+  private static final int TRANSFERS = 16;
+
   private final int parallelism;
   private final Semaphore turns;
 
@@ -28,9 +30,17 @@ public final class FileWorkers {
   }
 
   public FileWorkers(int maxAtOnce) {
-    this.parallelism =
-        Ints.constrainToRange(maxAtOnce, 1, Runtime.getRuntime().availableProcessors());
+    this(maxAtOnce, Runtime.getRuntime().availableProcessors());
+  }
+
+  private FileWorkers(int maxAtOnce, int cores) {
+    this.parallelism = Ints.constrainToRange(maxAtOnce, 1, cores);
     this.turns = new Semaphore(parallelism, true);
+  }
+
+  /** For work that waits for the network, and so needs no core. */
+  public static FileWorkers forTransfers() {
+    return new FileWorkers(TRANSFERS, TRANSFERS);
   }
 
   /** The results in order, or the first failure in that order. No work outlives the call. */

@@ -25,8 +25,9 @@ public final class FileStatistics {
         schema.leaves().stream().filter(LeafStatistics::covers).map(LeafStatistics::new).toList();
   }
 
+  /** The vectors are as a file was read into them, so each of their strings is some row's. */
   public void add(List<ColumnVector> vectors) {
-    checksum = checksum.plus(RowChecksum.of(vectors, 0));
+    checksum = checksum.plus(RowChecksum.of(vectors));
     leaves.forEach(statistics -> statistics.add(vectors.get(statistics.leaf.index())));
   }
 

@@ -90,4 +90,9 @@ public record Leaf(int index, NestedField field, LeafLayout layout, Column colum
       default -> true;
     };
   }
+
+  /** Turns a double's bits into a long that orders as the double does, or back. */
+  public static long inOrder(long bits) {
+    return bits ^ ((bits >> 63) >>> 1);
+  }
 }

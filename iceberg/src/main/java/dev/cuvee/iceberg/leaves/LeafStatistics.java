@@ -1,9 +1,12 @@
 package dev.cuvee.iceberg.leaves;
 
 import dev.cuvee.format.column.ByteStrings;
+import dev.cuvee.format.column.Column;
 import dev.cuvee.format.column.ColumnVector;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.LongStream;
 import org.apache.iceberg.types.Comparators;
 import org.jspecify.annotations.Nullable;
 
@@ -30,50 +33,72 @@ final class LeafStatistics {
   }
 
   void add(ColumnVector vector) {
-    IntBinaryOperator comparison = comparisonIn(vector);
     boolean isFlat = !vector.column().multiValue();
+    long present = vector.valueCount() - (isFlat ? vector.nullCount() : 0);
+    values += vector.rowCount();
+    nulls += vector.rowCount() - present;
+    if (present > 0 && vector.column().type().isByteString()) {
+      addStrings(vector);
+    } else if (present > 0) {
+      addNumbers(vector, isFlat && vector.nullCount() > 0);
+    }
+  }
+
+  private void addNumbers(ColumnVector vector, boolean hasGaps) {
     boolean isFloating = vector.column().type().isFloating();
-    int least = -1;
-    int greatest = -1;
+    long[] words = vector.values();
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
     for (int at = 0, count = vector.valueCount(); at < count; at++) {
-      if (isFlat && vector.isNull(at)) {
+      if (hasGaps && vector.isNull(at)) {
         continue;
-      } else if (isFloating && Double.isNaN(vector.getDouble(at))) {
+      }
+      if (isFloating && Double.isNaN(Double.longBitsToDouble(words[at]))) {
         nans++;
-      } else if (least < 0) {
-        least = at;
-        greatest = at;
-      } else if (comparison.applyAsInt(at, least) < 0) {
+        continue;
+      }
+      long word = isFloating ? Leaf.inOrder(words[at]) : words[at];
+      least = Math.min(least, word);
+      greatest = Math.max(greatest, word);
+    }
+    if (least <= greatest) {
+      ColumnVector bounds = new ColumnVector(ofOneValue(vector));
+      LongStream.of(least, greatest)
+          .forEach(word -> bounds.addLong(isFloating ? Leaf.inOrder(word) : word));
+      widen(leaf.valueAt(bounds, 0), leaf.valueAt(bounds, 1));
+    }
+  }
+
+  /** Rows share their strings, so it goes through those. */
+  private void addStrings(ColumnVector vector) {
+    ByteStrings strings = vector.strings();
+    ColumnVector each = new ColumnVector(ofOneValue(vector));
+    each.shareStrings(strings);
+    each.extend(strings.size());
+    Arrays.setAll(each.values(), index -> index);
+    IntBinaryOperator comparison =
+        leaf.isInVectorOrder()
+            ? (a, b) -> compare(strings, a, b)
+            : (a, b) -> order.compare(leaf.valueAt(each, a), leaf.valueAt(each, b));
+    int least = 0;
+    int greatest = 0;
+    for (int at = 1; at < strings.size(); at++) {
+      if (comparison.applyAsInt(at, least) < 0) {
         least = at;
       } else if (comparison.applyAsInt(at, greatest) > 0) {
         greatest = at;
       }
     }
-    values += vector.rowCount();
-    nulls += isFlat ? vector.nullCount() : vector.rowCount() - vector.valueCount();
-    if (least >= 0) {
-      widen(leaf.valueAt(vector, least), leaf.valueAt(vector, greatest));
-    }
+    widen(leaf.valueAt(each, least), leaf.valueAt(each, greatest));
   }
 
-  private IntBinaryOperator comparisonIn(ColumnVector vector) {
-    long[] words = vector.values();
-    ByteStrings strings = vector.strings();
-    if (vector.column().type().isFloating()) {
-      return (a, b) -> Double.compare(vector.getDouble(a), vector.getDouble(b));
-    } else if (!leaf.isInVectorOrder()) {
-      return (a, b) -> order.compare(leaf.valueAt(vector, a), leaf.valueAt(vector, b));
-    } else if (vector.column().type().isByteString()) {
-      return (a, b) -> {
-        int byPrefix =
-            Long.compareUnsigned(
-                strings.prefix((int) words[a], 0), strings.prefix((int) words[b], 0));
-        return byPrefix != 0 || words[a] == words[b]
-            ? byPrefix
-            : strings.compare((int) words[a], strings, (int) words[b]);
-      };
-    }
-    return (a, b) -> Long.compare(words[a], words[b]);
+  private static int compare(ByteStrings strings, int a, int b) {
+    int byPrefix = Long.compareUnsigned(strings.prefix(a, 0), strings.prefix(b, 0));
+    return byPrefix != 0 ? byPrefix : strings.compare(a, strings, b);
+  }
+
+  private static Column ofOneValue(ColumnVector vector) {
+    return Column.of("", vector.column().type());
   }
 
   void add(LeafStatistics other) {

@@ -14,40 +14,36 @@ public record RowChecksum(long rows, long sum) {
   private static final long SEED = 0x5bd1e995_9e3779b9L;
   private static final long NULL = 0x2545f491_4f6cdd1dL;
 
-  /** Adds up batches. */
-  public static final class Sum {
-    private RowChecksum total = NONE;
-
-    public void addLast(int rows, List<ColumnVector> vectors) {
-      total = total.plus(of(vectors, vectors.get(0).rowCount() - rows));
-    }
-
-    public RowChecksum total() {
-      return total;
-    }
-  }
-
-  /** Of the vectors' rows from {@code first} on. */
-  public static RowChecksum of(List<ColumnVector> vectors, int first) {
-    long[] hashes = new long[vectors.get(0).rowCount() - first];
+  public static RowChecksum of(List<ColumnVector> vectors) {
+    long[] hashes = new long[vectors.get(0).rowCount()];
     for (ColumnVector vector : vectors) {
-      if (vector.column().multiValue()
-          || vector.nullCount() > 0
-          || vector.column().type().isByteString()) {
-        for (int row = 0; row < hashes.length; row++) {
-          hashes[row] = withRow(hashes[row], vector, first + row);
-        }
+      // Rows share their strings, so each is hashed once.
+      long[] ofStrings = new long[vector.strings().size()];
+      Arrays.setAll(ofStrings, index -> vector.strings().hash(index, SEED));
+      if (vector.column().multiValue() || vector.nullCount() > 0) {
+        Arrays.setAll(hashes, row -> withRow(hashes[row], vector, row, ofStrings));
+      } else if (vector.column().type().isByteString()) {
+        addStrings(hashes, vector.values(), ofStrings);
       } else {
-        long[] values = vector.values();
-        for (int row = 0; row < hashes.length; row++) {
-          hashes[row] = with(hashes[row], values[first + row]);
-        }
+        addWords(hashes, vector.values());
       }
     }
     return new RowChecksum(hashes.length, Arrays.stream(hashes).sum());
   }
 
-  private static long withRow(long before, ColumnVector vector, int row) {
+  private static void addWords(long[] hashes, long[] words) {
+    for (int row = 0; row < hashes.length; row++) {
+      hashes[row] = with(hashes[row], words[row]);
+    }
+  }
+
+  private static void addStrings(long[] hashes, long[] indexes, long[] ofStrings) {
+    for (int row = 0; row < hashes.length; row++) {
+      hashes[row] = with(hashes[row], ofStrings[(int) indexes[row]]);
+    }
+  }
+
+  private static long withRow(long before, ColumnVector vector, int row, long[] ofStrings) {
     if (vector.isNull(row)) {
       return with(with(before, NULL), NULL);
     }
@@ -55,7 +51,7 @@ public record RowChecksum(long rows, long sum) {
     boolean hasStrings = vector.column().type().isByteString();
     for (int at = vector.firstValue(row), end = vector.firstValue(row + 1); at < end; at++) {
       long word = vector.values()[at];
-      hash = with(hash, hasStrings ? vector.strings().hash((int) word, SEED) : word);
+      hash = with(hash, hasStrings ? ofStrings[(int) word] : word);
     }
     return vector.column().multiValue() ? with(hash, Arrays.hashCode(vector.levels(row))) : hash;
   }

@@ -5,6 +5,7 @@ import dev.cuvee.engine.LocalMerge;
 import dev.cuvee.engine.MergeEngine;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.merge.MergeSpec;
+import dev.cuvee.format.merge.MergeType;
 import dev.cuvee.format.merge.OutputLayout;
 import dev.cuvee.format.page.PageStyle;
 import dev.cuvee.format.segment.SegmentWriter;
@@ -16,8 +17,10 @@ import dev.cuvee.ingest.rows.LoadMemory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * Takes rows through the merge engine. They enter it as copies in its own pages, whose sizes and
@@ -69,26 +72,34 @@ record EnginePass(LeafSchema schema, MergeSpec spec, Workplace place) {
     Path file = place.newPath();
     List<ColumnVector> vectors = schema.newVectors();
     List<ColumnVector> read = vectors.subList(0, sourceLeaves);
-    RowChecksum.Sum checksum = new RowChecksum.Sum();
+    List<RowChecksum> checksums = new ArrayList<>();
     try (SegmentWriter writer =
         new SegmentWriter(file, spec.storedSchema().with(schema.layout(PageStyle.OWN)))) {
+      IORunnable flush =
+          () -> { // A rollup's inputs are proven by their ledger.
+            checksums.add(
+                spec.type() == MergeType.ROLLUP
+                    ? new RowChecksum(vectors.get(0).rowCount(), 0)
+                    : RowChecksum.of(read));
+            writer.write(vectors);
+            vectors.forEach(ColumnVector::clear);
+          };
       for (RowSource source : lane) {
         source.read(
             read,
             limits,
             rows -> {
               place.progress().accept(rows);
-              checksum.addLast(rows, read);
+
               complete.accept(vectors, rows);
               if (LeafReader.isFull(vectors)) {
-                writer.write(vectors);
-                vectors.forEach(ColumnVector::clear);
+                flush.run();
               }
             });
       }
-      writer.write(vectors);
+      flush.run();
       writer.finish();
     }
-    return new Copy(file, checksum.total());
+    return new Copy(file, checksums.stream().reduce(RowChecksum.NONE, RowChecksum::plus));
   }
 }

@@ -133,9 +133,10 @@ final class GroupRewrite {
                 LoadMemory.run(
                     "the table's files",
                     limits -> {
-                      PartWriter writer = new PartWriter(schema, table, group, place);
+                      PartWriter writer =
+                          new PartWriter(schema, table, group, place, takesChecksum);
                       writers.add(writer);
-                      writer.write(lane, limits, takesChecksum);
+                      writer.write(lane, limits);
                       return writer;
                     }));
     List<Part> files = new ArrayList<>();

@@ -34,12 +34,19 @@ final class PartWriter {
   private final SegmentSchema stored;
   private final long targetBytes;
   private final List<ColumnVector> vectors;
-  private final RowChecksum.Sum checksum = new RowChecksum.Sum();
+  private final boolean takesChecksum;
   private final List<Part> parts = new ArrayList<>();
   private Map<Integer, ByteString> partition;
   private @Nullable Part current;
+  private RowChecksum checksum = RowChecksum.NONE;
 
-  PartWriter(LeafSchema schema, TableShape table, LakeGroup group, Workplace place) {
+  PartWriter(
+      LeafSchema schema,
+      TableShape table,
+      LakeGroup group,
+      Workplace place,
+      boolean takesChecksum) {
+    this.takesChecksum = takesChecksum;
     this.schema = schema;
     this.table = table;
     this.group = group;
@@ -60,11 +67,11 @@ final class PartWriter {
   }
 
   RowChecksum checksum() {
-    return checksum.total();
+    return checksum;
   }
 
   /** If the group splits, each partition's rows must come together. */
-  void write(List<RowSource> lane, LoadLimits limits, boolean takesChecksum) throws IOException {
+  void write(List<RowSource> lane, LoadLimits limits) throws IOException {
     List<ColumnVector> read = group.getSplits() ? schema.newVectors() : vectors;
     for (RowSource source : lane) {
       source.read(
@@ -72,9 +79,7 @@ final class PartWriter {
           limits,
           rows -> {
             place.progress().accept(rows);
-            if (takesChecksum) {
-              checksum.addLast(rows, read);
-            }
+
             if (group.getSplits()) {
               takeByPartition(read);
             }
@@ -139,6 +144,9 @@ final class PartWriter {
       }
       current = new Part(partition, place.newPath(), stored);
       parts.add(current);
+    }
+    if (takesChecksum) {
+      checksum = checksum.plus(RowChecksum.of(vectors));
     }
     current.writer.write(vectors);
     vectors.forEach(ColumnVector::clear);

@@ -126,13 +126,10 @@ final class SortKeys {
     }
   }
 
-  /**
-   * Negative doubles are stored by their magnitude, so their bits are turned round. NaN comes last.
-   */
+  /** NaN comes last. */
   private static long wordOf(Object value) {
     if (value instanceof Float || value instanceof Double) {
-      long bits = Double.doubleToLongBits(((Number) value).doubleValue());
-      return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+      return Leaf.inOrder(Double.doubleToLongBits(((Number) value).doubleValue()));
     }
     return value instanceof Boolean flag
         ? Boolean.compare(flag, false)

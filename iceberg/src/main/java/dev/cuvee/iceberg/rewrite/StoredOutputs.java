@@ -6,6 +6,7 @@ import dev.cuvee.iceberg.lake.LakeFiles;
 import dev.cuvee.iceberg.leaves.FileRows;
 import dev.cuvee.iceberg.leaves.FileStatistics;
 import dev.cuvee.iceberg.leaves.LeafSchema;
+import dev.cuvee.ingest.parquet.LeafReader;
 import dev.cuvee.ingest.rows.InputFile;
 import dev.cuvee.ingest.rows.LoadLimits;
 import dev.cuvee.ingest.rows.LoadMemory;
@@ -99,10 +100,13 @@ final class StoredOutputs {
           Map.of(),
           vectors,
           (count, position) -> {
-            statistics.add(vectors);
-            vectors.forEach(ColumnVector::clear);
+            if (LeafReader.isFull(vectors)) {
+              statistics.add(vectors);
+              vectors.forEach(ColumnVector::clear);
+            }
           });
     }
+    statistics.add(vectors);
     return statistics;
   }
 

@@ -4,7 +4,6 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import dev.cuvee.format.InvalidInputException;
-import dev.cuvee.format.page.ChunkEncoder;
 import dev.cuvee.format.page.PageStyle;
 import dev.cuvee.format.text.Settings;
 import dev.cuvee.iceberg.leaves.LeafSchema;
@@ -44,6 +43,9 @@ public final class TableShape {
   private static final Pattern PROPERTIES =
       Pattern.compile(
           "write\\.(data\\.path|object-storage\\.(enabled|partitioned-paths)|target-file-size-bytes|parquet\\.compression-\\w+|metadata\\.metrics\\..+)|schema\\.name-mapping\\.default");
+
+  /** The level that Iceberg's own writers use unless the table names one. */
+  private static final int ZSTD_LEVEL = 3;
 
   final Schema schema;
   final PartitionSpec spec;
@@ -110,7 +112,7 @@ public final class TableShape {
     int level =
         settings
             .get(TableProperties.PARQUET_COMPRESSION_LEVEL, Settings.between(-7, 22))
-            .orElse(ChunkEncoder.ZSTD_LEVEL);
+            .orElse(ZSTD_LEVEL);
     return new PageStyle(codec, level, /* usesDeltas= */ false);
   }
 

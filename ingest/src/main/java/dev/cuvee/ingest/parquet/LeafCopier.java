@@ -1,5 +1,6 @@
 package dev.cuvee.ingest.parquet;
 
+import dev.cuvee.format.column.ByteStrings;
 import dev.cuvee.format.column.ColumnVector;
 import dev.cuvee.format.limits.RowLimits;
 import dev.cuvee.format.page.ChunkStream;
@@ -34,7 +35,7 @@ final class LeafCopier {
 
   /** A vector that has been emptied has lost its strings. */
   void forgetEntriesIfEmptied() {
-    if (vector.strings().size() == 0) {
+    if (hasStrings && vector.strings().size() == 0) {
       Arrays.fill(placesOfEntries, 0);
     }
   }
@@ -43,9 +44,10 @@ final class LeafCopier {
   void copyFlat(int rows) {
     ColumnVector block = chunk.block();
     int from = chunk.position();
-    if (block.nullCount() == 0 && !hasStrings && chunk.dictionary() == null) {
+    if (block.nullCount() == 0) {
       int first = vector.extend(rows);
       System.arraycopy(block.values(), from, vector.values(), first, rows);
+      translate(vector.values(), first, first + rows);
     } else {
       for (int slot = from; slot < from + rows; slot++) {
         if (block.isNull(slot)) {
@@ -56,6 +58,26 @@ final class LeafCopier {
       }
     }
     chunk.skip(rows);
+  }
+
+  /** Turns a block's cells into the vector's values, as {@link #valueAt} does for one. */
+  private void translate(long[] cells, int from, int to) {
+    ColumnVector entries = chunk.dictionary();
+    if (entries != null && !hasStrings) {
+      long[] numbers = entries.values();
+      for (int at = from; at < to; at++) {
+        cells[at] = numbers[(int) cells[at]];
+      }
+    } else if (entries != null) {
+      for (int at = from; at < to; at++) {
+        cells[at] = placeOf((int) cells[at], entries);
+      }
+    } else if (hasStrings) {
+      ByteStrings strings = chunk.block().strings();
+      for (int at = from; at < to; at++) {
+        cells[at] = vector.strings().add(strings, (int) cells[at]);
+      }
+    }
   }
 
   /** Returns the row's size. */
@@ -91,10 +113,10 @@ final class LeafCopier {
     if (entries == null) {
       return hasStrings ? vector.strings().add(chunk.block().strings(), (int) cell) : cell;
     }
-    int code = (int) cell;
-    if (!hasStrings) {
-      return entries.values()[code];
-    }
+    return hasStrings ? placeOf((int) cell, entries) : entries.values()[(int) cell];
+  }
+
+  private long placeOf(int code, ColumnVector entries) {
     if (placesOfEntries.length == 0) {
       placesOfEntries = new int[entries.rowCount()];
     }

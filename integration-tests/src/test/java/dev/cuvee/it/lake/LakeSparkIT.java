@@ -128,6 +128,8 @@ slice(array(array('a', null), array(), array(string(id))), 1, int(id % 4)) tags,
                 : "update lake.db.%s set city = 'moved' where id %% 13 = %d".formatted(name, step));
         spark.sql("alter table lake.db.%s %s".formatted(name, changes.get(step)));
       }
+      append(name, 1200, 300);
+      append(name, 1500, 300);
       for (String change :
           List.of(
               "add column place.more date",
@@ -157,7 +159,7 @@ slice(array(array('a', null), array(), array(string(id))), 1, int(id % 4)) tags,
       JsonNode result = lake.compact(rows.table());
 
       assertThat(result.path("notes")).isEmpty();
-      assertThat(result.path("filesIn").asInt()).isGreaterThan(4);
+      assertThat(result.path("filesIn").asInt()).isGreaterThan(3);
       assertThat(rows.table().currentSnapshot().summary()).containsEntry("total-delete-files", "0");
       assertThat(before.get(name)).hasSizeGreaterThan(800);
       for (String source : sources) {

@@ -90,7 +90,7 @@ class LakeSpeedIT {
     try (SparkProcess spark = lake.startSpark(folder, SPARK_OPTIONS)) {
       spark.sql("set spark.sql.files.openCostInBytes = 128m");
       spark.sql(
-          "create temporary view csv (ts bigint, country string, device string, browser string, campaign int, page string, userId string, clicks bigint, bytes bigint, revenue double, latencyMs bigint) using csv options (path '%s', header true)"
+          "create temporary view csv (ts bigint, page string, country string, device string, browser string, campaign int, userId string, clicks bigint, bytes bigint, revenue double, latencyMs bigint) using csv options (path '%s', header true)"
               .formatted(System.getProperty("lake.csv")));
       String create =
           "create table lake.db.e%d using iceberg partitioned by (days(ts)) tblproperties ('write.distribution-mode' = 'none') as select timestamp_millis(ts) ts, * except (ts, n) from (select %s *, monotonically_increasing_id() n from csv %s)";
@@ -188,7 +188,7 @@ class LakeSpeedIT {
     return work == Work.ROLLUP
         ? List.of(
             "set spark.sql.sources.partitionOverwriteMode = dynamic",
-            "insert overwrite lake.db.%1$s select date_trunc('HOUR', ts), %2$s, null, null, sum(clicks), sum(bytes), sum(revenue), max(latencyMs) from lake.db.%1$s group by 1, %2$s"
+            "insert overwrite lake.db.%1$s select date_trunc('HOUR', ts), null, %2$s, null, sum(clicks), sum(bytes), sum(revenue), max(latencyMs) from lake.db.%1$s group by 1, %2$s"
                 .formatted(name, OTHERS))
         : List.of(
             "call lake.system.rewrite_data_files(table => 'db.%s', strategy => '%s', options => map('rewrite-all', 'true', 'target-file-size-bytes', '%d'))"

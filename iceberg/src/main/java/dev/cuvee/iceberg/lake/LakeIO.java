@@ -72,6 +72,17 @@ public final class LakeIO implements FileIO, SupportsStorageCredentials, LakeFil
     }
   }
 
+  /** Whether the file is there, with this size. */
+  public boolean has(String location, long bytes) throws IOException {
+    check(location);
+    Optional<Path> local = LakeFiles.localPath(location);
+    if (local.isPresent()) {
+      return Files.exists(local.get()) && Files.size(local.get()) == bytes;
+    }
+    S3Object object = inS3(location);
+    return object.bucket().size(object.key()).orElse(-1) == bytes;
+  }
+
   public SignedRequest signRead(String location) throws IOException {
     S3Object object = inS3(location);
     return object.bucket().signGet(object.key());

@@ -7,6 +7,7 @@ import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import dev.cuvee.format.InvalidInputException;
+import dev.cuvee.iceberg.lake.LakeIO;
 import dev.cuvee.iceberg.rewrite.OutputNames;
 import dev.cuvee.iceberg.rewrite.TableShape;
 import dev.cuvee.proto.LakeJob;
@@ -29,9 +30,11 @@ import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -88,7 +91,7 @@ public final class Committer {
         }
       }
     } catch (RuntimeException e) {
-      if (!mayBeUnderWay && (e instanceof CleanableFailure || e instanceof InvalidInputException)) {
+      if (!mayBeUnderWay && isFinal(e)) {
         discardUncommitted();
       }
       throw e;
@@ -108,6 +111,16 @@ public final class Committer {
                         (file, reason) ->
                             rest.addNotes("Left alone: %s. %s".formatted(file, reason))));
     return own.stream().map(Summaries::outcomeOf).reduce(rest.build(), Outcomes::plus);
+  }
+
+  /**
+   * A call may be repeated, also by another leader, so outputs go only after a refusal that it
+   * would meet too.
+   */
+  private static boolean isFinal(RuntimeException refusal) {
+    return refusal instanceof ForbiddenException
+        || refusal instanceof BadRequestException
+        || refusal instanceof InvalidInputException;
   }
 
   /** A failed commit deletes its outputs, so they must be the attempt's own. */
@@ -167,20 +180,21 @@ public final class Committer {
       if (open.isEmpty()) {
         return true;
       }
-      if (table.snapshot(result.getSnapshotId()) == null
-          || open.stream()
-              .anyMatch(
-                  group -> inputsOf(group).size() != result.getRewrites(group).getInputsCount())) {
+      if (table.snapshot(result.getSnapshotId()) == null || !haveTheirFiles(open)) {
         return false;
       }
       try {
         updateOf(open).commit();
         return true;
-      } catch (ValidationException | CommitFailedException e) {
+      } catch (ValidationException e) {
         LOG.debug("A commit met a conflict", e);
         table.refresh();
-        if (e instanceof ValidationException || tries == TRIES) {
-          return false;
+        return false;
+      } catch (CommitFailedException e) {
+        // Other commits kept coming first. The files may still suit, so they are kept.
+        table.refresh();
+        if (tries == TRIES) {
+          throw e;
         }
       } catch (CommitStateUnknownException | RESTException e) {
         if (e instanceof CleanableFailure) {
@@ -196,6 +210,21 @@ public final class Committer {
         }
       }
     }
+  }
+
+  /** An earlier call may have given a group up, and deleted its outputs. */
+  private boolean haveTheirFiles(List<Integer> groups) throws IOException {
+    for (int group : groups) {
+      if (inputsOf(group).size() != result.getRewrites(group).getInputsCount()) {
+        return false;
+      }
+      for (LakeOutput output : result.getRewrites(group).getOutputsList()) {
+        if (!LakeIO.of(table).has(output.getLocation(), output.getBytes())) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   private SnapshotUpdate<?> updateOf(List<Integer> groups) {

@@ -227,6 +227,7 @@ class CommitRulesTest {
                 new JobMaker(listing, Policy.COMPACT).describe(batch, OutputNames.attemptId("a")),
                 new Workplace(LakeIO.of(table).files(), scratch, 1, 64 << 20, rows -> {}))
                 .toBuilder();
+        LakeResult sound = result.build();
         fault.accept(result.getRewritesBuilder(0));
 
         assertThatThrownBy(
@@ -234,6 +235,12 @@ class CommitRulesTest {
                         table, listing, result.build(), new Committer.Author("task", Duration.ZERO))
                     ::commit)
             .hasMessageMatching(".*(do not add up|checksum is not).*");
+        assertThat(
+                new Committer(table, listing, sound, new Committer.Author("task", Duration.ZERO))
+                    .commit()
+                    .getFilesOut())
+            .as("files of a repeat, after the outputs were deleted")
+            .isZero();
       }
     }
     assertThat(events.rows.files()).hasSize(2);

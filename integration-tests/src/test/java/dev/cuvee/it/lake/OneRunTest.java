@@ -1,5 +1,6 @@
 package dev.cuvee.it.lake;
 
+import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,16 +9,24 @@ import dev.cuvee.cli.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -99,6 +108,81 @@ class OneRunTest {
             "Left alone: " + damaged.location());
     assertThat(run(0, events.table).out).doesNotContain("Files: ");
     assertThat(lake.strayOutputs(events.table)).isEmpty();
+  }
+
+  @Test
+  void importedFilesAreReadByTheNameMappingAndTheirPartition() throws Exception {
+    Schema schema =
+        new Schema(
+            required(1, "city", Types.StringType.get()),
+            optional(2, "ids", Types.ListType.ofOptional(3, Types.LongType.get())));
+    Table table =
+        lake.newTable(schema)
+            .withPartitionSpec(PartitionSpec.builderFor(schema).identity("city").build())
+            .create();
+    table
+        .updateProperties()
+        .set(
+            "schema.name-mapping.default",
+            NameMappingParser.toJson(MappingUtil.create(table.schema())))
+        .commit();
+    for (int id : List.of(1, 2)) {
+      Path file = folder.resolve("imported-" + id + ".parquet");
+      try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+          Statement sql = duck.createStatement()) {
+        sql.execute("copy (select 'x' as unknown, [%d, null] as ids) to '%s'".formatted(id, file));
+      }
+      table
+          .newAppend()
+          .appendFile(
+              DataFiles.builder(table.spec())
+                  .withPath(file.toString())
+                  .withPartitionPath("city=Nice")
+                  .withRecordCount(1)
+                  .withFileSizeInBytes(Files.size(file))
+                  .build())
+          .commit();
+    }
+    table.updateSchema().renameColumn("ids", "keys").commit();
+    lake.compact(table);
+
+    Rows rows = new Rows(table);
+    assertThat(rows.files()).hasSize(1);
+    assertThat(rows.all()).containsExactly("(Nice|[1, null])", "(Nice|[2, null])");
+  }
+
+  @Test
+  void aSortKeepsTheInnerListsOfRowsWithoutANull() throws IOException {
+    Schema schema =
+        new Schema(
+            required(1, "n", Types.IntegerType.get()),
+            required(
+                2,
+                "lists",
+                Types.ListType.ofRequired(
+                    3, Types.ListType.ofRequired(4, Types.IntegerType.get()))));
+    Rows rows =
+        new Rows(
+            lake.newTable(schema)
+                .withSortOrder(SortOrder.builderFor(schema).asc("n").build())
+                .create());
+    rows.append(
+        List.of(rows.of(2, List.of(List.of(1), List.of(2, 3))), rows.of(1, List.of(List.of(4)))));
+
+    assertThat(lake.compact(rows.table()).path("filesOut").asInt()).isOne();
+    assertThat(rows.all()).containsExactly("(1|[[4]])", "(2|[[1], [2, 3]])");
+  }
+
+  @Test
+  void aGroupWhoseRowsAreAllDeletedLeavesNoFile() throws IOException {
+    Events events = new Events(lake, 2).add(0);
+    events.table.replaceSortOrder().asc("id").commit();
+    events.rows.deletePositions(events.rows.files().get(0), 0, 1, 2, 3);
+    lake.compact(events.table);
+
+    assertThat(events.table.currentSnapshot().summary())
+        .containsEntry("total-data-files", "0")
+        .containsEntry("total-delete-files", "0");
   }
 
   @Test

@@ -75,9 +75,12 @@ public record PreviewRoutes(
   private Preview preview(TaskGenerator generator, String name, JsonNode body) throws IOException {
     CatalogState state = catalog.state();
     TableSnapshot table = state.table(name);
-    if (table.isAttached()) {
+    if (table.isAttached()
+        && (generator.takesAttached()
+            || generator.taskType().equals(MergeRollupConfig.TASK_TYPE))) {
       return attachments.preview(table, Requests.texts("An attached table's settings", body));
     }
+    table.requireOwn();
     String type = generator.taskType();
     TaskOrder order;
     if (type.equals(Compactions.TASK_TYPE)) {

@@ -121,7 +121,7 @@ public final class S3Bucket {
   }
 
   /** Empty if the key is absent. */
-  OptionalLong size(String key) throws IOException {
+  public OptionalLong size(String key) throws IOException {
     try {
       return OptionalLong.of(
           call("find", key, () -> client.headObject(r -> r.bucket(bucket).key(key)))

@@ -11,6 +11,6 @@ public final class BoundTransforms {
 
   @SuppressWarnings("unchecked") // A transform takes the values of the type that it is bound to.
   public static Function<Object, @Nullable Object> of(Transform<?, ?> transform, Type source) {
-    return ((Transform<Object, Object>) transform).bind(source)::apply;
+    return ((Transform<Object, @Nullable Object>) transform).bind(source);
   }
 }

@@ -34,9 +34,9 @@ final class LeafStatistics {
 
   void add(ColumnVector vector) {
     boolean isFlat = !vector.column().multiValue();
-    long present = vector.valueCount() - (isFlat ? vector.nullCount() : 0);
+    int present = vector.valueCount() - (isFlat ? vector.nullCount() : 0);
     values += vector.rowCount();
-    nulls += vector.rowCount() - present;
+    nulls += (long) vector.rowCount() - present;
     if (present > 0 && vector.column().type().isByteString()) {
       addStrings(vector);
     } else if (present > 0) {

@@ -27,6 +27,7 @@ final class RouteFinder {
    * @param definitions as in {@link LeafRoute}, up to this group's level
    * @param names null unless the file has no ids
    */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and its array never changes.
   private record Parent(
       @Nullable ParquetField stored, int[] definitions, @Nullable MappedFields names) {
     Parent child(ParquetField storedChild, ParquetField wanted) {

@@ -264,12 +264,15 @@ public final class Committer {
   }
 
   private RewriteFiles replace(List<DataFile> inputs, List<DataFile> outputs) {
-    RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(result.getSnapshotId());
+
     // With the planned snapshot's number, equality deletes that came since still hit the outputs.
     // They would miss rows that have left their partition, so for those they must be a conflict.
-    if (result.getKind() == LakeJob.Kind.KEEP) {
-      rewrite.dataSequenceNumber(table.snapshot(result.getSnapshotId()).sequenceNumber());
-    }
+    RewriteFiles rewrite =
+        result.getKind() == LakeJob.Kind.KEEP
+            ? new LaterDeletesGuard(table, table.snapshot(result.getSnapshotId()).sequenceNumber())
+                .newRewrite()
+            : table.newRewrite();
+    rewrite.validateFromSnapshot(result.getSnapshotId());
     inputs.forEach(rewrite::deleteFile);
     outputs.forEach(rewrite::addFile);
     return rewrite;

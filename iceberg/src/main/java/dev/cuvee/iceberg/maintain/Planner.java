@@ -2,7 +2,6 @@ package dev.cuvee.iceberg.maintain;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.RangeSet;
 import dev.cuvee.iceberg.leaves.UnsupportedException;
 import dev.cuvee.iceberg.rewrite.TableShape;
@@ -138,15 +137,18 @@ public final class Planner {
   static <T> List<List<T>> bins(
       List<T> items, ToLongFunction<T> weight, long least, long most, int mostItems) {
     List<List<T>> bins = new ArrayList<>();
+    List<T> bin = new ArrayList<>();
     long filled = 0;
     for (T item : items) {
-      if (bins.isEmpty()
-          || Iterables.getLast(bins).size() == mostItems
+      if (bin.size() == mostItems
           || (filled >= least && filled + weight.applyAsLong(item) > most)) {
-        bins.add(new ArrayList<>());
+        bin = new ArrayList<>();
         filled = 0;
       }
-      Iterables.getLast(bins).add(item);
+      if (bin.isEmpty()) {
+        bins.add(bin);
+      }
+      bin.add(item);
       filled += weight.applyAsLong(item);
     }
     return bins;

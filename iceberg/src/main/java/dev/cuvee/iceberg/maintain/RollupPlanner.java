@@ -12,7 +12,7 @@ import dev.cuvee.proto.LakeRollup;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,14 +33,18 @@ final class RollupPlanner {
   private final RollupRules rules;
   private final RangeSet<Long> held;
   private final Instant now;
-  private final Map<MergeLevel, LakeRollup> rollups = new IdentityHashMap<>();
+
+  /** By level. */
+  private final Map<String, LakeRollup> rollups = new HashMap<>();
 
   RollupPlanner(Table table, RollupRules rules, RangeSet<Long> held, Instant now) {
     this.table = table;
     this.rules = rules;
     this.held = held;
     this.now = now;
-    rules.levels().forEach(level -> rollups.put(level, rules.describe(level, table.schema())));
+    rules
+        .levels()
+        .forEach(level -> rollups.put(level.name(), rules.describe(level, table.schema())));
   }
 
   /** A file with deletes is compacted first, so that an undo has only data files to bring back. */
@@ -77,7 +81,7 @@ final class RollupPlanner {
     for (List<LiveFile> bucket :
         Planner.grouped(files.stream().filter(this::takes).toList(), this::bucketOf)) {
       MergeLevel level = dueLevel(bucket.get(0)).orElseThrow();
-      LakeRollup rollup = requireNonNull(rollups.get(level));
+      LakeRollup rollup = requireNonNull(rollups.get(level.name()));
       Predicate<LiveFile> isDone =
           file ->
               OutputNames.markOf(file.location()).equals(Optional.of(rollup.getMark()))

@@ -2,7 +2,6 @@ package dev.cuvee.iceberg.maintain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
@@ -143,7 +142,7 @@ public record RollupRules(
     } else if (!dimensions.contains(name)) {
       return "the column '%s' is not declared; add it to dimensions, or set %s%s"
           .formatted(name, name, AGGREGATION);
-    } else if (field.isRequired() && erasedBy(Iterables.getLast(levels)).contains(name)) {
+    } else if (field.isRequired() && erasedBy(levels.get(levels.size() - 1)).contains(name)) {
       return "the column '%s' is required, so it cannot be erased".formatted(name);
     }
     return type.isNestedType() && !erasedBy(levels.get(0)).contains(name)

@@ -3,7 +3,6 @@ package dev.cuvee.iceberg.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import com.google.common.io.MoreFiles;
 import dev.cuvee.format.column.ColumnVector;
@@ -82,7 +81,7 @@ final class DeletedRows {
     for (int at : targets.keySet()) {
       LakeDeletes deletes = group.getDeletes(at);
       if (deletes.getVectorBytes() > 0) {
-        readVector(deletes, files.get(at), Iterables.getOnlyElement(targets.get(at)));
+        readVector(deletes, files.get(at), targets.get(at).iterator().next());
       } else if (deletes.getKeySchemaJson().isEmpty()) {
         readPositions(deletes, files.get(at), targets.get(at));
       } else {

@@ -3,7 +3,6 @@ package dev.cuvee.iceberg.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.cuvee.format.merge.MergeSpec;
@@ -143,7 +142,7 @@ final class GroupRewrite {
     for (PartWriter lane : lanes) {
       result.setChecksum(result.getChecksum() + lane.checksum().sum());
       for (Part part : lane.parts()) {
-        if (files.isEmpty() || !Iterables.getLast(files).absorbs(part, table.targetBytes())) {
+        if (files.isEmpty() || !files.get(files.size() - 1).absorbs(part, table.targetBytes())) {
           files.add(part);
         }
       }

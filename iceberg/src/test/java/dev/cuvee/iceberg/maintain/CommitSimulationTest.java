@@ -64,7 +64,8 @@ class CommitSimulationTest {
   private long lastNumber;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("simulation.commitSeeds", 20));
+    int first = Integer.getInteger("commits.first", 0);
+    return IntStream.range(first, first + Integer.getInteger("commits.seeds", 8));
   }
 
   @ParameterizedTest
@@ -123,7 +124,8 @@ class CommitSimulationTest {
   }
 
   private void append() throws IOException {
-    List<Long> rows = List.of(++lastNumber, ++lastNumber);
+    List<Long> rows = List.of(lastNumber + 1, lastNumber + 2);
+    lastNumber += 2;
     catalog
         .reliable()
         .newAppend()

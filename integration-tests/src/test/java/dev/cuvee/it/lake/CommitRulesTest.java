@@ -106,6 +106,20 @@ class CommitRulesTest {
   }
 
   @Test
+  void twoEqualityDeletesThatComeMeanwhileBothLast() throws IOException {
+    Events events = new Events(lake, 2).add(0).add(0);
+    List<String> expected =
+        compactDuring(
+            events,
+            () -> {
+              events.rows.deleteEqual(events.rows.files().get(0), "id", List.of(1L));
+              events.rows.deleteEqual(events.rows.files().get(0), "id", List.of(6L));
+            });
+
+    assertThat(events.rows.all()).hasSize(6).isEqualTo(expected);
+  }
+
+  @Test
   void anEqualityDeleteIsNotLostOnRowsThatLeaveTheirPartition() throws IOException {
     Events events = new Events(lake, 2).add(0).add(0);
     events.table.updateSpec().addField("city").commit();

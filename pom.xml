@@ -453,6 +453,18 @@
   </build>
 
   <profiles>
+    <!-- Keeps a plain build under ten minutes. CI, and a build that names its tests, run the long ones too. -->
+    <profile>
+      <id>short</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
+    </profile>
     <!-- What bin/benchmark builds. -->
     <profile>
       <id>benchmarks</id>

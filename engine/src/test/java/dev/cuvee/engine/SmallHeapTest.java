@@ -25,6 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.datasketches.theta.UpdateSketch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Merges of rows that are large beside the heap, in a process that ends if it runs out of memory.
  * The inputs have row groups of 64 MiB, as a load in a large heap writes them.
  */
-final class SmallHeapTest {
+final @Tag("long") class SmallHeapTest {
   private static final String ROLLUP = "'l.mergeType':'rollup','l.roundBucketTimePeriod':'1h'";
   private static final String DEDUP = "'l.mergeType':'dedup'";
   private static final String CONCAT = "'l.mergeType':'concat'";

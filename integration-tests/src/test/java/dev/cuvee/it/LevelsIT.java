@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** MergeRollupTask's levels in a real process, checked through SQL. */
+@Tag("long")
 class LevelsIT {
   private static final String SCHEMA =
       """

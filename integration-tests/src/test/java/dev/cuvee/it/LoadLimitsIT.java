@@ -34,6 +34,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,7 @@ import org.xerial.snappy.Snappy;
 /**
  * Inputs on both sides of each limit in docs/ingestion.md, sent to a process with a 256 MB heap.
  */
+@Tag("long")
 class LoadLimitsIT {
   private static final int CELL_CHARS = 4 << 20;
   private static final int ROW_BYTES = 8 << 20;

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Runs the manual's shell blocks as they are written. CONTRIBUTING.md gives the rules, and {@code
  * -Dmanual.page=undo} picks pages by a part of their name.
  */
+@Tag("long")
 class ManualIT {
   private static final List<String> TOOLS = List.of("bash", "curl", "jq", "openssl");
 

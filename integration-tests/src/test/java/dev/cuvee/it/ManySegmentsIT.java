@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A backlog of one-row segments. {@code -Dsegments=100000} runs it at full size. */
+@Tag("long")
 class ManySegmentsIT {
   private static final int SEGMENTS = Integer.getInteger("segments", 1_000);
   private static final int HOURS = 10;

@@ -8,6 +8,7 @@ import com.google.common.collect.MoreCollectors;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The answers that docs/rollups.md shows are those of pandas on the raw files. {@link ManualIT}
  * checks that they are also what the rolled-up table gives.
  */
+@Tag("long")
 class RollupGuideIT {
   private static final String EXAMPLE = "examples/request-logs/";
 

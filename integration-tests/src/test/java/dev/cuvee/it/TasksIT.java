@@ -21,10 +21,12 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The task API, timed runs and a task type from outside, with real merges in a real process. */
+@Tag("long")
 class TasksIT {
   private static final int OUT_OF_MEMORY = 3;
   private static final String TYPE = "MergeRollupTask";

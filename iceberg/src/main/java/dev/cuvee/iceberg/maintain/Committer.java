@@ -17,6 +17,7 @@ import dev.cuvee.proto.LakeResult;
 import dev.cuvee.proto.LakeRewrite;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,6 +63,10 @@ public final class Committer {
   private final LakeResult result;
   private final Author author;
   private final UndoTags tags;
+
+  /** The groups that the catalog has said it took, in case it does not keep the summaries. */
+  private final Set<Integer> acknowledged = new HashSet<>();
+
   private boolean mayBeUnderWay;
 
   /**
@@ -167,7 +172,9 @@ public final class Committer {
                 snapshot ->
                     Splitter.on(',').splitToStream(Summaries.text(snapshot, Summaries.GROUPS)))
             .collect(toSet());
-    return groups.stream().filter(group -> !committed.contains(group.toString())).toList();
+    return groups.stream()
+        .filter(group -> !acknowledged.contains(group) && !committed.contains(group.toString()))
+        .toList();
   }
 
   /**
@@ -185,6 +192,7 @@ public final class Committer {
       }
       try {
         updateOf(open).commit();
+        acknowledged.addAll(open);
         return true;
       } catch (ValidationException e) {
         LOG.debug("A commit met a conflict", e);

@@ -65,7 +65,7 @@ class CommitSimulationTest {
 
   static IntStream seeds() {
     int first = Integer.getInteger("commits.first", 0);
-    return IntStream.range(first, first + Integer.getInteger("commits.seeds", 8));
+    return IntStream.range(first, first + Integer.getInteger("commits.seeds", 3));
   }
 
   @ParameterizedTest

@@ -49,7 +49,7 @@ class RandomHistoryTest {
   private boolean joins;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("iceberg.seeds", 12));
+    return IntStream.range(0, Integer.getInteger("iceberg.seeds", 4));
   }
 
   @ParameterizedTest

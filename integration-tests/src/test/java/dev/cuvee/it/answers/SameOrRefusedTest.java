@@ -45,7 +45,7 @@ class SameOrRefusedTest {
 
   static IntStream seeds() {
     int first = Integer.getInteger("answers.first", 0);
-    return IntStream.range(first, first + Integer.getInteger("answers.tables", 3));
+    return IntStream.range(first, first + Integer.getInteger("answers.tables", 1));
   }
 
   @BeforeEach

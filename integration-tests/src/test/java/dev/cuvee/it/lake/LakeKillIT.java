@@ -12,10 +12,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A whole cluster is killed around its commit in the other catalog, and started again. */
+@Tag("long")
 class LakeKillIT {
   @Test
   void noRowIsLostDoubledOrRolledUpTwice(@TempDir Path folder) throws Exception {

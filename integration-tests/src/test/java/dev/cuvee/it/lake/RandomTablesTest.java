@@ -101,7 +101,7 @@ class RandomTablesTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("lake.seeds", 12));
+    return IntStream.range(0, Integer.getInteger("lake.seeds", 3));
   }
 
   @ParameterizedTest

@@ -15,11 +15,6 @@ public record TableSize(long segments, long rows, long bytes) {
     return new TableSize(segments.size(), sum(segments, "rows"), sum(segments, "bytes"));
   }
 
-  /** Of the blocks in an overview. */
-  public static TableSize ofBlocks(JsonNode blocks) {
-    return new TableSize(sum(blocks, "segments"), sum(blocks, "rows"), sum(blocks, "bytes"));
-  }
-
   private static long sum(JsonNode segments, String key) {
     return segments.valueStream().mapToLong(segment -> segment.path(key).asLong()).sum();
   }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cuvee.cli.client.AttachedTables;
 import dev.cuvee.cli.client.ControllerClient;
+import dev.cuvee.cli.client.ControllerException;
 import dev.cuvee.cli.client.ControllerOption;
 import dev.cuvee.cli.client.TableSize;
 import dev.cuvee.cli.output.Output;
@@ -38,13 +39,19 @@ public final class TableCommand {
     List<String> problems = new ArrayList<>();
     for (JsonNode summary : rest.get("/overview/tables")) {
       String name = summary.path("name").asText();
-      // Another catalog may be down, so an attached table is listed as it was last seen.
-      TableSize size =
-          summary.path("attached").asBoolean()
-              ? TableSize.ofBlocks(summary.path("levels"))
-              : TableSize.of(rest, name);
-      table.add(name, size.segments(), size.rows(), size.bytes());
-      ObjectNode entry = size.putIn(json.addObject().put("table", name));
+      ObjectNode entry = json.addObject().put("table", name);
+      try {
+        TableSize size = TableSize.of(rest, name);
+        table.add(name, size.segments(), size.rows(), size.bytes());
+        size.putIn(entry);
+      } catch (ControllerException e) {
+        // Another catalog's trouble must not hide the other tables.
+        if (!summary.path("attached").asBoolean()) {
+          throw e;
+        }
+        table.add(name, "?", "?", "?");
+        problems.add(name + ": " + e.getMessage());
+      }
       for (JsonNode problem : summary.path("configProblems")) {
         entry.withArrayProperty("configProblems").add(problem);
         problems.add(problem.asText());

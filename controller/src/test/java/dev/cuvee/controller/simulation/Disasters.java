@@ -1,7 +1,9 @@
 package dev.cuvee.controller.simulation;
 
+import com.google.common.base.Splitter;
 import dev.cuvee.controller.state.backup.Restore;
 import dev.cuvee.controller.state.zookeeper.MemoryZnodes;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -9,6 +11,7 @@ import java.util.Set;
 final class Disasters {
   private final Simulation simulation;
   private final World world;
+  private final Set<String> deletedByUser = new HashSet<>();
   private MemoryZnodes zooKeeper = new MemoryZnodes();
 
   Disasters(Simulation simulation) {
@@ -49,10 +52,20 @@ final class Disasters {
         () -> {
           Restore.Report report = node.restore.fromStore(Set.of());
           world.trace.note(" ", Event.RESTORED, report);
-          if (report.missingFiles() > 0) {
+          // A paused leader's late journal entry, which nobody was told of, may name a file that a
+          // restore had set aside and the user then deleted.
+          if (report.missingFiles() > missingByUser(report)) {
             throw new Violation("The restore lacks files: %s", report.notes());
           }
         });
+  }
+
+  private long missingByUser(Restore.Report report) {
+    return report.notes().stream()
+        .filter(note -> note.contains(" lacks "))
+        .flatMap(note -> Splitter.on(", ").splitToStream(note.replaceAll(".*: ", "")))
+        .filter(deletedByUser::contains)
+        .count();
   }
 
   /** An erasure waits until the operator has dealt with the files that a restore set aside. */
@@ -60,6 +73,7 @@ final class Disasters {
     for (Table table : simulation.tables) {
       if (!table.shelf.setAside.isEmpty()) {
         world.trace.note("user deletes", List.copyOf(table.shelf.setAside.keySet()));
+        deletedByUser.addAll(table.shelf.setAside.keySet());
         table.shelf.setAside.clear();
       }
     }

@@ -215,6 +215,19 @@ class AttachedTablesTest {
   }
 
   @Test
+  void aTableThatIsGoneFromItsCatalogIsStillListedAndCanBeDetached() throws IOException {
+    Events events = new Events(lake, 2).add(0);
+    cuvee.ok(attach("gone", lake, events.table));
+    assertThat(cuvee.ok("table", "list")).containsPattern("gone +1 +4 ");
+    lake.catalog.dropTable(TableIdentifier.parse(Lake.nameOf(events.table)), /* purge= */ false);
+
+    assertThat(cuvee.ok("table", "list"))
+        .containsPattern("gone +\\? ")
+        .contains("gone: The catalog has no table");
+    assertThat(cuvee.ok("table", "delete", "gone")).startsWith("Detached");
+  }
+
+  @Test
   void aNamespaceAttachesEachOfItsTables() throws IOException {
     lake.catalog.createNamespace(Namespace.of("shop"));
     Stream.of("orders", "returns", "no name")

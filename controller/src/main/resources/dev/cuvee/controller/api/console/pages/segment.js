@@ -9,6 +9,7 @@ import { linkWith, taskAnchor } from "../links.js";
 import { action, badge, card, figures, grid, notice, pager } from "../parts.js";
 
 const INPUTS_PER_PAGE = 60;
+const NO_HISTORY = { steps: [], inputCount: 0 };
 
 function receipt({ mergeType, inputRows, outputRows, foldedRows, droppedRows, lines }) {
   const rest = [[foldedRows, "folded"], [droppedRows, "dropped"]].filter(([rows]) => rows !== "0");
@@ -41,7 +42,7 @@ async function historyOf(table, name, number) {
     const query = { limit: INPUTS_PER_PAGE, offset: (number - 1) * INPUTS_PER_PAGE };
     return await send("GET", path`segments/${table}/${name}/history`, { query, exact: true });
   } catch (error) {
-    if (error.status === 404) return { steps: [], inputCount: 0 };
+    if (error.status === 404) return NO_HISTORY;
     throw error;
   }
 }
@@ -49,11 +50,11 @@ async function historyOf(table, name, number) {
 /** Returns a function that loads a segment, with one page of its history. */
 export function segmentLoader(table) {
   let known = {};
-  return async (name, number) => {
+  return async (name, number, attached) => {
     const [live] = (await get(path`overview/tables/${table}/segments`, { name })).items;
     // A history is fixed, unless another file takes over the name.
     const holds = known.name === name && known.number === number && (!live || live.bytes === known.live?.bytes);
-    known = { ...(holds ? known : await historyOf(table, name, number)), table, name, number, live };
+    known = { ...(holds ? known : attached ? NO_HISTORY : await historyOf(table, name, number)), table, name, number, live };
     return known;
   };
 }

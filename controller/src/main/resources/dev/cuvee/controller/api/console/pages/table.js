@@ -110,7 +110,7 @@ export function tablePage(element, name) {
       const [{ blocks }, segments, segment, readers] = await Promise.all([
         blocksIn(timeline.wanted(), stamp),
         segmentsIn({ ...timeline.chosen, contains: query.filter, page: pageIn(query.page) }, stamp),
-        query.segment && segmentNamed(query.segment, pageIn(query.history), stamp),
+        query.segment && segmentNamed(query.segment, pageIn(query.history), view.summary.attached, stamp),
         readersOf(stamp),
       ]);
       centre.hidden = levels.length === 0;

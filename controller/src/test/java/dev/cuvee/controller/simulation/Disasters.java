@@ -2,6 +2,7 @@ package dev.cuvee.controller.simulation;
 
 import com.google.common.base.Splitter;
 import dev.cuvee.controller.state.backup.Restore;
+import dev.cuvee.controller.state.backup.StoreOwnership;
 import dev.cuvee.controller.state.zookeeper.MemoryZnodes;
 import java.util.HashSet;
 import java.util.List;
@@ -56,6 +57,10 @@ final class Disasters {
           // restore had set aside and the user then deleted.
           if (report.missingFiles() > missingByUser(report)) {
             throw new Violation("The restore lacks files: %s", report.notes());
+          }
+          if (report.missingFiles() > 0) {
+            world.trace.note("user adopts the store at", node);
+            node.catalog.update(StoreOwnership::adopt);
           }
         });
   }

@@ -5,6 +5,7 @@ import dev.cuvee.proto.LineageEntry;
 import dev.cuvee.proto.LoadedFileRecord;
 import dev.cuvee.proto.SegmentRecord;
 import dev.cuvee.proto.StoredRecord;
+import dev.cuvee.proto.SubtaskRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,6 +36,7 @@ final class TableJudge {
   /** Takes all of the table's records. */
   void catalogChanged(Node writer, int write, List<StoredRecord> records) {
     List<SegmentRecord> segments = new ArrayList<>();
+    List<SubtaskRecord> subtasks = new ArrayList<>();
     Set<String> hidden = new HashSet<>();
     named = new ArrayList<>();
     for (StoredRecord record : records) {
@@ -49,10 +51,16 @@ final class TableJudge {
         filesDueByErasure.computeIfAbsent(
             record.getSubtask().getTask(), task -> shelf.allFiles().keySet());
       }
-      record.getSubtask().getStagedOutputsList().forEach(output -> named.add(output.getFile()));
+      if (record.hasSubtask()) {
+        subtasks.add(record.getSubtask());
+      }
     }
     segments.forEach(segment -> everNamed.add(segment.getFile()));
     live = segments.stream().filter(segment -> !hidden.contains(segment.getFile())).toList();
+    subtasks.stream()
+        .filter(part -> part.getStagedOutputsCount() > 0 && canStillCommit(part, subtasks))
+        .forEach(
+            part -> part.getStagedOutputsList().forEach(output -> named.add(output.getFile())));
     world.trace.note(
         " ",
         writer,
@@ -104,6 +112,21 @@ final class TableJudge {
                     "Rows %s were erased, but %s still has them", Row.numbers(left), name);
               }
             });
+  }
+
+  /**
+   * An erasure takes the staged files of work that has lost an input. The first part lists the
+   * inputs.
+   */
+  private boolean canStillCommit(SubtaskRecord part, List<SubtaskRecord> all) {
+    return all.stream()
+        .filter(
+            first ->
+                first.getTask().equals(part.getTask())
+                    && first.getIndex() == part.getIndex() - part.getPart())
+        .flatMap(first -> first.getInputsList().stream())
+        .allMatch(
+            input -> live.stream().anyMatch(segment -> segment.getFile().equals(input.getFile())));
   }
 
   List<SegmentRecord> liveSegments() {
